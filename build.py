@@ -27,7 +27,7 @@ COMMANDS = {
 def environment(requirements: str) -> Path:
     """The Python of .venv, with the pinned requirements installed."""
     # Importing the package would need NumPy, which is not there yet.
-    caching = runpy.run_path(str(ROOT / "kde_core" / "site" / "caching.py"))
+    caching = runpy.run_path(str(ROOT / "kde_core" / "site" / "cache.py"))
     folder = ROOT / ".venv"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     created, installed = folder / "created", folder / f"installed-{requirements}"

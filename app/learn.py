@@ -8,9 +8,9 @@ from urllib.parse import parse_qsl, urlencode
 from app.lesson import Lesson
 from app.lessons import LESSONS
 from kde_core.errors import InputError
-from kde_core.options.model import Option, Options
 from kde_core.report.cache import Cache
 from kde_core.report.model import Report
+from kde_core.report.option import Option, Options
 
 LINK_VERSION = "1"
 SEED = Option("seed", "Seed", "The same seed gives everyone the same sample.", "integer", 1, low=0, high=2**31 - 1)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from kde_core.figure import Figure
-from kde_core.options.model import Option, Options
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
+from kde_core.report.option import Option, Options
 from kde_core.report.sheet import Sheet
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import kde_core
 from app.session import Session
 from kde_core.examples import DEFAULTS, EXAMPLES
-from kde_core.options import VIEWS, declared
-from kde_core.options.model import Option
 from kde_core.reading import MAX_BYTES, READ_OPTIONS
+from kde_core.report.option import Option
+from kde_core.views.registry import VIEWS, declared
 
 MARK = "<!-- opening answer -->"
 

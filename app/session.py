@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from app.source import Attachments, Source
+from app.source import Attachments, Input
 from kde_core.errors import InputError
-from kde_core.export.links import from_link, to_link
-from kde_core.options.form import form
 from kde_core.reading import Table
 from kde_core.report.cache import Cache
+from kde_core.report.form import form
 from kde_core.report.model import Report
-from kde_core.report.reporter import Reporter
+from kde_core.views.links import from_link, to_link
+from kde_core.views.reporter import Reporter
 
 Json = dict[str, Any]
 Request = Mapping[str, Any]
@@ -31,7 +31,7 @@ class Session:
     """
 
     def __init__(self) -> None:
-        self._source = Source()
+        self._source = Input()
         self._reporter = Reporter()
         self._scenes = Cache()
         self._sheets = Cache()
@@ -40,7 +40,7 @@ class Session:
     def handle(self, request: Request, attachments: Attachments | None = None, progress: Progress = _silent) -> Json:
         """The answer to a request; bad input gives ``{"error": message}``. Attachments replace the input."""
         if attachments:
-            self._source, self._reporter, self._sheets = Source.from_attachments(attachments), Reporter(), Cache()
+            self._source, self._reporter, self._sheets = Input.from_attachments(attachments), Reporter(), Cache()
         self._progress = progress
         actions = {"analyse": self._analyse, "sheet": self._sheet, "export": self._export, "link": self._link}
         try:
@@ -86,7 +86,7 @@ class Session:
         return {"sheet": sheet.to_json(request.get("page", 0) * SHEET_ROWS, SHEET_ROWS)}
 
     def _export(self, request: Request) -> Json:
-        from kde_core.export import python_code, to_json
+        from kde_core.views.export import python_code, to_json
 
         report = self._report(request)
         return {"text": to_json(report) if request["format"] == "json" else python_code(report, self._source.names)}

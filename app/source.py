@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from kde_core.options import reading_options
 from kde_core.reading import Table, read_table
 from kde_core.report.cache import Cache
+from kde_core.views.registry import reading_options
 
 Attachments = Mapping[str, str | bytes]
 
 
 @dataclass(frozen=True)
-class Source:
+class Input:
     """Pasted text, or files as pairs of name and content."""
 
     text: str = ""
@@ -20,10 +20,10 @@ class Source:
     tables: Cache = field(default_factory=Cache)
 
     @classmethod
-    def from_attachments(cls, attachments: Attachments) -> "Source":
+    def from_attachments(cls, attachments: Attachments) -> "Input":
         """The attachment ``text``, or files named ``file:<position>:<name>``: two files may share a name.
 
-        >>> Source.from_attachments({"file:0:a.csv": b"1"}).files
+        >>> Input.from_attachments({"file:0:a.csv": b"1"}).files
         (('a.csv', b'1'),)
         """
         files = tuple((key.split(":", 2)[2], data) for key, data in attachments.items() if isinstance(data, bytes))

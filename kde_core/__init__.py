@@ -11,39 +11,45 @@ from typing import TYPE_CHECKING, Any
 from kde_core.errors import InputError
 
 if TYPE_CHECKING:
-    from kde_core.data.untying import PointMass
-    from kde_core.estimates.bands import Band
-    from kde_core.estimates.curve import Curve
-    from kde_core.estimates.density import density, select_bandwidth
-    from kde_core.estimates.groups import Difference, Groups, densities, rates
-    from kde_core.estimates.histogram import Histogram, histogram, psth
-    from kde_core.estimates.peaks import Peak
-    from kde_core.estimates.rate import cut_trials, rate
-    from kde_core.local.adaptive import Adaptive
-    from kde_core.multivariate import Classifier, JointDensity, classifier, held_out, joint_density
-    from kde_core.plots import plot
+    from kde_core.bandwidth.likelihood import Holdout
+    from kde_core.bandwidth.selection import Selection
+    from kde_core.classify.assessment import held_out
+    from kde_core.classify.classifier import Classifier, classifier
+    from kde_core.curves.bands import Band
+    from kde_core.curves.curve import Curve
+    from kde_core.curves.density import density, select_bandwidth
+    from kde_core.curves.groups import Difference, Groups, densities, rates
+    from kde_core.curves.histogram import Histogram, histogram, psth
+    from kde_core.curves.peaks import Peak
+    from kde_core.curves.rate import rate
+    from kde_core.estimators.adaptive import Adaptive
+    from kde_core.joint.density import JointDensity, joint_density
+    from kde_core.observations.treatment import PointMass
+    from kde_core.observations.trials import cut_trials
     from kde_core.reading import Table, read_table
-    from kde_core.selection import Selection
-    from kde_core.selectors.likelihood import Holdout
+    from kde_core.views.plots import plot
 
 __version__ = "0.1.0"
 
 # Each name is imported on first use, so that the page and the command line start quickly.
 _HOMES = {
-    "estimates.bands": ["Band"],
-    "estimates.curve": ["Curve"],
-    "estimates.density": ["density", "select_bandwidth"],
-    "estimates.groups": ["Difference", "Groups", "densities", "rates"],
-    "estimates.histogram": ["Histogram", "histogram", "psth"],
-    "estimates.peaks": ["Peak"],
-    "estimates.rate": ["cut_trials", "rate"],
-    "local.adaptive": ["Adaptive"],
-    "multivariate": ["Classifier", "JointDensity", "classifier", "held_out", "joint_density"],
-    "plots": ["plot"],
+    "bandwidth.likelihood": ["Holdout"],
+    "bandwidth.selection": ["Selection"],
+    "classify.assessment": ["held_out"],
+    "classify.classifier": ["Classifier", "classifier"],
+    "curves.bands": ["Band"],
+    "curves.curve": ["Curve"],
+    "curves.density": ["density", "select_bandwidth"],
+    "curves.groups": ["Difference", "Groups", "densities", "rates"],
+    "curves.histogram": ["Histogram", "histogram", "psth"],
+    "curves.peaks": ["Peak"],
+    "curves.rate": ["rate"],
+    "estimators.adaptive": ["Adaptive"],
+    "joint.density": ["JointDensity", "joint_density"],
+    "observations.treatment": ["PointMass"],
+    "observations.trials": ["cut_trials"],
     "reading": ["Table", "read_table"],
-    "selection": ["Selection"],
-    "selectors.likelihood": ["Holdout"],
-    "data.untying": ["PointMass"],
+    "views.plots": ["plot"],
 }
 
 __all__ = [

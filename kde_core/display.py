@@ -8,4 +8,4 @@ class Shown:
 
     def _repr_html_(self) -> str:
         # Looked up by name: reports are built on results, so results must not import them.
-        return str(import_module("kde_core.report.notebook").to_html(self))
+        return str(import_module("kde_core.views.plots").to_html(self))

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Self, SupportsFloat
 
+from kde_core.wording import count_of
+
 
 class Note(str):
     """A plain sentence that may carry a remedy: options that would mend the matter.
@@ -28,12 +30,3 @@ NO_EVENTS = "There are no events in the window, so the rate is 0."
 def missing_notes(count: SupportsFloat) -> list[str]:
     """The note on values left out as missing; none if there were none."""
     return [f"Left out {count_of(count, 'missing value')} (NaN)."] if float(count) else []
-
-
-def count_of(count: SupportsFloat, noun: str) -> str:
-    """A count with its noun.
-
-    >>> count_of(1, "value"), count_of(1200, "value")
-    ('1 value', '1,200 values')
-    """
-    return f"{float(count):,.0f} {noun}{'' if float(count) == 1 else 's'}"

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from kde_core.site.caching import digest, locked
+from kde_core.site.cache import digest, locked
 from kde_core.site.folders import CACHE, flatten
 from kde_core.site.toolchain import NODE, NPM, package_files, run
 from tests.wasm.running import run_in_pyodide

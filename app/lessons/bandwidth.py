@@ -10,11 +10,11 @@ from app.lessons.truth import Mixture
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.thinning import spaced
-from kde_core.kernels import GAUSSIAN
 from kde_core.notes import Note
-from kde_core.options.model import Option, Options
+from kde_core.numerics.kernels import GAUSSIAN
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
+from kde_core.report.option import Option, Options
 
 TRUTH = Mixture(((0.6, -1.3, 0.9), (0.4, 1.6, 0.45)))
 REPEATS = 20

@@ -13,11 +13,11 @@ from kde_core.arrays import Floats
 from kde_core.figure import MUTED, Axis, Figure, Line, Panel, Points, Rule
 from kde_core.figure.layers import fitted_axis
 from kde_core.figure.thinning import spaced
-from kde_core.options.model import Option, Options
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
+from kde_core.report.option import Option, Options
 from kde_core.report.sheet import Sheet
-from kde_core.report.wording import number
+from kde_core.wording import number
 
 SIZE, VARIANCE = 1000, 16.0
 CANDIDATES = np.array([0.001, 0.1, 0.2, 0.9, 1, 2, 3, 5, 10, 20, 100])

@@ -11,14 +11,14 @@ from app.lessons.drawing import THICK, marker, strip, truth_line
 from app.lessons.steps import Step, stepped
 from app.lessons.truth import best_at_centre, normal_density, size_needed
 from kde_core.arrays import Floats
-from kde_core.figure import INK, Axis, Band, Figure, Layer, Line, Panel, Points, Rule
+from kde_core.figure import INK, Area, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.layers import rug
 from kde_core.figure.thinning import spaced
 from kde_core.notes import Note
-from kde_core.options.model import Option, Options
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
-from kde_core.report.wording import listing
+from kde_core.report.option import Option, Options
+from kde_core.wording import listing
 
 CLASSES = ("A", "B")
 AXIS = Axis("Measurement", -4.5, 4.5)
@@ -63,7 +63,7 @@ def _boundary(values: Options, cache: Cache) -> Scene:
         density = np.exp(logs[member])
         plain += [Line(x, density, name=f"Class {name}", color=member, width=THICK)]
         wins = np.where((odds > 0) == member, priors[member] * density, np.nan)
-        weighted += [Band(x, 0 * wins, wins, name=f"Say {name}", color=member, opacity=0.3)]
+        weighted += [Area(x, 0 * wins, wins, name=f"Say {name}", color=member, opacity=0.3)]
         weighted += [Line(x, priors[member] * density, color=member, width=THICK)]
     plain += [truth_line(x, normal_density(x, mean, 1)) for mean in means]
     weighted += [Rule("x", at, "Boundary" * (len(shown) == 1), "solid", color=INK) for at in shown]

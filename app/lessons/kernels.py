@@ -10,14 +10,14 @@ from app.lessons.drawing import RUG_ROWS, THICK, strip, values_strip
 from app.lessons.steps import Step, stepped
 from app.lessons.truth import Mixture
 from kde_core.arrays import Floats
-from kde_core.figure import INK, MUTED, Axis, Band, Figure, Layer, Line, Panel, Segments
+from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Segments
 from kde_core.figure.layers import bars, rug
 from kde_core.figure.thinning import spaced
-from kde_core.kernels import KERNELS
 from kde_core.notes import Note
-from kde_core.options.model import Option, Options
+from kde_core.numerics.kernels import KERNELS
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
+from kde_core.report.option import Option, Options
 
 TRUTH = Mixture(((0.5, 3.0, 0.65), (0.5, 7.0, 0.65)))
 SIZE = 20
@@ -83,7 +83,7 @@ def _bumps(values: Options, cache: Cache) -> Scene:
     kept = np.isfinite(pen) | np.isfinite(np.roll(pen, 1))
     layers: list[Layer] = [
         Line(np.tile(np.append(x, x[-1]), added)[kept], pen[kept], name="Bumps", opacity=0.7, width=1),
-        Band(x, so_far - bumps[-1], so_far, name="Newest bump, on top", color=1, opacity=0.55),
+        Area(x, so_far - bumps[-1], so_far, name="Newest bump, on top", color=1, opacity=0.55),
         Line(x, so_far, name="Their sum", width=THICK),
         Line(x, whole, name=f"All {SIZE}", color=MUTED, dash="dotted"),
     ]

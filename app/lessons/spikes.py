@@ -11,9 +11,9 @@ from app.lessons.steps import Step, stepped
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Rule, Segments
 from kde_core.figure.layers import bars, curve_line, fitted_axis, rug
-from kde_core.options.model import Option, Options
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
+from kde_core.report.option import Option, Options
 
 BASELINE, RESPONSE, DURATION = 10.0, 90.0, 0.3
 WINDOW = (-1.0, 2.0)

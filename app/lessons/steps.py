@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from app.lesson import Lesson, Scene
 from kde_core.notes import Note
-from kde_core.options.model import Option, Options
 from kde_core.report.cache import Cache
+from kde_core.report.option import Option, Options
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kde_core.cli.arguments import parse
 from kde_core.errors import InputError
-from kde_core.figure.text import printable
+from kde_core.wording import printable
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             serve(arguments.port, open_browser=not arguments.no_open)
         else:
-            from kde_core.cli.running import run
+            from kde_core.cli.analysis import run
 
             run(arguments)
     except InputError as error:

@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 from kde_core import __version__
 from kde_core.cli.help import COMMANDS, EXAMPLES, OVERVIEW
 from kde_core.errors import InputError
-from kde_core.options import declared
-from kde_core.options.model import Option
+from kde_core.report.option import Option
+from kde_core.views.registry import declared
 
 SECTIONS = {
     "data": "which data",

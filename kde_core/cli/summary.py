@@ -5,9 +5,9 @@ import textwrap
 from typing import Any
 
 from kde_core.cli.arguments import flag
-from kde_core.figure.text import printable
 from kde_core.report.model import Report
 from kde_core.report.sheet import Sheet
+from kde_core.wording import printable
 
 WIDTH = 100
 MOST_ROWS = 40

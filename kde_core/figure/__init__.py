@@ -3,8 +3,8 @@
 from kde_core.figure.model import (
     INK,
     MUTED,
+    Area,
     Axis,
-    Band,
     Figure,
     Layer,
     Line,
@@ -15,4 +15,4 @@ from kde_core.figure.model import (
     Segments,
 )
 
-__all__ = ["INK", "MUTED", "Axis", "Band", "Figure", "Layer", "Line", "Panel", "Points", "Regions", "Rule", "Segments"]
+__all__ = ["INK", "MUTED", "Area", "Axis", "Figure", "Layer", "Line", "Panel", "Points", "Regions", "Rule", "Segments"]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.figure.model import Axis, Band, Layer, Line, Points, Segments
+from kde_core.figure.model import Area, Axis, Layer, Line, Points, Segments
 from kde_core.figure.thinning import COLUMNS, marks, merged, outline, visible
 
 
@@ -16,19 +16,19 @@ def curve_line(x: Floats, y: Floats, axis: Axis, columns: int = COLUMNS, **style
     return Line(x[kept], y[kept], **style)
 
 
-def curve_band(x: Floats, low: Floats, high: Floats, axis: Axis, columns: int = COLUMNS, **style: Any) -> Band:
+def curve_band(x: Floats, low: Floats, high: Floats, axis: Axis, columns: int = COLUMNS, **style: Any) -> Area:
     """The visible part of a band over ascending ``x``, thinned."""
     kept = merged(outline(x, low, axis, columns // 2), outline(x, high, axis, columns // 2))
-    return Band(x[kept], low[kept], high[kept], **{"opacity": 0.22, **style})
+    return Area(x[kept], low[kept], high[kept], **{"opacity": 0.22, **style})
 
 
-def bars(edges: Floats, heights: Floats, axis: Axis, columns: int = COLUMNS, **style: Any) -> Band:
+def bars(edges: Floats, heights: Floats, axis: Axis, columns: int = COLUMNS, **style: Any) -> Area:
     """The visible part of a histogram, thinned."""
     part = visible(edges, axis, margin=1)
     x = np.repeat(edges[part], 2)[1:-1]
     high = np.repeat(heights[part.start : max(part.stop - 1, 0)], 2)
     kept = outline(x, high, axis, columns) if len(x) > 2 * columns else np.arange(len(x))
-    return Band(x[kept], np.zeros(len(kept)), high[kept], **{"opacity": 0.3, **style})
+    return Area(x[kept], np.zeros(len(kept)), high[kept], **{"opacity": 0.3, **style})
 
 
 def rug(x: Floats, axis: Axis, lane: float = 0, height: float = 1, columns: int = COLUMNS, **style: Any) -> Segments:
@@ -48,7 +48,7 @@ def fitted_axis(label: str, layers: Iterable[Layer], zero: bool = True, headroom
     for layer in layers:
         if isinstance(layer, Line | Points):
             parts.append(layer.y)
-        elif isinstance(layer, Band | Segments):
+        elif isinstance(layer, Area | Segments):
             parts += [layer.low, layer.high]
     values = np.concatenate(parts)
     values = values[np.isfinite(values)]

@@ -52,7 +52,7 @@ class Line(Layer):
 
 
 @dataclass(frozen=True, eq=False)
-class Band(Layer):
+class Area(Layer):
     """The area between two curves. A histogram is a band whose ``x`` holds each edge twice."""
 
     x: Floats

@@ -1,20 +1,20 @@
 """Reading data as people keep it, with an account of every guess and every cell left out.
 
-bytes or text -> Sheet (files, text, workbook, matlab, arrays) -> Arrangement (layouts, roles) -> Table
+bytes or text -> RawTable (files, text, workbook, matlab, arrays) -> Arrangement (layouts, roles) -> Table
 Table -> Samples | Trials | Rows
 """
 
-from kde_core.reading.accounts import Choice, Omission
-from kde_core.reading.columns import Column
-from kde_core.reading.files import required_package
+from kde_core.reading.cells.accounts import Choice, Omission
+from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.times import SECONDS
+from kde_core.reading.formats import required_package
 from kde_core.reading.limits import MAX_BYTES, MAX_VALUES
 from kde_core.reading.options import LAYOUTS, READ_OPTIONS
-from kde_core.reading.rows import Rows
-from kde_core.reading.samples import Samples
-from kde_core.reading.sources import read_table
+from kde_core.reading.read import read_table
+from kde_core.reading.select.rows import Rows
+from kde_core.reading.select.samples import Samples
+from kde_core.reading.select.trials import Trials
 from kde_core.reading.table import Table
-from kde_core.reading.times import SECONDS
-from kde_core.reading.trials import Trials
 
 __all__ = [
     "LAYOUTS",

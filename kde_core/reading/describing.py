@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kde_core.notes import Note, count_of
-from kde_core.reading import roles
-from kde_core.reading.accounts import Choice, Omission
-from kde_core.reading.arranging import Arrangement
-from kde_core.reading.columns import Column, doubts
+from kde_core.notes import Note
+from kde_core.reading.cells import roles
+from kde_core.reading.cells.accounts import Choice, Omission
+from kde_core.reading.cells.columns import Column, doubts
+from kde_core.reading.cells.times import DATE_ORDERS
+from kde_core.reading.layout.arrangement import Arrangement
+from kde_core.reading.layout.guess import rate_layout
 from kde_core.reading.options import LAYOUTS
-from kde_core.reading.picking import notes_by_file, unpadded
-from kde_core.reading.spike_layouts import rate_layout
-from kde_core.reading.times import DATE_ORDERS
+from kde_core.reading.select.columns import notes_by_file, unpadded
+from kde_core.wording import count_of
 
 if TYPE_CHECKING:
     from kde_core.reading.table import Table

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields
 
 from kde_core.errors import InputError
-from kde_core.reading.dialect import DECIMALS, DELIMITERS
-from kde_core.reading.times import DATE_ORDERS
+from kde_core.reading.cells.times import DATE_ORDERS
+from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
 
 LAYOUTS = {
     "sample": "All numbers are one sample",
@@ -20,7 +20,7 @@ LAYOUTS = {
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """The keyword options of `read_table`; None asks for a guess."""
 
     sheet: str | None = None
@@ -47,4 +47,4 @@ def _check(option: str, value: object, allowed: Collection[object]) -> None:
         raise InputError(f"{option} must be one of {', '.join(map(str, allowed))}; not {value!r}.")
 
 
-READ_OPTIONS = tuple(field.name for field in fields(Options))
+READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))

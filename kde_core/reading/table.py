@@ -11,16 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading import describing
-from kde_core.reading.accounts import Choice, Omission
-from kde_core.reading.arranging import Arrangement, arrange, no_numbers
-from kde_core.reading.cells import Sheet
-from kde_core.reading.columns import Column, on_one_clock
-from kde_core.reading.options import Options
-from kde_core.reading.picking import Name, find
-from kde_core.reading.reshaping import reshaped
-from kde_core.reading.rows import Rows, take_rows
-from kde_core.reading.samples import Samples, take_samples
-from kde_core.reading.trials import Trials, take_trials
+from kde_core.reading.cells.accounts import Choice, Omission
+from kde_core.reading.cells.columns import Column, on_one_clock
+from kde_core.reading.cells.raw_table import RawTable
+from kde_core.reading.layout.arrangement import Arrangement, arrange, no_numbers
+from kde_core.reading.layout.cleanups import reshaped
+from kde_core.reading.options import ReadOptions
+from kde_core.reading.select.columns import Name, find
+from kde_core.reading.select.rows import Rows, take_rows
+from kde_core.reading.select.samples import Samples, take_samples
+from kde_core.reading.select.trials import Trials, take_trials
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +32,13 @@ class Table:
     """
 
     name: str
-    sheet: Sheet = field(repr=False)
-    options: Options = field(repr=False)
+    sheet: RawTable = field(repr=False)
+    options: ReadOptions = field(repr=False)
     arrangement: Arrangement = field(repr=False)
     parts: tuple["Table", ...] = ()
 
     @classmethod
-    def of(cls, name: str, sheet: Sheet, options: Options) -> "Table":
+    def of(cls, name: str, sheet: RawTable, options: ReadOptions) -> "Table":
         sheet = reshaped(sheet)
         arrangement = arrange(sheet, options)
         numbers = (column.is_numeric and not np.isnan(column.values).all() for column in arrangement.columns)

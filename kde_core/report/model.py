@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from kde_core.figure import Figure
-from kde_core.figure.serial import figure_json
+from kde_core.figure.json import figure_json
 from kde_core.report.sheet import Sheet
-from kde_core.report.wording import typeset
+from kde_core.wording import typeset
 
 if TYPE_CHECKING:
     from kde_core.reading import Choice

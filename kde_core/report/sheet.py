@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.report.wording import number
+from kde_core.wording import number
 
-Column = Sequence[Any] | NDArray[Any]
+SheetColumn = Sequence[Any] | NDArray[Any]
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -28,7 +28,7 @@ class Sheet:
     key: str
     title: str
     header: tuple[str, ...]
-    columns: tuple[Column, ...]
+    columns: tuple[SheetColumn, ...]
 
     @classmethod
     def from_rows(cls, key: str, title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "Sheet":
@@ -55,7 +55,7 @@ class Sheet:
         return buffer.getvalue()
 
 
-def _cells(column: Column) -> list[Any]:
+def _cells(column: SheetColumn) -> list[Any]:
     return list(column.tolist() if isinstance(column, np.ndarray) else column)
 
 
@@ -69,7 +69,7 @@ def _texts(cells: list[Any]) -> list[str]:
     ]
 
 
-def _exact(column: Column) -> list[Any]:
+def _exact(column: SheetColumn) -> list[Any]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "fiu" and not np.isnan(column).any():
         return _cells(column)
     return [_inert(cell) if isinstance(cell, str) else None if cell != cell else cell for cell in _cells(column)]

@@ -32,8 +32,8 @@ def compiled(what: str, files: Files, *, docstrings: bool, library: Sequence[Pat
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_folder(folder, {"compiling.py": (HERE / "compiling.py").read_bytes()})
+        write_folder(folder, {"bytecode.py": (HERE / "bytecode.py").read_bytes()})
         write_folder(folder / "files", files)
         arguments = ["files", "0" if docstrings else "2"]
-        run(f"Compiling {what}", pyodide_command("compiling", arguments, mounts={"/job": folder}, packs=library))
+        run(f"Compiling {what}", pyodide_command("bytecode", arguments, mounts={"/job": folder}, packs=library))
         return read_folder(folder / "files")

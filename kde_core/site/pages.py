@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from kde_core.site.caching import digest
+from kde_core.site.cache import digest
 from kde_core.site.folders import Files
 
 HEAD_MARK = "<!-- build:head -->"

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from kde_core.site.caching import cached
+from kde_core.site.cache import cached
 from kde_core.site.folders import CACHE, HERE, LIBRARY, SOURCES, Files, flatten, read_folder, write_folder
 from kde_core.site.packs import compiled, compress, pack
 from kde_core.site.toolchain import node_modules, read_zip, wheel_files
@@ -48,7 +48,7 @@ class Runtime:
 def runtime() -> Runtime:
     """Everything that the page's worker loads, built if need be."""
     pyodide = node_modules() / "pyodide"
-    recipe = [(HERE / name).read_bytes() for name in ("runtime.py", "packs.py", "compiling.py")]
+    recipe = [(HERE / name).read_bytes() for name in ("runtime.py", "packs.py", "bytecode.py")]
     version = (pyodide / "package.json").read_bytes()
     others = cached(CACHE / "runtime", [version, *recipe], lambda folder: write_folder(folder, _third_party(pyodide)))
 

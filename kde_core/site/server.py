@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from kde_core.errors import InputError
-from kde_core.site.building import build
 from kde_core.site.folders import CACHE
+from kde_core.site.site import build
 
 
 class FileHandler(SimpleHTTPRequestHandler):

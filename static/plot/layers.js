@@ -96,7 +96,7 @@ export function drawLayer(layer, axes, box, theme) {
       );
     case "regions":
       return drawn({ runs: layer.rings.flatMap((ring) => joined(ring.x, ring.y)), closed: true }, { fill: color });
-    case "band": {
+    case "area": {
       const [x, low, high] = [layer.x.map(across), layer.low.map(up), layer.high.map(up)];
       const runs = unbroken(x, low, high).map((stretch) => [
         ...stretch.flatMap((index) => [x[index], high[index]]),

@@ -26,7 +26,7 @@ function specimen(layer) {
     case "segments":
       return { ...layer, x: [0.5], low: [0], high: [1] };
     default:
-      return { ...layer, type: "band", x: [0, 1], low: [0, 0], high: [1, 1] };
+      return { ...layer, type: "area", x: [0, 1], low: [0, 0], high: [1, 1] };
   }
 }
 

@@ -9,12 +9,12 @@
  * @typedef {"circle" | "diamond" | "square" | "triangle"} Marker
  * @typedef {{name: string, color: number, opacity: number}} Styled
  * @typedef {Styled & {type: "line", x: Values, y: Values, dash: Dash, width: number}} Line
- * @typedef {Styled & {type: "band", x: Values, low: Values, high: Values}} Band
+ * @typedef {Styled & {type: "area", x: Values, low: Values, high: Values}} Area
  * @typedef {Styled & {type: "points", x: Values, y: Values, size: number, marker: Marker, labels: string[]}} Points
  * @typedef {Styled & {type: "segments", x: Values, low: Values, high: Values, width: number}} Segments
  * @typedef {Styled & {type: "regions", rings: {x: Values, y: Values}[]}} Regions
  * @typedef {Styled & {type: "rule", axis: "x" | "y", at: number, label: string, dash: Dash}} Rule
- * @typedef {Line | Band | Points | Segments | Regions | Rule} Layer
+ * @typedef {Line | Area | Points | Segments | Regions | Rule} Layer
  * @typedef {{x: Axis, y: Axis, layers: Layer[], row: number, column: number, title: string,
  *   title_at: "left" | "center" | "right"}} Panel
  * @typedef {{key: string, heading: string, summary: string, panels: Panel[], title: string, rows: number[],

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 import kde_core as kc
-from kde_core.report.reporter import Reporter
+from kde_core.views.reporter import Reporter
 from tests.benchmarks.harness import best_times, quantity
 from tests.benchmarks.workloads import SHAPES, SIZES, lines, other_views
 

@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 import kde_core as kc
-from kde_core.report.reporter import Reporter
+from kde_core.views.reporter import Reporter
 from tests.benchmarks.harness import Row, best_times
 from tests.report.making import column, long_form
 

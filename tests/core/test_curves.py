@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.kernels import KERNELS as LIBRARY_KERNELS
+from kde_core.numerics.kernels import KERNELS as LIBRARY_KERNELS
 from tests.core.oracles import KERNELS, R, Z, hour_of_bursts, integrated_cost, kernel_sum, regular_bursts, said
 
 SAMPLES = {

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.local.windows import WINDOWS
+from kde_core.estimators.adaptive.windows import WINDOWS
 from tests.local import slow_adaptive
 from tests.shapes import MARRON_WAND, TUNING
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.local.jumps import find_edge, find_steps
-from kde_core.local.mixture import grow
-from kde_core.local.shrinkage import resample
+from kde_core.estimators.blend.jumps import find_edge, find_steps
+from kde_core.estimators.blend.mixture import grow
+from kde_core.estimators.blend.shrinkage import resample
 from tests.shapes import MARRON_WAND, TUNING, bell
 
 SHAPES = {**MARRON_WAND, **TUNING}

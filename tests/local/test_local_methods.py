@@ -88,7 +88,7 @@ def test_heavy_tails_keep_their_mass_in_place(method, values):
 
 
 def test_data_on_too_many_scales_get_a_coarser_curve_and_a_note(method, monkeypatch):
-    monkeypatch.setattr("kde_core.local.frame._HARD_NODES", 60_000)
+    monkeypatch.setattr("kde_core.estimators.multiscale.frame._HARD_NODES", 60_000)
     values = R(0).uniform(size=1000) ** 6
     curve = kc.density(values, bounds=(0, 1), bandwidth=method)
     assert curve.cdf([1e-3, 0.1]) == pytest.approx([np.mean(values < 1e-3), np.mean(values < 0.1)], abs=0.02)

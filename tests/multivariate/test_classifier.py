@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.multivariate import assessment
+from kde_core.classify import assessment
 from tests.multivariate.oracle import R, log_density
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.multivariate import lags
+from kde_core.joint import lags
 from tests.multivariate.oracle import R, cost, distance_to_minimum, shapes
 
 Z = R(0).normal(size=(1000, 2))

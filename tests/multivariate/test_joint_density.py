@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.multivariate import sums
+from kde_core.joint import sums
 from tests.multivariate.oracle import R, log_density, shapes
 
 Z = R(0).normal(size=(500, 2))

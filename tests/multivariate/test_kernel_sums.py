@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.multivariate.powers import LOWEST, SCRATCH, power_sums
-from kde_core.multivariate.tuning import WIDTHS, _log_densities
+from kde_core.classify.tuning import WIDTHS, _log_densities
+from kde_core.joint.powers import LOWEST, SCRATCH, power_sums
 from tests.multivariate.oracle import R, log_density
 
 

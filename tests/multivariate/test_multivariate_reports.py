@@ -10,11 +10,11 @@ import pytest
 
 import kde_core as kc
 from kde_core.examples import EXAMPLES
-from kde_core.export import to_json
 from kde_core.figure import Regions
-from kde_core.options.form import form
-from kde_core.report.reporter import Reporter
-from kde_core.report.results import figure_of
+from kde_core.report.form import form
+from kde_core.views.curves.results import figure_of
+from kde_core.views.export import to_json
+from kde_core.views.reporter import Reporter
 from tests.multivariate.oracle import R
 
 NAMES = ["=a'b", "<c>", "d e"]

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from kde_core import InputError, read_table
-from kde_core.reading import LAYOUTS, splitting
+from kde_core.reading import LAYOUTS
+from kde_core.reading.text import parser
 
 PIECES = [
     *("1", "0", "25", "1.5", "-3", "1,5", "1,234", "1e5", "1e999", "NA", "inf", "2024-01-05", "12:30", "31/02/2024"),
@@ -20,7 +21,7 @@ PIECES = [
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(splitting, "BLOCK", 97)
+    monkeypatch.setattr(parser, "BLOCK", 97)
 
 
 @pytest.mark.usefixtures("small_blocks")

@@ -4,7 +4,7 @@ import numpy as np
 
 import kde_core as kc
 from kde_core.examples import EXAMPLES
-from kde_core.report.reporter import Reporter
+from kde_core.views.reporter import Reporter
 
 NORMAL = np.random.default_rng(0).normal(size=1000)
 

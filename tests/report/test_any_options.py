@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.export import python_code, to_json
-from kde_core.options import declared
-from kde_core.options.form import form
-from kde_core.report.reporter import Reporter
+from kde_core.report.form import form
+from kde_core.views.export import python_code, to_json
+from kde_core.views.registry import declared
+from kde_core.views.reporter import Reporter
 from tests.report.making import NORMAL, column, long_form
 
 TEXTS = [

@@ -5,9 +5,9 @@ import pytest
 
 import kde_core as kc
 from kde_core.examples import EXAMPLES, simulated
-from kde_core.figure import Band, Line, Points, Rule, Segments
-from kde_core.options import VIEWS
-from kde_core.report.reporter import Reporter
+from kde_core.figure import Area, Line, Points, Rule, Segments
+from kde_core.views.registry import VIEWS
+from kde_core.views.reporter import Reporter
 from tests.report.making import NORMAL, column, example, facts, figure, kernel_sum, layers, long_form, report_of
 
 TWO = long_form({"a": NORMAL[:300], "b": NORMAL[300:400] + 2})
@@ -112,7 +112,7 @@ def test_blend_is_explained():
 
 def test_the_histogram_and_its_cost_stand_beside_the_kernel():
     report = report_of(column(NORMAL), histogram=True)
-    (bars,) = layers(figure(report), Band)
+    (bars,) = layers(figure(report), Area)
     assert np.trapezoid(bars.high, bars.x) == pytest.approx(1, abs=0.01)
     assert {line.name for line in layers(figure(report, "cost"), Line)} == {"Kernel", "Histogram"}
     minima = [points.y[0] for points in layers(figure(report, "cost"), Points) if not points.name]

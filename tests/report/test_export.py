@@ -9,10 +9,10 @@ import pytest
 
 import kde_core as kc
 from kde_core.examples import EXAMPLES
-from kde_core.export import python_code, to_json
-from kde_core.export.links import from_link, to_link
-from kde_core.options import VIEWS, declared, resolve
 from kde_core.report.sheet import Sheet
+from kde_core.views.export import python_code, to_json
+from kde_core.views.links import from_link, to_link
+from kde_core.views.registry import VIEWS, declared, resolve
 from tests.report.making import NORMAL, column, example, report_of
 
 HOSTILE = "=1+1'); raise SystemExit # \\ <b>"

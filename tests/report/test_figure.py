@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from kde_core.figure import Axis, Figure, Line, Panel, Regions
+from kde_core.figure.json import figure_json
 from kde_core.figure.layers import bars, curve_line
-from kde_core.figure.serial import figure_json
 from kde_core.figure.thinning import marks, outline, spaced
 
 

@@ -8,10 +8,10 @@ import pytest
 
 import kde_core as kc
 from kde_core.examples import DEFAULTS, EXAMPLES
-from kde_core.options import VIEWS, declared, reading_options, resolve
-from kde_core.options.form import form
 from kde_core.reading import READ_OPTIONS
-from kde_core.report.reporter import Reporter
+from kde_core.report.form import form
+from kde_core.views.registry import VIEWS, declared, reading_options, resolve
+from kde_core.views.reporter import Reporter
 
 
 def fields(name, **options):

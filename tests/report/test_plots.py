@@ -11,7 +11,7 @@ from tests.report.making import NORMAL, example, figure, kernel_sum, long_form, 
 pytest.importorskip("matplotlib").use("agg")
 
 pyplot = pytest.importorskip("matplotlib.pyplot")
-save = pytest.importorskip("kde_core.figure.drawing").save
+save = pytest.importorskip("kde_core.figure.matplotlib").save
 
 MARKUP = "<script>$a_{$&amp;"
 

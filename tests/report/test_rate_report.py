@@ -5,7 +5,7 @@ import pytest
 
 import kde_core as kc
 from kde_core.figure import Rule, Segments
-from kde_core.report.reporter import Reporter
+from kde_core.views.reporter import Reporter
 from tests.report.making import example, facts, figure, layers, report_of
 
 TRIALS = [[0.11, 0.35], [], [0.12, 0.31, 0.8]]

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.export import python_code
-from kde_core.options import resolve
-from kde_core.options.form import form
-from kde_core.report.reporter import Reporter
+from kde_core.report.form import form
+from kde_core.views.export import python_code
+from kde_core.views.registry import resolve
+from kde_core.views.reporter import Reporter
 
 pytestmark = pytest.mark.native
 

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from kde_core.site.caching import cached
+from kde_core.site.cache import cached
 from kde_core.site.folders import CACHE, SOURCES, write_folder
 from kde_core.site.packs import compiled, pack
 from kde_core.site.runtime import runtime

@@ -1,0 +1,161 @@
+"""Histograms of the distances between pairs of points: all that the paper's cost needs of the data.
+
+A histogram here is the half, from lag 0 up, of an even function that counts ordered pairs.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.arrays import Floats, Indices
+from kde_core.numerics.grids import (
+    SPLINE_VARIANCE,
+    SparseGrid,
+    autocorrelate,
+    convolve,
+    fast_length,
+    sharpening,
+    spread,
+    sum_by,
+)
+from kde_core.numerics.sample import Sample
+
+COARSENING = 4
+_SELF_PAIR = np.array([66, 26, 1]) / 120  # How ``spread`` places a point's pair with itself, on average.
+# The weights of cubic interpolation at quarter cells, in columns of four, since only every fourth sum is wanted.
+_CUBIC = np.array([-5, -8, -7, 0, 35, 72, 105, 128, 105, 72, 35, 0, -7, -8, -5, 0]).reshape(4, 4).T / 128
+_SUBCELLS = 32
+_PAIRS_AT_ONCE = 1 << 16
+
+
+def add(first: Floats, second: Floats) -> Floats:
+    """The sum of two histograms of any lengths."""
+    total, other = (first.copy(), second) if first.size >= second.size else (second.copy(), first)
+    total[: other.size] += other
+    return total
+
+
+def filtered(histogram: Floats, taps: Floats) -> Floats:
+    """A histogram convolved with symmetric taps."""
+    half = taps.size // 2
+    mirrored = histogram[half:0:-1]
+    return np.convolve(np.concatenate((mirrored, histogram)), taps)[half + mirrored.size :]
+
+
+def coarsened(histogram: Floats) -> Floats:
+    """A histogram on cells four times as wide, which keeps sums under cubic polynomials exact."""
+    if histogram.size == 1:
+        return histogram
+    size = (histogram.size + 10) // COARSENING
+    padded, mirrored = np.zeros(COARSENING * (size + 3)), histogram[7:0:-1]
+    padded[7 - mirrored.size : 7] = mirrored
+    padded[7 : 7 + histogram.size] = histogram
+    parts = padded.reshape(-1, COARSENING) @ _CUBIC
+    coarse: Floats = parts[:-3, 0] + parts[1:-2, 1] + parts[2:-1, 2] + parts[3:, 3]
+    return coarse
+
+
+def pair_distances(sample: Sample, step: float, lags: int) -> Floats:
+    """The pairs of different observations, up to ``lags`` cells of ``step`` apart.
+
+    Crowded stretches go on a grid with its gaps closed and through an FFT; elsewhere pairs are listed. So the work
+    grows with the number of points, whatever their range.
+    """
+    values = sample.values
+    if (values[-1] - values[0]) / step <= max(1 << 14, 4 * values.size):
+        return _gridded(sample, (values - values[0]) / step + 1, lags)
+    crowd = math.isqrt(lags)
+    marks = np.zeros(values.size + 1, dtype=np.intp)
+    starts = values[crowd:] - values[:-crowd] < lags * step
+    marks[: starts.size] = starts
+    marks[crowd + 1 :] -= starts
+    crowded = marks[:-1].cumsum() > 0
+    histogram = _listed(sample, crowded, crowd, step, lags)
+    if crowded.any():
+        part = sample.select(crowded)
+        histogram = add(histogram, _gridded(part, SparseGrid.around(part.values, step, lags // 2 + 2).positions, lags))
+    return histogram
+
+
+def _gridded(sample: Sample, positions: Floats, lags: int) -> Floats:
+    histogram = autocorrelate(spread(positions, sample.weights, int(positions[-1]) + 3), lags)
+    histogram[:3] -= sample.squares.sum() * _SELF_PAIR
+    return filtered(histogram, sharpening(2 * SPLINE_VARIANCE))
+
+
+def _listed(sample: Sample, crowded: NDArray[np.bool_], crowd: int, step: float, lags: int) -> Floats:
+    """The pairs that are not both in a crowd; fewer than ``crowd`` points lie between two such."""
+    values, weights, size = sample.values, sample.weights, sample.values.size
+    sparse_before = np.concatenate(([0], (~crowded).cumsum(), np.full(crowd, size - np.count_nonzero(crowded))))
+    firsts = np.flatnonzero(sparse_before[crowd : crowd + size - 1] > sparse_before[: size - 1])
+    subcell, limit = step / _SUBCELLS, lags * _SUBCELLS
+    places: list[Indices] = [np.empty(0, np.intp)]
+    masses: list[Floats] = [np.empty(0)]
+    fine, pending = None, 0
+    # Few points take all their neighbours at once; many take one at a time, and drop out as they run out of them.
+    shifts = np.arange(1, crowd if firsts.size * crowd < _PAIRS_AT_ONCE // 4 else 2)[:, None]
+    while firsts.size and shifts[0, 0] < crowd:
+        seconds = firsts + shifts
+        distances = (values.take(seconds, mode="clip") - values[firsts]) / subcell
+        near = (distances < limit) & (seconds < size)
+        mass = weights.take(seconds, mode="clip") * weights[firsts]
+        counted = near & ~(crowded.take(seconds, mode="clip") & crowded[firsts])
+        places.append(distances[counted].astype(np.intp))
+        masses.append(mass[counted])
+        pending += places[-1].size
+        if pending > limit:
+            part = sum_by(np.concatenate(places), np.concatenate(masses), limit)
+            fine, places, masses, pending = part if fine is None else fine + part, places[:1], masses[:1], 0
+        firsts, shifts = firsts[near[-1]], shifts + shifts.size
+    if fine is not None:
+        places, masses = [*places, np.arange(limit)], [*masses, fine]
+    histogram = from_distances((np.concatenate(places) + 0.5) / _SUBCELLS, 2 * np.concatenate(masses))
+    histogram[0] += (weights * weights - sample.squares)[~crowded].sum()
+    return histogram
+
+
+def from_distances(distances: Floats, masses: Floats) -> Floats:
+    """The histogram of ordered pairs at these distances, in cells."""
+    grid = spread(distances + 1, masses, int(distances.max(initial=0)) + 5)
+    return _even(grid, 1, SPLINE_VARIANCE)
+
+
+def _even(grid: Floats, zero: int, variance: float) -> Floats:
+    """The even part of a blurred grid whose node ``zero`` is lag 0, sharpened."""
+    return filtered(add(grid[zero:], grid[zero::-1]) / 2, sharpening(variance))
+
+
+def image_distances(depths: Floats, weights: Floats, labels: Indices | None = None) -> Floats:
+    """The pairs of a point and the mirror image of any point, itself included; ``depths`` are cells from the mirror.
+
+    With ascending ``labels``, only pairs of the same label count.
+    """
+    size = int(depths.max(initial=0)) + 4
+    if labels is None:
+        grid = spread(depths + 1, weights, size)
+        return _even(convolve(grid, grid), 2, 2 * SPLINE_VARIANCE)
+    rows = np.unique(labels, return_inverse=True)[1]
+    length, batch = fast_length(2 * size), 1 + _PAIRS_AT_ONCE // size
+    total = np.zeros(length // 2 + 1, dtype=np.complex128)
+    for first in range(0, int(rows.max(initial=-1)) + 1, batch):
+        part = slice(*rows.searchsorted([first, first + batch]))
+        count = int(rows[part][-1]) - first + 1
+        grids = spread(depths[part] + 1 + size * (rows[part] - first), weights[part], size * count).reshape(count, -1)
+        total += (np.fft.rfft(grids, length) ** 2).sum(axis=0)
+    return _even(np.fft.irfft(total, length)[: 2 * size - 1], 2, 2 * SPLINE_VARIANCE)
+
+
+def periodic(histogram: Floats, half_period: int, lags: int) -> Floats:
+    """A histogram with the images of images that two bounds, ``half_period`` cells apart, add to it."""
+    period = 2 * half_period
+    places = np.arange(histogram.size)
+    circle = sum_by(places % period, histogram, period) + sum_by(-places[1:] % period, histogram[1:], period)
+    return circle[np.arange(lags) % period]
+
+
+def jittered(histogram: Floats, step: float) -> Floats:
+    """The expected histogram if each point were moved uniformly within a rounding cell ``step`` cells wide."""
+    half = math.ceil(step / 2) + 1
+    box = spread(half + step * (np.arange(64) - 31.5) / 64, np.full(64, 1 / 64), 2 * half + 1)
+    return filtered(histogram, np.convolve(np.convolve(box, box), sharpening(2 * SPLINE_VARIANCE)))

@@ -1,0 +1,1 @@
+"""A classifier made of one joint density for each class."""

@@ -1,0 +1,215 @@
+"""A classifier made of one joint density per class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kde_core.arrays import Floats, Frozen, Indices, subset
+from kde_core.checks import LARGEST
+from kde_core.classify.kernels import class_kernels
+from kde_core.classify.labels import Labelled, Priors, as_labels, as_priors, labelled_rows
+from kde_core.classify.tuning import Tuning, posterior
+from kde_core.display import Shown
+from kde_core.errors import InputError
+from kde_core.joint.density import JointDensity
+from kde_core.joint.points import (
+    as_queries,
+    bulk_correlation,
+    centre_and_scale,
+    column_names,
+    dependent_columns,
+    listed,
+)
+from kde_core.joint.sums import log_kernel_sums, whitening
+
+SMALL_CLASS = 5
+PROBES = 200  # Training rows from which the usual remoteness is measured.
+FAR = 1.5  # A row is far beyond this multiple of it.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Frozen):
+    """The verdict on m rows.
+
+    Attributes:
+        labels: The likeliest class, (m,).
+        probabilities: The probability of each class, (m, classes).
+        remoteness: How far each row lies from all training rows, (m,); ordinary rows stay below 1.
+    """
+
+    labels: NDArray[Any]
+    probabilities: Floats
+    remoteness: Floats
+
+    @property
+    def far(self) -> NDArray[np.bool_]:
+        """Which rows lie far from all training rows."""
+        return self.remoteness > 1
+
+    def __repr__(self) -> str:
+        return f"Prediction(labels={np.array2string(self.labels, threshold=8)}, far={self.far.sum()})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classifier(Frozen, Shown):
+    """Predicts the class with the largest density times prior.
+
+    Attributes:
+        classes: The labels, sorted; every array over classes has this order.
+        priors: The classes' prior probabilities.
+        densities: Each class's density over the features in use.
+        names: The names of all features.
+        used: The features in use, by position; constant ones are not.
+        method: "tuned", "scott", "silverman" or "typed".
+        tuning: What cross-validation chose, for "tuned".
+        reach: The distance, as sqrt(-2 log mean kernel) for the nearest class, beyond which a row is far.
+        notes: What was decided on the way.
+    """
+
+    classes: NDArray[Any]
+    priors: Floats
+    densities: tuple[JointDensity, ...]
+    names: tuple[str, ...]
+    used: Indices
+    method: str
+    tuning: Tuning | None
+    reach: float
+    notes: tuple[str, ...] = ()
+
+    @property
+    def counts(self) -> Indices:
+        """The training rows of each class."""
+        return np.array([density.n for density in self.densities])
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the features in use."""
+        return self.densities[0].names
+
+    def classify(self, at: ArrayLike) -> Prediction:
+        """Labels, probabilities and far flags for (m, d) rows. A row with missing cells is judged on the others."""
+        queries = as_queries(at, self.names)[self.used]
+        if (np.abs(queries) > LARGEST).any():
+            raise InputError(f"A row to classify holds an infinite value or one beyond {LARGEST:g}; remove it.")
+        present = ~np.isnan(queries)
+        logs = np.zeros((queries.shape[1], len(self.classes)))
+        nearest = np.full(len(logs), -np.inf)
+        for features, rows in _patterns(present):
+            for member, density in enumerate(self.densities):
+                # A Gauss kernel's marginal is the Gauss kernel of the remaining features.
+                covariance = density.covariance[np.ix_(features, features)]
+                sums = log_kernel_sums(density.points.T[features], None, covariance, queries[np.ix_(features, rows)])
+                means = sums - np.log(density.n)
+                logs[rows, member] = means + whitening(covariance)[1]
+                nearest[rows] = np.maximum(nearest[rows], means)
+        probabilities = posterior(logs.T, self.priors).T
+        remoteness = np.sqrt(np.maximum(-2 * nearest, 0)) / self.reach
+        return Prediction(self.classes[probabilities.argmax(axis=1)], probabilities, remoteness)
+
+    def predict(self, at: ArrayLike) -> NDArray[Any]:
+        """The likeliest class of each of (m, d) rows."""
+        return self.classify(at).labels.copy()
+
+    def predict_proba(self, at: ArrayLike) -> Floats:
+        """The probability of each class for each of (m, d) rows, as (m, classes)."""
+        return self.classify(at).probabilities.copy()
+
+    def far(self, at: ArrayLike) -> NDArray[np.bool_]:
+        """Which of (m, d) rows lie far from all training rows, so that their prediction is an extrapolation."""
+        return self.classify(at).far
+
+    def score(self, at: ArrayLike, labels: Any) -> float:
+        """The share of the labelled among (m, d) rows that are predicted rightly."""
+        predicted = self.predict(at)
+        truth, rows = as_labels(labels, len(predicted))
+        if not len(rows) or (truth.dtype.kind == "U") != (predicted.dtype.kind == "U"):
+            raise InputError(f"Scoring needs labels like the classes, such as {self.classes[0].item()!r}.")
+        return float(np.mean(predicted[rows] == truth))
+
+    def __repr__(self) -> str:
+        classes = np.array2string(self.classes, threshold=8, separator=", ")
+        return (
+            f"Classifier(classes={classes}, n={self.counts.sum()}, features={len(self.names)}, method={self.method!r})"
+        )
+
+
+def _patterns(present: NDArray[np.bool_]) -> list[tuple[Indices, Indices]]:
+    """Rows grouped by the features that they have, for those that have any."""
+    if present.all():
+        return [(np.arange(present.shape[0]), np.arange(present.shape[1]))]
+    patterns, which = np.unique(present, axis=1, return_inverse=True)
+    groups = np.split(np.argsort(which, axis=None), np.cumsum(np.bincount(which.ravel()))[:-1])
+    return [(np.flatnonzero(pattern), rows) for pattern, rows in zip(patterns.T, groups, strict=True) if pattern.any()]
+
+
+def classifier(
+    points: ArrayLike,
+    labels: Any,
+    *,
+    bandwidth: str | ArrayLike = "tuned",
+    priors: Priors = "observed",
+    names: Sequence[str] | None = None,
+) -> Classifier:
+    """Fit one Gauss kernel density per class.
+
+    Args:
+        points: One row per observation, (n, d); a flat sequence is one feature.
+        labels: Text or numbers, (n,). Rows with no label (None, NaN, "") or a missing cell are left out.
+        bandwidth: "tuned" chooses the kernels by cross-validation on these rows. "scott" and "silverman" are SciPy's
+            multiples of each class's covariance. Or numbers in the features' units, as for ``joint_density``.
+        priors: "observed", "equal", a mapping from class to prior, or a sequence in the order of the sorted classes.
+        names: The features' names; by default a data frame's.
+
+    >>> model = classifier([0, 0.1, 0.2, 1, 1.1, 1.2], ["a", "a", "a", "b", "b", "b"])
+    >>> model.predict([0.15, 50]).tolist(), model.far([0.15, 50]).tolist()
+    (['a', 'b'], [False, True])
+    """
+    data = labelled_rows(points, labels)
+    return fit(data, column_names(points, names, len(data.columns)), bandwidth, priors)
+
+
+def fit(data: Labelled, names: tuple[str, ...], bandwidth: str | ArrayLike, priors: Priors) -> Classifier:
+    """The classifier of rows that are already checked."""
+    counts = np.bincount(data.codes).astype(float)
+    shares = as_priors(priors, data.classes, counts)
+    centre, scale = centre_and_scale(data.columns)
+    used, constant = np.flatnonzero(scale > 0), np.flatnonzero(scale == 0)
+    if not len(used):
+        raise InputError("Every feature is constant, so nothing tells the classes apart; choose other features.")
+    notes, kept = list(data.notes), tuple(names[axis] for axis in used)
+    if len(constant):
+        notes.append(f"Left out because the value is constant: {listed(names, constant)}.")
+    if len(data.codes) > len(used) + 1:
+        dependent = dependent_columns(bulk_correlation((data.columns[used] - centre[used, None]) / scale[used, None]))
+        if len(dependent):
+            notes.append(f"Collinear with the other features, and so adding nothing: {listed(kept, dependent)}.")
+    if len(small := np.flatnonzero(counts < SMALL_CLASS)):
+        few = listed([str(name) for name in data.classes], small)
+        notes.append(f"Fewer than {SMALL_CLASS} training rows, so the probabilities are rough, in class {few}.")
+    kernels = class_kernels(data, names, used, bandwidth, shares)
+    method = bandwidth if isinstance(bandwidth, str) else "typed"
+    densities = tuple(
+        JointDensity(data.columns[np.ix_(used, data.codes == member)].T, None, covariance, kept, method)
+        for member, covariance in enumerate(kernels.covariances)
+    )
+    reach = _reach(densities)
+    return Classifier(
+        data.classes, shares, densities, names, used, method, kernels.tuning, reach, (*notes, *kernels.notes)
+    )
+
+
+def _reach(densities: tuple[JointDensity, ...]) -> float:
+    """A multiple of how remote nearly all training rows are from the other rows of their class."""
+    means = []
+    for density in densities:
+        probes = subset(density.n, max(4, PROBES // len(densities)))
+        for part in (probes[start::4] for start in range(min(4, density.n) if density.n > 1 else 0)):
+            others = np.delete(density.points, part, axis=0)
+            sums = log_kernel_sums(others.T, None, density.covariance, density.points[part].T)
+            means.extend(sums - np.log(len(others)))
+    usual = np.sqrt(-2 * min(sorted(means)[len(means) // 40], 0)) if means else 0.0
+    # A handful of rows understates how far the next one may lie.
+    return float(max(FAR * usual, 4.0 if len(means) < 30 else 0.5))

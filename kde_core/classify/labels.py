@@ -1,0 +1,111 @@
+"""Class labels and priors, as users give them."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kde_core.arrays import Floats, Indices
+from kde_core.checks import as_choice, as_column
+from kde_core.errors import InputError
+from kde_core.joint.points import as_columns, complete_rows
+from kde_core.wording import count_of
+
+Priors = str | Mapping[Any, float] | ArrayLike
+
+MOST_CLASSES = 200
+MOST_FEATURES = 500
+
+
+class Labelled(NamedTuple):
+    """Complete, labelled rows: (d, n) columns, the sorted classes, and each row's place among those."""
+
+    columns: Floats
+    classes: NDArray[Any]
+    codes: Indices
+    notes: list[str]
+
+
+def as_labels(labels: Any, count: int) -> tuple[NDArray[Any], Indices]:
+    """The labels that are present, all as numbers or all as text, and their rows. None, NaN and "" are missing."""
+    if hasattr(labels, "to_numpy"):
+        labels = np.where(labels.isna(), None, labels.to_numpy(dtype=object))
+    elif hasattr(labels, "mask"):
+        labels = labels.tolist()
+    given = np.asarray(labels, dtype=getattr(labels, "dtype", object))
+    if given.size != count or (given.ndim > 1 and count not in given.shape):
+        raise InputError(f"There are {count_of(count, 'row')} but {count_of(given.size, 'label')}; give one per row.")
+    given = given.reshape(-1)
+    if given.dtype.kind == "O":
+        rows = np.flatnonzero([cell is not None and _equals_itself(cell) and cell != "" for cell in given.tolist()])
+        numeric = all(issubclass(kind, Real | np.bool_) for kind in set(map(type, given[rows])))
+        return np.array(given[rows].tolist()) if numeric else given[rows].astype(str), rows
+    rows = np.flatnonzero(given != "" if given.dtype.kind == "U" else given == given)
+    return given[rows], rows
+
+
+def _equals_itself(cell: Any) -> bool:
+    """False for NaN, and for the NA of pandas, whose comparisons give NA."""
+    same = cell == cell
+    return same is True or same is np.True_
+
+
+def labelled_rows(points: ArrayLike, labels: Any) -> Labelled:
+    """The rows that can be learned from."""
+    columns = as_columns(points)
+    if len(columns) > MOST_FEATURES:
+        raise InputError(f"There are {len(columns):,} features, over the limit of {MOST_FEATURES}; choose fewer.")
+    complete = complete_rows(columns)
+    present, rows = as_labels(labels, columns.shape[1])
+    notes = []
+    if len(rows) < columns.shape[1]:
+        notes.append(f"Left {count_of(columns.shape[1] - len(rows), 'row')} without a label out of the training.")
+    if complete is not None and not (whole := np.isin(rows, complete)).all():
+        if not whole.any():
+            raise InputError("Every labelled row has a missing cell; leave out the features that are mostly empty.")
+        notes.append(f"Left {count_of(len(rows) - whole.sum(), 'row')} with a missing cell out of the training.")
+        lost = np.setdiff1d(present, present[whole])
+        notes += [f"Class {name} has no complete row, so it is never predicted." for name in lost[:5]]
+        present, rows = present[whole], rows[whole]
+    classes, codes = np.unique(present, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError(f"The labels name {'only one class' if len(classes) else 'no class'}; two or more are needed.")
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"There are {len(classes):,} different labels, over the limit of {MOST_CLASSES} classes; "
+            "choose a column that names groups."
+        )
+    return Labelled(columns[:, rows], classes, codes, notes)
+
+
+def as_priors(priors: Priors, classes: NDArray[Any], counts: Floats) -> Floats:
+    """Each class's prior probability. Typed priors are scaled to sum to 1.
+
+    >>> as_priors({"a": 1, "b": 3}, np.array(["a", "b"]), np.array([5.0, 5.0]))
+    array([0.25, 0.75])
+    """
+    shown = ", ".join(map(str, classes[:8])) + (", ..." if len(classes) > 8 else "")
+    if isinstance(priors, str):
+        values = counts if as_choice(priors, ("observed", "equal"), "priors") == "observed" else np.ones(len(classes))
+    elif hasattr(priors, "items"):
+        given = dict(priors.items())
+        if set(given) != set(classes.tolist()):
+            raise InputError(f"The priors must name each class once: {shown}.")
+        values = as_column([given[name] for name in classes.tolist()], "the priors")
+    else:
+        values = as_column(priors, "the priors")
+    if len(values) != len(classes):
+        raise InputError(
+            f"There are {len(classes)} classes but {count_of(len(values), 'prior')}; give one each for {shown}."
+        )
+    if not np.isfinite(values).all() or values.min() < 0 or values.max() == 0:
+        raise InputError("Priors must be finite and not negative, and not all 0.")
+    return np.asarray(values / values.sum())
+
+
+def shuffled_members(codes: Indices, rng: np.random.Generator) -> list[Indices]:
+    """The rows of each class, in random order."""
+    order = rng.permutation(len(codes))
+    return np.split(order[np.argsort(codes[order], kind="stable")], np.cumsum(np.bincount(codes))[:-1])

@@ -1,0 +1,95 @@
+"""One analysis, from files to standard output."""
+
+import io
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from kde_core.cli.arguments import flag
+from kde_core.cli.progress import progress
+from kde_core.cli.summary import summary, with_advice
+from kde_core.errors import InputError
+from kde_core.reading import Table, read_table
+from kde_core.report.model import Report
+from kde_core.report.option import Option
+from kde_core.views import export
+from kde_core.views.plots import matplotlib_drawing
+from kde_core.views.registry import declared, reading_options, resolve
+from kde_core.views.reporter import Reporter
+from kde_core.wording import listing, printable
+
+SIZE = Option("size", "--size", "", "numbers", default=[160], low=30, high=1000)
+DPI = Option("dpi", "--dpi", "", "number", default=300, low=30, high=2400)
+MOST_PIXELS = 2e8
+
+
+def run(arguments: Namespace) -> None:
+    """Check the arguments, read the files, and write what was asked for."""
+    resolve(arguments.command, arguments.options)
+    plot = _plotter(arguments) if arguments.plot else None
+    with progress() as announce:
+        announce("Reading")
+        sources = [sys.stdin.buffer if name == "-" else Path(name) for name in arguments.files]
+        table = read_table(sources if len(sources) > 1 else sources[0], **reading_options(arguments.options))
+        report = Reporter().report(table, arguments.command, arguments.options, announce)
+        announce("Writing")
+        text = _text(arguments, report, table)
+        if plot:
+            plot(report)
+    warnings = _idle(arguments, report, table)
+    if arguments.table or arguments.output not in (None, "json"):  # these have no room for notes
+        warnings += map(with_advice, report.notes)
+    for warning in warnings:
+        print(f"Note: {printable(warning)}", file=sys.stderr)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def _text(arguments: Namespace, report: Report, table: Table) -> str:
+    if arguments.output == "json":
+        return export.to_json(report) + "\n"
+    if arguments.output == "code":
+        return export.python_code(report, [] if "-" in arguments.files else arguments.files)
+    if arguments.output == "methods":
+        return report.methods + "\n"
+    if arguments.output == "csv" or arguments.table:
+        keys = list(dict.fromkeys([*report.sheets, *(sheet.key for sheet in report.tables)]))
+        key = arguments.table or ("sample" if "sample" in keys else keys[0])
+        if key not in keys:
+            raise InputError(f"This result has no table {key!r}; it has {listing(keys, 20)}.")
+        return report.sheet(key).to_csv()
+    return summary(report, table.suited(arguments.command).summary)
+
+
+def _plotter(arguments: Namespace) -> Callable[[Report], None]:
+    """What writes the figure, once everything that can be checked beforehand has been."""
+    target, size, dpi = Path(arguments.plot), SIZE.parse(arguments.size), DPI.parse(arguments.dpi)
+    if target.suffix.lower() not in (".pdf", ".svg", ".png"):
+        raise InputError(f"--plot needs a file name that ends in .pdf, .svg or .png, not {target.name!r}.")
+    if len(size) > 2:
+        raise InputError("--size takes a width, or a width and a height, in millimetres.")
+    if target.suffix.lower() == ".png" and size[0] * size[-1] * (dpi / 25.4) ** 2 > MOST_PIXELS:
+        raise InputError("The PNG would have over 200 million pixels; lower --dpi or --size.")
+    drawing = matplotlib_drawing()
+
+    def plot(report: Report) -> None:
+        figures = {figure.key: figure for figure in report.figures}
+        if arguments.figure not in figures:
+            raise InputError(f"This result has no figure {arguments.figure!r}; it has {listing(list(figures))}.")
+        drawing.save(figures[arguments.figure], target, **dict(zip(("width", "height"), size, strict=False)), dpi=dpi)
+
+    return plot
+
+
+def _idle(arguments: Namespace, report: Report, table: Table) -> list[str]:
+    """A sentence for each given option that the other settings leave without effect."""
+    in_force = {**report.automatic, **{name: value for name, value in report.options.items() if value is not None}}
+    return [
+        f"{flag(option.name)} has no effect with these data and settings."
+        for option in declared(arguments.command)
+        if option.name in arguments.options and option.shown and not option.private and option.section != "reading"
+        if not option.shown(table, {**report.options, **in_force})
+    ]

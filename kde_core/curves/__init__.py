@@ -1,0 +1,1 @@
+"""Densities, rates and histograms, and what can be read from them."""

@@ -1,0 +1,72 @@
+"""What a user should know about a curve, and which part of it to show first."""
+
+import math
+
+import numpy as np
+
+from kde_core.bandwidth.shimazaki import FLAT
+from kde_core.estimators.estimate import Estimate
+from kde_core.notes import Note
+from kde_core.numerics.kernels import Kernel
+from kde_core.observations.prepare import Observations
+from kde_core.wording import count_of
+
+_SHARES = np.array([0.05, 0.25, 0.75, 0.95])
+
+
+def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[tuple[float, float], list[str]]:
+    """The range that shows the bulk, on the axis of the analysis, and a note that names what lies beyond."""
+    sample, x = data.drawn.coarse, estimate.x
+    values = sample.values
+    low, lower, upper, high = sample.quantiles(_SHARES).tolist()
+    if 4 < data.n <= 20:
+        low, high = lower, upper
+    room = 3 * (upper - lower) or math.inf
+    fences = low - room, high + room
+    # All the data are shown if they need little more room than the bulk.
+    if values[-1] - values[0] <= 3 * (min(fences[1], values[-1]) - max(fences[0], values[0])):
+        fences = values[0], values[-1]
+    first, end = int(values.searchsorted(fences[0])), int(values.searchsorted(fences[1], "right"))
+    ends = values[[first, end - 1]]
+    widths = estimate.bandwidth[x.searchsorted(ends).clip(0, x.size - 1)]
+    start = max(ends[0] - (0.5 if kernel.causal else 3) * widths[0], min(x[0], ends[0]))
+    stop = min(ends[1] + (5 if kernel.causal else 3) * widths[1], max(x[-1], ends[1]))
+    if end - first == values.size:
+        return (float(start), float(stop)), []
+    far = np.concatenate((values[:first], values[end:]))
+    far = 10**far if data.log else far
+    count = max(far.size, round(data.n * (1 - sample.weights[first:end].sum() / sample.total)))
+    named = ", ".join(f"{value:.6g}" for value in far) if far.size <= 3 else f"from {far[0]:.6g} to {far[-1]:.6g}"
+    note = f"The first view shows the bulk of the data. The curve also holds {count_of(count, 'far value')}: {named}."
+    return (float(start), float(stop)), [note]
+
+
+def bound_advice(data: Observations, estimate: Estimate) -> list[str]:
+    """Offer the bounds that the data seem to have, where the curve spills over them."""
+    values, (low, high) = data.drawn.coarse.values, data.bounds
+    if data.log or values[0] < 0 or data.n < 10:
+        return []
+    x, y = estimate.x, estimate.y
+    below = int(x.searchsorted(0, "right"))
+    spill = float(np.trapezoid(y[:below], x[:below])) if math.isinf(low) and below > 1 else 0.0
+    if spill < 0.005:
+        return []
+    text = f"No value is negative, yet {spill:.1%} of the curve lies below 0. If 0 is a true limit, set it as a bound."
+    return [Note(text, action="Bound at 0", remedy={"bounds": (0, None if math.isinf(high) else high)})]
+
+
+def shape_notes(data: Observations, width: float, kernel: Kernel, *, rate: bool, chosen: bool) -> list[str]:
+    """Say when the curve is flat, is not corrected at the edges, or is not the plain kernel sum."""
+    low, high = data.bounds
+    notes = []
+    if chosen and width >= FLAT * (high - low):
+        subject = "rate changes within the window" if rate else "density varies between the bounds"
+        notes.append(f"There is no evidence that the {subject}, so the estimate is a flat line.")
+    if kernel.causal and rate:
+        notes.append(
+            f"The {kernel.name} kernel is causal: the curve lags behind the events, and it starts low because "
+            "nothing before the window is known."
+        )
+    if data.for_width(width) is data.unheaped:
+        notes.append("The heaped values were spread over their rounding cells before smoothing.")
+    return notes

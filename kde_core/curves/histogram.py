@@ -1,0 +1,171 @@
+"""Histograms of optimal bin width (Shimazaki and Shinomoto 2007)."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kde_core.arrays import Floats, Frozen
+from kde_core.bandwidth.cost import histogram_terms
+from kde_core.bandwidth.pair_sums import PairSums
+from kde_core.bandwidth.search import Search
+from kde_core.bandwidth.selection import Selection
+from kde_core.checks import Bounds, as_bounds, as_choice, as_positive
+from kde_core.display import Shown
+from kde_core.errors import InputError
+from kde_core.estimators.methods import cost_scale, require_spread
+from kde_core.notes import NO_EVENTS
+from kde_core.numerics.grids import sum_by
+from kde_core.observations.dataset import Dataset, trial_source
+from kde_core.observations.prepare import Observations, observe
+
+_MOST_BINS = 200_000
+_CHUNK = 1 << 15
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Histogram(Frozen, Shown):
+    """Counts in bins. A bin holds its left edge, and the last one its right edge too.
+
+    Attributes:
+        edges: K + 1 ascending edges in the data's unit.
+        counts: K counts, or summed weights.
+        heights: K densities (per decade on a log axis), or rates in events per unit time and trial.
+        width: The bin width; in decades on a log axis. A last bin at a bound, or a merged empty one, may differ.
+        selection: The cost of each width, on the scale of a Curve's cost; None if the width was typed.
+    """
+
+    edges: Floats
+    counts: Floats
+    heights: Floats
+    width: float
+    selection: Selection | None
+    n: int
+    trials: int | None
+    log: bool
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        notes = "".join(f"\n  Note: {note}" for note in self.notes)
+        return f"Histogram(n={self.n:,}, bins={self.counts.size:,}, width={self.width:.5g}){notes}"
+
+
+def histogram(
+    x: Any,
+    *,
+    width: float | str = "shimazaki",
+    bounds: Bounds | None = None,
+    weights: Any = None,
+    counts: Any = None,
+    log: bool = False,
+) -> Histogram:
+    """A density histogram whose width minimises (2 mean - variance) / width^2 of the counts, averaged over origins.
+
+    The arguments are those of ``density``. Rounded data get a whole number of steps, with edges between values.
+
+    >>> histogram([1, 2, 2, 3, 3, 3, 4, 4, 5], width=1).counts.tolist()
+    [1.0, 2.0, 3.0, 2.0, 1.0]
+    """
+    data = observe(x, bounds=bounds, weights=weights, counts=counts, log=log)
+    return _binned(Dataset(data, as_bounds(bounds)), width)
+
+
+def psth(trials: Any, *, window: tuple[float, float], width: float | str = "shimazaki") -> Histogram:
+    """A peri-stimulus time histogram of optimal width; the arguments are those of ``rate``.
+
+    >>> psth([[0.1, 0.2], [0.3, 0.9]], window=(0, 1), width=0.5).heights.tolist()
+    [3.0, 1.0]
+    """
+    return _binned(trial_source(trials, window), width)
+
+
+def _binned(source: Dataset, width: float | str) -> Histogram:
+    data, trials = source.data, source.trials.count if source.trials else None
+    typed = not isinstance(width, str)
+    if not typed:
+        as_choice(width, ["shimazaki"], "bin width selector")
+    value, selection = as_positive(width, "bin width") if typed else source.bounds[1] - source.bounds[0], None
+    if data is None:
+        bins = min(max(math.ceil((source.bounds[1] - source.bounds[0]) / value - 1e-9), 1), _MOST_BINS)
+        edges = np.append(source.bounds[0] + value * np.arange(bins), source.bounds[1])
+        notes = (*source.notes, NO_EVENTS)
+        return Histogram(edges, np.zeros(bins), np.zeros(bins), value, None, 0, trials, False, notes)
+    if not typed:
+        if trials is None or data.n > 1:
+            require_spread(data, "bin width")
+        selection = _select(data, cost_scale(data, source.trials))
+        value = selection.value
+    edges, counts, made = _count(data, value)
+    heights = counts / np.diff(edges) / (trials or counts.sum())
+    told = [note.replace("shown apart from the curve", "which did not narrow the bins") for note in data.tie_notes]
+    notes = (*source.notes, *data.missing_notes, *(told if selection else ()), *made)
+    return Histogram(
+        10**edges if data.log else edges, counts, heights, value, selection, data.n, trials, data.log, notes
+    )
+
+
+def _select(data: Observations, scale: float) -> Selection:
+    terms = histogram_terms()
+    pairs = PairSums(data.selecting, data.step, terms.lags)
+    optimum = Search(pairs, terms).run()
+    value, step = min(optimum.value, pairs.window), data.heap_step if not data.log and data.heap_step else data.step
+    if step:
+        allowed = [step * max(whole(value / step), 1) for whole in (math.floor, math.ceil)]
+    elif math.isfinite(pairs.window):
+        allowed = [pairs.window / whole(pairs.window / value) for whole in (math.floor, math.ceil)]
+    else:
+        allowed = [value]
+    value = allowed[int(np.interp(allowed, optimum.candidates, optimum.cost).argmin())]
+    return Selection("shimazaki", value, optimum.candidates, optimum.cost * scale, optimum.rivals)
+
+
+def _span(data: Observations, values: Floats, width: float) -> tuple[float, float]:
+    """The first and last edge."""
+    (low, high), step = data.bounds, data.step
+    least, most = float(values.min()), float(values.max())
+    on_lattice = step and abs(width / step - round(width / step)) < 0.02 * width / step
+    if on_lattice:  # The data's cells, extended by whole cells to the bounds; a value at a bound ends the range there.
+        least -= step * (0.5 + (math.floor((least - low) / step + 1e-6) if math.isfinite(low) else 0))
+        most += step * (0.5 + (max(math.ceil((high - most) / step - 1e-6) - 1, 0) if math.isfinite(high) else 0))
+        if width < 50 * step or not math.isfinite(high - low):
+            low, high = least if math.isfinite(low) else low, most if math.isfinite(high) else high
+    if math.isfinite(high - low):
+        return low, high
+    length = width * max(math.ceil((most - least) / width - 1e-6), 1)
+    if math.isfinite(low):
+        return low, low + width * max(math.ceil((most - low) / width - 1e-9), 1)
+    if math.isfinite(high):
+        return high - width * max(math.ceil((high - least) / width - 1e-9), 1), high
+    spare = (length - (most - least)) / 2
+    start = least - (step * math.floor(spare / step + 1e-6) if on_lattice else spare)
+    return start, start + length
+
+
+def _count(data: Observations, width: float) -> tuple[Floats, Floats, list[str]]:
+    """Edges on the axis of the analysis, counts, and notes."""
+    values, weights = np.log10(data.values) if data.log else data.values, data.weights
+    start, end = _span(data, values, width)
+    bins = max(round((end - start) / width), 1)
+    if bins > 2.0**50:
+        raise InputError(f"Bins of width {width:g} cannot be told apart over this range. Remove the farthest values.")
+    notes = []
+    if abs((end - start) / width - bins) > 1e-3:
+        notes.append("The width does not divide the range, so the last bin differs; its height allows for that.")
+    if bins <= _MOST_BINS:
+        places, counts, chunk = np.arange(bins, dtype=np.float64), np.zeros(bins), max(_CHUNK, bins)
+        for first in range(0, values.size, chunk):
+            part = slice(first, first + chunk)
+            index = _positions(values[part], start, width, bins).astype(np.intp)
+            counts += sum_by(index, None if weights is None else weights[part], bins)
+    else:
+        filled = np.floor(_positions(values, start, width, bins))
+        places = np.unique(np.concatenate(([0], filled, np.minimum(filled + 1, bins - 1))))
+        counts = sum_by(places.searchsorted(filled), weights, places.size)
+        notes.append("The range needs very many bins, so each run of empty bins is merged into one.")
+    return np.append(start + width * places, end), counts, notes
+
+
+def _positions(values: Floats, start: float, width: float, bins: int) -> Floats:
+    """In bins from the first edge; a value that misses an edge only by floating-point noise is on it."""
+    return np.clip((values - start) / width + 1e-9, 0, bins - 1)

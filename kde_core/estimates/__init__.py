@@ -1,1 +1,0 @@
-"""Estimates: densities, rates and histograms, and what can be read from them."""

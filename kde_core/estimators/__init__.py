@@ -1,0 +1,1 @@
+"""Estimates of unit area, and the methods that choose their widths."""

@@ -1,0 +1,97 @@
+"""One account of where a density jumps, with a blend fitted between each jump and the next."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from kde_core.arrays import Floats, Indices
+from kde_core.estimators.blend.jumps import Jump
+from kde_core.estimators.blend.piece import Piece, fit_piece
+from kde_core.numerics.sample import Sample
+
+_EDGE_PRICE = 4.5
+_STEP_PRICE = 7.0
+_BAND_WIDTH = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """Pieces with their shares of the data, between jumps. An outer jump is None where the support has no edge.
+
+    Attributes:
+        scores: The pieces' two scores, summed, less a price for each jump.
+    """
+
+    jumps: list[Jump | None]
+    pieces: list[tuple[float, Piece]]
+    scores: Floats
+
+    @classmethod
+    def fit(cls, sample: Sample, pilot: float, jumps: list[Jump | None]) -> "Segmentation":
+        """Cut the sample at the jumps, which become reflecting bounds, and fit each part."""
+        ends = [jump.position if jump else sample.bounds[index > 0] for index, jump in enumerate(jumps)]
+        ends[0], ends[-1] = min(ends[0], sample.values[0]), max(ends[-1], sample.values[-1])
+        ranks = [0, *np.searchsorted(sample.values, ends[1:-1]), len(sample.values)]
+        if len(ranks) > 2 and min(np.diff(ranks)) < 2:
+            return cls(jumps, [], np.full(2, -math.inf))
+        scores = np.full(2, -_STEP_PRICE * (len(jumps) - 2) - _EDGE_PRICE * (bool(jumps[0]) + bool(jumps[-1])))
+        pieces = []
+        for (first, last), bounds in zip(pairwise(ranks), pairwise(ends), strict=True):
+            part = replace(sample.select(slice(first, last)), bounds=bounds)
+            share, piece = part.total / sample.total, fit_piece(part, pilot)
+            pieces.append((share, piece))
+            scores += sample.size * share * (piece.scores / part.size + math.log(share))
+        return cls(jumps, pieces, scores)
+
+    def points(self) -> Floats:
+        """Positions, in no order, that resolve every piece and every jump."""
+        return np.concatenate([piece.x for _, piece in self.pieces] + [jump.x for jump in self.jumps if jump])
+
+    def curve(self, x: Floats) -> Floats:
+        """Rows of density and of inverse width, at ascending positions."""
+        y, inverse, covered = np.zeros((3, len(x)))
+        for inside, weight, share, piece, beyond in self._parts(x):
+            y[inside] += weight * share * np.interp(x[inside], piece.x, piece.y, *beyond)
+            inverse[inside] += weight * np.interp(x[inside], piece.x, 1 / piece.bandwidth)
+            covered[inside] += weight
+        return np.array([y, _filled(x, inverse, covered)])
+
+    def band(self, x: Floats, widest: float) -> Floats:
+        """Rows of a band's centre and of its variance over the centre, which includes not knowing where a jump is."""
+        centre, squares, factor, covered = np.zeros((4, len(x)))
+        for inside, weight, share, piece, beyond in self._parts(x):
+            heights, factors = piece.cells.debiased(piece.x, np.minimum(_BAND_WIDTH * piece.bandwidth, widest))
+            height = share * np.interp(x[inside], piece.x, heights, *beyond)
+            centre[inside] += weight * height
+            squares[inside] += weight * height**2
+            factor[inside] += weight * share * np.interp(x[inside], piece.x, factors)
+            covered[inside] += weight
+        scatter = np.maximum(squares / np.where(centre > 0, centre, 1) - centre, 0)
+        return np.array([centre, _filled(x, factor, covered) + scatter])
+
+    def _parts(self, x: Floats) -> Iterator[tuple[Indices, Floats, float, Piece, list[float | None]]]:
+        """For each piece: where it counts, its weight there, its share, itself, and its value beyond its ends.
+
+        A piece is held level beyond its jumps and weighted by the probability that it has begun and not
+        ended. That rounds a step just as far as its position is unknown.
+        """
+        begun = self._passed(0, x)
+        for index, (share, piece) in enumerate(self.pieces):
+            ended = np.minimum(self._passed(index + 1, x), begun)
+            inside = np.flatnonzero(begun > ended)
+            beyond = [None if jump else 0.0 for jump in self.jumps[index : index + 2]]
+            yield inside, (begun - ended)[inside], share, piece, beyond
+            begun = ended
+
+    def _passed(self, index: int, x: Floats) -> Floats:
+        jump = self.jumps[index]
+        return np.interp(x, jump.x, jump.passed) if jump else np.full(len(x), float(index == 0))
+
+
+def _filled(x: Floats, sums: Floats, weights: Floats) -> Floats:
+    """Weighted means, continued level where there is no weight."""
+    known = weights > 0
+    return np.asarray(np.interp(x, x[known], sums[known] / weights[known]))

@@ -1,0 +1,36 @@
+"""What a Curve needs from an estimator."""
+
+from typing import Protocol, runtime_checkable
+
+from kde_core.arrays import Floats
+from kde_core.numerics.sample import Sample
+
+
+class Estimate(Protocol):
+    """A density of unit area on the axis of the analysis. It must be picklable."""
+
+    @property
+    def x(self) -> Floats:
+        """Ascending positions inside the bounds, fine enough to draw and integrate by straight lines."""
+
+    @property
+    def y(self) -> Floats:
+        """The density at ``x``."""
+
+    @property
+    def bandwidth(self) -> Floats:
+        """The kernel's standard deviation at ``x``."""
+
+    def evaluate(self, at: Floats) -> Floats:
+        """The density at finite positions, in any order; 0 outside the bounds."""
+
+    def debiased(self) -> tuple[Floats, Floats]:
+        """The centre g >= 0 of a band, and v such that its variance is about v g; both aligned with ``x``."""
+
+
+@runtime_checkable
+class LocalEstimate(Estimate, Protocol):
+    """An estimate whose width varies."""
+
+    def redraw(self, sample: Sample) -> Floats:
+        """The density of other data at ``x``, with the same widths; for the bootstrap."""

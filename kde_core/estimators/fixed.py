@@ -1,0 +1,201 @@
+"""Kernel estimates of one bandwidth."""
+
+import math
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.bandwidth.pair_sums import NARROWEST
+from kde_core.bandwidth.shimazaki import FLAT
+from kde_core.errors import InputError
+from kde_core.numerics.grids import SparseGrid, convolve, sum_by
+from kde_core.numerics.kernel_sums import GaussGrid, RoughGrid, direct_sum, nodes_per_width
+from kde_core.numerics.kernels import CUT, GAUSSIAN, Kernel
+from kde_core.numerics.sample import Sample, fold, mirror_images
+from kde_core.numerics.tabulated import Tabulated
+from kde_core.observations.resolutions import Resolutions
+
+_FEW = 400
+_MANY = 3000
+_MOST_NODES = 3e7
+_BOUNDED_BAND = 0.8
+"""The band's width over the curve's where there are bounds: reflection and abrupt responses leave more bias."""
+
+
+def fixed_estimate(points: Resolutions, kernel: Kernel, width: float) -> "GaussEstimate | KernelEstimate":
+    """The estimate of these points. Merging them first errs by under 1e-3 of the peak at these cell sizes."""
+    low, high = points.coarse.bounds
+    if width >= FLAT * (high - low) and not kernel.causal:
+        return GaussEstimate(points.coarse.merged((high - low) / 64), width, FLAT * (high - low))
+    cell = width / (NARROWEST if kernel is GAUSSIAN else 64 if kernel.jumps else 32)
+    sample = points.at(cell)
+    if width < 1e-14 * abs(sample.values[sample.values.size // 2]):
+        raise InputError(f"A bandwidth of {width:g} is lost in the rounding of values this large. Use a wider one.")
+    if kernel is GAUSSIAN:
+        return GaussEstimate(sample, width, width)
+    if sample.values.size <= _MANY and not points.is_merged:
+        return KernelEstimate(sample, kernel, width)
+    return KernelEstimate(sample.merged(cell), kernel, width, points.exact if kernel.jumps else None)
+
+
+def _check_size(values: Floats, width: float, reach: float, per_width: int) -> None:
+    if values.size * reach * per_width > _MOST_NODES:
+        nodes = float(np.minimum(np.diff(values) / width, reach).sum()) * per_width
+        if nodes > _MOST_NODES:
+            raise InputError(
+                f"At a bandwidth of {width:g} the curve needs over {_MOST_NODES:,.0f} points. "
+                "Use a wider bandwidth or a shorter stretch of the data."
+            )
+
+
+def _within(nodes: Floats, bounds: tuple[float, float], closed: bool = False) -> Floats:
+    """The nodes inside the bounds, with the bounds that they reach, or all finite bounds if ``closed``."""
+    low, high = bounds
+    inside = nodes[nodes.searchsorted(low, "right") : nodes.searchsorted(high)]
+    first = [low] if nodes[0] <= low or (closed and math.isfinite(low)) else []
+    last = [high] if nodes[-1] >= high or (closed and math.isfinite(high)) else []
+    return np.concatenate((first, inside, last)) if first or last else inside
+
+
+def _variance_factor(x: Floats, sample: Sample, width: float, overlap: Tabulated) -> Floats:
+    """Var(g) / g at x. Near a bound a point's kernel overlaps that of its own image, which adds variance."""
+    index, images = mirror_images(x, sample.bounds, overlap.reach * width)
+    return sum_by(index, overlap((images - x[index]) / width), x.size) / (sample.size * width)
+
+
+@cache
+def _debiased_gauss() -> Tabulated:
+    return Tabulated.of(lambda u: GAUSSIAN.formula(u) * (3 - u * u), -CUT, CUT)
+
+
+@cache
+def _twiced(kernel: Kernel) -> Tabulated:
+    """2k - k*k: the kernel that smooths the residual once more and adds it back, which cancels the leading bias."""
+    shape = kernel.shape
+    masses = -np.convolve(convolve(shape.masses, shape.masses), [0.5, 0.5])
+    first = round(-shape.start / shape.cell)
+    masses[first : first + shape.masses.size] += 2 * shape.masses
+    return Tabulated(2 * shape.start, shape.cell, masses)
+
+
+class GaussEstimate:
+    """The Gauss kernel sum, by one convolution."""
+
+    def __init__(self, sample: Sample, width: float, effective: float) -> None:
+        """Past two windows the sum is flat, and ``effective`` stands in for ``width``."""
+        self.sample, self.width = sample, effective
+        self._points = sample.reflected(CUT * effective)
+        _check_size(self._points.values, effective, 2 * CUT, 4)
+        window = sample.bounds[1] - sample.bounds[0]
+        per_width = math.ceil(256 * effective / window) if 32 * effective > window else None
+        self._grid = GaussGrid.around(self._points.values, effective, per_width)
+        self._heights = self._grid.heights(self._points.weights / sample.total, merged=sample.cell)
+        self.x = _within(self._grid.nodes, sample.bounds, closed=math.isfinite(window))
+        self.y = self._at_x(self._heights)
+        self.bandwidth = np.broadcast_to(width, self.x.size)
+
+    def _at_x(self, heights: Floats) -> Floats:
+        grid = self._grid
+        if self.x.size == heights.size and self.x[0] == grid.nodes[0] and self.x[-1] == grid.nodes[-1]:
+            return heights
+        first = int(grid.nodes.searchsorted(self.x[1]))
+        ends = grid.interpolate(heights, self.x[[0, -1]]).clip(0)
+        return np.concatenate((ends[:1], heights[first : first + self.x.size - 2], ends[1:]))
+
+    def evaluate(self, at: Floats) -> Floats:
+        """The density at finite positions."""
+        low, high = self.sample.bounds
+        heights: Floats = self._grid.interpolate(self._heights, at).clip(0) * ((at >= low) & (at <= high))
+        return heights
+
+    def debiased(self) -> tuple[Floats, Floats]:
+        """The sum under phi(u) (3 - u^2) / 2, and its variance factor."""
+        weights, overlap = self._points.weights / self.sample.total, _debiased_gauss().autocorrelation
+        if self._points is self.sample:
+            centre, width = self._at_x(self._grid.heights(weights, debiased=True)), self.width
+        else:
+            width = _BOUNDED_BAND * self.width
+            grid = GaussGrid.around(self._points.values, width)
+            centre = grid.interpolate(grid.heights(weights, debiased=True), self.x)
+        return centre.clip(0), _variance_factor(self.x, self.sample, width, overlap)
+
+
+@dataclass(frozen=True, eq=False)
+class KernelEstimate:
+    """The sum of any other kernel, term by term, since corners and jumps do not survive binning.
+
+    If ``sample`` is merged and the kernel jumps, ``unmerged`` tells on which side of a jump each value lies.
+    """
+
+    sample: Sample
+    kernel: Kernel
+    width: float
+    unmerged: Sample | None = None
+
+    @cached_property
+    def x(self) -> Floats:
+        """A regular grid, and for few points every corner too."""
+        values, (left, right) = self.sample.values, self.kernel.support
+        few = values.size <= (_MANY if self.kernel.jumps else _FEW)
+        _check_size(values, self.width, right - left, 8)
+        per_width = nodes_per_width(values, self.width, right - left, 24 if few else 12, 8)
+        window = self.sample.bounds[1] - self.sample.bounds[0]
+        step = min(self.width / per_width, window / 256)
+        margin = math.ceil(min((right - left) / 2 * self.width, window) / step) + 1
+        shift = min((left + right) / 2 * self.width, window)
+        layout = SparseGrid.around(values, step, margin)
+        # Many points' errors at corners cancel, but for those that start a run, which all lie alike on the grid.
+        marked = values if few else layout.origins
+        corners = (marked[:, None] + self.width * np.array(self.kernel.corners)).ravel()
+        if self.kernel.jumps:
+            nudge = np.maximum(1e-9 * self.width, 4 * np.spacing(np.abs(corners)))
+            corners = np.concatenate((corners - nudge, corners + nudge))
+        nodes = np.union1d(layout.nodes() + shift, corners if self.kernel.causal else fold(corners, self.sample.bounds))
+        return _within(nodes, self.sample.bounds, closed=math.isfinite(window))
+
+    @cached_property
+    def y(self) -> Floats:
+        """The density at ``x``."""
+        return self.evaluate(self.x)
+
+    @property
+    def bandwidth(self) -> Floats:
+        """The width at ``x``."""
+        return np.broadcast_to(self.width, self.x.size)
+
+    def _with_images(self, sample: Sample, reach: float) -> Sample:
+        return sample if self.kernel.causal else sample.reflected(reach * self.width)
+
+    def _share_past_jumps(self, sample: Sample, at: Floats) -> Floats:
+        """The part of the sum that the jumps make: a step function for each."""
+        points = self._with_images(sample, self.kernel.support[1] + 1)
+        below = np.concatenate(([0.0], points.weights.cumsum())) / (sample.total * self.width)
+        total = np.zeros(at.size)
+        for corner in self.kernel.corners:
+            rises = corner <= 0
+            passed = below[points.values.searchsorted(at - corner * self.width, "right" if rises else "left")]
+            total += (1 if rises else -1) * self.kernel.pdf(corner) * passed
+        return total
+
+    def evaluate(self, at: Floats) -> Floats:
+        """The density at finite positions."""
+        low, high = self.sample.bounds
+        points = self._with_images(self.sample, self.kernel.support[1])
+        heights = direct_sum(points, self.kernel, self.width, at) / self.sample.total
+        if self.unmerged:
+            heights += self._share_past_jumps(self.unmerged, at) - self._share_past_jumps(self.sample, at)
+        return np.where((at >= low) & (at <= high), heights.clip(0), 0.0)
+
+    def debiased(self) -> tuple[Floats, Floats]:
+        """The sum under the twiced kernel, and its variance factor."""
+        shape = _twiced(self.kernel)
+        grid = RoughGrid(self.sample, shape, self.width, reflect=not self.kernel.causal)
+        centre = np.interp(self.x, grid.nodes, grid.sums(self.sample.weights[None])[0]).clip(0) / self.sample.total
+        if not self.kernel.causal:
+            return centre, _variance_factor(self.x, self.sample, self.width, shape.autocorrelation)
+        # Early in the window a causal kernel has seen only part of its past.
+        past = (self.x - self.sample.bounds[0]) / self.width
+        seen = np.maximum(shape.integral(past), 0.1)
+        return centre / seen, shape.roughness / (self.sample.size * self.width * np.minimum(seen, 1))

@@ -1,0 +1,160 @@
+"""A geometric ladder of widths on nested lattices that exist only near the data."""
+
+import math
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.arrays import Floats, Indices
+from kde_core.estimators.multiscale.cells import GAUSS_PEAK, CellMoments
+from kde_core.estimators.multiscale.frame import FINEST, Frame
+from kde_core.numerics.grids import sum_by
+from kde_core.numerics.sample import run_starts
+
+WIDTHS = FINEST * np.array([1, math.sqrt(2), 2])
+"""A level's two rungs, and the first rung of the next level, in that level's steps."""
+
+_PAD = 18
+_BINNING_VARIANCE = 1 / 6
+_POINTS_PER_WIDTH = (4, 24)
+_AMPLE_POINTS = 700
+_FEWEST_POINTS = 128
+
+
+@dataclass(frozen=True, eq=False)
+class LadderLevel:
+    """The data, binned linearly on one lattice.
+
+    The nodes are the lattice points within a kernel's reach of the data, and all nodes of the coarser
+    levels. Every occupied node thus has evenly spaced neighbours as far as its kernel reaches, so
+    ``mass`` can be convolved as if the whole array were evenly spaced, however long the gaps are.
+
+    Attributes:
+        mass: Each node's share of the total weight.
+        squares: Each node's sum of squared shares.
+    """
+
+    frame: Frame
+    step: float
+    nodes: Floats
+    mass: Floats
+    squares: Floats
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """Each node's weight in the trapezoid rule."""
+        ends = np.concatenate([self.nodes[:1], self.nodes, self.nodes[-1:]])
+        return np.asarray((ends[2:] - ends[:-2]) / 2)
+
+    def moments(self, order: int) -> Floats:
+        """Shape (3, nodes): for each of ``WIDTHS``, the kernel sum times ``(distance / width) ** order``."""
+        return np.array([np.convolve(self._reflected, taps / self.step, "valid") for taps in _taps(order)])
+
+    def own_terms(self) -> Floats:
+        """Shape (3, nodes): what a point of share 1 adds to the kernel sum at its own position."""
+        widths = self.step * np.sqrt(WIDTHS**2 + _BINNING_VARIANCE)
+        if self.frame.bounds == (-math.inf, math.inf):
+            return np.broadcast_to(GAUSS_PEAK / widths[:, None], (3, len(self.nodes)))
+        echoes = [self.frame.echoes(self.nodes, width, lambda squared: np.exp(-squared / 2)) for width in widths]
+        return np.asarray((1 + np.array(echoes)) * (GAUSS_PEAK / widths[:, None]))
+
+    @cached_property
+    def _reflected(self) -> Floats:
+        closed = [self.nodes[end] == self.frame.bounds[end] for end in (0, -1)]
+        mass = self.mass.copy()
+        mass[0] *= 1 + closed[0]
+        mass[-1] *= 1 + closed[1]
+        if all(closed):
+            return np.pad(mass, _PAD, "reflect")
+        before = mass[_PAD:0:-1] if closed[0] else np.zeros(_PAD)
+        after = mass[-2 : -_PAD - 2 : -1] if closed[1] else np.zeros(_PAD)
+        return np.concatenate([before, mass, after])
+
+
+def build_levels(cells: CellMoments) -> list[LadderLevel]:
+    """The levels of the cells' frame, finest first."""
+    frame = cells.frame
+    binned = []
+    points, mass, squares = cells.mean, cells.mass, cells.squares
+    for level in range(frame.levels):
+        points, mass, squares = _bin(points, mass, squares, 2.0**level)
+        binned.append((points, mass, squares))
+
+    levels: list[LadderLevel] = []
+    nodes = np.array([bound for bound in frame.bounds if math.isfinite(bound)])
+    for level, (points, *shares) in reversed(list(enumerate(binned))):
+        step = 2.0**level
+        nodes = _union(nodes, _surroundings(points, step))
+        nodes = nodes[np.searchsorted(nodes, frame.bounds[0]) : np.searchsorted(nodes, frame.bounds[1], "right")]
+        spread = np.zeros((2, len(nodes)))
+        spread[:, np.searchsorted(nodes, points)] = shares
+        levels.append(LadderLevel(frame, step, nodes, *spread))
+    return levels[::-1]
+
+
+def locate(nodes: Floats, at: Floats) -> tuple[Indices, Floats]:
+    """For each point, the interval of ``nodes`` that holds it and how far along it lies, clipped to the ends."""
+    index = np.searchsorted(nodes[1:-1], at, "right")
+    left = nodes[index]
+    return index, np.minimum(np.maximum((at - left) / (nodes[index + 1] - left), 0), 1)
+
+
+def interpolate(rows: Floats, index: Indices, fraction: Floats) -> Floats:
+    """Each row, linearly interpolated at located points."""
+    left, values = rows.take(index, axis=-1), rows.take(index + 1, axis=-1)
+    values -= left
+    values *= fraction
+    values += left
+    return values
+
+
+def _bin(points: Floats, mass: Floats, squares: Floats, step: float) -> tuple[Floats, Floats, Floats]:
+    scaled = points / step
+    below = np.floor(scaled)
+    upper = scaled - below
+    index = np.concatenate([[0], np.cumsum(np.minimum(below[1:] - below[:-1], 2))]).astype(np.intp)
+    size = index[-1] + 2
+    nodes = np.empty(size)
+    nodes[index], nodes[index + 1] = below, below + 1
+    mass, squares = (
+        sum_by(index, shares * (1 - upper), size) + sum_by(index + 1, shares * upper, size)
+        for shares in (mass, squares)
+    )
+    occupied = mass > 0
+    return nodes[occupied] * step, mass[occupied], squares[occupied]
+
+
+def _surroundings(points: Floats, step: float) -> Floats:
+    reach = _PAD + 1
+    breaks = np.flatnonzero(points[1:] - points[:-1] > 2 * reach * step)
+    first = np.concatenate([points[:1], points[breaks + 1]]) / step - reach
+    last = np.concatenate([points[breaks], points[-1:]]) / step + reach
+    counts = (last - first + 1).astype(np.intp)
+    return np.asarray((np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())) * step)
+
+
+def _union(first: Floats, second: Floats) -> Floats:
+    both = np.sort(np.concatenate([first, second]), kind="stable")
+    return both[run_starts(both[1:] != both[:-1])]
+
+
+@cache
+def _taps(order: int) -> Floats:
+    """Kernels narrowed by the variance that binning adds, so that the sums have the nominal widths."""
+    widths = np.sqrt(WIDTHS**2 - _BINNING_VARIANCE)[:, None]
+    distance = np.arange(_PAD, -_PAD - 1, -1) / widths
+    kernel = np.exp(-0.5 * distance**2) * (np.abs(distance) <= _PAD / widths[-1])
+    return np.asarray(kernel * distance**order / kernel.sum(axis=1, keepdims=True))
+
+
+def drawing_points(nodes: Floats, widths: Floats, positive: NDArray[np.bool_]) -> Floats:
+    """Ascending points at a fraction of the local width around the ``positive`` nodes, and at the ends of each run."""
+    live = positive[1:] | positive[:-1]
+    narrower = np.minimum(widths[1:], widths[:-1])
+    progress = np.concatenate([[0], np.cumsum(live * (np.diff(nodes) + np.abs(np.diff(widths))) / narrower)])
+    count = max(progress[-1] * np.clip(_AMPLE_POINTS / progress[-1], *_POINTS_PER_WIDTH), _FEWEST_POINTS)
+    shores = nodes[np.flatnonzero(np.diff(live, prepend=False, append=False))]
+    inner = np.interp(np.linspace(0, progress[-1], int(count) + 2)[1:-1], progress, nodes)
+    return np.sort(np.concatenate([shores, inner]), kind="stable")

@@ -1,0 +1,166 @@
+"""Figures drawn by Matplotlib."""
+
+from functools import singledispatch
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path as Outline
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+
+from kde_core.figure.model import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Regions, Rule, Segments
+from kde_core.wording import printable
+
+# The colour-blind-safe set of Okabe and Ito, with a darker yellow and a brown for its black.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5230", "#8f8a00")
+NEUTRALS = {INK: "#1f2933", MUTED: "#7b8794"}
+MARKERS = {"circle": "o", "diamond": "D", "square": "s", "triangle": "^"}
+POINTS_PER_PIXEL = 0.7
+MILLIMETRES_PER_INCH = 25.4
+STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.linewidth": 0.6,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "kde_core",
+    "pdf.fonttype": 42,
+    "text.usetex": False,
+}
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+def draw(figure: Figure, width: float = 160, height: float | None = None) -> Canvas:
+    """A Matplotlib figure of a size in millimetres, outside pyplot's care."""
+    size = (width / MILLIMETRES_PER_INCH, (height or width * figure.aspect) / MILLIMETRES_PER_INCH)
+    with mpl.rc_context(STYLE):
+        canvas = Canvas(figsize=size)
+        fill(canvas, figure)
+    return canvas
+
+
+def save(figure: Figure, target: Any, *, width: float = 160, height: float | None = None, dpi: float = 300) -> None:
+    """Write a file in the format that its name ends in; a text buffer takes SVG."""
+    kind = Path(target).suffix[1:].lower() if isinstance(target, str | Path) else "svg"
+    undated = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}.get(kind)
+    with mpl.rc_context(STYLE):
+        draw(figure, width, height).savefig(target, format=kind, dpi=dpi, metadata=undated)
+
+
+def fill(canvas: Canvas, figure: Figure) -> list[Axes]:
+    """Lay the panels out on an empty canvas, with one legend above them. Returns their axes."""
+    canvas.set_layout_engine("constrained", h_pad=0.03, w_pad=0.03, hspace=0, wspace=0)
+    rows, columns = figure.rows, figure.columns
+    grid = canvas.add_gridspec(len(rows), len(columns), height_ratios=rows, width_ratios=columns)
+    all_axes: list[Axes] = []
+    entries: dict[str, Artist] = {}
+    for panel in figure.panels:
+        axes = canvas.add_subplot(grid[panel.row, panel.column])
+        axes.spines[["top", "right"]].set_visible(False)
+        entries = entries | {name: artist for name, artist in draw_panel(axes, panel).items() if name not in entries}
+        if any(other.column == panel.column and other.row > panel.row for other in figure.panels):
+            axes.set_xlabel("")
+            axes.tick_params(axis="x", which="both", labelbottom=False, bottom=False)
+        if any(other.row == panel.row and other.column < panel.column for other in figure.panels):
+            axes.set_ylabel("")
+            axes.tick_params(axis="y", which="both", labelleft=False, left=False)
+        all_axes.append(axes)
+    if entries:
+        letters = max(map(len, entries)) + 7
+        across = max(int(canvas.get_figwidth() * 13 / letters), 1)
+        legend(canvas, entries, loc="outside lower center", ncols=across)
+    if figure.title:
+        canvas.suptitle(printable(figure.title), fontweight="bold", **PLAIN)
+    return all_axes
+
+
+def legend(parent: Axes | Canvas, entries: dict[str, Artist], **placement: Any) -> None:
+    """A legend whose entries are plain text, whatever they hold."""
+    box = parent.legend(list(entries.values()), [" "] * len(entries), frameon=False, **placement)
+    for text, name in zip(box.get_texts(), entries, strict=True):
+        text.set(text=printable(name), **PLAIN)
+
+
+def draw_panel(axes: Axes, panel: Panel) -> dict[str, Artist]:
+    """Draw one panel. Returns an artist for each legend entry, a line where there is one."""
+    entries: dict[str, Artist] = {}
+    for order, layer in enumerate(panel.layers):
+        color = NEUTRALS.get(layer.color) or PALETTE[layer.color % len(PALETTE)]
+        style = {"color": color, "alpha": layer.opacity, "zorder": 1 + order / len(panel.layers)}
+        artist = _draw(layer, axes, style)
+        if layer.name and (layer.name not in entries or isinstance(layer, Line)):
+            entries[layer.name] = artist
+    axes.set(xscale="log" if panel.x.log else "linear", xlim=(panel.x.low, panel.x.high))
+    axes.set(yscale="log" if panel.y.log else "linear", ylim=(panel.y.low, panel.y.high))
+    _label(axes.xaxis, panel.x)
+    _label(axes.yaxis, panel.y)
+    axes.spines["left"].set_visible(panel.y.ticks != ())
+    if panel.title:
+        across = {"left": 0.01, "center": 0.5, "right": 0.995}[panel.title_at]
+        axes.text(across, 0.97, printable(panel.title), transform=axes.transAxes, ha=panel.title_at, va="top", **PLAIN)
+    return entries
+
+
+def _label(target: mpl.axis.Axis, axis: Axis) -> None:
+    target.set_label_text(printable(axis.label), **PLAIN)
+    if axis.ticks is not None:
+        target.set_ticks([at for at, _ in axis.ticks], [printable(text) for _, text in axis.ticks], **PLAIN)
+        target.set_ticks([], minor=True)
+    elif axis.log:
+        decades = np.log10(axis.high / axis.low)
+        steps = (1,) if decades > 3 else (1, 2, 5)
+        target.set_major_locator(LogLocator(subs=steps) if decades > 0.8 else MaxNLocator(5))
+        target.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        target.set_minor_formatter(NullFormatter())
+
+
+@singledispatch
+def _draw(layer: Layer, axes: Axes, style: dict[str, Any]) -> Artist:
+    raise TypeError(f"{type(layer).__name__} is not a layer that can be drawn.")
+
+
+@_draw.register
+def _line(layer: Line, axes: Axes, style: dict[str, Any]) -> Artist:
+    return axes.plot(layer.x, layer.y, linestyle=layer.dash, linewidth=layer.width * POINTS_PER_PIXEL, **style)[0]
+
+
+@_draw.register
+def _band(layer: Area, axes: Axes, style: dict[str, Any]) -> Artist:
+    return axes.fill_between(layer.x, layer.low, layer.high, linewidth=0, **style)
+
+
+@_draw.register
+def _points(layer: Points, axes: Axes, style: dict[str, Any]) -> Artist:
+    for x, y, label in zip(layer.x, layer.y, layer.labels, strict=False):
+        place: dict[str, Any] = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center"}
+        axes.annotate(printable(label), (x, y), fontsize="small", **place, **PLAIN).set_in_layout(False)
+    size = layer.size * POINTS_PER_PIXEL
+    return axes.plot(layer.x, layer.y, MARKERS[layer.marker], markersize=size, markeredgewidth=0, **style)[0]
+
+
+@_draw.register
+def _segments(layer: Segments, axes: Axes, style: dict[str, Any]) -> Artist:
+    y = np.column_stack([layer.low, layer.high, np.full(len(layer.x), np.nan)]).ravel()
+    return axes.plot(
+        np.repeat(layer.x, 3), y, linewidth=layer.width * POINTS_PER_PIXEL, solid_capstyle="butt", **style
+    )[0]
+
+
+@_draw.register
+def _regions(layer: Regions, axes: Axes, style: dict[str, Any]) -> Artist:
+    rings = [Outline(np.vstack([ring, ring[:1]]), closed=True) for ring in layer.rings]
+    return axes.add_artist(PathPatch(Outline.make_compound_path(*rings), linewidth=0, **style))
+
+
+@_draw.register
+def _rule(layer: Rule, axes: Axes, style: dict[str, Any]) -> Artist:
+    upright = layer.axis == "x"
+    if layer.label:
+        frame = axes.get_xaxis_transform() if upright else axes.get_yaxis_transform()
+        place: dict[str, Any] = {"xycoords": frame, "xytext": (2, -2), "textcoords": "offset points", "va": "top"}
+        at = (layer.at, 1) if upright else (0, layer.at)
+        axes.annotate(printable(layer.label), at, fontsize="small", **place, **PLAIN).set_in_layout(False)
+    return (axes.axvline if upright else axes.axhline)(layer.at, linestyle=layer.dash, linewidth=0.7, **style)

@@ -1,0 +1,189 @@
+"""From the ``bandwidth`` argument to a kernel covariance."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kde_core.arrays import Floats
+from kde_core.checks import LARGEST, as_floats
+from kde_core.curves.density import select_bandwidth
+from kde_core.errors import InputError
+from kde_core.joint import points
+from kde_core.joint.cost import CostSurface
+from kde_core.joint.search import rows_searched, space_search, tilted_search, upright_search
+from kde_core.joint.ties import untie
+from kde_core.notes import Note
+from kde_core.wording import count_of
+
+RULES = ("scott", "silverman")
+SHAPES = ("per-axis", "scaled", "round", "full")
+SHAPE_HELP = (
+    "shape='per-axis' has a width for each axis, 'scaled' one width on standardised axes, "
+    "'round' one width on the axes as they are given, and 'full' is a full matrix"
+)
+RIDGE = 0.01  # The share of each variance that keeps a kernel from being flat along collinear columns.
+FEW_ROWS = 20
+
+
+class KernelChoice(NamedTuple):
+    """A kernel covariance, the cost around it if there is one, and what was decided on the way."""
+
+    covariance: Floats
+    surface: CostSurface | None = None
+    notes: tuple[str, ...] = ()
+
+
+def typed_covariance(bandwidth: ArrayLike, names: tuple[str, ...]) -> Floats:
+    """The covariance for one standard deviation, one per named axis, or a covariance matrix."""
+    dimensions = len(names)
+    expected = f"give one positive number, {dimensions} of them, or a {dimensions} x {dimensions} covariance matrix"
+    if bandwidth is None or isinstance(bandwidth, bool):
+        raise InputError(f"The bandwidth cannot be {bandwidth}; name a method, or {expected}.")
+    ordered = points.in_order(bandwidth, names)
+    given = as_floats(points.in_order(ordered.T, names) if hasattr(ordered, "columns") else ordered, "the bandwidth")
+    if given.shape not in ((), (1,), (dimensions,), (dimensions, dimensions)):
+        raise InputError(f"The bandwidth has shape {given.shape}; {expected}.")
+    widths = np.sqrt(np.abs(np.diag(given))) * np.sign(np.diag(given)) if given.ndim == 2 else given
+    if not (np.isfinite(given).all() and (widths >= points.SMALLEST).all() and (widths <= LARGEST).all()):
+        raise InputError(f"The bandwidth is zero, negative or out of range; {expected}.")
+    if given.ndim < 2:
+        return np.diag(np.broadcast_to(given**2, dimensions))
+    correlation = points.correlation_of(given)
+    if not np.allclose(correlation, correlation.T) or np.linalg.eigvalsh(correlation)[0] < 1e-14:
+        raise InputError("The bandwidth matrix is not symmetric and positive definite; give a covariance matrix.")
+    return (given + given.T) / 2
+
+
+def rule_factor(rule: str, size: float, dimensions: int) -> float:
+    """The ratio of the kernel's to the data's standard deviation, as in ``scipy.stats.gaussian_kde``.
+
+    >>> rule_factor("scott", 64, 2)
+    0.5
+    """
+    return float((size if rule == "scott" else size * (dimensions + 2) / 4) ** (-1 / (dimensions + 4)))
+
+
+def regular(covariance: Floats) -> Floats:
+    """The covariance with a little added to its diagonal, so that it is positive definite."""
+    return covariance + RIDGE * np.diag(np.diag(covariance))
+
+
+def choose(columns: Floats, weights: Floats | None, method: str, shape: str, names: tuple[str, ...]) -> KernelChoice:
+    """Select a kernel for (d, n) complete columns by a named method."""
+    if method not in ("shimazaki", *RULES):
+        raise InputError(
+            f"Unknown bandwidth {method!r} for a joint density. Choose one of: shimazaki, scott, silverman. "
+            f"The kernel's form is a separate option: {SHAPE_HELP}."
+        )
+    dimensions, count = columns.shape
+    if 1 < count < FEW_ROWS and dimensions >= max(10, 3 * count):
+        raise InputError(
+            f"There are only {count} rows of {dimensions:,} columns. Rows are observations, unlike in SciPy: "
+            "pass the transpose, or np.column_stack([x, y]). If the table is as meant, type a bandwidth."
+        )
+    centre, scale = points.centre_and_scale(columns)
+    varying, constant = np.flatnonzero(scale > 0), np.flatnonzero(scale == 0)
+    if not len(varying):
+        cause = "There is only one row" if columns.shape[1] == 1 else "All rows are equal"
+        raise InputError(f"{cause}, so no bandwidth can be chosen; give more rows or type a bandwidth.")
+    columns, names_varying = columns[varying], tuple(names[axis] for axis in varying)
+    if method in RULES:
+        inner = _by_rule(columns - centre[varying, None], weights, method, names_varying)
+    else:
+        inner = _by_cost(columns, weights, centre[varying], scale[varying], shape, names_varying)
+    if not len(constant):
+        return inner
+    covariance = np.diag((0.01 * np.where(np.abs(centre) > points.SMALLEST, centre, 1.0)) ** 2)
+    covariance[np.ix_(varying, varying)] = inner.covariance
+    note = f"No spread in {points.listed(names, constant)}: the width there is arbitrary, 1% of the value (0.01 for 0)."
+    return KernelChoice(covariance, None, (Note(note), *inner.notes))
+
+
+def _effective_size(count: int, weights: Floats | None, least: float) -> float:
+    size = count if weights is None else float(weights.sum() ** 2 / (weights @ weights))
+    if size < least:
+        raise InputError("One row holds all the weight, or most of it, so no bandwidth can be chosen; type one.")
+    return size
+
+
+def _by_rule(columns: Floats, weights: Floats | None, rule: str, names: tuple[str, ...]) -> KernelChoice:
+    size = _effective_size(columns.shape[1], weights, least=1 + 1e-9)
+    covariance = np.atleast_2d(np.cov(columns, aweights=weights)) * rule_factor(rule, size, len(columns)) ** 2
+    dependent = points.dependent_columns(points.correlation_of(covariance))
+    if not len(dependent):
+        return KernelChoice(covariance)
+    note = f"Collinear with the other columns: {points.listed(names, dependent)}. The kernel was widened by a 1% ridge."
+    return KernelChoice(regular(covariance), None, (Note(note),))
+
+
+def _by_cost(
+    columns: Floats, weights: Floats | None, centre: Floats, scale: Floats, shape: str, names: tuple[str, ...]
+) -> KernelChoice:
+    standard = (columns - centre[:, None]) / scale[:, None]
+    correlation = points.bulk_correlation(standard)
+    dependent = points.dependent_columns(correlation)
+    free = np.setdiff1d(np.arange(len(columns)), dependent)
+    sizes = scale.min() / scale if shape == "round" else np.ones(len(scale))
+    surface, notes = None, []
+    if len(free) == 1:
+        selection = select_bandwidth(columns[0], weights=weights)
+        kernel, notes = np.array([[(selection.value / scale[0]) ** 2]]), list(selection.notes)
+    else:
+        kept = free if len(dependent) else slice(None)
+        rows, steps, notes = untie(columns[kept], tuple(names[axis] for axis in free))
+        chosen = standard[kept][:, rows]
+        shares = np.ones(chosen.shape[1]) if weights is None else weights[rows]
+        # Below this size the cost falls for ever as the kernel widens.
+        size = _effective_size(len(shares), shares, least=1.05 / (1 - 2 ** (-1 - len(free) / 2)))
+        data = chosen, shares / shares.sum(), steps / scale[free]
+        kernel, surface = _search(*data, sizes[free], correlation[np.ix_(free, free)], shape)
+        notes += _search_notes(kernel, data[2], len(shares), size, [names[axis] for axis in free])
+    if len(dependent):
+        widths = sizes * (np.sqrt(np.diag(kernel)) / sizes[free]).mean()
+        widths[free] = np.sqrt(np.diag(kernel))
+        if shape == "round":  # The width was chosen on a shadow of the data, which is shorter than they are.
+            widths *= np.linalg.norm(scale) / np.linalg.norm(scale[free])
+        kernel = regular(correlation * np.outer(widths, widths)) if shape == "full" else np.diag(widths**2)
+        surface, collinear = None, points.listed(names, dependent)
+        notes.insert(0, f"Collinear with the other columns: {collinear}. The widths were chosen on those alone.")
+    elif shape != "full" and np.abs(correlation - np.eye(len(free))).max() > 0.95:
+        text = "The columns are strongly correlated; a tilted kernel would follow them better."
+        notes.append(Note(text, action="Tilt the kernel", remedy={"shape": "full"}))
+    if surface is not None:
+        surface = CostSurface(surface.x * scale[0], surface.y * scale[1], surface.cost / scale.prod())
+    return KernelChoice(kernel * np.outer(scale, scale), surface, tuple(notes))
+
+
+def _search(
+    columns: Floats, weights: Floats, steps: Floats, sizes: Floats, correlation: Floats, shape: str
+) -> tuple[Floats, CostSurface | None]:
+    """The best kernel of a shape for standardised columns; linked widths keep the proportions of ``sizes``."""
+    start = 0.8 * rule_factor("scott", 1 / float(weights @ weights), len(columns)) * sizes
+    if shape != "full":
+        if len(columns) == 2:
+            return upright_search(columns, weights, steps, start, linked=shape != "per-axis")
+        return np.diag(space_search(columns, weights, steps, start, linked=shape != "per-axis") ** 2), None
+    if len(columns) == 2 and len(weights) >= FEW_ROWS:
+        return tilted_search(columns, weights, steps, correlation * np.outer(start, start))
+    # With a free tilt the kernel could lie flat along a few pairs, so it keeps the data's own shape.
+    root = np.linalg.cholesky(correlation)
+    whitening = np.linalg.inv(root)
+    widths = space_search(whitening @ columns, weights, np.sqrt(whitening**2 @ steps**2), start, linked=True)
+    return (root * widths**2) @ root.T, None
+
+
+def _search_notes(kernel: Floats, steps: Floats, count: int, size: float, names: list[str]) -> list[str]:
+    notes = []
+    if len(coarse := np.flatnonzero(np.diag(kernel) < (0.75 * steps) ** 2)):
+        notes.append(
+            f"The width is below the spacing of the tied values of {points.listed(names, coarse)}, "
+            "so their rounding limits the detail. It is never less than half that spacing."
+        )
+    if count < FEW_ROWS:
+        notes.append(f"With only {count_of(count, 'row')} to go by, the bandwidth is a rough guess.")
+    elif size < FEW_ROWS:
+        notes.append(f"The weights leave the worth of only {size:.2g} rows, so the bandwidth is a rough guess.")
+    if len(names) > 2 and count > rows_searched(len(names)):
+        notes.append(f"The bandwidth was chosen on {rows_searched(len(names)):,} rows and scaled to all {count:,}.")
+    return notes

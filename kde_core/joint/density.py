@@ -1,0 +1,224 @@
+"""Kernel densities in two or more dimensions: their values, samples, grid and contours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kde_core.arrays import Floats, Frozen
+from kde_core.checks import LARGEST, as_generator, as_weights, as_whole
+from kde_core.curves.curve import Curve
+from kde_core.curves.density import density
+from kde_core.display import Shown
+from kde_core.errors import InputError
+from kde_core.joint.bandwidth import SHAPE_HELP, SHAPES, KernelChoice, choose, typed_covariance
+from kde_core.joint.contours import Contour, Grid, enclosing_levels, rings_above
+from kde_core.joint.cost import CostSurface
+from kde_core.joint.grids import kernel_grid
+from kde_core.joint.points import as_columns, as_queries, column_names, complete_rows
+from kde_core.joint.sums import log_kernel_sums, whitening
+from kde_core.notes import Note
+from kde_core.wording import count_of
+
+Viewport = tuple[tuple[float, float], tuple[float, float]]
+
+MOST_NODES = 4096
+CONTOUR_NODES = (96, 400)
+PROBABILITIES = (0.25, 0.5, 0.75, 0.95)
+MOST_DIMENSIONS = 1000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class JointDensity(Frozen, Shown):
+    """A sum of Gauss kernels with unit volume.
+
+    Attributes:
+        points: The rows used, (n, d).
+        weights: Their weights, with mean 1, or None.
+        covariance: The kernel's covariance, (d, d).
+        names: The columns' names.
+        method: The selector's name, or "typed".
+        surface: The cost around the chosen widths, after a search in two dimensions.
+        notes: What was decided on the way.
+    """
+
+    points: Floats
+    weights: Floats | None
+    covariance: Floats
+    names: tuple[str, ...]
+    method: str
+    surface: CostSurface | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def n(self) -> int:
+        """The number of rows used."""
+        return len(self.points)
+
+    @property
+    def bandwidth(self) -> Floats:
+        """The kernel's standard deviation along each axis, in that axis's unit."""
+        return np.sqrt(np.diag(self.covariance))
+
+    @property
+    def tilt(self) -> float:
+        """The kernel's correlation between the first two axes."""
+        return float(self.covariance[0, 1] / self.bandwidth[:2].prod())
+
+    def log_evaluate(self, at: ArrayLike) -> Floats:
+        """The log density at (m, d) positions or at one, as (m,). It is finite however far away; NaN gives NaN."""
+        queries = as_queries(at, self.names)
+        result = np.where(np.isnan(queries).any(axis=0), np.nan, -np.inf)
+        finite = np.flatnonzero(np.isfinite(queries).all(axis=0))
+        queries = np.clip(queries[:, finite], -10 * LARGEST, 10 * LARGEST)
+        sums = log_kernel_sums(self.points.T, self.weights, self.covariance, queries)
+        result[finite] = sums + whitening(self.covariance)[1] - np.log(self.n)
+        return result
+
+    def evaluate(self, at: ArrayLike) -> Floats:
+        """The density at (m, d) positions or at one, as (m,), per product of the columns' units."""
+        return np.exp(self.log_evaluate(at))
+
+    def sample(self, size: int, rng: int | np.random.Generator | None = None) -> Floats:
+        """Draw (size, d) new points from the density."""
+        size, generator = as_whole(size, "sample size", 0, 10**8), as_generator(rng)
+        rows = generator.choice(self.n, size, p=None if self.weights is None else self.weights / self.weights.sum())
+        noise = generator.standard_normal((size, len(self.names)))
+        return self.points[rows] + noise @ np.linalg.cholesky(self.covariance).T
+
+    def marginal(self, axis: int | str) -> Curve:
+        """The density of one column, given by position or name, at this kernel's width along it."""
+        if axis not in (*self.names, *range(len(self.names))):
+            raise InputError(f"There is no axis {axis!r}; use 0 to {len(self.names) - 1}, or a column's name.")
+        axis = self.names.index(axis) if isinstance(axis, str) else int(axis)
+        return density(self.points[:, axis], bandwidth=float(self.bandwidth[axis]), weights=self.weights)
+
+    @cached_property
+    def view(self) -> Viewport:
+        """The ranges of two axes that show the bulk of the density; far outliers stay outside."""
+        if len(self.names) != 2:
+            raise InputError(f"Grids and contours need two columns, not {len(self.names)}; use evaluate instead.")
+        (left, right), (bottom, top) = (bulk(column) for column in self.points.T)
+        across, up = (3 * self.bandwidth).tolist()
+        return (left - across, right + across), (bottom - up, top + up)
+
+    def grid(self, size: int | tuple[int, int] = 128, view: Viewport | None = None) -> Grid:
+        """The density on ``size`` evenly spaced nodes per axis over ``((x0, x1), (y0, y1))``, by default ``view``."""
+        return self._grid(size, self._checked(view), self.covariance)
+
+    def levels(self, probabilities: ArrayLike = PROBABILITIES, view: Viewport | None = None) -> Floats:
+        """The densities whose contours enclose these probabilities; NaN for one that the view does not hold."""
+        return enclosing_levels(self._picture(view), probabilities)
+
+    def contours(self, probabilities: ArrayLike = PROBABILITIES, view: Viewport | None = None) -> tuple[Contour, ...]:
+        """The smallest regions that enclose these probabilities, for those that the view holds. Needs contourpy."""
+        grid = self._picture(view)
+        levels = enclosing_levels(grid, probabilities)
+        shares, levels = np.ravel(probabilities)[levels > 0].tolist(), levels[levels > 0]
+        return tuple(map(Contour, shares, levels.tolist(), rings_above(grid.x, grid.y, grid.density, levels)))
+
+    def _checked(self, view: Viewport | None) -> Floats:
+        limits = as_columns(self.view if view is None or len(self.names) != 2 else view, "view's limits").T
+        if limits.shape != (2, 2) or not np.isfinite(limits).all() or (limits[:, 0] >= limits[:, 1]).any():
+            raise InputError("A view is two finite, ascending ranges: ((x0, x1), (y0, y1)).")
+        return limits
+
+    def blurred(self, view: Viewport | None = None) -> bool:
+        """Whether the kernel is so narrow beside the view that levels and contours are those of a wider one."""
+        return bool(self._resolution(self._checked(view))[1].any())
+
+    def _resolution(self, limits: Floats) -> tuple[tuple[int, int], Floats]:
+        """Nodes that resolve the kernel, and the variance to add to one that is too narrow for the finest grid."""
+        spans = limits[:, 1] - limits[:, 0]
+        narrowest = 1 / np.linalg.norm(whitening(self.covariance)[0], axis=0)
+        across, up = nodes = np.clip(2 * spans / narrowest, *CONTOUR_NODES).astype(int)
+        return (int(across), int(up)), np.maximum((0.6 * spans / nodes) ** 2 - narrowest**2, 0)
+
+    def _picture(self, view: Viewport | None) -> Grid:
+        limits = self._checked(view)
+        size, widening = self._resolution(limits)
+        return self._grid(size, limits, self.covariance + np.diag(widening))
+
+    def _grid(self, size: int | tuple[int, int], limits: Floats, covariance: Floats) -> Grid:
+        nodes = np.ravel(size)
+        if nodes.dtype.kind not in "iu" or len(nodes) not in (1, 2) or nodes.min() < 2 or nodes.max() > MOST_NODES:
+            raise InputError(f"A grid's size is one or two whole numbers from 2 to {MOST_NODES}, not {size!r}.")
+        x, y = (np.linspace(limits[axis, 0], limits[axis, 1], nodes[-axis]) for axis in range(2))
+        sums = kernel_grid(self.points.T, self.weights, covariance, x, y)
+        return Grid(x, y, sums * (np.exp(whitening(covariance)[1]) / self.n))
+
+    def __repr__(self) -> str:
+        widths = ", ".join(f"{width:.4g}" for width in self.bandwidth[:6]) + (", ..." if len(self.names) > 6 else "")
+        return f"JointDensity(n={self.n}, bandwidth=({widths}), method={self.method!r}, notes={len(self.notes)})"
+
+
+def bulk(values: Floats) -> tuple[float, float]:
+    """The range of the values, without those that lie further from the middle 90% than that is wide."""
+    ordered = np.sort(values[:: 1 + 2 * (len(values) // 2000)])
+    low, high = ordered[len(ordered) // 20], ordered[-1 - len(ordered) // 20]
+    least, most = values.min(), values.max()
+    if low < high and (least < 2 * low - high or most > 2 * high - low):
+        kept = values[(values >= 2 * low - high) & (values <= 2 * high - low)]
+        least, most = kept.min(), kept.max()
+    return float(least), float(most)
+
+
+def joint_density(
+    points: ArrayLike,
+    *,
+    bandwidth: str | ArrayLike = "shimazaki",
+    shape: str = "per-axis",
+    weights: ArrayLike | None = None,
+    names: Sequence[str] | None = None,
+) -> JointDensity:
+    """Estimate the density of points with a Gauss kernel.
+
+    Args:
+        points: One row per observation, (n, d). Rows with a missing cell are left out.
+        bandwidth: "shimazaki" minimises the cost of Eq. 10; "scott" and "silverman" are SciPy's multiples of the
+            data's covariance. Or the kernel's standard deviation in the data's units, one for all axes or one for
+            each, or its (d, d) covariance.
+        shape: The kernels among which "shimazaki" chooses: "per-axis" has a width for each axis, "scaled" one width
+            on axes that it standardises, "round" one width on the axes as they are given (on a map, or after scaling
+            them yourself, say to [0, 1]), and "full" may also tilt.
+        weights: An importance weight for each row, (n,).
+        names: The columns' names, for notes and plots; by default a data frame's.
+
+    >>> joint = joint_density(np.random.default_rng(0).normal(size=(500, 2)) * [1, 100])
+    >>> (joint.bandwidth / [1, 100]).round(1), joint.grid(64).density.shape
+    (array([0.4, 0.4]), (64, 64))
+    """
+    if not isinstance(shape, str) or shape not in SHAPES:
+        raise InputError(f"Unknown kernel shape {shape!r}: {SHAPE_HELP}.")
+    columns = as_columns(points)
+    if len(columns) > MOST_DIMENSIONS:
+        raise InputError(
+            f"There are {len(columns):,} columns, over the limit of {MOST_DIMENSIONS:,}; rows are observations."
+        )
+    rows, count = complete_rows(columns), columns.shape[1]
+    names = column_names(points, names, len(columns))
+    masses = None
+    if weights is not None:
+        given = as_weights(weights, count)
+        usable = np.flatnonzero(given > np.nan_to_num(given).max() / LARGEST)
+        rows = usable if rows is None else np.intersect1d(rows, usable, assume_unique=True)
+        masses = given[rows]
+    notes: tuple[str, ...] = ()
+    if rows is not None and len(rows) < count:
+        cause = "a missing cell" if masses is None else "a missing cell or no weight"
+        if not len(rows):
+            raise InputError(f"Every row has {cause}; choose columns that have values in the same rows.")
+        notes = (Note(f"Left out {count_of(count - len(rows), 'row')} with {cause}."),)
+        columns = np.ascontiguousarray(columns[:, rows])
+    if masses is not None:
+        masses /= masses.max()
+        masses /= masses.mean()
+    if isinstance(bandwidth, str):
+        method, choice = bandwidth, choose(columns, masses, bandwidth, shape, names)
+    else:
+        method, choice = "typed", KernelChoice(typed_covariance(bandwidth, names))
+    if method != "shimazaki" and shape != "per-axis":
+        notes += (Note(f"The shape {shape!r} had no effect: only bandwidth='shimazaki' chooses among shapes."),)
+    return JointDensity(columns.T, masses, choice.covariance, names, method, choice.surface, notes + choice.notes)

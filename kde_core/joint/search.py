@@ -1,0 +1,198 @@
+"""Finding the cost's minimum in two and more dimensions.
+
+In the plane the data are binned for the current kernel, the minimum is sought among kernels of about that size, and
+if it lies at the edge of those the data are binned again there. So neither the range nor an outlier limits the
+resolution. With more columns the cost is summed over a list of pairs.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from kde_core.arrays import Floats, subset
+from kde_core.joint.cost import TERMS, CostSurface, PlaneCost
+
+LADDER = np.linspace(np.log(0.3), np.log(3.0), 29)  # Log widths scanned, relative to the current kernel.
+TRUSTED = (np.log(0.7), np.log(1.7))
+MOST_MOVES = 30
+MOST_ROWS = 1000
+MOST_CELLS = 5e6  # Of the list of squared offsets.
+Family = Callable[[Floats], Floats]  # From parameters, on a log scale, to a kernel's variances or covariance.
+Cost = Callable[[Floats], tuple[float, Floats]]  # From those to the cost and its gradient with respect to them.
+
+NUDGE = 1e-6
+LONGEST_STEP = 0.4
+
+
+def upright_search(
+    columns: Floats, weights: Floats, steps: Floats, start: Floats, *, linked: bool
+) -> tuple[Floats, CostSurface]:
+    """The best diagonal covariance, from the widths ``start``; if ``linked``, among multiples of them."""
+    floor = steps / 2
+
+    def widths(parameters: Floats) -> Floats:
+        return np.maximum(start * np.exp(parameters), floor)
+
+    def family(parameters: Floats) -> Floats:
+        return np.diag(widths(parameters) ** 2)
+
+    lowest = np.log(np.maximum(floor / start, 1e-14))
+    lowest = lowest.min(keepdims=True) if linked else lowest
+    centre = np.maximum(lowest, 0.0)
+    visited: list[Floats] = []
+    for _ in range(MOST_MOVES):
+        cost = PlaneCost(columns, weights, steps, family(centre))
+        ladder = np.maximum(centre + LADDER[:, None], lowest)
+        x, y = widths(ladder).T
+        scan = cost.scan(x, y)
+        minima = [ladder[index, np.arange(len(centre))] for index in _minima(np.diag(scan) if linked else scan)]
+        # Narrow minima are often noise: take the widest that is within a standard error of the lowest.
+        least = cost(family(minima[0]))[0]
+        best = next(
+            rival
+            for rival in sorted(minima, key=lambda rival: -rival.sum())
+            if rival is minima[0]
+            or cost(family(rival))[0] - least <= cost.standard_error(family(rival), family(minima[0]))
+        )
+        best = descend(cost, family, best, ladder[0], ladder[-1])
+        visited.append(centre)
+        if any(_trusted(best - earlier) for earlier in visited):
+            break
+        centre = best
+    (x, rows), (y, across) = np.unique(x, return_index=True), np.unique(y, return_index=True)
+    return family(best), CostSurface(x, y, scan[np.ix_(rows, across)])
+
+
+def tilted_search(columns: Floats, weights: Floats, steps: Floats, start: Floats) -> tuple[Floats, CostSurface]:
+    """The best full covariance downhill of ``start``; it is never narrower than half a rounding step."""
+    floor = np.diag(steps**2 / 4)
+    root = np.linalg.cholesky(start)
+
+    def moved(parameters: Floats) -> Floats:
+        across, up = np.exp(parameters[:2])
+        return np.asarray(root @ [[across, 0.0], [parameters[2] * across, up]])
+
+    def family(parameters: Floats) -> Floats:
+        factor = moved(parameters)
+        return floor + factor @ factor.T
+
+    kernel = floor + start
+    for _ in range(MOST_MOVES):
+        cost = PlaneCost(columns, weights, steps, kernel)
+        best = descend(cost, family, np.zeros(3), np.array([-0.9, -0.9, -0.7]), np.array([0.9, 0.9, 0.7]))
+        change = np.linalg.solve(np.linalg.cholesky(kernel), np.linalg.cholesky(family(best)))
+        kernel, root = family(best), moved(best)
+        settled = np.abs(change - np.eye(2)).max() < (0.35 if abs(best[2]) < 0.7 and best[:2].min() > -0.9 else 0.01)
+        if settled or kernel[0, 1] ** 2 > (1 - 1e-13) * kernel[0, 0] * kernel[1, 1]:
+            break
+    x, y = np.diag(np.linalg.cholesky(kernel))[:, None] * np.exp(LADDER)
+    return kernel, CostSurface(x, y, PlaneCost(columns, weights, steps, kernel).scan(x, y))
+
+
+def _trusted(change: Floats) -> bool:
+    return bool(change.min() >= TRUSTED[0] and change.max() <= TRUSTED[1])
+
+
+def _minima(cost: Floats) -> np.ndarray:
+    """Indices of the local minima of a line or a surface, edges included, lowest first."""
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(cost, 1, mode="edge"), (3,) * cost.ndim)
+    lowest = cost <= windows.min(axis=tuple(range(-cost.ndim, 0)))
+    return np.argwhere(lowest)[np.unique(cost[lowest], return_index=True)[1]]
+
+
+def rows_searched(dimensions: int) -> int:
+    """How many rows the search uses at most."""
+    return max(100, min(MOST_ROWS, int(np.sqrt(2 * MOST_CELLS / dimensions))))
+
+
+def space_search(columns: Floats, weights: Floats, steps: Floats, start: Floats, *, linked: bool) -> Floats:
+    """The best widths of a product kernel, from the widths ``start``; if ``linked``, among multiples of them.
+
+    Large samples are searched on a subset of m rows, and the widths scaled by (m / n)^(1 / (d + 4)).
+    """
+    dimensions, count = columns.shape
+    rows = subset(count, rows_searched(dimensions))
+    shrink = (len(rows) / count) ** (1 / (dimensions + 4))
+    unit = start / shrink
+    weights = weights[rows] / weights[rows].sum()
+    one, other = np.triu_indices(len(rows), 1)
+    offsets = np.array([(axis[one] - axis[other]) ** 2 for axis in columns[:, rows] / unit[:, None]])
+    products = 2 * weights[one] * weights[other]
+    blur, floor = (steps / unit) ** 2 / 6, (steps / unit) ** 2 / 4
+    base = np.maximum(floor, 1.0)
+
+    def cost(variances: Floats, *, slope: bool = True) -> tuple[float, Floats]:
+        value = (weights @ weights) * np.prod(variances / base) ** -0.5
+        gradient = -value / 2 / variances
+        for spread, sign in TERMS:
+            widened = spread * variances + blur
+            terms = np.exp(np.maximum((-0.5 / widened) @ offsets, -700.0)) * products
+            height = sign * np.prod(widened / (2 * base)) ** -0.5
+            total = terms.sum()
+            value += height * total
+            if slope:
+                gradient += height * spread / 2 * (offsets @ terms / widened - total) / widened
+        return float(value), gradient
+
+    def family(parameters: Floats) -> Floats:
+        return np.asarray(np.maximum(np.exp(2 * parameters), floor))
+
+    def along(size: float) -> float:
+        return cost(family(np.array([size])), slope=False)[0]
+
+    # Walk downhill from a generous width to the widest minimum; in many dimensions narrower ones rest on single pairs.
+    stride, limit = min(0.3, 3 / dimensions), min(30.0, 300 / dimensions)
+    size, value = 0.5, along(0.5)
+    for step in (stride, -stride):
+        while abs(size + step) < limit and (ahead := along(size + step)) < value:
+            size, value = size + step, ahead
+    if linked:
+        low, best = np.array([size - stride]), np.array([size])
+    else:
+        low = np.maximum(np.log(np.maximum(floor, 1e-300)) / 2, size - limit / 2)
+        best = np.maximum(low, size)
+    best = descend(cost, family, best, low, best + limit / 2)
+    return np.maximum(np.sqrt(family(best)) * start, steps / 2)
+
+
+def descend(cost: Cost, family: Family, start: Floats, low: Floats, high: Floats) -> Floats:
+    """The parameters at the local minimum downhill of ``start``, inside a box; by projected BFGS.
+
+    >>> bowl = lambda v: (float(((v - 2) ** 2).sum()), 2 * (v - 2))
+    >>> descend(bowl, np.exp, np.zeros(1), np.array([-5.0]), np.array([5.0])).round(3)
+    array([0.693])
+    """
+    identity = np.eye(len(start))
+
+    def measure(at: Floats) -> tuple[float, Floats]:
+        kernel = family(at)
+        value, gradient = cost(kernel)
+        return value, np.array([(gradient * (family(at + NUDGE * unit) - kernel)).sum() / NUDGE for unit in identity])
+
+    at = np.clip(start, low, high)
+    value, slope = measure(at)
+    inverse = None
+    for _ in range(60):
+        free = ~(((at <= low) & (slope > 0)) | ((at >= high) & (slope < 0)))
+        if not (slope * free).any():
+            break
+        step = -(slope * free) / np.abs(slope * free).max() * 0.1 if inverse is None else -inverse @ (slope * free)
+        step = step * free * min(1.0, LONGEST_STEP / np.abs(step).max())
+        while np.abs(step).max() > 1e-4:
+            ahead = np.clip(at + step, low, high)
+            new_value, new_slope = measure(ahead)
+            if new_value < value:
+                break
+            step /= 3
+        else:
+            break
+        moved, change = ahead - at, (new_slope - slope) * free
+        at, value, slope = ahead, new_value, new_slope
+        curvature = moved @ change
+        if curvature > 0:
+            inverse = identity * curvature / (change @ change) if inverse is None else inverse
+            mix = identity - np.outer(moved, change) / curvature
+            inverse = mix @ inverse @ mix.T + np.outer(moved, moved) / curvature
+        elif inverse is not None:
+            inverse = 3 * inverse
+    return at

@@ -1,0 +1,1 @@
+"""Numerical building blocks: samples, their boundary, kernels, grids and kernel sums."""

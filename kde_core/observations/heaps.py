@@ -1,0 +1,136 @@
+"""Find values of rounded data that hold more than their share: regular heaps, and single point masses."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from kde_core.arrays import Floats, Indices
+from kde_core.numerics.grids import sum_by
+from kde_core.observations.ties import MOST_POINT_MASSES, rounding_step
+
+_PERIODS = (2, 3, 4, 5, 6, 10, 12, 15, 20, 25, 30, 50, 60, 100)
+_COMMON_PERIOD = 300
+_PHASES = [(period, phase) for period in _PERIODS for phase in range(period)]
+_CLASSES = np.concatenate([_PHASES.index((period, 0)) + np.arange(_COMMON_PERIOD) % period for period in _PERIODS])
+_MOST_CELLS = 200_000
+_EDGE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Heaps:
+    """Values rounded more coarsely than the rest: a ``share`` of each count came from ``parts`` cells of ``step``."""
+
+    share: Floats
+    parts: Indices
+    step: float
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """Counts on consecutive lattice points, and the place of each distinct value among them."""
+
+    step: float
+    place: Indices
+    counts: Floats
+
+    @staticmethod
+    def of(values: Floats, counts: Floats, step: float) -> "Lattice | None":
+        """The lattice, if the values lie on one and are tied often enough to show any excess."""
+        if values.size < 8 or counts.max() < 6 or values.size > _MOST_CELLS:
+            return None
+        gaps = np.maximum(np.rint((values[1:] - values[:-1]) / step), 0)
+        if np.count_nonzero(gaps == 0) > 0.05 * gaps.size:
+            return None
+        gaps = np.where(gaps > 2 * _COMMON_PERIOD, _COMMON_PERIOD + gaps % _COMMON_PERIOD, gaps)
+        if gaps.sum() > _MOST_CELLS:
+            return None
+        place = np.concatenate(([_EDGE], _EDGE + gaps.cumsum())).astype(np.intp)
+        return Lattice(step, place, sum_by(place, counts, int(place[-1]) + _EDGE + 1))
+
+    def beside(self, offset: int) -> Floats:
+        """The count ``offset`` points from each value."""
+        return self.counts[self.place + offset]
+
+    def point_masses(self) -> tuple[Floats, Floats]:
+        """The excess of each value that stands alone above level neighbours, and its significance in sigmas."""
+        own = self.beside(0)
+        near = self.beside(-1), self.beside(1)
+        far = (self.beside(-2) + self.beside(-3)) / 2, (self.beside(2) + self.beside(3)) / 2
+        sides = np.maximum(near[0] > 0, far[0] > 0) + np.maximum(near[1] > 0, far[1] > 0).astype(np.float64)
+        inner, outer = (near[0] + near[1]) / np.maximum(sides, 1), (far[0] + far[1]) / np.maximum(sides, 1)
+        level = np.maximum((inner + outer) / 2, np.maximum(*near) - np.sqrt(inner))
+        excess = np.rint(own - np.maximum(level, 1))
+        sigmas = 2 * (np.sqrt(own) - np.sqrt(level + 0.5)) / math.sqrt(1.25)
+        # A true narrow peak lifts its shoulders too.
+        alone = (sides > 0) & (inner - outer < 0.25 * excess + np.sqrt(np.minimum(inner, excess.clip(0))))
+        sigmas = np.where(alone & (excess > 0), sigmas, 0.0)
+        sigmas[np.argsort(sigmas)[:-MOST_POINT_MASSES]] = 0
+        return excess, sigmas
+
+    def heaps(self) -> Heaps | None:
+        """The most evident regular heaping, if there is any."""
+        counts = self.counts
+        level = (counts[1:-3] + counts[3:-1]) / 2
+        excess = counts[2:-2] - level
+        standing = excess > 1.2 * np.sqrt(1.5 * level + 1)
+        if np.count_nonzero(standing) < 3:
+            return None
+        shoulders = level - (counts[:-4] + counts[4:]) / 2
+        cells = np.arange(2, counts.size - 2) % _COMMON_PERIOD
+        totals, levels = (
+            sum_by(_CLASSES, np.tile(sum_by(cells, part, _COMMON_PERIOD), len(_PERIODS)), len(_PHASES))
+            for part in (excess, level)
+        )
+        best, found = 0.0, None
+        for period, phase in (_PHASES[index] for index in np.flatnonzero(totals > 3 * np.sqrt(1.5 * levels + 1))):
+            on = slice((phase - 2) % period, None, period)
+            total = excess[on].sum() - excess[on].max(initial=0)  # One point mass is no heaping.
+            noise = math.sqrt((counts[2:-2][on].sum() + level[on].sum()) * (0.75 if period > 2 else 1) + 1)
+            sharp = period < 5 or shoulders[on].sum() < 0.2 * total + math.sqrt(level[on].sum())
+            usual = float(level[on].sum()) + 1
+            # Slight heaps need firmer evidence, since chance makes those.
+            needed = max(2.8, math.sqrt(2 * math.log(period)) + 1) if total > 0.4 * usual else 5.0
+            if total > needed * noise and total**2 / usual > best and sharp and np.count_nonzero(standing[on]) >= 3:
+                best, found = total**2 / usual, (period, phase)
+        if found is None:
+            return None
+        period, phase = found
+        share = (excess / np.maximum(counts[2:-2], 1)).clip(0)[self.place - 2]
+        return Heaps(np.where(self.place % period == phase, share, 0.0), np.full(self.place.size, period), self.step)
+
+
+def find_heaps(values: Floats, counts: Floats, step: float) -> Heaps | None:
+    """The values that were rounded more coarsely than ``step``, which is 0 if the rest is not rounded at all."""
+    if not step:
+        return _among_unrounded(values, counts)
+    # Heaps add tied pairs, so the step that explains the ties may be a multiple of the true one.
+    gaps = np.sort(np.diff(values[:_MOST_CELLS]))
+    finest = float(gaps[0]) if gaps[gaps.size // 4] < 1.01 * gaps[0] < 0.6 * step else step
+    lattice = Lattice.of(values, counts, finest)
+    return _coarser_stretches(values, counts, step) or (lattice.heaps() if lattice else None)
+
+
+def _coarser_stretches(values: Floats, counts: Floats, step: float) -> Heaps | None:
+    """Stretches rounded more coarsely than ``step``, as a fixed number of significant digits makes them."""
+    gaps = np.rint(np.diff(values) / step)
+    even = np.flatnonzero((gaps[1:] == gaps[:-1]) & (gaps[1:] >= 4) & (gaps[1:] <= 1000)) + 1
+    parts = np.ones(values.size, dtype=np.intp)
+    for spacing in sorted(set(gaps[even[counts[even] > 1]].tolist())):
+        members = even[gaps[even] == spacing]
+        # Values this sparse on the finer lattice would hardly ever be tied.
+        tied = members.size >= 3 and counts[members].sum() - members.size >= max(8, 4 * members.size / spacing)
+        fitting = gaps % spacing == 0
+        if tied and (fitting[members - 2] & fitting.take(members + 1, mode="clip")).mean() > 0.6:
+            parts[np.concatenate(([True], fitting)) & np.concatenate((fitting, [True]))] = spacing
+            parts[np.concatenate((members - 1, members + 1))] = spacing
+    return Heaps((parts > 1).astype(np.float64), parts, step) if parts.max() > 1 else None
+
+
+def _among_unrounded(values: Floats, counts: Floats) -> Heaps | None:
+    """Heaps where the tied values lie on a lattice and the others do not."""
+    tied = counts > 2
+    if np.count_nonzero(tied) <= MOST_POINT_MASSES:
+        return None
+    step = rounding_step(values[tied], counts[tied])
+    return Heaps(tied.astype(np.float64), np.full(tied.size, 8), step / 8) if step else None

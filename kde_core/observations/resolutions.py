@@ -1,0 +1,179 @@
+"""A sample at whatever resolution a job needs. Very many values are merged in cells, and sorted only if need be."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.arrays import Floats
+from kde_core.numerics.sample import Sample
+
+MANY = 30_000
+"""Past this many values, merging them pays."""
+
+SIXTEENTHS = np.linspace(0, 1, 17)
+_CHUNK = 1 << 14
+_STRETCH = 1000
+_FEW = 4096
+_FINER = 4
+
+
+def natural_cell(sixteenths: Floats, size: float) -> float:
+    """A cell about a thirtieth of the bandwidth that the densest eighth of the data would need if it were normal."""
+    eighths = sixteenths[2:] - sixteenths[:-2]
+    eighths = eighths[eighths > 0]
+    if not eighths.size:
+        return 0.0
+    # The densest eighth of a small sample is dense by chance.
+    width = max(float(eighths.min()), float(np.sort(eighths)[eighths.size // 2]) * min(30 / size, 0.7))
+    return float(width / 0.31 * size**-0.2 / 30)
+
+
+@dataclass(frozen=True, eq=False)
+class Condensed:
+    """The values merged in cells, and the sorted values of the densest stretch, in which to look for ties."""
+
+    cell: float
+    sample: Sample
+    stretch: Floats
+
+
+def condense(values: Floats, extent: tuple[float, float], bounds: tuple[float, float]) -> Condensed | None:
+    """Merge values in their natural cell; None if they are too wide or too lumpy for that to serve."""
+    probe = _probe(values)
+    sixteenths = probe[(SIXTEENTHS * (probe.size - 1)).astype(np.intp)]
+    cell, most_cells = natural_cell(sixteenths, values.size), max(1 << 14, values.size // 16)
+    if not 0 < sixteenths[12] - sixteenths[4] < cell * most_cells or (probe[8:] == probe[:-8]).any():
+        return None
+    sample = merge_unsorted(values, cell, extent, bounds, most_cells)
+    points, counts = sample.values, sample.weights
+    roots = np.sqrt(np.concatenate(([0.0], counts, [0.0])))
+    if (roots[1:-1] - np.maximum(roots[:-2], roots[2:])).max() > 3.25:  # A spike of over 6.5 sigmas.
+        return None
+    densest = int(counts.argmax())
+    half = cell * math.ceil(_STRETCH / counts[densest]) / 2
+    low, high = points[densest] - half, points[densest] + half
+    return Condensed(cell, sample, np.sort(_where(values, lambda part: (part >= low) & (part <= high))))
+
+
+def _probe(values: Floats) -> Floats:
+    return np.sort(values[:: values.size // 1024 | 1])
+
+
+def _where(values: Floats, test: Callable[[Floats], NDArray[np.bool_]]) -> Floats:
+    parts = (values[first : first + 4 * _CHUNK] for first in range(0, values.size, 4 * _CHUNK))
+    return np.concatenate([part.compress(test(part)) for part in parts])
+
+
+def merge_unsorted(
+    values: Floats, cell: float, extent: tuple[float, float], bounds: tuple[float, float], most_cells: int
+) -> Sample:
+    """Merge values as ``Sample.merged`` does. Only those outside the fullest ``most_cells`` cells are sorted."""
+    (least, most), span = extent, cell * most_cells
+    outside = np.empty(0)
+    if most - least > span:
+        probe = _probe(values)
+        ends = probe.searchsorted(probe + span, "right")
+        first = int((ends - np.arange(probe.size)).argmax())
+        least = max(least, float(probe[first] + probe[ends[first] - 1] - span) / 2)
+        most = least + span
+        outside = np.sort(_where(values, lambda part: (part < least) | (part > most)))
+    weights, centres = _cell_moments(values, least, most, cell, bool(outside.size))
+    points = np.clip(least + cell * centres, max(bounds[0], least), min(bounds[1], most))
+    if outside.size:
+        ones = np.ones(outside.size)
+        rest = Sample(outside, ones, ones).merged(cell, least)
+        at = rest.values.searchsorted(least)
+        points = np.concatenate((rest.values[:at], points, rest.values[at:]))
+        weights = np.concatenate((rest.weights[:at], weights, rest.weights[at:]))
+    return Sample(points, weights, weights, bounds, cell=cell)
+
+
+def _cell_moments(values: Floats, least: float, most: float, cell: float, sift: bool) -> tuple[Floats, Floats]:
+    """The count and the mean position, in cells, in each filled cell; in chunks that stay in the cache."""
+    # One scatter serves both: each value adds ``unit`` as well as its position, and no sum of fractions reaches that.
+    totals, unit = np.zeros(int((most - least) / cell) + 2), 2.0 * values.size
+    for first in range(0, values.size, _CHUNK):
+        part = values[first : first + _CHUNK]
+        positions = (part[(part >= least) & (part <= most)] if sift else part) - least
+        positions *= 1 / cell
+        index = positions.astype(np.intp)
+        positions += unit
+        np.add.at(totals, index, positions)
+    filled = np.flatnonzero(totals > 0)
+    totals = totals[filled]
+    counts = np.floor(totals / (unit + filled) + 0.25)
+    return counts, (totals - unit * counts) / counts
+
+
+def clump_scale(values: Floats, widest: float, narrowest: float = 0.0) -> float:
+    """The smallest distance, from ``widest`` down, at which ascending values have more close pairs than chance gives.
+
+    Infinite if there is none. A cost can have a minimum at such a scale that wider scales do not betray.
+    """
+    first = np.arange(0, values.size, 1 + values.size // 384)
+    keys, taken = values[first], float(first.sum()) + first.size
+    scale, found = widest, math.inf
+    wider = values.searchsorted(keys + 4 * scale, "right").sum(dtype=np.float64) - taken
+    while wider > 0.15 * keys.size and scale > max(narrowest, 1e-15 * widest):
+        pairs = values.searchsorted(keys + scale, "right").sum(dtype=np.float64) - taken
+        if pairs - wider / 4 > 0.15 * keys.size + 3 * math.sqrt(max(pairs - keys.size / 2, 0)):
+            found = scale
+        wider, scale = pairs, scale / 4
+    return found
+
+
+class Resolutions:
+    """Weighted points, merged in cells of ``cell`` for most jobs. Many values are sorted only if a job needs that."""
+
+    def __init__(self, source: Sample | Floats, coarse: tuple[float, Sample] | None = None) -> None:
+        """Take a sample; or unsorted values, with their cell and what merging in it gives."""
+        self._source = source
+        if coarse is None:
+            assert isinstance(source, Sample)
+            thinned = source.select(slice(None, None, 1 + source.values.size // _FEW))
+            sixteenths = thinned.quantiles(SIXTEENTHS)
+            self.cell = natural_cell(sixteenths, source.size)
+            crowded = 0 < sixteenths[12] - sixteenths[4] < self.cell * source.values.size / 8
+            self.coarse = source.merged(self.cell) if crowded and source.values.size > _FEW else source
+        else:
+            self.cell, self.coarse = coarse
+        self.is_merged = self.coarse is not source
+        self._finer: dict[float, Sample] = {}
+
+    @cached_property
+    def exact(self) -> Sample:
+        """Every value."""
+        if isinstance(self._source, Sample):
+            return self._source
+        ones = np.broadcast_to(1.0, self._source.size)
+        return replace(self.coarse, values=np.sort(self._source), weights=ones, squares=ones, cell=0.0)
+
+    def at(self, cell: float) -> Sample:
+        """The sample with no point moved by more than ``cell``."""
+        if not self.is_merged or cell >= self.cell * (1 - 1e-9):
+            return self.coarse
+        if not cell:
+            return self.exact
+        cell = self.cell / _FINER ** math.ceil(math.log(self.cell / cell, _FINER) - 1e-9)
+        if cell not in self._finer:
+            self._finer[cell] = self._merged(cell)
+        return self._finer[cell]
+
+    def _merged(self, cell: float) -> Sample:
+        source, coarse = self._source, self.coarse
+        size = source.values.size if isinstance(source, Sample) else source.size
+        if np.minimum(coarse.weights * (size / coarse.total), self.cell / cell).sum() > size / 2:
+            return self.exact
+        if isinstance(source, Sample):
+            return source.merged(cell)
+        merged = merge_unsorted(source, cell, (float(source.min()), float(source.max())), coarse.bounds, size // 8)
+        return replace(merged, floor=coarse.floor)
+
+    def clump_scale(self, widest: float) -> float:
+        """The smallest distance at which the points clump. Values are left unsorted only if they show no clumps."""
+        source = self._source
+        return clump_scale(source.values, widest, 4 * source.floor) if isinstance(source, Sample) else math.inf

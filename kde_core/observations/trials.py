@@ -1,0 +1,71 @@
+"""Trials of event times: checking them, and cutting one recording into them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from kde_core.arrays import Floats, Indices
+from kde_core.checks import as_column, as_positive, as_window
+from kde_core.errors import InputError
+
+_MOST_TRIALS = 10**6
+
+
+@dataclass(frozen=True, eq=False)
+class TrialIndex:
+    """The number of trials, empty ones included, and the trial of each event."""
+
+    count: int
+    of_event: Indices
+
+
+def as_trials(trials: Any) -> list[Floats]:
+    """One array of times for each trial."""
+    if isinstance(trials, str | bytes | Mapping) or not isinstance(trials, Iterable):
+        raise InputError("Give the trials as a list with one list of event times for each. For conditions, use rates.")
+    rows = np.asarray(trials) if hasattr(trials, "shape") else list(trials)
+    if not len(rows):
+        raise InputError("There are no trials. Give at least one; a trial without events is an empty list.")
+    if isinstance(rows[0], Real):
+        return [as_column(rows, "the event times")]
+    return [as_column(row, f"the times of trial {number}") for number, row in enumerate(rows, 1)]
+
+
+def cut_trials(
+    events: Any, *, window: tuple[float, float] | None = None, onsets: Any = None, period: float | None = None
+) -> list[Floats]:
+    """Cut one recording into trials, with times relative to each trial's onset.
+
+    Give ``onsets`` and a ``window`` around them, or a ``period``. A period's trials start at its multiples, from time 0
+    or from the period of the first event if that is negative or over 1,000 periods away, to that of the last event.
+    Their window is (0, period) unless given. An event at the window's end belongs to the next trial.
+
+    >>> [trial.round(1).tolist() for trial in cut_trials([10.1, 10.3, 20.2], onsets=[10, 20, 30], window=(-0.5, 1))]
+    [[0.1, 0.3], [0.2], []]
+    """
+    times = np.sort(as_column(events, "the event times"))
+    times = times[~np.isnan(times)]
+    if (onsets is None) == (period is None):
+        raise InputError("Give either onsets or a period to cut the recording by.")
+    if np.isinf(times).any():
+        raise InputError("Some event times are infinite. Remove them.")
+    if period is not None:
+        period = as_positive(period, "period")
+        first, last = (math.floor(time / period + 1e-9) for time in times[[0, -1]]) if times.size else (0, 0)
+        first = 0 if 0 <= first <= 1000 else first
+        if last - first >= _MOST_TRIALS:
+            raise InputError(f"A period of {period:g} makes over {_MOST_TRIALS:,} trials. Check its unit.")
+        onsets, window = period * (first + np.arange(last - first + 1.0)), (0, period) if window is None else window
+    starts = as_column(onsets, "the onsets")
+    if not starts.size or not np.isfinite(starts).all():
+        raise InputError("The onsets must be one or more finite times. Remove missing ones.")
+    start, end = as_window(window)
+    slack = 4 * np.spacing(np.abs(starts) + max(abs(start), abs(end)))
+    firsts, ends = times.searchsorted(starts + start - slack), times.searchsorted(starts + end - slack)
+    return [
+        (times[first:stop] - onset).clip(start, end) for first, stop, onset in zip(firsts, ends, starts, strict=True)
+    ]

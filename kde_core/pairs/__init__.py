@@ -1,1 +1,0 @@
-"""The paper's cost from the distances between pairs of values, and the search for its minimum."""

@@ -1,0 +1,91 @@
+"""How a reading is accounted for: the guesses that can be corrected, and the cells left out."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kde_core.arrays import Frozen, Indices
+from kde_core.wording import count_of
+
+SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A keyword option, the value in force, and the values that it may take, each with its words."""
+
+    option: str
+    label: str
+    value: object
+    alternatives: tuple[tuple[object, str], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Omission(Frozen):
+    """Cells of one column, or whole lines, left out for one reason. `lines` count from 1.
+
+    >>> print(omitted("empty or NA", [4, 5, 6, 9], column="mass")[0])
+    Left out 4 cells of “mass” (empty or NA): lines 4–6, 9.
+    """
+
+    reason: str
+    count: int
+    lines: Indices
+    column: str = ""
+
+    def __str__(self) -> str:
+        what = (
+            f"{count_of(self.count, 'cell')} of {quoted(self.column)}" if self.column else count_of(self.count, "line")
+        )
+        return f"Left out {what} ({self.reason}): {line_list(self.lines)}."
+
+
+def omitted(reason: str, lines: ArrayLike, column: str = "") -> list[Omission]:
+    """An omission with one entry of `lines` for each cell, or none when there are no lines."""
+    numbers = np.asarray(lines, dtype=np.intp)
+    return [Omission(reason, len(numbers), distinct_values(numbers), column)] if len(numbers) else []
+
+
+def line_list(lines: Indices) -> str:
+    """Sorted line numbers as a short list of ranges."""
+    breaks = np.flatnonzero(np.diff(lines) > 1)[:SHOWN]
+    firsts, lasts = np.r_[0, breaks + 1][:SHOWN], np.r_[breaks, len(lines) - 1][:SHOWN]
+    ranges = [f"{lines[a]}" if a == b else f"{lines[a]}–{lines[b]}" for a, b in zip(firsts, lasts, strict=True)]
+    rest = len(lines) - 1 - lasts[-1]
+    return f"line{'s' if len(lines) > 1 else ''} {', '.join(ranges)}{f' and {rest:,} more' if rest else ''}"
+
+
+def quoted(text: str) -> str:
+    """The user's text in quotation marks, on one short line."""
+    text = " ".join(text[:200].split())
+    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+
+
+def listed(names: Sequence[str], most: int = SHOWN) -> str:
+    """The first few names, quoted."""
+    return ", ".join(map(quoted, names[:most])) + (", …" if len(names) > most else "")
+
+
+def distinct_values(values: ArrayLike) -> NDArray[Any]:
+    """Like `np.unique`, which would import `numpy.ma` on the way to the page's first answer."""
+    ordered = np.sort(values, axis=None)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(ordered) else ordered
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """The names, with a number after each repeat.
+
+    >>> distinct_names(["a", "b", "a"])
+    ['a', 'b', 'a (2)']
+    """
+    repeats: dict[str, int] = {}
+    for name in names:
+        candidate = name
+        while candidate in repeats:
+            repeats[name] += 1
+            candidate = f"{name} ({repeats[name]})"
+        repeats[candidate] = 1
+    return list(repeats)

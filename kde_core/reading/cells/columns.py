@@ -1,0 +1,177 @@
+"""A column of a table: its cells as numbers, times or labels, and the account of those that are none."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.arrays import Floats, Frozen, Indices
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import Omission, distinct_values, listed, omitted
+from kde_core.reading.cells.names import is_same_unit, split_unit
+from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Codes, Mask
+from kde_core.reading.cells.times import DAY, EPOCH, SECONDS, Times, read_times
+from kde_core.reading.cells.words import NO_LABEL, NO_NUMBER, READABLE, kind_of, spelled_number, spelled_numbers
+
+PROBED = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Column(Frozen):
+    """A named column. `values` are floats (NaN where a cell gives none), or for text, strings ("" where missing).
+
+    `kind` is "number"; "time" (dates or clock times, as `unit` since `origin`); "label" (text); "category"
+    (numbers that name groups); or "index" (row names and IDs).
+    """
+
+    name: str
+    unit: str
+    kind: Literal["number", "time", "label", "category", "index"]
+    values: NDArray[Any] = field(repr=False)
+    codes: Codes = field(repr=False)
+    words: Sequence[str] = field(repr=False)
+    origin: str = ""
+    times: Times | None = field(default=None, repr=False)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.values.dtype.kind == "f"
+
+    @property
+    def stem(self) -> str:
+        """The name without its unit, in lower case, with single spaces between its words."""
+        name = re.sub(r"(?<=[a-z])(?=[A-Z][a-zA-Z])", " ", split_unit(self.name)[0])
+        return " ".join(re.split(r"[\s_.-]+", name.casefold())).strip()
+
+    @property
+    def title(self) -> str:
+        """The name with its unit, for an axis."""
+        if self.origin:
+            return f"{self.name} ({self.unit} since {self.origin})"
+        return f"{self.name} ({self.unit})" if self.unit and not split_unit(self.name)[1] else self.name
+
+    def levels(self) -> tuple[list[str], Indices]:
+        """The column's distinct labels, and each row's position among them (-1 where it has none)."""
+        return levels(self.values if self.is_numeric else np.full(len(self.codes), np.nan), self.codes, self.words)
+
+    def omissions(self, lines: Indices, among: Mask | None = None) -> list[Omission]:
+        """The cells that give no value, by reason."""
+        lost = ~np.isfinite(self.values) if self.is_numeric else self.values == ""
+        rows = np.flatnonzero(lost if among is None else lost & among)
+        if not len(rows) or not self.is_numeric:
+            return omitted("empty or NA", lines[rows], self.name)
+        odd = [
+            code
+            for code in distinct_values(self.codes[rows])
+            if code > EMPTY and not NO_NUMBER.fullmatch(self.words[code])
+        ]
+        infinite = np.isinf(self.values[rows])
+        unread = np.isin(self.codes[rows], odd) & ~infinite
+        examples = listed([self.words[code] for code in odd[:4]], 3)
+        return [
+            *omitted("empty or NA", lines[rows[~unread & ~infinite]], self.name),
+            *omitted(f"not a {'time' if self.times else 'number'}: {examples}", lines[rows[unread]], self.name),
+            *omitted("infinite", lines[rows[infinite]], self.name),
+        ]
+
+
+def levels(numbers: Floats, codes: Codes, words: Sequence[str]) -> tuple[list[str], Indices]:
+    """Numbers in rising order, then words in the order in which they first appear."""
+    positions = np.full(len(codes), -1, np.intp)
+    plain = (codes == NUMBER) & ~np.isnan(numbers)
+    distinct, positions[plain] = np.unique(numbers[plain], return_inverse=True)
+    names = {f"{number:.16g}": None for number in distinct.tolist()}
+    if len(names) < len(distinct):
+        names = dict.fromkeys(map(repr, distinct.tolist()))
+    place = {name: index for index, name in enumerate(names)}
+    first = np.full(len(words), len(codes), np.intp)
+    first[codes[::-1]] = np.arange(len(codes))[::-1]
+    present = np.flatnonzero(first < len(codes))
+    lookup = np.full(len(words), -1, np.intp)
+    ordered = present[np.argsort(first[present])]
+    ordered = ordered[~np.fromiter(map(NO_LABEL.__contains__, words), np.bool_, len(words))[ordered]]
+    labels = [words[code] for code in ordered.tolist()]
+    if not place:  # Words are distinct, so only a number can have the name of one.
+        lookup[ordered] = np.arange(len(labels))
+        return labels, lookup[codes]
+    lookup[ordered] = [place.setdefault(label, len(place)) for label in labels]
+    return list(place), np.where(plain, positions, lookup[codes])
+
+
+def make_column(
+    name: str, numbers: Floats, codes: Codes, words: Sequence[str], decimal: str, dates: str | None
+) -> Column:
+    """Interpret cells as whatever most of them are."""
+    unit = split_unit(name)[1]
+    if codes.max(initial=EMPTY) == EMPTY:
+        return Column(name, unit, "number", np.ascontiguousarray(numbers), codes, words)
+    worded = codes[codes > EMPTY]
+    probe = worded[:: len(worded) // PROBED + 1].tolist()
+    kinds = {code: kind_of(words[code], decimal) for code in set(probe)}
+    tally = Counter(kinds[code] for code in probe)
+    units = Counter(spelled_number(words[code], decimal)[1] for code in probe if kinds[code] == "quantity")  # type: ignore[index]
+    plain = np.count_nonzero(~np.isnan(numbers)) * len(probe) / len(worded) + tally["number"]
+    common, carried = units.most_common(1)[0] if units else ("", 0)
+    if common != unit and carried <= max(plain, 0.6 * tally["quantity"]):
+        common, carried = unit, 0
+    ranges = tally["broken"] if 2 * len(kinds) <= len(probe) and not plain else 0  # Repeated labels such as 10-19.
+    if tally["text"] + ranges + tally["quantity"] - carried > plain + carried + tally["time"]:
+        names, positions = levels(numbers, codes, words)
+        values = np.array([*names, ""], dtype=object)[positions]
+        return Column(name, "", "label", values, (positions + 2).astype(np.int32), ["", "", *names])
+    used = distinct_values(worded)
+    meanings = np.full(len(words), np.nan)
+    if tally["time"] > plain + carried:
+        used = used[[words[code][0].isdigit() or not NO_NUMBER.fullmatch(words[code]) for code in used.tolist()]]
+        times = read_times([words[code] for code in used.tolist()], dates)
+        meanings[used] = times.seconds
+        return Column(name, "s", "time", meanings[codes], codes, words, times=replace(times, seconds=meanings[codes]))
+    factors = dict.fromkeys(["", common, *(other for other in units if is_same_unit(other, common))], 1.0)
+    if common == "k":  # 1.2k beside 950 and 3M.
+        common, factors = "", {"": 1.0, "k": 1e3, "M": 1e6}
+    meanings[used] = spelled_numbers([words[code] for code in used.tolist()], decimal, factors)
+    return Column(name, common or unit, "number", np.where(codes == NUMBER, numbers, meanings[codes]), codes, words)
+
+
+def readable_cells(numbers: Floats, codes: Codes, words: Sequence[str], decimal: str) -> tuple[Mask, Mask]:
+    """Which cells hold a value, and which hold other text."""
+    kinds = [kind_of(word, decimal) for word in words]
+    readable, text = np.array([kind in READABLE for kind in kinds]), np.array([kind == "text" for kind in kinds])
+    return readable[codes] | ~np.isnan(numbers), text[codes]
+
+
+def on_one_clock(columns: Sequence[Column]) -> list[Column]:
+    """Count all dates from one midnight: in days, or in seconds if they have clock times and span under three days."""
+    dated = [column.times.seconds for column in columns if column.times and column.times.dated]
+    seconds = np.concatenate(dated) if dated else np.empty(0)
+    seconds = seconds[np.isfinite(seconds)]
+    start = float(seconds.min() // DAY * DAY) if len(seconds) else 0.0
+    unit = "s" if len(seconds) and np.ptp(seconds) < 3 * DAY and (seconds % DAY).any() else "days"
+    origin = (EPOCH + timedelta(seconds=start)).date().isoformat()
+
+    def counted(column: Column) -> Column:
+        if not column.times:
+            return column
+        if not column.times.dated:
+            return replace(column, origin="midnight")
+        return replace(column, values=(column.times.seconds - start) / SECONDS[unit], unit=unit, origin=origin)
+
+    return [counted(column) for column in columns]
+
+
+def doubts(column: Column) -> list[Note]:
+    """Notes on how a column's times were read."""
+    if not column.times:
+        return []
+    steps = np.diff(column.values[np.isfinite(column.values)])
+    if not column.times.dated and len(steps) > 2 and (steps < 0).any() and (steps[steps < 0] < -DAY / 2).all():
+        text = (
+            "The clock times start again after midnight and were read as times of one day. Add dates to part the days."
+        )
+        return [*column.times.notes, Note(text)]
+    return list(column.times.notes)

@@ -1,0 +1,135 @@
+"""What a column is for, judged by its name and its values."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.reading.cells.accounts import distinct_values
+from kde_core.reading.cells.columns import Column
+
+_NUMBERED = r"(?: ?(?:id|no|nr|num|number|index|idx|name|code|type|#))?"
+IDENTIFIER = re.compile(
+    r"(?:.* )?(?:id|index|idx|no|nr|uuid)|#|№|unnamed: \d+|row ?(?:names?|number)?|obs|observation|serial"
+    r"|zip(?: code)?|post(?:al)? ?code|phone|\w*nummer|(?:student|roll|record|case|patient|serial) (?:number|code)"
+)
+TRIAL = re.compile(rf"(?:trial|sweep|rep|repeat|repetition|epoch){_NUMBERED}")
+GROUP = re.compile(
+    rf"(?:group|cond|condition|class|label|target|category|species|treatment|direction|stimulus|stim|sex|gender|sample"
+    rf"|trial type|(?:spike )?clusters?|genotype|cohort){_NUMBERED}"
+)
+GROUPING = re.compile(
+    rf"(?:year|month|subject|participant|animal|unit|neuron|cell|channel|session|block|run|site|batch|plot|dose){_NUMBERED}"
+)
+NEURON = re.compile(rf"(?:neuron|unit|cell|channel|(?:spike )?clusters?){_NUMBERED}")
+SESSION = re.compile(rf"(?:session|block|run|subject|participant|animal|mouse|rat|monkey|recording|file){_NUMBERED}")
+ONE_TRIAL = re.compile(r"(?:trial|sweep|rep) ?\d+")
+ONSET = re.compile(r"(?:.* )?(?:onsets?|triggers?)(?: times?)?|(?:stim|stimulus|cue) ?times?|trial starts?")
+EVENT_TIME = re.compile(r"(?:.* )?(?:t|times?|timestamps?|spikes?|spiketimes|events?|latency)")
+SPIKE_COUNT = re.compile(r"(?:n )?(?:spikes?|spiked|events?|fired)(?: ?counts?)?|counts?")
+INTERVAL = re.compile(r"isis?|(?:inter ?(?:spike|event) )?intervals?")
+COUNT = re.compile(r"counts?|freq|frequency|n")
+UNCERTAINTY = re.compile(r"(?:.* )?(?:err|error|sd|se|sem|sigma|uncertainty|[12] ?[sσ]e?)")
+
+
+def with_roles(columns: Sequence[Column], *, named: bool, row_names: bool) -> list[Column]:
+    """Mark the columns that hold row names, IDs or the numbers of groups."""
+    if len(columns) == 1:
+        return list(columns)
+    marked = [
+        replace(column, kind="index") if row_names and not position else column
+        for position, column in enumerate(columns)
+    ]
+    measured = sum(column.kind in ("number", "time") for column in marked)
+    for position, column in enumerate(marked):
+        if column.kind == "label":
+            present = np.count_nonzero(column.values != "")
+            if present > 2 and len(column.words) - 2 == present and not GROUP.fullmatch(column.stem):
+                marked[position] = replace(column, kind="index")
+        elif column.kind == "number":
+            marked[position] = _by_name(column) if named else column
+            if marked[position] is column and measured > 1 and not (measured == 2 and COUNT.fullmatch(marked[-1].stem)):
+                marked[position] = _by_values(column, position, len(columns), named=named)
+            measured -= marked[position].kind != "number"
+    return marked
+
+
+def is_whole(values: Floats) -> bool:
+    """Whether all values that are not NaN are whole numbers."""
+    return not any((part > np.floor(part)).any() for part in (values[:50], values))
+
+
+def is_clock(values: Floats) -> bool:
+    """Whether the values rise in even steps."""
+    if len(values) < 3 or values.dtype.kind != "f" or not np.isfinite(values).all():
+        return False
+    steps = np.diff(values)
+    return bool(steps.min() > 0 and steps.max() < 1.05 * steps.min())
+
+
+def counts_trials(values: Floats) -> bool:
+    """Whether whole numbers rise from 0 or 1 in runs, as those of trials do in a long table."""
+    runs = np.count_nonzero(values[1:] != values[:-1]) + 1
+    rising = values[0] in (0, 1) and (values[1:] >= values[:-1]).all()
+    return bool(rising and 1 < runs < 0.7 * len(values) and is_whole(values))
+
+
+def _by_name(column: Column) -> Column:
+    if column.stem in ("date", "day", "datetime"):  # Spreadsheets export dates as numbers of days.
+        return replace(column, kind="time")
+    identifier = bool(IDENTIFIER.fullmatch(column.stem)) and column.name != "NO"
+    if not identifier and not any(pattern.fullmatch(column.stem) for pattern in (TRIAL, GROUP, GROUPING)):
+        return column
+    values = column.values[np.isfinite(column.values)]
+    distinct = len(distinct_values(values))
+    if not is_whole(values) and distinct > min(20, len(values) / 3):
+        return column
+    return replace(column, kind="index" if identifier and distinct == len(values) else "category")
+
+
+def _by_values(column: Column, position: int, width: int, *, named: bool) -> Column:
+    values = column.values
+    if len(values) < 3 or not np.isfinite(values).all():
+        return column
+    whole = is_whole(values)
+    may_count = len(values) >= 8 or (position == 0 and (values[0] in (0, 1) or 1800 < values[0] < 2100))
+    if whole and may_count and (np.diff(values) == 1).all():
+        return replace(column, kind="index")
+    if column.stem in ("time", "t") and len(values) > 4 and is_clock(values):  # A logger's steps.
+        return replace(column, kind="time")
+    if not whole:
+        return column
+    in_runs = (position == 0 or (width == 2 and not named)) and counts_trials(values)
+    binary = width <= 10 and len(values) >= 8 and values.min() == 0 and values.max() == 1
+    return replace(column, kind="category") if in_runs or binary else column
+
+
+def measured(columns: Sequence[Column]) -> list[Column]:
+    """The columns that may be the default values, the likeliest first. An index is never among them."""
+    usable = [column for column in columns if column.is_numeric and np.isfinite(column.values).any()]
+    for kind in ("number", "time", "category"):
+        if found := [column for column in usable if column.kind == kind]:
+            return found
+    return []
+
+
+def grouping(columns: Sequence[Column], most: int, *, besides: Sequence[Column | None] = ()) -> Column | None:
+    """The column that most plausibly parts the rows into two to `most` groups."""
+    others = [column for column in columns if column not in besides and not TRIAL.fullmatch(column.stem)]
+    named = [column for column in others if column.kind in ("label", "category") and GROUP.fullmatch(column.stem)]
+    texts = [column for column in others if column.kind == "label"]
+    return next((column for column in [*named, *texts] if parts_rows(column, most)), None)
+
+
+def parts_rows(column: Column, most: int) -> bool:
+    """Whether most rows have a label in the column, and the labels repeat."""
+    names, positions = column.levels()
+    labelled = np.count_nonzero(positions >= 0)
+    return bool(2 <= len(names) <= min(most, len(positions) / 2) and 2 * labelled > len(positions))
+
+
+def named_like(pattern: re.Pattern[str], columns: Sequence[Column]) -> Column | None:
+    """The first column whose name fits."""
+    return next((column for column in columns if pattern.fullmatch(column.stem)), None)

@@ -1,0 +1,133 @@
+"""Named arrays, as .mat, .npy and .npz files hold them, as a `RawTable`."""
+
+import io
+import math
+import zipfile
+from collections.abc import Mapping, Sequence
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import Choice, listed, quoted
+from kde_core.reading.cells.raw_table import Cells, RawTable, Vocabulary
+from kde_core.reading.cells.roles import ONSET, is_clock, is_whole
+from kde_core.reading.layout.guess import is_spike_counts
+from kde_core.reading.limits import check_bytes, check_cells
+
+Array = NDArray[Any]
+Variable = Array | list[Array]
+"""A vector or matrix, or a list of vectors with one trial each."""
+
+
+def load_npy(stream: IO[bytes], name: str) -> dict[str, Variable]:
+    """The array, or each field of a structured one. Its header is checked before anything is loaded."""
+    first_version = np.lib.format.read_magic(stream) == (1, 0)
+    read_header = np.lib.format.read_array_header_1_0 if first_version else np.lib.format.read_array_header_2_0
+    shape, _, dtype = read_header(stream)
+    if dtype.hasobject:
+        raise InputError(
+            "The array holds pickled Python objects, which are never loaded. Save it as numbers or as text."
+        )
+    check_cells(math.prod(shape) * len(dtype.names or "1"))
+    check_bytes(math.prod(shape) * dtype.itemsize, "The array is")
+    stream.seek(0)
+    array = np.load(stream, allow_pickle=False)
+    return {field: array[field] for field in dtype.names} if dtype.names else {name: array}
+
+
+def load_npz(data: bytes) -> dict[str, Variable]:
+    """All arrays of an archive."""
+    variables: dict[str, Variable] = {}
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for member in archive.namelist():
+            with archive.open(member) as stream:
+                variables |= load_npy(stream, member.removesuffix(".npy"))
+    return variables
+
+
+def encoded(*parts: Array) -> Cells:
+    """Vectors of numbers, dates or text as cells, one row each."""
+    vocabulary = Vocabulary()
+    numbers, codes = [np.empty(0)], [np.empty(0, np.int32)]
+    for part in parts:
+        numeric = part.dtype.kind in "biuf"
+        values = part / np.timedelta64(1, "s") if part.dtype.kind == "m" else part if numeric else None
+        numbers.append(np.full(len(part), np.nan) if values is None else values.astype(np.float64))
+        codes.append(vocabulary.encode(part.astype(str).tolist()) if values is None else np.zeros(len(part), np.int32))
+    lengths = np.array([len(part) for part in parts], dtype=np.intp)
+    return Cells(np.concatenate(numbers), *vocabulary.finish(np.concatenate(codes)), lengths, np.arange(len(parts)) + 1)
+
+
+def from_variables(variables: Mapping[str, Variable], wanted: str | None, notes: Sequence[Note] = ()) -> RawTable:
+    """The wanted or else the largest variable, with the vectors that fit beside it."""
+    squeezed = {name: np.atleast_1d(np.squeeze(v)) if isinstance(v, np.ndarray) else v for name, v in variables.items()}
+    usable = {
+        name: v for name, v in squeezed.items() if isinstance(v, list) or (v.ndim <= 2 and v.dtype.kind not in "cV")
+    }
+    if len(usable) < len(variables):
+        names = listed([name for name in variables if name not in usable])
+        notes = [*notes, Note(f"Only real vectors and matrices can be read, which leaves out {names}.")]
+    numeric = [name for name, v in usable.items() if isinstance(v, list) or (v.size and v.dtype.kind not in "US")]
+    if not numeric:
+        raise InputError(" ".join(["The file has no vector or matrix of numbers.", *notes]))
+    if wanted is not None and wanted not in numeric:
+        raise InputError(f"The file has no numeric variable {quoted(str(wanted))}. Choose one of {listed(numeric)}.")
+    name = wanted or max(numeric, key=lambda name: _interest(usable[name]))
+    chosen = usable[name]
+    vectors = {
+        other: v.astype(np.float64) if v.dtype.kind in "biuf" else v
+        for other, v in usable.items()
+        if other != name and isinstance(v, np.ndarray) and v.ndim == 1
+    }
+    header: list[str] = []
+    if isinstance(chosen, list):
+        cells = encoded(*chosen)
+    else:
+        grid = chosen.reshape(len(chosen), -1)
+        spikes = grid.dtype.kind in "biuf" and is_spike_counts(grid) and np.count_nonzero(grid) <= grid.size / 2
+        fitting = {
+            key: v
+            for key, v in vectors.items()
+            if len(v) == len(grid) or ONSET.fullmatch(key.lower().replace("_", " "))
+        }
+        if fitting and not spikes and grid.shape[1] <= len(grid):
+            header = [*([name] if chosen.ndim == 1 else (f"{name} {n + 1}" for n in range(grid.shape[1]))), *fitting]
+            cells = _side_by_side([*grid.T, *fitting.values()])
+        else:
+            flat = encoded(grid.ravel())
+            cells = Cells(
+                flat.numbers, flat.codes, flat.words, np.full(len(grid), grid.shape[1]), np.arange(len(grid)) + 1
+            )
+    return RawTable(
+        cells,
+        header,
+        title=name,
+        first_is_chosen=bool(header),
+        layout="trials" if isinstance(chosen, list) else None,
+        vectors=vectors,
+        sheets=tuple(numeric) if name else (),
+        account=(f"variable {quoted(name)}",) if name else ("a NumPy array",),
+        choices=(Choice("sheet", "Variable", name, tuple((n, n) for n in numeric)),) if name else (),
+        notes=tuple(notes),
+    )
+
+
+def _interest(variable: Variable) -> tuple[int, bool, bool]:
+    """Larger first; of equal sizes, measurements before a time axis or labels."""
+    if isinstance(variable, list):
+        return sum(map(len, variable)), True, True
+    if variable.dtype.kind not in "biuf":
+        return variable.size, False, False
+    values = variable.ravel()[:1000].astype(np.float64)
+    return variable.size, not is_clock(values), not is_whole(values)
+
+
+def _side_by_side(vectors: Sequence[Array]) -> Cells:
+    height = max(map(len, vectors))
+    check_cells(height * len(vectors))
+    rows = encoded(*vectors)
+    numbers, codes = rows.grid(height)
+    return Cells(numbers.T.ravel(), codes.T.ravel(), rows.words, np.full(height, len(vectors)), np.arange(height) + 1)

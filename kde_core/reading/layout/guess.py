@@ -1,0 +1,191 @@
+"""The guess of how the values are laid out."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.reading.cells import roles
+from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.raw_table import EMPTY, Cells, Mask, RawTable
+from kde_core.reading.cells.roles import is_clock
+from kde_core.reading.limits import MAX_TRIALS
+
+WIDEST_BARE_TABLE = 200
+MOST_DEFAULT_GROUPS = 100
+FEWEST_BINS = 20
+
+
+def bare_layout(cells: Cells, *, labelled: bool) -> str | None:
+    """The layout of numbers without a header; None if they form columns."""
+    width = int(cells.widths.max())
+    if width == 1 or (np.count_nonzero(cells.widths) == 1 and not labelled):
+        return "sample"
+    widths = cells.widths[cells.widths > 0]
+    if labelled and _names_groups(cells):
+        return "rows"
+    present = ~np.isnan(cells.numbers)
+    if not present.any():
+        return None
+    values, rows = cells.numbers[present], cells.rows[present]
+    falls, within = values[1:] < values[:-1], rows[1:] == rows[:-1]
+    counts = cells.count(present)[cells.widths > 0]
+    even = (counts == counts[0]).all()
+    wrapped = (widths[:-1] == width).all()
+    ragged = (widths != width).mean() > 0.3
+    unbroken = cells.widths[: len(widths)].all()
+    if not (falls & within).any():
+        wrapped &= unbroken or (width < 4 and even)
+        if not falls.any() and wrapped and not labelled:
+            return "sample"
+        # Rows that rise by chance are less likely the longer they are.
+        evidence = sum(math.lgamma(count + 1) for count in counts[:100].tolist())
+        long_rows = width >= 5 or width > len(widths) or (width > 3 and not even)
+        several = np.mean(counts > 1) >= 0.2
+        if (not wrapped and several and (ragged or not labelled)) or (evidence > 5 and long_rows):
+            return "trials"
+    if labelled:
+        return "trials" if width > 3 and ragged else None
+    if width > WIDEST_BARE_TABLE or len(widths) < 3:
+        return "sample"
+    if (widths == width).mean() > 0.8 or wrapped:
+        return None if _columns_differ(cells.grid(width)[0]) else "sample"
+    padded = np.count_nonzero(cells.codes == EMPTY) > len(widths) // 10 and (cells.lengths == cells.lengths[0]).all()
+    return None if padded and is_top_aligned(~np.isnan(cells.grid(width)[0])) else "sample"
+
+
+def _names_groups(cells: Cells) -> bool:
+    """Whether lines such as “Class A: 72 85 90” are few and long, or ragged, and each has its own name."""
+    widths = cells.widths[cells.widths > 0]
+    names = [cells.words[code] for code in cells.codes[cells.starts[cells.widths > 0][: MOST_DEFAULT_GROUPS + 1]]]
+    long = widths.min() > 2 and (widths.max() - 1 > len(widths) or (widths != widths.max()).mean() > 0.3)
+    stems = {name.casefold().rstrip("0123456789 _-#") for name in names}
+    trials = any(roles.TRIAL.fullmatch(stem) or roles.NEURON.fullmatch(stem) or stem in ("t", "") for stem in stems)
+    return bool(long and not trials and len(set(names)) == len(widths))
+
+
+def is_top_aligned(filled: Mask) -> bool:
+    """Whether no column has a value below a gap."""
+    return not (filled[1:] & ~filled[:-1]).any()
+
+
+def _columns_differ(grid: Floats) -> bool:
+    """Whether the columns are too unlike to be one wrapped sample: apart in range, or by Kruskal and Wallis's test."""
+    grid = grid[:, np.isfinite(grid).any(axis=0)]
+    grid = grid[:: len(grid) // 500 + 1]
+    grid = grid[np.isfinite(grid).all(axis=1)]
+    rows, width = grid.shape
+    if rows < 3:
+        return False
+    if (np.diff(grid.ravel(order="F")) >= 0).all() and width > 3:
+        return False
+    counting = (np.diff(grid[:, 0]) == 1).all() and grid[0, 0] in (0, 1)
+    if counting or (grid.max(axis=0).min() < grid.min(axis=0).max() and (rows > 5 or width < 4)):
+        return True
+    ordered = np.sort(grid, axis=None)
+    ranks = (np.searchsorted(ordered, grid) + np.searchsorted(ordered, grid, side="right")) / 2
+    statistic = rows * ranks.mean(axis=0).var() * width / max(ranks.var(), 1e-9)
+    spread = np.abs(ranks - ranks.mean()).mean(axis=0)
+    return bool(statistic > width + 5 * math.sqrt(2 * width) + 5 or (rows >= 30 and spread.max() > 2.5 * spread.min()))
+
+
+def column_layout(columns: Sequence[Column]) -> str:
+    """Whether columns are groups, variables, or values beside a column that groups them."""
+    values = roles.measured(columns)
+    trial = roles.named_like(roles.TRIAL, columns)
+    if roles.grouping(columns, MOST_DEFAULT_GROUPS) or (trial and len(values) == 1):
+        return "long"
+    if (
+        len(columns) == 2
+        and len(values) == 1
+        and any(column.kind == "category" and roles.parts_rows(column, MAX_TRIALS) for column in columns)
+    ):
+        return "long"
+    if len(values) > 1 and all(roles.ONE_TRIAL.fullmatch(column.stem) for column in values):
+        return "groups"
+    special = any(roles.named_like(pattern, values) for pattern in (roles.ONSET, roles.COUNT, roles.UNCERTAINTY))
+    if len(values) < 2 or special or len({column.unit for column in values}) > 1 or values[0].stem == "x":
+        return "columns"
+    filled = np.column_stack([column.codes != EMPTY for column in values])
+    if np.ptp(filled.sum(axis=0)) > 1 and is_top_aligned(filled):
+        return "groups"
+    return "groups" if _are_alike(values) else "columns"
+
+
+def _are_alike(columns: Sequence[Column]) -> bool:
+    """Whether the bulk of every column overlaps that of every other, on a similar scale."""
+    samples = [column.values[np.isfinite(column.values)] for column in columns]
+    samples = [np.sort(sample[:: len(sample) // 1000 + 1]) for sample in samples]
+    low, high = np.array([sample[[len(sample) // 20, -1 - len(sample) // 20]] for sample in samples]).T
+    return bool(low.max() <= high.min() and (high - low).max() <= 3 * (high - low).min())
+
+
+def matrix_layout(sheet: RawTable) -> str | None:
+    """A spike matrix is mostly 0 with some small counts, apart from a leading column or two."""
+    cells = sheet.cells
+    rows, width = len(cells.lengths), int(cells.widths.max())
+    if max(rows, width) < FEWEST_BINS or np.count_nonzero(cells.numbers[:5000] == 0) < 0.3 * len(cells.numbers[:5000]):
+        return None
+    if (cells.widths != width).any():
+        return None
+    grid = cells.grid(width)[0]
+    block, timed = grid[:, min(2, width // 2) :], width > 2 and is_clock(grid[:, 0])
+    if (
+        (sheet.header and width < 6 and not timed)
+        or np.count_nonzero(block) > 0.5 * block.size
+        or not is_spike_counts(block)
+    ):
+        return None
+    if block.max() > 1 and (np.count_nonzero(block) > 0.2 * block.size or rows < 3 or width < FEWEST_BINS):
+        return None
+    clocks = [len(vector) for vector in sheet.vectors.values() if is_clock(vector)]
+    by_row = width in clocks or (rows not in clocks and (width >= 100 or width >= rows))
+    return "matrix" if by_row else "matrix-columns"
+
+
+def is_spike_counts(values: Floats) -> bool:
+    return bool(values.size and values.min() >= 0 and values.max() <= 9 and roles.is_whole(values))
+
+
+def rate_layout(cells: Cells, columns: Sequence[Column], layout: str) -> str:
+    """What takes the place of a guessed `layout` of bare numbers, once they are known to be events."""
+    filled = cells.widths[cells.widths > 0]
+    if layout in ("sample", "trials", "columns", "long") and len(filled) > 1 and (filled == filled[0]).all():
+        grid = cells.take_rows(cells.widths > 0).grid(int(filled[0]))[0]
+        if grid.shape[1] > 3 and np.isin(grid, (0, 1)).all():
+            return "matrix"
+        if is_clock(grid[:, 0]) and np.isin(grid[:, 1:], (0, 1)).all() and grid[:, 1:].mean() < 0.5:
+            return "matrix-columns"
+        if grid.shape[1] == 2 and roles.counts_trials(grid[:, 1]) and not roles.is_whole(grid[:, 0]):
+            return "long"
+    if layout == "columns" and all(column.kind == "number" for column in columns):
+        falls = any((right.values < left.values).any() for left, right in pairwise(columns))
+        return "groups" if falls and not zero_padding(cells).any() else "trials"
+    if layout == "sample" and len(cells.widths) > 1:
+        values = columns[0].values
+        one_recording = not (values[1:] < values[:-1]).any() and cells.widths.all() and len(values) > 20
+        return "sample" if one_recording and (filled[:-1] == filled[0]).all() else "trials"
+    return layout
+
+
+def is_numbered(cells: Cells) -> bool:
+    """Whether the lines start with 1, 2, 3 (or 0, 1, 2), which then count the trials and are no events."""
+    firsts = cells.numbers[cells.starts[cells.widths > 0]]
+    if len(firsts) < 3 or firsts[0] not in (0, 1) or (firsts[1:] != firsts[:-1] + 1).any() or cells.widths.max() < 2:
+        return False
+    long = cells.starts[cells.widths > 1]
+    return len(firsts) > 3 or bool((cells.numbers[long + 1] < cells.numbers[long]).any())
+
+
+def zero_padding(cells: Cells) -> Mask:
+    """The zeros that end rising lines of equal length, as in a matrix that was filled with zeros beforehand."""
+    width = int(cells.lengths.max())
+    if width < 3 or (cells.lengths != width).any():
+        return np.zeros(len(cells.codes), np.bool_)
+    grid = cells.numbers.reshape(-1, width)
+    padding = np.logical_and.accumulate(grid[:, ::-1] == 0, axis=1)[:, ::-1]
+    falls = grid[:, 1:] < grid[:, :-1]
+    padded = (falls & padding[:, 1:]).any() and not (falls & ~padding[:, 1:])[:, int(is_numbered(cells)) :].any()
+    return (padding & padded).ravel()

@@ -1,0 +1,149 @@
+"""Rows that sum up the data, such as totals and means, found by their label or by their arithmetic."""
+
+import re
+
+import numpy as np
+
+from kde_core.arrays import Floats, Indices
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import Omission, omitted
+from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, Mask
+
+SUMMARY = re.compile(
+    r"(?i)(?:(?:grand|sub|class|overall|column|sample|group) ?)?(?:totals?|totale|sum|summe|somme|suma|gesamt|mean"
+    r"|average|avg|mittelwert|durchschnitt|moyenne|promedio|median|s\.?d|std"
+    r"|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)"
+    r"|s\.?e\.?m|variance)(?: (?:score|value|mark)| \(.*\))?(?: ?[:=.])?"
+)
+SUMMARY_OR_NAME = re.compile(r"(?i)(?:min|max|minimum|maximum|highest|lowest|n|count|range|mode|var|se|cv)(?: ?[:=.])?")
+SUBTOTAL = re.compile(r"(?i)sub-?total:?|.+ (?:total|average|ergebnis)")
+LONGEST_FOOTER = 10
+MOST_SUBTOTAL_WORDS = 5000
+SURE_SUM = 8  # With fewer values above it, a last value may equal their sum by chance, as in 1, 2, 3, 4, 10.
+
+
+def without_totals(cells: Cells) -> tuple[Cells, list[Omission], list[Note]]:
+    """Drop the summary rows. A last value that may or may not be a total stays, with a note."""
+    if len(cells.numbers) == len(cells.lengths) and not cells.codes.any() and not _may_end_in_sum(cells):
+        return cells, [], []
+    kept = ~_subtotals(cells)
+    rows = np.flatnonzero(cells.widths)
+    footer = _labelled_footer(cells, rows)
+    footer, notes = (footer, []) if footer else _unlabelled_footer(cells, rows)
+    kept[rows[len(rows) - footer :]] = False
+    return cells.take_rows(kept), omitted("a total or other summary", cells.lines[~kept]), notes
+
+
+def _may_end_in_sum(cells: Cells) -> bool:
+    """A quick look at a column of plain numbers: most have no gap, and a last value like the one before."""
+    last = cells.numbers[-2:].tolist()
+    return not cells.lengths.all() or (len(last) == 2 and abs(last[1]) > 2 * abs(last[0]))
+
+
+def _subtotals(cells: Cells) -> Mask:
+    """Rows named Subtotal or “north Total”, and rows named Total or Mean that sum up the rows next to them."""
+    words = cells.words[:MOST_SUBTOTAL_WORDS]
+    sure = [code for code, word in enumerate(words) if SUBTOTAL.fullmatch(word) and word.rpartition(" ")[0] in words]
+    found = cells.count(np.isin(cells.codes, sure)) > 0 if sure else np.zeros(len(cells.lengths), np.bool_)
+    for code in [code for code, word in enumerate(words) if SUMMARY.fullmatch(word)][:LONGEST_FOOTER]:
+        marked = cells.count(cells.codes == code) > 0
+        rows, others = np.flatnonzero(marked), np.flatnonzero(~marked & (cells.widths > 0))
+        if 0 < len(rows) <= min(MOST_SUBTOTAL_WORDS, len(others) / 2):
+            runs = np.split(others, np.searchsorted(others, rows))
+            runs = runs[:-1] if len(runs[0]) else runs[1:]  # Totals stand below their rows, or else above them.
+            found[rows] |= all(_sums_up(cells, row, run) for row, run in zip(rows.tolist(), runs, strict=True))
+    return found
+
+
+def _sums_up(cells: Cells, row: int, others: Indices) -> bool:
+    pairs = _beside_columns(cells, row, others) if len(others) > 1 and cells.widths[row] > 1 else []
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(pairs) and all(np.isclose(value, [run.sum(), run.mean()], 5e-3, 0).any() for value, run in pairs)
+
+
+def _labelled_footer(cells: Cells, rows: Indices) -> int:
+    """How many last rows have labels such as Total that no row above has. Max may be a pupil, so it needs company."""
+    if len(rows) > 4 and cells.widths[rows[-2]] == 1 == cells.widths[rows[-1]]:
+        label, value = cells.codes[cells.starts[rows[-2:]]]
+        if value == NUMBER and SUMMARY.fullmatch(cells.words[label]):
+            return 2  # In a single column, the label stands above its number.
+    footer = 0
+    for count, row in enumerate(rows[:0:-1][:LONGEST_FOOTER] if len(cells.words) > 2 else (), 1):
+        start = cells.starts[row]
+        codes = cells.codes[start:][: min(cells.lengths[row], 50)]
+        sure = [code for code in codes if SUMMARY.fullmatch(cells.words[code])]
+        marks = sure or [code for code in codes if SUMMARY_OR_NAME.fullmatch(cells.words[code])]
+        if not marks and footer == 0 and np.isnan(cells.numbers[start:][: len(codes)]).all():
+            continue  # A line such as “Source: …” below the totals.
+        if not marks or marks[0] in cells.codes[:start]:
+            break
+        if sure or cells.words[marks[0]] not in ("Max", "Min") or _is_extreme(cells, row, rows[:-count]):
+            footer = count if sure or footer or count > 1 else 0
+    return footer
+
+
+def _is_extreme(cells: Cells, row: int, above: Indices) -> bool:
+    return all(value in (column.min(), column.max()) for value, column in _beside_columns(cells, row, above))
+
+
+def _unlabelled_footer(cells: Cells, rows: Indices) -> tuple[int, list[Note]]:
+    """How many last rows start with the sums or means of the columns above them."""
+    if len(rows) < 4:
+        return 0, []
+    apart = _set_apart(cells, rows)
+    count = apart or 1
+    pairs = _beside_columns(cells, rows[-count], rows[:-count])
+    if not pairs:
+        return 0, []
+    if all(_is_sum(value, column) for value, column in pairs):
+        if apart or (len(rows) - 1) * len(pairs) >= SURE_SUM:
+            return count, []
+        return 0, [Note(f"Line {cells.lines[rows[-1]]} is the sum of the lines above it. If it is a total, remove it.")]
+    return (count if apart and all(_is_mean(value, column) for value, column in pairs) else 0), []
+
+
+def _set_apart(cells: Cells, rows: Indices) -> int:
+    """How many last rows follow the only blank line near the end, or lack the first cell that the others have."""
+    last = rows[-LONGEST_FOOTER:]
+    after_gap = np.diff(last) > 1
+    headless = cells.codes[cells.starts[last]] == EMPTY
+    after_gap |= headless[1:] & ~headless[:-1]
+    found = np.flatnonzero(after_gap)
+    return len(after_gap) - int(found[0]) if len(found) == 1 and found[0] >= 2 else 0
+
+
+def _beside_columns(cells: Cells, row: int, above: Indices) -> list[tuple[float, Floats]]:
+    """Each number of a short row, with the numbers above it."""
+    if len(cells.numbers) == len(cells.lengths) and cells.lengths.all():
+        columns = [(cells.numbers[row], cells.numbers[: above[-1] + 1])]
+    else:
+        places = range(cells.lengths[row] if cells.lengths[row] <= 50 else 0)
+        filled = [place for place in places if np.isfinite(cells.numbers[cells.starts[row] + place])][:3]
+        columns = [
+            (
+                cells.numbers[cells.starts[row] + place],
+                cells.numbers[cells.starts[above[cells.lengths[above] > place]] + place],
+            )
+            for place in filled
+        ]
+    pairs = [
+        (float(value), column if (usable := np.isfinite(column)).all() else column[usable]) for value, column in columns
+    ]
+    return pairs if all(len(column) for _, column in pairs) else []
+
+
+def _is_sum(value: float, column: Floats) -> bool:
+    """Sums that cancel, or that have few terms other than 0, are met by chance."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return bool(abs(column.sum() - value) < 1e-9 * abs(value) and abs(value) > 2 * np.abs(column).max())
+
+
+def _is_mean(value: float, column: Floats) -> bool:
+    """A mean shows itself by having more decimals than the values."""
+    if not np.abs(column).max() < 1e12:
+        return False
+    decimals = next((count for count in range(9) if round(value, count) == value), 9)
+    finer = decimals == 9 or (decimals > 0 and (column.round(decimals - 1) == column).all())
+    return bool(
+        finer and abs(column.mean() - value) <= (0.501 * 10.0**-decimals if decimals < 9 else 1e-8 * abs(value))
+    )

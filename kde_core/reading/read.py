@@ -1,0 +1,99 @@
+"""`read_table`: the one way in, for pastes, files and streams."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+from kde_core.errors import InputError
+from kde_core.reading.cells.accounts import distinct_names, quoted
+from kde_core.reading.formats import read_sheet
+from kde_core.reading.limits import MAX_BYTES, check_bytes
+from kde_core.reading.options import ReadOptions
+from kde_core.reading.table import Table
+
+Source = str | bytes | os.PathLike[str] | IO[Any] | tuple[str, bytes | str]
+FILE_NAME = re.compile(r"[^\n]*\.[A-Za-z][A-Za-z\d]{1,4}|[^\s,;]*[A-Za-z/\\][^\s,;]*")
+
+
+def read_table(
+    source: Source | list[Source] | None = None,
+    *,
+    text: str | None = None,
+    sheet: str | None = None,
+    layout: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    skip: int | None = None,
+    dates: str | None = None,
+    encoding: str | None = None,
+) -> Table:
+    """Read delimited text, console output, .xlsx, .mat, .npy or .npz. An option left at None is guessed.
+
+    Args:
+        source: A path, the text itself, bytes, an open file, or a pair of name and content. A list of these gives
+            one group for each.
+        text: Text that is never taken for a path, in place of `source`.
+        sheet: The sheet of a workbook, or the variable of a .mat or .npz file.
+        layout: "sample", "columns", "groups", "rows", "long", "trials", "matrix" or "matrix-columns".
+        delimiter: "comma", "tab", "semicolon", "space", "bar", "any", or "none" for one value a line.
+        decimal: "point" or "comma".
+        header: Whether a line of names stands above the data.
+        skip: The number of lines to pass over at the top.
+        dates: "day-first" or "month-first".
+        encoding: The encoding of a text file; UTF-8 unless given.
+
+    >>> table = read_table("mass (g);sex\\n3,5;f\\n4,25;m\\nNA;m\\n3,75;f\\n4,5;m")
+    >>> table.samples().values
+    {'f': array([3.5 , 3.75]), 'm': array([4.25, 4.5 ])}
+    >>> print(table.left_out[0])
+    Left out 1 cell of “mass (g)” (empty or NA): line 4.
+    """
+    options = ReadOptions(sheet, layout, delimiter, decimal, header, skip, dates, encoding)
+    if (source is None) == (text is None) or (isinstance(source, list) and not source):
+        raise InputError("Give read_table either a source (a path, text, bytes or an open file) or text=.")
+    sources = [("", text or "")] if source is None else source if isinstance(source, list) else [source]
+    if len(sources) == 1:
+        name, data = _content(sources[0])
+        return Table.of(name, read_sheet(data, options), options)
+    parts = []
+    for position, each in enumerate(sources, 1):
+        name, data = _content(each)
+        try:
+            parts.append(Table.of(name or f"data {position}", read_sheet(data, options), options))
+        except InputError as error:
+            raise InputError(f"{name or f'Input {position}'}: {error}") from error
+    names = distinct_names(part.name for part in parts)
+    return Table.of_parts([replace(part, name=name) for part, name in zip(parts, names, strict=True)])
+
+
+def _content(source: Source) -> tuple[str, bytes | str]:
+    """A source's name, without folders, and its content."""
+    if isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], bytes | str):
+        return source
+    if isinstance(source, bytes):
+        return "", source
+    if isinstance(source, str) and (len(source) > 1000 or not (os.path.exists(source) or _names_a_file(source))):
+        return "", source
+    try:
+        if isinstance(source, str | os.PathLike):
+            path = Path(source)
+            check_bytes(path.stat().st_size)
+            with path.open("rb") as stream:
+                return path.name, stream.read(None if path.is_file() else MAX_BYTES + 1)
+        if hasattr(source, "read"):
+            name = getattr(source, "name", "")
+            return Path(name).name if isinstance(name, str) and name[:1] != "<" else "", source.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(
+            f"Cannot open {error.filename or source}: {error.strerror or error}. Check the path."
+        ) from error
+    except UnicodeError as error:
+        raise InputError(f"The open file cannot be decoded ({quoted(str(error))}). Open it in binary mode.") from error
+    raise InputError(f"read_table takes a path, text, bytes or an open file, not {type(source).__name__}.")
+
+
+def _names_a_file(text: str) -> bool:
+    return bool(FILE_NAME.fullmatch(text)) and not re.fullmatch(r"[-+\d.eE]+|.*[\[(].*[\])]", text)

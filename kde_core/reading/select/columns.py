@@ -1,0 +1,195 @@
+"""Finding the columns that the user names, and what samples, trials and rows share in using them."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import PurePath
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from kde_core.arrays import Indices
+from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.reading.cells import roles
+from kde_core.reading.cells.accounts import Choice, Omission, distinct_names, distinct_values, listed, quoted
+from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.names import split_unit
+from kde_core.reading.cells.raw_table import EMPTY, Mask
+from kde_core.reading.cells.words import tidy
+from kde_core.reading.limits import MAX_GROUPS
+
+if TYPE_CHECKING:
+    from kde_core.reading.table import Table
+
+
+Result = TypeVar("Result")
+Name = str | int | None
+"""A header, a position from 1, False for no column, or None for a guess."""
+
+
+def find(columns: Sequence[Column], name: Name) -> Column:
+    """The column with this header; else with it in another case or without its unit; else at this position."""
+    wanted = tidy(str(name))
+    if isinstance(name, str):
+        for spelling in (str, str.casefold, _letters):
+            found = [column for column in columns if spelling(column.name) == (spelling(wanted) or wanted)]
+            if len(found) == 1:
+                return found[0]
+        found = [column for column in columns if _letters(split_unit(column.name)[0]) == _letters(wanted)]
+        if len(found) == 1:
+            return found[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(columns):
+        return columns[int(wanted) - 1]
+    names = listed([column.name for column in columns], 20)
+    raise InputError(
+        f"There is no column {quoted(wanted)}. " + (f"Choose one of {names}." if names else "Leave it out.")
+    )
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def optional(columns: Sequence[Column], name: Name, guess: Column | None = None) -> Column | None:
+    """The named column, none for False or "", and the guess for None."""
+    return guess if name is None else None if name is False or name == "" else find(columns, name)
+
+
+def numeric(column: Column) -> Column:
+    if not column.is_numeric:
+        example = next(filter(None, column.values), "")
+        raise InputError(
+            f"The column {quoted(column.name)} holds text such as {quoted(example)}. Choose a column of numbers."
+        )
+    return column
+
+
+def named_columns(columns: Sequence[Column], names: Name | Sequence[Name]) -> list[Column]:
+    """The numeric columns for one name or several."""
+    several = [] if names is None or names is False else [names] if isinstance(names, str | int) else names
+    return list(dict.fromkeys(numeric(find(columns, name)) for name in several))
+
+
+def default_columns(columns: Sequence[Column], besides: Sequence[Column | None]) -> list[Column]:
+    """The measured columns that serve no other purpose."""
+    found = roles.measured([column for column in columns if column not in besides])
+    if not found:
+        names = listed([column.name for column in columns])
+        raise InputError(f"No column looks like measured values, only like labels or row numbers. Name one of {names}.")
+    return found
+
+
+def unpadded(column: Column) -> Mask:
+    """All rows but the empty cells below the end of a short column."""
+    filled = column.codes != EMPTY
+    return np.arange(len(filled)) < (len(filled) - filled[::-1].argmax() if filled.any() else 0)
+
+
+def rows_by_level(positions: Indices, count: int) -> list[Indices]:
+    """For each level from 0 to `count` - 1, its rows in their order."""
+    order = np.argsort(positions.astype(np.int16) if count < 2**15 else positions, kind="stable")
+    return np.split(order, np.searchsorted(positions[order], np.arange(count)))[1:]
+
+
+def groups_of(column: Column, lines: Indices, usable: Mask) -> tuple[dict[str, Indices], list[Note]]:
+    """The usable rows of each group, and notes on rows without a group and on names that differ only in spelling."""
+    names, positions = column.levels()
+    if not 0 < len(names) <= MAX_GROUPS:
+        raise InputError(
+            f"The column {quoted(column.name)} has {len(names):,} different values, and 1 to {MAX_GROUPS:,} can be "
+            "groups. Choose another column."
+        )
+    groups = dict(zip(names, rows_by_level(np.where(usable, positions, -1), len(names)), strict=True))
+    notes = spelling_notes(column, names)
+    if len(lost := lines[usable & (positions < 0)]):
+        notes.append(Note(str(Omission(f"no {quoted(column.name)}", len(lost), distinct_values(lost)))))
+    return groups, notes
+
+
+def spelling_notes(column: Column, names: Sequence[str]) -> list[Note]:
+    """A note if two labels differ only in case, width or a final stop."""
+    seen: dict[str, str] = {}
+    for name in names:
+        other = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        if other != name:
+            pair = f"{quoted(other)} and {quoted(name)}"
+            return [Note(f"{pair} in {quoted(column.name)} were kept apart. If they are one group, spell them alike.")]
+    return []
+
+
+def told(omissions: Iterable[Omission]) -> list[Note]:
+    return [Note(str(omission)) for omission in omissions]
+
+
+def reading_notes(table: "Table") -> list[Note]:
+    """The notes that hold whichever columns are used."""
+    return [*table.notes, *told([*table.sheet.left_out, *table.arrangement.left_out])]
+
+
+def notes_by_file(table: "Table", notes: Iterable[Iterable[Note]]) -> list[Note]:
+    """The notes of each of several files, after its name."""
+    return [
+        Note(f"{part.name}: {note}", action=note.action, remedy=note.remedy)
+        for part, own in zip(table.parts, notes, strict=True)
+        for note in own
+    ]
+
+
+def file_names(table: "Table") -> list[str]:
+    """A group name for each file."""
+    return distinct_names(PurePath(part.name).stem or part.name for part in table.parts)
+
+
+def choice(
+    option: str, label: str, chosen: Column | None, offered: Iterable[Column], *, none: str = ""
+) -> list[Choice]:
+    """A control for picking a column, unless there is nothing to pick."""
+    names = dict.fromkeys([*(column.name for column in offered), *([chosen.name] if chosen else [])])
+    alternatives = (*([(False, none)] if none else []), *((name, name) for name in names))
+    return [Choice(option, label, name_of(chosen), alternatives)] if len(alternatives) > 1 else []
+
+
+def name_of(column: Column | None) -> str | bool:
+    return column.name if column else False
+
+
+def could_group(columns: Sequence[Column]) -> list[Column]:
+    """The columns worth offering as groups."""
+
+    def repeats(column: Column) -> bool:
+        top = column.values[:300]
+        return (
+            column.kind == "number"
+            and roles.is_whole(top)
+            and len(distinct_values(top[~np.isnan(top)])) <= min(30, len(top) / 2)
+        )
+
+    return [column for column in columns if column.kind in ("label", "category") or repeats(column)]
+
+
+def from_each(table: "Table", take: Callable[["Table"], Result]) -> list[Result]:
+    """A result from each file; an error names its file."""
+    results = []
+    for part in table.parts:
+        try:
+            results.append(take(part))
+        except InputError as error:
+            raise InputError(f"{part.name}: {error}") from error
+    return results
+
+
+def by_file(table: "Table", named: Sequence[Mapping[str, Result]]) -> dict[str, Result]:
+    """The groups of all files, named after the file, and after the group too where a file has several."""
+    return {
+        file if len(groups) == 1 else f"{file}: {name}": item
+        for file, groups in zip(file_names(table), named, strict=True)
+        for name, item in groups.items()
+    }
+
+
+def shared_options(resolved: Sequence[Mapping[str, object]], given: Mapping[str, object]) -> dict[str, object]:
+    """The options on which all files agree; the others stay as they were given."""
+    return {
+        option: value if all(other.get(option) == value for other in resolved) else given.get(option)
+        for option, value in resolved[0].items()
+    }

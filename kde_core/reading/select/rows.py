@@ -1,0 +1,159 @@
+"""Rows of features with their labels, for joint densities and the classifier."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.arrays import Floats, Frozen, Indices
+from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.reading.cells import roles
+from kde_core.reading.cells.accounts import Choice, line_list, listed
+from kde_core.reading.cells.columns import Column
+from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
+from kde_core.reading.select.columns import (
+    Name,
+    choice,
+    could_group,
+    default_columns,
+    file_names,
+    from_each,
+    name_of,
+    named_columns,
+    notes_by_file,
+    numeric,
+    optional,
+    reading_notes,
+    shared_options,
+    spelling_notes,
+    told,
+)
+
+if TYPE_CHECKING:
+    from kde_core.reading.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(Frozen):
+    """Finite `points` of shape (n, d) from the columns `names`, and for each row its line number.
+
+    `labels` ("" for an unlabelled row) come from the column `label`; `index` holds row names. `options` are the
+    keywords of `Table.rows` that give this result again.
+    """
+
+    points: Floats
+    names: tuple[str, ...]
+    labels: NDArray[Any] | None
+    label: str
+    weights: Floats | None
+    lines: Indices
+    index: NDArray[Any] | None
+    notes: tuple[Note, ...]
+    choices: tuple[Choice, ...]
+    options: Mapping[str, object]
+
+
+def take_rows(table: "Table", names: Sequence[Name] | None, label: Name, weights: Name, count: int | None) -> Rows:
+    """See `Table.rows`."""
+    if table.parts:
+        first = take_rows(table.parts[0], names, label, weights, count)
+        names = names or (first.names if table.sheet.header else None)
+        return _of_files(table, from_each(table, lambda part: take_rows(part, names, label, weights, count)), label)
+    columns, lines = table.columns, table.arrangement.lines
+    if not columns:
+        raise InputError("A spike matrix has no feature columns. Choose the layout with a variable per column.")
+    chosen = named_columns(columns, names)
+    weight = optional(columns, weights)
+    labels = optional(columns, label, _label(columns, [*chosen, weight], count) if label is None else None)
+    if not chosen:
+        chosen = default_columns(columns, (labels, weight))
+        spare = [
+            column
+            for column in columns
+            if column.kind in ("time", "category") and column not in (*chosen, labels, weight)
+        ]
+        chosen = [*chosen, *spare][:count] if count else chosen
+    if count and len(chosen) < count:
+        have = listed([column.name for column in chosen])
+        doubt = next((note for note in table.notes if "delimiter" in note.remedy), None)
+        remedy = f"{doubt} Choose the separator." if doubt else "Give one row for each point."
+        raise InputError(f"This needs {count} columns of numbers, and there is only {have}. {remedy}")
+    if labels in chosen:
+        raise InputError(f"{listed([labels.name])} cannot be both the label and a feature. Choose another label.")
+    used = [*chosen, *([numeric(weight)] if weight else [])]
+    usable = np.logical_and.reduce([np.isfinite(column.values) for column in used])
+    if not usable.any():
+        raise InputError(
+            f"No row has a number in each of {listed([column.name for column in used])}. Choose other columns."
+        )
+    notes = [
+        *reading_notes(table),
+        *(note for column in used for note in told(column.omissions(lines))),
+    ]
+    if len(used) > 1 and not usable.all():
+        notes.append(Note(f"Only complete rows are used: {np.count_nonzero(usable):,} of {len(usable):,}."))
+    if labels and len(unlabelled := lines[~usable & (labels.levels()[1] < 0)]) and not count:
+        text = f"Rows without a label need every feature to be classified: fill in {line_list(unlabelled)}"
+        notes.append(Note(f"{text}, or choose only the features that are there."))
+    if labels:
+        notes += spelling_notes(labels, labels.levels()[0])
+    index = next((column for column in columns if column.kind == "index" and column not in used), None)
+    return Rows(
+        np.column_stack([column.values[usable] for column in chosen]),
+        tuple(column.name for column in chosen),
+        _texts(labels)[usable] if labels else None,
+        labels.name if labels else "",
+        weight.values[usable] if weight else None,
+        lines[usable],
+        _texts(index)[usable] if index else None,
+        tuple(notes),
+        tuple(choice("label", "Label", labels, [c for c in could_group(columns) if c not in used], none="None")),
+        {
+            "columns": [column.name for column in chosen],
+            "label": name_of(labels),
+            "weights": name_of(weight),
+        },
+    )
+
+
+def _label(columns: Sequence[Column], used: Sequence[Column | None], count: int | None) -> Column | None:
+    """A column of group names; else text; else, beside enough features, a last column of a few whole numbers."""
+    free = [column for column in columns if column not in used]
+    found = roles.grouping(columns, MOST_DEFAULT_GROUPS, besides=used)
+    texts = (column for column in free if column.kind == "label" and 2 <= len(column.words) - 2 <= MOST_DEFAULT_GROUPS)
+    spare = len(roles.measured(columns[:-1])) >= (count or 1)
+    coded = could_group([column for column in columns[-1:] if column in free and column.is_numeric and spare])
+    return (
+        found
+        or next(texts, None)
+        or next((c for c in coded if 2 <= len(c.levels()[0]) <= 12 and c.stem != "year"), None)
+    )
+
+
+def _texts(column: Column) -> NDArray[Any]:
+    names, positions = column.levels()
+    return np.array([*names, ""], dtype=object)[positions]
+
+
+def _of_files(table: "Table", results: Sequence[Rows], label: Name) -> Rows:
+    """The files' rows in turn, labelled by file unless each has labels of its own."""
+    if len({result.points.shape[1] for result in results}) > 1:
+        raise InputError("The files have different numbers of columns. Name the columns to use.")
+    own = [result.labels for result in results if result.labels is not None]
+    files = np.repeat(np.array(file_names(table), dtype=object), [len(result.points) for result in results])
+    by_file = len(own) < len(results) or len(set(np.concatenate(own))) < 2
+    weights = [result.weights for result in results if result.weights is not None]
+    return replace(
+        results[0],
+        points=np.concatenate([result.points for result in results]),
+        labels=files if by_file else np.concatenate(own),
+        label="file" if by_file else results[0].label,
+        weights=np.concatenate(weights) if weights else None,
+        lines=np.concatenate([result.lines for result in results]),
+        index=None,
+        notes=tuple(notes_by_file(table, (result.notes for result in results))),
+        options=shared_options([result.options for result in results], {"label": label}),
+    )

@@ -1,0 +1,228 @@
+"""Named samples from a table, for densities and histograms."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kde_core.arrays import Floats, Indices
+from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.reading.cells import roles
+from kde_core.reading.cells.accounts import Choice, quoted
+from kde_core.reading.cells.columns import Column
+from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
+from kde_core.reading.select.columns import (
+    Name,
+    by_file,
+    choice,
+    could_group,
+    default_columns,
+    from_each,
+    groups_of,
+    name_of,
+    named_columns,
+    notes_by_file,
+    numeric,
+    optional,
+    reading_notes,
+    shared_options,
+    told,
+    unpadded,
+)
+
+if TYPE_CHECKING:
+    from kde_core.reading.table import Table
+
+import re
+
+from kde_core.reading.cells.accounts import distinct_values
+
+CLASS_INTERVAL = re.compile(r"[\d.]+ ?(?:[-–]|to) ?[\d.]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Finite `values` for each name, with `weights` or `counts` aligned to them if a column gives those.
+
+    `label` is a title for the axis. `options` are the keywords of `Table.samples` that give this result again.
+    """
+
+    values: dict[str, Floats]
+    weights: dict[str, Floats] | None
+    counts: dict[str, Floats] | None
+    label: str
+    unit: str
+    notes: tuple[Note, ...]
+    choices: tuple[Choice, ...]
+    options: Mapping[str, object]
+
+
+def take_samples(table: "Table", column: Name | Sequence[Name], group: Name, weights: Name, counts: Name) -> Samples:
+    """See `Table.samples`."""
+    if table.parts:
+        results = from_each(table, lambda part: take_samples(part, column, group or False, weights, counts))
+        return _of_files(table, results, {"column": column, "group": group, "weights": weights, "counts": counts})
+    if table.layout == "rows" and table.arrangement.beside:
+        return _pooled_trials(table, "label" if group is None else group)
+    if table.arrangement.matrix is not None or (table.layout == "trials" and table.arrangement.beside):
+        return _pooled_trials(table, group)
+    columns, lines = table.columns, table.arrangement.lines
+    chosen = named_columns(columns, column)
+    weight = optional(columns, weights)
+    count = optional(columns, counts, None if weight else count_column(columns, chosen))
+    grouping = optional(columns, group)
+    if not chosen:
+        chosen = default_columns(columns, (weight, count, grouping))
+        chosen = chosen if table.layout == "groups" and not grouping else chosen[:1]
+    suggested = _suggested_group(table, [*chosen, weight, count]) if group is None and len(chosen) == 1 else None
+    notes = [
+        *reading_notes(table),
+        *_guess_notes(table, chosen, column, suggested, count if counts is None else None),
+    ]
+    grouping = grouping or (suggested if column is None else None)
+    factors = [numeric(factor) for factor in (weight, count) if factor]
+    picked: dict[str, tuple[Column, Indices]] = {}
+    for each in chosen:
+        usable = np.isfinite(each.values)
+        notes += told(each.omissions(lines, unpadded(each) if table.layout == "groups" else None))
+        for factor in factors:
+            notes += told(factor.omissions(lines, usable))
+            usable &= np.isfinite(factor.values)
+        if grouping:
+            groups, lost = groups_of(grouping, lines, usable)
+            prefix = f"{each.name}: " if len(chosen) > 1 else ""
+            picked |= {prefix + name: (each, rows) for name, rows in groups.items()}
+            notes += lost
+        else:
+            picked[each.name] = (each, np.flatnonzero(usable))
+    if not any(len(rows) for _, rows in picked.values()):
+        formulas = " If it holds formulas, save the workbook from a spreadsheet program." * bool(table.sheets)
+        raise InputError(f"The column {quoted(chosen[0].name)} has no usable values. Choose another column.{formulas}")
+
+    def aligned(factor: Column | None) -> dict[str, Floats] | None:
+        return {name: factor.values[rows] for name, (_, rows) in picked.items()} if factor else None
+
+    unit = chosen[0].unit if len({each.unit for each in chosen}) == 1 else ""
+    label = chosen[0].title if len(chosen) == 1 else replace(chosen[0], name="value", unit=unit).title
+    names = chosen[0].name if len(chosen) == 1 else [each.name for each in chosen]
+    others = {"group": grouping, "weights": weight, "counts": count}
+    return Samples(
+        {name: each.values[rows] for name, (each, rows) in picked.items()},
+        aligned(weight),
+        aligned(count),
+        label,
+        unit,
+        tuple(dict.fromkeys(notes)),
+        _choices(table, names, grouping, weight, count),
+        {"column": names} | {option: name_of(used) for option, used in others.items()},
+    )
+
+
+def _suggested_group(table: "Table", used: Sequence[Column | None]) -> Column | None:
+    if table.layout != "long":
+        return None
+    found = roles.grouping(table.columns, MOST_DEFAULT_GROUPS, besides=used)
+    others = [
+        c
+        for c in table.columns
+        if c not in used and c.kind in ("category", "label") and not roles.TRIAL.fullmatch(c.stem)
+    ]
+    return found or next((c for c in others if roles.parts_rows(c, MOST_DEFAULT_GROUPS)), None)
+
+
+def _guess_notes(
+    table: "Table", chosen: Sequence[Column], named: object, group: Column | None, count: Column | None
+) -> list[Note]:
+    notes = []
+    if count:
+        text = f"Each value is repeated as often as {quoted(count.name)} says."
+        notes.append(Note(text, action="Count each row once", remedy={"counts": False}))
+    if group and named is not None:
+        text = f"All rows are one sample; {quoted(group.name)} could part them into groups."
+        notes.append(Note(text, action=f"Group by {group.name}", remedy={"group": group.name}))
+    others = [column for column in roles.measured(table.columns) if column not in (*chosen, count)]
+    if named is None and others:
+        text = f"The values are those of {quoted(chosen[0].name)}, the first of {len(others) + 1} measured columns."
+        notes.append(Note(text, action=f"Use {others[0].name}", remedy={"column": others[0].name}))
+    return notes + (frequency_notes(*table.columns) if named is None and len(table.columns) == 2 else [])
+
+
+def _choices(
+    table: "Table", names: str | list[str], group: Column | None, weight: Column | None, count: Column | None
+) -> tuple[Choice, ...]:
+    if len(table.columns) == 1:
+        return ()
+    numeric = [column for column in table.columns if column.is_numeric]
+    every = names if isinstance(names, list) else [column.name for column in roles.measured(table.columns)]
+    alternatives = (
+        *((c.name, c.name) for c in numeric),
+        *([(every, "Each column as a group")] if len(every) > 1 else []),
+    )
+    others = [
+        column for column in numeric if column.name != names and column.kind == "number" and isinstance(names, str)
+    ]
+    return (
+        Choice("column", "Values", names, alternatives),
+        *choice("group", "Groups", group, [c for c in could_group(table.columns) if c.name != names], none="None"),
+        *choice("weights", "Weights", weight, others, none="None"),
+        *choice("counts", "Counts", count, [c for c in others if roles.is_whole(c.values)], none="None"),
+    )
+
+
+def _pooled_trials(table: "Table", group: Name) -> Samples:
+    """The events of each condition's trials as one sample."""
+    trials = table.trials(group=group, unit="", window=(-np.inf, np.inf))
+    values = {name: np.concatenate(condition) for name, condition in trials.conditions.items()}
+    choices = tuple(choice for choice in trials.choices if choice.option == "group")
+    label, unit = (table.columns[0].title, table.columns[0].unit) if table.layout == "rows" else (trials.label, "")
+    return Samples(values, None, None, label, unit, trials.notes, choices, {"group": trials.options["group"]})
+
+
+def _of_files(table: "Table", results: Sequence[Samples], options: Mapping[str, object]) -> Samples:
+    values = by_file(table, [result.values for result in results])
+
+    def factors(found: list[dict[str, Floats] | None]) -> dict[str, Floats] | None:
+        ones = ({name: np.ones(len(sample)) for name, sample in result.values.items()} for result in results)
+        return by_file(table, [own or one for own, one in zip(found, ones, strict=True)]) if any(found) else None
+
+    notes = notes_by_file(table, (result.notes for result in results))
+    if len(units := {result.unit for result in results if result.unit}) > 1:
+        notes.append(Note(f"The files have different units ({', '.join(sorted(units))}), and nothing was converted."))
+    alike = all(result.label == results[0].label for result in results)
+    return Samples(
+        values,
+        factors([result.weights for result in results]),
+        factors([result.counts for result in results]),
+        results[0].label if alike else "value",
+        results[0].unit if alike else "",
+        tuple(notes),
+        results[0].choices,
+        shared_options([result.options for result in results], options),
+    )
+
+
+def count_column(columns: Sequence[Column], chosen: Sequence[Column]) -> Column | None:
+    """The count column of a frequency table: whole numbers beside the only other measured column."""
+    values = roles.measured(columns)
+    count = roles.named_like(roles.COUNT, values[1:])
+    if not count or count in chosen or len(values) != 2 or not roles.is_whole(count.values) or (count.values < 0).any():
+        return None
+    labelled = any(column.kind == "label" for column in columns)
+    return count if labelled or len(distinct_values(values[0].values)) == len(count.values) else None
+
+
+def frequency_notes(first: Column, second: Column) -> list[Note]:
+    """Scores 1, 2, 3 beside how many pupils got each look like row numbers beside values, and 10-19 like a label."""
+    classes = [first.words[code] for code in first.codes[:200]]
+    distinct = len(set(classes)) == len(classes) and sum(map(bool, map(CLASS_INTERVAL.fullmatch, classes))) > 1
+    if distinct and second.is_numeric and roles.is_whole(second.values):
+        text = f"The values are those of {quoted(second.name)}. If they count classes like {quoted(classes[0])},"
+        return [Note(f"{text} give the single values instead, or the middle of each class beside a column “count”.")]
+    unexplained = first.kind == "index" and first.is_numeric and not roles.IDENTIFIER.fullmatch(first.stem)
+    counting = second.is_numeric and roles.is_whole(second.values) and not (second.values < 0).any()
+    if not unexplained or not counting or first.name == "column 1":
+        return []
+    text = f"{quoted(first.name)} was read as row numbers; it could be the values, which {quoted(second.name)} counts."
+    return [Note(text, action="Read a frequency table", remedy={"column": first.name, "counts": second.name})]

@@ -1,0 +1,1 @@
+"""Text as a raw table: its dialect, its header and its cells."""

@@ -1,0 +1,173 @@
+"""Delimited text as a `RawTable`."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from kde_core.arrays import Indices
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import Choice, omitted, quoted
+from kde_core.reading.cells.raw_table import RawTable
+from kde_core.reading.cells.words import PLAIN
+from kde_core.reading.options import ReadOptions
+from kde_core.reading.text.console import from_console
+from kde_core.reading.text.dialect import DECIMALS, DELIMITERS, guess_dialect
+from kde_core.reading.text.handwritten import from_typed
+from kde_core.reading.text.head import Head, Top
+from kde_core.reading.text.literals import Printed
+from kde_core.reading.text.parser import COMMENT, SEPARATORS, Parser
+
+TOP_LINES = 30
+MOST_TITLES = 2000
+LONGEST_LINE = 100_000
+STARTS_WITH_NUMBER = re.compile(r'(?:^|[,;\t|])[ "]*[-+−]?[.,]?\d[^a-df-zA-DF-Z]*?(?:$|[,;\t|])')
+SURELY_DECIMAL = re.compile(r"[.,](?:(?<=\D0.)\d|\d\d?\s|\d\d?[;|]|\d{4})")
+CLEAN_COLUMN = re.compile(r"(?:-?\d+\.(?!\d{3}\n)\d+(?:[eE][-+]?\d+)?\n){8}")  # 1.234 could be a thousand.
+SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])"?\n')
+
+
+def read_text(text: str, options: ReadOptions) -> RawTable:
+    """Find the dialect and the header from the first lines, then parse the rest."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix("\ufeff")
+    skipped = options.skip or 0
+    text = "".join(text.split("\n", skipped)[skipped:]) if skipped else text
+    printed = (None if options.delimiter else from_typed(text)) or from_console(text)
+    sheet = read_lines(printed, options, skipped)
+    delimiter = str(sheet.choices[0].value)
+    how = "one value a line" if delimiter == "none" else f"separated by {DELIMITERS[delimiter].lower()}"
+    return replace(sheet, account=(f"copied from {printed.console}" if printed.console else how, *sheet.account))
+
+
+def read_lines(printed: Printed, options: ReadOptions, skipped: int) -> RawTable:
+    """Read lines that follow `skipped` others. The sheet's first choice is the delimiter."""
+    text = printed.text
+    lines, starts, numbers = _top_lines(text)
+    delimiter, decimal, notes, head = _guessed(printed, options, lines, starts[-1])
+    parser = Parser(delimiter, decimal, head.textual)
+    cells = parser.parse(text, starts[head.start], numbers[head.start])
+
+    def original(positions: object) -> Indices:
+        found = np.asarray(positions, dtype=np.intp)
+        return (np.array(printed.lines)[found - 1] if printed.lines else found) + skipped
+
+    if printed.lines or skipped:
+        cells = replace(cells, lines=original(cells.lines))
+    if printed.scale != 1:
+        cells = replace(cells, numbers=cells.numbers * printed.scale)
+    if head.doubt is not None and options.header is None:
+        used, other = ("the header", "data") if head.names else ("data", "a header")
+        line = f"Line {original(numbers[head.doubt])}, {quoted(lines[head.doubt])},"
+        sentence = f"{line} was read as {used}; it could be {other}."
+        notes.append(Note(sentence, action=f"Read it as {other}", remedy={"header": not head.names}))
+    left_out = (
+        *omitted("skipped", np.arange(1, skipped + 1)),
+        *omitted("printed by the console", np.array(printed.chatter, dtype=np.intp) + skipped),
+        *omitted("title or comment", original([numbers[index] for index in head.titles] + parser.comments)),
+    )
+    skips = sorted({*range(min(len(lines), 11)), skipped})
+    choices = (
+        Choice("delimiter", "Separator", delimiter, tuple(DELIMITERS.items())),
+        Choice("decimal", "Decimal mark", decimal, tuple(DECIMALS.items())),
+        Choice("header", "Header", bool(head.names), ((True, "Names above the data"), (False, "No header"))),
+        Choice("skip", "Lines to skip", skipped, tuple((count, str(count)) for count in skips)),
+    )
+    account = (
+        *["decimal commas"] * (decimal == "comma"),
+        *["with a header"] * bool(head.names),
+        *[f"times the printed factor {printed.scale:g}"] * (printed.scale != 1),
+    )
+    return RawTable(
+        cells,
+        head.names,
+        title=printed.title,
+        decimal=decimal,
+        spaced=SEPARATORS[delimiter] is None,
+        layout=printed.layout,
+        account=account,
+        choices=choices,
+        notes=tuple(notes),
+        left_out=left_out,
+    )
+
+
+def _guessed(printed: Printed, options: ReadOptions, lines: list[str], rest: int) -> tuple[str, str, list[Note], Head]:
+    """The delimiter, the decimal mark, notes on other readings, and the head. The top `lines` end at `rest`."""
+    text = printed.text
+    free = not (options.delimiter or options.decimal or options.header or printed.delimiter)
+    if free and CLEAN_COLUMN.match(text) and not any(mark in text for mark in ",;\t |"):
+        return "none", "point", [], Head()
+    told = SEPARATOR_LINE.match(text)
+    told_delimiter = next((name for name, mark in SEPARATORS.items() if told and mark == told[1]), None)
+    delimiter, decimal, notes = guess_dialect(
+        _sample(text, lines, rest),
+        options.delimiter or printed.delimiter or told_delimiter,
+        options.decimal or ("point" if printed.delimiter else None),
+    )
+    if printed.layout and not options.header:
+        return delimiter, decimal, notes, Head()
+    return (
+        delimiter,
+        decimal,
+        notes,
+        Top(["#" if told else lines[0], *lines[1:]], delimiter, decimal).head(options.header),
+    )
+
+
+def _top_lines(text: str) -> tuple[list[str], list[int], list[int]]:
+    """The first lines, reaching well into the data; with the position and number of each, and of the next."""
+    lines: list[str] = []
+    starts, numbers = [0], [1]
+    data = others = size = 0
+    while not lines or (starts[-1] < len(text) and len(lines) < MOST_TITLES and data < TOP_LINES + others):
+        start = starts[-1]
+        stop = _end_of_row(text, start)
+        line = _shortened(text[start : min(stop, start + LONGEST_LINE + 1)], LONGEST_LINE)
+        lines.append(line.replace("\n", " "))
+        starts.append(stop + 1)
+        numbers.append(numbers[-1] + 1 + line.count("\n"))
+        if line.strip() and not COMMENT.match(line):
+            numeric = bool(STARTS_WITH_NUMBER.search(line[:300]) or re.search(r"\d\S* +[-\d]", line[:300]))
+            weight = 4 if PLAIN["point"].fullmatch(line) else numeric  # A few bare numbers tell all there is to know.
+            data, others, size = data + weight, min(others + (not numeric), 100), size + numeric * len(line)
+        if size > LONGEST_LINE // 5 and data > 3:
+            break
+    return lines, starts, numbers
+
+
+def _end_of_row(text: str, start: int) -> int:
+    """The end of the line, or of a later one if a quoted cell holds line breaks."""
+    stops: list[int] = []
+    while len(stops) < 10:
+        found = text.find("\n", stops[-1] + 1 if stops else start)
+        stops.append(len(text) if found < 0 else found)
+        if text.find('"', start, stops[-1]) < 0 or text.count('"', start, stops[-1]) % 2 == 0:
+            return stops[-1] if len(stops) == 1 or re.search(r'(?:^|[,;\t])"', text[start : stops[0]]) else stops[0]
+    return stops[0]
+
+
+def _shortened(line: str, size: int) -> str:
+    """The start of a long line, cut between cells."""
+    if len(line) <= size:
+        return line
+    return line[: next((cut for mark in "\t; ," if (cut := line.rfind(mark, 0, size)) > 0), size)]
+
+
+def _sample(text: str, lines: list[str], rest: int) -> list[str]:
+    """Lines to guess the dialect from: the top, and the first later lines with evidence that the top lacks."""
+    sample = [_shortened(line, 400) for line in lines if line.strip() and not COMMENT.match(line)]
+    shown = "\n".join(sample[len(sample) // 2 :])
+    positions = [-1 if mark in shown else text.find(mark, rest) for mark in ",.;\t "]
+    if re.search(r"\d[.,]\d", shown) and not SURELY_DECIMAL.search(shown):
+        positions += [match.start() for match in islice(SURELY_DECIMAL.finditer(text, rest, rest + LONGEST_LINE), 1)]
+    for found in positions:
+        if found >= 0:
+            start = text.rfind("\n", 0, found) + 1
+            later = text[start : start + 4000].split("\n")
+            sample += [
+                _shortened(line, 400) for line in later[: max(len(later) - 1, 1)][:10] if not COMMENT.match(line)
+            ]
+    return sample

@@ -1,0 +1,218 @@
+"""The delimiter and the decimal mark: the guess, and notes on rivals that fit the lines as well."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import quoted
+from kde_core.reading.cells.times import is_time
+from kde_core.reading.cells.words import READABLE, kind_of, spelled_number
+from kde_core.reading.text.parser import SEPARATORS, split_line
+
+LEADING_ZERO = re.compile(r"\d[, ]0\d")
+DELIMITERS = {
+    "comma": "Commas",
+    "tab": "Tabs",
+    "semicolon": "Semicolons",
+    "space": "Spaces",
+    "bar": "Vertical bars",
+    "any": "Spaces, commas or semicolons",
+    "none": "One value a line",
+}
+DECIMALS = {"point": "Point (1,234.5)", "comma": "Comma (1.234,5)"}
+LABELLED_NUMBERS = re.compile(r"[ \t]*[^\W\d_][^:,;\t|\"]{0,40}: +[-+−]?\.?\d[-+−\d.,;eE ]*$")
+NEARLY = 0.9
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A delimiter and a decimal mark, with the sample lines as they read under them and the line above the data."""
+
+    delimiter: str
+    decimal: str
+    rows: list[list[str]]
+    good: list[bool]
+    heading: list[str]
+
+    @classmethod
+    def tried(cls, lines: Sequence[str], delimiter: str, decimal: str) -> "Dialect":
+        rows = [split_line(line, delimiter) for line in lines]
+        kinds = [{kind_of(cell, decimal) for cell in row} for row in rows]
+        good = [bool(found & READABLE) and "broken" not in found for found in kinds]
+        first = good.index(True) if any(good) else 0
+        heading = split_line(lines[first - 1], delimiter, len(rows[first])) if first else []
+        return cls(delimiter, decimal, rows, good, heading)
+
+    @property
+    def data(self) -> list[list[str]]:
+        return [row for row, good in zip(self.rows, self.good, strict=True) if good]
+
+    @property
+    def header_fits(self) -> bool:
+        return bool(self.heading) and len(self.heading) == max(map(len, self.data), default=0)
+
+
+def rival_notes(lines: Sequence[str], chosen: Dialect, rivals: Sequence[Dialect], text: str) -> list[Note]:
+    """Notes on at most two rivals that nothing in `text`, the lines with digits, speaks against."""
+    notes = (_both_readings(lines, chosen, rival) for rival in rivals if _is_plausible(rival, chosen, text))
+    return list(dict.fromkeys(filter(None, notes)))[:2]
+
+
+def _is_plausible(rival: Dialect, chosen: Dialect, text: str) -> bool:
+    """Whether nothing speaks against the rival: no line that it cannot read, no leading zero, no header."""
+    if rival is chosen or sum(rival.good) < sum(chosen.good) - bool(chosen.heading):
+        return False
+    if rival.delimiter == chosen.delimiter:
+        return sum(rival.good) >= sum(chosen.good) and (chosen.delimiter != "comma" or '"' in text)
+    if chosen.delimiter not in ("comma", "space", "none", "any") or LEADING_ZERO.search(text):
+        return False
+    # One name with a comma, such as "mass, g", looks like two.
+    unit_after_comma = len(chosen.heading) == 2 and len(chosen.heading[1]) < 3 < len(chosen.heading[0])
+    return not chosen.header_fits or (rival.header_fits and (unit_after_comma or len(chosen.heading) == 1))
+
+
+def _both_readings(lines: Sequence[str], chosen: Dialect, rival: Dialect) -> Note | None:
+    """A note on the first line or cell that the two dialects read differently."""
+    for line, ours, theirs in zip(lines, chosen.rows, rival.rows, strict=True):
+        same_cells = ours == theirs
+        for text, cells, others in [(cell, [cell], [cell]) for cell in ours] if same_cells else [(line, ours, theirs)]:
+            used, other = _as_numbers(cells, chosen.decimal), _as_numbers(others, rival.decimal)
+            if used and other and used != other:
+                remedy = {"delimiter": rival.delimiter, "decimal": rival.decimal}
+                sentence = f"{quoted(text)} was read as {used}; it could also mean {other}."
+                return Note(sentence, action=f"Read it as {other}", remedy=remedy)
+    return None
+
+
+def _as_numbers(cells: list[str], decimal: str) -> str:
+    """The first few cells' values in words, or nothing unless all are numbers."""
+    numbers = [spelled_number(cell, decimal) for cell in cells if cell]
+    values = [f"{number[0]:.12g}" for number in numbers if number]
+    return " and ".join(values[:4]) + " …" * (len(values) > 4) if len(values) == len(numbers) else ""
+
+
+def stray_comma(parted: Dialect) -> Note | None:
+    """A note if this is one column of decimal points in which a few values were typed with a comma."""
+    pairs = [",".join(row) for row in parted.data if len(row) > 1]
+    pointed = sum(len(row) == 1 and "." in row[0] for row in parted.data)
+    if not 0 < len(pairs) < pointed or len(parted.heading) > 1 or not all(re.fullmatch(r"-?\d+,\d+", p) for p in pairs):
+        return None
+    text = f"{quoted(pairs[0])} among decimal points could be one value or two. If one, write it with a point."
+    return Note(text, action="Read it as two values", remedy={"delimiter": "comma", "layout": "sample"})
+
+
+def guess_dialect(lines: Sequence[str], delimiter: str | None, decimal: str | None) -> tuple[str, str, list[Note]]:
+    """The delimiter and decimal mark under which most sample lines are data, and notes on rival readings.
+
+    >>> guess_dialect(["a;b", "1,5;2"], None, None)
+    ('semicolon', 'comma', [])
+    """
+    numeric = "\n".join(line for line in lines if re.search(r"\d", line))
+    decimals = [decimal] if decimal else list(DECIMALS) if re.search(r"\d,\d|\d\.\d{3}(?!\d)", numeric) else ["point"]
+    tried = [
+        Dialect.tried(lines, name, mark)
+        for name in ([delimiter] if delimiter else _delimiters(numeric))
+        for mark in decimals
+        if mark != "comma" or name not in ("comma", "any") or (name == "comma" and '"' in numeric) or delimiter
+    ]
+    used = [dialect for dialect in tried if delimiter or _is_used(dialect)]
+    most = max(sum(dialect.good) for dialect in used)
+    best = [dialect for dialect in used if sum(dialect.good) + _titles(dialect) >= NEARLY * most] if most else tried[:1]
+    readings = {
+        name: _best_decimal([dialect for dialect in best if dialect.delimiter == name])
+        for name in dict.fromkeys(dialect.delimiter for dialect in best)
+    }
+    chosen = next(iter(readings.values()))
+    for name in ("space", "none"):
+        joined = readings.get(name, chosen)
+        as_good = sum(joined.good) >= sum(chosen.good) - bool(chosen.heading or joined.heading)
+        if chosen.delimiter in ("comma", "space") and joined is not chosen and as_good:
+            chosen = joined if _is_one_number(chosen, joined) else chosen
+    if chosen.delimiter == "space" and "any" in readings and _has_list_commas(chosen, numeric):
+        chosen = readings["any"]
+    if chosen.delimiter == "comma" and not delimiter and (stray := stray_comma(chosen)):
+        return "none", "point", [stray]
+    return chosen.delimiter, chosen.decimal, rival_notes(lines, chosen, best, numeric)
+
+
+def _delimiters(text: str) -> list[str]:
+    """The delimiters worth trying, the most telling first."""
+    names = [name for name in ("tab", "semicolon", "bar", "comma") if str(SEPARATORS[name]) in text]
+    if all(map(LABELLED_NUMBERS.match, text.split("\n"))):  # The first comma does not end the label.
+        return ["space", "none", *["any"] * ("comma" in names)]
+    spaced = bool(names) or " " in text
+    return [*names, *["space"] * spaced, "none", *["any"] * ("comma" in names)]
+
+
+def _is_used(dialect: Dialect) -> bool:
+    """Whether the delimiter parts some line of data, and does not merely cut a date or a title in two."""
+    parted = [row for row in dialect.data if len(row) > 1]
+    worded = [row for row in parted if kind_of(row[0], dialect.decimal) == "text"]
+    dates = dialect.delimiter in ("comma", "space", "any") and any(is_time(" ".join(row)) for row in worded)
+    return dialect.delimiter == "none" or (
+        not dates and (len(parted) > len(worded) or 2 * len(worded) > len(dialect.data))
+    )
+
+
+def _titles(dialect: Dialect) -> int:
+    """The lines of text above the data. Cut at spaces they may seem to hold numbers, which proves nothing."""
+    first = dialect.good.index(True) if any(dialect.good) else 0
+    worded = sum(any(kind_of(cell, dialect.decimal) == "text" for cell in row) for row in dialect.rows[:first])
+    if len(dialect.heading) > 1 and dialect.header_fits:
+        return worded
+    return min(worded, sum(dialect.good)) if dialect.delimiter in ("tab", "semicolon", "bar") else 0
+
+
+def _best_decimal(dialects: list[Dialect]) -> Dialect:
+    """On a tie, semicolons suggest decimal commas, unless only points were seen. So does a euro sign after 1.200."""
+
+    def rank(dialect: Dialect) -> tuple[int, bool]:
+        commas = dialect.delimiter == "semicolon" and any("," in cell for row in dialect.data for cell in row)
+        commas = commas or any(re.search(r"\.\d{3} ?€", cell) for row in dialect.data for cell in row)
+        return sum(dialect.good), (dialect.decimal == "comma") == commas
+
+    return max(dialects, key=rank)
+
+
+def _is_one_number(parted: Dialect, joined: Dialect) -> bool:
+    """Whether the commas or spaces lie inside values (1,5 or 1 234 or 12 kg) rather than between them."""
+    rows, cells = parted.data, [cell for row in joined.data for cell in row]
+    kinds, text = {kind_of(cell, joined.decimal) for cell in cells}, "\n".join(cells)
+    if not rows or "text" in kinds:
+        return not rows or (joined.header_fits and not parted.header_fits)
+    if joined.delimiter == "none" and kinds & {"quantity", "time"}:
+        return True
+    if LEADING_ZERO.search(text):
+        return True
+    if parted.delimiter == "comma" and joined.delimiter == "space":
+        return "," in text
+    if parted.header_fits or joined.header_fits:
+        return not parted.header_fits
+    firsts = [row[0] for row in rows]
+    if any(firsts[:6] == [str(start + n) for n in range(6)] for start in (0, 1)) or _are_whole_numbers(rows):
+        return False
+    if parted.delimiter == "space":
+        return joined.decimal == "comma" or (len(rows) > 5 and len(set(map(len, rows))) > 1)
+    if joined.decimal == "comma":
+        return not all("." in cell for cell in cells)
+    return len(rows) > 1 and any(len(first) < 3 for first in firsts)
+
+
+def _are_whole_numbers(rows: list[list[str]]) -> bool:
+    """Rising rows such as 12 150 320 are event times. Decimals of varying length do not end in 0."""
+    if not all(cell.isascii() and cell.isdigit() for row in rows for cell in row):
+        return False
+    if any(len(row) > 2 for row in rows):
+        return all(row == sorted(row, key=int) for row in rows)
+    parts = [row[1] for row in rows if len(row) == 2]
+    return (
+        len(parts) == len(rows) > 9 and len(set(map(len, parts))) > 1 and any(part[1:].endswith("0") for part in parts)
+    )
+
+
+def _has_list_commas(spaced: Dialect, text: str) -> bool:
+    """In 1, 2, 3,4, 5 a space is missing; there is no decimal comma."""
+    cells = [cell for row in spaced.data for cell in row]
+    joined = sum("," in cell and not re.match(r"[$£¥]\d{1,3},\d{3}", cell) for cell in cells)
+    return ", " in text and 0 < 2 * joined < len(cells) and not LEADING_ZERO.search(text)

@@ -1,0 +1,213 @@
+"""Telling titles, the header and a row of units from the first rows of data."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise, zip_longest
+
+from kde_core.reading.cells.names import UNIT, split_names, under_spans, with_unit
+from kde_core.reading.cells.words import READABLE, Kind, kind_of, spelled_number
+from kde_core.reading.text.parser import COMMENT, LINE_LABEL, SEPARATORS, split_line
+
+
+@dataclass
+class Head:
+    """Where the data start, as indices of lines. `doubt` is a line that may be a header or data."""
+
+    start: int = 0
+    names: list[str] = field(default_factory=list)
+    titles: list[int] = field(default_factory=list)
+    textual: set[int] = field(default_factory=set)
+    doubt: int | None = None
+
+
+class Top:
+    """The first lines of a text, cut into cells, and the kind of cell that is usual in each column."""
+
+    def __init__(self, lines: list[str], delimiter: str, decimal: str) -> None:
+        self.lines, self.delimiter, self.decimal = lines, delimiter, decimal
+        self.comments = [index for index, line in enumerate(lines) if COMMENT.match(line)]
+        self.rows = [[] if COMMENT.match(line) else split_line(line, delimiter) for line in lines]
+        self.kinds = [[kind_of(cell, decimal) for cell in row] for row in self.rows]
+        self.filled = [index for index, row in enumerate(self.rows) if row]
+        data = [kinds for kinds in self.kinds if READABLE.intersection(kinds)]
+        typical = data[len(data) // 2 :]
+        self.width = max(map(len, typical), default=0)
+        self.margins = [index for index in self.filled if self._has_margin(index)]
+        for index in self.margins:
+            del self.rows[index][self.width :], self.kinds[index][self.width :]
+        self.regular = len(typical) > 1 and all(len(kinds) == self.width for kinds in typical)
+        self.usual = [_commonest(column) for column in zip_longest(*typical, fillvalue="empty")]
+
+    def _has_margin(self, index: int) -> bool:
+        """Whether a remark such as “Mean, 71.5” stands to the right of the table, past an empty column."""
+        kinds = self.kinds[index]
+        beyond = [kind for kind in kinds[self.width :] if kind != "empty"]
+        return beyond == ["text", "number"] and kinds[self.width] == "empty" and any(self.rows[index][: self.width])
+
+    def head(self, header: bool | None) -> Head:
+        """Find the header (or take it as given) and the first line of data."""
+        start = next((index for index in self.filled if self._fits(index)), None)
+        if start is None:
+            return Head()
+        above = [index for index in self.filled if index < start]
+        if not any(map(self._is_full_header, above)):
+            start = self._past_details(start)
+            above = [index for index in self.filled if index < start]
+        while above and self._is_odd_data(above):
+            start = above.pop()
+        head = Head(start, textual={column for column, kind in enumerate(self.usual) if kind == "text"})
+        if header is False:
+            if above and self._names(above[-1], start):
+                head.start = above.pop()
+        else:
+            self._name_columns(head, above, forced=bool(header))
+        if not above and not head.names:  # Blank lines at the top may be trials without events.
+            head.start = max((index + 1 for index in self.comments if index < head.start), default=0)
+        head.titles = sorted(
+            above + [index for index in self.comments if index < head.start and index not in head.titles]
+        )
+        return head
+
+    def _name_columns(self, head: Head, above: list[int], *, forced: bool) -> None:
+        """Take the header, and any row of units, off the end of `above`."""
+        start = head.start
+        units = self.rows[above.pop()] if len(above) > 1 and self._is_units(above[-1], above[-2]) else []
+        comment = start - 1 if start - 1 in self.comments and not above else None
+        if above and (names := self._names(above[-1], start) or (self.rows[above[-1]] if forced else [])):
+            kinds = self.kinds[above[-1]]
+            if not forced and ("number" in kinds or (len(kinds) == 1 and kinds[0] in READABLE)):
+                head.doubt = above[-1]
+            position = above.pop()
+            if self.width == 1 and not units:  # In a single column, a blank line is an empty cell.
+                head.start = position + 1
+            if len(units) == len(names) or SEPARATORS[self.delimiter]:
+                names = [with_unit(name, unit) for name, unit in zip_longest(names, units, fillvalue="")]
+            spans = above[-1:] == [position - 1] and "number" not in self.kinds[position - 1]
+            if spans and (spanned := under_spans(self.rows[above[-1]], names)):
+                names = spanned
+                above.pop()
+            head.names = names
+        elif forced or self._is_numeric_header(start):
+            head.names, head.start, head.doubt = self.rows[start], start + 1, None if forced else start
+        elif comment is not None:
+            names = split_line(self.lines[comment].lstrip("#%/ \t"), self.delimiter)
+            plain = all(kind_of(name, self.decimal) == "text" and re.match(r"\w[^:=]{0,24}$", name) for name in names)
+            if (
+                plain
+                and len(names) == self.width
+                and (self.regular or self.width == 1)
+                and "`" not in self.lines[comment]
+            ):
+                head.names, head.titles = names, [comment]
+        if not head.names and self.width == 1 and self.rows[start] == ["0"] and self._is_fractional_below(start):
+            head.doubt = start
+
+    def _clashes(self, index: int) -> int:
+        """The number of cells that are words where the column holds values."""
+        pairs = zip_longest(self.kinds[index], self.usual[: len(self.kinds[index])], fillvalue="number")
+        return sum(
+            kind in ("text", "quantity", "time") and usual not in (kind, "text", "empty") for kind, usual in pairs
+        )
+
+    def _fits(self, index: int) -> bool:
+        kinds = self.kinds[index]
+        if "text" in kinds and self.regular and len(kinds) < self.width - 1:
+            return False
+        in_place = any(kind in READABLE and usual != "text" for kind, usual in zip_longest(kinds, self.usual))
+        return in_place and not self._clashes(index)
+
+    def _is_full_header(self, index: int) -> bool:
+        words = {cell for cell, kind in zip(self.rows[index], self.kinds[index], strict=True) if kind == "text"}
+        enough = len(words) >= max(2, sum(usual != "empty" for usual in self.usual) - 1)
+        return enough and "number" not in self.kinds[index] and self._clashes(index) > 0
+
+    def _past_details(self, start: int) -> int:
+        """Lines such as `Samples,12` look like data, until a header follows them."""
+        for index in self.filled:
+            if index > start and self._is_full_header(index):
+                return next((later for later in self.filled if later > index and self._fits(later)), start)
+            if index >= start and self.kinds[index][0] != "text":
+                break
+        return start
+
+    def _is_odd_data(self, above: list[int]) -> bool:
+        """Whether the last line above the data is itself data, with missing or unreadable cells."""
+        kinds, clashes = self.kinds[above[-1]], self._clashes(above[-1])
+        if len(above) > 1 and self._is_units(above[-1], above[-2]):
+            return False
+        if not clashes and all(LINE_LABEL.match(line) for line in self.lines[above[-1] :][:2]):
+            return True  # A named trial without events.
+        if not clashes:
+            is_row = len(kinds) > 1 or self._ends_unnamed(above[-1])
+            return "text" not in kinds or (is_row and any(map(self._is_full_header, above[:-1])))
+        if kinds[0] == "number" and kinds.count("number") > clashes:
+            return True
+        digits = "number" in kinds or bool(re.search(r"\d[.,]\d", self.lines[above[-1]]))
+        return digits and any(self._is_full_header(index) or self.width == 1 for index in above[-2:-1])
+
+    def _is_units(self, index: int, header: int) -> bool:
+        cells = [cell for cell in self.rows[index] if cell]
+        wide = len(self.rows[header]) >= len(self.rows[index])
+        bracketed = self.width > 1 or cells[0][0] in "([<" or len(cells[0]) > 1
+        return wide and bracketed and cells != ["-"] and all(map(UNIT.fullmatch, cells)) and header == index - 1
+
+    def _names(self, index: int, start: int) -> list[str]:
+        """The line's cells as names of columns, or nothing if it is a title."""
+        row = self.rows[index]
+        widths = [len(self.rows[later]) for later in self.filled if later >= start]
+        width = Counter(widths).most_common(1)[0][0]
+        if index in self.margins:
+            return row
+        if SEPARATORS[self.delimiter]:
+            named = sum(map(bool, row))
+            fitting = len(row) >= width - 1 and (
+                named > 1 or len(row) >= width or ((width, index + 1) == (2, start) and self._ends_unnamed(index))
+            )
+            return split_line(self.lines[index], self.delimiter, width) if fitting else []
+        line = self.lines[index].strip()
+        if max(widths) == 1:
+            return [line]
+        for names in (row if '"' in line or "," in line else split_names(line), re.split(r"\t| {2,}", line)):
+            fitting = len(names) in (width, max(widths)) or (len(names) == width - 1 and self._has_row_names(start))
+            if fitting and not any(kind_of(name, self.decimal) == "number" for name in names):
+                return names
+        return []
+
+    def _ends_unnamed(self, index: int) -> bool:
+        return len(split_line(self.lines[index], self.delimiter, self.width)) == self.width
+
+    def _has_row_names(self, start: int) -> bool:
+        firsts = [self.rows[index][0] for index in self.filled if index >= start]
+        return len(set(firsts)) == len(firsts) and (self.usual[0] != "number" or all(map(str.isdigit, firsts)))
+
+    def _is_numeric_header(self, index: int) -> bool:
+        """pandas' column numbers 0, 1, 2, or evenly spaced whole numbers such as years above fractions, or one year."""
+        row, below = self.rows[index], [self.rows[later] for later in self.filled if later > index]
+        cells = row[1:] if self.kinds[index][0] != "number" else row
+        if not below or not cells or not all(re.fullmatch(r"-?\d{1,9}", cell) for cell in cells):
+            return False
+        numbers = [int(cell) for cell in cells]
+        if self.width == len(row) == 1:
+            values = [number[0] for later in below if (number := spelled_number(later[0], self.decimal))]
+            return 1900 < numbers[0] < 2100 and len(values) > 3 and max(values) < 200 and any(v % 1 for v in values)
+        counting = numbers == list(range(len(numbers)))
+        if counting and all(len(later) == len(cells) + 1 and later[0] for later in below) and len(below) > 1:
+            return not row[0] or (len(row) == len(cells) and self._has_row_names(index + 1))
+        steps = {later - earlier for earlier, later in pairwise(numbers)}
+        even = len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or counting or 1900 < numbers[0] < 2100)
+        binary = len(numbers) > 9 and all(cell in ("0", "1") for later in below for cell in later[1:])
+        return even and self.regular and len(row) == self.width and (binary or self._is_fractional_below(index))
+
+    def _is_fractional_below(self, index: int) -> bool:
+        cells = [cell for later in self.filled if later > index for cell in self.rows[later][-2:]]
+        numbers = [number[0] for cell in cells if (number := spelled_number(cell, self.decimal))]
+        return len(numbers) > 5 and sum(number % 1 != 0 for number in numbers) > 0.8 * len(numbers)
+
+
+def _commonest(kinds: tuple[Kind, ...]) -> Kind:
+    """Among numbers, a few with a unit show that the column may have one."""
+    telling = Counter(kind for kind in kinds if kind not in ("empty", "missing", "broken"))
+    if 2 * telling["quantity"] >= telling["number"] > 0:
+        telling["quantity"] += telling.pop("number")
+    return max(telling, key=lambda kind: (telling[kind], kind != "text")) if telling else "empty"

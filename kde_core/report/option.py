@@ -1,0 +1,130 @@
+"""How an option is declared, and how its value is read and checked."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from kde_core.errors import InputError
+
+if TYPE_CHECKING:
+    from kde_core.reading import Table
+
+
+Options = Mapping[str, Any]
+Choices = Sequence[tuple[str, str]]
+Kind = Literal["flag", "choice", "choices", "number", "integer", "range", "numbers", "text"]
+Section = Literal["reading", "data", "common", "more", "figure", "hidden"]
+OPEN_ENDS = ("", "none", "inf", "+inf", "-inf")
+
+
+@dataclass(frozen=True)
+class Option:
+    """One setting: a field of the page's form and an argument of the command line.
+
+    Attributes:
+        choices: Pairs of value and label, or a function that takes them from the table.
+        section: Where the form shows it; ``"more"`` and ``"figure"`` are folded.
+        low, high: The limits of a number, included; ``positive`` also excludes 0.
+        blank: What leaving it open means.
+        private: Whether the value comes from the user's data or describes them, so that no link may hold it.
+        shown: Whether the form shows it, given the table and the other options.
+        conflict: Why the given options cannot stand together; asked with this option set.
+        clears: Options that the form resets when this one changes.
+        hints: For each choice, a sentence that the form shows while it is chosen.
+    """
+
+    name: str
+    label: str
+    help: str
+    kind: Kind
+    default: Any = None
+    section: Section = "more"
+    choices: "Choices | Callable[[Table, Options], Choices]" = ()
+    low: float = -math.inf
+    high: float = math.inf
+    positive: bool = False
+    blank: str = "automatic"
+    private: bool = False
+    shown: "Callable[[Table, Options], bool] | None" = None
+    conflict: Callable[[Options], str | None] | None = None
+    clears: tuple[str, ...] = ()
+    hints: Mapping[str, str] = field(default_factory=dict)
+
+    def parse(self, value: Any) -> Any:
+        """The JSON value for what was typed or given; nothing gives the default.
+
+        >>> Option("bounds", "Bounds", "", "range").parse(["0,5", ""])
+        [0.5, None]
+        """
+        if self.kind == "choice" and isinstance(value, list | tuple) and len(value) == 1:
+            return self.parse(value[0])  # a column carried over from a view that takes several
+        if value is None or (isinstance(value, str | list | tuple) and len(value) == 0):
+            return self.default
+        if self.kind == "flag":
+            if not isinstance(value, bool):
+                raise self._refusal("true or false", value)
+            return value
+        if self.kind in ("number", "integer"):
+            return self._number(value)
+        if value is False and (callable(self.choices) or self.kind == "text"):
+            return False  # no column, and none guessed
+        if self.kind in ("choice", "text"):
+            return self._word(value)
+        if isinstance(value, str):
+            value = [value] if self.kind == "choices" else self._split(value)
+        elif isinstance(value, int | float) and self.kind != "range":
+            value = [value]
+        if not isinstance(value, list | tuple):
+            raise self._refusal("a list", value)
+        if self.kind == "range":
+            return self._range(value)
+        return [self._word(item) if self.kind == "choices" else self._number(item) for item in value] or self.default
+
+    def _word(self, value: Any) -> str:
+        if not isinstance(value, str | int | float):
+            raise self._refusal("text", value)
+        known = [] if callable(self.choices) else [choice for choice, _ in self.choices]
+        if known and value not in known:
+            raise self._refusal(f"one of {', '.join(known)}", value)
+        return str(value)
+
+    def _number(self, value: Any) -> float:
+        text = str(value).strip().replace("\N{MINUS SIGN}", "-")
+        if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+            raise self._refusal(f"written as {text.replace(',', '')} or {text.replace(',', '.')}", value)
+        try:
+            number = float(text.replace(",", "."))
+        except ValueError:
+            raise self._refusal("a number", value) from None
+        if not math.isfinite(number):
+            raise self._refusal("a finite number", value)
+        if self.positive and number <= 0:
+            raise self._refusal("above 0", value)
+        if not self.low <= number <= self.high:
+            limit = f"at least {self.low:,.15g}" if number < self.low else f"at most {self.high:,.15g}"
+            raise self._refusal(limit, value)
+        if self.kind == "integer" and not number.is_integer():
+            raise self._refusal("a whole number", value)
+        return int(number) if self.kind == "integer" else number
+
+    def _range(self, value: Sequence[Any]) -> list[float | None] | None:
+        if len(value) != 2:
+            raise self._refusal("two numbers", value)
+        low, high = (None if str(end).strip().lower() in OPEN_ENDS else self._number(end) for end in value)
+        if low is not None and high is not None and low >= high:
+            raise InputError(f"{self.label}: the first number, {low:g}, must be below the second, {high:g}.")
+        return None if low is None and high is None else [low, high]
+
+    def _split(self, text: str) -> list[str]:
+        """The items of a typed list. Among spaces or semicolons, a comma inside an item is a decimal mark."""
+        items = [item for item in re.split(r",?[\s;]+", text.strip().strip(",")) if item]
+        if len(items) != 1 or re.fullmatch(r"-?0,\d+", items[0]):
+            return items
+        if self.kind == "numbers" and re.fullmatch(r"-?\d+,\d+", items[0]):
+            raise self._refusal(f"written as {items[0].replace(',', '.')} or {items[0].replace(',', ' ')}", text)
+        return items[0].split(",")
+
+    def _refusal(self, wanted: str, value: Any) -> InputError:
+        return InputError(f"{self.label} must be {wanted}, not {str(value)[:40]!r}.")

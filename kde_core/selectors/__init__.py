@@ -1,1 +1,0 @@
-"""Selectors: ways to choose a width from the data."""

@@ -1,0 +1,43 @@
+"""Bundles the scripts and styles in static/ with esbuild."""
+
+import tempfile
+from pathlib import Path
+
+from kde_core.site.cache import cached
+from kde_core.site.folders import CACHE, HERE, SOURCES, Files, flatten, read_folder, write_folder
+from kde_core.site.toolchain import NODE, node_modules, run
+
+ENTRIES = [
+    "main=main.js",
+    "head-start=engine/head-start.js",
+    "worker=engine/worker.js",
+    "service-worker=engine/service-worker.js",
+]
+OPTIONS = [
+    "--bundle",
+    "--minify",
+    "--format=iife",
+    "--target=es2022",
+    "--legal-comments=none",  # licenses.txt has them in full
+    "--loader:.svg=dataurl",
+    "--loader:.png=dataurl",
+    "--external:node:*",  # Pyodide's loader imports these only under Node
+    "--external:ws",
+    "--log-override:empty-import-meta=silent",
+]
+
+
+def bundles() -> Files:
+    """main.js, main.css, head-start.js, worker.js and service-worker.js."""
+    modules = node_modules()
+    sources = read_folder(SOURCES / "static")
+
+    def bundle(folder: Path) -> None:
+        # Beside the pinned packages, no other node_modules folder can take their place.
+        with tempfile.TemporaryDirectory(dir=modules.parent) as copy:
+            write_folder(Path(copy), sources)
+            command = [*NODE, str(modules / "esbuild" / "bin" / "esbuild"), *ENTRIES, *OPTIONS, f"--outdir={folder}"]
+            run("Bundling scripts and styles", command, folder=Path(copy))
+
+    inputs = [modules.parent.name, (HERE / "bundles.py").read_bytes(), *flatten(sources)]
+    return read_folder(cached(CACHE / "bundles", inputs, bundle))

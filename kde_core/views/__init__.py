@@ -1,0 +1,1 @@
+"""The views: each turns a table and options into a report. Also their exports and links."""

@@ -1,0 +1,163 @@
+"""The report of the Classify view."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from kde_core.classify.assessment import Assessment, held_out
+from kde_core.classify.classifier import Classifier, classifier
+from kde_core.errors import InputError
+from kde_core.reading import Rows, Table
+from kde_core.references import SOFTWARE
+from kde_core.report.cache import Cache
+from kde_core.report.model import Download, Fact, Report
+from kde_core.report.option import Option, Options
+from kde_core.views.classify import sheets as classify_sheets
+from kde_core.views.classify.figures import decision_figure, ranked_features
+from kde_core.views.export import call
+from kde_core.wording import count_of, listing, number
+
+PREVIEW = 200  # Unlabelled rows that are predicted at once; the rest wait for the download.
+PRIOR = Option("priors", "Each prior", "", "numbers", low=0)
+
+
+def build(table: Table, options: Options, cache: Cache) -> Report:
+    """Held-out accuracy, decision regions, and predictions for the rows that have no label."""
+    source = [options["column"], options["label"]]
+    rows = cache.get("classify rows", source, lambda: _rows(table, options))
+    assert rows.labels is not None
+    known, unknown = np.flatnonzero(rows.labels != ""), np.flatnonzero(rows.labels == "")
+    points, labels = rows.points[known], rows.labels[known]
+    settings = {"bandwidth": options["method"], "priors": _priors(options)}
+    split = {"fraction": options["fraction"], "rng": options["seed"]}
+    key = [source, settings]
+    model = cache.get(
+        "classifier", key, lambda: classifier(points, labels, names=rows.names, **settings), stage="Training"
+    )
+    outcome = cache.get(
+        "held out", [key, split], lambda: held_out(points, labels, **split, **settings), stage="Testing"
+    )
+    features = _mapped(table, model, options)
+    figure = cache.get(
+        "decisions", [key, features], lambda: decision_figure(model, features, rows.points[unknown]), stage="Mapping"
+    )
+    preview = cache.get("preview", key, lambda: model.classify(rows.points[unknown[:PREVIEW]]))
+
+    def everything() -> Any:
+        return cache.get("predictions", key, lambda: model.classify(rows.points[unknown]), stage="Predicting")
+
+    notes = [*rows.notes, *model.notes, *outcome.notes]
+    if options["priors"] == "typed" and not options["prior_values"]:
+        notes.append(f"Type a prior for each of {listing(model.classes.tolist())}. Until then they are as observed.")
+    if preview.far.any():
+        among = f" among the first {PREVIEW}" if len(unknown) > PREVIEW else ""
+        lines = listing([str(line) for line in rows.lines[unknown[:PREVIEW]][preview.far]])
+        notes.append(
+            f"Far from all labelled rows{among}: {count_of(preview.far.sum(), 'row')} (line {lines}). "
+            "Such a prediction is an extrapolation, whatever its probability."
+        )
+    tables = [classify_sheets.confusion(outcome), classify_sheets.classes(model)]
+    sheets = {}
+    if len(unknown):
+        title = "Predictions" + (f" for the first {PREVIEW} unlabelled rows" if len(unknown) > PREVIEW else "")
+        tables.append(classify_sheets.predictions("preview", title, rows, unknown[:PREVIEW], model, preview))
+        sheets["predictions"] = Download(
+            "Predictions",
+            lambda: classify_sheets.predictions("predictions", "Predictions", rows, unknown, model, everything()),
+        )
+    else:
+        notes.append(f"To get predictions, add rows whose {rows.label} is empty.")
+    low, high = outcome.interval
+    mapped = [model.features[feature] for feature in features]
+    return Report(
+        "classify",
+        options,
+        f"{outcome.accuracy:.1%} of {count_of(outcome.tested, 'held-out row')} got the right {rows.label}.",
+        (
+            Fact("Held-out accuracy", f"{outcome.accuracy:.1%}"),
+            Fact("95% interval", f"{low:.1%} to {high:.1%}"),
+            Fact("Trained / tested", f"{outcome.trained:,} / {outcome.tested:,}"),
+            Fact("Classes", str(len(model.classes))),
+            Fact("Features", str(len(model.used))),
+        ),
+        tuple(notes),
+        (figure,),
+        _methods(model, outcome, rows.label, settings["priors"], options["seed"]),
+        code=lambda: _code(rows, settings, split),
+        results=lambda: classify_sheets.results(model, outcome, rows.lines[unknown], everything()),
+        tables=tuple(tables),
+        sheets=sheets,
+        automatic={"column": list(rows.names), "label": rows.label, "x": mapped[0], "y": mapped[-1]},
+    )
+
+
+def _rows(table: Table, options: Options) -> Rows:
+    label = options["label"]
+    if label is None and options["column"]:
+        label = table.rows().label or None
+    features = [name for name in options["column"] or () if name != label]
+    if options["column"] and not features:
+        raise InputError(f"{label} is the class, so it cannot be the only feature; choose other features.")
+    rows = table.rows(columns=features or None, label=label)
+    if rows.labels is None:
+        raise InputError("A classifier needs a column that names each row's class; choose one as the label.")
+    return rows
+
+
+def _priors(options: Options) -> Any:
+    """A word, a list or a mapping, from what was typed."""
+    text = options["prior_values"]
+    if not text:
+        return "observed" if options["priors"] == "typed" else options["priors"]
+    if "=" not in text:
+        return PRIOR.parse(text)
+    pair = r"[\s,;]*([^\s,;].*?)\s*=\s*([-+]?[\d.][^\s;,=]*(?:,\d+(?![^\s;,]))?)"
+    if re.sub(pair, "", text).strip(" ,;"):
+        raise InputError("Write typed priors as name=number for each class, such as a=0.2; b=0.8.")
+    return {name: PRIOR.parse([value])[0] for name, value in re.findall(pair, text)}
+
+
+def _mapped(table: Table, model: Classifier, options: Options) -> list[int]:
+    """The features on the map's axes. One that is not chosen, or no longer a feature, gives way to the best."""
+    names = model.features
+    x, y = (names.index(options[axis]) if options[axis] in names else None for axis in "xy")
+    for wanted in filter(None, (options["x"], options["y"])):
+        if wanted not in [column.name for column in table.columns]:
+            raise InputError(f"There is no column {wanted[:40]!r} for the map; use one of {listing(names)}.")
+    rest = [feature for feature in ranked_features(model) if feature not in (x, y)]
+    return [
+        rest.pop(0) if given is None else given for given in (x, None if y == x else y) if rest or given is not None
+    ]
+
+
+def _methods(model: Classifier, outcome: Assessment, label: str, priors: Any, seed: int) -> str:
+    kernels = f"Each kernel's covariance was that of its class, scaled by {model.method.capitalize()}'s rule."
+    if tuning := model.tuning:
+        kernels = (
+            "Each kernel's covariance mixed that of its class with the pooled one and was shrunk toward the diagonal; "
+            "the mix and the width minimised the five-fold cross-validated Brier score. On all labelled rows the "
+            f"class's own share was {tuning.own:g}, the shrinkage {tuning.shrinkage:g} and the width "
+            f"{number(tuning.width, 3)} standard deviations."
+        )
+    shares = [f"{number(prior, 3)} for {name}" for name, prior in zip(model.classes, model.priors, strict=True)]
+    words = {"observed": "the observed class frequencies", "equal": "equal"}.get(str(priors), listing(shares, 200))
+    low, high = outcome.interval
+    return (
+        f"Rows were classified by {label} from {listing(model.features, 12)}, by Bayes' rule on one Gaussian "
+        f"kernel density estimate per class, using {SOFTWARE}. {kernels} Priors were {words}. Accuracy was measured on "
+        f"a stratified random sample of {outcome.tested:,} rows (seed {seed}), with all fitting done on the other "
+        f"{outcome.trained:,}: {outcome.accuracy:.1%} (95% Wilson interval {low:.1%} to {high:.1%}). Predictions for "
+        "unlabelled rows used all labelled rows."
+    )
+
+
+def _code(rows: Rows, settings: dict[str, Any], split: dict[str, Any]) -> str:
+    return (
+        f"rows = {call('table.rows', **rows.options)}\n"
+        f"settings = {call('dict', 'names=rows.names', **settings)}\n"
+        f"outcome = {call('kc.held_out', 'rows.points, rows.labels, **settings', **split)}\n"
+        "model = kc.classifier(rows.points, rows.labels, **settings)\n"
+        'prediction = model.classify(rows.points[rows.labels == ""])\n'
+        'print(outcome, outcome.confusion, model, prediction, sep="\\n")\n'
+    )

@@ -1,0 +1,1 @@
+"""The Density, Rate and histogram views."""

@@ -1,0 +1,141 @@
+"""Estimates gathered for showing: what figures, tables and exports are made from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+import kde_core as kc
+from kde_core.arrays import Floats
+from kde_core.figure import Axis
+from kde_core.wording import count_of, number
+
+MOST_OVERLAID = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One group, with whatever has been estimated for it.
+
+    Attributes:
+        scale: The factor on every height: to events per second, or to an area by n.
+        chosen: The curve at the selector's bandwidth; ``curve`` differs from it when a bandwidth is typed.
+        fixed: The curve at the fixed optimal bandwidth, where something is compared with it.
+        selection: A choice of width that comes without its curve.
+        selections: Each selector's choice, or the reason why it has none.
+        values: The observations, ascending, for a rug.
+        trials: The events of each trial, for a raster.
+    """
+
+    name: str
+    color: int = 0
+    scale: float = 1.0
+    curve: kc.Curve | None = None
+    chosen: kc.Curve | None = None
+    fixed: kc.Curve | None = None
+    selection: kc.Selection | None = None
+    histogram: kc.Histogram | None = None
+    band: kc.Band | None = None
+    peaks: Sequence[Any] = ()
+    selections: Mapping[str, kc.Selection | str] = field(default_factory=dict)
+    values: Floats | None = None
+    trials: Sequence[Floats] | None = None
+    truth: Callable[[Floats], Floats] | None = None
+
+    @property
+    def trial_count(self) -> int:
+        """The number of trials; 0 for a density."""
+        result = self.curve or self.histogram
+        return (result and result.trials) or 0
+
+    @property
+    def n(self) -> int:
+        """The number of observations or events."""
+        result = self.curve or self.histogram
+        return result.n if result else 0
+
+    @property
+    def size(self) -> str:
+        """How much data there is, in words."""
+        return count_of(self.trial_count, "trial") if self.trial_count else f"n = {self.n:,}"
+
+    @cached_property
+    def varying(self) -> bool:
+        """Whether the bandwidth varies along the axis."""
+        return self.curve is not None and bool(self.curve.bandwidth.max() > self.curve.bandwidth.min())
+
+    @property
+    def bandwidth(self) -> float:
+        """The bandwidth; of one that varies, the median over the data."""
+        assert self.curve is not None
+        return float(self.curve.selection.value if self.curve.selection else self.curve.bandwidth[0])
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The range that holds the whole estimate."""
+        x = self.curve.x if self.curve else self.histogram.edges if self.histogram else np.arange(2.0)
+        return float(x[0]), float(x[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Series on one axis, and how to show them. ``options`` may leave out whatever is off."""
+
+    series: Sequence[Series]
+    x_label: str
+    y_label: str
+    rate: bool = False
+    log: bool = False
+    unit: str = ""
+    difference: Any = None
+    failures: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def curves(self) -> list[tuple[Series, kc.Curve]]:
+        """The series that have a curve, each with it."""
+        return [(series, series.curve) for series in self.series if series.curve is not None]
+
+    @property
+    def grouped(self) -> bool:
+        """Whether series need their names."""
+        return len(self.series) + len(self.failures) > 1
+
+    @property
+    def stacked(self) -> bool:
+        """Whether each series has its own panel."""
+        arrange = self.options.get("arrange") or ("stack" if len(self.series) > MOST_OVERLAID else "overlay")
+        return arrange == "stack" and len(self.series) > 1
+
+    @property
+    def width_unit(self) -> str:
+        """The unit of bandwidths."""
+        return "decades" if self.log else self.unit
+
+    @cached_property
+    def axis(self) -> Axis:
+        """The data axis: the zoom if it meets the data, or else the first view, on their bulk."""
+        extents = [series.extent for series in self.series]
+        views = [curve.view for s in self.series for curve in (s.curve, s.chosen) if curve] or extents
+        first = min(low for low, _ in views), max(high for _, high in views)
+        limits = min(first[0], *(low for low, _ in extents)), max(first[1], *(high for _, high in extents))
+        start, stop = self.options.get("zoom") or first
+        low = limits[0] if start is None else max(start, limits[0])
+        high = limits[1] if stop is None else min(stop, limits[1])
+        if high - low <= 1e-13 * max(abs(low), abs(high)):
+            low, high = first
+        return Axis(self.x_label, float(low), float(high), self.log, limits=(float(limits[0]), float(limits[1])))
+
+    def legend(self, series: Series) -> str:
+        """A series' name with its size, or nothing where it is alone."""
+        return f"{series.name} ({series.size})" if self.grouped else ""
+
+    def width(self, value: float) -> str:
+        """A bandwidth with its unit."""
+        return f"{number(value)} {self.width_unit}".strip()
+
+    def position(self, series: Series, value: float) -> str:
+        """A place on the data axis, to the digits that the series resolves."""
+        return number(value, 3, within=None if self.log or not series.curve else 10 * series.bandwidth)

@@ -1,0 +1,1 @@
+"""The figures of a density, a rate or a histogram."""

@@ -1,0 +1,175 @@
+"""The main figure of a density, a rate or a histogram."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import kde_core as kc
+from kde_core.figure import INK, MUTED, Figure, Layer, Line, Panel, Points, Rule, Segments
+from kde_core.figure.layers import bars, curve_band, curve_line, fitted_axis, rug
+from kde_core.figure.model import Side
+from kde_core.figure.thinning import COLUMNS, position, spaced, visible
+from kde_core.views.curves.chart import Chart, Series
+from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimulus_marks
+from kde_core.wording import listing, number
+
+MOST_MARKED_PEAKS = 8
+MOST_WITH_TICKS = 6
+MOST_FILLED = 8
+LABEL_WIDTH = 0.055
+THIRDS: dict[Side, int] = {"right": 2, "left": 0, "center": 1}
+
+
+def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
+    """From the top: the raster, the curves on one panel or one each, the rug, and the difference.
+
+    With ``one_panel`` the rug goes under the curves' zero line, so that a script has a single set of axes to label.
+    """
+    rows: list[tuple[Panel, float]] = []
+    summary = _summary(chart)
+    if raster := raster_panel(chart):
+        rows.append((raster[0], 0.6 if len(raster[0].y.ticks or ()) > 1 else 0.12))
+        summary = f"{summary} {raster[1]}".strip()
+    if chart.stacked:
+        rows += [(panel, max(1.2 / len(chart.series), 0.2)) for panel in _stack(chart)]
+    else:
+        rows.append((_overlay(chart), 1))
+        strip = rug_panel(chart)
+        if strip and one_panel:
+            rows[-1] = _with_rug_inside(rows[-1][0], strip), 1
+        elif strip:
+            rows.append((strip, min(0.02 + 0.045 * len(chart.series), 0.4)))
+    if chart.difference is not None:
+        rows.append((_difference(chart), 0.5))
+    heights = tuple(height for _, height in rows)
+    panels = tuple(replace(panel, row=row) for row, (panel, _) in enumerate(rows))
+    heading = "Rate" if chart.rate else "Density"
+    return Figure("main", heading, summary, panels, rows=heights, aspect=round(0.2 + 0.33 * sum(heights), 3))
+
+
+def _overlay(chart: Chart) -> Panel:
+    layers = [layer for series in chart.series for layer in _layers(chart, series, chart.legend(series))]
+    layers.sort(key=lambda layer: layer.opacity == 1)  # every curve lies over every band
+    y = fitted_axis(chart.y_label, layers, headroom=0.14 if any(isinstance(x, Points) for x in layers) else 0.08)
+    return Panel(chart.axis, y, (*stimulus_marks(chart, labelled=True), *layers))
+
+
+def _with_rug_inside(panel: Panel, strip: Panel) -> Panel:
+    depth = 0.06 * panel.y.high
+    lane = depth / strip.y.high
+    rugs = [layer for layer in strip.layers if isinstance(layer, Segments)]
+    moved = [replace(layer, low=layer.low * lane - depth, high=layer.high * lane - depth) for layer in rugs]
+    return replace(panel, y=replace(panel.y, low=-depth), layers=(*panel.layers, *moved))
+
+
+def _stack(chart: Chart) -> list[Panel]:
+    """Panels with the rug under the zero line. Rates and areas by n are to be compared, so they share a scale."""
+    drawn = [_layers(chart, series, "") for series in chart.series]
+    tops = [fitted_axis("", layers, headroom=0.45 if chart.options.get("peaks") else 0.2).high for layers in drawn]
+    if chart.rate or chart.options.get("area") == "n":
+        tops = [max(tops)] * len(tops)
+    panels = []
+    for index, (series, layers, top) in enumerate(zip(chart.series, drawn, tops, strict=True)):
+        strip = 0.0 if series.values is None else 0.16 * top
+        if series.values is not None:
+            layers.append(rug(series.values, chart.axis, -strip, strip, _columns(chart), color=series.color))
+        tick = float(f"{0.6 * top:.1g}")
+        ticks = ((0.0, "0"), (tick, number(tick))) if len(tops) <= MOST_WITH_TICKS else ((tick, number(tick)),)
+        label = chart.y_label if index == (len(tops) - 1) // 2 else ""
+        y = replace(fitted_axis(label, ()), low=-strip, high=top, ticks=ticks if strip or len(tops) > 3 else None)
+        panels.append(Panel(chart.axis, y, (*stimulus_marks(chart), *layers), title=chart.legend(series)))
+    side = min(THIRDS, key=lambda side: sum(_crowding(panel, THIRDS[side]) for panel in panels))
+    return [replace(panel, title_at=side) for panel in panels]
+
+
+def _crowding(panel: Panel, third: int) -> float:
+    """How far the curves rise into the top of one third of a panel."""
+    lines = [layer for layer in panel.layers if isinstance(layer, Line)]
+    heights = [line.y[np.floor(3 * position(line.x, panel.x)) == third].max(initial=0) for line in lines]
+    return float(max(max(heights, default=0) / panel.y.high - 0.35, 0))
+
+
+def _columns(chart: Chart) -> int:
+    return max(COLUMNS // max(len(chart.series) // 4, 1), 100)
+
+
+def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
+    """One series, from back to front. Alone, its parts are named in the legend; among others, its group is."""
+    axis, columns, scale, curve, alone = chart.axis, _columns(chart), series.scale, series.curve, not chart.grouped
+    layers: list[Layer] = []
+    if series.histogram is not None:
+        title = name if curve is None else ("PSTH" if chart.rate else "Histogram") * alone
+        color = MUTED if alone and curve else series.color
+        style = {"name": title, "color": color, "opacity": (0.3 if alone else 0.15) if curve else 0.55}
+        layers.append(bars(series.histogram.edges, series.histogram.heights * scale, axis, columns, **style))
+    if curve is None:
+        return layers
+    y = curve.y * scale
+    if series.band is not None:
+        title = f"{100 * series.band.level:g}% pointwise band" if alone else name
+        low, high = series.band.low * scale, series.band.high * scale
+        layers.append(curve_band(curve.x, low, high, axis, columns, name=title, color=series.color))
+    line = curve_line(curve.x, y, axis, columns, name=name, color=series.color, width=1.5 if chart.stacked else 2)
+    if not layers and (alone or (chart.stacked and len(chart.series) <= MOST_FILLED)):
+        layers.append(curve_band(line.x, 0 * line.y, line.y, axis, 2 * COLUMNS, color=series.color, opacity=0.12))
+    if series.truth is not None:
+        x = spaced(axis, COLUMNS)
+        layers.append(curve_line(x, series.truth(x), axis, name="Truth", color=INK, dash="dotted", width=1.25))
+    if series.fixed is not None and series.varying and chart.options.get("fixed"):
+        style = {"name": "Fixed bandwidth", "color": 1 if alone else MUTED, "dash": "dashed", "width": 1.25}
+        layers.append(curve_line(series.fixed.x, series.fixed.y * scale, axis, columns, **style))
+    if alone and any(layer.name for layer in layers):
+        method = curve.selection.method.capitalize() if curve.selection and series.varying else "Kernel estimate"
+        line = replace(line, name=method)
+    return [*layers, line, *_point_masses(chart, series, curve, float(line.y.max(initial=0))), *_peaks(chart, series)]
+
+
+def _point_masses(chart: Chart, series: Series, curve: kc.Curve, height: float) -> list[Layer]:
+    """A stem for each point mass. It has no height on a density's scale, so its label gives its share."""
+    masses = [mass for mass in curve.point_masses if chart.axis.low <= mass.value <= chart.axis.high]
+    if not masses:
+        return []
+    x, top = np.array([mass.value for mass in masses]), np.full(len(masses), height or 1.0)
+    labels = tuple(f"{number(100 * mass.share, 2)}% at {number(mass.value, 6)}" for mass in masses)
+    return [
+        Segments(x, 0 * top, top, width=1.5, color=series.color),
+        Points(x, top, marker="diamond", labels=labels, name="Point mass", color=series.color),
+    ]
+
+
+def _peaks(chart: Chart, series: Series) -> list[Layer]:
+    """The most prominent peaks in view, each with its position where there is room for it."""
+    shown = [peak for peak in series.peaks if chart.axis.low <= peak.position <= chart.axis.high]
+    shown = sorted(shown, key=lambda peak: -peak.prominence)[:MOST_MARKED_PEAKS]
+    shown = [peak for peak in shown if peak.prominence >= 0.05 * shown[0].prominence]
+    x, y = np.array([[peak.position, peak.height * series.scale] for peak in shown]).reshape(-1, 2).T
+    labels, taken = [], [-1.0]
+    for peak, place in zip(shown, position(x, chart.axis), strict=True):
+        room = np.abs(place - taken).min() > LABEL_WIDTH
+        labels.append(chart.position(series, peak.position) if room else "")
+        taken += [place] if room else []
+    return [Points(x, y, size=5, labels=tuple(labels), color=series.color)] if shown else []
+
+
+def _difference(chart: Chart) -> Panel:
+    difference, scale = chart.difference, chart.series[0].scale
+    layers = [
+        curve_band(difference.x, difference.low * scale, difference.high * scale, chart.axis, color=MUTED),
+        curve_line(difference.x, difference.y * scale, chart.axis, color=INK, width=1.5),
+    ]
+    title = " \N{MINUS SIGN} ".join(difference.names) + f", {100 * difference.level:g}% pointwise band"
+    rules = (Rule("y", 0, color=MUTED, dash="dotted"), *stimulus_marks(chart))
+    return Panel(chart.axis, fitted_axis("Difference", layers, headroom=0.2), (*rules, *layers), title=title)
+
+
+def _summary(chart: Chart) -> str:
+    axis, tops = chart.axis, []
+    for series, curve in chart.curves:
+        part = visible(curve.x, axis)
+        if (heights := curve.y[part]).any():
+            place = chart.position(series, float(curve.x[part][heights.argmax()]))
+            where = f"{place} for {series.name}" if chart.grouped else place
+            tops.append(f"{number(float(heights.max()) * series.scale, 3)} at {where}")
+    ends = [number(end, 3, within=None if axis.log else axis.high - axis.low) for end in (axis.low, axis.high)]
+    what = f"{chart.y_label} against {chart.x_label}, from {ends[0]} to {ends[1]}{' on a log axis' * axis.log}."
+    return f"{what} The highest point is {listing(tops, 4)}." if tops else what

@@ -1,0 +1,80 @@
+"""The numbers of a density, a rate or a histogram, as they stand in exported JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import kde_core as kc
+from kde_core.views.curves import tables
+from kde_core.views.curves.chart import Chart, Series
+from kde_core.views.curves.figures.cost import bin_evidence, evidence
+from kde_core.views.curves.notes import notes_of
+
+
+def records(chart: Chart, reading_notes: Sequence[str]) -> dict[str, Any]:
+    """Every series at full precision. A series' notes begin with the reader's, so that none can be overlooked."""
+    draws = tables.draws(chart) if chart.options.get("sample") else {}
+    document: dict[str, Any] = {
+        "x_label": chart.x_label,
+        "y_label": chart.y_label,
+        "series": [
+            _series(chart, series)
+            | ({"sample": draws[series.name]} if series.name in draws else {})
+            | {"notes": [*reading_notes, *notes_of(series)]}
+            for series in chart.series
+        ],
+        "failures": [{"name": name, "reason": reason} for name, reason in chart.failures.items()],
+    }
+    if (difference := chart.difference) is not None:
+        heights = {name: getattr(difference, name) * chart.series[0].scale for name in ("y", "low", "high")}
+        document["difference"] = {"names": difference.names, "level": difference.level, "x": difference.x, **heights}
+    return document
+
+
+def _series(chart: Chart, series: Series) -> dict[str, Any]:
+    record: dict[str, Any] = {"name": series.name, "n": series.n}
+    if series.trials is not None:
+        record |= {"trials": len(series.trials), "window": series.extent}
+    if series.curve is not None:
+        record |= _curve(chart, series, series.curve)
+    if (bins := series.histogram) is not None:
+        fields = {"width": bins.width, "edges": bins.edges, "counts": bins.counts}
+        fields |= {"heights": bins.heights * series.scale, "cost": _cost(bin_evidence(series))}
+        record |= {"histogram": fields} if series.curve else fields
+    return record
+
+
+def _curve(chart: Chart, series: Series, curve: kc.Curve) -> dict[str, Any]:
+    columns = tables.curve_columns(chart, series, curve)
+    record: dict[str, Any] = {
+        "bandwidth": series.bandwidth,
+        "method": curve.selection.method if curve.selection else "typed",
+        "kernel": curve.kernel,
+        **{name: columns[name] for name in ("x", "y", "cumulative") if name in columns},
+        "cost": _cost(evidence(series)),
+        "peaks": _rows(tables.peak_columns(chart, series, curve)),
+        "point_masses": [{"value": mass.value, "share": mass.share} for mass in curve.point_masses],
+    }
+    if series.varying:
+        record["local_bandwidth"] = curve.bandwidth
+    if (selection := curve.selection) and selection.stiffness is not None:
+        record["stiffness"] = selection.stiffness
+        record["stiffness_cost"] = {"stiffnesses": selection.stiffnesses, "cost": selection.stiffness_cost}
+    if (band := series.band) is not None:
+        record["band"] = {"level": band.level, "method": band.method, "low": columns["low"], "high": columns["high"]}
+    if chart.options.get("quantiles"):
+        record["quantiles"] = _rows(tables.quantile_columns(chart, series, curve))
+    if chart.options.get("interval"):
+        record["share"] = tables.share_in(chart, curve)
+    if series.selections:
+        record["selectors"] = {name: getattr(choice, "value", None) for name, choice in series.selections.items()}
+    return record
+
+
+def _cost(selection: kc.Selection | None) -> dict[str, Any] | None:
+    if selection is None:
+        return None
+    return {name: getattr(selection, name) for name in ("method", "value", "candidates", "cost", "rivals")}
+
+
+def _rows(columns: dict[str, Any]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

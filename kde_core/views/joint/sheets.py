@@ -1,0 +1,79 @@
+"""The numbers of the 2-D view, as sheets and for the exported JSON."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from kde_core.joint.density import JointDensity
+from kde_core.report.sheet import Sheet
+from kde_core.views.joint.figures import Contours
+
+Joints = Mapping[str, JointDensity]
+
+
+def widths(joints: Joints) -> Sheet:
+    """Each group's size and kernel."""
+    x, y = next(iter(joints.values())).names
+    header = ["Group", "n", f"Width along {x}", f"Width along {y}", "Kernel correlation"]
+    rows = [[name, joint.n, *joint.bandwidth.tolist(), joint.tilt] for name, joint in joints.items()]
+    shown = 5 if any(row[-1] for row in rows) else 4
+    return Sheet.from_rows("groups", "Groups", header[:shown], [row[:shown] for row in rows])
+
+
+def grids(joints: Joints) -> Sheet:
+    """The density at every node of each group's grid."""
+    grids = {name: joint.grid() for name, joint in joints.items()}
+    parts = [(name, (*np.meshgrid(grid.x, grid.y, indexing="ij"), grid.density)) for name, grid in grids.items()]
+    return _stacked("grid", "Density on a grid", (*next(iter(joints.values())).names, "Density"), parts)
+
+
+def outlines(contours: Contours, names: Sequence[str]) -> Sheet:
+    """The corners of every contour's rings."""
+    parts = [
+        (name, np.broadcast_arrays(contour.probability, contour.level, index, *ring.T))
+        for name, found in contours.items()
+        for contour in found
+        for index, ring in enumerate(contour.rings, 1)
+    ]
+    return _stacked("contours", "Contours", ("Probability", "Density", "Ring", *names), parts)
+
+
+def costs(joints: Joints) -> Sheet:
+    """The cost at each pair of widths."""
+    surfaces = {name: joint.surface for name, joint in joints.items() if joint.surface}
+    parts = [(name, (*np.meshgrid(one.x, one.y, indexing="ij"), one.cost)) for name, one in surfaces.items()]
+    return _stacked(
+        "cost", "Cost", (*(f"Width along {name}" for name in next(iter(joints.values())).names), "Cost"), parts
+    )
+
+
+def _stacked(key: str, title: str, header: tuple[str, ...], parts: Iterable[tuple[str, Sequence[Any]]]) -> Sheet:
+    """Each group's arrays as columns, one group below the other."""
+    parts = list(parts)
+    columns = [
+        np.concatenate([np.ravel(arrays[k]) for _, arrays in parts] or [np.empty(0)]) for k in range(len(header))
+    ]
+    groups = [name for name, arrays in parts for _ in range(np.size(arrays[0]))]
+    if any(groups):
+        return Sheet(key, title, ("Group", *header), (groups, *columns))
+    return Sheet(key, title, header, tuple(columns))
+
+
+def results(joints: Joints, contours: Contours) -> dict[str, Any]:
+    """Every group's kernel, grid, contours and cost."""
+    series = [
+        {
+            "name": name,
+            "n": joint.n,
+            "method": joint.method,
+            "bandwidth": joint.bandwidth,
+            "covariance": joint.covariance,
+            **vars(joint.grid()),
+            "contours": [{**vars(contour), "rings": list(contour.rings)} for contour in contours[name]],
+            "cost": joint.surface and vars(joint.surface),
+            "notes": list(joint.notes),
+        }
+        for name, joint in joints.items()
+    ]
+    return {"columns": list(next(iter(joints.values())).names), "series": series}

@@ -1,0 +1,56 @@
+"""Numbers, lists and names as they stand in sentences and tables."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import SupportsFloat
+
+
+def number(value: float, digits: int = 4, *, within: float | None = None) -> str:
+    """A number to a few significant digits, or to as many as tell it apart at the scale ``within``.
+
+    >>> number(0.103249), number(21849.3), number(1.5e-9), number(1700000000.123, within=0.3)
+    ('0.1032', '21849', '1.5e-09', '1700000000.123')
+    """
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else f"{value}"
+    if value == 0:
+        return "0"
+    size = math.floor(math.log10(abs(value))) + 1
+    if within:
+        digits = max(digits, size - math.floor(math.log10(within)) + 2)
+    return f"{value:.{min(max(digits, size if size <= 7 else 0), 16)}g}"
+
+
+def typeset(text: str) -> str:
+    """Text with a true minus sign before each negative number."""
+    return re.sub(r"(?<![^\s(])-(?=\d)", "\N{MINUS SIGN}", text)
+
+
+def listing(words: Sequence[str], most: int = 6) -> str:
+    """Words as a list in a sentence.
+
+    >>> listing(["a", "b", "c"]), listing("abcd", most=2)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    parts = [*words[:most], f"{len(words) - most} more"] if len(words) > most else list(words)
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def density_label(log: bool, unit: str = "") -> str:
+    """The title of a density's axis."""
+    return "Density (per decade)" if log else f"Density (per {unit})" if unit else "Density"
+
+
+def printable(text: str) -> str:
+    """Text on one line, without the control characters that would steer a terminal or break XML."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def count_of(count: SupportsFloat, noun: str) -> str:
+    """A count with its noun.
+
+    >>> count_of(1, "value"), count_of(1200, "value")
+    ('1 value', '1,200 values')
+    """
+    return f"{float(count):,.0f} {noun}{'' if float(count) == 1 else 's'}"
