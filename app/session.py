@@ -5,11 +5,12 @@ from typing import Any
 
 from app.source import Attachments, Input
 from kde_core.errors import InputError
-from kde_core.reading import Table
+from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.form import form
 from kde_core.report.model import Report
 from kde_core.views.links import from_link, to_link
+from kde_core.views.registry import view_named
 from kde_core.views.reporter import Reporter
 
 Json = dict[str, Any]
@@ -66,7 +67,7 @@ class Session:
             answer |= {"report": report.to_json(), "link": to_link(view, options, request.get("example"))}
         except InputError as error:
             answer["error"] = str(error)
-        return {**answer, "fields": form(view, table, options, report)}
+        return {**answer, "fields": form(view_named(view).settings, table, options, report)}
 
     def _report(self, request: Request) -> Report:
         view, options = request["view"], request["options"]
@@ -86,7 +87,7 @@ class Session:
         return {"sheet": sheet.to_json(request.get("page", 0) * SHEET_ROWS, SHEET_ROWS)}
 
     def _export(self, request: Request) -> Json:
-        from kde_core.views.export import python_code, to_json
+        from kde_core.report.export import python_code, to_json
 
         report = self._report(request)
         return {"text": to_json(report) if request["format"] == "json" else python_code(report, self._source.names)}

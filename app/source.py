@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from kde_core.reading import Table, read_table
+from kde_core.reading.read import read_table
+from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
-from kde_core.views.registry import reading_options
+from kde_core.report.settings import reading_options
 
 Attachments = Mapping[str, str | bytes]
 

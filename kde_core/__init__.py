@@ -8,28 +8,34 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from kde_core.errors import InputError
+from kde_core.display import Shown
+from kde_core.errors import InputError as InputError
+from kde_core.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from kde_core.bandwidth.likelihood import Holdout
-    from kde_core.bandwidth.selection import Selection
-    from kde_core.classify.assessment import held_out
-    from kde_core.classify.classifier import Classifier, classifier
-    from kde_core.curves.bands import Band
-    from kde_core.curves.curve import Curve
-    from kde_core.curves.density import density, select_bandwidth
-    from kde_core.curves.groups import Difference, Groups, densities, rates
-    from kde_core.curves.histogram import Histogram, histogram, psth
-    from kde_core.curves.peaks import Peak
-    from kde_core.curves.rate import rate
-    from kde_core.estimators.adaptive import Adaptive
-    from kde_core.joint.density import JointDensity, joint_density
-    from kde_core.observations.treatment import PointMass
-    from kde_core.observations.trials import cut_trials
-    from kde_core.reading import Table, read_table
-    from kde_core.views.plots import plot
+    from kde_core.bandwidth.likelihood import Holdout as Holdout
+    from kde_core.bandwidth.selection import Selection as Selection
+    from kde_core.classify.assessment import held_out as held_out
+    from kde_core.classify.classifier import Classifier as Classifier, classifier as classifier
+    from kde_core.curves.bands import Band as Band
+    from kde_core.curves.curve import Curve as Curve
+    from kde_core.curves.density import density as density, rate as rate, select_bandwidth as select_bandwidth
+    from kde_core.curves.groups import (
+        Difference as Difference,
+        Groups as Groups,
+        densities as densities,
+        rates as rates,
+    )
+    from kde_core.curves.histogram import Histogram as Histogram, histogram as histogram, psth as psth
+    from kde_core.curves.peaks import Peak as Peak
+    from kde_core.estimators.adaptive import Adaptive as Adaptive
+    from kde_core.joint.density import JointDensity as JointDensity, joint_density as joint_density
+    from kde_core.observations.treatment import PointMass as PointMass
+    from kde_core.observations.trials import cut_trials as cut_trials
+    from kde_core.reading.read import read_table as read_table
+    from kde_core.reading.table import Table as Table
+    from kde_core.views.plots import plot as plot
 
-__version__ = "0.1.0"
 
 # Each name is imported on first use, so that the page and the command line start quickly.
 _HOMES = {
@@ -39,48 +45,20 @@ _HOMES = {
     "classify.classifier": ["Classifier", "classifier"],
     "curves.bands": ["Band"],
     "curves.curve": ["Curve"],
-    "curves.density": ["density", "select_bandwidth"],
+    "curves.density": ["density", "rate", "select_bandwidth"],
     "curves.groups": ["Difference", "Groups", "densities", "rates"],
     "curves.histogram": ["Histogram", "histogram", "psth"],
     "curves.peaks": ["Peak"],
-    "curves.rate": ["rate"],
     "estimators.adaptive": ["Adaptive"],
     "joint.density": ["JointDensity", "joint_density"],
     "observations.treatment": ["PointMass"],
     "observations.trials": ["cut_trials"],
-    "reading": ["Table", "read_table"],
+    "reading.read": ["read_table"],
+    "reading.table": ["Table"],
     "views.plots": ["plot"],
 }
 
-__all__ = [
-    "Adaptive",
-    "Band",
-    "Classifier",
-    "Curve",
-    "Difference",
-    "Groups",
-    "Histogram",
-    "Holdout",
-    "InputError",
-    "JointDensity",
-    "Peak",
-    "PointMass",
-    "Selection",
-    "Table",
-    "classifier",
-    "cut_trials",
-    "densities",
-    "density",
-    "held_out",
-    "histogram",
-    "joint_density",
-    "plot",
-    "psth",
-    "rate",
-    "rates",
-    "read_table",
-    "select_bandwidth",
-]
+__all__ = ["InputError", *(name for names in _HOMES.values() for name in names)]
 
 
 def __getattr__(name: str) -> Any:
@@ -92,3 +70,12 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+def _to_html(result: Shown) -> str:
+    from kde_core.views.plots import to_html
+
+    return to_html(result)
+
+
+Shown.to_html = _to_html

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -27,3 +27,9 @@ def subset(count: int, most: int) -> Indices:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False)).astype(np.intp)
+
+
+def distinct_values(values: ArrayLike) -> NDArray[Any]:
+    """Like `np.unique`, which would import `numpy.ma` on the way to the page's first answer."""
+    ordered = np.sort(values, axis=None)
+    return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))] if len(ordered) else ordered

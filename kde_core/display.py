@@ -1,11 +1,16 @@
 """How results show themselves in a notebook."""
 
-from importlib import import_module
+from collections.abc import Callable
+from typing import ClassVar
 
 
 class Shown:
-    """Base of results that a notebook shows as a figure with a summary."""
+    """Base of results that a notebook shows as a figure with a summary.
+
+    Figures are built on results, so results cannot import them. The package hands down what draws them.
+    """
+
+    to_html: ClassVar[Callable[["Shown"], str]]
 
     def _repr_html_(self) -> str:
-        # Looked up by name: reports are built on results, so results must not import them.
-        return str(import_module("kde_core.views.plots").to_html(self))
+        return Shown.to_html(self)

@@ -1,32 +1,56 @@
 """Notes: the sentences in which a result says what was decided for the user."""
 
 from collections.abc import Mapping
-from typing import Self, SupportsFloat
+from typing import Literal, Self, SupportsFloat
 
 from kde_core.wording import count_of
 
+Weight = Literal["remark", "caution"]
+
 
 class Note(str):
-    """A plain sentence that may carry a remedy: options that would mend the matter.
+    """A sentence for people, with its facts for programs. Nothing but the screen ever reads its words.
 
-    >>> note = Note("No value is negative.", action="Bound at 0", remedy={"bounds": (0, None)})
-    >>> note.startswith("No value"), note.remedy
-    (True, {'bounds': (0, None)})
+    Attributes:
+        kind: What it is about, such as "missing" or "point-mass".
+        weight: "caution" if the result is not to be used before it has been read; else "remark".
+        remedy: Options that would mend the matter; ``action`` says in a few words what they do.
+
+    >>> note = Note("bound", "No value is negative.", action="Bound at 0", remedy={"bounds": (0, None)})
+    >>> note.about("left"), note.about("left").remedy
+    ('left: No value is negative.', {'bounds': (0, None)})
     """
 
+    kind: str
+    weight: Weight
     action: str
     remedy: Mapping[str, object]
 
-    def __new__(cls, text: str, *, action: str = "", remedy: Mapping[str, object] | None = None) -> Self:
+    def __new__(
+        cls,
+        kind: str,
+        text: str,
+        *,
+        weight: Weight = "remark",
+        action: str = "",
+        remedy: Mapping[str, object] | None = None,
+    ) -> Self:
         note = super().__new__(cls, text)
-        note.action = action
-        note.remedy = dict(remedy or {})
+        note.kind, note.weight, note.action, note.remedy = kind, weight, action, dict(remedy or {})
         return note
 
+    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
+        return self.kind, str(self)
 
-NO_EVENTS = "There are no events in the window, so the rate is 0."
+    def about(self, name: str) -> "Note":
+        """The same note, after the name of the group or file that it concerns."""
+        return Note(self.kind, f"{name}: {self}", weight=self.weight, action=self.action, remedy=self.remedy)
+
+    def offering(self, action: str = "", remedy: Mapping[str, object] | None = None) -> "Note":
+        """The same note with another remedy, or with none."""
+        return Note(self.kind, self, weight=self.weight, action=action if remedy else "", remedy=remedy)
 
 
-def missing_notes(count: SupportsFloat) -> list[str]:
+def missing_notes(count: SupportsFloat) -> list[Note]:
     """The note on values left out as missing; none if there were none."""
-    return [f"Left out {count_of(count, 'missing value')} (NaN)."] if float(count) else []
+    return [Note("missing", f"Left out {count_of(count, 'missing value')} (NaN).")] if float(count) else []

@@ -1,13 +1,26 @@
 """Works that a methods paragraph cites."""
 
-from kde_core import __version__
+from typing import NamedTuple
+
+from kde_core.version import __version__
 
 SOFTWARE = f"kde_core {__version__}"
-KERNEL_2010 = (
+
+
+class Reference(NamedTuple):
+    """A work as a sentence cites it, and as the list of references gives it."""
+
+    cited: str
+    entry: str
+
+
+KERNEL_2010 = Reference(
+    "Shimazaki and Shinomoto, 2010",
     "Shimazaki H, Shinomoto S (2010). Kernel bandwidth optimization in spike rate estimation. "
-    "Journal of Computational Neuroscience 29:171-182."
+    "Journal of Computational Neuroscience 29:171-182.",
 )
-HISTOGRAM_2007 = (
+HISTOGRAM_2007 = Reference(
+    "Shimazaki and Shinomoto, 2007",
     "Shimazaki H, Shinomoto S (2007). A method for selecting the bin size of a time histogram. "
-    "Neural Computation 19:1503-1527."
+    "Neural Computation 19:1503-1527.",
 )

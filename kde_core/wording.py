@@ -37,11 +37,6 @@ def listing(words: Sequence[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def density_label(log: bool, unit: str = "") -> str:
-    """The title of a density's axis."""
-    return "Density (per decade)" if log else f"Density (per {unit})" if unit else "Density"
-
-
 def printable(text: str) -> str:
     """Text on one line, without the control characters that would steer a terminal or break XML."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -11,9 +11,10 @@
  *   hint?: string, slider?: Span | null}} Field
  * @typedef {{key: string, title: string, header: string[], numeric: boolean[], rows: string[][], start: number,
  *   total: number}} Sheet
- * @typedef {{text: string, action: string, remedy: Options}} Note
+ * @typedef {{text: string, kind: string, weight: "remark" | "caution", action: string, remedy: Options}} Note
+ * @typedef {{label: string, text: string, role: "bandwidth" | "major" | "minor"}} Fact
  * @typedef {{value: number, optimal: number | null, low: number, high: number, unit: string}} Slider
- * @typedef {{view: string, headline: string, facts: {label: string, text: string}[], slider: Slider | null,
+ * @typedef {{view: string, headline: string, facts: Fact[], slider: Slider | null,
  *   notes: Note[], figures: Figure[], tables: Sheet[], sheets: {key: string, title: string}[],
  *   methods: string}} Report
  * @typedef {{summary: string, preview: string[][], view: string}} Reading
@@ -27,6 +28,7 @@
  * Written into the page by `app.prerender`. `readingOptions` hold for every view of one input, `choosing`
  * say which of its numbers to use, and `dataOptions` lose their meaning when other data arrive.
  * @type {{version: string, answer: Answer, examples: Example[], defaults: Record<string, string>, mostBytes: number,
- *   readingOptions: string[], choosing: string[], dataOptions: string[]}}
+ *   readingOptions: string[], choosing: string[], dataOptions: string[],
+ *   palettes: Record<string, {series: string[], ink: string, muted: string}>}}
  */
 export const opening = JSON.parse(document.getElementById("opening")?.textContent ?? "");

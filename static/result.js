@@ -67,22 +67,21 @@ export class Result {
   }
 
   /** @param {Report} report */
-  #showFacts({ facts, slider, view }) {
-    const own = slider ? facts.find((fact) => /bandwidth/i.test(fact.label)) : undefined;
+  #showFacts({ facts, slider }) {
+    const own = facts.find((fact) => fact.role === "bandwidth");
     const holder = byId("bandwidth-fact");
     holder.hidden = !own;
     byId("bandwidth-label").textContent = own?.label ?? "Bandwidth";
     output.value = own?.text ?? "";
     if (slider) output.dataset.value = String(slider.value);
     else output.removeAttribute("data-value");
-    const major = facts.filter(({ text }, index) => view === "learn" || !index || (index < 3 && /^[-−\d]/.test(text)));
-    /** @param {typeof facts} some */
-    const listed = (some) =>
-      some
-        .filter((fact) => fact !== own)
+    /** @param {string} role */
+    const listed = (role) =>
+      facts
+        .filter((fact) => fact.role === role)
         .map(({ label, text }) => element("div", {}, element("dt", {}, label), element("dd", {}, text)));
-    arrange(byId("facts"), [holder, ...listed(major)]);
-    byId("minor-facts").replaceChildren(...listed(facts.filter((fact) => !major.includes(fact))));
+    arrange(byId("facts"), [holder, ...listed("major")]);
+    byId("minor-facts").replaceChildren(...listed("minor"));
   }
 
   /** @type {(report: Report, zoom: Range | undefined) => void} */

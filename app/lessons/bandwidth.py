@@ -3,20 +3,19 @@
 import numpy as np
 
 import kde_core as kc
-from app.lesson import Scene
+from app.lesson import Lesson, LessonSettings, Scene, Step
 from app.lessons.drawing import RUG_ROWS, THICK, estimate_line, marker, truth_line, values_strip
-from app.lessons.steps import Step, stepped
-from app.lessons.truth import Mixture
+from app.lessons.truth import NormalMixture
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
-from kde_core.figure.thinning import spaced
+from kde_core.figure.layers import spaced
 from kde_core.notes import Note
 from kde_core.numerics.kernels import GAUSSIAN
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
-from kde_core.report.option import Option, Options
+from kde_core.report.option import option
 
-TRUTH = Mixture(((0.6, -1.3, 0.9), (0.4, 1.6, 0.45)))
+TRUTH = NormalMixture(((0.6, -1.3, 0.9), (0.4, 1.6, 0.45)))
 REPEATS = 20
 SIZES = (20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
 AXIS, DENSITY = Axis("Value", -5, 4), Axis("Density", 0, 0.55)
@@ -27,8 +26,12 @@ TRUE_LINE = truth_line(X, TRUTH.density(X))
 EVERYWHERE, SPACING = np.linspace(-12, 12, 801, retstep=True)
 TRUE_EVERYWHERE = TRUTH.density(EVERYWHERE)
 
-GUESS = Option("guess", "Your bandwidth", "The bumps' width.", "number", 0.06, low=0.03, high=2, positive=True)
-SIZE = Option("n", "Sample size", "Values drawn.", "integer", 200, low=SIZES[0], high=SIZES[-1], positive=True)
+
+class BandwidthControls(LessonSettings):
+    """The controls of all steps."""
+
+    guess: float = option("Your bandwidth", "The bumps' width.", "number", 0.06, low=0.03, high=2, positive=True)
+    n: int = option("Sample size", "Values drawn.", "integer", 200, low=SIZES[0], high=SIZES[-1], positive=True)
 
 
 def _optimal(size: int, seed: int, cache: Cache) -> tuple[kc.Curve, kc.Selection]:
@@ -54,12 +57,16 @@ def _over_values(heading: str, summary: str, curve: kc.Curve, *layers: Layer, as
     return Figure("estimate", heading, summary, panels, rows=RUG_ROWS, aspect=aspect)
 
 
-def _guess(values: Options, cache: Cache) -> Scene:
-    curve = _optimal(values["n"], values["seed"], cache)[0].with_bandwidth(values["guess"])
-    summary = f"The estimate from {curve.n:,} values at a bandwidth of {values['guess']:g}."
+def _guess(values: BandwidthControls, cache: Cache) -> Scene:
+    curve = _optimal(values.n, values.seed, cache)[0].with_bandwidth(values.guess)
+    summary = f"The estimate from {curve.n:,} values at a bandwidth of {values.guess:g}."
     figure = _over_values("Your estimate", summary, curve, estimate_line(curve, AXIS, color=1), aspect=0.45)
-    facts = (Fact("Your bandwidth", f"{values['guess']:g}"), Fact("Peaks", str(len(curve.peaks()))))
-    return Scene((figure,), facts, notes=("Which peaks would still be there in a new sample? Settle on a guess.",))
+    facts = (Fact("Your bandwidth", f"{values.guess:g}"), Fact("Peaks", str(len(curve.peaks()))))
+    return Scene(
+        (figure,),
+        facts,
+        notes=(Note("lesson", "Which peaks would still be there in a new sample? Settle on a guess."),),
+    )
 
 
 def _valleys(curve: kc.Curve) -> Floats:
@@ -71,10 +78,10 @@ def _valleys(curve: kc.Curve) -> Floats:
     return np.array([(width, *scores[width]) for width in sorted(scores)]).T
 
 
-def _reveal(values: Options, cache: Cache) -> Scene:
-    guess, (optimal, selection) = values["guess"], _optimal(values["n"], values["seed"], cache)
+def _reveal(values: BandwidthControls, cache: Cache) -> Scene:
+    guess, (optimal, selection) = values.guess, _optimal(values.n, values.seed, cache)
     yours, chosen = optimal.with_bandwidth(guess), selection.value
-    widths, errors, costs = cache.get("bandwidth.valleys", [values["n"], values["seed"]], lambda: _valleys(optimal))
+    widths, errors, costs = cache.get("bandwidth.valleys", [values.n, values.seed], lambda: _valleys(optimal))
     best, lowest_cost = widths[errors.argmin()], _error_and_cost(optimal)[1]
     lines = (estimate_line(yours, AXIS, name="Yours", color=1), estimate_line(optimal, AXIS, name="Lowest cost"))
     summary = "The true error is the squared gap between an estimate and the truth, added up along the axis."
@@ -89,7 +96,7 @@ def _reveal(values: Options, cache: Cache) -> Scene:
         Panel(WIDTHS, Axis("Cost", floor, floor + span), (*cost_layers, Rule("x", guess, color=1)), row=1),
     )
     summary = f"The true error is lowest at {best:.2f}. The cost, from the sample alone, chooses {chosen:.2f}."
-    curves = Figure("errors", "Error and cost", summary, panels, rows=(1, 1), aspect=0.9)
+    curves = Figure("errors", "Error and cost", summary, panels, rows=(1, 1), aspect=0.9, main=1)
     facts = (
         Fact("Your error", f"{_error(yours):.5f}"),
         Fact("Error at the lowest cost", f"{_error(optimal):.5f}"),
@@ -97,11 +104,11 @@ def _reveal(values: Options, cache: Cache) -> Scene:
         Fact("Truly best bandwidth", f"{best:.2f}"),
     )
     lesson = "The cost leaves out a constant, but its valley is nearly the same. The Density view picks its dip."
-    return Scene((estimates, curves), facts, notes=(lesson,))
+    return Scene((estimates, curves), facts, notes=(Note("lesson", lesson),))
 
 
-def _repeats(values: Options, cache: Cache) -> Scene:
-    guess, size, seed = values["guess"], values["n"], values["seed"]
+def _repeats(values: BandwidthControls, cache: Cache) -> Scene:
+    guess, size, seed = values.guess, values.n, values.seed
 
     def fit() -> list[kc.Curve]:
         return [kc.density(TRUTH.sample(size, seed, repeat), bandwidth=guess) for repeat in range(REPEATS)]
@@ -133,18 +140,23 @@ def _repeats(values: Options, cache: Cache) -> Scene:
     )
     if variance > bias:
         contrast = Note(
-            "Here variance dominates: each sample tells its own story.", action="Go wide", remedy={"guess": 1}
+            "lesson", "Here variance dominates: each sample tells its own story.", action="Go wide", remedy={"guess": 1}
         )
     else:
-        contrast = Note("Here bias dominates: the samples miss alike.", action="Go narrow", remedy={"guess": 0.06})
+        contrast = Note(
+            "lesson", "Here bias dominates: the samples miss alike.", action="Go narrow", remedy={"guess": 0.06}
+        )
     lesson = "No bandwidth removes both. The best one makes their sum smallest."
     return Scene(
-        (spread, Figure("parts", "The trade-off", summary, (panel,), aspect=0.9)), facts, (), (contrast, lesson)
+        (spread, Figure("parts", "The trade-off", summary, (panel,), aspect=0.9)),
+        facts,
+        (),
+        (contrast, Note("lesson", lesson)),
     )
 
 
-def _size(values: Options, cache: Cache) -> Scene:
-    size, seed = values["n"], values["seed"]
+def _size(values: BandwidthControls, cache: Cache) -> Scene:
+    size, seed = values.n, values.seed
 
     def trend() -> Floats:
         fits, widths = [_optimal(each, seed, cache) for each in SIZES], spaced(WIDTHS, 300)
@@ -169,7 +181,7 @@ def _size(values: Options, cache: Cache) -> Scene:
         )
         panels.append(Panel(across, Axis(label, shown.min() / 1.4, shown.max() * 1.4, log=True), layers, row=row))
     summary = "Both fall as the sample grows, the bandwidth only slowly. All axes are logarithmic."
-    trends = Figure("trend", "What more data buy", summary, tuple(panels), rows=(1, 1), aspect=0.9)
+    trends = Figure("trend", "What more data buy", summary, tuple(panels), rows=(1, 1), aspect=0.9, main=1)
     facts = (
         Fact("Sample size", f"{size:,}"),
         Fact("Bandwidth of lowest cost", f"{selection.value:.2f}"),
@@ -178,7 +190,7 @@ def _size(values: Options, cache: Cache) -> Scene:
     lesson = (
         "In large samples, ten times the data narrows the best bandwidth by about a third and cuts the error sixfold."
     )
-    return Scene((estimate, trends), facts, notes=(lesson,))
+    return Scene((estimate, trends), facts, notes=(Note("lesson", lesson),))
 
 
 _GUESS = (
@@ -197,11 +209,12 @@ _SIZE = (
     "More data lower the variance, so we can afford narrower bumps, which lower the bias too. "
     "Move the sample size: the cost chooses the bandwidth anew each time."
 )
-LESSON = stepped(
+LESSON = Lesson(
     "bandwidth",
     "Choosing the bandwidth",
-    Step("guess", "Guess", _GUESS, (GUESS, SIZE), _guess),
-    Step("reveal", "Reveal the truth", _REVEAL, (GUESS, SIZE), _reveal),
-    Step("repeats", "Bias and variance", _REPEATS, (GUESS, SIZE), _repeats),
-    Step("size", "More data", _SIZE, (SIZE,), _size),
+    BandwidthControls,
+    Step("guess", "Guess", _GUESS, ("guess", "n"), _guess),
+    Step("reveal", "Reveal the truth", _REVEAL, ("guess", "n"), _reveal),
+    Step("repeats", "Bias and variance", _REPEATS, ("guess", "n"), _repeats),
+    Step("size", "More data", _SIZE, ("n",), _size),
 )

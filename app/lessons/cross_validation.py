@@ -5,17 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 import kde_core as kc
-from app.lesson import Scene
+from app.lesson import Lesson, LessonSettings, Scene, Step
 from app.lessons.drawing import THICK, estimate_line, marker, truth_line
-from app.lessons.steps import Step, stepped
 from app.lessons.truth import normal_density
 from kde_core.arrays import Floats
 from kde_core.figure import MUTED, Axis, Figure, Line, Panel, Points, Rule
-from kde_core.figure.layers import fitted_axis
-from kde_core.figure.thinning import spaced
+from kde_core.figure.layers import fitted_axis, spaced
+from kde_core.notes import Note
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
-from kde_core.report.option import Option, Options
+from kde_core.report.option import option
 from kde_core.report.sheet import Sheet
 from kde_core.wording import number
 
@@ -24,8 +23,12 @@ CANDIDATES = np.array([0.001, 0.1, 0.2, 0.9, 1, 2, 3, 5, 10, 20, 100])
 WIDTHS = Axis("Bandwidth w", 0.0006, 170, log=True, ticks=tuple((10.0**at, f"{10.0**at:g}") for at in range(-3, 3)))
 TAIL = Axis("Value", 7, 13)
 
-HELD = Option("held", "Values held out", f"How many of the {SIZE:,} only test.", "integer", 250, low=50, high=950)
-WIDTH = Option("width", "Bandwidth w", "The bumps' width.", "number", 0.03, low=0.001, high=100, positive=True)
+
+class ValidationControls(LessonSettings):
+    """The controls of all steps."""
+
+    width: float = option("Bandwidth w", "The bumps' width.", "number", 0.03, low=0.001, high=100, positive=True)
+    held: int = option("Values held out", f"How many of the {SIZE:,} only test.", "integer", 250, low=50, high=950)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +62,8 @@ class Split:
         return np.asarray(((normal_density(self.held, 0, VARIANCE) - estimates) ** 2).sum(axis=1))
 
 
-def _split(values: Options, cache: Cache) -> Split:
-    key = (values["held"], values["seed"])
+def _split(values: ValidationControls, cache: Cache) -> Split:
+    key = (values.held, values.seed)
     return cache.get("validation.split", key, lambda: Split.of(*key))
 
 
@@ -71,7 +74,7 @@ def _against_width(key: str, heading: str, summary: str, axis: Axis, y: Floats, 
     return Figure(key, heading, summary, (Panel(WIDTHS, axis, layers),), aspect=0.62)
 
 
-def _exercise(values: Options, cache: Cache) -> Scene:
+def _exercise(values: ValidationControls, cache: Cache) -> Scene:
     split = _split(values, cache)
     likelihoods, distances = split.held_out_likelihoods(CANDIDATES), split.distances(CANDIDATES)
     likeliest, closest = int(likelihoods.argmax()), int(distances.argmin())
@@ -94,12 +97,16 @@ def _exercise(values: Options, cache: Cache) -> Scene:
     header = ("w", *(f"{width:g}" for width in CANDIDATES))
     table = Sheet.from_rows("scores", "Scores", header, [("LL", *likelihoods.tolist()), ("D", *distances.tolist())])
     lesson = "LL never saw the truth, yet it usually lands in D's valley. But why must its values be held out?"
-    return Scene(figures, facts, (table,), (lesson,))
+    return Scene(figures, facts, (table,), (Note("lesson", lesson),))
 
 
-def _training(values: Options, cache: Cache) -> Scene:
-    split, width, widths = _split(values, cache), values["width"], np.geomspace(WIDTH.low, WIDTH.high, 21)
-    training, held = cache.get("validation.scores", [values["held"], values["seed"]], lambda: split.scores(widths))
+def _training(values: ValidationControls, cache: Cache) -> Scene:
+    split, width, widths = (
+        _split(values, cache),
+        values.width,
+        np.geomspace(ValidationControls.borrowed("width").low, ValidationControls.borrowed("width").high, 21),
+    )
+    training, held = cache.get("validation.scores", [values.held, values.seed], lambda: split.scores(widths))
     (training_now,), (held_now,) = split.scores(np.array([width]))
     curve, x = split.curve.with_bandwidth(width), spaced(TAIL, 100)
     seen, unseen = (part[(part > TAIL.low) & (part < TAIL.high)] for part in (curve.values, split.held))
@@ -129,7 +136,7 @@ def _training(values: Options, cache: Cache) -> Scene:
     lesson = (
         "A value's own bump has a height in proportion to 1/w, so the training score grows without limit: overfitting."
     )
-    return Scene((tail, both), facts, notes=(lesson,))
+    return Scene((tail, both), facts, notes=(Note("lesson", lesson),))
 
 
 _EXERCISE = (
@@ -140,9 +147,10 @@ _TRAINING = (
     "Why not score the estimate on the values that built it? Each of them sits on top of its own bump, and narrower "
     "bumps are taller. Held-out values fall into the gaps between. Move w and watch the two scores part."
 )
-LESSON = stepped(
+LESSON = Lesson(
     "cross-validation",
     "Cross-validation",
-    Step("exercise", "The exercise", _EXERCISE, (HELD,), _exercise),
-    Step("training", "Why hold out?", _TRAINING, (WIDTH, HELD), _training),
+    ValidationControls,
+    Step("exercise", "The exercise", _EXERCISE, ("held",), _exercise),
+    Step("training", "Why hold out?", _TRAINING, ("width", "held"), _training),
 )

@@ -6,30 +6,32 @@ from statistics import NormalDist
 import numpy as np
 
 import kde_core as kc
-from app.lesson import Scene
+from app.lesson import Lesson, LessonSettings, Scene, Step
 from app.lessons.drawing import THICK, marker, strip, truth_line
-from app.lessons.steps import Step, stepped
 from app.lessons.truth import best_at_centre, normal_density, size_needed
 from kde_core.arrays import Floats
 from kde_core.figure import INK, Area, Axis, Figure, Layer, Line, Panel, Points, Rule
-from kde_core.figure.layers import rug
-from kde_core.figure.thinning import spaced
+from kde_core.figure.layers import rug, spaced
 from kde_core.notes import Note
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
-from kde_core.report.option import Option, Options
-from kde_core.wording import listing
+from kde_core.report.option import option
+from kde_core.wording import count_of, listing
 
 CLASSES = ("A", "B")
 AXIS = Axis("Measurement", -4.5, 4.5)
 ROWS = (1.0, 0.12)
 MOST_DIMENSIONS, REPEATS = 10, 8
 
-PRIOR = Option("prior", "Prior of B (%)", "How common class B is among new cases.", "integer", 50, low=1, high=99)
-GAP = Option("gap", "Gap between the classes", "In standard deviations.", "number", 2.0, low=1, high=4)
-SIZE = Option("n", "Sample size", "Values behind each density.", "integer", 200, low=10, high=2000, positive=True)
-DIMENSIONS = Option("dimensions", "Dimensions", "Measurements per case.", "integer", 6, low=1, high=MOST_DIMENSIONS)
-ALLOWED = Option("allowed", "Error allowed (%)", "The aim, at the density's centre.", "integer", 20, low=5, high=50)
+
+class DecisionControls(LessonSettings):
+    """The controls of all steps."""
+
+    prior: int = option("Prior of B (%)", "How common class B is among new cases.", "integer", 50, low=1, high=99)
+    gap: float = option("Gap between the classes", "In standard deviations.", "number", 2.0, low=1, high=4)
+    dimensions: int = option("Dimensions", "Measurements per case.", "integer", 6, low=1, high=MOST_DIMENSIONS)
+    allowed: int = option("Error allowed (%)", "The aim, at the density's centre.", "integer", 20, low=5, high=50)
+    n: int = option("Sample size", "Values behind each density.", "integer", 200, low=10, high=2000, positive=True)
 
 
 def _mistakes(boundaries: list[float], first: int, gap: float, priors: Floats) -> float:
@@ -42,16 +44,16 @@ def _mistakes(boundaries: list[float], first: int, gap: float, priors: Floats) -
     return 1 - right
 
 
-def _boundary(values: Options, cache: Cache) -> Scene:
-    size, gap, priors = values["n"], values["gap"], np.array([100 - values["prior"], values["prior"]]) / 100
+def _boundary(values: DecisionControls, cache: Cache) -> Scene:
+    size, gap, priors = values.n, values.gap, np.array([100 - values.prior, values.prior]) / 100
     means, x = (-gap / 2, gap / 2), np.linspace(-7, 7, 561)
-    samples = np.random.default_rng(values["seed"]).normal(size=(size, 2)).T + np.array(means)[:, None]
+    samples = np.random.default_rng(values.seed).normal(size=(size, 2)).T + np.array(means)[:, None]
 
     def log_densities() -> Floats:
         model = kc.classifier(samples.ravel(), np.repeat(CLASSES, size), bandwidth="scott", priors="equal")
         return np.array([density.log_evaluate(x) for density in model.densities])
 
-    logs = cache.get("decisions.densities", [size, gap, values["seed"]], log_densities)
+    logs = cache.get("decisions.densities", [size, gap, values.seed], log_densities)
     odds = logs[1] - logs[0] + math.log(priors[1] / priors[0])
     turns = np.flatnonzero(np.diff(odds > 0))
     boundaries = (x[turns] + (x[1] - x[0]) * odds[turns] / (odds[turns] - odds[turns + 1])).tolist()
@@ -66,7 +68,7 @@ def _boundary(values: Options, cache: Cache) -> Scene:
         weighted += [Area(x, 0 * wins, wins, name=f"Say {name}", color=member, opacity=0.3)]
         weighted += [Line(x, priors[member] * density, color=member, width=THICK)]
     plain += [truth_line(x, normal_density(x, mean, 1)) for mean in means]
-    weighted += [Rule("x", at, "Boundary" * (len(shown) == 1), "solid", color=INK) for at in shown]
+    weighted += [Rule("x", at, "Boundary" if len(shown) == 1 else "", "solid", color=INK) for at in shown]
     lanes = [rug(np.sort(sample), AXIS, 1 - member, color=member) for member, sample in enumerate(samples)]
     top = max(0.48, 1.05 * math.exp(logs.max()))
     left = (Panel(AXIS, Axis("Density", 0, top), tuple(plain)), strip(AXIS, *lanes, lanes=2))
@@ -82,16 +84,22 @@ def _boundary(values: Options, cache: Cache) -> Scene:
         Fact("New cases misjudged", f"{_mistakes(boundaries, int(odds[0] > 0), gap, priors):.1%}"),
         Fact("Fewest possible", f"{_mistakes([ideal], 0, gap, priors):.1%}"),
     )
-    if values["prior"] == 50:
+    if values.prior == 50:
         prior = Note(
-            "With equal priors the boundary is where the densities cross.", action="Make B rare", remedy={"prior": 10}
+            "lesson",
+            "With equal priors the boundary is where the densities cross.",
+            action="Make B rare",
+            remedy={"prior": 10},
         )
     else:
         prior = Note(
-            "The rarer class needs stronger evidence, so it loses ground.", action="Equal priors", remedy={"prior": 50}
+            "lesson",
+            "The rarer class needs stronger evidence, so it loses ground.",
+            action="Equal priors",
+            remedy={"prior": 50},
         )
     lesson = "Where the classes overlap, even the truth makes mistakes. Why not measure many more things?"
-    return Scene(figures, facts, notes=(prior, lesson))
+    return Scene(figures, facts, notes=(prior, Note("lesson", lesson)))
 
 
 def _slices(dimensions: int, size: int, seed: int, x: Floats) -> list[Floats]:
@@ -102,19 +110,19 @@ def _slices(dimensions: int, size: int, seed: int, x: Floats) -> list[Floats]:
     return [kc.joint_density(sample, bandwidth=bandwidth).evaluate(line) / peak for sample in samples]
 
 
-def _dimensions(values: Options, cache: Cache) -> Scene:
-    size, dimensions, seed, allowed = values["n"], values["dimensions"], values["seed"], values["allowed"]
+def _dimensions(values: DecisionControls, cache: Cache) -> Scene:
+    size, dimensions, seed, allowed = values.n, values.dimensions, values.seed, values.allowed
     axis = Axis("Along a line through the centre", -3.5, 3.5)
     x, panels = spaced(axis, 71), []
     single = cache.get("decisions.single", [size, seed], lambda: _slices(1, size, seed, x))
     several = cache.get("decisions.several", [size, seed, dimensions], lambda: _slices(dimensions, size, seed, x))
     for row, (count, slices) in enumerate(((1, single), (dimensions, several))):
-        lines = [Line(x, each, name="Estimates" * (1 - row), color=row, opacity=0.8, width=1.2) for each in slices]
+        lines = [Line(x, each, name="" if row else "Estimates", color=row, opacity=0.8, width=1.2) for each in slices]
         height = Axis("Height", 0, 1.4, ticks=((0, "0"), (0.5, "0.5"), (1, "1")))
-        title = f"{count} dimension{'s' * (count > 1)}"
+        title = count_of(count, "dimension")
         panels.append(Panel(axis, height, (*lines, truth_line(x, np.exp(-0.5 * x**2))), row=row, title=title))
     summary = f"{REPEATS} samples from a normal, each at the bandwidth that is best for its centre. The true peak is 1."
-    estimates = Figure("slices", f"From {size:,} values", summary, tuple(panels), rows=(1, 1), aspect=0.9)
+    estimates = Figure("slices", f"From {size:,} values", summary, tuple(panels), rows=(1, 1), aspect=0.9, main=1)
     counts = np.arange(1.0, MOST_DIMENSIONS + 1)
     needed = np.array([size_needed(int(count), allowed / 100) for count in counts], dtype=float)
     here = needed[dimensions - 1]
@@ -139,7 +147,7 @@ def _dimensions(values: Options, cache: Cache) -> Scene:
         ),
     )
     lesson = "This is the curse of dimensionality. A few well-chosen measurements often classify better than many."
-    return Scene(figures, facts, notes=(lesson,))
+    return Scene(figures, facts, notes=(Note("lesson", lesson),))
 
 
 def _rounded(count: float) -> str:
@@ -155,9 +163,10 @@ _DIMENSIONS = (
     "Each further measurement adds a dimension, and the same values spread over far more room. Few are left near any "
     "one point, so the bumps must be wide, and the estimate is both flat and noisy."
 )
-LESSON = stepped(
+LESSON = Lesson(
     "decisions",
     "From densities to decisions",
-    Step("boundary", "Priors and the boundary", _BOUNDARY, (PRIOR, GAP, SIZE), _boundary),
-    Step("dimensions", "More dimensions", _DIMENSIONS, (DIMENSIONS, ALLOWED, SIZE), _dimensions),
+    DecisionControls,
+    Step("boundary", "Priors and the boundary", _BOUNDARY, ("prior", "gap", "n"), _boundary),
+    Step("dimensions", "More dimensions", _DIMENSIONS, ("dimensions", "allowed", "n"), _dimensions),
 )

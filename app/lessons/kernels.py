@@ -5,32 +5,34 @@ import math
 import numpy as np
 
 import kde_core as kc
-from app.lesson import Scene
+from app.lesson import Lesson, LessonSettings, Scene, Step
 from app.lessons.drawing import RUG_ROWS, THICK, strip, values_strip
-from app.lessons.steps import Step, stepped
-from app.lessons.truth import Mixture
+from app.lessons.truth import NormalMixture
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Segments
-from kde_core.figure.layers import bars, rug
-from kde_core.figure.thinning import spaced
+from kde_core.figure.layers import bars, rug, spaced
 from kde_core.notes import Note
 from kde_core.numerics.kernels import KERNELS
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
-from kde_core.report.option import Option, Options
+from kde_core.report.option import option
 
-TRUTH = Mixture(((0.5, 3.0, 0.65), (0.5, 7.0, 0.65)))
+TRUTH = NormalMixture(((0.5, 3.0, 0.65), (0.5, 7.0, 0.65)))
 SIZE = 20
 AXIS = Axis("Value", -1, 11)
 SHAPES = tuple(
     (name, "Gauss" if name == "gaussian" else name.capitalize()) for name in KERNELS if not KERNELS[name].causal
 )
 
-SHIFT = Option("shift", "Shift (in bins)", "How far the bins move to the right.", "number", 0.5, low=0, high=1)
-BIN_WIDTH = Option("bin_width", "Bin width", "The width of every bin.", "number", 2.0, low=0.5, high=3)
-BUMPS = Option("bumps", "Bumps added", "How many values have their bump so far.", "integer", 3, low=1, high=SIZE)
-KERNEL = Option("kernel", "Kernel", "The shape of each bump.", "choice", "gaussian", choices=SHAPES)
-WIDTH = Option("width", "Bandwidth", "Each bump's standard deviation.", "number", 0.6, low=0.1, high=2, positive=True)
+
+class KernelControls(LessonSettings):
+    """The controls of all steps."""
+
+    shift: float = option("Shift (in bins)", "How far the bins move to the right.", "number", 0.5, low=0, high=1)
+    bin_width: float = option("Bin width", "The width of every bin.", "number", 2.0, low=0.5, high=3)
+    bumps: int = option("Bumps added", "How many values have their bump so far.", "integer", 3, low=1, high=SIZE)
+    kernel: str = option("Kernel", "The shape of each bump.", "choice", "gaussian", choices=SHAPES)
+    width: float = option("Bandwidth", "Each bump's standard deviation.", "number", 0.6, low=0.1, high=2, positive=True)
 
 
 def _histogram(sample: Floats, origin: float, width: float) -> kc.Histogram:
@@ -47,9 +49,9 @@ def _moved(first: kc.Histogram, second: kc.Histogram) -> float:
     return float(np.abs(one - other) @ np.diff(edges)) / 2
 
 
-def _bins(values: Options, cache: Cache) -> Scene:
-    sample, width = TRUTH.sample(SIZE, values["seed"]), values["bin_width"]
-    origins = (0.0, values["shift"] * width)
+def _bins(values: KernelControls, cache: Cache) -> Scene:
+    sample, width = TRUTH.sample(SIZE, values.seed), values.bin_width
+    origins = (0.0, values.shift * width)
     histograms = [_histogram(sample, origin, width) for origin in origins]
     tallest = max(each.counts.max() for each in histograms)
     counts = Axis("Values in the bin", 0, max(14, tallest + 1))
@@ -67,14 +69,14 @@ def _bins(values: Options, cache: Cache) -> Scene:
         Fact("Bin width, the same in both", f"{width:g}"),
     )
     lesson = "Only the bin edges moved, and nothing in the data says where they belong. Can we do without them?"
-    return Scene(tuple(figures), facts, notes=(lesson,))
+    return Scene(tuple(figures), facts, notes=(Note("lesson", lesson),))
 
 
-def _bumps(values: Options, cache: Cache) -> Scene:
-    sample, added, width = TRUTH.sample(SIZE, values["seed"]), values["bumps"], values["width"]
+def _bumps(values: KernelControls, cache: Cache) -> Scene:
+    sample, added, width = TRUTH.sample(SIZE, values.seed), values.bumps, values.width
     x = spaced(AXIS, 601)
-    bumps = KERNELS[values["kernel"]].pdf((x - sample[:added, None]) / width) / (SIZE * width)
-    whole = kc.density(sample, bandwidth=width, kernel=values["kernel"]).evaluate(x)
+    bumps = KERNELS[values.kernel].pdf((x - sample[:added, None]) / width) / (SIZE * width)
+    whole = kc.density(sample, bandwidth=width, kernel=values.kernel).evaluate(x)
     so_far = bumps.sum(axis=0)
     # One line for all bumps: the pen lifts where a bump has died away, and between bumps.
     near = np.pad(bumps > 0.003 * bumps.max(), ((0, 0), (1, 1)))
@@ -104,9 +106,12 @@ def _bumps(values: Options, cache: Cache) -> Scene:
         Fact("Highest point", f"{so_far.max():.3f}"),
     )
     if added < SIZE:
-        note = Note("The sum grows tallest where values crowd.", action="Add a bump", remedy={"bumps": added + 1})
+        note = Note(
+            "lesson", "The sum grows tallest where values crowd.", action="Add a bump", remedy={"bumps": added + 1}
+        )
     else:
         note = Note(
+            "lesson",
             "This is the kernel density estimate. Try other kernels, then other widths: the width matters more.",
             action="Start again",
             remedy={"bumps": 1},
@@ -122,9 +127,10 @@ _BUMPS = (
     "Instead of dropping each value into a bin, centre a small bump on it, and add the bumps up. "
     "The bump's shape is called the kernel, and its width the bandwidth. No edges are left to choose."
 )
-LESSON = stepped(
+LESSON = Lesson(
     "kernels",
     "From histogram to kernel",
-    Step("bins", "Shift the bins", _BINS, (SHIFT, BIN_WIDTH), _bins),
-    Step("bumps", "Add up bumps", _BUMPS, (BUMPS, KERNEL, WIDTH), _bumps),
+    KernelControls,
+    Step("bins", "Shift the bins", _BINS, ("shift", "bin_width"), _bins),
+    Step("bumps", "Add up bumps", _BUMPS, ("bumps", "kernel", "width"), _bumps),
 )

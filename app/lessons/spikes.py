@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 import kde_core as kc
-from app.lesson import Scene
+from app.lesson import Lesson, LessonSettings, Scene, Step
 from app.lessons.drawing import THICK, estimate_line, strip, truth_line
-from app.lessons.steps import Step, stepped
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Rule, Segments
 from kde_core.figure.layers import bars, curve_line, fitted_axis, rug
+from kde_core.notes import Note
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
-from kde_core.report.option import Option, Options
+from kde_core.report.option import option
 
 BASELINE, RESPONSE, DURATION = 10.0, 90.0, 0.3
 WINDOW = (-1.0, 2.0)
@@ -22,17 +22,20 @@ JUST_BEFORE = -0.01
 SLIDING = {"boxcar": "Sliding box", "gaussian": "Gauss kernel", "alpha": "Alpha kernel"}
 STIMULUS = Rule("x", 0, color=MUTED, dash="dotted")
 
-WIDTH = Option(
-    "width",
-    "Bin and box width (ms)",
-    "The other two kernels get the box's standard deviation.",
-    "number",
-    150.0,
-    low=20,
-    high=500,
-    positive=True,
-)
-TRIALS = Option("trials", "Trials", "How often the stimulus is shown.", "integer", 30, low=1, high=100)
+
+class SpikeControls(LessonSettings):
+    """The controls of all steps."""
+
+    width: float = option(
+        "Bin and box width (ms)",
+        "The other two kernels get the box's standard deviation.",
+        "number",
+        150.0,
+        low=20,
+        high=500,
+        positive=True,
+    )
+    trials: int = option("Trials", "How often the stimulus is shown.", "integer", 30, low=1, high=100)
 
 
 def true_rate(times: Floats) -> Floats:
@@ -54,8 +57,8 @@ def _truth() -> Line:
     return truth_line(corners.repeat(2)[1:-1], true_rate(corners[:-1]).repeat(2), "True rate")
 
 
-def _one_train(values: Options, cache: Cache) -> Scene:
-    train, width = trains(1, values["seed"]), values["width"] / 1000
+def _one_train(values: SpikeControls, cache: Cache) -> Scene:
+    train, width = trains(1, values.seed), values.width / 1000
     bandwidth = width / math.sqrt(12)
     bins = kc.psth(train, window=WINDOW, width=width)
     area = bars(bins.edges, bins.heights, CLOSE)
@@ -74,11 +77,13 @@ def _one_train(values: Options, cache: Cache) -> Scene:
     summary = (
         f"Spikes on top; Hz means spikes per second. Each kernel's standard deviation is {1000 * bandwidth:.0f} ms."
     )
-    figure = Figure("train", "One train, four rates", summary, tuple(panels), rows=(0.35, 1, 1, 1, 1), aspect=0.6)
+    figure = Figure(
+        "train", "One train, four rates", summary, tuple(panels), rows=(0.35, 1, 1, 1, 1), aspect=0.6, main=4
+    )
     facts = [Fact(f"True rate at −{-1000 * JUST_BEFORE:.0f} ms", f"{BASELINE:.0f} Hz")]
     facts += [Fact(name, f"{height:.0f} Hz") for name, height in zip(rows, before, strict=True)]
     lesson = "The first three can show the response before its cause. The alpha kernel cannot, but it lags."
-    return Scene((figure,), tuple(facts), notes=(lesson,))
+    return Scene((figure,), tuple(facts), notes=(Note("lesson", lesson),))
 
 
 def _error(curve: kc.Curve) -> float:
@@ -87,8 +92,8 @@ def _error(curve: kc.Curve) -> float:
     return math.sqrt(np.mean((curve.evaluate(times) - true_rate(times)) ** 2))
 
 
-def _adaptive(values: Options, cache: Cache) -> Scene:
-    trials = trains(values["trials"], values["seed"])
+def _adaptive(values: SpikeControls, cache: Cache) -> Scene:
+    trials = trains(values.trials, values.seed)
     fixed = kc.rate(trials, window=WINDOW)
     adaptive = fixed.with_bandwidth("adaptive")
     rows = len(trials) - np.repeat(np.arange(len(trials)), [len(trial) for trial in trials]).astype(float)
@@ -112,7 +117,7 @@ def _adaptive(values: Options, cache: Cache) -> Scene:
     summary = (
         "The spikes of every trial, the two rates, and the bandwidth that each uses. Errors are root mean squares."
     )
-    figure = Figure("response", "Fixed against adaptive", summary, panels, rows=(0.35, 1, 0.5), aspect=0.6)
+    figure = Figure("response", "Fixed against adaptive", summary, panels, rows=(0.35, 1, 0.5), aspect=0.6, main=1)
     facts = (
         Fact("Adaptive error", f"{_error(adaptive):.1f} Hz"),
         Fact("Fixed error", f"{_error(fixed):.1f} Hz"),
@@ -120,7 +125,7 @@ def _adaptive(values: Options, cache: Cache) -> Scene:
         Fact("Fixed bandwidth", f"{width:.0f} ms"),
     )
     lesson = "Compare the flat stretches: there the fixed rate's wiggles are all noise. Try few trials, then many."
-    return Scene((figure,), facts, notes=(lesson,))
+    return Scene((figure,), facts, notes=(Note("lesson", lesson),))
 
 
 _TRAIN = (
@@ -131,9 +136,10 @@ _ADAPTIVE = (
     "One bandwidth must compromise: the abrupt response wants it narrow, and the quiet stretches want it wide. "
     "The adaptive method chooses a bandwidth for each moment, again from the spikes alone."
 )
-LESSON = stepped(
+LESSON = Lesson(
     "spikes",
     "Spike trains",
-    Step("train", "One train", _TRAIN, (WIDTH,), _one_train),
-    Step("adaptive", "Fixed or adaptive", _ADAPTIVE, (TRIALS,), _adaptive),
+    SpikeControls,
+    Step("train", "One train", _TRAIN, ("width",), _one_train),
+    Step("adaptive", "Fixed or adaptive", _ADAPTIVE, ("trials",), _adaptive),
 )

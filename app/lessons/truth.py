@@ -14,7 +14,7 @@ def normal_density(x: Floats | float, mean: float, variance: Floats | float) -> 
 
 
 @dataclass(frozen=True)
-class Mixture:
+class NormalMixture:
     """A mixture of normals; each part is a share, a mean and a standard deviation."""
 
     parts: tuple[tuple[float, float, float], ...]
@@ -32,7 +32,7 @@ class Mixture:
     def expected_errors(self, size: int, bandwidth: Floats | float) -> tuple[Floats, Floats]:
         """The integrated squared bias and the integrated variance, over all samples of this size.
 
-        >>> [round(float(part), 5) for part in Mixture(((1, 0, 1),)).expected_errors(100, 0.5)]
+        >>> [round(float(part), 5) for part in NormalMixture(((1, 0, 1),)).expected_errors(100, 0.5)]
         [0.00249, 0.00312]
         """
         plain, once, twice = (self._overlap(times * bandwidth**2) for times in (0, 1, 2))

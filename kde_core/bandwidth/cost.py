@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.bandwidth.pair_sums import NARROWEST, Level
+from kde_core.bandwidth.pair_distances import NARROWEST, Level
 from kde_core.numerics.grids import convolve, spread
 from kde_core.numerics.kernels import Kernel
 from kde_core.numerics.sample import Sample
@@ -71,7 +71,7 @@ class PairTerms:
 
     def spill(self, sample: Sample, step: float) -> Floats:
         """The integral of a causal estimate's square past the upper bound, at each of ``RATIOS``."""
-        depths = (sample.bounds[1] - sample.values) / step
+        depths = (sample.boundary.high - sample.values) / step
         near = depths < self.lags - 2
         grid = spread(depths[near] + 1, sample.weights[near], self.lags + 2)
         masses = np.diff(self.kernel.integral(np.arange(self.lags + 1) / RATIOS[:, None]))

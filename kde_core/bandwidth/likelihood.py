@@ -11,6 +11,7 @@ from kde_core.arrays import Floats
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import as_column, as_fraction, as_generator, as_positive
 from kde_core.errors import InputError
+from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.kernel_sums import GaussGrid, neighbour_lists
 from kde_core.numerics.kernels import CUT
@@ -29,7 +30,7 @@ def log_density(sample: Sample, width: float, at: Floats, *, leave_out: bool = F
     """
     own = sample.squares / sample.weights if leave_out else np.zeros(at.size)
     scale = np.log(np.maximum(sample.total - own, 1e-12 * sample.total) * width * math.sqrt(2 * math.pi))
-    depths = np.minimum(at - sample.bounds[0], sample.bounds[1] - at)
+    depths = sample.boundary.depths(at)
     if leave_out:
         own_images = own * np.exp(-2 * np.minimum(depths / width, 30) ** 2)
     points = sample.reflected(2 * CUT * width)
@@ -73,7 +74,7 @@ def _log_sum(points: Sample, width: float, at: Floats, own: Floats, depths: Floa
 def _maximise(method: str, data: Observations, score: Callable[[float], float]) -> Selection:
     """Scan outward until the score has fallen for two octaves on both sides, then refine the best width."""
     sample = data.selecting.coarse
-    span = float(np.ptp(sample.values)) or sample.bounds[1] - sample.bounds[0]
+    span = float(np.ptp(sample.values)) or sample.boundary.length
     start = min(max(30 * data.selecting.cell, sample.floor) or span, span)
     scores = {0: score(start)}
     for direction in (1, -1):
@@ -133,7 +134,8 @@ class Holdout:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fraction", as_fraction(self.fraction, "held-out fraction"))
-        as_generator(self.rng)
+        if not (isinstance(self.rng, int) and self.rng >= 0):  # Making a generator loads numpy.random.
+            as_generator(self.rng)
         if self.candidates is not None:
             widths = {as_positive(width, "candidate width") for width in as_column(self.candidates, "the candidates")}
             if not widths:
@@ -182,5 +184,5 @@ class Holdout:
         cost = -np.array([score(width) for width in widths])
         best = int(cost.argmin())
         at_end = widths.size > 1 and best in (0, widths.size - 1)
-        notes = ("The best width is at an end of the list, so a better one may lie beyond it.",) * at_end
-        return Selection("holdout", float(widths[best]), widths, cost, notes=notes)
+        note = Note("search", "The best width is at an end of the list, so a better one may lie beyond it.")
+        return Selection("holdout", float(widths[best]), widths, cost, notes=(note,) if at_end else ())

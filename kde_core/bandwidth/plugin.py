@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kde_core.bandwidth.pair_sums import PairSums
+from kde_core.bandwidth.pair_distances import PairSums
 from kde_core.bandwidth.selection import Selection
-from kde_core.numerics.kernels import GAUSSIAN
+from kde_core.notes import Note
+from kde_core.numerics.kernels import GAUSSIAN, NORMAL_QUARTILES
 from kde_core.observations.prepare import Observations
 
 _LAGS = 256
-_ROUGHNESS = 1 / (2 * math.sqrt(math.pi))
+_ROUGHNESS = 1 / (2 * math.sqrt(math.pi))  # The integral of the Gauss kernel squared.
 
 
 def _spreads(data: Observations) -> tuple[float, float]:
@@ -45,7 +46,7 @@ def silverman(data: Observations) -> Selection:
 
 def _roughness_of_derivatives(data: Observations) -> Callable[[int, float], float]:
     """A function that estimates the integral of a derivative's square, from its order and a pilot width."""
-    pairs = PairSums(data.selecting, data.step, _LAGS)
+    pairs = PairSums(data.selecting, data.ties.step, _LAGS)
 
     def roughness(order: int, width: float) -> float:
         level = pairs.serving(min(width, pairs.window))
@@ -87,7 +88,7 @@ def _first_root(excess: Callable[[float], float], start: float) -> float | None:
 def sheather_jones(data: Observations) -> Selection:
     """The solve-the-equation width of Sheather and Jones (1991), with the constants of R's bw.SJ."""
     roughness, size = _roughness_of_derivatives(data), data.selecting.coarse.size
-    scale = _robust_scale(data, 1.349)
+    scale = _robust_scale(data, NORMAL_QUARTILES)
     # ``roughness`` leaves out a power of its width, which would overflow; widths here are in units of ``scale``.
     first, second = 1.24 * size ** (-1 / 7), 1.23 * size ** (-1 / 9)
     ratio = roughness(2, first * scale) / first**5 / (roughness(3, second * scale) / second**7)
@@ -102,7 +103,7 @@ def sheather_jones(data: Observations) -> Selection:
 def improved_sheather_jones(data: Observations) -> Selection:
     """The fixed point of Botev, Grotowski and Kroese (2010) with seven stages, which assumes no normal shape."""
     roughness, size = _roughness_of_derivatives(data), data.selecting.coarse.size
-    scale = _robust_scale(data, 1.349)
+    scale = _robust_scale(data, NORMAL_QUARTILES)
 
     def excess(width: float) -> float:
         pilot = width
@@ -122,4 +123,4 @@ def _solved(method: str, data: Observations, root: float | None, scale: float) -
     if root is not None:
         return Selection(method, root * scale)
     note = f'The "{method}" equation has no solution for these data, so Silverman\'s rule gave the width.'
-    return Selection(method, silverman(data).value, notes=(note,))
+    return Selection(method, silverman(data).value, notes=(Note("search", note),))

@@ -7,12 +7,17 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.bandwidth.cost import OVERLAP, PER_OCTAVE, RATIOS, PairTerms
-from kde_core.bandwidth.pair_sums import NARROWEST, PairSums
+from kde_core.bandwidth.pair_distances import NARROWEST, PairSums
 
 _CORE = slice(OVERLAP, -OVERLAP)
 _RIVAL_ERRORS = 3.0
 _MOST_RIVALS = 3
 _MOST_LEVELS = 160
+_HOPELESS = 0.6  # No wider level is scanned once its lower bound is under this share of the best cost, with margin.
+_SELF_PAIRS_ALONE = (
+    0.2,
+    1.8,
+)  # The rise of the cost toward narrow widths, over what self-pairs give, short of structure.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +37,7 @@ class Search:
 
     def __init__(self, pairs: PairSums, terms: PairTerms, *, factor: float = 1.0, causal: bool = False) -> None:
         self.pairs, self.terms, self.factor = pairs, terms, factor
-        self.spills = causal and math.isfinite(pairs.points.coarse.bounds[1])
+        self.spills = causal and math.isfinite(pairs.points.coarse.boundary.high)
         self.floor = pairs.points.coarse.floor
         self.ceiling = pairs.span * (1 if self.spills else 2 if math.isfinite(pairs.window) else 6)
         self.costs: dict[int, Floats] = {}
@@ -77,7 +82,7 @@ class Search:
         top = self._width(level + 1)
         bound = self.costs[level][-OVERLAP] - 3 * self.pairs.squares * self.terms.psi_at_zero / top
         least = min(cost.min() for cost in self.costs.values())
-        return top < self.ceiling and (least >= 0 or bound < 0.6 * least)
+        return top < self.ceiling and (least >= 0 or bound < _HOPELESS * least)
 
     def _may_be_narrower(self, level: int, clumps: float) -> bool:
         """Short of finer structure, the cost rises over the last half octave, no faster than self-pairs make it."""
@@ -88,7 +93,7 @@ class Search:
         rise = (cost[OVERLAP] - cost[OVERLAP + PER_OCTAVE // 2]) / self_pairs
         # Where it is cheap, go on until the cost curve shows the minimum as a valley.
         cramped = self.pairs.points.coarse.values.size < 500 and int(cost.argmin()) < OVERLAP + PER_OCTAVE
-        return not 0.2 < rise < 1.8 or clumps < width or cramped
+        return not _SELF_PAIRS_ALONE[0] < rise < _SELF_PAIRS_ALONE[1] or clumps < width or cramped
 
     def _refined(self, low: int, place: int) -> tuple[float, float]:
         """The width and cost of a minimum between the scanned widths, from a cubic through its neighbours."""

@@ -1,10 +1,11 @@
 """The result of choosing a bandwidth or a bin width."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen
+from kde_core.notes import Note
 
 
 def _empty() -> Floats:
@@ -36,11 +37,7 @@ class Selection(Frozen):
     stiffness: float | None = None
     stiffnesses: Floats = field(default_factory=_empty)
     stiffness_cost: Floats = field(default_factory=_empty)
-    notes: tuple[str, ...] = ()
-
-    def with_notes(self, notes: tuple[str, ...]) -> "Selection":
-        """The same selection with these notes before its own."""
-        return replace(self, notes=(*notes, *self.notes))
+    notes: tuple[Note, ...] = ()
 
     def __repr__(self) -> str:
         rivals = f", rivals=({', '.join(f'{rival:.4g}' for rival in self.rivals)})" if self.rivals else ""

@@ -6,41 +6,40 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.bandwidth.cost import kernel_terms
-from kde_core.bandwidth.pair_sums import PairSums
+from kde_core.bandwidth.pair_distances import PairSums
 from kde_core.bandwidth.search import Search
 from kde_core.bandwidth.selection import Selection
 from kde_core.errors import InputError
 from kde_core.notes import Note
+from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.grids import ranges
 from kde_core.numerics.kernels import Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
 
-FLAT = 2.0
-"""The bandwidth, in windows, that is reported when nothing shows that the curve is not flat."""
-
 
 def shimazaki(data: Observations, kernel: Kernel) -> Selection:
     """The minimum of Eq. 10."""
-    return _minimise("shimazaki", data.selecting, data.step, kernel)
+    return _minimise("shimazaki", data.selecting, data.ties.step, kernel)
 
 
 def least_squares(data: Observations, kernel: Kernel) -> Selection:
     """Least-squares cross-validation, whose second sum is larger by N / (N - 1)."""
     size = data.selecting.coarse.size
-    return _minimise("lscv", data.selecting, data.step, kernel, size / (size - 1) if size > 1 else 1.0)
+    return _minimise("lscv", data.selecting, data.ties.step, kernel, size / (size - 1) if size > 1 else 1.0)
 
 
-def across_trials(data: Observations, kernel: Kernel, trial_of: Indices, trials: int) -> Selection:
+def across_trials(data: Observations, kernel: Kernel) -> Selection:
     """Eq. 10 with whole trials left out in turn, so that bursts within a trial do not pass for structure."""
-    if trials < 2:
+    if data.trials is None or data.trials.count < 2:
         raise InputError('The "trials" selector needs at least two trials. Use "shimazaki" for one.')
+    trials, trial_of = data.trials.count, data.trials.of_event
     order = data.values.argsort(kind="stable")
     kept = order[_within_counts(data.values[order], data.selecting.exact)]
     ones = np.ones(kept.size)
-    points = Resolutions(Sample(data.values[kept], ones, ones, data.bounds, data.step / 2))
-    return _minimise("trials", points, data.step, kernel, trials / (trials - 1), trial_of[kept])
+    points = Resolutions(Sample(data.values[kept], ones, ones, data.boundary, data.ties.step / 2))
+    return _minimise("trials", points, data.ties.step, kernel, trials / (trials - 1), trial_of[kept])
 
 
 def _within_counts(times: Floats, selecting: Sample) -> Indices:
@@ -57,12 +56,13 @@ def _minimise(
     pairs = PairSums(points, step, terms.lags, reflect=not kernel.causal, trials=trial_of)
     optimum = Search(pairs, terms, factor=factor, causal=kernel.causal).run()
     value = optimum.value
-    notes: list[str] = []
+    notes: list[Note] = []
     rivals = tuple(rival for rival in optimum.rivals if rival < pairs.window and points.coarse.values.size > 1)
     if value >= pairs.window:
         value = FLAT * pairs.window
-    elif kernel.causal and value > 0.95 * pairs.span and math.isfinite(points.coarse.bounds[1]):
-        notes.append("The cost still falls at a width as long as the window: nothing shows that the rate changes.")
+    elif kernel.causal and value > 0.95 * pairs.span and math.isfinite(points.coarse.boundary.high):
+        text = "The cost still falls at a width as long as the window: nothing shows that the rate changes."
+        notes.append(Note("flat", text))
     if rivals:
         listed = " and ".join(f"{rival:.3g}" for rival in rivals)
         reason = "it is wider and, within the noise, as good" if optimum.undercut else "its cost is the lowest"
@@ -71,5 +71,5 @@ def _minimise(
             f"The cost has {'other minima' if rivals[1:] else 'another minimum'} at {listed}; "
             f"{chosen} was chosen because {reason}."
         )
-        notes.append(Note(text, action=f"Try {rivals[0]:.3g}", remedy={"bandwidth": rivals[0]}))
+        notes.append(Note("rival", text, action=f"Try {rivals[0]:.3g}", remedy={"bandwidth": rivals[0]}))
     return Selection(method, value, optimum.candidates, optimum.cost, rivals, notes=tuple(notes))

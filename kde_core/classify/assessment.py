@@ -13,7 +13,9 @@ from kde_core.classify.classifier import fit
 from kde_core.classify.labels import Labelled, Priors, labelled_rows, shuffled_members
 from kde_core.errors import InputError
 from kde_core.joint.points import column_names, listed
+from kde_core.notes import Note
 
+Z95 = 1.959964  # The normal quantile of a 95% interval.
 MOST_TESTED = 2000  # Enough for a standard error of at most 1.1 percentage points.
 
 
@@ -31,7 +33,7 @@ class Assessment(Frozen):
     classes: NDArray[Any]
     confusion: Indices
     trained: int
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def tested(self) -> int:
@@ -46,7 +48,7 @@ class Assessment(Frozen):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the accuracy."""
-        share, weight = self.accuracy, 1.959964**2 / self.tested
+        share, weight = self.accuracy, Z95**2 / self.tested
         half = (weight * (share * (1 - share) + weight / 4)) ** 0.5
         low, high = ((share + weight / 2 + side * half) / (1 + weight) for side in (-1, 1))
         return max(low, 0.0), min(high, 1.0)
@@ -78,19 +80,27 @@ def held_out(
     count, notes = len(data.codes), list(data.notes)
     if fraction * count > MOST_TESTED:
         fraction = MOST_TESTED / count
-        notes.append(f"About {MOST_TESTED:,} rows were held out, which is enough; all the others were trained on.")
+        notes.append(
+            Note(
+                "subset", f"About {MOST_TESTED:,} rows were held out, which is enough; all the others were trained on."
+            )
+        )
     tested = np.zeros(count, dtype=bool)
     for rows in shuffled_members(data.codes, as_generator(rng)):
         tested[rows[: min(max(round(fraction * len(rows)), 1), len(rows) - 1)]] = True
     if not tested.any():
         raise InputError("Every class has one row, so none can be held out; choose a label that rows share.")
     if len(single := np.flatnonzero(np.bincount(data.codes) == 1)):
-        notes.append(f"With one row, and so not tested: class {listed([str(name) for name in data.classes], single)}.")
+        notes.append(Note("few", f"With one row, and so not tested: class {listed(data.classes, single)}."))
     keys = np.random.default_rng(0).uniform(1, 2, len(data.columns))[:, None] * data.columns
     twins = np.isin(keys[:, tested].sum(axis=0), keys[:, ~tested].sum(axis=0)).mean()
     if twins > 0.2 and len(data.columns) > 2:
         notes.append(
-            f"{twins:.0%} of the held-out rows equal a training row; if they are copies, the accuracy is too high."
+            Note(
+                "duplicates",
+                f"{twins:.0%} of the held-out rows equal a training row; if they are copies, the accuracy is too high.",
+                weight="caution",
+            )
         )
     training = Labelled(data.columns[:, ~tested], data.classes, data.codes[~tested], [])
     model = fit(training, column_names(points, names, len(data.columns)), bandwidth, priors)

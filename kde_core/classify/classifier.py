@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from kde_core.arrays import Floats, Frozen, Indices, subset
 from kde_core.checks import LARGEST
-from kde_core.classify.kernels import class_kernels
+from kde_core.classify.kernels import Tuning, class_kernels, posterior
 from kde_core.classify.labels import Labelled, Priors, as_labels, as_priors, labelled_rows
-from kde_core.classify.tuning import Tuning, posterior
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.joint.density import JointDensity
@@ -24,6 +23,7 @@ from kde_core.joint.points import (
     listed,
 )
 from kde_core.joint.sums import log_kernel_sums, whitening
+from kde_core.notes import Note
 
 SMALL_CLASS = 5
 PROBES = 200  # Training rows from which the usual remoteness is measured.
@@ -77,7 +77,7 @@ class Classifier(Frozen, Shown):
     method: str
     tuning: Tuning | None
     reach: float
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def counts(self) -> Indices:
@@ -181,14 +181,20 @@ def fit(data: Labelled, names: tuple[str, ...], bandwidth: str | ArrayLike, prio
         raise InputError("Every feature is constant, so nothing tells the classes apart; choose other features.")
     notes, kept = list(data.notes), tuple(names[axis] for axis in used)
     if len(constant):
-        notes.append(f"Left out because the value is constant: {listed(names, constant)}.")
+        notes.append(Note("constant", f"Left out because the value is constant: {listed(names, constant)}."))
     if len(data.codes) > len(used) + 1:
         dependent = dependent_columns(bulk_correlation((data.columns[used] - centre[used, None]) / scale[used, None]))
         if len(dependent):
-            notes.append(f"Collinear with the other features, and so adding nothing: {listed(kept, dependent)}.")
+            notes.append(
+                Note(
+                    "collinear", f"Collinear with the other features, and so adding nothing: {listed(kept, dependent)}."
+                )
+            )
     if len(small := np.flatnonzero(counts < SMALL_CLASS)):
-        few = listed([str(name) for name in data.classes], small)
-        notes.append(f"Fewer than {SMALL_CLASS} training rows, so the probabilities are rough, in class {few}.")
+        few = listed(data.classes, small)
+        notes.append(
+            Note("few", f"Fewer than {SMALL_CLASS} training rows, so the probabilities are rough, in class {few}.")
+        )
     kernels = class_kernels(data, names, used, bandwidth, shares)
     method = bandwidth if isinstance(bandwidth, str) else "typed"
     densities = tuple(

@@ -1,5 +1,11 @@
-"""From a classifier's ``bandwidth`` argument to a kernel covariance for each class."""
+"""The kernel of each class: given, by a rule, or tuned by cross-validation.
 
+A tuned covariance is ``width^2 ((1 - shrinkage) (own C + (1 - own) P) + shrinkage diag(P))``, with C the class's own
+covariance and P the pooled one. The three numbers are those with the lowest five-fold Brier score.
+"""
+
+from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -7,13 +13,151 @@ from numpy.typing import ArrayLike
 
 from kde_core.arrays import Floats, Indices
 from kde_core.checks import as_choice
-from kde_core.classify.labels import Labelled
-from kde_core.classify.tuning import Spread, Tuning, tune
+from kde_core.classify.labels import Labelled, shuffled_members
 from kde_core.joint import points
 from kde_core.joint.bandwidth import RULES, regular, rule_factor, typed_covariance
+from kde_core.joint.points import centre_and_scale
+from kde_core.joint.sums import BLOCK, whitening
+from kde_core.notes import Note
 
-METHODS = ("tuned", *RULES)
+MIXES = np.array([*((own, shrinkage) for own in (0, 0.5, 0.95) for shrinkage in (0.01, 0.1, 0.4)), (0, 1)])
+WIDTHS = 2.0 ** (np.arange(3, -12, -1) / 2)  # Each is 1 / sqrt(2) of the last, so its kernel is the last one squared.
+FOLDS = 5
+MOST_ROWS = 1500
+MOST_SCORED = 800
+LEAST_OF_A_CLASS = 25
+ENOUGH_TO_DROP = 150  # Rows scored, from which each fold ends the race for the worse half of the mixes.
+KERNEL_RULES = ("tuned", *RULES)
 BORROWED = 0.1  # The share of the pooled variances that mends a singular class covariance.
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The three numbers that cross-validation chose."""
+
+    width: float
+    own: float
+    shrinkage: float
+
+
+class Spread:
+    """The covariances of classes, each given as (d, n) columns. Far outliers are pulled in first."""
+
+    def __init__(self, members: list[Floats], scale: Floats) -> None:
+        self._counts = np.array([columns.shape[1] - 1.0 for columns in members])
+        self._scatters = [rest @ rest.T for rest in (_residuals(columns, scale) for columns in members)]
+        self._pooled = sum(self._scatters) / max(self._counts.sum(), 1)
+        # A feature that is constant within every class still gets some width.
+        self.diagonal: Floats = np.diag(np.diag(self._pooled) + (1e-3 if self._counts.any() else 1) * scale**2)
+
+    def mixed(self, member: int, own: float | Floats, shrinkage: float | Floats) -> Floats:
+        """One class's kernel covariance at width 1, or a stack for (k, 1, 1) shares.
+
+        Classes of one or two rows have no shape of their own.
+        """
+        covariance = self._pooled
+        if self._counts[member] > 1:
+            covariance = own * self._scatters[member] / self._counts[member] + (1 - own) * covariance
+        return np.asarray((1 - shrinkage) * covariance + shrinkage * self.diagonal)
+
+
+def _residuals(columns: Floats, scale: Floats) -> Floats:
+    middle = columns.shape[1] // 2
+    rest = columns - np.partition(columns, middle, axis=1)[:, middle, None]
+    upper = 3 * (columns.shape[1] - 1) // 4
+    limit = 6 * np.maximum(np.partition(np.abs(rest), upper, axis=1)[:, upper], scale)[:, None]
+    rest = np.clip(rest, -limit, limit)
+    return np.asarray(rest - rest.mean(axis=1, keepdims=True))
+
+
+def tune(columns: Floats, codes: Indices, priors: Floats) -> Tuning:
+    """The best kernels for (d, n) columns that all vary. Large samples are thinned, and the width scaled back."""
+    dimensions, count = columns.shape
+    members = [
+        rows[: max(LEAST_OF_A_CLASS, round(len(rows) * MOST_ROWS / count))]
+        for rows in shuffled_members(codes, np.random.default_rng(0))
+    ]
+    rows = np.concatenate(members)
+    centre, scale = centre_and_scale(columns)
+    standard = np.clip((columns[:, rows] - centre[:, None]) / scale[:, None], -1e6, 1e6)
+    codes = codes[rows]
+    folds = _folds(standard, codes)
+    share = MOST_SCORED / len(rows)
+    scored = np.concatenate([np.arange(len(part)) < max(LEAST_OF_A_CLASS, share * len(part)) for part in members])
+    scored &= folds >= 0
+    weights = priors[codes] / np.maximum(np.bincount(codes, scored), 1)[codes]
+    widths = WIDTHS if dimensions <= 4 else WIDTHS[:11]
+    scores = np.zeros((len(MIXES), len(widths)))
+    running = np.arange(len(MIXES))
+    for fold in np.flatnonzero(np.bincount(folds[scored])):
+        tested = scored & (folds == fold)
+        known = [standard[:, (codes == member) & (folds != fold)] for member in range(len(members))]
+        spread = Spread(known, np.ones(dimensions))
+        shares, at = MIXES[running].T[..., None, None], standard[:, tested]
+        logs = [_log_densities(part, spread.mixed(member, *shares), at, widths) for member, part in enumerate(known)]
+        errors = posterior(np.array(logs), priors)
+        errors -= (codes[tested] == np.arange(len(members))[:, None])[:, None, None]
+        scores[running] += ((errors**2).sum(axis=0) @ weights[tested]).T
+        if np.count_nonzero(scored & (folds <= fold)) >= ENOUGH_TO_DROP:
+            ranked = running[np.argsort(scores[running].min(axis=1), kind="stable")]
+            running, dropped = np.split(ranked, [max(2, len(ranked) // 2)])
+            scores[dropped] = np.inf
+    # Where the data cannot tell, as when the classes lie well apart, prefer a pooled shape and Scott's width.
+    usual = rule_factor("scott", len(rows) / len(members), dimensions)
+    scores += (np.log2(widths / usual) ** 2 + MIXES[:, :1]) * 0.05 / max(scored.sum(), 1)
+    best, width = np.unravel_index(scores.argmin(), scores.shape)
+    return Tuning(float(widths[width] * (len(rows) / count) ** (1 / (dimensions + 4))), *MIXES[best].tolist())
+
+
+def posterior(log_densities: Floats, priors: Floats) -> Floats:
+    """Class probabilities along the first axis, by Bayes' rule."""
+    priors = priors.reshape(-1, *[1] * (log_densities.ndim - 1))
+    logs = np.where(priors > 0, log_densities, -np.inf)
+    odds = np.exp(logs - logs.max(axis=0)) * priors
+    return np.asarray(odds / odds.sum(axis=0))
+
+
+def _folds(columns: Floats, codes: Indices) -> Indices:
+    """Each row's fold; -1, never left out, for a class that lies in one fold only.
+
+    Duplicate records share a fold, or each would be predicted from its twin. Where few rows differ at all, the
+    features are coarse and equal rows are separate observations.
+    """
+    folds = np.arange(len(codes)) % FOLDS
+    _, first, twin = np.unique(np.vstack([columns, codes]), axis=1, return_index=True, return_inverse=True)
+    if len(first) >= max(30, len(codes) / 4):
+        folds = (np.argsort(np.argsort(first)) % FOLDS)[twin.reshape(-1)]
+    for member in range(codes.max() + 1):
+        if np.ptp(folds[codes == member]) == 0:
+            folds[codes == member] = -1
+    return folds
+
+
+def _log_densities(columns: Floats, covariances: Floats, at: Floats, widths: Floats) -> Floats:
+    """One class's log density, (widths, covariances, m), less a term that all classes share."""
+    matrices, log_heights = whitening(covariances * widths[0] ** 2)
+    centre, count = columns[:, :1], columns.shape[1]
+    columns, queries = matrices @ (columns - centre), (at - centre).T @ matrices.transpose(0, 2, 1)
+    halves = (columns**2).sum(axis=1, keepdims=True) / 2
+    nearest, sums = np.empty(queries.shape[:2]), np.empty((len(widths), *queries.shape[:2]))
+    # A block that fits the cache holds several small kernels whole, or some of the queries for a large one.
+    rows = max(1, BLOCK // count)
+    kernels = max(1, rows // at.shape[1])
+    for first, start in product(range(0, len(matrices), kernels), range(0, at.shape[1], rows)):
+        some = slice(first, first + kernels)
+        part = some, slice(start, start + rows)
+        terms = queries[part] @ columns[some]
+        terms -= halves[some]
+        nearest[part] = terms.max(axis=-1)
+        terms -= nearest[part][..., None]
+        np.exp(terms, out=terms)
+        for index, row in enumerate(sums):
+            if index % 3 == 0:
+                terms += 1e-30  # Three squarings later, still no slow subnormal number.
+            row[part] = np.einsum("kij->ki", terms)
+            terms *= terms
+    exponent = (nearest - (queries**2).sum(axis=-1) / 2) * (widths[0] / widths[:, None, None]) ** 2
+    return np.asarray(np.log(sums / count) + exponent + log_heights[:, None])
 
 
 class Kernels(NamedTuple):
@@ -21,7 +165,7 @@ class Kernels(NamedTuple):
 
     covariances: list[Floats]
     tuning: Tuning | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def class_kernels(
@@ -30,7 +174,7 @@ def class_kernels(
     """Choose or check the kernels."""
     if not isinstance(bandwidth, str):
         return Kernels([typed_covariance(bandwidth, names)[np.ix_(used, used)]] * len(data.classes))
-    method = as_choice(bandwidth, METHODS, "bandwidth for a classifier")
+    method = as_choice(bandwidth, KERNEL_RULES, "bandwidth for a classifier")
     columns = data.columns[used]
     members = [columns[:, data.codes == member] for member in range(len(data.classes))]
     spread = Spread(members, points.centre_and_scale(columns)[1])
@@ -46,9 +190,9 @@ def class_kernels(
             covariance = (1 - BORROWED) * regular(covariance) + BORROWED * spread.diagonal
             singular.append(member)
         covariances.append(covariance * rule_factor(method, rows.shape[1], len(rows)) ** 2)
-    which = points.listed([str(name) for name in data.classes], np.array(singular))
+    which = points.listed(data.classes, np.array(singular))
     note = (
         f"The covariance of class {which} is singular, from too few rows or from constant or collinear features; "
         f"it took {BORROWED:.0%} from the pooled variances."
     )
-    return Kernels(covariances, None, (note,) if singular else ())
+    return Kernels(covariances, None, (Note("collinear", note),) if singular else ())

@@ -11,6 +11,7 @@ from kde_core.arrays import Floats, Indices
 from kde_core.checks import as_choice, as_column
 from kde_core.errors import InputError
 from kde_core.joint.points import as_columns, complete_rows
+from kde_core.notes import Note
 from kde_core.wording import count_of
 
 Priors = str | Mapping[Any, float] | ArrayLike
@@ -25,7 +26,7 @@ class Labelled(NamedTuple):
     columns: Floats
     classes: NDArray[Any]
     codes: Indices
-    notes: list[str]
+    notes: list[Note]
 
 
 def as_labels(labels: Any, count: int) -> tuple[NDArray[Any], Indices]:
@@ -61,13 +62,22 @@ def labelled_rows(points: ArrayLike, labels: Any) -> Labelled:
     present, rows = as_labels(labels, columns.shape[1])
     notes = []
     if len(rows) < columns.shape[1]:
-        notes.append(f"Left {count_of(columns.shape[1] - len(rows), 'row')} without a label out of the training.")
+        notes.append(
+            Note(
+                "missing", f"Left {count_of(columns.shape[1] - len(rows), 'row')} without a label out of the training."
+            )
+        )
     if complete is not None and not (whole := np.isin(rows, complete)).all():
         if not whole.any():
             raise InputError("Every labelled row has a missing cell; leave out the features that are mostly empty.")
-        notes.append(f"Left {count_of(len(rows) - whole.sum(), 'row')} with a missing cell out of the training.")
+        notes.append(
+            Note("missing", f"Left {count_of(len(rows) - whole.sum(), 'row')} with a missing cell out of the training.")
+        )
         lost = np.setdiff1d(present, present[whole])
-        notes += [f"Class {name} has no complete row, so it is never predicted." for name in lost[:5]]
+        notes += [
+            Note("missing", f"Class {name} has no complete row, so it is never predicted.", weight="caution")
+            for name in lost[:5]
+        ]
         present, rows = present[whole], rows[whole]
     classes, codes = np.unique(present, return_inverse=True)
     if len(classes) < 2:

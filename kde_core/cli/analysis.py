@@ -10,12 +10,14 @@ from kde_core.cli.arguments import flag
 from kde_core.cli.progress import progress
 from kde_core.cli.summary import summary, with_advice
 from kde_core.errors import InputError
-from kde_core.reading import Table, read_table
+from kde_core.reading.read import read_table
+from kde_core.reading.table import Table
+from kde_core.report.export import python_code, to_json
 from kde_core.report.model import Report
-from kde_core.report.option import Option
-from kde_core.views import export
-from kde_core.views.plots import matplotlib_drawing
-from kde_core.views.registry import declared, reading_options, resolve
+from kde_core.report.option import Option, Options, Settings
+from kde_core.report.settings import reading_options
+from kde_core.views.plots import require_matplotlib
+from kde_core.views.registry import VIEWS
 from kde_core.views.reporter import Reporter
 from kde_core.wording import listing, printable
 
@@ -26,7 +28,7 @@ MOST_PIXELS = 2e8
 
 def run(arguments: Namespace) -> None:
     """Check the arguments, read the files, and write what was asked for."""
-    resolve(arguments.command, arguments.options)
+    settings = VIEWS[arguments.command].settings(arguments.options)
     plot = _plotter(arguments) if arguments.plot else None
     with progress() as announce:
         announce("Reading")
@@ -37,7 +39,7 @@ def run(arguments: Namespace) -> None:
         text = _text(arguments, report, table)
         if plot:
             plot(report)
-    warnings = _idle(arguments, report, table)
+    warnings = _idle(arguments.options, settings.in_force(report.automatic), table)
     if arguments.table or arguments.output not in (None, "json"):  # these have no room for notes
         warnings += map(with_advice, report.notes)
     for warning in warnings:
@@ -50,9 +52,9 @@ def run(arguments: Namespace) -> None:
 
 def _text(arguments: Namespace, report: Report, table: Table) -> str:
     if arguments.output == "json":
-        return export.to_json(report) + "\n"
+        return to_json(report) + "\n"
     if arguments.output == "code":
-        return export.python_code(report, [] if "-" in arguments.files else arguments.files)
+        return python_code(report, [] if "-" in arguments.files else arguments.files)
     if arguments.output == "methods":
         return report.methods + "\n"
     if arguments.output == "csv" or arguments.table:
@@ -73,23 +75,23 @@ def _plotter(arguments: Namespace) -> Callable[[Report], None]:
         raise InputError("--size takes a width, or a width and a height, in millimetres.")
     if target.suffix.lower() == ".png" and size[0] * size[-1] * (dpi / 25.4) ** 2 > MOST_PIXELS:
         raise InputError("The PNG would have over 200 million pixels; lower --dpi or --size.")
-    drawing = matplotlib_drawing()
+    require_matplotlib()
+    from kde_core.figure.matplotlib import save
 
     def plot(report: Report) -> None:
         figures = {figure.key: figure for figure in report.figures}
         if arguments.figure not in figures:
             raise InputError(f"This result has no figure {arguments.figure!r}; it has {listing(list(figures))}.")
-        drawing.save(figures[arguments.figure], target, **dict(zip(("width", "height"), size, strict=False)), dpi=dpi)
+        save(figures[arguments.figure], target, **dict(zip(("width", "height"), size, strict=False)), dpi=dpi)
 
     return plot
 
 
-def _idle(arguments: Namespace, report: Report, table: Table) -> list[str]:
+def _idle(given: Options, settings: Settings, table: Table) -> list[str]:
     """A sentence for each given option that the other settings leave without effect."""
-    in_force = {**report.automatic, **{name: value for name, value in report.options.items() if value is not None}}
     return [
-        f"{flag(option.name)} has no effect with these data and settings."
-        for option in declared(arguments.command)
-        if option.name in arguments.options and option.shown and not option.private and option.section != "reading"
-        if not option.shown(table, {**report.options, **in_force})
+        f"{flag(each.name)} has no effect with these data and settings."
+        for each in settings.declared
+        if each.name in given and each.shown and not each.private and each.section != "reading"
+        if not each.shown(table, settings)
     ]

@@ -5,12 +5,26 @@ import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from kde_core import __version__
-from kde_core.cli.help import COMMANDS, EXAMPLES, OVERVIEW
 from kde_core.errors import InputError
 from kde_core.report.option import Option
-from kde_core.views.registry import declared
+from kde_core.report.view import View
+from kde_core.version import __version__
+from kde_core.views.registry import VIEWS
 
+OVERVIEW = "Kernel densities and firing rates at the Shimazaki-Shinomoto optimal bandwidth."
+COMMANDS = {name: view.help for name, view in VIEWS.items()} | {
+    "serve": "Build the web page and serve it on this computer."
+}
+USAGE = {name: [f"{name} {line}" for line in view.usage] for name, view in VIEWS.items()} | {
+    "": [
+        "density values.txt",
+        "density penguins.csv --column mass --group species --plot mass.pdf",
+        "rate spikes.txt --window -0.5 1 --band --json",
+        "density --help",
+    ],
+    "serve": ["serve", "serve --port 0 --no-open"],
+}
+NEGATIVE = re.compile(r"-(\d|\.\d|inf$)")
 SECTIONS = {
     "data": "which data",
     "common": "common options",
@@ -20,7 +34,6 @@ SECTIONS = {
     "reading": "correcting how the file is read",
 }
 METAVARS = {"number": "X", "integer": "N", "range": ("A", "B"), "numbers": "X", "text": "TEXT"}
-ALIASES = {"density": {"bounds": "--window"}, "classify": {"label": "--group"}}
 OUTPUTS = {
     "json": "Print every result as JSON.",
     "csv": "Print the data sheet as CSV.",
@@ -29,12 +42,11 @@ OUTPUTS = {
 }
 
 
-class Parser(argparse.ArgumentParser):
-    """Reports a mistake in one line, and takes -1e-3 and -inf for numbers."""
+class ArgumentReader(argparse.ArgumentParser):
+    """Reports a mistake in one line."""
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **settings)
-        self._negative_number_matcher = re.compile(r"-(\d|\.\d|inf$)")
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See {self.prog} --help.")
@@ -50,14 +62,16 @@ class _Joined(argparse.Action):
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """The command and its arguments. ``options`` holds the declared options that were given."""
     name, *rest = words or ["--help"]
+    # argparse takes -1e-3 and -inf for options, unless a space stands before them.
+    rest = [f" {word}" if NEGATIVE.match(word) else word for word in rest]
     if name not in COMMANDS:
-        parser = Parser(prog="kde-core", description=OVERVIEW, epilog=EXAMPLES[""])
+        parser = ArgumentReader(prog="kde-core", description=OVERVIEW, epilog=_examples(""))
         parser.add_argument("--version", action="version", version=f"kde-core {__version__}")
         commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
         for command, purpose in COMMANDS.items():
             commands.add_parser(command, help=purpose)
         parser.parse_args([name])
-    parser = Parser(prog=f"kde-core {name}", description=COMMANDS[name], epilog=EXAMPLES[name])
+    parser = ArgumentReader(prog=f"kde-core {name}", description=COMMANDS[name], epilog=_examples(name))
     if name == "serve":
         parser.add_argument("--port", default=8000, metavar="N", help="The port; 0 takes any free one.")
         parser.add_argument("--no-open", action="store_true", help="Do not open a browser.")
@@ -69,10 +83,12 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("files", nargs="+", metavar="FILE", help="Text, .xlsx, .mat or .npy; - is standard input.")
     _add_outputs(parser.add_argument_group("output (by default, a summary)"))
     groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(SECTIONS.values())}
-    for option in declared(name):
-        _add(groups[SECTIONS[option.section]], option, name)
-    arguments = parser.parse_args(rest, argparse.Namespace(command=name))
-    options = {option.name: getattr(arguments, option.name) for option in declared(name)}
+    view = VIEWS[name]
+    for option in view.settings.declared:
+        _add(groups[SECTIONS[option.section]], option, view)
+    given = vars(parser.parse_args(rest, argparse.Namespace(command=name)))
+    arguments = argparse.Namespace(**{key: _unspaced(value) for key, value in given.items()})
+    options = {option.name: getattr(arguments, option.name) for option in view.settings.declared}
     arguments.options = _with_named_bandwidth({name: value for name, value in options.items() if value is not None})
     return arguments
 
@@ -80,6 +96,16 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 def flag(name: str) -> str:
     """An option's name on the command line."""
     return "--" + name.replace("_", "-")
+
+
+def _examples(command: str) -> str:
+    return "\n  kde-core ".join(["examples:", *USAGE[command]])
+
+
+def _unspaced(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_unspaced(item) for item in value]
+    return value[1:] if isinstance(value, str) and NEGATIVE.match(value, 1) and value[0] == " " else value
 
 
 def _add_outputs(group: Any) -> None:
@@ -93,8 +119,8 @@ def _add_outputs(group: Any) -> None:
     group.add_argument("--dpi", metavar="N", help="The resolution of a PNG. Default: 300.")
 
 
-def _add(group: Any, option: Option, view: str) -> None:
-    names = [flag(option.name), *filter(None, [ALIASES.get(view, {}).get(option.name)])]
+def _add(group: Any, option: Option, view: View[Any]) -> None:
+    names = [flag(option.name), *filter(None, [view.aliases.get(option.name)])]
     settings: dict[str, Any] = {"dest": option.name, "help": _help(option).replace("%", "%%")}
     if option.kind == "numbers":
         settings["action"] = _Joined
@@ -103,11 +129,13 @@ def _add(group: Any, option: Option, view: str) -> None:
         group.add_argument(*names, action=action, default=None, **settings)
         return
     settings["metavar"] = METAVARS.get(option.kind, "NAME")
-    if option.name == "column" and view in ("density", "histogram"):
+    if option.singly:
         group.add_argument(*names, action="append", **settings)
         group.add_argument("--columns", action="extend", nargs="+", **settings | {"help": "Several columns."})
     elif option.kind == "choices":
-        group.add_argument(*names, *["--columns"] * (option.name == "column"), action="extend", nargs="+", **settings)
+        group.add_argument(
+            *names, *(["--columns"] if option.name == "column" else []), action="extend", nargs="+", **settings
+        )
     else:
         group.add_argument(*names, nargs={"range": 2, "numbers": "+"}.get(option.kind), **settings)
     if option.name in ("group", "trial"):

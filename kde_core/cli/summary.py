@@ -5,6 +5,7 @@ import textwrap
 from typing import Any
 
 from kde_core.cli.arguments import flag
+from kde_core.notes import Note
 from kde_core.report.model import Report
 from kde_core.report.sheet import Sheet
 from kde_core.wording import printable
@@ -24,10 +25,10 @@ def summary(report: Report, reading: str) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def with_advice(note: str) -> str:
+def with_advice(note: Note) -> str:
     """A note, followed by its remedy as arguments."""
-    words = [word for name, value in getattr(note, "remedy", {}).items() for word in _arguments(name, value)]
-    return f"{note} ({getattr(note, 'action', '')}: {shlex.join(words)})" if words else note
+    words = [word for name, value in note.remedy.items() for word in _arguments(name, value)]
+    return f"{note} ({note.action}: {shlex.join(words)})" if words else note
 
 
 def _arguments(name: str, value: Any) -> list[str]:

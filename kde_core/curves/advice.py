@@ -4,17 +4,18 @@ import math
 
 import numpy as np
 
-from kde_core.bandwidth.shimazaki import FLAT
 from kde_core.estimators.estimate import Estimate
 from kde_core.notes import Note
+from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.kernels import Kernel
 from kde_core.observations.prepare import Observations
 from kde_core.wording import count_of
 
 _SHARES = np.array([0.05, 0.25, 0.75, 0.95])
+_VISIBLE_SPILL = 0.005
 
 
-def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[tuple[float, float], list[str]]:
+def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[tuple[float, float], list[Note]]:
     """The range that shows the bulk, on the axis of the analysis, and a note that names what lies beyond."""
     sample, x = data.drawn.coarse, estimate.x
     values = sample.values
@@ -34,39 +35,42 @@ def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[
     if end - first == values.size:
         return (float(start), float(stop)), []
     far = np.concatenate((values[:first], values[end:]))
-    far = 10**far if data.log else far
+    far = data.boundary.from_axis(far)
     count = max(far.size, round(data.n * (1 - sample.weights[first:end].sum() / sample.total)))
     named = ", ".join(f"{value:.6g}" for value in far) if far.size <= 3 else f"from {far[0]:.6g} to {far[-1]:.6g}"
     note = f"The first view shows the bulk of the data. The curve also holds {count_of(count, 'far value')}: {named}."
-    return (float(start), float(stop)), [note]
+    return (float(start), float(stop)), [Note("view", note)]
 
 
-def bound_advice(data: Observations, estimate: Estimate) -> list[str]:
+def bound_advice(data: Observations, estimate: Estimate) -> list[Note]:
     """Offer the bounds that the data seem to have, where the curve spills over them."""
-    values, (low, high) = data.drawn.coarse.values, data.bounds
-    if data.log or values[0] < 0 or data.n < 10:
+    values, (low, high) = data.drawn.coarse.values, data.boundary.pair
+    if data.boundary.log or values[0] < 0 or data.n < 10:
         return []
     x, y = estimate.x, estimate.y
     below = int(x.searchsorted(0, "right"))
-    spill = float(np.trapezoid(y[:below], x[:below])) if math.isinf(low) and below > 1 else 0.0
-    if spill < 0.005:
+    spill = float(np.trapezoid(y[:below], x[:below])) if low is None and below > 1 else 0.0
+    if spill < _VISIBLE_SPILL:
         return []
     text = f"No value is negative, yet {spill:.1%} of the curve lies below 0. If 0 is a true limit, set it as a bound."
-    return [Note(text, action="Bound at 0", remedy={"bounds": (0, None if math.isinf(high) else high)})]
+    return [Note("bound", text, action="Bound at 0", remedy={"bounds": (0, high)})]
 
 
-def shape_notes(data: Observations, width: float, kernel: Kernel, *, rate: bool, chosen: bool) -> list[str]:
+def shape_notes(data: Observations, width: float, kernel: Kernel, *, chosen: bool) -> list[Note]:
     """Say when the curve is flat, is not corrected at the edges, or is not the plain kernel sum."""
-    low, high = data.bounds
+    rate = data.trials is not None
     notes = []
-    if chosen and width >= FLAT * (high - low):
+    if chosen and width >= FLAT * data.boundary.on_axis.length:
         subject = "rate changes within the window" if rate else "density varies between the bounds"
-        notes.append(f"There is no evidence that the {subject}, so the estimate is a flat line.")
+        notes.append(Note("flat", f"There is no evidence that the {subject}, so the estimate is a flat line."))
     if kernel.causal and rate:
         notes.append(
-            f"The {kernel.name} kernel is causal: the curve lags behind the events, and it starts low because "
-            "nothing before the window is known."
+            Note(
+                "causal",
+                f"The {kernel.name} kernel is causal: the curve lags behind the events, and it starts low because "
+                "nothing before the window is known.",
+            )
         )
     if data.for_width(width) is data.unheaped:
-        notes.append("The heaped values were spread over their rounding cells before smoothing.")
+        notes.append(Note("heaps", "The heaped values were spread over their rounding cells before smoothing."))
     return notes

@@ -1,16 +1,29 @@
-"""Pointwise confidence bands."""
+"""Pointwise confidence bands: around a debiased estimate, or from the percentiles of resampled ones."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen
+from kde_core.checks import as_choice, as_fraction, as_generator, as_whole
+from kde_core.estimators.estimate import Estimate, Fit, LocalEstimate
+from kde_core.notes import Note
+from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.grids import sum_by
-from kde_core.observations.trials import TrialIndex
+from kde_core.numerics.kernel_sums import RoughGrid
+from kde_core.numerics.kernels import GAUSSIAN, Kernel
+from kde_core.numerics.sample import Sample
+from kde_core.observations.prepare import Observations
+from kde_core.observations.trials import LEAST_TRIALS, TrialIndex
 
-LEAST_TRIALS = 5
-"""From this many trials on, the variance is taken across trials."""
+Resamples = Callable[[int], Floats]
+"""Makes that many rows, one for each resample."""
+
+_BATCH_CELLS = 1 << 18
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,10 +40,46 @@ class Band(Frozen):
     high: Floats
     level: float
     method: str
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     def __repr__(self) -> str:
         return f"Band(level={self.level:g}, method={self.method!r}, points={self.low.size})"
+
+
+def pointwise_band(fit: Fit, level: float, method: str, resamples: int, rng: Any) -> Band:
+    """See ``Curve.band``."""
+    level, trials = as_fraction(level, "level"), fit.dataset.trials
+    sentences = [f"The band is pointwise: at each position it aims at {100 * level:g}%, not at all positions at once."]
+    if as_choice(method, ("debiased", "bootstrap"), "band method") == "debiased":
+        low, high = poisson_limits(*debiased(fit), level)
+        curve = fit.estimate.y * fit.scale
+        low, high = np.minimum(low, curve), np.maximum(high, curve)
+    else:
+        count, generator = as_whole(resamples, "number of resamples", 20, 10**5), as_generator(rng)
+        low = high = np.zeros(fit.estimate.x.size)
+        if data := fit.dataset.observations:
+            limits = bootstrap_limits(data, fit.estimate, fit.kernel, level, count, generator)
+            low, high = (limit * fit.scale for limit in limits)
+        sentences.append("The bootstrap shows the estimate's noise but not its bias, so it misses sharp peaks.")
+    if trials and trials >= LEAST_TRIALS:
+        sentences.append("Its variance is taken across trials.")
+    elif trials:
+        sentences.append(f"With fewer than {LEAST_TRIALS} trials it assumes Poisson events, not bursts.")
+    return Band(low, high, level, method, (Note("band", " ".join(sentences)),))
+
+
+def debiased(fit: Fit) -> tuple[Floats, Floats]:
+    """The centre of the band, and its variance over the centre, in the curve's unit."""
+    data, estimate = fit.dataset.observations, fit.estimate
+    centre, factor = estimate.debiased()
+    if data is None:
+        return 0 * centre, factor / (fit.dataset.trials or 1)
+    # Duplicated records add no information. Counts on a lattice may share a divisor by design, and do.
+    if not data.ties.step:
+        factor = factor * max(data.drawn.coarse.size / data.selecting.coarse.size, 1)
+    if data.trials and data.trials.count >= LEAST_TRIALS:
+        factor = factor * dispersion(data.values, data.trials, estimate.x, estimate.bandwidth)
+    return centre * fit.scale, factor * fit.scale
 
 
 def poisson_limits(centre: Floats, factor: Floats, level: float) -> tuple[Floats, Floats]:
@@ -58,3 +107,75 @@ def dispersion(times: Floats, trials: TrialIndex, x: Floats, widths: Floats) -> 
     student = 1 + 2.5 / ((trials.count - 1) * min(size, 5))
     ratio: Floats = np.interp(clock, np.arange(size) + 0.5, np.maximum(ratios * student, 0.6))
     return ratio
+
+
+def bootstrap_limits(
+    data: Observations,
+    estimate: Estimate,
+    kernel: Kernel,
+    level: float,
+    resamples: int,
+    generator: "np.random.Generator",
+) -> tuple[Floats, Floats]:
+    """The central ``level`` of the resampled estimates at each of the estimate's x."""
+    window, trials = data.boundary.on_axis.length, data.trials
+    width = float(estimate.bandwidth.min())
+    if width >= FLAT * window and not kernel.causal:
+        width, kernel = FLAT * window, GAUSSIAN
+    cell = min(width, window) / (4 if kernel is GAUSSIAN else 12)
+    sample = data.for_width(width).at(cell).merged(cell)
+    weights = _resampled_weights(sample, data.values, trials, generator)
+    if isinstance(estimate, LocalEstimate):
+
+        def redrawn(row: Floats) -> Floats:
+            drawn = replace(sample, weights=row, squares=row).select(row > 0)
+            return estimate.redraw(drawn) * row.sum() if row.any() else np.zeros(estimate.x.size)
+
+        nodes, curves = estimate.x, lambda count: np.array([redrawn(row) for row in weights(count)])
+    else:
+        grid = RoughGrid(sample, kernel.shape, width, reflect=not kernel.causal)
+        nodes, curves = grid.nodes, lambda count: grid.sums(weights(count))
+    batch = 1 + _BATCH_CELLS // max(nodes.size, sample.values.size, data.values.size if trials else 0)
+    low, high = _percentiles(curves, resamples, batch, level).clip(0) / sample.total
+    return np.interp(estimate.x, nodes, low), np.interp(estimate.x, nodes, high)
+
+
+def _resampled_weights(
+    sample: Sample, times: Floats, trials: TrialIndex | None, generator: "np.random.Generator"
+) -> Resamples:
+    """The points' weights after drawing observations, a Poisson number of events, or whole trials."""
+    size = sample.values.size
+    if trials is None:
+        counts = sample.weights**2 / sample.squares
+        total, shares = round(float(counts.sum())), counts / counts.sum()
+        return lambda count: generator.multinomial(total, shares, count) * (sample.weights / counts)
+    if trials.count < LEAST_TRIALS:
+        return lambda count: generator.poisson(sample.weights, (count, size)).astype(np.float64)
+    point_of = ((sample.values[1:] + sample.values[:-1]) / 2).searchsorted(times)
+    each = sample.weights / np.maximum(sum_by(point_of, None, size), 1)
+    even = np.full(trials.count, 1 / trials.count)
+    return lambda count: (
+        each
+        * np.array(
+            [
+                sum_by(point_of, copies[trials.of_event], size)
+                for copies in generator.multinomial(trials.count, even, count) * 1.0
+            ]
+        )
+    )
+
+
+def _percentiles(curves: Resamples, resamples: int, batch: int, level: float) -> Floats:
+    """The lower and upper percentile of each column. Only the extremes are kept, so memory stays small."""
+    rank = (1 - level) / 2 * (resamples - 1)
+    needed = math.floor(rank) + 2
+    kept: list[Floats] = []
+    for first in range(0, resamples, batch):
+        kept.append(curves(min(batch, resamples - first)).T)
+        if first + batch >= resamples or len(kept) * batch >= 4 * needed:
+            ordered = np.ascontiguousarray(np.hstack(kept))
+            ordered.sort()
+            kept = [np.delete(ordered, slice(needed, ordered.shape[1] - needed), axis=1)]
+    extremes, share = kept[0].T, rank % 1
+    limits: Floats = extremes[[needed - 2, 1 - needed]] * (1 - share) + extremes[[needed - 1, -needed]] * share
+    return limits

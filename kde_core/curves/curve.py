@@ -1,7 +1,6 @@
 """A density or a rate, and everything that can be read from it."""
 
-import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,15 +9,24 @@ import numpy as np
 from kde_core.arrays import Floats, Frozen
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import as_bounds, as_floats, as_generator, as_number, as_whole
-from kde_core.curves.bands import Band
+from kde_core.curves.advice import bound_advice, first_view, shape_notes
+from kde_core.curves.bands import Band, pointwise_band
 from kde_core.curves.cumulative import Cumulative
-from kde_core.curves.model import Model
 from kde_core.curves.peaks import Peak, find_peaks
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.estimators.methods import Bandwidth
-from kde_core.observations.dataset import Dataset
+from kde_core.estimators.estimate import Estimate, Fit
+from kde_core.estimators.fixed import fixed_estimate
+from kde_core.estimators.methods import Bandwidth, smoother
+from kde_core.notes import Note
+from kde_core.numerics.boundary import FLAT, Boundary
+from kde_core.numerics.kernels import GAUSSIAN
+from kde_core.numerics.sample import Sample
+from kde_core.observations.dataset import NO_EVENTS, Dataset
+from kde_core.observations.resolutions import Resolutions
 from kde_core.observations.treatment import PointMass
+
+_MOST_DECADES = 300  # A float ends at 308.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,46 +59,19 @@ class Curve(Frozen, Shown):
     point_masses: tuple[PointMass, ...]
     view: tuple[float, float]
     values: Floats
-    notes: tuple[str, ...]
-    model: Model = field(repr=False)
-
-    @staticmethod
-    def of(source: Dataset, bandwidth: Bandwidth, kernel: str) -> "Curve":
-        """Fit prepared data."""
-        model, data = Model.fit(source, bandwidth, kernel), source.data
-        view, notes = model.advice()
-        low, high = (bound if math.isfinite(bound) else None for bound in source.bounds)
-        log = bool(data and data.log)
-        if log and np.abs(model.estimate.x[[0, -1]]).max() > 300:
-            raise InputError("On a log axis the bandwidth is in decades, and this one is too wide to draw. Try 0.1.")
-        x = (10**model.estimate.x).clip(*source.bounds) if log else model.estimate.x
-        return Curve(
-            x=x,
-            y=model.estimate.y if model.scale == 1 else model.estimate.y * model.scale,
-            bandwidth=model.estimate.bandwidth,
-            selection=model.selection,
-            n=data.n if data else 0,
-            trials=source.trials.count if source.trials else None,
-            kernel=kernel,
-            bounds=(low, high),
-            log=log,
-            point_masses=data.point_masses if data else (),
-            view=(10 ** view[0], 10 ** view[1]) if log else view,
-            values=data.values if data else np.empty(0),
-            notes=notes,
-            model=model,
-        )
+    notes: tuple[Note, ...]
+    fit: Fit
 
     def with_bandwidth(self, bandwidth: Bandwidth) -> "Curve":
         """The same data under another bandwidth or selector, without preparing them again."""
-        return Curve.of(self.model.source, bandwidth, self.kernel)
+        return fit_curve(self.fit.dataset, bandwidth, self.kernel)
 
     def evaluate(self, at: Any) -> Floats:
         """The estimate at any positions, in their shape; it equals the kernel sum to 1e-3 of the peak or better."""
         positions = self._on_axis(at)
         flat, finite = positions.reshape(-1), np.isfinite(positions.reshape(-1))
         heights = np.where(np.isnan(flat), np.nan, 0.0)
-        heights[finite] = self.model.estimate.evaluate(flat[finite]) * self.model.scale
+        heights[finite] = self.fit.estimate.evaluate(flat[finite]) * self.fit.scale
         return heights.reshape(positions.shape)[()]
 
     def band(self, level: float = 0.95, *, method: str = "debiased", resamples: int = 1000, rng: Any = 0) -> Band:
@@ -99,16 +80,16 @@ class Curve(Frozen, Shown):
         "debiased" aims to cover the true curve. "bootstrap" gives the percentiles of ``resamples`` estimates at the
         same bandwidth, seeded by ``rng``; it shows the estimate's noise, but not its bias.
         """
-        return self.model.band(level, method, resamples, rng)
+        return pointwise_band(self.fit, level, method, resamples, rng)
 
     def peaks(self, prominence: float = 0.01) -> tuple[Peak, ...]:
         """The local maxima, left to right, that rise above their valleys by this share of their own height."""
-        least, estimate = as_number(prominence, "prominence"), self.model.estimate
+        least, estimate = as_number(prominence, "prominence"), self.fit.estimate
         if not self.y.any():
             return ()
         positions, heights, rises, valleys = find_peaks(estimate.x, estimate.y, estimate.evaluate, least)
         shares = np.diff(Cumulative.of(estimate.x, estimate.y, np.empty(0), np.empty(0)).below[valleys])
-        scale, smooth = self.model.scale, 1 - sum(mass.share for mass in self.point_masses)
+        scale, smooth = self.fit.scale, 1 - sum(mass.share for mass in self.point_masses)
         rows = np.column_stack(
             (self._in_unit(positions), heights * scale, rises * scale, shares[: rises.size] * smooth)
         )
@@ -145,24 +126,77 @@ class Curve(Frozen, Shown):
         if not self.y.any():
             raise InputError("There are no events, so they have no distribution. Choose a window that holds some.")
         masses = self._on_axis([mass.value for mass in self.point_masses])
-        return Cumulative.of(
-            self.model.estimate.x, self.y, masses, np.array([mass.share for mass in self.point_masses])
-        )
+        return Cumulative.of(self.fit.estimate.x, self.y, masses, np.array([mass.share for mass in self.point_masses]))
 
     def _on_axis(self, at: Any) -> Floats:
-        positions = as_floats(at, "the positions")
-        if not self.log:
-            return positions
-        return np.where(positions <= 0, -np.inf, np.log10(np.where(positions <= 0, 1.0, positions)))
+        return self.fit.dataset.boundary.to_axis(as_floats(at, "the positions"))
 
     def _in_unit(self, positions: Floats) -> Floats:
-        return np.clip(10**positions, *self.model.source.bounds) if self.log else positions
+        return _in_unit(positions, self.fit.dataset.boundary)
 
     def __repr__(self) -> str:
         narrowest, widest = float(self.bandwidth.min()), float(self.bandwidth.max())
         width = f"{narrowest:.5g}" if narrowest == widest else f"{narrowest:.3g} to {widest:.3g}"
         kind = "density" if self.trials is None else f"rate, trials={self.trials:,}"
+        unit = " decades" if self.log else ""
         method = self.selection.method if self.selection else "typed"
         notes = "".join(f"\n  Note: {note}" for note in self.notes)
-        width += " decades" * self.log
-        return f"Curve({kind}, n={self.n:,}, bandwidth={width} ({method}), kernel={self.kernel}){notes}"
+        return f"Curve({kind}, n={self.n:,}, bandwidth={width}{unit} ({method}), kernel={self.kernel}){notes}"
+
+
+def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve:
+    """The way from prepared data to a curve."""
+    data, boundary = dataset.observations, dataset.boundary
+    method, kernel = smoother(
+        bandwidth, kernel_name, rate=dataset.trials is not None, bounded=bool(boundary.on_axis.ends)
+    )
+    notes, view = list(dataset.notes), (boundary.low, boundary.high)
+    if data is None:
+        estimate, selection, scale = _even_estimate(boundary, method.width), None, 0.0
+        notes.append(NO_EVENTS)
+    else:
+        # 1. Choose the bandwidth and smooth, on the axis of the analysis.
+        estimate, selection = method.fit(data, kernel)
+        # 2. Scale from unit area to the smooth share of the data, or to events per trial.
+        scale = (1 - sum(mass.share for mass in data.ties.point_masses)) * (
+            data.n / dataset.trials if dataset.trials else 1
+        )
+        # 3. Say what was decided, and find the range to show first.
+        width = selection.value if selection else float(estimate.bandwidth[0])
+        notes += [*data.ties.notes("shown apart from the curve"), *(selection.notes if selection else ())]
+        notes += shape_notes(data, width, kernel, chosen=selection is not None)
+        if dataset.trials is None:
+            view, far = first_view(data, estimate, kernel)
+            notes += [*far, *([] if kernel.causal else bound_advice(data, estimate))]
+    # 4. Go back to the data's unit.
+    if boundary.log and np.abs(estimate.x[[0, -1]]).max() > _MOST_DECADES:
+        raise InputError("On a log axis the bandwidth is in decades, and this one is too wide to draw. Try 0.1.")
+    start, stop = boundary.from_axis(np.array(view)).tolist()
+    return Curve(
+        x=_in_unit(estimate.x, boundary),
+        y=estimate.y if scale == 1 else estimate.y * scale,
+        bandwidth=estimate.bandwidth,
+        selection=selection,
+        n=data.n if data else 0,
+        trials=dataset.trials,
+        kernel=kernel.name,
+        bounds=boundary.pair,
+        log=boundary.log,
+        point_masses=data.ties.point_masses if data else (),
+        view=(start, stop),
+        values=data.values if data else np.empty(0),
+        notes=tuple(notes),
+        fit=Fit(dataset, estimate, kernel, scale),
+    )
+
+
+def _even_estimate(boundary: Boundary, width: float | None) -> Estimate:
+    """One event spread evenly over the window. Times 0 it is the rate of no events, and it sets the band's height."""
+    shares = np.full(64, 1 / 64)
+    even = Sample(np.linspace(boundary.low, boundary.high, 129)[1::2], shares, shares, boundary)
+    return fixed_estimate(Resolutions(even), GAUSSIAN, width or FLAT * boundary.length)
+
+
+def _in_unit(positions: Floats, boundary: Boundary) -> Floats:
+    """Positions in the data's unit. The way back from a log axis must not round them past a limit."""
+    return boundary.clip(boundary.from_axis(positions)) if boundary.log else positions

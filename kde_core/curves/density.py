@@ -1,14 +1,14 @@
-"""Densities of one variable."""
+"""The density of one variable, and the rate of events in trials."""
 
+from dataclasses import replace
 from typing import Any
 
 from kde_core.bandwidth.selection import Selection
-from kde_core.checks import Bounds, as_bounds
-from kde_core.curves.curve import Curve
+from kde_core.checks import Bounds
+from kde_core.curves.curve import Curve, fit_curve
 from kde_core.errors import InputError
-from kde_core.estimators.methods import LOCAL, Bandwidth, fit, method_of, select
-from kde_core.observations.dataset import Dataset
-from kde_core.observations.prepare import observe
+from kde_core.estimators.methods import Bandwidth, smoother
+from kde_core.observations.dataset import sample_dataset, trial_dataset
 
 
 def density(
@@ -26,7 +26,7 @@ def density(
     Args:
         x: N values, as a list, an array or a pandas column. NaN is left out and counted in a note.
         bandwidth: The kernel's standard deviation in the data's unit, a selector's name, or a configured selector.
-        kernel: A name in ``kde_core.kernels.KERNELS``.
+        kernel: A name in docs/methods.md, such as "epanechnikov".
         bounds: (low, high) limits of the variable, None on an open side. The estimate reflects at them.
         weights: N importance weights.
         counts: N whole numbers: how often each value was observed.
@@ -36,8 +36,7 @@ def density(
     >>> round(curve.selection.value, 2), round(float(curve.evaluate(1)), 3)
     (2.92, 0.124)
     """
-    data = observe(x, bounds=bounds, weights=weights, counts=counts, log=log)
-    return Curve.of(Dataset(data, as_bounds(bounds)), bandwidth, kernel)
+    return fit_curve(sample_dataset(x, bounds, weights, counts, log), bandwidth, kernel)
 
 
 def select_bandwidth(
@@ -55,10 +54,32 @@ def select_bandwidth(
     >>> round(select_bandwidth([0, 1]).value, 2)
     1.93
     """
-    data = observe(x, bounds=bounds, weights=weights, counts=counts, log=log)
-    name, chosen_kernel = method_of(method, kernel, rate=False, bounded=as_bounds(bounds) != as_bounds(None))
-    if name == "typed":
+    dataset = sample_dataset(x, bounds, weights, counts, log)
+    chosen, shape = smoother(method, kernel, rate=False, bounded=bool(dataset.boundary.ends))
+    if chosen.width:
         raise InputError(f"{method!r} is already a bandwidth. Name a selector, or pass the number to density.")
-    selection = fit(data, method, kernel, None)[1] if name in LOCAL else select(data, name, method, chosen_kernel, None)
+    data = dataset.observations
+    assert data is not None
+    selection = chosen.fit(data, shape)[1] if chosen.vary else chosen.select(data, shape)
     assert selection is not None
-    return selection.with_notes(data.notes)
+    return replace(selection, notes=(*dataset.notes, *data.ties.notes("shown apart from the curve"), *selection.notes))
+
+
+def rate(
+    trials: Any, *, window: tuple[float, float], bandwidth: Bandwidth = "shimazaki", kernel: str = "gaussian"
+) -> Curve:
+    """Estimate a rate in events per unit of time and per trial (Eq. 4), corrected at the window's edges.
+
+    Args:
+        trials: One sequence of event times for each trial; empty ones count. A flat sequence is one trial, and the
+            rows of a NaN-padded matrix are trials.
+        window: (start, end) of the time observed in every trial. Events outside are left out and counted in a note.
+        bandwidth: As for ``density``; "trials" suits bursty cells.
+        kernel: As for ``density``; "alpha" and "exponential" are causal.
+
+    >>> import numpy as np
+    >>> curve = rate([[0.11, 0.35], [], [0.12, 0.31, 0.8]], window=(0, 1))
+    >>> round(float(np.trapezoid(curve.y, curve.x)), 3)
+    1.667
+    """
+    return fit_curve(trial_dataset(trials, window), bandwidth, kernel)

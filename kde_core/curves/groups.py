@@ -10,13 +10,17 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen
+from kde_core.bandwidth.selection import Selection
 from kde_core.checks import Bounds, as_bounds, as_fraction, as_window
-from kde_core.curves.curve import Curve
+from kde_core.curves.bands import debiased
+from kde_core.curves.curve import Curve, fit_curve
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.estimators.methods import LOCAL, Bandwidth, method_of, select
-from kde_core.observations.dataset import Dataset, trial_source
-from kde_core.observations.prepare import observe
+from kde_core.estimators.methods import Bandwidth, smoother
+from kde_core.groups import each_group, failure_notes
+from kde_core.notes import Note
+from kde_core.numerics.boundary import Boundary
+from kde_core.observations.dataset import Dataset, sample_dataset, trial_dataset
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +44,7 @@ class Groups(Shown):
 
     _curves: dict[str, Curve]
     _failures: dict[str, str]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def curves(self) -> Mapping[str, Curve]:
@@ -61,7 +65,7 @@ class Groups(Shown):
         x = np.union1d(first.x, second.x)
         centres, variance = [], np.zeros(x.size)
         for curve in (first, second):
-            centre, factor = curve.model.debiased()
+            centre, factor = debiased(curve.fit)
             centres.append(np.interp(x, curve.x, centre, left=0, right=0))
             factor = np.interp(x, curve.x, factor)
             variance += factor * (centres[-1] + 3 * factor / 8)
@@ -93,13 +97,13 @@ def densities(
     >>> list(result.curves), list(result.failures)
     (['a'], ['b'])
     """
-    limits = as_bounds(bounds)
+    bounded = bool(Boundary(*as_bounds(bounds)).ends)
 
     def prepare(name: str, x: Any) -> Dataset:
         own_weights, own_counts = (None if given is None else given[name] for given in (weights, counts))
-        return Dataset(observe(x, bounds=bounds, weights=own_weights, counts=own_counts, log=log), limits)
+        return sample_dataset(x, bounds, own_weights, own_counts, log)
 
-    return _fit_all(groups, prepare, shared, bandwidth, kernel, rate=False, bounded=limits != as_bounds(None))
+    return _fit_all(groups, prepare, shared, bandwidth, kernel, rate=False, bounded=bounded)
 
 
 def rates(
@@ -118,7 +122,7 @@ def rates(
     """
     as_window(window)
     return _fit_all(
-        conditions, lambda _, x: trial_source(x, window), shared, bandwidth, kernel, rate=True, bounded=True
+        conditions, lambda _, x: trial_dataset(x, window), shared, bandwidth, kernel, rate=True, bounded=True
     )
 
 
@@ -132,34 +136,27 @@ def _fit_all(
 ) -> Groups:
     if not hasattr(groups, "items") or not len(groups):
         raise InputError("Give the groups as a dictionary from each name to its data, with at least one.")
-    method, chosen_kernel = method_of(bandwidth, kernel, **kind)
-    shared = shared and method != "typed"
-    if shared and method in LOCAL:
-        raise InputError(f'"{method}" widths follow each group\'s own data. Use separate bandwidths, or "shimazaki".')
-    curves, failures, sources, selections, notes = {}, {}, {}, {}, []
-    for name, x in groups.items():
-        try:
-            source = prepare(name, x)
-            if not shared:
-                curves[name] = Curve.of(source, bandwidth, kernel)
-                continue
-            if source.data:
-                selections[name] = select(source.data, method, bandwidth, chosen_kernel, source.trials)
-            sources[name] = source
-        except InputError as error:
-            failures[name] = str(error)
-    if sources:
-        # A flat group has no width of its own to offer.
-        finite = [
-            selections[name].value for name in selections if selections[name].value < np.ptp(sources[name].bounds)
-        ]
-        width = math.exp(np.log(finite).mean()) if finite else None
-        for name, source in sources.items():
-            curves[name] = Curve.of(source, width or bandwidth, kernel)
-            if width and name in selections:
-                curves[name] = replace(curves[name], selection=replace(selections[name], value=width, notes=()))
-        notes += [f"All groups share the bandwidth {width:.4g}, the geometric mean of their own."] if width else []
-    if not curves:
-        name, reason = next(iter(failures.items()))
-        raise InputError(reason if len(failures) == 1 else f"No group can be drawn. {name}: {reason}")
-    return Groups(curves, failures, (*notes, *(f"{name} is not drawn. {reason}" for name, reason in failures.items())))
+    method, shape = smoother(bandwidth, kernel, **kind)
+    if not shared or method.width:
+        curves, failures = each_group(groups, lambda name, x: fit_curve(prepare(name, x), bandwidth, kernel))
+        return Groups(curves, failures, tuple(failure_notes(failures)))
+    if method.vary:
+        raise InputError(
+            f'"{method.name}" widths follow each group\'s own data. Use separate bandwidths, or "shimazaki".'
+        )
+
+    def choose(name: str, x: Any) -> tuple[Dataset, Selection | None]:
+        dataset = prepare(name, x)
+        return dataset, method.select(dataset.observations, shape) if dataset.observations else None
+
+    chosen, failures = each_group(groups, choose)
+    # A flat group has no width of its own to offer.
+    widths = [own.value for dataset, own in chosen.values() if own and own.value < dataset.boundary.length]
+    width = math.exp(np.log(widths).mean()) if widths else None
+    curves, notes = {}, []
+    for name, (dataset, own) in chosen.items():
+        curve = fit_curve(dataset, width or bandwidth, kernel)
+        curves[name] = replace(curve, selection=replace(own, value=width, notes=())) if width and own else curve
+    if width:
+        notes.append(Note("shared", f"All groups share the bandwidth {width:.4g}, the geometric mean of their own."))
+    return Groups(curves, failures, (*notes, *failure_notes(failures)))

@@ -8,17 +8,16 @@ import numpy as np
 
 from kde_core.arrays import Floats, Frozen
 from kde_core.bandwidth.cost import histogram_terms
-from kde_core.bandwidth.pair_sums import PairSums
+from kde_core.bandwidth.pair_distances import PairSums
 from kde_core.bandwidth.search import Search
 from kde_core.bandwidth.selection import Selection
-from kde_core.checks import Bounds, as_bounds, as_choice, as_positive
+from kde_core.checks import Bounds, as_choice, as_positive
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.estimators.methods import cost_scale, require_spread
-from kde_core.notes import NO_EVENTS
+from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
-from kde_core.observations.dataset import Dataset, trial_source
-from kde_core.observations.prepare import Observations, observe
+from kde_core.observations.dataset import NO_EVENTS, Dataset, sample_dataset, trial_dataset
+from kde_core.observations.prepare import Observations
 
 _MOST_BINS = 200_000
 _CHUNK = 1 << 15
@@ -44,7 +43,7 @@ class Histogram(Frozen, Shown):
     n: int
     trials: int | None
     log: bool
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     def __repr__(self) -> str:
         notes = "".join(f"\n  Note: {note}" for note in self.notes)
@@ -67,8 +66,7 @@ def histogram(
     >>> histogram([1, 2, 2, 3, 3, 3, 4, 4, 5], width=1).counts.tolist()
     [1.0, 2.0, 3.0, 2.0, 1.0]
     """
-    data = observe(x, bounds=bounds, weights=weights, counts=counts, log=log)
-    return _binned(Dataset(data, as_bounds(bounds)), width)
+    return _binned(sample_dataset(x, bounds, weights, counts, log), width)
 
 
 def psth(trials: Any, *, window: tuple[float, float], width: float | str = "shimazaki") -> Histogram:
@@ -77,39 +75,39 @@ def psth(trials: Any, *, window: tuple[float, float], width: float | str = "shim
     >>> psth([[0.1, 0.2], [0.3, 0.9]], window=(0, 1), width=0.5).heights.tolist()
     [3.0, 1.0]
     """
-    return _binned(trial_source(trials, window), width)
+    return _binned(trial_dataset(trials, window), width)
 
 
-def _binned(source: Dataset, width: float | str) -> Histogram:
-    data, trials = source.data, source.trials.count if source.trials else None
-    typed = not isinstance(width, str)
-    if not typed:
+def _binned(dataset: Dataset, width: float | str) -> Histogram:
+    data, boundary, trials = dataset.observations, dataset.boundary, dataset.trials
+    if isinstance(width, str):
         as_choice(width, ["shimazaki"], "bin width selector")
-    value, selection = as_positive(width, "bin width") if typed else source.bounds[1] - source.bounds[0], None
+    value, selection = boundary.length if isinstance(width, str) else as_positive(width, "bin width"), None
     if data is None:
-        bins = min(max(math.ceil((source.bounds[1] - source.bounds[0]) / value - 1e-9), 1), _MOST_BINS)
-        edges = np.append(source.bounds[0] + value * np.arange(bins), source.bounds[1])
-        notes = (*source.notes, NO_EVENTS)
-        return Histogram(edges, np.zeros(bins), np.zeros(bins), value, None, 0, trials, False, notes)
-    if not typed:
+        bins = min(max(math.ceil(boundary.length / value - 1e-9), 1), _MOST_BINS)
+        edges = np.append(boundary.low + value * np.arange(bins), boundary.high)
+        return Histogram(
+            edges, np.zeros(bins), np.zeros(bins), value, None, 0, trials, False, (*dataset.notes, NO_EVENTS)
+        )
+    if isinstance(width, str):
         if trials is None or data.n > 1:
-            require_spread(data, "bin width")
-        selection = _select(data, cost_scale(data, source.trials))
+            data.require_spread("bin width")
+        selection = _select(data)
         value = selection.value
     edges, counts, made = _count(data, value)
     heights = counts / np.diff(edges) / (trials or counts.sum())
-    told = [note.replace("shown apart from the curve", "which did not narrow the bins") for note in data.tie_notes]
-    notes = (*source.notes, *data.missing_notes, *(told if selection else ()), *made)
-    return Histogram(
-        10**edges if data.log else edges, counts, heights, value, selection, data.n, trials, data.log, notes
-    )
+    notes = (*dataset.notes, *(data.ties.notes("which did not narrow the bins") if selection else ()), *made)
+    return Histogram(boundary.from_axis(edges), counts, heights, value, selection, data.n, trials, boundary.log, notes)
 
 
-def _select(data: Observations, scale: float) -> Selection:
+def _select(data: Observations) -> Selection:
     terms = histogram_terms()
-    pairs = PairSums(data.selecting, data.step, terms.lags)
+    pairs = PairSums(data.selecting, data.ties.step, terms.lags)
     optimum = Search(pairs, terms).run()
-    value, step = min(optimum.value, pairs.window), data.heap_step if not data.log and data.heap_step else data.step
+    value, step = (
+        min(optimum.value, pairs.window),
+        data.ties.heap_step if not data.boundary.log and data.ties.heap_step else data.ties.step,
+    )
     if step:
         allowed = [step * max(whole(value / step), 1) for whole in (math.floor, math.ceil)]
     elif math.isfinite(pairs.window):
@@ -117,12 +115,12 @@ def _select(data: Observations, scale: float) -> Selection:
     else:
         allowed = [value]
     value = allowed[int(np.interp(allowed, optimum.candidates, optimum.cost).argmin())]
-    return Selection("shimazaki", value, optimum.candidates, optimum.cost * scale, optimum.rivals)
+    return Selection("shimazaki", value, optimum.candidates, optimum.cost * data.cost_scale, optimum.rivals)
 
 
 def _span(data: Observations, values: Floats, width: float) -> tuple[float, float]:
     """The first and last edge."""
-    (low, high), step = data.bounds, data.step
+    low, high, step = data.boundary.on_axis.low, data.boundary.on_axis.high, data.ties.step
     least, most = float(values.min()), float(values.max())
     on_lattice = step and abs(width / step - round(width / step)) < 0.02 * width / step
     if on_lattice:  # The data's cells, extended by whole cells to the bounds; a value at a bound ends the range there.
@@ -142,16 +140,18 @@ def _span(data: Observations, values: Floats, width: float) -> tuple[float, floa
     return start, start + length
 
 
-def _count(data: Observations, width: float) -> tuple[Floats, Floats, list[str]]:
+def _count(data: Observations, width: float) -> tuple[Floats, Floats, list[Note]]:
     """Edges on the axis of the analysis, counts, and notes."""
-    values, weights = np.log10(data.values) if data.log else data.values, data.weights
+    values, weights = data.boundary.to_axis(data.values), data.weights
     start, end = _span(data, values, width)
     bins = max(round((end - start) / width), 1)
     if bins > 2.0**50:
         raise InputError(f"Bins of width {width:g} cannot be told apart over this range. Remove the farthest values.")
     notes = []
     if abs((end - start) / width - bins) > 1e-3:
-        notes.append("The width does not divide the range, so the last bin differs; its height allows for that.")
+        notes.append(
+            Note("bins", "The width does not divide the range, so the last bin differs; its height allows for that.")
+        )
     if bins <= _MOST_BINS:
         places, counts, chunk = np.arange(bins, dtype=np.float64), np.zeros(bins), max(_CHUNK, bins)
         for first in range(0, values.size, chunk):
@@ -162,7 +162,7 @@ def _count(data: Observations, width: float) -> tuple[Floats, Floats, list[str]]
         filled = np.floor(_positions(values, start, width, bins))
         places = np.unique(np.concatenate(([0], filled, np.minimum(filled + 1, bins - 1))))
         counts = sum_by(places.searchsorted(filled), weights, places.size)
-        notes.append("The range needs very many bins, so each run of empty bins is merged into one.")
+        notes.append(Note("bins", "The range needs very many bins, so each run of empty bins is merged into one."))
     return np.append(start + width * places, end), counts, notes
 
 

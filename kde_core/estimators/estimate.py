@@ -1,9 +1,12 @@
-"""What a Curve needs from an estimator."""
+"""What a curve needs from an estimator, and what stands behind it."""
 
+from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
 from kde_core.arrays import Floats
+from kde_core.numerics.kernels import Kernel
 from kde_core.numerics.sample import Sample
+from kde_core.observations.dataset import Dataset
 
 
 class Estimate(Protocol):
@@ -34,3 +37,13 @@ class LocalEstimate(Estimate, Protocol):
 
     def redraw(self, sample: Sample) -> Floats:
         """The density of other data at ``x``, with the same widths; for the bootstrap."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Prepared data, their estimate of unit area, and the factor that makes that the user's density or rate."""
+
+    dataset: Dataset
+    estimate: Estimate
+    kernel: Kernel
+    scale: float

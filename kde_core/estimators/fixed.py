@@ -7,13 +7,13 @@ from functools import cache, cached_property
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.bandwidth.pair_sums import NARROWEST
-from kde_core.bandwidth.shimazaki import FLAT
+from kde_core.bandwidth.pair_distances import NARROWEST
 from kde_core.errors import InputError
+from kde_core.numerics.boundary import FLAT, Boundary
 from kde_core.numerics.grids import SparseGrid, convolve, sum_by
 from kde_core.numerics.kernel_sums import GaussGrid, RoughGrid, direct_sum, nodes_per_width
 from kde_core.numerics.kernels import CUT, GAUSSIAN, Kernel
-from kde_core.numerics.sample import Sample, fold, mirror_images
+from kde_core.numerics.sample import Sample
 from kde_core.numerics.tabulated import Tabulated
 from kde_core.observations.resolutions import Resolutions
 
@@ -26,9 +26,9 @@ _BOUNDED_BAND = 0.8
 
 def fixed_estimate(points: Resolutions, kernel: Kernel, width: float) -> "GaussEstimate | KernelEstimate":
     """The estimate of these points. Merging them first errs by under 1e-3 of the peak at these cell sizes."""
-    low, high = points.coarse.bounds
-    if width >= FLAT * (high - low) and not kernel.causal:
-        return GaussEstimate(points.coarse.merged((high - low) / 64), width, FLAT * (high - low))
+    length = points.coarse.boundary.length
+    if width >= FLAT * length and not kernel.causal:
+        return GaussEstimate(points.coarse.merged(length / 64), width, FLAT * length)
     cell = width / (NARROWEST if kernel is GAUSSIAN else 64 if kernel.jumps else 32)
     sample = points.at(cell)
     if width < 1e-14 * abs(sample.values[sample.values.size // 2]):
@@ -50,9 +50,9 @@ def _check_size(values: Floats, width: float, reach: float, per_width: int) -> N
             )
 
 
-def _within(nodes: Floats, bounds: tuple[float, float], closed: bool = False) -> Floats:
+def _within(nodes: Floats, boundary: Boundary, closed: bool = False) -> Floats:
     """The nodes inside the bounds, with the bounds that they reach, or all finite bounds if ``closed``."""
-    low, high = bounds
+    low, high = boundary.low, boundary.high
     inside = nodes[nodes.searchsorted(low, "right") : nodes.searchsorted(high)]
     first = [low] if nodes[0] <= low or (closed and math.isfinite(low)) else []
     last = [high] if nodes[-1] >= high or (closed and math.isfinite(high)) else []
@@ -61,7 +61,7 @@ def _within(nodes: Floats, bounds: tuple[float, float], closed: bool = False) ->
 
 def _variance_factor(x: Floats, sample: Sample, width: float, overlap: Tabulated) -> Floats:
     """Var(g) / g at x. Near a bound a point's kernel overlaps that of its own image, which adds variance."""
-    index, images = mirror_images(x, sample.bounds, overlap.reach * width)
+    index, images = sample.boundary.with_images(x, overlap.reach * width)
     return sum_by(index, overlap((images - x[index]) / width), x.size) / (sample.size * width)
 
 
@@ -88,11 +88,11 @@ class GaussEstimate:
         self.sample, self.width = sample, effective
         self._points = sample.reflected(CUT * effective)
         _check_size(self._points.values, effective, 2 * CUT, 4)
-        window = sample.bounds[1] - sample.bounds[0]
+        window = sample.boundary.length
         per_width = math.ceil(256 * effective / window) if 32 * effective > window else None
         self._grid = GaussGrid.around(self._points.values, effective, per_width)
         self._heights = self._grid.heights(self._points.weights / sample.total, merged=sample.cell)
-        self.x = _within(self._grid.nodes, sample.bounds, closed=math.isfinite(window))
+        self.x = _within(self._grid.nodes, sample.boundary, closed=math.isfinite(window))
         self.y = self._at_x(self._heights)
         self.bandwidth = np.broadcast_to(width, self.x.size)
 
@@ -106,8 +106,7 @@ class GaussEstimate:
 
     def evaluate(self, at: Floats) -> Floats:
         """The density at finite positions."""
-        low, high = self.sample.bounds
-        heights: Floats = self._grid.interpolate(self._heights, at).clip(0) * ((at >= low) & (at <= high))
+        heights: Floats = self._grid.interpolate(self._heights, at).clip(0) * self.sample.boundary.contains(at)
         return heights
 
     def debiased(self) -> tuple[Floats, Floats]:
@@ -141,7 +140,7 @@ class KernelEstimate:
         few = values.size <= (_MANY if self.kernel.jumps else _FEW)
         _check_size(values, self.width, right - left, 8)
         per_width = nodes_per_width(values, self.width, right - left, 24 if few else 12, 8)
-        window = self.sample.bounds[1] - self.sample.bounds[0]
+        window = self.sample.boundary.length
         step = min(self.width / per_width, window / 256)
         margin = math.ceil(min((right - left) / 2 * self.width, window) / step) + 1
         shift = min((left + right) / 2 * self.width, window)
@@ -152,8 +151,10 @@ class KernelEstimate:
         if self.kernel.jumps:
             nudge = np.maximum(1e-9 * self.width, 4 * np.spacing(np.abs(corners)))
             corners = np.concatenate((corners - nudge, corners + nudge))
-        nodes = np.union1d(layout.nodes() + shift, corners if self.kernel.causal else fold(corners, self.sample.bounds))
-        return _within(nodes, self.sample.bounds, closed=math.isfinite(window))
+        nodes = np.union1d(
+            layout.nodes() + shift, corners if self.kernel.causal else self.sample.boundary.fold(corners)
+        )
+        return _within(nodes, self.sample.boundary, closed=math.isfinite(window))
 
     @cached_property
     def y(self) -> Floats:
@@ -181,12 +182,11 @@ class KernelEstimate:
 
     def evaluate(self, at: Floats) -> Floats:
         """The density at finite positions."""
-        low, high = self.sample.bounds
         points = self._with_images(self.sample, self.kernel.support[1])
         heights = direct_sum(points, self.kernel, self.width, at) / self.sample.total
         if self.unmerged:
             heights += self._share_past_jumps(self.unmerged, at) - self._share_past_jumps(self.sample, at)
-        return np.where((at >= low) & (at <= high), heights.clip(0), 0.0)
+        return np.where(self.sample.boundary.contains(at), heights.clip(0), 0.0)
 
     def debiased(self) -> tuple[Floats, Floats]:
         """The sum under the twiced kernel, and its variance factor."""
@@ -196,6 +196,6 @@ class KernelEstimate:
         if not self.kernel.causal:
             return centre, _variance_factor(self.x, self.sample, self.width, shape.autocorrelation)
         # Early in the window a causal kernel has seen only part of its past.
-        past = (self.x - self.sample.bounds[0]) / self.width
+        past = (self.x - self.sample.boundary.low) / self.width
         seen = np.maximum(shape.integral(past), 0.1)
         return centre / seen, shape.roughness / (self.sample.size * self.width * np.minimum(seen, 1))

@@ -1,8 +1,8 @@
-"""The methods by name."""
+"""The methods: every way to get from prepared data to an estimate, with all that is said about each."""
 
-import math
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal
 
 from kde_core.bandwidth import plugin
 from kde_core.bandwidth.likelihood import Holdout, leave_one_out
@@ -10,144 +10,229 @@ from kde_core.bandwidth.selection import Selection
 from kde_core.bandwidth.shimazaki import across_trials, least_squares, shimazaki
 from kde_core.checks import as_choice, as_positive
 from kde_core.errors import InputError
+from kde_core.estimators.adaptive import Adaptive
 from kde_core.estimators.estimate import Estimate
 from kde_core.estimators.fixed import fixed_estimate
-from kde_core.numerics.kernels import Kernel, kernel_named
+from kde_core.notes import Note
+from kde_core.numerics.kernels import GAUSSIAN, Kernel, kernel_named
+from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
-from kde_core.observations.trials import TrialIndex
+from kde_core.references import KERNEL_2010, Reference
 from kde_core.wording import count_of
 
-if TYPE_CHECKING:
-    from kde_core.estimators.adaptive import Adaptive
-
-METHODS = (
-    "shimazaki",
-    "adaptive",
-    "blend",
-    "trials",
-    "lscv",
-    "likelihood",
-    "holdout",
-    "sheather-jones",
-    "isj",
-    "silverman",
-    "scott",
-)
-LOCAL = ("adaptive", "blend")
-_ANY_KERNEL = ("typed", "shimazaki", "trials", "lscv")
-_GAUSS_ONLY = (*LOCAL, "likelihood", "holdout")
-Bandwidth: TypeAlias = "float | str | Holdout | Adaptive"
-
-_GAUSS_RULES = {
-    "likelihood": leave_one_out,
-    "sheather-jones": plugin.sheather_jones,
-    "isj": plugin.improved_sheather_jones,
-    "silverman": plugin.silverman,
-    "scott": plugin.scott,
-}
+Bandwidth = float | str | Holdout | Adaptive
 _FEW = 10
 
 
-def conflict(*, method: str, kernel: str, rate: bool = False, bounded: bool = False) -> str | None:
-    """Why a combination is refused, with what to use instead; None if it is allowed.
+@dataclass(frozen=True)
+class Method:
+    """One way to estimate.
 
-    ``method`` is one of ``METHODS``, or "typed" for a number.
+    Attributes:
+        name: In calls, options, links and JSON; ``label`` is its name for people, and ``hint`` explains it to them.
+        sentence: Completes "The bandwidth ..." in a paper, which then cites ``references``.
+        choose: Gives one width, which is the pilot if there is a ``vary``.
+        vary: Gives an estimate whose width varies, from a sample and its pilot.
+        kernels: The kernels that it works with.
+        cost: What ``choose`` minimises, if anything.
+        adjective: Describes its bandwidth in a headline.
+        width: A bandwidth set by hand, which needs no choosing.
     """
-    causal = kernel_named(kernel).causal
-    if method == "trials" and not rate:
-        return 'The "trials" selector needs events in trials. Use it for a rate, and "shimazaki" for a density.'
-    if method in _GAUSS_ONLY and kernel != "gaussian":
-        return f'The "{method}" method needs the gaussian kernel. For other kernels use "shimazaki".'
-    if causal and method not in _ANY_KERNEL:
-        return f'The "{method}" rule assumes a symmetric kernel. For a causal one use "shimazaki".'
-    if causal and bounded and not rate:
-        return f"The {kernel} kernel is causal, so it cannot reflect at bounds. Use a symmetric kernel or no bounds."
-    return None
+
+    name: str
+    label: str
+    hint: str
+    sentence: str
+    choose: Callable[[Observations, Kernel], Selection] = shimazaki
+    _: KW_ONLY
+    vary: Callable[[Sample, float], tuple[Estimate, Selection]] | None = None
+    kernels: Literal["any", "symmetric", "gaussian"] = "any"
+    cost: Literal["squared error", "likelihood", None] = "squared error"
+    references: tuple[Reference, ...] = ()
+    adjective: str = "chosen"
+    needs_trials: bool = False
+    width: float | None = None
+
+    def conflict(self, kernel: Kernel, *, rate: bool, bounded: bool) -> str | None:
+        """Why the method cannot be used so, with what to use instead; None if it can."""
+        if self.needs_trials and not rate:
+            return (
+                f'The "{self.name}" selector needs events in trials. Use it for a rate, and "shimazaki" for a density.'
+            )
+        if self.kernels == "gaussian" and kernel is not GAUSSIAN:
+            return f'The "{self.name}" method needs the gaussian kernel. For other kernels use "shimazaki".'
+        if kernel.causal and self.kernels != "any":
+            return f'The "{self.name}" rule assumes a symmetric kernel. For a causal one use "shimazaki".'
+        if kernel.causal and bounded and not rate:
+            cause = f"The {kernel.name} kernel is causal, so it cannot reflect at bounds."
+            return f"{cause} Use a symmetric kernel or no bounds."
+        return None
+
+    def select(self, data: Observations, kernel: Kernel) -> Selection:
+        """The fixed bandwidth, or the pilot of one that varies."""
+        if data.trials is None or data.n > 1 or self.cost != "squared error":
+            data.require_spread("bandwidth")
+        selection, step = self.choose(data, kernel), data.ties.step
+        notes = list(selection.notes)
+        if selection.value < step:
+            text = (
+                f"The data are rounded to a step of {step:.4g}, wider than the bandwidth; finer detail cannot be seen."
+            )
+            notes.append(Note("rounding", text))
+        return self._finished(selection, data, notes)
+
+    def fit(self, data: Observations, kernel: Kernel) -> tuple[Estimate, Selection | None]:
+        """The estimate of unit area, and how its bandwidth was chosen unless it was set by hand."""
+        if self.width:
+            return fixed_estimate(data.for_width(self.width), kernel, self.width), None
+        selection = self.select(data, kernel)
+        if self.vary is None:
+            return fixed_estimate(data.for_width(selection.value), kernel, selection.value), selection
+        estimate, local = self.vary(data.distinct(selection.value / 32), selection.value)
+        return estimate, self._finished(local, data, list(local.notes))
+
+    def _finished(self, selection: Selection, data: Observations, notes: list[Note]) -> Selection:
+        """A selection with its costs on the scale of the curve."""
+        if data.n < _FEW:
+            amount = count_of(data.n, "event" if data.trials else "value")
+            notes.append(Note("few", f"With only {amount}, any bandwidth is a rough guess."))
+        scale = data.cost_scale if self.cost == "squared error" else 1.0
+        return replace(
+            selection, cost=selection.cost * scale, stiffness_cost=selection.stiffness_cost * scale, notes=tuple(notes)
+        )
 
 
-def method_of(bandwidth: Any, kernel: str, *, rate: bool, bounded: bool) -> tuple[str, Kernel]:
-    """The name of the method ("typed" for a number) and the kernel, if they are known and go together."""
+def by_hand(width: float) -> Method:
+    """The method of a bandwidth that is given."""
+    return Method("typed", "Typed", "", "was set by hand", adjective="typed", width=as_positive(width, "bandwidth"))
+
+
+def _adaptive(settings: Adaptive) -> Method:
+    return Method(
+        "adaptive",
+        "Locally adaptive",
+        "A bandwidth that narrows where the curve changes quickly and widens where it does not.",
+        f"was varied along the axis by the locally adaptive method ({KERNEL_2010.cited})",
+        vary=settings.fit,
+        kernels="gaussian",
+        references=(KERNEL_2010,),
+        adjective="median adaptive",
+    )
+
+
+def _holdout(settings: Holdout) -> Method:
+    return Method(
+        "holdout",
+        "Holdout likelihood",
+        "The bandwidth under which a held-out part of the data is most likely.",
+        "was chosen by maximising the log-likelihood of held-out data "
+        f"({100 * settings.fraction:g}% of the data, drawn with seed {settings.rng})",
+        lambda data, kernel: settings.select(data),
+        kernels="gaussian",
+        cost="likelihood",
+    )
+
+
+def _blend(sample: Sample, pilot: float) -> tuple[Estimate, Selection]:
+    from kde_core.estimators.blend.average import fit_blend
+
+    return fit_blend(sample, pilot)
+
+
+def _rule(name: str, label: str, hint: str, sentence: str, rule: Callable[[Observations], Selection]) -> Method:
+    """A rule that was derived for the Gauss kernel, rescaled to equal smoothing for the others."""
+
+    def choose(data: Observations, kernel: Kernel) -> Selection:
+        selection = rule(data)
+        return replace(selection, value=max(selection.value, data.selecting.coarse.floor) * kernel.gauss_equivalent)
+
+    return Method(name, label, hint, sentence, choose, kernels="symmetric", cost=None)
+
+
+_LEAST_ERROR = f"was chosen by minimising an estimate of the mean integrated squared error ({KERNEL_2010.cited})"
+_OF_THUMB = "A rule of thumb for one bell-shaped peak; it blurs finer structure."
+
+METHODS = {
+    method.name: method
+    for method in (
+        Method(
+            "shimazaki",
+            "Shimazaki-Shinomoto",
+            "The one bandwidth with the least estimated squared error.",
+            _LEAST_ERROR,
+            references=(KERNEL_2010,),
+            adjective="optimal",
+        ),
+        _adaptive(Adaptive()),
+        Method(
+            "blend",
+            "Blend",
+            "Blend averages local curve fits of many widths with mixtures of normal curves, each where the data "
+            "support it, and keeps sharp edges sharp.",
+            "was varied along the axis by the blend method, which averages local fits of many widths with mixtures of "
+            "normal curves",
+            vary=_blend,
+            kernels="gaussian",
+            adjective="median blended",
+        ),
+        Method(
+            "trials",
+            "Across trials",
+            "Compares events of different trials only, so that bursts do not narrow the bandwidth.",
+            f"{_LEAST_ERROR}, modified to use only pairs of events from different trials",
+            across_trials,
+            references=(KERNEL_2010,),
+            needs_trials=True,
+        ),
+        _holdout(Holdout()),
+        Method(
+            "likelihood",
+            "Leave-one-out likelihood",
+            "The bandwidth under which each value is most likely, given the others.",
+            "was chosen by maximising the leave-one-out log-likelihood",
+            lambda data, kernel: leave_one_out(data),
+            kernels="gaussian",
+            cost="likelihood",
+        ),
+        Method(
+            "lscv",
+            "Least-squares cross-validation",
+            "Classical cross-validation of the squared error; nearly the same as Shimazaki-Shinomoto.",
+            "was chosen by least-squares cross-validation",
+            least_squares,
+        ),
+        _rule(
+            "sheather-jones",
+            "Sheather-Jones",
+            "A plug-in rule that estimates the density's curvature from the data.",
+            "was chosen by the Sheather-Jones plug-in method",
+            plugin.sheather_jones,
+        ),
+        _rule(
+            "isj",
+            "Improved Sheather-Jones",
+            "A plug-in rule that does not start from a normal shape.",
+            "was chosen by the improved Sheather-Jones method",
+            plugin.improved_sheather_jones,
+        ),
+        _rule("silverman", "Silverman's rule", _OF_THUMB, "was set by Silverman's rule of thumb", plugin.silverman),
+        _rule("scott", "Scott's rule", _OF_THUMB, "was set by Scott's rule of thumb", plugin.scott),
+    )
+}
+
+
+def method_for(bandwidth: Bandwidth) -> Method:
+    """The method that a ``bandwidth`` argument stands for."""
     if isinstance(bandwidth, str):
-        method = as_choice(bandwidth, METHODS, "bandwidth selector")
-    elif isinstance(bandwidth, Holdout):
-        method = "holdout"
-    elif hasattr(bandwidth, "stiffness") and hasattr(bandwidth, "fit"):
-        method = "adaptive"
-    else:
-        method = "typed"
-        as_positive(bandwidth, "bandwidth")
-    if reason := conflict(method=method, kernel=kernel, rate=rate, bounded=bounded):
+        return METHODS[as_choice(bandwidth, METHODS, "bandwidth selector")]
+    if isinstance(bandwidth, Holdout):
+        return _holdout(bandwidth)
+    return _adaptive(bandwidth) if isinstance(bandwidth, Adaptive) else by_hand(bandwidth)
+
+
+def smoother(bandwidth: Bandwidth, kernel: str, *, rate: bool, bounded: bool) -> tuple[Method, Kernel]:
+    """The method and the kernel of these arguments, if they go together."""
+    method, chosen = method_for(bandwidth), kernel_named(kernel)
+    if reason := method.conflict(chosen, rate=rate, bounded=bounded):
         raise InputError(reason)
-    return method, kernel_named(kernel)
-
-
-def require_spread(data: Observations, width_name: str = "bandwidth") -> None:
-    """Refuse data from which no width can be chosen."""
-    if data.drawn.coarse.values.size < 2:
-        value = float(data.values[0])
-        cause = (
-            f"There is only one value, {value:g}" if data.n == 1 else f"The {data.n:,} values are all equal ({value:g})"
-        )
-        raise InputError(f"{cause}, so no {width_name} can be chosen. Give more varied data, or type a {width_name}.")
-
-
-def cost_scale(data: Observations, trials: TrialIndex | None) -> float:
-    """The factor from the squared error of a density to that of the rate; 1 for a density."""
-    return (data.n / trials.count) ** 2 if trials else 1.0
-
-
-def _few_notes(data: Observations, trials: TrialIndex | None) -> list[str]:
-    amount = count_of(data.n, "event" if trials else "value")
-    return [f"With only {amount}, any bandwidth is a rough guess."] if data.n < _FEW else []
-
-
-def select(data: Observations, method: str, bandwidth: Any, kernel: Kernel, trials: TrialIndex | None) -> Selection:
-    """A fixed bandwidth; for a local method, its pilot."""
-    if trials is None or data.n > 1 or method not in ("shimazaki", "trials", "lscv", *LOCAL):
-        require_spread(data)
-    if method == "trials" and trials:
-        selection = across_trials(data, kernel, trials.of_event, trials.count)
-    elif method == "lscv":
-        selection = least_squares(data, kernel)
-    elif method == "holdout":
-        selection = (bandwidth if isinstance(bandwidth, Holdout) else Holdout()).select(data)
-    elif method in _GAUSS_RULES:
-        selection = _GAUSS_RULES[method](data)
-        selection = replace(
-            selection, value=max(selection.value, data.selecting.coarse.floor) * kernel.gauss_equivalent
-        )
-    else:
-        selection = shimazaki(data, kernel)
-    notes = list(selection.notes)
-    if selection.value < data.step:
-        notes.append(
-            f"The data are rounded to a step of {data.step:.4g}, wider than the bandwidth; finer detail cannot be seen."
-        )
-    scale = 1.0 if method in ("likelihood", "holdout") else cost_scale(data, trials)
-    return replace(selection, cost=selection.cost * scale, notes=(*notes, *_few_notes(data, trials)))
-
-
-def fit(
-    data: Observations, bandwidth: Any, kernel_name: str, trials: TrialIndex | None
-) -> tuple[Estimate, Selection | None]:
-    """The estimate, and how its bandwidth was chosen unless it was typed."""
-    bounded = any(map(math.isfinite, data.bounds))
-    method, kernel = method_of(bandwidth, kernel_name, rate=trials is not None, bounded=bounded)
-    if method == "typed":
-        return fixed_estimate(data.for_width(float(bandwidth)), kernel, float(bandwidth)), None
-    selection = select(data, method, bandwidth, kernel, trials)
-    if method not in LOCAL:
-        return fixed_estimate(data.for_width(selection.value), kernel, selection.value), selection
-    estimate, local = _local_method(method, bandwidth).fit(data.distinct(selection.value / 32), selection.value)
-    scale, notes = cost_scale(data, trials), (*local.notes, *_few_notes(data, trials))
-    return estimate, replace(local, cost=local.cost * scale, stiffness_cost=local.stiffness_cost * scale, notes=notes)
-
-
-def _local_method(method: str, bandwidth: Any) -> Any:
-    if method == "blend":
-        from kde_core.estimators.blend import Blend
-
-        return Blend()
-    from kde_core.estimators.adaptive import Adaptive
-
-    return bandwidth if isinstance(bandwidth, Adaptive) else Adaptive()
+    return method, chosen

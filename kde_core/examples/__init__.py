@@ -73,7 +73,6 @@ EXAMPLES = {
         Example("penguins-classes", "Penguin species", "classify", {"label": "species"}, *_PENGUINS),
     )
 }
-DEFAULTS = {"density": "faithful", "rate": "spikes", "joint": "faithful-2d", "classify": "iris"}
 
 
 def truth_of(values: Floats) -> Callable[[Floats], Floats] | None:

@@ -1,18 +1,6 @@
 """What a plot shows, decided once. The page and Matplotlib only draw these layers."""
 
-from kde_core.figure.model import (
-    INK,
-    MUTED,
-    Area,
-    Axis,
-    Figure,
-    Layer,
-    Line,
-    Panel,
-    Points,
-    Regions,
-    Rule,
-    Segments,
-)
+from kde_core.figure.model import Area, Axis, Figure, Layer, Line, Panel, Points, Regions, Rule, Segments
+from kde_core.figure.palette import INK, MUTED
 
 __all__ = ["INK", "MUTED", "Area", "Axis", "Figure", "Layer", "Line", "Panel", "Points", "Regions", "Rule", "Segments"]

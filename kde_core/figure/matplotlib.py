@@ -1,6 +1,5 @@
 """Figures drawn by Matplotlib."""
 
-from functools import singledispatch
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +12,10 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from kde_core.figure.model import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Regions, Rule, Segments
+from kde_core.figure.model import Area, Axis, Figure, Layer, Line, Panel, Points, Regions, Rule, Segments
+from kde_core.figure.palette import PALETTES
 from kde_core.wording import printable
 
-# The colour-blind-safe set of Okabe and Ito, with a darker yellow and a brown for its black.
-PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5230", "#8f8a00")
-NEUTRALS = {INK: "#1f2933", MUTED: "#7b8794"}
 MARKERS = {"circle": "o", "diamond": "D", "square": "s", "triangle": "^"}
 POINTS_PER_PIXEL = 0.7
 MILLIMETRES_PER_INCH = 25.4
@@ -88,7 +85,7 @@ def draw_panel(axes: Axes, panel: Panel) -> dict[str, Artist]:
     """Draw one panel. Returns an artist for each legend entry, a line where there is one."""
     entries: dict[str, Artist] = {}
     for order, layer in enumerate(panel.layers):
-        color = NEUTRALS.get(layer.color) or PALETTE[layer.color % len(PALETTE)]
+        color = PALETTES["paper"].color(layer.color)
         style = {"color": color, "alpha": layer.opacity, "zorder": 1 + order / len(panel.layers)}
         artist = _draw(layer, axes, style)
         if layer.name and (layer.name not in entries or isinstance(layer, Line)):
@@ -117,50 +114,33 @@ def _label(target: mpl.axis.Axis, axis: Axis) -> None:
         target.set_minor_formatter(NullFormatter())
 
 
-@singledispatch
 def _draw(layer: Layer, axes: Axes, style: dict[str, Any]) -> Artist:
-    raise TypeError(f"{type(layer).__name__} is not a layer that can be drawn.")
-
-
-@_draw.register
-def _line(layer: Line, axes: Axes, style: dict[str, Any]) -> Artist:
-    return axes.plot(layer.x, layer.y, linestyle=layer.dash, linewidth=layer.width * POINTS_PER_PIXEL, **style)[0]
-
-
-@_draw.register
-def _band(layer: Area, axes: Axes, style: dict[str, Any]) -> Artist:
-    return axes.fill_between(layer.x, layer.low, layer.high, linewidth=0, **style)
-
-
-@_draw.register
-def _points(layer: Points, axes: Axes, style: dict[str, Any]) -> Artist:
-    for x, y, label in zip(layer.x, layer.y, layer.labels, strict=False):
-        place: dict[str, Any] = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center"}
-        axes.annotate(printable(label), (x, y), fontsize="small", **place, **PLAIN).set_in_layout(False)
-    size = layer.size * POINTS_PER_PIXEL
-    return axes.plot(layer.x, layer.y, MARKERS[layer.marker], markersize=size, markeredgewidth=0, **style)[0]
-
-
-@_draw.register
-def _segments(layer: Segments, axes: Axes, style: dict[str, Any]) -> Artist:
-    y = np.column_stack([layer.low, layer.high, np.full(len(layer.x), np.nan)]).ravel()
-    return axes.plot(
-        np.repeat(layer.x, 3), y, linewidth=layer.width * POINTS_PER_PIXEL, solid_capstyle="butt", **style
-    )[0]
-
-
-@_draw.register
-def _regions(layer: Regions, axes: Axes, style: dict[str, Any]) -> Artist:
-    rings = [Outline(np.vstack([ring, ring[:1]]), closed=True) for ring in layer.rings]
-    return axes.add_artist(PathPatch(Outline.make_compound_path(*rings), linewidth=0, **style))
-
-
-@_draw.register
-def _rule(layer: Rule, axes: Axes, style: dict[str, Any]) -> Artist:
+    if isinstance(layer, Line):
+        return axes.plot(layer.x, layer.y, linestyle=layer.dash, linewidth=layer.width * POINTS_PER_PIXEL, **style)[0]
+    if isinstance(layer, Area):
+        return axes.fill_between(layer.x, layer.low, layer.high, linewidth=0, **style)
+    if isinstance(layer, Points):
+        for x, y, label in zip(layer.x, layer.y, layer.labels, strict=False):
+            _annotate(axes, label, (x, y), xytext=(0, 4), ha="center")
+        size = layer.size * POINTS_PER_PIXEL
+        return axes.plot(layer.x, layer.y, MARKERS[layer.marker], markersize=size, markeredgewidth=0, **style)[0]
+    if isinstance(layer, Segments):
+        x, y = np.repeat(layer.x, 3), np.column_stack([layer.low, layer.high, np.full(len(layer.x), np.nan)]).ravel()
+        return axes.plot(x, y, linewidth=layer.width * POINTS_PER_PIXEL, solid_capstyle="butt", **style)[0]
+    if isinstance(layer, Regions):
+        rings = [Outline(np.vstack([ring, ring[:1]]), closed=True) for ring in layer.rings]
+        return axes.add_artist(PathPatch(Outline.make_compound_path(*rings), linewidth=0, **style))
+    assert isinstance(layer, Rule)
     upright = layer.axis == "x"
     if layer.label:
         frame = axes.get_xaxis_transform() if upright else axes.get_yaxis_transform()
-        place: dict[str, Any] = {"xycoords": frame, "xytext": (2, -2), "textcoords": "offset points", "va": "top"}
-        at = (layer.at, 1) if upright else (0, layer.at)
-        axes.annotate(printable(layer.label), at, fontsize="small", **place, **PLAIN).set_in_layout(False)
+        _annotate(
+            axes, layer.label, (layer.at, 1) if upright else (0, layer.at), xycoords=frame, xytext=(2, -2), va="top"
+        )
     return (axes.axvline if upright else axes.axhline)(layer.at, linestyle=layer.dash, linewidth=0.7, **style)
+
+
+def _annotate(axes: Axes, text: str, at: tuple[float, float], **place: Any) -> None:
+    axes.annotate(printable(text), at, fontsize="small", textcoords="offset points", **place, **PLAIN).set_in_layout(
+        False
+    )

@@ -5,10 +5,6 @@ from typing import Literal
 
 from kde_core.arrays import Floats
 
-# Colours are slots that each back end maps to its own palette: 0, 1, 2, ... for series, and these two.
-INK = -1
-MUTED = -2
-
 Dash = Literal["solid", "dashed", "dotted"]
 Side = Literal["left", "center", "right"]
 Marker = Literal["circle", "diamond", "square", "triangle"]
@@ -125,6 +121,7 @@ class Figure:
         title: Text drawn above the panels.
         rows, columns: Relative heights and widths.
         aspect: The height that suits it, over its width.
+        main: The panel that holds the result itself, and takes its label.
     """
 
     key: str
@@ -135,3 +132,4 @@ class Figure:
     rows: tuple[float, ...] = (1.0,)
     columns: tuple[float, ...] = (1.0,)
     aspect: float = 0.55
+    main: int = 0

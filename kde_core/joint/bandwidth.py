@@ -31,7 +31,7 @@ class KernelChoice(NamedTuple):
 
     covariance: Floats
     surface: CostSurface | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def typed_covariance(bandwidth: ArrayLike, names: tuple[str, ...]) -> Floats:
@@ -97,7 +97,7 @@ def choose(columns: Floats, weights: Floats | None, method: str, shape: str, nam
     covariance = np.diag((0.01 * np.where(np.abs(centre) > points.SMALLEST, centre, 1.0)) ** 2)
     covariance[np.ix_(varying, varying)] = inner.covariance
     note = f"No spread in {points.listed(names, constant)}: the width there is arbitrary, 1% of the value (0.01 for 0)."
-    return KernelChoice(covariance, None, (Note(note), *inner.notes))
+    return KernelChoice(covariance, None, (Note("constant", note), *inner.notes))
 
 
 def _effective_size(count: int, weights: Floats | None, least: float) -> float:
@@ -114,7 +114,7 @@ def _by_rule(columns: Floats, weights: Floats | None, rule: str, names: tuple[st
     if not len(dependent):
         return KernelChoice(covariance)
     note = f"Collinear with the other columns: {points.listed(names, dependent)}. The kernel was widened by a 1% ridge."
-    return KernelChoice(regular(covariance), None, (Note(note),))
+    return KernelChoice(regular(covariance), None, (Note("collinear", note),))
 
 
 def _by_cost(
@@ -146,10 +146,13 @@ def _by_cost(
             widths *= np.linalg.norm(scale) / np.linalg.norm(scale[free])
         kernel = regular(correlation * np.outer(widths, widths)) if shape == "full" else np.diag(widths**2)
         surface, collinear = None, points.listed(names, dependent)
-        notes.insert(0, f"Collinear with the other columns: {collinear}. The widths were chosen on those alone.")
+        notes.insert(
+            0,
+            Note("collinear", f"Collinear with the other columns: {collinear}. The widths were chosen on those alone."),
+        )
     elif shape != "full" and np.abs(correlation - np.eye(len(free))).max() > 0.95:
         text = "The columns are strongly correlated; a tilted kernel would follow them better."
-        notes.append(Note(text, action="Tilt the kernel", remedy={"shape": "full"}))
+        notes.append(Note("tilt", text, action="Tilt the kernel", remedy={"shape": "full"}))
     if surface is not None:
         surface = CostSurface(surface.x * scale[0], surface.y * scale[1], surface.cost / scale.prod())
     return KernelChoice(kernel * np.outer(scale, scale), surface, tuple(notes))
@@ -173,17 +176,26 @@ def _search(
     return (root * widths**2) @ root.T, None
 
 
-def _search_notes(kernel: Floats, steps: Floats, count: int, size: float, names: list[str]) -> list[str]:
+def _search_notes(kernel: Floats, steps: Floats, count: int, size: float, names: list[str]) -> list[Note]:
     notes = []
     if len(coarse := np.flatnonzero(np.diag(kernel) < (0.75 * steps) ** 2)):
         notes.append(
-            f"The width is below the spacing of the tied values of {points.listed(names, coarse)}, "
-            "so their rounding limits the detail. It is never less than half that spacing."
+            Note(
+                "rounding",
+                f"The width is below the spacing of the tied values of {points.listed(names, coarse)}, "
+                "so their rounding limits the detail. It is never less than half that spacing.",
+            )
         )
     if count < FEW_ROWS:
-        notes.append(f"With only {count_of(count, 'row')} to go by, the bandwidth is a rough guess.")
+        notes.append(Note("few", f"With only {count_of(count, 'row')} to go by, the bandwidth is a rough guess."))
     elif size < FEW_ROWS:
-        notes.append(f"The weights leave the worth of only {size:.2g} rows, so the bandwidth is a rough guess.")
+        notes.append(
+            Note("few", f"The weights leave the worth of only {size:.2g} rows, so the bandwidth is a rough guess.")
+        )
     if len(names) > 2 and count > rows_searched(len(names)):
-        notes.append(f"The bandwidth was chosen on {rows_searched(len(names)):,} rows and scaled to all {count:,}.")
+        notes.append(
+            Note(
+                "subset", f"The bandwidth was chosen on {rows_searched(len(names)):,} rows and scaled to all {count:,}."
+            )
+        )
     return notes

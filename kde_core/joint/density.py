@@ -50,7 +50,7 @@ class JointDensity(Frozen, Shown):
     names: tuple[str, ...]
     method: str
     surface: CostSurface | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     @property
     def n(self) -> int:
@@ -205,12 +205,12 @@ def joint_density(
         usable = np.flatnonzero(given > np.nan_to_num(given).max() / LARGEST)
         rows = usable if rows is None else np.intersect1d(rows, usable, assume_unique=True)
         masses = given[rows]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     if rows is not None and len(rows) < count:
         cause = "a missing cell" if masses is None else "a missing cell or no weight"
         if not len(rows):
             raise InputError(f"Every row has {cause}; choose columns that have values in the same rows.")
-        notes = (Note(f"Left out {count_of(count - len(rows), 'row')} with {cause}."),)
+        notes = (Note("missing", f"Left out {count_of(count - len(rows), 'row')} with {cause}."),)
         columns = np.ascontiguousarray(columns[:, rows])
     if masses is not None:
         masses /= masses.max()
@@ -220,5 +220,7 @@ def joint_density(
     else:
         method, choice = "typed", KernelChoice(typed_covariance(bandwidth, names))
     if method != "shimazaki" and shape != "per-axis":
-        notes += (Note(f"The shape {shape!r} had no effect: only bandwidth='shimazaki' chooses among shapes."),)
+        notes += (
+            Note("idle-option", f"The shape {shape!r} had no effect: only bandwidth='shimazaki' chooses among shapes."),
+        )
     return JointDensity(columns.T, masses, choice.covariance, names, method, choice.surface, notes + choice.notes)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from kde_core.arrays import Floats, Indices, subset
 from kde_core.checks import LARGEST, as_floats
 from kde_core.errors import InputError
+from kde_core.numerics.kernels import NORMAL_QUARTILES
+from kde_core.wording import listing
 
 SMALLEST = 1 / LARGEST
 DEPENDENT = 1e-12  # A column is collinear when the earlier ones leave less than this share of its variance.
@@ -81,7 +83,7 @@ def centre_and_scale(columns: Floats) -> tuple[Floats, Floats]:
     ordered = np.sort(columns[:, subset(columns.shape[1], 20_000)], axis=1)
     count = ordered.shape[1]
     low, centre, high = (ordered[:, (count - 1) * quarter // 4] for quarter in (1, 2, 3))
-    quartiles = (high - low) / 1.349
+    quartiles = (high - low) / NORMAL_QUARTILES
     for axis in np.flatnonzero(quartiles == 0):
         distances = np.abs(columns[axis] - centre[axis])
         quartiles[axis] = np.median(distances[distances > 0]) if distances.any() else 0.0
@@ -121,7 +123,6 @@ def dependent_columns(correlation: Floats) -> Indices:
     return np.array(found, dtype=np.intp)
 
 
-def listed(names: Sequence[str], chosen: Indices) -> str:
+def listed(names: Sequence[str] | NDArray[Any], chosen: Indices) -> str:
     """Some of the names, for a sentence."""
-    shown = ", ".join(names[index] for index in chosen[:5])
-    return shown + (f" and {len(chosen) - 5} more" if len(chosen) > 5 else "")
+    return listing([str(names[index]) for index in chosen], 5)

@@ -4,10 +4,10 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.joint.grids import kernel_grid
-from kde_core.joint.powers import LOWEST, SCRATCH, power_sums
 
 BLOCK = 49_152  # Pairs held at a time.
 LONGEST_ROW = 4096
+LOWEST = -1000.0  # Powers of 2 below this are slow, subnormal numbers.
 CANCELLING = 1e7  # The squared length beyond which expanding |a - b|^2 loses too many digits.
 MOST_EXACT = 5e7  # Pairs beyond which a sum in the plane is interpolated where the points are dense.
 FINE = 6  # Nodes of that interpolation per standard deviation.
@@ -47,7 +47,7 @@ def _exact(columns: Floats, weights: Floats | None, at: Floats) -> Floats:
     # Clipping takes time, and positions that lie near enough to every point can do without.
     remote = log_weights.min() - (np.sqrt(lengths) + np.sqrt(own_lengths.max())) ** 2 / 2 < LOWEST * np.log(2)
     sums = np.zeros(len(lengths))
-    scratch = np.empty((1 + SCRATCH) * min(BLOCK, count * len(sums)))
+    scratch = np.empty(min(BLOCK, count * len(sums)))
     for first in range(0, count, LONGEST_ROW):
         part = right[:, first : first + LONGEST_ROW] / np.log(2)
         rows = BLOCK // part.shape[1]
@@ -56,7 +56,7 @@ def _exact(columns: Floats, weights: Floats | None, at: Floats) -> Floats:
             block = np.matmul(some, part, out=scratch[: len(some) * part.shape[1]].reshape(len(some), -1))
             if remote[start : start + rows].any():
                 block.clip(LOWEST, 100.0, out=block)
-            sums[start : start + rows] += power_sums(block, scratch[block.size :])
+            sums[start : start + rows] += np.einsum("ij->i", np.exp2(block, out=block))
     result: Floats = np.log(sums)
     # Where the sum underflowed or the expansion cancelled, take true differences and factor out the largest term.
     again = np.flatnonzero((sums < 1e-250) | (lengths > CANCELLING))

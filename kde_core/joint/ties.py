@@ -6,6 +6,7 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.joint.points import centre_and_scale
+from kde_core.notes import Note
 from kde_core.numerics.sample import Sample
 from kde_core.observations import treatment
 from kde_core.observations.ties import common_divisor, distinct_starts
@@ -19,10 +20,10 @@ class UntiedRows(NamedTuple):
 
     rows: Indices | slice
     steps: Floats
-    notes: list[str]
+    notes: list[Note]
 
 
-class _Ties(NamedTuple):
+class _TiedColumn(NamedTuple):
     """A column's distinct values, their counts, the place of each row among them, and the verdict on them."""
 
     values: Floats
@@ -41,32 +42,45 @@ def untie(columns: Floats, names: tuple[str, ...]) -> UntiedRows:
     notes = []
     stubborn = set()
     for axis, tied in enumerate(ties):
-        if tied and tied.verdict.point_masses:
+        if tied and tied.verdict.ties.point_masses:
             trimmed = keep & _without_masses(tied)
             if trimmed.sum() < max(20, count / 20):
                 stubborn.add(axis)
                 continue
             keep = trimmed
             notes += [
-                f"{100 * mass.share:.3g}% of the rows pile up at {names[axis]} = {mass.value:.6g}. "
-                "They are smoothed like the rest, but did not narrow the kernel."
-                for mass in tied.verdict.point_masses
+                Note(
+                    "point-mass",
+                    f"{100 * mass.share:.3g}% of the rows pile up at {names[axis]} = {mass.value:.6g}. "
+                    "They are smoothed like the rest, but did not narrow the kernel.",
+                )
+                for mass in tied.verdict.ties.point_masses
             ]
     rows = np.flatnonzero(keep)
     if all(ties):
         single = rows[_without_duplicates([tied for tied in ties if tied], rows)]
         if len(single) < len(rows):
             repeats = count_of(len(rows) - len(single), "row")
-            notes.append(f"Repeats that look like duplicate records ({repeats}) counted once in choosing the widths.")
+            notes.append(
+                Note(
+                    "duplicates",
+                    f"Repeats that look like duplicate records ({repeats}) counted once in choosing the widths.",
+                )
+            )
             rows = single
     if len(rows) < count:
         ties = [_ties(column[rows]) for column in columns]
     steps = np.zeros(len(columns))
     for axis, tied in enumerate(ties):
         if tied:
-            steps[axis] = max(tied.verdict.step, tied.verdict.heap_step)
-            if tied.verdict.heap_step:
-                notes.append(f"Values of {names[axis]} seem heaped on a step of {steps[axis]:.4g}, taken as rounding.")
+            steps[axis] = max(tied.verdict.ties.step, tied.verdict.ties.heap_step)
+            if tied.verdict.ties.heap_step:
+                notes.append(
+                    Note(
+                        "heaps",
+                        f"Values of {names[axis]} seem heaped on a step of {steps[axis]:.4g}, taken as rounding.",
+                    )
+                )
             if axis in stubborn or not steps[axis]:
                 # Repeated levels that lie on no lattice: the axis can be resolved no better than the levels allow.
                 levels = centre_and_scale(tied.values[None])[1][0] * len(tied.values) ** -0.2
@@ -74,7 +88,7 @@ def untie(columns: Floats, names: tuple[str, ...]) -> UntiedRows:
     return UntiedRows(rows, steps, notes)
 
 
-def _ties(column: Floats) -> _Ties | None:
+def _ties(column: Floats) -> _TiedColumn | None:
     ordered = np.sort(column)
     starts = distinct_starts(ordered)
     if starts is None or len(starts) < 2:
@@ -83,10 +97,10 @@ def _ties(column: Floats) -> _Ties | None:
     if counts @ (counts - 1) / 2 < HARMLESS * len(column):
         return None
     verdict = treatment.untie(Sample(values, counts, counts), counts)
-    return _Ties(values, counts, np.searchsorted(values, column, side="right") - 1, verdict)
+    return _TiedColumn(values, counts, np.searchsorted(values, column, side="right") - 1, verdict)
 
 
-def _without_masses(tied: _Ties) -> np.ndarray:
+def _without_masses(tied: _TiedColumn) -> np.ndarray:
     """Which rows remain when each point mass is thinned evenly to its neighbours' level."""
     keep = np.ones(len(tied.place), dtype=bool)
     kept = np.rint(tied.verdict.drawn.weights)
@@ -97,7 +111,7 @@ def _without_masses(tied: _Ties) -> np.ndarray:
     return keep
 
 
-def _without_duplicates(ties: list[_Ties], rows: Indices) -> Indices:
+def _without_duplicates(ties: list[_TiedColumn], rows: Indices) -> Indices:
     """Which of these rows remain once each record is counted once.
 
     Rounding makes rows one step apart about as common as equal rows; duplicate records make only equal ones.
@@ -113,7 +127,7 @@ def _without_duplicates(ties: list[_Ties], rows: Indices) -> Indices:
         at = np.minimum(np.searchsorted(cells, cells + stride), len(cells) - 1)
         beside = max(beside, (counts * counts[at]) @ (cells[at] == cells + stride))
     # Coarse or heaped axes also make many equal rows, but those are separate observations.
-    coarse = len(cells) < max(10, counts.sum() / 8) or any(tied.verdict.heap_step for tied in ties)
-    unrounded = not any(tied.verdict.step for tied in ties)
+    coarse = len(cells) < max(10, counts.sum() / 8) or any(tied.verdict.ties.heap_step for tied in ties)
+    unrounded = not any(tied.verdict.ties.step for tied in ties)
     copied = equal > 2 * beside + 3 * np.sqrt(2 * equal + 4 * beside) and not coarse
     return np.sort(order[first] if unrounded or copied else order[::divisor])

@@ -8,9 +8,10 @@ from functools import lru_cache
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
+from kde_core.numerics.boundary import OPEN
 from kde_core.numerics.grids import SPLINE_VARIANCE, SparseGrid, ranges, sharpening, smooth, spread
 from kde_core.numerics.kernels import CUT, GAUSSIAN, Kernel
-from kde_core.numerics.sample import Sample, mirror_images
+from kde_core.numerics.sample import Sample
 from kde_core.numerics.tabulated import Tabulated
 
 _CHUNK = 1 << 14
@@ -77,8 +78,8 @@ class RoughGrid:
     def __init__(self, sample: Sample, shape: Tabulated, width: float, *, reflect: bool) -> None:
         per_width = 6
         half = math.ceil(shape.reach * per_width) + 1
-        bounds = sample.bounds if reflect else (-math.inf, math.inf)
-        self._source, values = mirror_images(sample.values, bounds, shape.reach * width)
+        boundary = sample.boundary if reflect else OPEN
+        self._source, values = boundary.with_images(sample.values, shape.reach * width)
         self._layout = SparseGrid.around(values, width / per_width, half + 3)
         masses = np.diff(shape.integral((np.arange(-half, half + 2) - 0.5) / per_width))
         self._taps = np.convolve(masses, sharpening(SPLINE_VARIANCE + 1 / 12)) / self._layout.step

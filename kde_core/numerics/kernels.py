@@ -14,9 +14,10 @@ from kde_core.numerics.tabulated import Tabulated
 
 CUT = 5.0
 """Standard deviations past which a Gauss term is left out. Other tails are cut where as little mass remains."""
-
+NORMAL_QUARTILES = 1.349  # The interquartile range of a standard normal density.
 _BOX, _TRIANGLE, _COSINE = math.sqrt(3), math.sqrt(6), 1 / math.sqrt(1 - 8 / math.pi**2)
 _ROOT2 = math.sqrt(2)
+_EPONYMS = ("gaussian", "epanechnikov", "laplace")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,12 @@ class Kernel:
     native_factor: float
     corners: tuple[float, ...] = ()
     jumps: bool = False
+
+    @property
+    def title(self) -> str:
+        """The name in a sentence."""
+        name = self.name.capitalize() if self.name in _EPONYMS else self.name
+        return f"causal {name}" if self.causal else name
 
     @property
     def causal(self) -> bool:
@@ -100,6 +107,7 @@ KERNELS = {
         _polynomial("biweight", 2, 15 / 16),
         _polynomial("triweight", 3, 35 / 32),
         _symmetric("cosine", lambda u: math.pi / (4 * _COSINE) * np.cos(math.pi / (2 * _COSINE) * u), _COSINE),
+        # These three end where as little mass remains as past CUT for the Gauss kernel.
         Kernel("laplace", lambda u: np.exp(-_ROOT2 * np.abs(u)) / _ROOT2, (-10.2, 10.2), "scale", 1 / _ROOT2, (0.0,)),
         Kernel("alpha", lambda u: 2 * u * np.exp(-_ROOT2 * u), (0.0, 12.3), "time to peak 1/a", 1 / _ROOT2, (0.0,)),
         Kernel("exponential", lambda u: np.exp(-u), (0.0, 14.4), "time constant", 1.0, (0.0,), True),

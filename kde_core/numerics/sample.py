@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
+from kde_core.numerics.boundary import OPEN, Boundary
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,7 @@ class Sample:
         values: Positions, ascending.
         weights: The summed weight of the observations at each point; 1 for a plain observation.
         squares: The summed squared weights of those observations; equal to ``weights`` for counts.
-        bounds: Where estimates reflect; infinite on an open side.
+        boundary: Where estimates reflect.
         floor: The narrowest bandwidth that the rounding of the data supports, or 0.
         cell: The width of the cells in which points were merged, or 0.
     """
@@ -27,7 +28,7 @@ class Sample:
     values: Floats
     weights: Floats
     squares: Floats
-    bounds: tuple[float, float] = (-np.inf, np.inf)
+    boundary: Boundary = OPEN
     floor: float = 0.0
     cell: float = 0.0
 
@@ -51,7 +52,7 @@ class Sample:
         """Some of the points."""
         weights = self.weights[which]
         squares = weights if self.squares is self.weights else self.squares[which]
-        return Sample(self.values[which], weights, squares, self.bounds, self.floor)
+        return Sample(self.values[which], weights, squares, self.boundary, self.floor)
 
     def merged(self, cell: float, origin: float | None = None) -> "Sample":
         """The points in each cell of a regular grid, joined at their centre of mass.
@@ -69,44 +70,16 @@ class Sample:
         np.subtract(self.values, offsets, out=offsets)
         offsets *= self.weights
         centres = anchors + np.add.reduceat(offsets, firsts) / weights
-        return Sample(centres, weights, squares, self.bounds, self.floor, cell)
+        return Sample(centres, weights, squares, self.boundary, self.floor, cell)
 
     def reflected(self, reach: float) -> "Sample":
         """The points and their mirror images up to ``reach`` past the bounds, as an unbounded sample."""
-        low, high = self.bounds
-        if low == -np.inf and high == np.inf:
+        if not self.boundary.ends:
             return self
-        index, values = mirror_images(self.values, self.bounds, reach)
+        index, values = self.boundary.with_images(self.values, reach)
         return Sample(values, self.weights[index], self.squares[index], floor=self.floor)
 
 
 def run_starts(changes: NDArray[np.bool_]) -> Indices:
     """The first index of each run, given whether each item differs from the next."""
     return np.flatnonzero(np.concatenate(([True], changes)))
-
-
-def mirror_images(values: Floats, bounds: tuple[float, float], reach: float) -> tuple[Indices, Floats]:
-    """Ascending values with their images in the bounds, and images of images, and the index each comes from."""
-    parts = [(np.arange(values.size), values)]
-    low, high = bounds
-    for bound, outward in ((low, -1), (high, 1)):
-        index, images, mirror = np.arange(values.size), values, bound
-        while np.isfinite(mirror) and abs(mirror - bound) <= reach:
-            index, images = index[::-1], mirror + (mirror - images[::-1])
-            near = np.abs(images - bound) <= reach
-            parts.insert(0 if outward < 0 else len(parts), (index[near], images[near]))
-            mirror += outward * (high - low)
-    return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
-
-
-def fold(values: Floats, bounds: tuple[float, float]) -> Floats:
-    """Values reflected back inside the bounds."""
-    low, high = bounds
-    if np.isfinite(high - low):
-        period = 2 * (high - low)
-        values = np.where((values < low) | (values > high), low + (values - low) % period, values)
-    if np.isfinite(low):
-        values = np.where(values < low, low + (low - values), values)
-    if np.isfinite(high):
-        values = np.where(values > high, high - (values - high), values)
-    return np.clip(values, low, high)

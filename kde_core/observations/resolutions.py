@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats
+from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
 MANY = 30_000
@@ -17,6 +18,10 @@ MANY = 30_000
 SIXTEENTHS = np.linspace(0, 1, 17)
 _CHUNK = 1 << 14
 _STRETCH = 1000
+_MIDDLE_EIGHTH = 0.31  # Its width in a standard normal density.
+_CELLS_PER_WIDTH = 30
+_SPIKE = 6.5 / 2  # Sigmas above both neighbours; the root of a Poisson count has a standard deviation of 1/2.
+_CLOSE_PAIRS = 0.15  # Excess pairs per value from which a scale matters. At 0.27 they outweigh the self-pairs.
 _FEW = 4096
 _FINER = 4
 
@@ -29,7 +34,7 @@ def natural_cell(sixteenths: Floats, size: float) -> float:
         return 0.0
     # The densest eighth of a small sample is dense by chance.
     width = max(float(eighths.min()), float(np.sort(eighths)[eighths.size // 2]) * min(30 / size, 0.7))
-    return float(width / 0.31 * size**-0.2 / 30)
+    return float(width / _MIDDLE_EIGHTH * size**-0.2 / _CELLS_PER_WIDTH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,17 +46,17 @@ class Condensed:
     stretch: Floats
 
 
-def condense(values: Floats, extent: tuple[float, float], bounds: tuple[float, float]) -> Condensed | None:
+def condense(values: Floats, extent: tuple[float, float], boundary: Boundary) -> Condensed | None:
     """Merge values in their natural cell; None if they are too wide or too lumpy for that to serve."""
     probe = _probe(values)
     sixteenths = probe[(SIXTEENTHS * (probe.size - 1)).astype(np.intp)]
     cell, most_cells = natural_cell(sixteenths, values.size), max(1 << 14, values.size // 16)
     if not 0 < sixteenths[12] - sixteenths[4] < cell * most_cells or (probe[8:] == probe[:-8]).any():
         return None
-    sample = merge_unsorted(values, cell, extent, bounds, most_cells)
+    sample = merge_unsorted(values, cell, extent, boundary, most_cells)
     points, counts = sample.values, sample.weights
     roots = np.sqrt(np.concatenate(([0.0], counts, [0.0])))
-    if (roots[1:-1] - np.maximum(roots[:-2], roots[2:])).max() > 3.25:  # A spike of over 6.5 sigmas.
+    if (roots[1:-1] - np.maximum(roots[:-2], roots[2:])).max() > _SPIKE:
         return None
     densest = int(counts.argmax())
     half = cell * math.ceil(_STRETCH / counts[densest]) / 2
@@ -69,7 +74,7 @@ def _where(values: Floats, test: Callable[[Floats], NDArray[np.bool_]]) -> Float
 
 
 def merge_unsorted(
-    values: Floats, cell: float, extent: tuple[float, float], bounds: tuple[float, float], most_cells: int
+    values: Floats, cell: float, extent: tuple[float, float], boundary: Boundary, most_cells: int
 ) -> Sample:
     """Merge values as ``Sample.merged`` does. Only those outside the fullest ``most_cells`` cells are sorted."""
     (least, most), span = extent, cell * most_cells
@@ -82,14 +87,14 @@ def merge_unsorted(
         most = least + span
         outside = np.sort(_where(values, lambda part: (part < least) | (part > most)))
     weights, centres = _cell_moments(values, least, most, cell, bool(outside.size))
-    points = np.clip(least + cell * centres, max(bounds[0], least), min(bounds[1], most))
+    points = np.clip(least + cell * centres, max(boundary.low, least), min(boundary.high, most))
     if outside.size:
         ones = np.ones(outside.size)
         rest = Sample(outside, ones, ones).merged(cell, least)
         at = rest.values.searchsorted(least)
         points = np.concatenate((rest.values[:at], points, rest.values[at:]))
         weights = np.concatenate((rest.weights[:at], weights, rest.weights[at:]))
-    return Sample(points, weights, weights, bounds, cell=cell)
+    return Sample(points, weights, weights, boundary, cell=cell)
 
 
 def _cell_moments(values: Floats, least: float, most: float, cell: float, sift: bool) -> tuple[Floats, Floats]:
@@ -118,9 +123,9 @@ def clump_scale(values: Floats, widest: float, narrowest: float = 0.0) -> float:
     keys, taken = values[first], float(first.sum()) + first.size
     scale, found = widest, math.inf
     wider = values.searchsorted(keys + 4 * scale, "right").sum(dtype=np.float64) - taken
-    while wider > 0.15 * keys.size and scale > max(narrowest, 1e-15 * widest):
+    while wider > _CLOSE_PAIRS * keys.size and scale > max(narrowest, 1e-15 * widest):
         pairs = values.searchsorted(keys + scale, "right").sum(dtype=np.float64) - taken
-        if pairs - wider / 4 > 0.15 * keys.size + 3 * math.sqrt(max(pairs - keys.size / 2, 0)):
+        if pairs - wider / 4 > _CLOSE_PAIRS * keys.size + 3 * math.sqrt(max(pairs - keys.size / 2, 0)):
             found = scale
         wider, scale = pairs, scale / 4
     return found
@@ -170,7 +175,7 @@ class Resolutions:
             return self.exact
         if isinstance(source, Sample):
             return source.merged(cell)
-        merged = merge_unsorted(source, cell, (float(source.min()), float(source.max())), coarse.bounds, size // 8)
+        merged = merge_unsorted(source, cell, (float(source.min()), float(source.max())), coarse.boundary, size // 8)
         return replace(merged, floor=coarse.floor)
 
     def clump_scale(self, widest: float) -> float:

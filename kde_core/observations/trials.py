@@ -13,6 +13,8 @@ from kde_core.checks import as_column, as_positive, as_window
 from kde_core.errors import InputError
 
 _MOST_TRIALS = 10**6
+LEAST_TRIALS = 5
+"""From this many trials on, variances are taken across trials."""
 
 
 @dataclass(frozen=True, eq=False)

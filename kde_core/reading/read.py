@@ -2,23 +2,28 @@
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names, quoted
-from kde_core.reading.formats import read_sheet
+from kde_core.reading.cells.times import DATE_ORDERS
+from kde_core.reading.formats import read_raw
+from kde_core.reading.layout.cleanups import cleaned
+from kde_core.reading.layouts import LAYOUTS, arrange
 from kde_core.reading.limits import MAX_BYTES, check_bytes
 from kde_core.reading.options import ReadOptions
-from kde_core.reading.table import Table
+from kde_core.reading.table import Table, on_one_calendar
+from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
 
-Source = str | bytes | os.PathLike[str] | IO[Any] | tuple[str, bytes | str]
+Readable = str | bytes | os.PathLike[str] | IO[Any] | tuple[str, bytes | str]
 FILE_NAME = re.compile(r"[^\n]*\.[A-Za-z][A-Za-z\d]{1,4}|[^\s,;]*[A-Za-z/\\][^\s,;]*")
 
 
 def read_table(
-    source: Source | list[Source] | None = None,
+    source: Readable | list[Readable] | None = None,
     *,
     text: str | None = None,
     sheet: str | None = None,
@@ -52,24 +57,41 @@ def read_table(
     Left out 1 cell of “mass (g)” (empty or NA): line 4.
     """
     options = ReadOptions(sheet, layout, delimiter, decimal, header, skip, dates, encoding)
+    _check(options)
     if (source is None) == (text is None) or (isinstance(source, list) and not source):
         raise InputError("Give read_table either a source (a path, text, bytes or an open file) or text=.")
     sources = [("", text or "")] if source is None else source if isinstance(source, list) else [source]
-    if len(sources) == 1:
-        name, data = _content(sources[0])
-        return Table.of(name, read_sheet(data, options), options)
     parts = []
     for position, each in enumerate(sources, 1):
         name, data = _content(each)
         try:
-            parts.append(Table.of(name or f"data {position}", read_sheet(data, options), options))
+            parts.append(arrange(name, cleaned(read_raw(data, options)), options))
         except InputError as error:
+            if len(sources) == 1:
+                raise
             raise InputError(f"{name or f'Input {position}'}: {error}") from error
-    names = distinct_names(part.name for part in parts)
-    return Table.of_parts([replace(part, name=name) for part, name in zip(parts, names, strict=True)])
+    if len(parts) > 1:
+        names = distinct_names(part.name or f"data {position}" for position, part in enumerate(parts, 1))
+        parts = [replace(part, name=name) for part, name in zip(parts, names, strict=True)]
+    return Table(on_one_calendar(parts), options)
 
 
-def _content(source: Source) -> tuple[str, bytes | str]:
+def _check(options: ReadOptions) -> None:
+    known: dict[str, Collection[object]] = {
+        "layout": LAYOUTS,
+        "delimiter": DELIMITERS,
+        "decimal": DECIMALS,
+        "dates": DATE_ORDERS,
+        "header": (True, False),
+    }
+    for option, allowed in known.items():
+        if (value := getattr(options, option)) is not None and value not in list(allowed):
+            raise InputError(f"{option} must be one of {', '.join(map(str, allowed))}; not {value!r}.")
+    if options.skip is not None and not (isinstance(options.skip, int) and 0 <= options.skip <= 10**6):
+        raise InputError(f"skip must be a whole number of lines from 0 to a million, not {options.skip!r}.")
+
+
+def _content(source: Readable) -> tuple[str, bytes | str]:
     """A source's name, without folders, and its content."""
     if isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], bytes | str):
         return source

@@ -3,109 +3,115 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kde_core.errors import InputError
 from kde_core.notes import Note
-from kde_core.reading import describing
 from kde_core.reading.cells.accounts import Choice, Omission
 from kde_core.reading.cells.columns import Column, on_one_clock
-from kde_core.reading.cells.raw_table import RawTable
-from kde_core.reading.layout.arrangement import Arrangement, arrange, no_numbers
-from kde_core.reading.layout.cleanups import reshaped
+from kde_core.reading.cells.times import DATE_ORDERS
+from kde_core.reading.layout.arrangement import Arrangement
+from kde_core.reading.layout.guess import best_view
+from kde_core.reading.layouts import LAYOUT_LABELS, LAYOUTS, rearrange
 from kde_core.reading.options import ReadOptions
-from kde_core.reading.select.columns import Name, find
+from kde_core.reading.select.columns import Name, find, unpadded
+from kde_core.reading.select.events import TrialQuery
+from kde_core.reading.select.files import notes_by_file
 from kde_core.reading.select.rows import Rows, take_rows
-from kde_core.reading.select.samples import Samples, take_samples
+from kde_core.reading.select.samples import SampleQuery, Samples, take_samples
 from kde_core.reading.select.trials import Trials, take_trials
+from kde_core.wording import count_of
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Data as `read_table` understood them. With several files, `parts` has the table of each.
+    """Data as `read_table` understood them. `parts` has one entry for each file; the first speaks for all.
 
     Columns are named by their header or by their position from 1. In the methods, None asks for a guess and False
     for no such column.
     """
 
-    name: str
-    sheet: RawTable = field(repr=False)
-    options: ReadOptions = field(repr=False)
-    arrangement: Arrangement = field(repr=False)
-    parts: tuple["Table", ...] = ()
+    parts: tuple[Arrangement, ...]
+    options: ReadOptions
+    _suited: dict[str, tuple[Arrangement, ...]] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, name: str, sheet: RawTable, options: ReadOptions) -> "Table":
-        sheet = reshaped(sheet)
-        arrangement = arrange(sheet, options)
-        numbers = (column.is_numeric and not np.isnan(column.values).all() for column in arrangement.columns)
-        if arrangement.matrix is None and not any(numbers):
-            raise InputError(no_numbers(sheet))
-        return cls(name, sheet, options, arrangement)
-
-    @classmethod
-    def of_parts(cls, parts: Sequence["Table"]) -> "Table":
-        columns = iter(on_one_clock([column for part in parts for column in part.columns]))
-        aligned = tuple(
-            replace(part, arrangement=replace(part.arrangement, columns=tuple(next(columns) for _ in part.columns)))
-            for part in parts
-        )
-        return replace(aligned[0], name=", ".join(part.name for part in parts), parts=aligned)
+    @property
+    def name(self) -> str:
+        """The names of the files."""
+        return ", ".join(part.name for part in self.parts)
 
     @property
     def layout(self) -> str:
         """A key of `LAYOUTS`."""
-        return self.arrangement.layout
+        return self.parts[0].layout
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        return self.arrangement.columns
+        return self.parts[0].columns
+
+    @property
+    def shared_columns(self) -> list[Column]:
+        """The columns that every file has under the same name."""
+        names = [{column.name for column in part.columns} for part in self.parts[1:]]
+        return [column for column in self.columns if all(column.name in own for own in names)]
 
     @property
     def sheets(self) -> tuple[str, ...]:
         """The sheets or variables to pick from."""
-        return self.sheet.sheets
+        return self.parts[0].raw.sheets
 
     @cached_property
     def view(self) -> str:
         """The analysis that suits the data: "density", "rate", "joint" or "classify"."""
-        return describing.view(self)
+        return best_view(self.columns, self.layout)
 
     @cached_property
     def summary(self) -> str:
         """How the input was read, in one line."""
-        return describing.summary(self)
+        first, omissions = self.parts[0], _omissions(self.parts[0])
+        lines = sum(omission.count for omission in omissions if not omission.column)
+        cells = sum(omission.count for omission in omissions if omission.column)
+        lost = " and ".join(count_of(count, noun) for count, noun in ((lines, "line"), (cells, "cell")) if count)
+        what = LAYOUTS[self.layout].describe(first)
+        text = f"{what}; {', '.join(first.raw.account)}{f'; {lost} left out' if lost else ''}."
+        return f"{len(self.parts)} files, each a group. {first.name}: {text}" if self.parts[1:] else text
 
     @cached_property
     def choices(self) -> tuple[Choice, ...]:
         """The guesses, as options of `read_table`."""
-        return describing.choices(self)
+        orders = [column.times.order for column in self.columns if column.times and column.times.order]
+        dates = [Choice("dates", "Dates", order, tuple(DATE_ORDERS.items())) for order in orders[:1]]
+        return (*self.parts[0].raw.choices, Choice("layout", "Layout", self.layout, LAYOUT_LABELS), *dates)
 
-    @cached_property
+    @property
     def notes(self) -> tuple[Note, ...]:
         """Other readings that are plausible, each with the options that give it."""
-        return describing.notes(self)
+        return (
+            tuple(notes_by_file(self.parts, (part.notes for part in self.parts)))
+            if self.parts[1:]
+            else self.parts[0].notes
+        )
 
     @cached_property
     def left_out(self) -> tuple[Omission, ...]:
         """Every line that is not data, and every cell of a numeric column that gives no value."""
-        return describing.left_out(self)
+        return tuple(
+            replace(item, reason=f"{item.reason}, in {part.name}") if self.parts[1:] else item
+            for part in self.parts
+            for item in _omissions(part)
+        )
 
     def preview(self, rows: int = 5, columns: int = 8) -> list[list[str]]:
         """A heading and the first rows, as they were understood."""
-        return describing.preview(self.arrangement, rows, columns)
+        return LAYOUTS[self.layout].preview(self.parts[0], rows, columns)
 
     def suited(self, view: str) -> "Table":
         """The table as a view reads it: bare lines of numbers are trials for "rate", and columns in two dimensions."""
-        if self.parts:
-            return Table.of_parts([part.suited(view) for part in self.parts])
-        layout = describing.layout_for(self, view)
-        if layout == self.layout:
-            return self
-        return replace(self, arrangement=arrange(self.sheet, replace(self.options, layout=layout)))
+        if view not in self._suited:
+            self._suited[view] = on_one_calendar([rearrange(part, self.options, view) for part in self.parts])
+        return self if self._suited[view] == self.parts else Table(self._suited[view], self.options)
 
     def samples(
         self, *, column: Name | Sequence[Name] = None, group: Name = None, weights: Name = None, counts: Name = None
@@ -116,7 +122,8 @@ class Table:
         >>> read_table("a,b\\n1.5,2\\n2.5,").samples(column=["a", "b"]).values
         {'a': array([1.5, 2.5]), 'b': array([2.])}
         """
-        return take_samples(self, column, group, weights, counts)
+        query = SampleQuery(column, group, weights, counts)
+        return take_samples(self.parts, query, lambda part, query: LAYOUTS[part.layout].samples(part, query))
 
     def trials(
         self,
@@ -141,7 +148,8 @@ class Table:
         >>> read_table("0.1 0.4\\n\\n0.2 0.3 0.9").trials().conditions
         {'time': [array([0.1, 0.4]), array([], dtype=float64), array([0.2, 0.3, 0.9])]}
         """
-        return take_trials(self.suited("rate"), column, trial, group, onsets, period, window, trial_count, times, unit)
+        query = TrialQuery(column, trial, group, onsets, period, window, trial_count, times, unit)
+        return take_trials(self.suited("rate").parts, query, lambda part, *how: LAYOUTS[part.layout].events(part, *how))
 
     def rows(
         self,
@@ -157,10 +165,24 @@ class Table:
         >>> read_table("x,y\\n1.5,2\\n2.5,NA\\n3,4").rows().points.tolist()
         [[1.5, 2.0], [3.0, 4.0]]
         """
-        return take_rows(self.suited("joint"), columns, label, weights, count)
+        return take_rows(self.suited("joint").parts, columns, label, weights, count)
 
     def __getitem__(self, name: str | int) -> NDArray[Any]:
         return find(self.columns, name).values
 
     def __repr__(self) -> str:
         return f"<Table: {self.summary}>"
+
+
+def on_one_calendar(parts: Sequence[Arrangement]) -> tuple[Arrangement, ...]:
+    """Several files, with all their dates counted from one midnight."""
+    if len(parts) == 1:
+        return tuple(parts)
+    columns = iter(on_one_clock([column for part in parts for column in part.columns]))
+    return tuple(replace(part, columns=tuple(next(columns) for _ in part.columns)) for part in parts)
+
+
+def _omissions(part: Arrangement) -> list[Omission]:
+    numeric = [column for column in part.columns if column.is_numeric]
+    cells = (column.omissions(part.lines, unpadded(column) if part.layout == "groups" else None) for column in numeric)
+    return [*part.left_out, *chain.from_iterable(cells)]

@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 
 from kde_core.figure import Figure
 from kde_core.figure.json import figure_json
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import Choice
 from kde_core.report.sheet import Sheet
 from kde_core.wording import typeset
-
-if TYPE_CHECKING:
-    from kde_core.reading import Choice
 
 
 @dataclass(frozen=True)
 class Fact:
-    """One labelled figure of the answer, such as ``Fact("N", "272")``."""
+    """One labelled figure of the answer. The page sets "minor" ones small, and its slider moves the "bandwidth"."""
 
     label: str
     text: str
+    role: Literal["bandwidth", "major", "minor"] = "major"
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,8 @@ class Report:
     """Everything that is shown about one analysis.
 
     Attributes:
-        options: The value of every option of the view.
         headline: The answer in one sentence.
-        notes: Sentences; the remedy of a ``Note`` among them holds changes to ``options``.
+        notes: Their remedies are changes to ``options``.
         figures: The main figure first.
         tables: Small tables that are always shown.
         sheets: Large tables by key, the data sheet first.
@@ -56,13 +55,12 @@ class Report:
         methods: A paragraph for a paper, with its references.
         code: Makes Python code that reproduces the result, in which ``kc`` and ``table`` are already defined.
         results: Makes the view's part of the exported JSON; arrays may stand in it.
+        options: The value of every option of the ``view``. The reporter fills in both.
     """
 
-    view: str
-    options: Mapping[str, Any]
     headline: str
     facts: tuple[Fact, ...]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     figures: tuple[Figure, ...]
     methods: str
     code: Callable[[], str]
@@ -71,7 +69,9 @@ class Report:
     sheets: Mapping[str, Download] = field(default_factory=dict)
     slider: Slider | None = None
     automatic: Mapping[str, Any] = field(default_factory=dict)
-    choices: "tuple[Choice, ...]" = ()
+    choices: tuple[Choice, ...] = ()
+    view: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict)
 
     def sheet(self, key: str) -> Sheet:
         """One of ``tables`` or ``sheets``, whole."""
@@ -82,12 +82,9 @@ class Report:
         return {
             "view": self.view,
             "headline": self.headline,
-            "facts": [{"label": fact.label, "text": typeset(fact.text)} for fact in self.facts],
+            "facts": [{**vars(fact), "text": typeset(fact.text)} for fact in self.facts],
             "slider": self.slider and asdict(self.slider),
-            "notes": [
-                {"text": str(note), "action": getattr(note, "action", ""), "remedy": getattr(note, "remedy", {})}
-                for note in self.notes
-            ],
+            "notes": [{"text": str(note), **vars(note)} for note in self.notes],
             "figures": [figure_json(figure) for figure in self.figures],
             "tables": [table.to_json(count=50) for table in self.tables],
             "sheets": [{"key": key, "title": sheet.title} for key, sheet in self.sheets.items()],

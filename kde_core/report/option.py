@@ -1,18 +1,17 @@
-"""How an option is declared, and how its value is read and checked."""
+"""How options are declared, as the typed attributes of a view's settings, and how their values are read and checked."""
 
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any, ClassVar, Literal, Self
 
 from kde_core.errors import InputError
-
-if TYPE_CHECKING:
-    from kde_core.reading import Table
-
+from kde_core.reading.table import Table
 
 Options = Mapping[str, Any]
+"""Values by name, as the page, a link or the command line gives them: not yet checked."""
 Choices = Sequence[tuple[str, str]]
 Kind = Literal["flag", "choice", "choices", "number", "integer", "range", "numbers", "text"]
 Section = Literal["reading", "data", "common", "more", "figure", "hidden"]
@@ -29,10 +28,13 @@ class Option:
         low, high: The limits of a number, included; ``positive`` also excludes 0.
         blank: What leaving it open means.
         private: Whether the value comes from the user's data or describes them, so that no link may hold it.
-        shown: Whether the form shows it, given the table and the other options.
-        conflict: Why the given options cannot stand together; asked with this option set.
+        shown: Whether the form shows it, given the table and the settings.
+        conflict: Why the settings cannot stand together; asked with this option set.
         clears: Options that the form resets when this one changes.
         hints: For each choice, a sentence that the form shows while it is chosen.
+        guessed: Whether it names a column that the reader guesses unless any column is named. "None" is then a choice.
+        singly: Whether its argument takes one of several choices at a time.
+        place: Options stand in the order of this, which is that of their declaration.
     """
 
     name: str
@@ -41,16 +43,22 @@ class Option:
     kind: Kind
     default: Any = None
     section: Section = "more"
-    choices: "Choices | Callable[[Table, Options], Choices]" = ()
+    choices: Choices | Callable[[Table], Choices] = ()
     low: float = -math.inf
     high: float = math.inf
     positive: bool = False
     blank: str = "automatic"
     private: bool = False
-    shown: "Callable[[Table, Options], bool] | None" = None
-    conflict: Callable[[Options], str | None] | None = None
+    shown: Callable[[Table, Any], object] | None = None
+    conflict: Callable[[Any], str | None] | None = None
     clears: tuple[str, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)
+    guessed: bool = False
+    singly: bool = False
+    place: float = field(default_factory=count().__next__)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        object.__setattr__(self, "name", name)
 
     def parse(self, value: Any) -> Any:
         """The JSON value for what was typed or given; nothing gives the default.
@@ -128,3 +136,57 @@ class Option:
 
     def _refusal(self, wanted: str, value: Any) -> InputError:
         return InputError(f"{self.label} must be {wanted}, not {str(value)[:40]!r}.")
+
+
+def option(label: str, help: str, kind: Kind, default: Any = None, section: Section = "more", **details: Any) -> Any:
+    """Declares an attribute of ``Settings``; the arguments are those of ``Option``."""
+    return Option("", label, help, kind, default, section, **details)
+
+
+class Settings:
+    """Checked values of options, as typed attributes. Values that are not declared are dropped.
+
+    >>> class Tuning(Settings):
+    ...     width: float | None = option("Width", "The kernel's width.", "number")
+    >>> Tuning({"width": "0,5", "window": [0, 1]}).width
+    0.5
+    """
+
+    declared: ClassVar[tuple[Option, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+        cls.declared = tuple(sorted((m for m in members.values() if isinstance(m, Option)), key=lambda m: m.place))
+
+    def __init__(self, given: Options, *, lenient: bool = False) -> None:
+        """If ``lenient``, a value that cannot be read gives way to the default, and conflicts pass."""
+        for each in self.declared:
+            try:
+                setattr(self, each.name, each.parse(given.get(each.name)))
+            except InputError:
+                if not lenient:
+                    raise
+                setattr(self, each.name, each.default)
+        for each in () if lenient else self.declared:
+            if each.conflict and getattr(self, each.name) != each.default and (reason := each.conflict(self)):
+                raise InputError(reason)
+
+    @classmethod
+    def borrowed(cls, name: str, **changes: Any) -> Any:
+        """One of the declarations, for other settings to use."""
+        return replace(getattr(cls, name), **changes)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Every option's value, by name."""
+        return {each.name: getattr(self, each.name) for each in self.declared}
+
+    def changed(self, changes: Options) -> Self:
+        """A copy with other values, which are not checked."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), **changes)
+        return other
+
+    def in_force(self, automatic: Options) -> Self:
+        """A copy in which what was left open has the value that was taken for it."""
+        return self.changed({name: value for name, value in automatic.items() if vars(self).get(name) is None})

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -34,6 +34,18 @@ class Sheet:
     def from_rows(cls, key: str, title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "Sheet":
         """The sheet with these rows."""
         return cls(key, title, tuple(header), tuple(zip(*rows, strict=True)) or tuple(() for _ in header))
+
+    @classmethod
+    def stacked(cls, key: str, title: str, blocks: Iterable[tuple[str, Mapping[str, Any]]], group: str) -> "Sheet":
+        """Named blocks of columns, one under another. With a ``group`` heading, the first column holds the names."""
+        sized = [(name, block, len(next(iter(block.values())))) for name, block in blocks]
+        columns: dict[str, SheetColumn] = {}
+        for heading in dict.fromkeys(heading for _, block, _ in sized for heading in block):
+            parts = [block.get(heading, np.full(size, np.nan)) for _, block, size in sized]
+            arrays = all(isinstance(part, np.ndarray) for part in parts)
+            columns[heading] = np.concatenate(parts) if arrays else [cell for part in parts for cell in part]
+        names = {group: [name for name, _, size in sized for _ in range(size)]} if group else {}
+        return cls(key, title, (*names, *columns), (*names.values(), *columns.values()))
 
     def __len__(self) -> int:
         return max(map(len, self.columns), default=0)

@@ -12,6 +12,7 @@ LIBRARY = HERE.parent
 INSTALLED = (HERE / "page").is_dir()
 SOURCES = HERE / "page" if INSTALLED else LIBRARY.parent
 
+INTERNALS = SOURCES / "static" / "internals"
 _USER_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or Path.home() / ".cache")
 CACHE = Path(os.environ.get("KDE_CACHE") or (_USER_CACHE / "kde-core" if INSTALLED else SOURCES / ".cache")).resolve()
 

@@ -1,14 +1,16 @@
-"""Decides which Python files the page gets, and which of them it loads only on first use."""
+"""The Python files that the page gets, compiled and in the packs that static/internals/packs.js unpacks."""
 
+import gzip
 import json
 import re
+import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from kde_core.site.cache import cached
-from kde_core.site.folders import CACHE, HERE, LIBRARY, SOURCES, Files, flatten, read_folder, write_folder
-from kde_core.site.packs import compiled, compress, pack
-from kde_core.site.toolchain import node_modules, read_zip, wheel_files
+from kde_core.site.folders import CACHE, HERE, INTERNALS, LIBRARY, SOURCES, Files, flatten, read_folder, write_folder
+from kde_core.site.toolchain import CONTENTS, node_modules, pyodide_command, read_zip, run, wheel_files
 
 WHEELS = {
     "numpy": ["numpy==2.6.0"],
@@ -16,25 +18,35 @@ WHEELS = {
     "mat4py": ["mat4py==0.6.0"],
     "openpyxl": ["openpyxl==3.1.5", "et_xmlfile==2.0.0"],
 }
-UNUSED = re.compile(
-    r"\.dist-info/|/tests/|_tests\.cpython|\.(pyi|pxd|h|c|a|pc|ini|md|typed|build)$"
-    r"|^numpy/(f2py|_pyinstaller|conftest|random/_examples|_core/include)"
-)
 
-# Modules that an analysis does not need. They go in the pack "spare", so importing one is slower, never an error.
-SPARE = re.compile(
-    r"""(
-      _pydatetime | _pyio | _pyrepl | __hello__ | __phello__ | antigravity | argparse | bdb | cProfile | cmd | code
-    | compileall | configparser | dbm | difflib | doctest | email | filecmp | fileinput | ftplib | getopt | getpass
-    | gettext | http | imaplib | importlib/metadata | logging/(config|handlers) | mailbox | mimetypes | modulefinder
-    | multiprocessing | netrc | optparse | pdb | pickletools | plistlib | poplib | profile | pstats | pty | pyclbr
-    | pydoc | rlcompleter | sched | shelve | smtplib | socketserver | sqlite3 | symtable | tabnanny | tarfile | this
-    | tomllib | trace | tracemalloc | unittest | urllib/(request|robotparser) | wave | webbrowser | wsgiref | xml
-    | xmlrpc | zipapp | zoneinfo | numpy/testing | pyodide/console
-    | encodings/(?!__init__|aliases|ascii|utf_|latin_1|cp1252|cp437|idna|unicode_escape)\w+
-    )(/|\.pyc$)""",
-    re.VERBOSE,
-)
+
+def compress(content: bytes) -> bytes:
+    """Gzip, with the same result on every run. The page inflates assets itself, so hosts need not compress."""
+    return gzip.compress(content, mtime=0)
+
+
+def pack(files: Mapping[str, bytes]) -> bytes:
+    """One line of JSON with each file's size by its path, then the contents in that order; compressed.
+
+    >>> gzip.decompress(pack({"a.txt": b"one", "b/c.txt": b"two"}))
+    b'{"a.txt": 3, "b/c.txt": 3}\\nonetwo'
+    """
+    index = json.dumps({name: len(content) for name, content in files.items()})
+    return compress(b"".join([index.encode(), b"\n", *files.values()]))
+
+
+def compiled(what: str, files: Files, *, docstrings: bool, library: Sequence[Path] = ()) -> Files:
+    """`files` with bytecode in place of source, which makes Python start about three times as fast.
+
+    `library` holds the packs that the compiler itself runs on, once there are any.
+    """
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_folder(folder, {"bytecode.py": (INTERNALS / "bytecode.py").read_bytes()})
+        write_folder(folder / "files", files)
+        arguments = ["files", "0" if docstrings else "2"]
+        run(f"Compiling {what}", pyodide_command("bytecode", arguments, mounts={"/job": folder}, packs=library))
+        return read_folder(folder / "files")
 
 
 @dataclass(frozen=True)
@@ -48,9 +60,13 @@ class Runtime:
 def runtime() -> Runtime:
     """Everything that the page's worker loads, built if need be."""
     pyodide = node_modules() / "pyodide"
-    recipe = [(HERE / name).read_bytes() for name in ("runtime.py", "packs.py", "bytecode.py")]
+    recipe = [path.read_bytes() for path in (HERE / "runtime.py", INTERNALS / "bytecode.py")]
     version = (pyodide / "package.json").read_bytes()
-    others = cached(CACHE / "runtime", [version, *recipe], lambda folder: write_folder(folder, _third_party(pyodide)))
+    others = cached(
+        CACHE / "runtime",
+        [version, repr(CONTENTS), *recipe],
+        lambda folder: write_folder(folder, _third_party(pyodide)),
+    )
 
     own = own_files()
 
@@ -67,24 +83,28 @@ def runtime() -> Runtime:
 def own_files() -> Files:
     """This project's Python files and data that run in the page."""
     files = read_folder(LIBRARY, "kde_core/") | read_folder(SOURCES / "app", "app/")
-    files |= {path.name: path.read_bytes() for path in sorted((SOURCES / "static" / "engine").glob("*.py"))}
+    files |= {
+        path.name: path.read_bytes()
+        for path in (SOURCES / "static" / "engine" / "bridge.py", INTERNALS / "generated.py")
+    }
     return {name: content for name, content in files.items() if not name.startswith(("kde_core/site", "kde_core/cli"))}
 
 
 def _third_party(pyodide: Path) -> Files:
-    sources = {"library": read_zip(pyodide / "python_stdlib.zip")}
+    unused, spares = (re.compile(CONTENTS[name], re.VERBOSE) for name in ("unused", "spare"))
+    sources = {"library": read_zip(pyodide / CONTENTS["library"])}
     sources |= {name: wheel_files(*requirements) for name, requirements in WHEELS.items()}
-    wanted = {path: content for files in sources.values() for path, content in files.items() if not UNUSED.search(path)}
-    wanted |= {f"numpy/_core/{name}.py": b"" for name in ("_add_newdocs", "_add_newdocs_scalars")}  # only docstrings
+    wanted = {path: content for files in sources.values() for path, content in files.items() if not unused.search(path)}
+    wanted |= dict.fromkeys(CONTENTS["emptied"], b"")
     packs: dict[str, Files] = {name: {} for name in [*sources, "spare"]}
     deferred = {name: name for name in WHEELS if name != "numpy"}
     for path, content in compiled("Python's library and NumPy (once)", wanted, docstrings=False).items():
-        if spare := SPARE.match(path):
+        if spare := spares.match(path):
             deferred[spare[1].replace("/", ".")] = home = "spare"
         else:
             home = next(name for name, files in sources.items() if path in files or path.removesuffix("c") in files)
         packs[home][path] = content
     return {f"{name}.bin": pack(files) for name, files in packs.items()} | {
-        "interpreter.bin": compress((pyodide / "pyodide.asm.wasm").read_bytes()),
+        "interpreter.bin": compress((pyodide / CONTENTS["interpreter"]).read_bytes()),
         "deferred.json": json.dumps(deferred).encode(),
     }

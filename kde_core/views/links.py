@@ -2,17 +2,19 @@
 
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from kde_core.errors import InputError
 from kde_core.examples import EXAMPLES
-from kde_core.report.option import Option, Options
-from kde_core.views.registry import VIEWS, declared
+from kde_core.report.option import Option, Options, Settings
+from kde_core.views.registry import TABS, view_named
 
 LINK_VERSION = 1
 LONGEST = 20_000
+INCOMPLETE = "This link is incomplete; copy the whole address again."
 
 
 def to_link(view: str, options: Options, example: str | None = None) -> str:
@@ -21,16 +23,14 @@ def to_link(view: str, options: Options, example: str | None = None) -> str:
     >>> to_link("density", {"kernel": "boxcar", "log": True, "column": ["salary"], "title": "Ward 4"})
     'v=1&view=density&kernel=boxcar&log=true'
     """
-    pairs = {"v": str(LINK_VERSION), "view": view}
-    if example in EXAMPLES:
-        pairs["example"] = example
-    for option in declared(view):
+    pairs = {"example": example} if example in EXAMPLES else {}
+    for each in view_named(view).settings.declared:
         with suppress(InputError):  # what cannot be read may be anything, so it stays out
-            value = option.parse(options.get(option.name))
-            if value != option.default and _public(option, value, pairs.get("example")):
+            value = each.parse(options.get(each.name))
+            if value != each.default and _public(each, value, pairs.get("example")):
                 bare = isinstance(value, str) and _decoded(value) == value
-                pairs[option.name] = value if bare else json.dumps(value, separators=(",", ":"))
-    return urlencode(pairs, safe=",")
+                pairs[each.name] = value if bare else json.dumps(value, separators=(",", ":"))
+    return write_link(view, pairs)
 
 
 def from_link(fragment: str) -> dict[str, Any]:
@@ -39,14 +39,31 @@ def from_link(fragment: str) -> dict[str, Any]:
     >>> from_link("#v=1&view=rate&window=[0,2]")
     {'view': 'rate', 'example': None, 'options': {'window': [0.0, 2.0]}}
     """
+    pairs = read_link(fragment)
+    view, example = pairs.get("view", ""), pairs.get("example")
+    if view not in TABS or (example is not None and example not in EXAMPLES):
+        raise InputError(INCOMPLETE)
+    return {"view": view, "example": example, "options": linked_values(pairs, TABS[view].settings)}
+
+
+def write_link(view: str, pairs: Mapping[str, str]) -> str:
+    """The fragment of a view with these entries."""
+    return urlencode({"v": LINK_VERSION, "view": view, **pairs}, safe=",")
+
+
+def read_link(fragment: str) -> dict[str, str]:
+    """The entries of a fragment whose version is known."""
     pairs = dict(parse_qsl(fragment.removeprefix("#"))) if len(fragment) <= LONGEST else {}
-    version, view, example = pairs.get("v", ""), pairs.get("view", ""), pairs.get("example")
-    if version.isdecimal() and version != str(LINK_VERSION):
+    if not pairs.get("v", "").isdecimal():
+        raise InputError(INCOMPLETE)
+    if pairs["v"] != str(LINK_VERSION):
         raise InputError("This link was made by a newer release; reload the page to update it.")
-    if not version.isdecimal() or view not in VIEWS or (example is not None and example not in EXAMPLES):
-        raise InputError("This link is incomplete; copy the whole address again.")
-    options = {o.name: o.parse(_decoded(pairs[o.name])) for o in declared(view) if o.name in pairs}
-    return {"view": view, "example": example, "options": options}
+    return pairs
+
+
+def linked_values(pairs: Mapping[str, str], kind: type[Settings]) -> dict[str, Any]:
+    """The checked values of those options that the entries give."""
+    return {each.name: each.parse(_decoded(pairs[each.name])) for each in kind.declared if each.name in pairs}
 
 
 def _public(option: Option, value: Any, example: str | None) -> bool:

@@ -1,11 +1,16 @@
 """The library's results drawn by Matplotlib, from the same figures as the page."""
 
-from importlib import import_module
-from types import ModuleType
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from kde_core.curves.curve import Curve
+from kde_core.curves.groups import Groups
+from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
-from kde_core.views.curves.results import figure_of
+from kde_core.figure import Figure
+from kde_core.views.curves.figures.main import main_figure
+from kde_core.views.curves.results import chart_of
+from kde_core.views.registry import VIEWS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,23 +35,33 @@ def plot(*results: Any, ax: "Axes | None" = None, band: bool = False, stack: boo
     >>> kc.plot(kc.density([1, 2, 4, 8]), ax=Figure().add_subplot()).get_ylabel()
     'Density'
     """
-    drawing = matplotlib_drawing()
+    require_matplotlib()
+    from kde_core.figure import matplotlib as drawing
+
     figure = figure_of(results, band=band, stack=stack if ax is None else False)
-    panels = figure.panels
-    main = max(range(len(panels)), key=lambda at: figure.rows[panels[at].row] * figure.columns[panels[at].column])
     if ax is not None:
-        if entries := drawing.draw_panel(ax, panels[main]):
+        if entries := drawing.draw_panel(ax, figure.panels[figure.main]):
             drawing.legend(ax, entries)
         return ax
-    canvas = import_module("matplotlib.pyplot").figure(figsize=(7, 7 * figure.aspect))
-    axes: Axes = drawing.fill(canvas, figure)[main]
-    return axes
+    from matplotlib import pyplot
+
+    return drawing.fill(pyplot.figure(figsize=(7, 7 * figure.aspect)), figure)[figure.main]
 
 
-def matplotlib_drawing() -> ModuleType:
-    """The module that draws figures, which needs an optional package."""
+def figure_of(results: Sequence[Any], *, band: bool = False, stack: bool | None = None) -> Figure:
+    """One figure of curves, histograms, groups and mappings of them; or of one result of another kind."""
+    for view in (
+        VIEWS.values() if len(results) == 1 and not isinstance(results[0], Curve | Histogram | Groups | Mapping) else ()
+    ):
+        if figure := view.figure(results[0]):
+            return figure
+    return main_figure(chart_of(results, band=band, stack=stack), one_panel=True)
+
+
+def require_matplotlib() -> None:
+    """Say how to get the optional package that draws figures, if it is not there."""
     try:
-        return import_module("kde_core.figure.matplotlib")
+        import matplotlib  # noqa: F401
     except ModuleNotFoundError as error:
         raise InputError("Plots need Matplotlib; install it with: pip install matplotlib") from error
 
@@ -55,8 +70,11 @@ def to_html(result: Any) -> str:
     """A result's summary and notes, under its figure if it has one and Matplotlib is installed."""
     image = ""
     with suppress(InputError):
-        drawing, figure, buffer = matplotlib_drawing(), figure_of([result]), io.StringIO()
-        drawing.save(figure, buffer)
+        require_matplotlib()
+        from kde_core.figure.matplotlib import save
+
+        figure, buffer = figure_of([result]), io.StringIO()
+        save(figure, buffer)
         encoded = base64.b64encode(buffer.getvalue().encode()).decode()
         image = f'<img alt="{escape(figure.summary)}" src="data:image/svg+xml;base64,{encoded}">'
     notes = "".join(f"<li>{escape(note)}</li>" for note in getattr(result, "notes", ()))

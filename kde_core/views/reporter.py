@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 
+from kde_core.errors import InputError
 from kde_core.figure import Figure
-from kde_core.reading import Table
+from kde_core.notes import Note
+from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Report
-from kde_core.report.option import Options
-from kde_core.views.curves import report as curves
-from kde_core.views.curves.notes import with_option_remedies
-from kde_core.views.registry import resolve
-
-BUILDERS = {"density": curves.density, "rate": curves.rate, "histogram": curves.histogram}
+from kde_core.report.option import Options, Settings
+from kde_core.report.settings import ViewSettings
+from kde_core.views.registry import view_named
 
 
 class Reporter:
@@ -32,26 +30,35 @@ class Reporter:
         self, table: Table, view: str, options: Options, progress: Callable[[str], None] = lambda stage: None
     ) -> Report:
         """The report of one view. ``progress`` is told each stage that may take long."""
-        options = resolve(view, options)
+        chosen = view_named(view)
+        settings = chosen.settings(options)
         if table is not self._table:
             self._table, self._cache = table, Cache()
         self._cache.progress = progress
-        build = BUILDERS.get(view) or import_module(f"kde_core.views.{view}.report").build
-        report = build(table, options, self._cache)
-        figures = tuple(_titled(figure, options) if figure.key == "main" else figure for figure in report.figures)
-        return replace(report, figures=figures, notes=with_option_remedies(report.notes, view))
+        report = chosen.build(table, settings, self._cache)
+        figures = tuple(_titled(figure, settings) if figure.key == "main" else figure for figure in report.figures)
+        notes = tuple(_with_checked_remedy(note, settings) for note in dict.fromkeys(report.notes))
+        return replace(report, view=view, options=settings.values, figures=figures, notes=notes)
 
 
-def _titled(figure: Figure, options: Options) -> Figure:
-    """The figure with the user's own title and axis labels. The vertical one goes on the largest labelled panel."""
-    labelled = [panel for panel in figure.panels if panel.y.label and panel.y.label not in ("Trial", "Difference")]
-    main = max(labelled or figure.panels, key=lambda panel: figure.rows[panel.row] * figure.columns[panel.column])
+def _with_checked_remedy(note: Note, settings: Settings) -> Note:
+    """A remedy that the view's options cannot express is dropped."""
+    known = {each.name: each for each in settings.declared}
+    try:
+        return note.offering(note.action, {name: known[name].parse(value) for name, value in note.remedy.items()})
+    except (KeyError, InputError):
+        return note.offering()
+
+
+def _titled(figure: Figure, settings: ViewSettings) -> Figure:
+    """The figure with the user's own title and axis labels."""
+    main = figure.panels[figure.main]
     panels = tuple(
         replace(
             panel,
-            x=replace(panel.x, label=options["x_label"] or panel.x.label) if panel.column == main.column else panel.x,
-            y=replace(panel.y, label=options["y_label"] or panel.y.label) if panel is main else panel.y,
+            x=replace(panel.x, label=settings.x_label or panel.x.label) if panel.column == main.column else panel.x,
+            y=replace(panel.y, label=settings.y_label or panel.y.label) if panel is main else panel.y,
         )
         for panel in figure.panels
     )
-    return replace(figure, title=options["title"] or figure.title, panels=panels)
+    return replace(figure, title=settings.title or figure.title, panels=panels)

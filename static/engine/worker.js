@@ -1,11 +1,7 @@
 /** Runs Python. Made from a blob, because only then does the page's content security policy bind it too. */
 
-import { loadPyodide } from "pyodide";
-// @ts-expect-error The package declares no types for this file.
-import createPyodideModule from "pyodide/pyodide.asm.mjs";
-import { info } from "pyodide/pyodide-lock.json";
+import { install, isFromPython, startPyodide } from "../internals/loader.js";
 import { inflate, inflated } from "./inflate.js";
-import { LIBRARY, unpack } from "./packs.js";
 
 /** @import { Attachments, FromWorker, ToWorker } from "./messages.js" */
 
@@ -19,13 +15,6 @@ const installed = new Set();
 let pyodide;
 /** @type {{start(deferred: string): void, answer(...args: unknown[]): string}} */
 let bridge;
-
-/**
- * Told without Pyodide's help, since after a crash every use of it throws.
- * @param {unknown} error
- * @returns {error is import("pyodide/ffi").PythonError}
- */
-const isFromPython = (error) => error instanceof Error && error.name === "PythonError";
 
 /** @param {FromWorker} message */
 const send = (message) => self.postMessage(message);
@@ -43,38 +32,12 @@ async function start(deferred) {
   const interpreter = asset("interpreter");
   const library = asset("library").then(inflated);
   const [numpy, app] = ["numpy", "app"].map(asset);
-  // Pyodide's loader fetches the interpreter and a zipped library. Ours comes as packs, so that zip is empty.
-  self.fetch = async (url) =>
-    String(url).endsWith(".wasm") ? inflate(await interpreter, "application/wasm") : new Response("");
-  // Module workers do not start from a file on disk. Pyodide refuses any other kind, which it knows by this function.
-  Object.assign(self, { importScripts: undefined });
-  // When the interpreter cannot be compiled, the loader only warns, and never settles.
-  const instantiate = WebAssembly.instantiateStreaming;
-  WebAssembly.instantiateStreaming = (...parts) => {
-    const instance = instantiate(...parts);
-    instance.catch(fail);
-    return instance;
-  };
-  pyodide = await loadPyodide({
-    indexURL: "pyodide://runtime/",
-    packageBaseUrl: "pyodide://runtime/",
-    lockFileContents: /** @type {import("pyodide").Lockfile} */ ({ info, packages: {} }),
-    createPyodideModule,
-    env: { PYTHONPATH: LIBRARY },
-    fsInit: async (files) => unpack(files, await library),
-  });
-  Reflect.deleteProperty(self, "fetch");
+  pyodide = await startPyodide(async () => inflate(await interpreter, "application/wasm"), library, fail);
   send({ type: "progress", message: "Loading NumPy", fraction: 0.8 });
-  install(await Promise.all([numpy, app]));
+  install(pyodide, await Promise.all([numpy, app]));
   bridge = pyodide.pyimport("bridge");
   await withPacks(() => bridge.start(deferred));
   send({ type: "answer", answer: "" });
-}
-
-/** @param {Uint8Array[]} packs */
-function install(packs) {
-  for (const pack of packs) unpack(pyodide.FS, pack);
-  pyodide.pyimport("sys").path_importer_cache.clear(); // Python remembers what each folder held
 }
 
 /**
@@ -94,7 +57,7 @@ async function withPacks(call) {
     const names = [...new Set([needed, "spare"])].filter((name) => !installed.has(name));
     const packs = Promise.all(names.map(asset));
     for (const name of names) send({ type: "need", name });
-    install(await packs);
+    install(pyodide, await packs);
     for (const name of names) installed.add(name);
     return withPacks(call);
   }

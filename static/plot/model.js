@@ -18,7 +18,7 @@
  * @typedef {{x: Axis, y: Axis, layers: Layer[], row: number, column: number, title: string,
  *   title_at: "left" | "center" | "right"}} Panel
  * @typedef {{key: string, heading: string, summary: string, panels: Panel[], title: string, rows: number[],
- *   columns: number[], aspect: number}} Figure
+ *   columns: number[], aspect: number, main: number}} Figure
  * @typedef {{x?: Range, y?: Range}} Zoom
  * @typedef {{x: number, y: number, width: number, height: number}} Box
  */
@@ -66,8 +66,4 @@ export function labelsOf(figure) {
 }
 
 /** @param {Figure} figure */
-export function mainPanel({ panels, rows, columns }) {
-  /** @param {Panel} panel */
-  const area = (panel) => rows[panel.row] * columns[panel.column];
-  return panels.reduce((best, panel) => (area(panel) >= area(best) ? panel : best));
-}
+export const mainPanel = ({ panels, main }) => panels[main];

@@ -1,11 +1,10 @@
 /**
- * Colours and type of figures. The first series are Okabe and Ito's colour-blind-safe set, the rest Paul Tol's.
+ * Colours and type of figures. The palettes are those of `kde_core.figure.palette`.
  * @typedef {{series: string[], ink: string, muted: string, text: string, grid: string, halo?: string, font: string,
  *   size: number}} Theme
  */
+import { opening } from "../protocol.js";
 
-const LIGHT = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933", "#882255"];
-const DARK = ["#56b4e9", "#f5873a", "#2fc79b", "#e595c1", "#f0e442", "#7d9bff", "#bbccee", "#bbcc33", "#ff8899"];
 const SCREEN_FONT = '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Helvetica, Arial, sans-serif';
 
 export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
@@ -14,8 +13,8 @@ export const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 export function screenTheme() {
   const size = Math.round(Number.parseFloat(getComputedStyle(document.documentElement).fontSize) * 0.78);
   const colors = darkScheme.matches
-    ? { series: DARK, ink: "#e4e8ee", muted: "#8b96a5", text: "#b4bdc9", grid: "#262e3a", halo: "#181f29" }
-    : { series: LIGHT, ink: "#1c2430", muted: "#7b8593", text: "#4a5565", grid: "#edf0f4", halo: "#ffffff" };
+    ? { ...opening.palettes.dark, text: "#b4bdc9", grid: "#262e3a", halo: "#181f29" }
+    : { ...opening.palettes.light, text: "#4a5565", grid: "#edf0f4", halo: "#ffffff" };
   return { ...colors, font: SCREEN_FONT, size };
 }
 
@@ -26,7 +25,7 @@ export function screenTheme() {
  */
 export function paperTheme(size) {
   const font = "Arial, Helvetica, sans-serif";
-  return { series: LIGHT, ink: "#000000", muted: "#777777", text: "#000000", grid: "", font, size };
+  return { ...opening.palettes.paper, text: "#000000", grid: "", font, size };
 }
 
 /**

@@ -17,7 +17,7 @@ from kde_core.report.cache import Cache
 from tests.app import lesson_oracles as oracle
 from tests.app.lesson_oracles import leading
 
-STEPS = [(lesson, step) for lesson in LESSONS for step, _ in lesson.options[0].choices]
+STEPS = [(lesson, step) for lesson in LESSONS for step in lesson.steps]
 each_step = pytest.mark.parametrize(("lesson", "step"), STEPS, ids=[f"{each.key}-{step}" for each, step in STEPS])
 SEEDS = range(101, 121)
 
@@ -40,7 +40,7 @@ def layers(report, key, panel=0, kind=Line, name=None):
 
 
 def shown_controls(lesson, step):
-    return [option for option in lesson.options[1:] if option.name not in lesson.hidden({"step": step})]
+    return lesson.controls(step)[1:-1]
 
 
 @pytest.mark.parametrize(("shift", "width"), [(0.5, 2), (0, 2), (1, 0.5), (0.37, 1.3), (0.99, 3)])
@@ -268,9 +268,9 @@ def test_every_control_shown_changes_the_scene_even_through_the_cache(lesson, st
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.key)
 def test_buttons_lead_through_every_step_and_set_only_valid_values(lesson):
-    steps = [step for step, _ in lesson.options[0].choices]
+    steps = list(lesson.steps)
     for step, following in itertools.zip_longest(steps, steps[1:]):
-        remedies = [getattr(note, "remedy", {}) for note in scene(lesson.key, step=step).notes]
+        remedies = [note.remedy for note in scene(lesson.key, step=step).notes]
         assert remedies[-1].get("step") == following
         for remedy in filter(None, remedies):
             assert remedy.items() <= scene(lesson.key, **{"step": step, **remedy}).options.items()
@@ -278,7 +278,7 @@ def test_buttons_lead_through_every_step_and_set_only_valid_values(lesson):
 
 def test_names_in_shared_links_stay():
     names = {
-        lesson.key: ([step for step, _ in lesson.options[0].choices], {option.name for option in lesson.options})
+        lesson.key: (list(lesson.steps), {option.name for option in lesson.settings.declared[:-1]})
         for lesson in LESSONS
     }
     assert names == {

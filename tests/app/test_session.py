@@ -41,7 +41,7 @@ def test_the_input_is_read_again_only_for_a_correction(session, monkeypatch):
     monkeypatch.setattr(source, "read_table", lambda **keywords: calls.append(keywords) or read(**keywords))
     ask(session, options={"kernel": "boxcar", "bandwidth": 0.4})
     assert calls == []
-    assert {"label": "N", "text": "290"} in ask(session, options={"skip": "10"})["report"]["facts"]
+    assert {"label": "N", "text": "290", "role": "major"} in ask(session, options={"skip": "10"})["report"]["facts"]
     assert len(calls) == 1
 
 

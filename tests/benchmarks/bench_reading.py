@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kde_core.reading import read_table
+from kde_core.reading.read import read_table
 from tests.benchmarks.harness import Row, best_times, peak_memory
 
 TITLE = "Reading beside np.loadtxt (ratio: our time over its time)"

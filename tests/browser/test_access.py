@@ -2,6 +2,7 @@
 
 import pytest
 
+from kde_core.views.registry import TABS
 from tests.browser.controls import facts, open_view, start_over
 from tests.browser.driving import axe_violations, bandwidth, paste, wait_ready
 
@@ -38,7 +39,7 @@ def test_a_laptop_shows_the_answer_and_its_figure_without_scrolling(open_page):
         assert box["y"] + box["height"] <= 680, view
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", TABS)
 def test_tab_reaches_every_control(page, view):
     start_over(page)
     open_view(page, view)

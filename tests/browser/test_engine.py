@@ -176,3 +176,32 @@ def test_an_interpreter_that_cannot_be_compiled_fails_the_start(open_page, bare_
     page.route("**/interpreter.*", lambda route: route.fulfill(body=bytes(len(route.fetch().body()))))
     page.goto(bare_url)
     assert run(page, "result = 1")["message"].startswith("Python could not start")
+
+
+def test_the_loader_leaves_a_classic_worker_with_its_own_fetch(bare, bare_url):
+    worker = bare.workers[-1]
+    assert worker.url.startswith("blob:")
+    assert worker.evaluate("[typeof importScripts, Object.hasOwn(self, 'fetch')]") == ["undefined", False]
+
+
+def test_unpacked_files_are_not_copies(bare):
+    code = """
+import numpy, pyodide_js
+contents = pyodide_js.FS.lookupPath(numpy.__file__).node.contents
+result = contents.buffer.byteLength / contents.byteLength
+"""
+    assert run(bare, code)["result"] > 100
+
+
+def test_the_start_compiles_no_dataclass_and_needs_no_spare_module(open_page, bare_url):
+    page = open_page(bare_url, wait=False)
+    code = """
+import dataclasses, generated, marshal, os
+stored = len(marshal.loads(generated._STORE.read_bytes()))
+at_start = len(generated._CODE)
+dataclasses.make_dataclass("New", ["never_seen_before"])
+result = [stored, at_start, len(generated._CODE), os.path.exists("/lib/packs/argparse.pyc")]
+"""
+    stored, at_start, afterwards, has_spare = run(page, code)["result"]
+    assert 20 < stored == at_start < afterwards
+    assert not has_spare

@@ -133,7 +133,7 @@ def test_every_step_fits_a_laptop_screen(open_page):
     page = open_page(viewport={"width": 1366, "height": 768})
     for each in LESSONS:
         open_lesson(page, each.key)
-        for step, _ in each.options[0].choices:
+        for step in each.steps:
             set_option(page, "step", step)
             box = page.locator("#result").bounding_box()
             assert box["y"] >= 0 and box["y"] + box["height"] <= 768, (each.key, step)

@@ -15,8 +15,7 @@ OPTIMUM = pytest.approx(kc.select_bandwidth(VALUES).value, rel=1e-6)
 def test_stop_ends_long_work_and_the_input_outlives_it_and_a_crash(open_page):
     page = open_page()
     paste(page, TEXT)
-    page.workers[-1].evaluate("setTimeout(() => { for (;;); }, 100)")
-    page.wait_for_timeout(300)
+    page.workers[-1].evaluate("() => { self.onmessage = () => { for (;;); } }")
     page.check("[name=band]")
     page.click("#stop")
     assert wait_settled(page) == "error"

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.examples import DEFAULTS, EXAMPLES
+from kde_core.examples import EXAMPLES
+from kde_core.views.registry import TABS
 from tests.browser.controls import facts, open_example, open_view, set_option, start_over, state
 from tests.browser.driving import bandwidth, paste
 
@@ -30,11 +31,11 @@ def test_each_example_is_drawn_in_its_view_with_its_credit(page, name):
     assert all(page.locator("figure .summary").all_text_contents())
 
 
-@pytest.mark.parametrize("view", DEFAULTS)
+@pytest.mark.parametrize("view", TABS)
 def test_without_data_a_view_opens_on_its_example(page, view):
     paste(page, "")
     open_view(page, view)
-    assert page.input_value("#examples") == DEFAULTS[view]
+    assert page.input_value("#examples") == TABS[view].example
 
 
 def test_the_users_data_stays_through_every_view(page):

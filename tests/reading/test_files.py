@@ -14,7 +14,7 @@ import openpyxl
 import pytest
 
 from kde_core import InputError, read_table
-from kde_core.reading import limits, required_package
+from kde_core.reading import limits
 
 
 def workbook(**sheets):
@@ -80,7 +80,7 @@ def test_a_workbook_opens_on_the_first_sheet_with_numbers():
         notes=[["Version", 2]], ages=[["Survey 7"], [], [None, "site", "day", "age"], *rows, [None, "a", None, "n/a"]]
     )
     table = read_table(data)
-    assert (required_package(data), table.sheets, table.choices[0].value) == ("openpyxl", ("notes", "ages"), "ages")
+    assert (table.sheets, table.choices[0].value) == (("notes", "ages"), "ages")
     assert {name: sample.tolist() for name, sample in table.samples().values.items()} == {
         "a": [0.125, 1.125],
         '"': [2.125, 3.125],
@@ -132,7 +132,7 @@ def test_a_mat_file_with_a_spike_matrix_and_its_vectors(tmp_path):
     trials = table.trials()
     found = {name: [trial.tolist() for trial in condition] for name, condition in trials.conditions.items()}
     assert found == {"side 0": [[-10], []], "side 1": [[-5, 19], [-3]]}
-    assert (required_package(data), trials.window, set(table.sheets)) == ("mat4py", (-10, 20), {"side", "train", "t"})
+    assert (trials.window, set(table.sheets)) == ((-10, 20), {"side", "train", "t"})
     assert read_table(data, sheet="t").samples().values["t"].tolist() == list(range(-10, 20))
 
 

@@ -152,7 +152,7 @@ def test_rows_keep_unlabelled_rows_and_drop_incomplete_ones():
 def test_every_alternative_of_every_choice_can_be_tried():
     table = read_table(LONG)
     offers = [(lambda **option: read_table(LONG, **option).samples(), table.choices)]
-    offers += [(method, method().choices) for method in (table.samples, table.trials, table.rows)]
+    offers += [(method, method().choices) for method in (table.samples, table.trials)]
     for take, choices in offers:
         for choice in choices:
             assert choice.value in [value for value, _ in choice.alternatives]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from kde_core import InputError, read_table
-from kde_core.reading import LAYOUTS
+from kde_core.reading.layouts import LAYOUTS
 from kde_core.reading.text import parser
 
 PIECES = [

@@ -4,6 +4,8 @@ import numpy as np
 
 import kde_core as kc
 from kde_core.examples import EXAMPLES
+from kde_core.report.form import form
+from kde_core.views.registry import VIEWS
 from kde_core.views.reporter import Reporter
 
 NORMAL = np.random.default_rng(0).normal(size=1000)
@@ -42,3 +44,15 @@ def facts(report):
 def kernel_sum(values, width, at):
     distances = (np.asarray(at)[:, None] - np.asarray(values)) / width
     return np.exp(-0.5 * distances**2).mean(axis=1) / (width * np.sqrt(2 * np.pi))
+
+
+def declared(view):
+    return VIEWS[view].settings.declared
+
+
+def resolve(view, options):
+    return VIEWS[view].settings(options).values
+
+
+def form_of(view, *arguments):
+    return form(VIEWS[view].settings, *arguments)

@@ -1,16 +1,18 @@
 """Whatever the options, awkward data give a whole report or an InputError."""
 
 import json
+import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.report.form import form
-from kde_core.views.export import python_code, to_json
-from kde_core.views.registry import declared
+from kde_core.report.export import python_code, to_json
+from kde_core.views.curves.data.trials import TRIAL_OPTIONS
+from kde_core.views.curves.report import VALUE_OPTIONS
 from kde_core.views.reporter import Reporter
-from tests.report.making import NORMAL, column, long_form
+from tests.report.making import NORMAL, column, declared, form_of, long_form, resolve
 
 TEXTS = [
     "1\n2\n",
@@ -24,6 +26,10 @@ TEXTS = [
     long_form({"a": np.abs(NORMAL[:40]), "b": np.abs(NORMAL[40:70]) * 3}),
     "0.11 0.35\n\n0.12 0.31 0.8\n",
 ]
+UNFIT_DATA = (
+    "only one value|all equal|outside the bounds|log axis needs positive data|at least two trials|cannot be guessed"
+    "|cannot be told apart|makes over 1,000,000 trials"
+)
 TYPED = {
     "bandwidth": [0.01, 50],
     "bin_width": [0.3],
@@ -41,12 +47,16 @@ TYPED = {
 
 
 def random_options(view, random):
+    """Options that the form would let through together. A histogram is of values or of trials."""
     options = {"resamples": 20}
+    other_kind = (VALUE_OPTIONS, TRIAL_OPTIONS)[random.integers(2)] if view == "histogram" else ()
     for option in declared(view):
         fixed = [] if callable(option.choices) else [value for value, _ in option.choices]
         values = [not option.default] if option.kind == "flag" else TYPED.get(option.name, fixed)
-        if values and option.section != "reading" and random.random() < (0.6 if option.name == "method" else 0.25):
-            options[option.name] = values[random.integers(len(values))]
+        wanted = values and option.section != "reading" and option.name not in other_kind
+        if wanted and random.random() < (0.6 if option.name == "method" else 0.25):
+            with suppress(kc.InputError):
+                options = resolve(view, {**options, option.name: values[random.integers(len(values))]})
     return options
 
 
@@ -56,8 +66,9 @@ def attempt(seed):
     table, options = kc.read_table(text=TEXTS[seed % len(TEXTS)]), random_options(view, random)
     try:
         report = Reporter().report(table, view, options)
-    except kc.InputError:
-        assert form(view, table, options)
+    except kc.InputError as error:
+        assert re.search(UNFIT_DATA, str(error)), (seed, error)
+        assert form_of(view, table, options)
         return None
     for figure in json.loads(json.dumps(report.to_json(), allow_nan=False))["figures"]:
         for axis in [panel[side] for panel in figure["panels"] for side in "xy"]:
@@ -65,11 +76,11 @@ def attempt(seed):
     assert json.loads(to_json(report))["series"]
     assert all(report.sheet(key).to_csv() for key in report.sheets)
     assert compile(python_code(report), "script", "exec")
-    assert json.dumps(form(view, table, options, report))
+    assert json.dumps(form_of(view, table, options, report))
     return report
 
 
 @pytest.mark.native
-@pytest.mark.parametrize("first", range(0, 60, 30))
+@pytest.mark.parametrize("first", range(0, 120, 30))
 def test_random_options(first):
-    assert any([attempt(seed) for seed in range(first, first + 30)])  # noqa: C419 (every seed must run)
+    assert sum(attempt(seed) is not None for seed in range(first, first + 30)) >= 21

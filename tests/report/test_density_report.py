@@ -6,7 +6,6 @@ import pytest
 import kde_core as kc
 from kde_core.examples import EXAMPLES, simulated
 from kde_core.figure import Area, Line, Points, Rule, Segments
-from kde_core.views.registry import VIEWS
 from kde_core.views.reporter import Reporter
 from tests.report.making import NORMAL, column, example, facts, figure, kernel_sum, layers, long_form, report_of
 
@@ -23,7 +22,7 @@ def test_the_drawn_curve_is_the_kernel_sum_at_the_optimum():
     assert f"FWHM {2.35482 * report.slider.value:.4g}" in facts(report)["Kernel"]
 
 
-@pytest.mark.parametrize("name", [name for name, chosen in EXAMPLES.items() if chosen.view in VIEWS[:2]])
+@pytest.mark.parametrize("name", [name for name, chosen in EXAMPLES.items() if chosen.view in ("density", "rate")])
 def test_examples_give_json_with_summaries_and_sheets(name):
     report = example(name)
     shown = json.loads(json.dumps(report.to_json(), allow_nan=False))

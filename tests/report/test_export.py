@@ -9,11 +9,11 @@ import pytest
 
 import kde_core as kc
 from kde_core.examples import EXAMPLES
+from kde_core.report.export import python_code, to_json
 from kde_core.report.sheet import Sheet
-from kde_core.views.export import python_code, to_json
 from kde_core.views.links import from_link, to_link
-from kde_core.views.registry import VIEWS, declared, resolve
-from tests.report.making import NORMAL, column, example, report_of
+from kde_core.views.registry import TABS
+from tests.report.making import NORMAL, column, declared, example, report_of, resolve
 
 HOSTILE = "=1+1'); raise SystemExit # \\ <b>"
 FROZEN = Path(__file__).with_name("version_1.json")
@@ -124,7 +124,7 @@ def test_links_restore_examples(name):
     assert (opened["view"], opened["example"], resolve(view, opened["options"])) == (view, name, resolve(view, options))
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", TABS)
 @pytest.mark.parametrize("name", [None, "iris"])
 def test_no_typed_word_reaches_a_link(view, name):
     options = dict.fromkeys((option.name for option in declared(view)), "secret")

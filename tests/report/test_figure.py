@@ -6,8 +6,7 @@ import pytest
 
 from kde_core.figure import Axis, Figure, Line, Panel, Regions
 from kde_core.figure.json import figure_json
-from kde_core.figure.layers import bars, curve_line
-from kde_core.figure.thinning import marks, outline, spaced
+from kde_core.figure.layers import bars, curve_line, marks, outline, spaced
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -7,11 +7,12 @@ import random
 import pytest
 
 import kde_core as kc
-from kde_core.examples import DEFAULTS, EXAMPLES
-from kde_core.reading import READ_OPTIONS
-from kde_core.report.form import form
-from kde_core.views.registry import VIEWS, declared, reading_options, resolve
+from kde_core.examples import EXAMPLES
+from kde_core.reading.options import ReadOptions
+from kde_core.report.settings import reading_options
+from kde_core.views.registry import TABS
 from kde_core.views.reporter import Reporter
+from tests.report.making import declared, form_of, resolve
 
 
 def fields(name, **options):
@@ -19,7 +20,7 @@ def fields(name, **options):
     table, options, report = kc.read_table(text=chosen.text), {**chosen.options, **options}, None
     with contextlib.suppress(kc.InputError):
         report = Reporter().report(table, chosen.view, options)
-    return {field["name"]: field for field in json.loads(json.dumps(form(chosen.view, table, options, report)))}
+    return {field["name"]: field for field in json.loads(json.dumps(form_of(chosen.view, table, options, report)))}
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_bad_values_name_the_cause(options, message):
         resolve("density", options)
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", TABS)
 def test_any_value_is_refused_or_reads_back_as_itself(view):
     draw = random.Random(view)
     scalars = [None, True, False, 0, 2.5, math.inf, math.nan, {}, []]
@@ -76,16 +77,16 @@ def test_any_value_is_refused_or_reads_back_as_itself(view):
 
 def test_every_correction_of_the_reader_is_declared():
     reading = {option.name: option for option in declared("density") if option.section == "reading"}
-    assert set(reading) == set(READ_OPTIONS)
+    assert set(reading) == set(vars(ReadOptions()))
     assert reading_options({"header": False, "skip": "2", "log": True}) == {"header": False, "skip": 2}
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", TABS)
 def test_every_view_has_a_form_with_and_without_a_table(view):
     names = [option.name for option in declared(view)]
     assert len(names) == len(set(names))
-    assert form(view, None, {})
-    assert "title" in fields(DEFAULTS[view])
+    assert form_of(view, None, {})
+    assert "title" in fields(TABS[view].example)
 
 
 def test_senseless_choices_are_disabled_with_the_reason():

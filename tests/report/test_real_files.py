@@ -1,15 +1,12 @@
-"""Real files through the whole way: every offered correction, and the code that reproduces the result."""
-
-import contextlib
+"""Real files through the whole way: the offered columns, each guess as an option, and the reproducing code."""
 
 import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.report.form import form
-from kde_core.views.export import python_code
-from kde_core.views.registry import resolve
+from kde_core.report.export import python_code
 from kde_core.views.reporter import Reporter
+from tests.report.making import form_of
 
 pytestmark = pytest.mark.native
 
@@ -38,8 +35,9 @@ def test_real_files(shared_data, names, view, sizes):
     for one in series:
         np.testing.assert_allclose(made["heights"][one["name"]], one["y"], rtol=1e-12)
 
-    for field in form(view, table, {}, report):
-        for choice in field["choices"][:4] if field["section"] in ("reading", "data") else ():
-            options = resolve(view, {**field["keep"], field["name"]: choice["value"]})
-            with contextlib.suppress(kc.InputError):
-                assert reporter.report(table, view, options).headline
+    for field in form_of(view, table, {}, report):
+        for choice in field["choices"][:4] if field["section"] == "data" else ():
+            assert reporter.report(table, view, {**field["keep"], field["name"]: choice["value"]}).headline
+        if field["section"] == "reading" and field["automatic"] is not None and len(paths) == 1:
+            told = kc.read_table(paths[0], **{field["name"]: field["automatic"]})
+            assert Reporter().report(told, view, {}).headline == report.headline

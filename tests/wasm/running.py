@@ -4,8 +4,7 @@ import subprocess
 
 from kde_core.site.cache import cached
 from kde_core.site.folders import CACHE, SOURCES, write_folder
-from kde_core.site.packs import compiled, pack
-from kde_core.site.runtime import runtime
+from kde_core.site.runtime import compiled, pack, runtime
 from kde_core.site.toolchain import pyodide_command, wheel_files
 
 TOOLS = ["pytest", "iniconfig", "packaging", "pluggy", "pygments", "ssdensity"]

@@ -1,30 +1,32 @@
 """pytest as it runs inside Pyodide. Tests of what exists only natively are skipped, and the summary lists them."""
 
-import re
 import sys
 
 import pytest
 
-NATIVE_ONLY = re.compile(
-    r"No module named '(scipy|pandas|sklearn|matplotlib|KDEpy|PIL|playwright|kde_core\.cli|kde_core\.site)\b"
+NATIVE_ONLY = (
+    "scipy",
+    "pandas",
+    "sklearn",
+    "matplotlib",
+    "KDEpy",
+    "PIL",
+    "playwright",
+    "kde_core.cli",
+    "kde_core.site",
 )
 
 
 class SkipNativeOnly:
-    """A plugin that turns the failed import of a native package into a skip."""
+    """An import hook that skips a test which itself imports a native package. The library's imports still fail."""
 
-    def skip(self, report):
-        if report.failed and (missing := NATIVE_ONLY.search(str(report.longrepr))):
-            report.outcome, report.longrepr = "skipped", (report.fspath, 0, f"Skipped: {missing[1]} is native only")
-        return report
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_make_collect_report(self):
-        return self.skip((yield))
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(self):
-        return self.skip((yield))
+    def find_spec(self, name, path=None, target=None):
+        if name in NATIVE_ONLY:
+            frame = sys._getframe(1)
+            while frame.f_globals["__name__"].startswith(("importlib", "_frozen_importlib")):
+                frame = frame.f_back
+            if frame.f_globals["__name__"].startswith("tests."):
+                pytest.skip(f"{name} is native only", allow_module_level=True)
 
 
 if __name__ == "__main__":
@@ -39,4 +41,5 @@ if __name__ == "__main__":
         "-p",
         "no:faulthandler",
     ]
-    sys.exit(int(pytest.main([*options, *sys.argv[1:]], plugins=[SkipNativeOnly()])))
+    sys.meta_path.append(SkipNativeOnly())
+    sys.exit(int(pytest.main([*options, *sys.argv[1:]])))

@@ -34,3 +34,10 @@ def test_every_shipped_module_imports_or_asks_for_an_extra(name):
         except ModuleNotFoundError as error:
             missing.add(error.name.partition(".")[0])
     assert missing <= {"matplotlib", "bokeh"}
+
+
+def test_a_missing_import_fails_in_the_library_and_skips_in_a_test():
+    with pytest.raises(ModuleNotFoundError):
+        exec("import scipy", {"__name__": "kde_core.curves.curve"})
+    with pytest.raises(pytest.skip.Exception):
+        import scipy  # noqa: F401

@@ -8,9 +8,10 @@ from kde_core.arrays import Floats, Frozen
 from kde_core.estimators.multiscale.cells import CellMoments
 from kde_core.estimators.multiscale.frame import REACH
 from kde_core.estimators.multiscale.ladder import drawing_points
+from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
-_BAND_WIDTH = 0.75
+_BAND_WIDTH = 0.75  # Of the local width, which was itself fitted to the data. `bench coverage` checks it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,24 +26,24 @@ class Balloon(Frozen):
     y: Floats
     bandwidth: Floats
     cells: CellMoments
-    bounds: tuple[float, float]
+    boundary: Boundary
     area: float
 
     @classmethod
-    def of(cls, cells: CellMoments, nodes: Floats, widths: Floats, bounds: tuple[float, float]) -> "Balloon":
+    def of(cls, cells: CellMoments, nodes: Floats, widths: Floats, boundary: Boundary) -> "Balloon":
         """The estimate with these widths at these nodes, both in the cells' frame."""
         frame = cells.frame
         first, last = (np.searchsorted(cells.mean, nodes + side * REACH * widths) for side in (-1, 1))
-        x = frame.drawn(drawing_points(nodes, widths, last > first), bounds)
+        x = frame.drawn(drawing_points(nodes, widths, last > first), boundary)
         at = frame.positions(x)
         bandwidth = np.interp(at, nodes, widths) * frame.unit(at)
         y = cells.sums(x, bandwidth)[0]
         area = float(np.trapezoid(y, x))
-        return cls(x, y / area, bandwidth, cells, bounds, area)
+        return cls(x, y / area, bandwidth, cells, boundary, area)
 
     def evaluate(self, at: Floats) -> Floats:
         """The density at finite positions, in any order; 0 outside the bounds."""
-        inside = (at >= self.bounds[0]) & (at <= self.bounds[1])
+        inside = self.boundary.contains(at)
         density = np.zeros(at.shape)
         density[inside] = self.cells.sums(at[inside], np.interp(at[inside], self.x, self.bandwidth))[0]
         return density / self.area

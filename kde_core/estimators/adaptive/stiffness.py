@@ -3,16 +3,54 @@
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.estimators.adaptive.windows import Window, accumulate
-from kde_core.estimators.multiscale.frame import FINEST
-from kde_core.estimators.multiscale.ladder import LadderLevel, interpolate, locate
+from kde_core.bandwidth.selection import Selection
+from kde_core.estimators.adaptive.balloon import Balloon
+from kde_core.estimators.adaptive.windows import WINDOWS, Window, accumulate
+from kde_core.estimators.multiscale.cells import CellMoments
+from kde_core.estimators.multiscale.frame import FINEST, Frame
+from kde_core.estimators.multiscale.ladder import LadderLevel, build_levels, interpolate, locate
+from kde_core.numerics.sample import Sample
 
-_OPTIMISM = 1.25
+_STIFFNESSES = 2 ** (np.arange(-7, 1) / 2)
+_MANY_NODES = 50_000
+_WIDTHS_AT_ONCE = 1 << 15
+_OPTIMISM = 1.25  # Set on the Marron-Wand and tuning densities; see LocalCosts.cost.
 _RUNGS_AHEAD = 4
 _GROUPS = 16
 _SMALLEST_GROUP = 8
 _GROUP_SPANS = 16
 _CEILING_SLOPE = 0.25
+
+
+def fit_adaptive(sample: Sample, pilot: float, window: str, stiffness: float | None) -> tuple[Balloon, Selection]:
+    """Estimate the density of a sample whose best fixed bandwidth is ``pilot``."""
+    frame = Frame.around(sample, pilot)
+    cells = CellMoments.of(sample, frame)
+    costs = LocalCosts(build_levels(cells), WINDOWS[window])
+    nodes = costs.finest.nodes
+    tried = _STIFFNESSES if len(nodes) < _MANY_NODES else _STIFFNESSES[1::2]
+    if stiffness is not None:
+        tried = np.union1d(tried, [float(stiffness)])
+
+    cost, kept = np.full(len(tried), np.inf), nodes
+    batch = max(_WIDTHS_AT_ONCE // len(nodes), 1)
+    for start in range(0, len(tried), batch):
+        part = slice(start, start + batch)
+        widths = costs.widths(tried[part])
+        cost[part] = costs.cost(widths, tried[part]) / frame.step
+        chosen = int(cost.argmin() if stiffness is None else np.searchsorted(tried, stiffness))
+        if start <= chosen < part.stop:
+            kept = widths[chosen - start]
+
+    estimate = Balloon.of(cells, nodes, kept, sample.boundary)
+    return estimate, Selection(
+        "adaptive",
+        cells.median(estimate.x, estimate.bandwidth),
+        stiffness=float(tried[chosen]),
+        stiffnesses=tried,
+        stiffness_cost=cost,
+        notes=frame.notes(pilot),
+    )
 
 
 class LocalCosts:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
 _MOST_POINTS = 1 << 16
@@ -21,7 +22,7 @@ class Ranks:
 
     values: Floats
     size: float
-    bounds: tuple[float, float]
+    boundary: Boundary
     floor: float
 
     @classmethod
@@ -35,4 +36,4 @@ class Ranks:
         shares = (np.arange(count) + 0.5) * (cumulative[-1] / count)
         index = np.searchsorted(cumulative[:-1], shares)
         spread = values[index] + half[index] * (1 - 2 * (cumulative[index] - shares) / sample.weights[index])
-        return cls(np.maximum.accumulate(np.clip(spread, *sample.bounds)), size, sample.bounds, sample.floor)
+        return cls(np.maximum.accumulate(sample.boundary.clip(spread)), size, sample.boundary, sample.floor)

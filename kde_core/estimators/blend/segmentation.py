@@ -1,4 +1,4 @@
-"""One account of where a density jumps, with a blend fitted between each jump and the next."""
+"""One account of where a density jumps, with the two estimates blended between each jump and the next."""
 
 import math
 from collections.abc import Iterator
@@ -8,13 +8,69 @@ from itertools import pairwise
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
+from kde_core.estimators.blend import constants
 from kde_core.estimators.blend.jumps import Jump
-from kde_core.estimators.blend.piece import Piece, fit_piece
+from kde_core.estimators.blend.mixtures import average_mixtures
+from kde_core.estimators.blend.ranks import Ranks
+from kde_core.estimators.blend.shrinkage import shrink
+from kde_core.estimators.multiscale.cells import GAUSS_PEAK, CellMoments
+from kde_core.estimators.multiscale.frame import Frame
+from kde_core.estimators.multiscale.ladder import build_levels
+from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
-_EDGE_PRICE = 4.5
-_STEP_PRICE = 7.0
+_FEWEST_FOR_MIXTURES = 10
 _BAND_WIDTH = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A density of unit area, in data units.
+
+    Attributes:
+        bandwidth: The width of the kernel that the local estimate amounts to.
+        scores: The penalised log-likelihood of the better estimate, and of the local one.
+    """
+
+    cells: CellMoments
+    x: Floats
+    y: Floats
+    bandwidth: Floats
+    scores: Floats
+
+
+def fit_piece(sample: Sample, pilot: float) -> Piece:
+    """Blend the two estimates of one sample."""
+    frame = Frame.around(sample, pilot)
+    cells = CellMoments.of(sample, frame)
+    shrunk = shrink(build_levels(cells))
+    x = frame.drawn(shrunk.positions, sample.boundary)
+    at = frame.positions(x)
+    unit = frame.unit(at)
+    local = np.interp(at, shrunk.positions, shrunk.density) / unit
+    local /= np.trapezoid(local, x)
+    bandwidth = np.interp(at, shrunk.positions, shrunk.widths) * unit
+
+    size, data = sample.size, frame.values(cells.mean)
+    own = 1.5 * GAUSS_PEAK / np.interp(data, x, bandwidth) * cells.squares / np.maximum(cells.mass, 1e-300)
+    at_data = np.maximum(np.interp(data, x, local), own)
+    score = size * float(cells.mass @ (np.log(at_data) - constants.FREEDOM_PRICE * own / at_data))
+    if size < _FEWEST_FOR_MIXTURES:
+        return Piece(cells, x, local, bandwidth, np.array([score, score]))
+
+    mixtures = average_mixtures(Ranks.of(sample, pilot))
+    # Beyond the range that they were fitted on, the mixtures defer to the local estimate.
+    inside = slice(np.searchsorted(x, mixtures.low), np.searchsorted(x, mixtures.high, "right"))
+    fitted, smooth = mixtures.evaluate(x[inside]) * (local[inside] > 0), local.copy()
+    smooth[inside] = fitted * (np.trapezoid(local[inside], x[inside]) / (np.trapezoid(fitted, x[inside]) or 1))
+    rival = size * float(cells.mass @ np.log(np.interp(data, x, smooth) + at_data / size)) - mixtures.price
+    share = (
+        (1 + math.tanh((rival - score) / constants.PIECE_TEMPERATURE / 2))
+        / 2
+        / (1 + mixtures.parameters / constants.HALF_SHARE_PARAMETERS)
+    )
+    y = local + share * (smooth - local)
+    return Piece(cells, x, y / np.trapezoid(y, x), bandwidth, np.array([max(score, rival), score]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +88,18 @@ class Segmentation:
     @classmethod
     def fit(cls, sample: Sample, pilot: float, jumps: list[Jump | None]) -> "Segmentation":
         """Cut the sample at the jumps, which become reflecting bounds, and fit each part."""
-        ends = [jump.position if jump else sample.bounds[index > 0] for index, jump in enumerate(jumps)]
+        limits = sample.boundary.low, sample.boundary.high
+        ends = [jump.position if jump else limits[index > 0] for index, jump in enumerate(jumps)]
         ends[0], ends[-1] = min(ends[0], sample.values[0]), max(ends[-1], sample.values[-1])
         ranks = [0, *np.searchsorted(sample.values, ends[1:-1]), len(sample.values)]
         if len(ranks) > 2 and min(np.diff(ranks)) < 2:
             return cls(jumps, [], np.full(2, -math.inf))
-        scores = np.full(2, -_STEP_PRICE * (len(jumps) - 2) - _EDGE_PRICE * (bool(jumps[0]) + bool(jumps[-1])))
+        scores = np.full(
+            2, -constants.STEP_PRICE * (len(jumps) - 2) - constants.EDGE_PRICE * (bool(jumps[0]) + bool(jumps[-1]))
+        )
         pieces = []
         for (first, last), bounds in zip(pairwise(ranks), pairwise(ends), strict=True):
-            part = replace(sample.select(slice(first, last)), bounds=bounds)
+            part = replace(sample.select(slice(first, last)), boundary=Boundary(*bounds))
             share, piece = part.total / sample.total, fit_piece(part, pilot)
             pieces.append((share, piece))
             scores += sample.size * share * (piece.scores / part.size + math.log(share))

@@ -7,10 +7,11 @@ from functools import cache
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.estimators.blend import constants
 from kde_core.estimators.multiscale.cells import GAUSS_PEAK
 from kde_core.estimators.multiscale.ladder import WIDTHS, LadderLevel, drawing_points, locate
 
-_DETAIL_NOISE = 0.0475
+_DETAIL_NOISE = 0.0475  # A detail's Poisson variance per point; its kernel's square integrates to 0.045.
 _PSEUDO_COUNT = 3.0
 _NEAR_WINDOW = 0.8
 _REGION_NODES = 150
@@ -71,7 +72,7 @@ def _signal(detail: Floats, count: Floats, window: float) -> Floats:
 
 
 def _gate(signals: list[Floats], count: Floats) -> Floats:
-    """The share of the last detail to keep. The coefficients were fitted to known densities; see docs/blend.md.
+    """The share of the last detail to keep.
 
     Where points are few, the signal three rungs wider tells a real cluster, which stands out there too,
     from points that lie close by chance.
@@ -79,8 +80,11 @@ def _gate(signals: list[Floats], count: Floats) -> Floats:
     own, wider, much_wider = (signals[max(len(signals) - 1 - back, 0)] for back in (0, 1, 3))
     occupied = count / (1 + count) + 1e-6
     regional = _box(occupied * np.minimum(own, _STRONGEST)) / _box(occupied)
-    sparse = (9.1 + 3.4 * np.minimum(much_wider, _STRONGEST)) / np.sqrt(1 + count)
-    evidence = -14.7 + 1.6 * own + 3.3 * wider + 5.2 * regional + sparse
+    sparse = (constants.GATE_SPARSE + constants.GATE_MUCH_WIDER * np.minimum(much_wider, _STRONGEST)) / np.sqrt(
+        1 + count
+    )
+    evidence = constants.GATE_INTERCEPT + constants.GATE_OWN * own + constants.GATE_WIDER * wider
+    evidence = evidence + constants.GATE_REGIONAL * regional + sparse
     ramp = np.clip(0.5 + evidence / 6, 0, 1) * (count > 0)
     return np.asarray(ramp * ramp * (3 - 2 * ramp))
 

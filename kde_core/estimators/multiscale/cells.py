@@ -39,7 +39,7 @@ class CellMoments:
     @classmethod
     def of(cls, sample: Sample, frame: Frame) -> "CellMoments":
         """The finest cells of a sample."""
-        positions = np.clip(frame.positions(sample.values), *frame.bounds)
+        positions = frame.boundary.clip(frame.positions(sample.values))
         mean, variance, mass, squares = _merged(positions, None, sample.weights, sample.squares, _CELL)
         total = mass.sum()
         return cls(frame, _CELL, mean, variance, mass / total, squares / total**2)
@@ -66,7 +66,7 @@ class CellMoments:
             chosen = np.flatnonzero(levels == level)
             if len(chosen):
                 own = at[chosen]
-                images = [own, *self.frame.images(own, REACH * widths[chosen].max())]
+                images = [own, *self.frame.boundary.images(own, REACH * widths[chosen].max())]
                 parts = cells._open_sums(np.concatenate(images), np.tile(widths[chosen], len(images)))
                 plain[chosen], second[chosen] = parts.reshape(2, len(images), -1).sum(axis=1)
             cells = cells.coarser

@@ -8,6 +8,8 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample, run_starts
 
 FINEST = 2.0
@@ -35,13 +37,13 @@ class Frame:
 
     Attributes:
         levels: The number of lattices, each with twice the step of the one before.
-        bounds: The reflecting bounds as positions. A finite bound is a node of every lattice.
+        boundary: The limits, as positions. A finite one is a node of every lattice.
     """
 
     origin: float
     step: float
     levels: int
-    bounds: tuple[float, float]
+    boundary: Boundary
 
     @classmethod
     def around(cls, sample: Sample, pilot: float) -> "Frame":
@@ -56,25 +58,23 @@ class Frame:
         widest = min(max(widest, 4 * step), step * 2.0**_MOST_LEVELS)
 
         # A bound that no kernel reaches changes nothing, and would cost the lattice its precision.
-        low, high = sample.bounds
+        low, high = sample.boundary.low, sample.boundary.high
         near, far = 4 * REACH * widest, step * _LINEAR_RANGE / 2
         low = low if low > max(values[0] - near, middle - far) else -math.inf
         high = high if high < min(values[-1] + near, middle + far) else math.inf
         levels = math.ceil(math.log2(widest / step / FINEST))
         if math.isfinite(high - low):
             steps, most_levels = _divided((high - low) / step, (high - low) / max(sample.floor / FINEST, step / 2))
-            return cls(low, (high - low) / steps, min(levels, most_levels), (0.0, steps))
+            return cls(low, (high - low) / steps, min(levels, most_levels), Boundary(0.0, steps))
         origin = low if math.isfinite(low) else high if math.isfinite(high) else middle
-        return cls(origin, step, levels, (low - origin, high - origin))
+        return cls(origin, step, levels, Boundary(low - origin, high - origin))
 
-    def notes(self, pilot: float) -> tuple[str, ...]:
+    def notes(self, pilot: float) -> tuple[Note, ...]:
         """What to tell the user if the ladder had to start well above the pilot."""
         if self.step * FINEST < 2 * pilot:
             return ()
-        return (
-            f"The data vary on too many scales to resolve detail narrower than {self.step * FINEST:.3g}. "
-            "If they span orders of magnitude, use a log axis.",
-        )
+        text = f"The data vary on too many scales to resolve detail narrower than {self.step * FINEST:.3g}."
+        return (Note("resolution", f"{text} If they span orders of magnitude, use a log axis."),)
 
     def positions(self, values: Floats) -> Floats:
         """Values in the data's unit, as positions."""
@@ -91,10 +91,10 @@ class Frame:
         values: Floats = self.origin + np.clip(positions, -_LINEAR_RANGE, _LINEAR_RANGE) * self.unit(positions)
         return values
 
-    def drawn(self, positions: Floats, bounds: tuple[float, float]) -> Floats:
+    def drawn(self, positions: Floats, boundary: Boundary) -> Floats:
         """Ascending positions as distinct values inside the bounds, with the frame's own bounds exact."""
-        values = np.clip(self.values(positions), *bounds)
-        values[positions == self.bounds[1]] = bounds[1]
+        values = boundary.clip(self.values(positions))
+        values[positions == self.boundary.high] = boundary.high
         return np.asarray(values[run_starts(values[1:] > values[:-1])])
 
     def unit(self, positions: Floats) -> Floats:
@@ -104,20 +104,10 @@ class Frame:
         unit[far] = np.exp(math.log(self.step) + np.abs(positions[far]) / _LINEAR_RANGE - 1)
         return unit
 
-    def images(self, positions: Floats, reach: float) -> list[Floats]:
-        """The mirror images of positions that may lie within ``reach`` of the bounded range."""
-        low, high = self.bounds
-        images = [2 * bound - positions for bound in self.bounds if math.isfinite(bound)]
-        length = high - low
-        for turn in range(1, math.ceil(reach / length / 2) + 1 if reach > length else 1):
-            shift = 2 * turn * length
-            images += [positions - shift, positions + shift, images[0] - shift, images[1] + shift]
-        return images
-
     def echoes(self, positions: Floats, widths: Floats | float, profile: Callable[[Floats], Floats]) -> Floats:
         """The sum, over each position's own images, of ``profile`` at the squared distance in widths."""
         total = np.zeros_like(positions)
-        for image in self.images(positions, REACH * float(np.max(widths))):
+        for image in self.boundary.images(positions, REACH * float(np.max(widths))):
             distance = np.abs(image - positions) / widths
             near = distance < 2 * REACH
             total[near] += profile(distance[near] ** 2)

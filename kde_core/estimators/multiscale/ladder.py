@@ -7,11 +7,10 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.estimators.multiscale.cells import GAUSS_PEAK, CellMoments
 from kde_core.estimators.multiscale.frame import FINEST, Frame
 from kde_core.numerics.grids import sum_by
-from kde_core.numerics.sample import run_starts
 
 WIDTHS = FINEST * np.array([1, math.sqrt(2), 2])
 """A level's two rungs, and the first rung of the next level, in that level's steps."""
@@ -55,22 +54,14 @@ class LadderLevel:
     def own_terms(self) -> Floats:
         """Shape (3, nodes): what a point of share 1 adds to the kernel sum at its own position."""
         widths = self.step * np.sqrt(WIDTHS**2 + _BINNING_VARIANCE)
-        if self.frame.bounds == (-math.inf, math.inf):
+        if not self.frame.boundary.ends:
             return np.broadcast_to(GAUSS_PEAK / widths[:, None], (3, len(self.nodes)))
         echoes = [self.frame.echoes(self.nodes, width, lambda squared: np.exp(-squared / 2)) for width in widths]
         return np.asarray((1 + np.array(echoes)) * (GAUSS_PEAK / widths[:, None]))
 
     @cached_property
     def _reflected(self) -> Floats:
-        closed = [self.nodes[end] == self.frame.bounds[end] for end in (0, -1)]
-        mass = self.mass.copy()
-        mass[0] *= 1 + closed[0]
-        mass[-1] *= 1 + closed[1]
-        if all(closed):
-            return np.pad(mass, _PAD, "reflect")
-        before = mass[_PAD:0:-1] if closed[0] else np.zeros(_PAD)
-        after = mass[-2 : -_PAD - 2 : -1] if closed[1] else np.zeros(_PAD)
-        return np.concatenate([before, mass, after])
+        return self.frame.boundary.padded(self.nodes, self.mass, _PAD)
 
 
 def build_levels(cells: CellMoments) -> list[LadderLevel]:
@@ -83,11 +74,11 @@ def build_levels(cells: CellMoments) -> list[LadderLevel]:
         binned.append((points, mass, squares))
 
     levels: list[LadderLevel] = []
-    nodes = np.array([bound for bound in frame.bounds if math.isfinite(bound)])
+    nodes = np.array(frame.boundary.ends)
     for level, (points, *shares) in reversed(list(enumerate(binned))):
         step = 2.0**level
-        nodes = _union(nodes, _surroundings(points, step))
-        nodes = nodes[np.searchsorted(nodes, frame.bounds[0]) : np.searchsorted(nodes, frame.bounds[1], "right")]
+        nodes = distinct_values(np.append(nodes, _surroundings(points, step)))
+        nodes = nodes[np.searchsorted(nodes, frame.boundary.low) : np.searchsorted(nodes, frame.boundary.high, "right")]
         spread = np.zeros((2, len(nodes)))
         spread[:, np.searchsorted(nodes, points)] = shares
         levels.append(LadderLevel(frame, step, nodes, *spread))
@@ -133,11 +124,6 @@ def _surroundings(points: Floats, step: float) -> Floats:
     last = np.concatenate([points[breaks], points[-1:]]) / step + reach
     counts = (last - first + 1).astype(np.intp)
     return np.asarray((np.repeat(first - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())) * step)
-
-
-def _union(first: Floats, second: Floats) -> Floats:
-    both = np.sort(np.concatenate([first, second]), kind="stable")
-    return both[run_starts(both[1:] != both[:-1])]
 
 
 @cache

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from kde_core.arrays import Frozen, Indices
+from kde_core.arrays import Frozen, Indices, distinct_values
+from kde_core.notes import Note
 from kde_core.wording import count_of
 
 SHOWN = 8
@@ -69,12 +69,6 @@ def listed(names: Sequence[str], most: int = SHOWN) -> str:
     return ", ".join(map(quoted, names[:most])) + (", …" if len(names) > most else "")
 
 
-def distinct_values(values: ArrayLike) -> NDArray[Any]:
-    """Like `np.unique`, which would import `numpy.ma` on the way to the page's first answer."""
-    ordered = np.sort(values, axis=None)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(ordered) else ordered
-
-
 def distinct_names(names: Iterable[str]) -> list[str]:
     """The names, with a number after each repeat.
 
@@ -89,3 +83,8 @@ def distinct_names(names: Iterable[str]) -> list[str]:
             candidate = f"{name} ({repeats[name]})"
         repeats[candidate] = 1
     return list(repeats)
+
+
+def told(omissions: Iterable[Omission]) -> list[Note]:
+    """Each omission as a note."""
+    return [Note("left-out", str(omission)) for omission in omissions]

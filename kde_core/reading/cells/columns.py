@@ -10,10 +10,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Frozen, Indices
+from kde_core.arrays import Floats, Frozen, Indices, distinct_values
 from kde_core.notes import Note
-from kde_core.reading.cells.accounts import Omission, distinct_values, listed, omitted
-from kde_core.reading.cells.names import is_same_unit, split_unit
+from kde_core.reading.cells.accounts import Omission, listed, omitted
+from kde_core.reading.cells.names import axis_title, is_same_unit, split_unit
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Codes, Mask
 from kde_core.reading.cells.times import DAY, EPOCH, SECONDS, Times, read_times
 from kde_core.reading.cells.words import NO_LABEL, NO_NUMBER, READABLE, kind_of, spelled_number, spelled_numbers
@@ -51,9 +51,7 @@ class Column(Frozen):
     @property
     def title(self) -> str:
         """The name with its unit, for an axis."""
-        if self.origin:
-            return f"{self.name} ({self.unit} since {self.origin})"
-        return f"{self.name} ({self.unit})" if self.unit and not split_unit(self.name)[1] else self.name
+        return axis_title(self.name, self.unit if self.origin or not split_unit(self.name)[1] else "", self.origin)
 
     def levels(self) -> tuple[list[str], Indices]:
         """The column's distinct labels, and each row's position among them (-1 where it has none)."""
@@ -173,5 +171,5 @@ def doubts(column: Column) -> list[Note]:
         text = (
             "The clock times start again after midnight and were read as times of one day. Add dates to part the days."
         )
-        return [*column.times.notes, Note(text)]
+        return [*column.times.notes, Note("times", text)]
     return list(column.times.notes)

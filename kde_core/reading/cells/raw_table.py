@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
 from kde_core.notes import Note
-from kde_core.reading.cells.accounts import Choice, Omission
+from kde_core.reading.cells.accounts import Choice, Omission, omitted
 from kde_core.reading.cells.words import tidy
 from kde_core.reading.limits import check_cells
 
@@ -79,6 +79,11 @@ class Cells:
         widths[self.rows[filled]] = filled - self.starts[self.rows[filled]] + 1
         return widths
 
+    @property
+    def filled(self) -> "Cells":
+        """Without the blank rows."""
+        return self if self.widths.all() else self.take_rows(self.widths > 0)
+
     def count(self, marked: Mask) -> Indices:
         """The number of marked cells in each row."""
         return np.bincount(self.rows[marked], minlength=len(self.lengths))
@@ -128,3 +133,21 @@ class RawTable:
     choices: tuple[Choice, ...] = ()
     notes: tuple[Note, ...] = ()
     left_out: tuple[Omission, ...] = ()
+
+    def without_rows(self, dropped: Mask, reason: str) -> "RawTable":
+        """The table less some rows, which are accounted for."""
+        lost = omitted(reason, self.cells.lines[dropped])
+        return replace(self, cells=self.cells.take_rows(~dropped), left_out=(*self.left_out, *lost)) if lost else self
+
+
+def encoded(*parts: NDArray[Any]) -> Cells:
+    """Vectors of numbers, dates or text as cells, one row each."""
+    vocabulary = Vocabulary()
+    numbers, codes = [np.empty(0)], [np.empty(0, np.int32)]
+    for part in parts:
+        numeric = part.dtype.kind in "biuf"
+        values = part / np.timedelta64(1, "s") if part.dtype.kind == "m" else part if numeric else None
+        numbers.append(np.full(len(part), np.nan) if values is None else values.astype(np.float64))
+        codes.append(vocabulary.encode(part.astype(str).tolist()) if values is None else np.zeros(len(part), np.int32))
+    lengths = np.array([len(part) for part in parts], dtype=np.intp)
+    return Cells(np.concatenate(numbers), *vocabulary.finish(np.concatenate(codes)), lengths, np.arange(len(parts)) + 1)

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kde_core.arrays import Floats
-from kde_core.reading.cells.accounts import distinct_values
+from kde_core.arrays import Floats, distinct_values
 from kde_core.reading.cells.columns import Column
 
 _NUMBERED = r"(?: ?(?:id|no|nr|num|number|index|idx|name|code|type|#))?"

@@ -59,10 +59,10 @@ def read_times(words: Sequence[str], order: str | None) -> Times:
     stopwatch = bare and any(int(match["hour"] or 0) > 24 for match in found)
     if stopwatch:
         text = f"{found[0][0]} was read as minutes and seconds. If it is hours and minutes, write {found[0][0]}:00."
-        notes += (Note(text),)
+        notes += (Note("times", text, weight="caution"),)
     elif bare:
         text = f"{found[0][0]} was read as hours and minutes. If it is minutes and seconds, write 0:{found[0][0]}."
-        notes += (Note(text),)
+        notes += (Note("times", text, weight="caution"),)
     days = {date: _midnight(date, order) for date in {match["date"] for match in found} if date}
     seconds = [
         days.get(match["date"], 0.0) + _clock(match) if match and bool(match["date"]) == dated else np.nan
@@ -109,7 +109,9 @@ def _date_order(dates: list[str], order: str | None) -> tuple[str, tuple[Note, .
     if day_first != month_first:
         return "day-first" if day_first > month_first else "month-first", ()
     text = f"Dates such as {dates[0]} were read with the day first; they could have the month first."
-    return "day-first", (Note(text, action="Read the month first", remedy={"dates": "month-first"}),)
+    return "day-first", (
+        Note("date-order", text, weight="caution", action="Read the month first", remedy={"dates": "month-first"}),
+    )
 
 
 def _midnight(date: str, order: str) -> float:

@@ -1,21 +1,41 @@
-"""Telling kinds of file by their first bytes, and handing each to its reader."""
+"""The file formats. Each is told by its first bytes, and gives one of its named tables with typed cells."""
 
 import io
 import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass
 from importlib import import_module
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.raw_table import RawTable
-from kde_core.reading.formats.arrays import from_variables, load_npy, load_npz
-from kde_core.reading.formats.matlab import load_mat
-from kde_core.reading.formats.workbook import read_workbook
+from kde_core.reading.formats.arrays import read_npy, read_npz
+from kde_core.reading.formats.matlab import read_mat
+from kde_core.reading.formats.workbook import read_xlsx
 from kde_core.reading.limits import check_bytes
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.delimited import read_text
 
-PACKAGES = {".xlsx": "openpyxl", ".mat": "mat4py"}
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file: its name in messages, its signature, its reader, and the optional package that this imports."""
+
+    name: str
+    matches: Callable[[bytes], bool]
+    read: Callable[[bytes, ReadOptions], RawTable]
+    package: str = ""
+
+
+_ZIP = b"PK\x03\x04"
+FORMATS = (
+    Format(".xlsx", lambda data: data.startswith(_ZIP) and b"xl/workbook.xml" in data, read_xlsx, "openpyxl"),
+    Format(".mat", lambda data: data.startswith(b"MATLAB 5") and data[126:128] in (b"IM", b"MI"), read_mat, "mat4py"),
+    Format(".npz", lambda data: data.startswith(_ZIP) and b".npy" in data[:400], read_npz),
+    Format(".npy", lambda data: data.startswith(b"\x93NUMPY"), read_npy),
+)
 REFUSED = {
+    _ZIP: "This is a zip archive, or a spreadsheet other than .xlsx. Unpack it, or save it as .xlsx or CSV.",
     b"\xd0\xcf\x11\xe0": "This is an old .xls workbook, or has a password. Save it as an unprotected .xlsx or as CSV.",
     b"MATLAB 7.3": "This is a version 7.3 .mat file (HDF5). In MATLAB, save it again with save(name, '-v7').",
     b"\x89HDF": "This is an HDF5 file, which cannot be read. Save the data as CSV, .npy or a version 7 .mat file.",
@@ -28,62 +48,37 @@ REFUSED = {
 }
 
 
-def required_package(data: bytes) -> str | None:
-    """The optional package that reading these bytes will import, if any.
-
-    >>> required_package(b"1 2 3") is None
-    True
-    """
-    return PACKAGES.get(_file_type(data))
-
-
-def read_sheet(data: bytes | str, options: ReadOptions) -> RawTable:
+def read_raw(data: bytes | str, options: ReadOptions) -> RawTable:
     """The cells of a file's content, or of text."""
     check_bytes(len(data))
     if isinstance(data, str):
         return read_text(data, options)
+    for each in FORMATS:
+        if each.matches(data):
+            return _read_binary(each, data, options)
     for start, message in REFUSED.items():
         if data.startswith(start):
             raise InputError(message)
-    file_type = _file_type(data)
-    if not file_type:
-        return read_text(_decoded(data, options.encoding), options)
-    if file_type in PACKAGES:
+    return read_text(_decoded(data, options.encoding), options)
+
+
+def _read_binary(kind: Format, data: bytes, options: ReadOptions) -> RawTable:
+    if kind.package:
         try:
-            import_module(PACKAGES[file_type])
+            import_module(kind.package)
         except ImportError as error:
-            raise InputError(f"Reading {file_type} files needs a package: pip install {PACKAGES[file_type]}") from error
+            raise InputError(f"Reading {kind.name} files needs a package: pip install {kind.package}") from error
     try:
-        return _read_binary(data, file_type, options)
+        if data.startswith(_ZIP):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the file is")
+        return kind.read(data, options)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Zip, XML and binary parsers each have their own ways to fail on a damaged file.
         raise InputError(
-            f"The {file_type} file is damaged ({quoted(str(error))}). Save it again, or as CSV."
+            f"The {kind.name} file is damaged ({quoted(str(error))}). Save it again, or as CSV."
         ) from error
-
-
-def _file_type(data: bytes) -> str:
-    if data.startswith(b"PK\x03\x04"):
-        return ".xlsx" if b"xl/workbook.xml" in data else ".npz" if b".npy" in data[:400] else ".zip"
-    if data.startswith(b"MATLAB 5") and data[126:128] in (b"IM", b"MI"):
-        return ".mat"
-    return ".npy" if data.startswith(b"\x93NUMPY") else ""
-
-
-def _read_binary(data: bytes, file_type: str, options: ReadOptions) -> RawTable:
-    if file_type == ".mat":
-        variables, notes = load_mat(data)
-        return from_variables(variables, options.sheet, notes)
-    if file_type == ".npy":
-        return from_variables(load_npy(io.BytesIO(data), ""), options.sheet)
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the file is")
-    if file_type == ".zip":
-        raise InputError(
-            "This is a zip archive, or a spreadsheet other than .xlsx. Unpack it, or save it as .xlsx or CSV."
-        )
-    return read_workbook(data, options) if file_type == ".xlsx" else from_variables(load_npz(data), options.sheet)
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:

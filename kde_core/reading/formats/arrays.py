@@ -12,17 +12,23 @@ from numpy.typing import NDArray
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Choice, listed, quoted
-from kde_core.reading.cells.raw_table import Cells, RawTable, Vocabulary
+from kde_core.reading.cells.raw_table import Cells, RawTable, encoded
 from kde_core.reading.cells.roles import ONSET, is_clock, is_whole
 from kde_core.reading.layout.guess import is_spike_counts
 from kde_core.reading.limits import check_bytes, check_cells
+from kde_core.reading.options import ReadOptions
 
 Array = NDArray[Any]
 Variable = Array | list[Array]
 """A vector or matrix, or a list of vectors with one trial each."""
 
 
-def load_npy(stream: IO[bytes], name: str) -> dict[str, Variable]:
+def read_npy(data: bytes, options: ReadOptions) -> RawTable:
+    """One array."""
+    return from_variables(_load_npy(io.BytesIO(data), ""), options.sheet)
+
+
+def _load_npy(stream: IO[bytes], name: str) -> dict[str, Variable]:
     """The array, or each field of a structured one. Its header is checked before anything is loaded."""
     first_version = np.lib.format.read_magic(stream) == (1, 0)
     read_header = np.lib.format.read_array_header_1_0 if first_version else np.lib.format.read_array_header_2_0
@@ -38,27 +44,14 @@ def load_npy(stream: IO[bytes], name: str) -> dict[str, Variable]:
     return {field: array[field] for field in dtype.names} if dtype.names else {name: array}
 
 
-def load_npz(data: bytes) -> dict[str, Variable]:
-    """All arrays of an archive."""
+def read_npz(data: bytes, options: ReadOptions) -> RawTable:
+    """An archive of arrays."""
     variables: dict[str, Variable] = {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for member in archive.namelist():
             with archive.open(member) as stream:
-                variables |= load_npy(stream, member.removesuffix(".npy"))
-    return variables
-
-
-def encoded(*parts: Array) -> Cells:
-    """Vectors of numbers, dates or text as cells, one row each."""
-    vocabulary = Vocabulary()
-    numbers, codes = [np.empty(0)], [np.empty(0, np.int32)]
-    for part in parts:
-        numeric = part.dtype.kind in "biuf"
-        values = part / np.timedelta64(1, "s") if part.dtype.kind == "m" else part if numeric else None
-        numbers.append(np.full(len(part), np.nan) if values is None else values.astype(np.float64))
-        codes.append(vocabulary.encode(part.astype(str).tolist()) if values is None else np.zeros(len(part), np.int32))
-    lengths = np.array([len(part) for part in parts], dtype=np.intp)
-    return Cells(np.concatenate(numbers), *vocabulary.finish(np.concatenate(codes)), lengths, np.arange(len(parts)) + 1)
+                variables |= _load_npy(stream, member.removesuffix(".npy"))
+    return from_variables(variables, options.sheet)
 
 
 def from_variables(variables: Mapping[str, Variable], wanted: str | None, notes: Sequence[Note] = ()) -> RawTable:
@@ -69,7 +62,7 @@ def from_variables(variables: Mapping[str, Variable], wanted: str | None, notes:
     }
     if len(usable) < len(variables):
         names = listed([name for name in variables if name not in usable])
-        notes = [*notes, Note(f"Only real vectors and matrices can be read, which leaves out {names}.")]
+        notes = [*notes, Note("unreadable", f"Only real vectors and matrices can be read, which leaves out {names}.")]
     numeric = [name for name, v in usable.items() if isinstance(v, list) or (v.size and v.dtype.kind not in "US")]
     if not numeric:
         raise InputError(" ".join(["The file has no vector or matrix of numbers.", *notes]))

@@ -13,14 +13,16 @@ from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading import limits
 from kde_core.reading.cells.accounts import quoted
-from kde_core.reading.formats.arrays import Array, Variable
+from kde_core.reading.cells.raw_table import RawTable
+from kde_core.reading.formats.arrays import Array, Variable, from_variables
+from kde_core.reading.options import ReadOptions
 
 HEADER_BYTES = 128
 COMPRESSED = 15
 CELL_ARRAY = 1
 
 
-def load_mat(data: bytes) -> tuple[dict[str, Variable], list[Note]]:
+def read_mat(data: bytes, options: ReadOptions) -> RawTable:
     """Each variable is loaded by itself, so that one of an unsupported type does not hide the others."""
     import mat4py
 
@@ -33,11 +35,11 @@ def load_mat(data: bytes) -> tuple[dict[str, Variable], list[Note]]:
         except Exception as error:  # mat4py signals unsupported content with many kinds of exception.
             reason = " ".join(str(error).split()).rstrip(".")
             text = f"The variable {quoted(_name(element, order))} cannot be read ({reason})."
-            notes.append(Note(f"{text} To use it, save it as a full vector or matrix."))
+            notes.append(Note("unreadable", f"{text} To use it, save it as a full vector or matrix."))
             continue
         for name, value in loaded.items():
             variables |= _flattened(name, value, is_cell=_class_and_size(element, order)[0] == CELL_ARRAY)
-    return variables, notes
+    return from_variables(variables, options.sheet, notes)
 
 
 def _elements(data: bytes, order: str) -> Iterator[bytes]:

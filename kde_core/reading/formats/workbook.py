@@ -1,4 +1,4 @@
-"""One sheet of an .xlsx workbook, through openpyxl. Its rows are written as text and read like any other table."""
+"""One sheet of an .xlsx workbook, through openpyxl."""
 
 import io
 import warnings
@@ -14,14 +14,14 @@ from kde_core.reading.cells.raw_table import RawTable
 from kde_core.reading.cells.words import kind_of
 from kde_core.reading.limits import check_cells
 from kde_core.reading.options import ReadOptions
-from kde_core.reading.text.delimited import read_lines
-from kde_core.reading.text.literals import Printed, cell_text
+from kde_core.reading.text.console import cell_text
+from kde_core.reading.text.delimited import read_rows
 
 LAST_ROW = 1_048_576
 ENOUGH_NUMBERS = 5
 
 
-def read_workbook(data: bytes, options: ReadOptions) -> RawTable:
+def read_xlsx(data: bytes, options: ReadOptions) -> RawTable:
     """The wanted sheet, or else the first with numbers. Line numbers are the sheet's row numbers."""
     import openpyxl
 
@@ -33,16 +33,11 @@ def read_workbook(data: bytes, options: ReadOptions) -> RawTable:
         name = options.sheet or _first_with_numbers(sheets)
         if name not in sheets:
             raise InputError(f"The workbook has no sheet {quoted(str(name))}. Choose one of {listed(list(sheets))}.")
-        lines, fractions = [], False
-        for row in islice(_rows(sheets[name]), options.skip, None):
-            fractions = fractions or any(isinstance(value, float) for value in row)
-            lines.append("\t".join(map(cell_text, row)).rstrip("\t"))
-    text = "\n".join(lines).rstrip("\n")
-    fixed = replace(options, delimiter="tab", decimal="point" if fractions else options.decimal)
-    sheet = read_lines(Printed(text), fixed, options.skip or 0)
+        raw = read_rows(list(islice(_rows(sheets[name]), options.skip, None)), options)
     picker = Choice("sheet", "Sheet", name, tuple((title, title) for title in sheets))
-    choices = (picker, *sheet.choices[2 if fractions else 1 :])
-    return replace(sheet, sheets=tuple(sheets), account=(f"sheet {quoted(name)}", *sheet.account), choices=choices)
+    return replace(
+        raw, sheets=tuple(sheets), account=(f"sheet {quoted(name)}", *raw.account), choices=(picker, *raw.choices)
+    )
 
 
 def _rows(sheet: Any) -> Iterator[tuple[object, ...]]:
@@ -54,7 +49,7 @@ def _rows(sheet: Any) -> Iterator[tuple[object, ...]]:
         check_cells(cells)
         if number > LAST_ROW:
             raise InputError(f"The sheet has a row past {LAST_ROW:,}, so the workbook is damaged. Save it again.")
-        yield row if row.count(None) < len(row) else ()
+        yield row[: next((place for place in range(len(row), 0, -1) if row[place - 1] is not None), 0)]
 
 
 def _first_with_numbers(sheets: dict[str, Any]) -> str:

@@ -1,68 +1,53 @@
-"""Tables that were laid out for the eye, rewritten with one observation a row and one variable a column."""
+"""Clean-ups: named steps that take out of a raw table what is not data, and give it one observation a row."""
 
 import re
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
 
 from kde_core.notes import Note
-from kde_core.reading.cells.accounts import Omission, omitted, quoted
+from kde_core.reading.cells.accounts import omitted, quoted
 from kde_core.reading.cells.columns import readable_cells
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, RawTable
 from kde_core.reading.cells.roles import GROUP, ONE_TRIAL, TRIAL
+from kde_core.reading.layout.totals import without_totals
 
 MOST_WORDS = 5000
 NUMBER_LIST = re.compile(r"\[[-+\d.eE, ]*\]")
 NUMBER_RUN = re.compile(r"-?\d*\.\d+(?:(?:[,;] ?| )-?\d*\.?\d+)+")
 
 
-def reshaped(sheet: RawTable) -> RawTable:
-    """The sheet after each rewriting that applies to it."""
-    for step in (
-        _without_repeated_header,
-        _without_margin,
-        _names_joined,
-        _blocks_labelled,
-        _labels_filled,
-        _lists_unpacked,
-    ):
-        sheet = step(sheet) if len(sheet.cells.codes) else sheet
-    return sheet
-
-
-def _without_repeated_header(sheet: RawTable) -> RawTable:
+def _without_repeated_header(raw: RawTable) -> RawTable:
     """Files that were joined, and pages of a report, repeat the header among the data."""
-    cells, header = sheet.cells, sheet.header
+    cells, header = raw.cells, raw.header
     if len(header) < 2 or not all(name in cells.words for name in header):
-        return sheet
+        return raw
     repeated = cells.lengths >= len(header)
     for place, name in enumerate(header):
         repeated[repeated] = cells.codes[cells.starts[repeated] + place] == max(cells.words.index(name), EMPTY)
-    lost = omitted("the header again", cells.lines[repeated])
-    return replace(sheet, cells=cells.take_rows(~repeated), left_out=(*sheet.left_out, *lost))
+    return raw.without_rows(repeated, "the header again")
 
 
-def _without_margin(sheet: RawTable) -> RawTable:
+def _without_margin(raw: RawTable) -> RawTable:
     """Cells to the right of the named columns and of an empty one are remarks, such as a mean."""
-    cells = sheet.cells
-    named = max((place for place, name in enumerate(sheet.header, 1) if name), default=0)
+    cells = raw.cells
+    named = max((place for place, name in enumerate(raw.header, 1) if name), default=0)
     if not named or cells.widths.max() <= named + 1 or np.mean(cells.widths > named) > 0.5:
-        return sheet
+        return raw
     if (cells.codes[cells.starts[cells.lengths > named] + named] != EMPTY).any():
-        return sheet
+        return raw
     inside = cells.places < named
     lost = omitted("not in a named column", cells.lines[cells.rows[~inside & (cells.codes != EMPTY)]], "margin")
-    return replace(
-        sheet, cells=cells.take_cells(inside), header=sheet.header[:named], left_out=(*sheet.left_out, *lost)
-    )
+    return replace(raw, cells=cells.take_cells(inside), header=raw.header[:named], left_out=(*raw.left_out, *lost))
 
 
-def _names_joined(sheet: RawTable) -> RawTable:
+def _names_joined(raw: RawTable) -> RawTable:
     """Where spaces part the cells, “Ben Lee 85” is one name and a number if that makes all lines equally long."""
-    cells = sheet.cells
-    if not sheet.spaced or not 2 < len(cells.words) <= MOST_WORDS or np.ptp(cells.widths[cells.widths > 0]) == 0:
-        return sheet
-    text = readable_cells(cells.numbers, cells.codes, cells.words, sheet.decimal)[1]
+    cells = raw.cells
+    if not raw.spaced or not 2 < len(cells.words) <= MOST_WORDS or np.ptp(cells.widths[cells.widths > 0]) == 0:
+        return raw
+    text = readable_cells(cells.numbers, cells.codes, cells.words, raw.decimal)[1]
     leading = cells.count(text)
     rest = (cells.widths - leading)[cells.widths > 0]
     if (
@@ -71,7 +56,7 @@ def _names_joined(sheet: RawTable) -> RawTable:
         or not leading[cells.widths > 0].all()
         or (cells.places >= leading[cells.rows])[text].any()
     ):
-        return sheet
+        return raw
     words, codes = list(cells.words), cells.codes.copy()
     known = {word: code for code, word in enumerate(words)}
     for start, count in zip(cells.starts[leading > 1], leading[leading > 1], strict=True):
@@ -80,24 +65,24 @@ def _names_joined(sheet: RawTable) -> RawTable:
             known[name] = len(words)
             words.append(name)
         codes[start] = known[name]
-    return replace(sheet, cells=replace(cells, codes=codes, words=words).take_cells(~text | (cells.places == 0)))
+    return replace(raw, cells=replace(cells, codes=codes, words=words).take_cells(~text | (cells.places == 0)))
 
 
-def _blocks_labelled(sheet: RawTable) -> RawTable:
+def _blocks_labelled(raw: RawTable) -> RawTable:
     """One column in which each group or trial stands below its own heading."""
-    cells = sheet.cells
-    if len(sheet.header) != 1 or not 2 < len(cells.words) <= MOST_WORDS or cells.widths.max() != 1:
-        return sheet
-    cells = cells.take_rows(cells.widths > 0)
+    cells = raw.cells
+    if len(raw.header) != 1 or not 2 < len(cells.words) <= MOST_WORDS or cells.widths.max() != 1:
+        return raw
+    cells = cells.filled
     numbers, codes = cells.numbers[cells.starts], cells.codes[cells.starts]
-    readable, heading = readable_cells(numbers, codes, cells.words, sheet.decimal)
-    names = [sheet.header[0], *(cells.words[code] for code in codes[heading])]
+    readable, heading = readable_cells(numbers, codes, cells.words, raw.decimal)
+    names = [raw.header[0], *(cells.words[code] for code in codes[heading])]
     sizes = np.bincount(np.cumsum(heading), weights=readable)
     numbered = len({re.sub(r"\d+|\b[A-Z]\b", "", name) for name in names}) == 1
     gaps = np.diff(cells.lines, prepend=cells.lines[0]) > 1
     after_blanks = gaps[heading].all() and not (gaps & ~heading)[1:][~heading[:-1]].any() and sizes.min() > 1
     if len(names) < 2 or len(set(names)) < len(names) or not (numbered or after_blanks):
-        return sheet
+        return raw
     labels = np.r_[len(cells.words), codes[heading]][np.cumsum(heading)]
     pairs = Cells(
         np.column_stack([np.full(len(codes), np.nan), numbers]).ravel(),
@@ -109,50 +94,50 @@ def _blocks_labelled(sheet: RawTable) -> RawTable:
     header = ("trial", "time") if ONE_TRIAL.fullmatch(names[0].casefold().rstrip(":")) else ("group", "value")
     kept = ~heading | (sizes == 0)[np.cumsum(heading)]  # A heading without values stands for its empty trial.
     return replace(
-        sheet, cells=pairs.take_rows(kept), header=header, account=(*sheet.account, f"{len(names)} headed blocks")
+        raw, cells=pairs.take_rows(kept), header=header, account=(*raw.account, f"{len(names)} headed blocks")
     )
 
 
-def _labels_filled(sheet: RawTable) -> RawTable:
+def _labels_filled(raw: RawTable) -> RawTable:
     """A first column that names each group once, on its first row, as merged cells do."""
-    cells = sheet.cells
-    if len(sheet.header) < 2 or not (cells.codes == EMPTY).any():
-        return sheet
+    cells = raw.cells
+    if len(raw.header) < 2 or not (cells.codes == EMPTY).any():
+        return raw
     firsts = cells.starts[cells.widths > 1]
     filled = cells.codes[firsts] != EMPTY
     named = firsts[filled]
-    shortest = 2 if TRIAL.fullmatch(sheet.header[0].casefold()) else 3  # Rows to a label, on average.
+    shortest = 2 if TRIAL.fullmatch(raw.header[0].casefold()) else 3  # Rows to a label, on average.
     if (
         len(named) < 2
         or not filled[0]
         or len(firsts) < shortest * len(named)
         or (filled[1:] & filled[:-1]).sum() > len(named) / 4
     ):
-        return sheet
-    if any(pattern.fullmatch(sheet.header[0].casefold()) for pattern in (GROUP, TRIAL)):
+        return raw
+    if any(pattern.fullmatch(raw.header[0].casefold()) for pattern in (GROUP, TRIAL)):
         labels = np.where(cells.codes[named] == NUMBER, cells.numbers[named], cells.codes[named] + 0.5).tolist()
     else:
-        text = readable_cells(cells.numbers[named], cells.codes[named], cells.words, sheet.decimal)[1]
+        text = readable_cells(cells.numbers[named], cells.codes[named], cells.words, raw.decimal)[1]
         labels = cells.codes[named][text].tolist()
     if len(set(labels)) < len(named):
-        return sheet
+        return raw
     numbers, codes, above = cells.numbers.copy(), cells.codes.copy(), named[np.cumsum(filled) - 1]
     numbers[firsts], codes[firsts] = numbers[above], codes[above]
-    note = Note(f"Empty cells of {quoted(sheet.header[0])} were given the label above them.")
-    return replace(sheet, cells=replace(cells, numbers=numbers, codes=codes), notes=(*sheet.notes, note))
+    note = Note("merged-labels", f"Empty cells of {quoted(raw.header[0])} were given the label above them.")
+    return replace(raw, cells=replace(cells, numbers=numbers, codes=codes), notes=(*raw.notes, note))
 
 
-def _lists_unpacked(sheet: RawTable) -> RawTable:
+def _lists_unpacked(raw: RawTable) -> RawTable:
     """A last column whose cells hold lists, as pandas saves spike times, becomes a row for each number."""
-    cells, width = sheet.cells, len(sheet.header)
+    cells, width = raw.cells, len(raw.header)
     if width < 2 or len(cells.words) == 2 or cells.widths.max() != width:
-        return sheet
+        return raw
     ends = cells.starts[cells.widths == width] + width - 1
     probe = [cells.words[code] for code in cells.codes[ends[:20]] if code > EMPTY]
     listed = [word for word in probe if NUMBER_LIST.fullmatch(word) or NUMBER_RUN.fullmatch(word)]
-    if sheet.decimal == "comma" or set(listed) <= {"[]"} or len(listed) < max(len(probe), len(ends[:20]) / 2):
-        return sheet
-    cells = cells.take_rows(cells.widths > 0)
+    if raw.decimal == "comma" or set(listed) <= {"[]"} or len(listed) < max(len(probe), len(ends[:20]) / 2):
+        return raw
+    cells = cells.filled
     numbers, codes = cells.grid(width)
     try:
         lists = [
@@ -160,28 +145,53 @@ def _lists_unpacked(sheet: RawTable) -> RawTable:
             for number, code in zip(numbers[:, -1].tolist(), codes[:, -1].tolist(), strict=True)
         ]
     except ValueError:
-        return sheet
+        return raw
     rows = np.repeat(np.arange(len(lists)), list(map(len, lists)))
     numbers, codes = numbers[rows], codes[rows]
     numbers[:, -1], codes[:, -1] = np.concatenate(lists), NUMBER
     unpacked = Cells(numbers.ravel(), codes.ravel(), cells.words, np.full(len(rows), width), cells.lines[rows])
-    return replace(sheet, cells=unpacked, account=(*sheet.account, "a row for each number in a list"))
+    return replace(raw, cells=unpacked, account=(*raw.account, "a row for each number in a list"))
 
 
-def without_prose(cells: Cells, sheet: RawTable) -> tuple[Cells, list[Omission], bool, bool]:
-    """Drop sentences from among lines of numbers. Also: do most lines start with a label, or hold other text?"""
-    top = cells.take_rows(np.arange(len(cells.lengths)) < 200)
+def text_habits(raw: RawTable) -> tuple[bool, bool]:
+    """Do most of the first lines start with a label? Do most hold other text?"""
+    if len(raw.cells.words) == 2:
+        return False, False
+    top = raw.cells.take_rows(np.arange(len(raw.cells.lengths)) < 200)
     used, codes = np.unique(top.codes, return_inverse=True)
-    _, text = readable_cells(top.numbers, codes.astype(np.int32), [cells.words[code] for code in used], sheet.decimal)
+    _, text = readable_cells(top.numbers, codes.astype(np.int32), [top.words[code] for code in used], raw.decimal)
     starts = top.starts[top.widths > 0]
     labelled = len(starts) > 1 and text[starts].mean() > 0.5
     text[starts] = False
-    textual = len(starts) > 1 and np.count_nonzero(top.count(text)) > len(starts) / 2
-    if labelled or textual or not sheet.spaced:
-        return cells, [], bool(labelled), bool(textual)
-    readable, text = readable_cells(cells.numbers, cells.codes, cells.words, sheet.decimal)
+    return bool(labelled), bool(len(starts) > 1 and np.count_nonzero(top.count(text)) > len(starts) / 2)
+
+
+def _without_prose(raw: RawTable) -> RawTable:
+    """Sentences among lines of numbers that have no header."""
+    cells = raw.cells
+    if raw.header or len(cells.words) == 2 or not raw.spaced or any(text_habits(raw)):
+        return raw
+    readable, text = readable_cells(cells.numbers, cells.codes, cells.words, raw.decimal)
     prose = (cells.count(text) >= cells.count(readable)) & (cells.widths > 1)
     prose[prose] = text[cells.starts[prose]]
-    if prose[cells.widths > 0].all():
-        return cells, [], False, False
-    return cells.take_rows(~prose), omitted("text, not data", cells.lines[prose]), False, False
+    return raw if prose[cells.widths > 0].all() else raw.without_rows(prose, "text, not data")
+
+
+CLEANUPS: dict[str, Callable[[RawTable], RawTable]] = {
+    "repeated-header": _without_repeated_header,
+    "margin": _without_margin,
+    "spaced-names": _names_joined,
+    "headed-blocks": _blocks_labelled,
+    "merged-labels": _labels_filled,
+    "lists": _lists_unpacked,
+    "totals": without_totals,
+    "prose": _without_prose,
+}
+
+
+def cleaned(raw: RawTable, off: Collection[str] = ()) -> RawTable:
+    """The table after each clean-up in turn, but for those that are switched `off`."""
+    for name, step in CLEANUPS.items():
+        if name not in off and len(raw.cells.codes):
+            raw = step(raw)
+    return raw

@@ -7,10 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.raw_table import EMPTY, Cells, Mask, RawTable
 from kde_core.reading.cells.roles import is_clock
+from kde_core.reading.layout.cleanups import text_habits
 from kde_core.reading.limits import MAX_TRIALS
 
 WIDEST_BARE_TABLE = 200
@@ -18,7 +20,70 @@ MOST_DEFAULT_GROUPS = 100
 FEWEST_BINS = 20
 
 
-def bare_layout(cells: Cells, *, labelled: bool) -> str | None:
+def first_guess(raw: RawTable) -> str | None:
+    """The layout that the cells alone suggest; None if they form columns, whose roles then settle it."""
+    if layout := _matrix_layout(raw):
+        return layout
+    labelled, textual = (False, False) if raw.header else text_habits(raw)
+    return (
+        None if raw.header or (textual and raw.cells.widths.max() > 1) else _bare_layout(raw.cells, labelled=labelled)
+    )
+
+
+def guess_for_view(raw: RawTable, columns: Sequence[Column], layout: str, view: str) -> str:
+    """What takes the place of a guessed `layout` of bare numbers, once it is known which view they are for."""
+    filled = raw.cells.filled.widths
+    if raw.header or filled.max() < 2:
+        return layout
+    if view in ("joint", "classify") and layout in ("sample", "trials"):
+        return "columns" if len(filled) > 1 and np.mean(filled >= filled.max() - 1) > 0.8 else layout
+    return _rate_layout(raw.cells, columns, layout) if view == "rate" else layout
+
+
+def rival_layouts(raw: RawTable, columns: Sequence[Column], layout: str) -> list[Note]:
+    """Without a header, the same lines can often be read in two ways."""
+    filled = raw.cells.filled.widths
+    if layout.startswith("matrix") and not raw.vectors and min(len(filled), filled.max()) > 1:
+        used, other, turned = ("row", "column", "matrix-columns") if layout == "matrix" else ("column", "row", "matrix")
+        text = f"Each {used} was read as a trial of spike counts; the trials could be the {other}s."
+        return [Note("layout", text, action=f"A trial per {other}", remedy={"layout": turned})]
+    if raw.header or len(filled) < 2 or filled.max() < 2:
+        return []
+    if layout == "sample" and (filled == filled[0]).mean() > 0.9 and filled[-1] == filled[0] <= 200:
+        text = f"The {filled[0]} columns have no header and were read as one sample; they could be separate."
+        return [Note("layout", text, action="Read separate columns", remedy={"layout": "columns"})]
+    if layout == "rows" and filled.min() == filled.max():
+        text = "Each line was read as a group; the columns could be separate variables."
+        return [Note("layout", text, action="Read separate columns", remedy={"layout": "columns"})]
+    if layout in ("columns", "groups") and all(column.kind == "number" for column in columns):
+        text = f"The {len(columns)} columns have no header and were read as separate; they could be one sample."
+        return [Note("layout", text, action="Read one sample", remedy={"layout": "sample"})]
+    return []
+
+
+def best_view(columns: Sequence[Column], layout: str) -> str:
+    """The analysis that suits the data."""
+    values = roles.measured(columns)
+    if layout in ("trials", "matrix", "matrix-columns") or roles.named_like(roles.ONSET, values[1:]):
+        return "rate"
+    if layout == "groups" and roles.ONE_TRIAL.fullmatch(values[0].stem if values else ""):
+        return "rate"
+    timed = len(values) == 1 and bool(roles.EVENT_TIME.fullmatch(values[0].stem))
+    trial = roles.named_like(roles.TRIAL, columns)
+    if timed and ("spike" in values[0].stem or (trial and len(trial.levels()[0]) < len(trial.values))):
+        return "rate"
+    label = roles.grouping(columns, 100)
+    if (
+        label
+        and len(values) > 1
+        and np.count_nonzero(label.levels()[1] < 0) > 0
+        and label.stem in ("class", "label", "species")
+    ):
+        return "classify"
+    return "joint" if [column.stem for column in values] == ["x", "y"] else "density"
+
+
+def _bare_layout(cells: Cells, *, labelled: bool) -> str | None:
     """The layout of numbers without a header; None if they form columns."""
     width = int(cells.widths.max())
     if width == 1 or (np.count_nonzero(cells.widths) == 1 and not labelled):
@@ -122,9 +187,9 @@ def _are_alike(columns: Sequence[Column]) -> bool:
     return bool(low.max() <= high.min() and (high - low).max() <= 3 * (high - low).min())
 
 
-def matrix_layout(sheet: RawTable) -> str | None:
+def _matrix_layout(raw: RawTable) -> str | None:
     """A spike matrix is mostly 0 with some small counts, apart from a leading column or two."""
-    cells = sheet.cells
+    cells = raw.cells.filled
     rows, width = len(cells.lengths), int(cells.widths.max())
     if max(rows, width) < FEWEST_BINS or np.count_nonzero(cells.numbers[:5000] == 0) < 0.3 * len(cells.numbers[:5000]):
         return None
@@ -133,14 +198,14 @@ def matrix_layout(sheet: RawTable) -> str | None:
     grid = cells.grid(width)[0]
     block, timed = grid[:, min(2, width // 2) :], width > 2 and is_clock(grid[:, 0])
     if (
-        (sheet.header and width < 6 and not timed)
+        (raw.header and width < 6 and not timed)
         or np.count_nonzero(block) > 0.5 * block.size
         or not is_spike_counts(block)
     ):
         return None
     if block.max() > 1 and (np.count_nonzero(block) > 0.2 * block.size or rows < 3 or width < FEWEST_BINS):
         return None
-    clocks = [len(vector) for vector in sheet.vectors.values() if is_clock(vector)]
+    clocks = [len(vector) for vector in raw.vectors.values() if is_clock(vector)]
     by_row = width in clocks or (rows not in clocks and (width >= 100 or width >= rows))
     return "matrix" if by_row else "matrix-columns"
 
@@ -149,11 +214,10 @@ def is_spike_counts(values: Floats) -> bool:
     return bool(values.size and values.min() >= 0 and values.max() <= 9 and roles.is_whole(values))
 
 
-def rate_layout(cells: Cells, columns: Sequence[Column], layout: str) -> str:
-    """What takes the place of a guessed `layout` of bare numbers, once they are known to be events."""
+def _rate_layout(cells: Cells, columns: Sequence[Column], layout: str) -> str:
     filled = cells.widths[cells.widths > 0]
     if layout in ("sample", "trials", "columns", "long") and len(filled) > 1 and (filled == filled[0]).all():
-        grid = cells.take_rows(cells.widths > 0).grid(int(filled[0]))[0]
+        grid = cells.filled.grid(int(filled[0]))[0]
         if grid.shape[1] > 3 and np.isin(grid, (0, 1)).all():
             return "matrix"
         if is_clock(grid[:, 0]) and np.isin(grid[:, 1:], (0, 1)).all() and grid[:, 1:].mean() < 0.5:

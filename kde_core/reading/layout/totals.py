@@ -1,13 +1,13 @@
 """Rows that sum up the data, such as totals and means, found by their label or by their arithmetic."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.notes import Note
-from kde_core.reading.cells.accounts import Omission, omitted
-from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, Mask
+from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, Mask, RawTable
 
 SUMMARY = re.compile(
     r"(?i)(?:(?:grand|sub|class|overall|column|sample|group) ?)?(?:totals?|totale|sum|summe|somme|suma|gesamt|mean"
@@ -22,16 +22,17 @@ MOST_SUBTOTAL_WORDS = 5000
 SURE_SUM = 8  # With fewer values above it, a last value may equal their sum by chance, as in 1, 2, 3, 4, 10.
 
 
-def without_totals(cells: Cells) -> tuple[Cells, list[Omission], list[Note]]:
+def without_totals(raw: RawTable) -> RawTable:
     """Drop the summary rows. A last value that may or may not be a total stays, with a note."""
+    cells = raw.cells
     if len(cells.numbers) == len(cells.lengths) and not cells.codes.any() and not _may_end_in_sum(cells):
-        return cells, [], []
+        return raw
     kept = ~_subtotals(cells)
     rows = np.flatnonzero(cells.widths)
     footer = _labelled_footer(cells, rows)
     footer, notes = (footer, []) if footer else _unlabelled_footer(cells, rows)
     kept[rows[len(rows) - footer :]] = False
-    return cells.take_rows(kept), omitted("a total or other summary", cells.lines[~kept]), notes
+    return replace(raw, notes=(*raw.notes, *notes)).without_rows(~kept, "a total or other summary")
 
 
 def _may_end_in_sum(cells: Cells) -> bool:
@@ -98,7 +99,13 @@ def _unlabelled_footer(cells: Cells, rows: Indices) -> tuple[int, list[Note]]:
     if all(_is_sum(value, column) for value, column in pairs):
         if apart or (len(rows) - 1) * len(pairs) >= SURE_SUM:
             return count, []
-        return 0, [Note(f"Line {cells.lines[rows[-1]]} is the sum of the lines above it. If it is a total, remove it.")]
+        return 0, [
+            Note(
+                "total",
+                f"Line {cells.lines[rows[-1]]} is the sum of the lines above it. If it is a total, remove it.",
+                weight="caution",
+            )
+        ]
     return (count if apart and all(_is_mean(value, column) for value, column in pairs) else 0), []
 
 

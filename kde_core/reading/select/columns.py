@@ -1,28 +1,22 @@
-"""Finding the columns that the user names, and what samples, trials and rows share in using them."""
+"""Finding the columns that the user names, splitting rows by them, and offering the others."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import PurePath
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from kde_core.arrays import Indices
+from kde_core.arrays import Indices, distinct_values
 from kde_core.errors import InputError
+from kde_core.groups import split_rows
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, Omission, distinct_names, distinct_values, listed, quoted
+from kde_core.reading.cells.accounts import Choice, Omission, listed, quoted
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.names import split_unit
 from kde_core.reading.cells.raw_table import EMPTY, Mask
 from kde_core.reading.cells.words import tidy
 from kde_core.reading.limits import MAX_GROUPS
 
-if TYPE_CHECKING:
-    from kde_core.reading.table import Table
-
-
-Result = TypeVar("Result")
 Name = str | int | None
 """A header, a position from 1, False for no column, or None for a guess."""
 
@@ -85,12 +79,6 @@ def unpadded(column: Column) -> Mask:
     return np.arange(len(filled)) < (len(filled) - filled[::-1].argmax() if filled.any() else 0)
 
 
-def rows_by_level(positions: Indices, count: int) -> list[Indices]:
-    """For each level from 0 to `count` - 1, its rows in their order."""
-    order = np.argsort(positions.astype(np.int16) if count < 2**15 else positions, kind="stable")
-    return np.split(order, np.searchsorted(positions[order], np.arange(count)))[1:]
-
-
 def groups_of(column: Column, lines: Indices, usable: Mask) -> tuple[dict[str, Indices], list[Note]]:
     """The usable rows of each group, and notes on rows without a group and on names that differ only in spelling."""
     names, positions = column.levels()
@@ -99,10 +87,10 @@ def groups_of(column: Column, lines: Indices, usable: Mask) -> tuple[dict[str, I
             f"The column {quoted(column.name)} has {len(names):,} different values, and 1 to {MAX_GROUPS:,} can be "
             "groups. Choose another column."
         )
-    groups = dict(zip(names, rows_by_level(np.where(usable, positions, -1), len(names)), strict=True))
+    groups = {name: rows for (name,), rows in split_rows((names, np.where(usable, positions, -1))).items()}
     notes = spelling_notes(column, names)
     if len(lost := lines[usable & (positions < 0)]):
-        notes.append(Note(str(Omission(f"no {quoted(column.name)}", len(lost), distinct_values(lost)))))
+        notes.append(Note("left-out", str(Omission(f"no {quoted(column.name)}", len(lost), distinct_values(lost)))))
     return groups, notes
 
 
@@ -113,31 +101,13 @@ def spelling_notes(column: Column, names: Sequence[str]) -> list[Note]:
         other = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
         if other != name:
             pair = f"{quoted(other)} and {quoted(name)}"
-            return [Note(f"{pair} in {quoted(column.name)} were kept apart. If they are one group, spell them alike.")]
+            return [
+                Note(
+                    "spelling",
+                    f"{pair} in {quoted(column.name)} were kept apart. If they are one group, spell them alike.",
+                )
+            ]
     return []
-
-
-def told(omissions: Iterable[Omission]) -> list[Note]:
-    return [Note(str(omission)) for omission in omissions]
-
-
-def reading_notes(table: "Table") -> list[Note]:
-    """The notes that hold whichever columns are used."""
-    return [*table.notes, *told([*table.sheet.left_out, *table.arrangement.left_out])]
-
-
-def notes_by_file(table: "Table", notes: Iterable[Iterable[Note]]) -> list[Note]:
-    """The notes of each of several files, after its name."""
-    return [
-        Note(f"{part.name}: {note}", action=note.action, remedy=note.remedy)
-        for part, own in zip(table.parts, notes, strict=True)
-        for note in own
-    ]
-
-
-def file_names(table: "Table") -> list[str]:
-    """A group name for each file."""
-    return distinct_names(PurePath(part.name).stem or part.name for part in table.parts)
 
 
 def choice(
@@ -146,10 +116,10 @@ def choice(
     """A control for picking a column, unless there is nothing to pick."""
     names = dict.fromkeys([*(column.name for column in offered), *([chosen.name] if chosen else [])])
     alternatives = (*([(False, none)] if none else []), *((name, name) for name in names))
-    return [Choice(option, label, name_of(chosen), alternatives)] if len(alternatives) > 1 else []
+    return [Choice(option, label, option_for(chosen), alternatives)] if len(alternatives) > 1 else []
 
 
-def name_of(column: Column | None) -> str | bool:
+def option_for(column: Column | None) -> str | bool:
     return column.name if column else False
 
 
@@ -165,31 +135,3 @@ def could_group(columns: Sequence[Column]) -> list[Column]:
         )
 
     return [column for column in columns if column.kind in ("label", "category") or repeats(column)]
-
-
-def from_each(table: "Table", take: Callable[["Table"], Result]) -> list[Result]:
-    """A result from each file; an error names its file."""
-    results = []
-    for part in table.parts:
-        try:
-            results.append(take(part))
-        except InputError as error:
-            raise InputError(f"{part.name}: {error}") from error
-    return results
-
-
-def by_file(table: "Table", named: Sequence[Mapping[str, Result]]) -> dict[str, Result]:
-    """The groups of all files, named after the file, and after the group too where a file has several."""
-    return {
-        file if len(groups) == 1 else f"{file}: {name}": item
-        for file, groups in zip(file_names(table), named, strict=True)
-        for name, item in groups.items()
-    }
-
-
-def shared_options(resolved: Sequence[Mapping[str, object]], given: Mapping[str, object]) -> dict[str, object]:
-    """The options on which all files agree; the others stay as they were given."""
-    return {
-        option: value if all(other.get(option) == value for other in resolved) else given.get(option)
-        for option, value in resolved[0].items()
-    }

@@ -1,17 +1,21 @@
 """Events sorted into trials and conditions, from each layout that can hold them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.checks import as_positive
+from kde_core.groups import rows_by_level, split_rows
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, distinct_values, line_list
+from kde_core.reading.cells.accounts import Choice, line_list, quoted, told
 from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.names import split_unit
+from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS, is_spike_counts
 from kde_core.reading.limits import check_cells, check_trials
 from kde_core.reading.select.columns import (
@@ -21,28 +25,29 @@ from kde_core.reading.select.columns import (
     default_columns,
     find,
     groups_of,
-    name_of,
     named_columns,
+    option_for,
     optional,
-    rows_by_level,
-    told,
     unpadded,
 )
 from kde_core.wording import count_of
 
-if TYPE_CHECKING:
-    from kde_core.reading.table import Table
-
-import re
-from typing import TYPE_CHECKING
-
-from kde_core.reading.cells.accounts import quoted
-
-if TYPE_CHECKING:
-    from kde_core.reading.table import Table
-
 Conditions = dict[str, list[Floats]]
 NUMBERED_TRIAL = re.compile(r"(?i)(?:trial|sweep|rep|t)[ _#-]*(\d{1,9}):?")
+
+
+class TrialQuery(NamedTuple):
+    """The keywords of `Table.trials`."""
+
+    column: Name | Sequence[Name] = None
+    trial: Name = None
+    group: Name = None
+    onsets: Any = None
+    period: float | None = None
+    window: tuple[float, float] | None = None
+    trial_count: int | Mapping[str, int] | None = None
+    times: str | float | None = None
+    unit: str | None = None
 
 
 @dataclass
@@ -56,30 +61,41 @@ class Events:
     choices: list[Choice] = field(default_factory=list)
     options: dict[str, object] = field(default_factory=dict)
 
+    def name(self, part: Arrangement) -> str:
+        """What the times are called."""
+        return split_unit(self.source.name)[0] if self.source and part.raw.header else "time"
 
-def from_lines(table: "Table", group: Name) -> Events:
+
+def line_events(part: Arrangement, query: TrialQuery, onset: Column | None) -> Events:
     """A trial on each line, blank lines too."""
-    arranged, source = table.arrangement, table.columns[0]
-    check_trials(len(arranged.trial_sizes))
-    trials = [trial[np.isfinite(trial)] for trial in np.split(source.values, np.cumsum(arranged.trial_sizes)[:-1])]
-    events = Events({source.name: trials}, source, notes=told(source.omissions(arranged.lines)))
-    _by_condition(events, arranged.beside, group, arranged.trial_lines)
-    blank = arranged.trial_lines[arranged.trial_sizes == 0]
+    source = part.columns[0]
+    check_trials(len(part.trial_sizes))
+    trials = [trial[np.isfinite(trial)] for trial in np.split(source.values, np.cumsum(part.trial_sizes)[:-1])]
+    events = Events({source.name: trials}, source, notes=told(source.omissions(part.lines)))
+    _by_condition(events, part.beside, query.group, part.trial_lines)
+    blank = part.trial_lines[part.trial_sizes == 0]
     if len(blank) and len(events.conditions) == 1:
-        note = Note(f"{count_of(len(blank), 'trial')} without events: {line_list(blank)}.")
-        if arranged.trial_sizes[-1] == 0:
-            count = int(np.flatnonzero(arranged.trial_sizes)[-1]) + 1
+        note = Note("trials", f"{count_of(len(blank), 'trial')} without events: {line_list(blank)}.")
+        if part.trial_sizes[-1] == 0:
+            count = int(np.flatnonzero(part.trial_sizes)[-1]) + 1
             text = f"{note} Blank lines at the end count as trials; without them there are {count:,}."
-            note = Note(text, action=f"Count {count_of(count, 'trial')}", remedy={"trial_count": count})
+            note = Note(
+                "trial-count",
+                text,
+                weight="caution",
+                action=f"Count {count_of(count, 'trial')}",
+                remedy={"trial_count": count},
+            )
         events.notes.append(note)
     return events
 
 
-def from_matrix(table: "Table", matrix: Floats, group: Name, times: str | float | None) -> Events:
+def matrix_events(part: Arrangement, query: TrialQuery, onset: Column | None) -> Events:
     """Each count stands for that many events at its bin's time."""
+    matrix, times = part.matrix, query.times
     check_trials(len(matrix))
     check_cells(matrix.sum())
-    beside, bins = table.arrangement.beside, matrix.shape[1]
+    beside, bins = part.beside, matrix.shape[1]
     clocks = [column for column in beside if len(column.values) == bins and roles.is_clock(column.values)]
     source = find(clocks, times) if isinstance(times, str) else None
     if times is None and clocks:
@@ -88,15 +104,15 @@ def from_matrix(table: "Table", matrix: Floats, group: Name, times: str | float 
     clock = source.values if source else width * np.arange(bins)
     step = (clock[-1] - clock[0]) / (bins - 1) if source else width
     trials = [np.repeat(clock, row.astype(np.intp)) for row in matrix]
-    events = Events(
-        {table.sheet.title or "spikes": trials}, source, (float(clock[0]), float(f"{clock[-1] + step:.12g}"))
-    )
+    events = Events({part.raw.title or "spikes": trials}, source, (float(clock[0]), float(f"{clock[-1] + step:.12g}")))
     if not source and times is None:
-        events.notes.append(Note("The matrix has no time vector, so its bins are 1 unit wide and start at 0."))
+        events.notes.append(
+            Note("unit", "The matrix has no time vector, so its bins are 1 unit wide and start at 0.", weight="caution")
+        )
     events.choices += choice("times", "Time vector", source, clocks if source else [])
     events.options["times"] = source.name if source else width
     describing = [column for column in beside if len(column.values) == len(matrix) and column not in clocks]
-    _by_condition(events, describing, group, np.arange(len(matrix)) + 1)
+    _by_condition(events, describing, query.group, np.arange(len(matrix)) + 1)
     return events
 
 
@@ -112,7 +128,7 @@ def _by_condition(events: Events, offered: Sequence[Column], group: Name, lines:
         }
         events.notes += notes
     events.choices += choice("group", "Conditions", column, offered, none="None")
-    events.options["group"] = name_of(column)
+    events.options["group"] = option_for(column)
 
 
 def _binned(columns: Sequence[Column]) -> tuple[Column | None, Column | None]:
@@ -125,17 +141,16 @@ def _binned(columns: Sequence[Column]) -> tuple[Column | None, Column | None]:
     return (clock, counts) if clock and roles.is_clock(distinct_values(clock.values)) else (None, None)
 
 
-def from_columns(
-    table: "Table", names: Name | Sequence[Name], trial: Name, group: Name, onset: Column | None, *, counted: bool
-) -> Events:
-    """A long table of trial and time, a trial in each column, or one recording. `counted`: the trial count is given."""
-    columns, lines = table.columns, table.arrangement.lines
+def column_events(part: Arrangement, query: TrialQuery, onset: Column | None) -> Events:
+    """A long table of trial and time, a trial in each column, or one recording."""
+    names, trial, group, counted = query.column, query.trial, query.group, query.trial_count is not None
+    columns, lines = part.columns, part.lines
     chosen = named_columns(columns, names)
     condition = optional(columns, group)
     free = [column for column in columns if column not in (*chosen, condition, onset)]
-    numbered = next((column for column in free if column.kind == "category" and not table.sheet.header), None)
+    numbered = next((column for column in free if column.kind == "category" and not part.raw.header), None)
     guess = None if onset or len(columns) == 1 else roles.named_like(roles.TRIAL, free) or numbered
-    trials = optional(columns, trial, guess if table.layout != "groups" else None)
+    trials = optional(columns, trial, guess if part.layout != "groups" else None)
     clock, counts = _binned(columns)
     chosen = chosen or ([clock] if clock else [])
     if not chosen:
@@ -143,7 +158,7 @@ def from_columns(
         dated = next(
             (column for column in columns if column.kind == "time" and not trials and column is not onset), None
         )
-        every = table.layout == "groups" and not trials and not onset
+        every = part.layout == "groups" and not trials and not onset
         if every:  # An empty column is a trial without events.
             measured = [c for c in columns if c in measured or (c.is_numeric and roles.ONE_TRIAL.fullmatch(c.stem))]
         chosen = measured if every else [roles.named_like(roles.EVENT_TIME, measured) or dated or measured[0]]
@@ -157,30 +172,27 @@ def from_columns(
     if len(chosen) > 1:
         events.conditions["trials"] = [column.values[np.isfinite(column.values)] for column in chosen]
         events.notes += [note for column in chosen for note in told(column.omissions(lines, unpadded(column)))]
-        events.notes.append(Note(f"Each of the {len(chosen)} columns was read as a trial."))
+        events.notes.append(Note("trials", f"Each of the {len(chosen)} columns was read as a trial."))
     else:
         events.notes += told(source.omissions(lines, unpadded(source) if onset else None))
         repeats = counts if source is clock else None
-        events.conditions, notes = long_trials(table, source, trials, condition, repeats, counted=counted)
+        events.conditions, notes = long_trials(part, source, trials, condition, repeats, counted=counted)
         events.notes += notes
         if repeats:
             bins = distinct_values(source.values)
             events.span = (float(bins[0]), float(f"{2 * bins[-1] - bins[-2]:.12g}"))
     names = source.name if len(chosen) == 1 else [column.name for column in chosen]
-    events.options = {"column": names, "trial": name_of(trials), "group": name_of(condition)}
+    events.options = {"column": names, "trial": option_for(trials), "group": option_for(condition)}
     if len(chosen) == 1:
         others = [column for column in columns if column is not source]
         events.choices += choice("column", "Event times", source, [c for c in columns if c.is_numeric])
         events.choices += choice("trial", "Trials", trials, others, none="One recording")
         events.choices += choice("group", "Conditions", condition, could_group(others), none="None")
-        events.choices += choice(
-            "onsets", "Onsets", onset, [c for c in others if c.kind in ("number", "time")], none="None"
-        )
     return events
 
 
 def long_trials(
-    table: "Table",
+    part: Arrangement,
     source: Column,
     trial: Column | None,
     condition: Column | None,
@@ -192,8 +204,8 @@ def long_trials(
 
     `counted` says that the number of trials is given, so that gaps need no note.
     """
-    lines, times = table.arrangement.lines, source.values
-    if len(table.columns) == 1:
+    lines, times = part.lines, source.values
+    if len(part.columns) == 1:
         return _blocks(source, lines)
     names, positions = trial.levels() if trial else ([""], np.zeros(len(times), np.intp))
     check_trials(len(names))
@@ -204,17 +216,20 @@ def long_trials(
         groups = {condition_name(condition, name): rows for name, rows in found.items() if len(rows)}
         notes += lost
     if repeats:
-        notes.append(Note(f"Each row was read as a bin, with as many events as {quoted(repeats.name)} says."))
+        notes.append(Note("trials", f"Each row was read as a bin, with as many events as {quoted(repeats.name)} says."))
         copies, times = np.maximum(repeats.values, 1).astype(np.intp), np.where(repeats.values > 0, times, np.nan)
         groups = {name: np.repeat(rows, copies[rows]) for name, rows in groups.items()}
-    others = [column for column in table.columns if column not in (source, trial, condition)]
+    others = [column for column in part.columns if column not in (source, trial, condition)]
     notes += _pooled_neurons(others)
     sessions, session_notes = _sessions(others, positions) if trial else (np.zeros_like(positions), [])
     numbers = _trial_numbers(trial, names, positions)
     conditions: Conditions = {name: [] for name in groups}
     gap_notes: list[Note] = []
-    for session in distinct_values(sessions):
-        inside = {name: part for name, rows in groups.items() if len(part := rows[sessions[rows] == session])}
+    rows = np.concatenate([np.empty(0, np.intp), *groups.values()])
+    by_session = [str(session) for session in range(sessions.max() + 1)], sessions[rows]
+    parts = split_rows(by_session, (list(groups), np.repeat(np.arange(len(groups)), list(map(len, groups.values())))))
+    for session in by_session[0]:
+        inside = {name: rows[parts[session, name]] for name in groups if len(parts[session, name])}
         trials = {name: _by_position(times[rows], positions[rows]) for name, rows in inside.items()}
         if trial and numbers is not None:
             gap_notes += _fill_gaps(
@@ -224,7 +239,7 @@ def long_trials(
             conditions[name] += found_trials
     check_trials(sum(map(len, conditions.values())))
     if session_notes and gap_notes:
-        gap_notes = [Note(f"In one of them: {gap_notes[0]}")]
+        gap_notes = [gap_notes[0].offering().about("In one of them")]
     return conditions, [*notes, *session_notes, *([] if counted else gap_notes)]
 
 
@@ -245,16 +260,26 @@ def _blocks(source: Column, lines: Indices) -> tuple[Conditions, list[Note]]:
     times = source.values
     falls, gaps = times[1:] < times[:-1], np.diff(lines) > 1
     if roles.INTERVAL.fullmatch(source.stem) and falls.any() and not (times < 0).any():
-        note = Note(f"{quoted(source.name)} holds intervals, which were added up to give the times of the events.")
+        note = Note(
+            "trials", f"{quoted(source.name)} holds intervals, which were added up to give the times of the events."
+        )
         return {source.name: [np.cumsum(times[np.isfinite(times)])]}, [note]
     if falls.any() and not (falls & ~gaps).any() and 2 * falls.sum() >= gaps.sum():
         check_trials(int(gaps.sum()) + 1)
-        note = Note(f"The times start again after blank lines, so each of the {gaps.sum() + 1:,} blocks is a trial.")
+        note = Note(
+            "trials", f"The times start again after blank lines, so each of the {gaps.sum() + 1:,} blocks is a trial."
+        )
         return {source.name: _by_position(times, np.r_[0, np.cumsum(gaps)])}, [note]
     notes = []
     if 0 < falls.sum() < len(times) / 4 and not source.times:
         text = f"The times go back on line {lines[falls.argmax() + 1]} and were read as one recording."
-        notes.append(Note(f"{text} If a trial starts there, add a column of trials or put each on its own line."))
+        notes.append(
+            Note(
+                "trials",
+                f"{text} If a trial starts there, add a column of trials or put each on its own line.",
+                weight="caution",
+            )
+        )
     return {source.name: [times[np.isfinite(times)]]}, notes
 
 
@@ -263,7 +288,7 @@ def _pooled_neurons(others: list[Column]) -> list[Note]:
     if not neurons or len(neurons.levels()[0]) < 2:
         return []
     text = f"The events of every {quoted(neurons.name)} are pooled, so the rate is their sum."
-    return [Note(text, action=f"Group by {neurons.name}", remedy={"group": neurons.name})]
+    return [Note("groups", text, action=f"Group by {neurons.name}", remedy={"group": neurons.name})]
 
 
 def _sessions(others: list[Column], trials: Indices) -> tuple[Indices, list[Note]]:
@@ -278,7 +303,7 @@ def _sessions(others: list[Column], trials: Indices) -> tuple[Indices, list[Note
             if finer_count > count and finer.max() < 1000:
                 sessions, names = finer, [*names, quoted(column.name)]
     text = f"The trials start again in each {' and '.join(names)}, and those of each were counted separately."
-    return sessions.astype(np.intp), [Note(text)] * bool(names)
+    return sessions.astype(np.intp), [Note("trials", text)] if names else []
 
 
 def _trial_numbers(trial: Column | None, names: list[str], positions: Indices) -> Floats | None:
@@ -301,7 +326,17 @@ def _fill_gaps(conditions: Conditions, column: str, numbers: dict[str, Floats]) 
     restarts = 2 * (listed - len(every)) >= listed - max(counts.values())
     if not restarts or absent > 2 * len(every):
         text = f"The numbers of {quoted(column)} skip {count_of(absent, 'trial')}, which were not counted."
-        return [Note(f"{text} If these are trials without events, give the number of trials.")] if absent else []
+        return (
+            [
+                Note(
+                    "trial-count",
+                    f"{text} If these are trials without events, give the number of trials.",
+                    weight="caution",
+                )
+            ]
+            if absent
+            else []
+        )
     check_trials(int(sum(found[-1] - first + 1 for found in numbers.values())))
     for name, found in numbers.items():
         by_number = dict(zip(found.tolist(), conditions[name], strict=True))
@@ -310,11 +345,19 @@ def _fill_gaps(conditions: Conditions, column: str, numbers: dict[str, Floats]) 
     if added := sum(map(len, conditions.values())) - listed:
         text = f"Gaps in the numbers of {quoted(column)} were counted as {count_of(added, 'trial')} without events."
         remedy = {"trial_count": counts if len(counts) > 1 else listed}
-        notes.append(Note(text, action="Count only the listed trials", remedy=remedy))
+        notes.append(Note("trial-count", text, action="Count only the listed trials", remedy=remedy))
     most = max(map(len, conditions.values()))
     if short := [name for name, trials in conditions.items() if len(trials) < most]:
         text = (
             f"{quoted(short[0])} has fewer than {most:,} trials; if its last ones had no events, they are not counted."
         )
-        notes.append(Note(text, action=f"Count {most:,} trials for each", remedy={"trial_count": most}))
+        notes.append(
+            Note(
+                "trial-count",
+                text,
+                weight="caution",
+                action=f"Count {most:,} trials for each",
+                remedy={"trial_count": most},
+            )
+        )
     return notes

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,29 +11,21 @@ from kde_core.arrays import Floats, Frozen, Indices
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, line_list, listed
+from kde_core.reading.cells.accounts import line_list, listed, told
 from kde_core.reading.cells.columns import Column
+from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
 from kde_core.reading.select.columns import (
     Name,
-    choice,
     could_group,
     default_columns,
-    file_names,
-    from_each,
-    name_of,
     named_columns,
-    notes_by_file,
     numeric,
+    option_for,
     optional,
-    reading_notes,
-    shared_options,
     spelling_notes,
-    told,
 )
-
-if TYPE_CHECKING:
-    from kde_core.reading.table import Table
+from kde_core.reading.select.files import file_names, from_each, notes_by_file, shared_options
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +44,22 @@ class Rows(Frozen):
     lines: Indices
     index: NDArray[Any] | None
     notes: tuple[Note, ...]
-    choices: tuple[Choice, ...]
     options: Mapping[str, object]
 
 
-def take_rows(table: "Table", names: Sequence[Name] | None, label: Name, weights: Name, count: int | None) -> Rows:
+def take_rows(
+    parts: Sequence[Arrangement], names: Sequence[Name] | None, label: Name, weights: Name, count: int | None
+) -> Rows:
     """See `Table.rows`."""
-    if table.parts:
-        first = take_rows(table.parts[0], names, label, weights, count)
-        names = names or (first.names if table.sheet.header else None)
-        return _of_files(table, from_each(table, lambda part: take_rows(part, names, label, weights, count)), label)
-    columns, lines = table.columns, table.arrangement.lines
+    first = _rows(parts[0], names, label, weights, count)
+    if len(parts) == 1:
+        return first
+    names = names or (first.names if parts[0].raw.header else None)
+    return _of_files(parts, from_each(parts, lambda part: _rows(part, names, label, weights, count)), label)
+
+
+def _rows(part: Arrangement, names: Sequence[Name] | None, label: Name, weights: Name, count: int | None) -> Rows:
+    columns, lines = part.columns, part.lines
     if not columns:
         raise InputError("A spike matrix has no feature columns. Choose the layout with a variable per column.")
     chosen = named_columns(columns, names)
@@ -78,7 +75,7 @@ def take_rows(table: "Table", names: Sequence[Name] | None, label: Name, weights
         chosen = [*chosen, *spare][:count] if count else chosen
     if count and len(chosen) < count:
         have = listed([column.name for column in chosen])
-        doubt = next((note for note in table.notes if "delimiter" in note.remedy), None)
+        doubt = next((note for note in part.notes if note.kind == "dialect"), None)
         remedy = f"{doubt} Choose the separator." if doubt else "Give one row for each point."
         raise InputError(f"This needs {count} columns of numbers, and there is only {have}. {remedy}")
     if labels in chosen:
@@ -90,14 +87,14 @@ def take_rows(table: "Table", names: Sequence[Name] | None, label: Name, weights
             f"No row has a number in each of {listed([column.name for column in used])}. Choose other columns."
         )
     notes = [
-        *reading_notes(table),
+        *part.all_notes,
         *(note for column in used for note in told(column.omissions(lines))),
     ]
     if len(used) > 1 and not usable.all():
-        notes.append(Note(f"Only complete rows are used: {np.count_nonzero(usable):,} of {len(usable):,}."))
+        notes.append(Note("left-out", f"Only complete rows are used: {np.count_nonzero(usable):,} of {len(usable):,}."))
     if labels and len(unlabelled := lines[~usable & (labels.levels()[1] < 0)]) and not count:
         text = f"Rows without a label need every feature to be classified: fill in {line_list(unlabelled)}"
-        notes.append(Note(f"{text}, or choose only the features that are there."))
+        notes.append(Note("left-out", f"{text}, or choose only the features that are there."))
     if labels:
         notes += spelling_notes(labels, labels.levels()[0])
     index = next((column for column in columns if column.kind == "index" and column not in used), None)
@@ -110,11 +107,10 @@ def take_rows(table: "Table", names: Sequence[Name] | None, label: Name, weights
         lines[usable],
         _texts(index)[usable] if index else None,
         tuple(notes),
-        tuple(choice("label", "Label", labels, [c for c in could_group(columns) if c not in used], none="None")),
         {
             "columns": [column.name for column in chosen],
-            "label": name_of(labels),
-            "weights": name_of(weight),
+            "label": option_for(labels),
+            "weights": option_for(weight),
         },
     )
 
@@ -138,12 +134,12 @@ def _texts(column: Column) -> NDArray[Any]:
     return np.array([*names, ""], dtype=object)[positions]
 
 
-def _of_files(table: "Table", results: Sequence[Rows], label: Name) -> Rows:
+def _of_files(parts: Sequence[Arrangement], results: Sequence[Rows], label: Name) -> Rows:
     """The files' rows in turn, labelled by file unless each has labels of its own."""
     if len({result.points.shape[1] for result in results}) > 1:
         raise InputError("The files have different numbers of columns. Name the columns to use.")
     own = [result.labels for result in results if result.labels is not None]
-    files = np.repeat(np.array(file_names(table), dtype=object), [len(result.points) for result in results])
+    files = np.repeat(np.array(file_names(parts), dtype=object), [len(result.points) for result in results])
     by_file = len(own) < len(results) or len(set(np.concatenate(own))) < 2
     weights = [result.weights for result in results if result.weights is not None]
     return replace(
@@ -154,6 +150,6 @@ def _of_files(table: "Table", results: Sequence[Rows], label: Name) -> Rows:
         weights=np.concatenate(weights) if weights else None,
         lines=np.concatenate([result.lines for result in results]),
         index=None,
-        notes=tuple(notes_by_file(table, (result.notes for result in results))),
+        notes=tuple(notes_by_file(parts, (result.notes for result in results))),
         options=shared_options([result.options for result in results], {"label": label}),
     )

@@ -1,43 +1,35 @@
 """Named samples from a table, for densities and histograms."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.errors import InputError
+from kde_core.groups import name_of
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, quoted
+from kde_core.reading.cells.accounts import Choice, quoted, told
 from kde_core.reading.cells.columns import Column
+from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
 from kde_core.reading.select.columns import (
     Name,
-    by_file,
     choice,
     could_group,
     default_columns,
-    from_each,
     groups_of,
-    name_of,
     named_columns,
-    notes_by_file,
     numeric,
+    option_for,
     optional,
-    reading_notes,
-    shared_options,
-    told,
     unpadded,
 )
-
-if TYPE_CHECKING:
-    from kde_core.reading.table import Table
-
-import re
-
-from kde_core.reading.cells.accounts import distinct_values
+from kde_core.reading.select.events import Events, TrialQuery, line_events, matrix_events
+from kde_core.reading.select.files import by_file, from_each, notes_by_file, shared_options
 
 CLASS_INTERVAL = re.compile(r"[\d.]+ ?(?:[-–]|to) ?[\d.]+")
 
@@ -59,46 +51,60 @@ class Samples:
     options: Mapping[str, object]
 
 
-def take_samples(table: "Table", column: Name | Sequence[Name], group: Name, weights: Name, counts: Name) -> Samples:
-    """See `Table.samples`."""
-    if table.parts:
-        results = from_each(table, lambda part: take_samples(part, column, group or False, weights, counts))
-        return _of_files(table, results, {"column": column, "group": group, "weights": weights, "counts": counts})
-    if table.layout == "rows" and table.arrangement.beside:
-        return _pooled_trials(table, "label" if group is None else group)
-    if table.arrangement.matrix is not None or (table.layout == "trials" and table.arrangement.beside):
-        return _pooled_trials(table, group)
-    columns, lines = table.columns, table.arrangement.lines
+class SampleQuery(NamedTuple):
+    """The keywords of `Table.samples`."""
+
+    column: Name | Sequence[Name]
+    group: Name
+    weights: Name
+    counts: Name
+
+
+def take_samples(
+    parts: Sequence[Arrangement], query: SampleQuery, take: Callable[[Arrangement, SampleQuery], Samples]
+) -> Samples:
+    """The samples that `take` gives for one file, or a group for each of several."""
+    if len(parts) == 1:
+        return take(parts[0], query)
+    ungrouped = query._replace(group=query.group or False)
+    return _of_files(parts, from_each(parts, lambda part: take(part, ungrouped)), query._asdict())
+
+
+def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
+    """The values of one column, split by another; or of several columns."""
+    column, group, weights, counts = query
+    columns, lines = part.columns, part.lines
     chosen = named_columns(columns, column)
     weight = optional(columns, weights)
     count = optional(columns, counts, None if weight else count_column(columns, chosen))
     grouping = optional(columns, group)
     if not chosen:
         chosen = default_columns(columns, (weight, count, grouping))
-        chosen = chosen if table.layout == "groups" and not grouping else chosen[:1]
-    suggested = _suggested_group(table, [*chosen, weight, count]) if group is None and len(chosen) == 1 else None
+        chosen = chosen if part.layout == "groups" and not grouping else chosen[:1]
+    suggested = _suggested_group(part, [*chosen, weight, count]) if group is None and len(chosen) == 1 else None
     notes = [
-        *reading_notes(table),
-        *_guess_notes(table, chosen, column, suggested, count if counts is None else None),
+        *part.all_notes,
+        *_guess_notes(part, chosen, column, suggested, count if counts is None else None),
     ]
     grouping = grouping or (suggested if column is None else None)
     factors = [numeric(factor) for factor in (weight, count) if factor]
     picked: dict[str, tuple[Column, Indices]] = {}
     for each in chosen:
         usable = np.isfinite(each.values)
-        notes += told(each.omissions(lines, unpadded(each) if table.layout == "groups" else None))
+        notes += told(each.omissions(lines, unpadded(each) if part.layout == "groups" else None))
         for factor in factors:
             notes += told(factor.omissions(lines, usable))
             usable &= np.isfinite(factor.values)
         if grouping:
             groups, lost = groups_of(grouping, lines, usable)
-            prefix = f"{each.name}: " if len(chosen) > 1 else ""
-            picked |= {prefix + name: (each, rows) for name, rows in groups.items()}
+            picked |= {
+                name_of((each.name, name) if len(chosen) > 1 else name): (each, rows) for name, rows in groups.items()
+            }
             notes += lost
         else:
             picked[each.name] = (each, np.flatnonzero(usable))
     if not any(len(rows) for _, rows in picked.values()):
-        formulas = " If it holds formulas, save the workbook from a spreadsheet program." * bool(table.sheets)
+        formulas = " If it holds formulas, save the workbook from a spreadsheet program." if part.raw.sheets else ""
         raise InputError(f"The column {quoted(chosen[0].name)} has no usable values. Choose another column.{formulas}")
 
     def aligned(factor: Column | None) -> dict[str, Floats] | None:
@@ -115,81 +121,96 @@ def take_samples(table: "Table", column: Name | Sequence[Name], group: Name, wei
         label,
         unit,
         tuple(dict.fromkeys(notes)),
-        _choices(table, names, grouping, weight, count),
-        {"column": names} | {option: name_of(used) for option, used in others.items()},
+        _choices(part, names, grouping, weight, count),
+        {"column": names} | {option: option_for(used) for option, used in others.items()},
     )
 
 
-def _suggested_group(table: "Table", used: Sequence[Column | None]) -> Column | None:
-    if table.layout != "long":
+def _suggested_group(part: Arrangement, used: Sequence[Column | None]) -> Column | None:
+    if part.layout != "long":
         return None
-    found = roles.grouping(table.columns, MOST_DEFAULT_GROUPS, besides=used)
+    found = roles.grouping(part.columns, MOST_DEFAULT_GROUPS, besides=used)
     others = [
         c
-        for c in table.columns
+        for c in part.columns
         if c not in used and c.kind in ("category", "label") and not roles.TRIAL.fullmatch(c.stem)
     ]
     return found or next((c for c in others if roles.parts_rows(c, MOST_DEFAULT_GROUPS)), None)
 
 
 def _guess_notes(
-    table: "Table", chosen: Sequence[Column], named: object, group: Column | None, count: Column | None
+    part: Arrangement, chosen: Sequence[Column], named: object, group: Column | None, count: Column | None
 ) -> list[Note]:
     notes = []
     if count:
         text = f"Each value is repeated as often as {quoted(count.name)} says."
-        notes.append(Note(text, action="Count each row once", remedy={"counts": False}))
+        notes.append(Note("counts", text, action="Count each row once", remedy={"counts": False}))
     if group and named is not None:
         text = f"All rows are one sample; {quoted(group.name)} could part them into groups."
-        notes.append(Note(text, action=f"Group by {group.name}", remedy={"group": group.name}))
-    others = [column for column in roles.measured(table.columns) if column not in (*chosen, count)]
+        notes.append(Note("groups", text, action=f"Group by {group.name}", remedy={"group": group.name}))
+    others = [column for column in roles.measured(part.columns) if column not in (*chosen, count)]
     if named is None and others:
         text = f"The values are those of {quoted(chosen[0].name)}, the first of {len(others) + 1} measured columns."
-        notes.append(Note(text, action=f"Use {others[0].name}", remedy={"column": others[0].name}))
-    return notes + (frequency_notes(*table.columns) if named is None and len(table.columns) == 2 else [])
+        notes.append(Note("column", text, action=f"Use {others[0].name}", remedy={"column": others[0].name}))
+    return notes + (frequency_notes(*part.columns) if named is None and len(part.columns) == 2 else [])
 
 
 def _choices(
-    table: "Table", names: str | list[str], group: Column | None, weight: Column | None, count: Column | None
+    part: Arrangement, names: str | list[str], group: Column | None, weight: Column | None, count: Column | None
 ) -> tuple[Choice, ...]:
-    if len(table.columns) == 1:
+    if len(part.columns) == 1:
         return ()
-    numeric = [column for column in table.columns if column.is_numeric]
-    every = names if isinstance(names, list) else [column.name for column in roles.measured(table.columns)]
-    alternatives = (
-        *((c.name, c.name) for c in numeric),
-        *([(every, "Each column as a group")] if len(every) > 1 else []),
-    )
+    numeric = [column for column in part.columns if column.is_numeric]
     others = [
         column for column in numeric if column.name != names and column.kind == "number" and isinstance(names, str)
     ]
     return (
-        Choice("column", "Values", names, alternatives),
-        *choice("group", "Groups", group, [c for c in could_group(table.columns) if c.name != names], none="None"),
+        *choice("group", "Groups", group, [c for c in could_group(part.columns) if c.name != names], none="None"),
         *choice("weights", "Weights", weight, others, none="None"),
         *choice("counts", "Counts", count, [c for c in others if roles.is_whole(c.values)], none="None"),
     )
 
 
-def _pooled_trials(table: "Table", group: Name) -> Samples:
+def line_samples(part: Arrangement, query: SampleQuery) -> Samples:
+    """Lines of numbers as one sample or, if they start with labels, as one for each label."""
+    if not part.beside:
+        return column_samples(part, query)
+    named = part.layout == "rows"
+    events = line_events(part, TrialQuery(group="label" if named and query.group is None else query.group), None)
+    label, unit = (part.columns[0].title, part.columns[0].unit) if named else (events.name(part), "")
+    return _pooled(part, events, label, unit)
+
+
+def matrix_samples(part: Arrangement, query: SampleQuery) -> Samples:
+    """The times of a spike matrix's events."""
+    events = matrix_events(part, TrialQuery(group=query.group), None)
+    return _pooled(part, events, events.name(part), "")
+
+
+def _pooled(part: Arrangement, events: Events, label: str, unit: str) -> Samples:
     """The events of each condition's trials as one sample."""
-    trials = table.trials(group=group, unit="", window=(-np.inf, np.inf))
-    values = {name: np.concatenate(condition) for name, condition in trials.conditions.items()}
-    choices = tuple(choice for choice in trials.choices if choice.option == "group")
-    label, unit = (table.columns[0].title, table.columns[0].unit) if table.layout == "rows" else (trials.label, "")
-    return Samples(values, None, None, label, unit, trials.notes, choices, {"group": trials.options["group"]})
+    values = {name: np.concatenate([np.empty(0), *condition]) for name, condition in events.conditions.items()}
+    choices = tuple(choice for choice in events.choices if choice.option == "group")
+    notes = (*(note for note in part.all_notes if (part.layout, note.kind) != ("rows", "layout")), *events.notes)
+    return Samples(values, None, None, label, unit, notes, choices, {"group": events.options["group"]})
 
 
-def _of_files(table: "Table", results: Sequence[Samples], options: Mapping[str, object]) -> Samples:
-    values = by_file(table, [result.values for result in results])
+def _of_files(parts: Sequence[Arrangement], results: Sequence[Samples], options: Mapping[str, object]) -> Samples:
+    values = by_file(parts, [result.values for result in results])
 
     def factors(found: list[dict[str, Floats] | None]) -> dict[str, Floats] | None:
         ones = ({name: np.ones(len(sample)) for name, sample in result.values.items()} for result in results)
-        return by_file(table, [own or one for own, one in zip(found, ones, strict=True)]) if any(found) else None
+        return by_file(parts, [own or one for own, one in zip(found, ones, strict=True)]) if any(found) else None
 
-    notes = notes_by_file(table, (result.notes for result in results))
+    notes = notes_by_file(parts, (result.notes for result in results))
     if len(units := {result.unit for result in results if result.unit}) > 1:
-        notes.append(Note(f"The files have different units ({', '.join(sorted(units))}), and nothing was converted."))
+        notes.append(
+            Note(
+                "units",
+                f"The files have different units ({', '.join(sorted(units))}), and nothing was converted.",
+                weight="caution",
+            )
+        )
     alike = all(result.label == results[0].label for result in results)
     return Samples(
         values,
@@ -219,10 +240,16 @@ def frequency_notes(first: Column, second: Column) -> list[Note]:
     distinct = len(set(classes)) == len(classes) and sum(map(bool, map(CLASS_INTERVAL.fullmatch, classes))) > 1
     if distinct and second.is_numeric and roles.is_whole(second.values):
         text = f"The values are those of {quoted(second.name)}. If they count classes like {quoted(classes[0])},"
-        return [Note(f"{text} give the single values instead, or the middle of each class beside a column “count”.")]
+        return [
+            Note(
+                "counts",
+                f"{text} give the single values instead, or the middle of each class beside a column “count”.",
+                weight="caution",
+            )
+        ]
     unexplained = first.kind == "index" and first.is_numeric and not roles.IDENTIFIER.fullmatch(first.stem)
     counting = second.is_numeric and roles.is_whole(second.values) and not (second.values < 0).any()
     if not unexplained or not counting or first.name == "column 1":
         return []
     text = f"{quoted(first.name)} was read as row numbers; it could be the values, which {quoted(second.name)} counts."
-    return [Note(text, action="Read a frequency table", remedy={"column": first.name, "counts": second.name})]
+    return [Note("counts", text, action="Read a frequency table", remedy={"column": first.name, "counts": second.name})]

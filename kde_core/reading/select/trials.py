@@ -1,40 +1,29 @@
 """Conditions of trials from a table, with the window and time unit that the data suggest."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, distinct_values
 from kde_core.errors import InputError
 from kde_core.notes import Note
+from kde_core.observations.trials import cut_trials
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, distinct_values, listed, quoted
-from kde_core.reading.cells.names import split_unit
+from kde_core.reading.cells.accounts import Choice, listed, quoted, told
+from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.names import axis_title
 from kde_core.reading.cells.times import SECONDS
+from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.limits import MAX_TRIALS
-from kde_core.reading.select.columns import (
-    Name,
-    by_file,
-    from_each,
-    name_of,
-    notes_by_file,
-    numeric,
-    optional,
-    reading_notes,
-    shared_options,
-    told,
-    unpadded,
-)
-from kde_core.reading.select.events import Events, from_columns, from_lines, from_matrix
+from kde_core.reading.select.columns import numeric, option_for, optional, unpadded
+from kde_core.reading.select.events import Events, TrialQuery
+from kde_core.reading.select.files import by_file, from_each, notes_by_file, shared_options
 
-if TYPE_CHECKING:
-    from kde_core.reading.table import Table
-
-
-Window = tuple[float, float]
+Span = tuple[float, float]
+Take = Callable[[Arrangement, TrialQuery, Column | None], Events]
 UNIT_SPELLINGS = {
     **{unit: unit for unit in (*SECONDS, "samples")},
     **dict.fromkeys(("sec", "secs", "seconds"), "s"),
@@ -49,59 +38,32 @@ UNIT_SPELLINGS = {
 class Trials:
     """For each condition a list of trials, each an array of event times. Times and `window` are in `unit`.
 
-    `label` is a title for the axis. `options` are the keywords of `Table.trials` that give this result again.
+    `name` is what the times are called, and `origin` the date from which they count, if any.
+    `options` are the keywords of `Table.trials` that give this result again.
     """
 
     conditions: dict[str, list[Floats]]
-    window: Window
+    window: Span
     unit: str
-    label: str
+    name: str
+    origin: str
     notes: tuple[Note, ...]
     choices: tuple[Choice, ...]
     options: Mapping[str, object]
 
+    @property
+    def label(self) -> str:
+        """A title for the axis."""
+        return axis_title(self.name, self.unit, self.origin)
 
-def take_trials(
-    table: "Table",
-    column: Name | Sequence[Name],
-    trial: Name,
-    group: Name,
-    onsets: Any,
-    period: float | None,
-    window: Window | None,
-    trial_count: int | Mapping[str, int] | None,
-    times: str | float | None,
-    unit: str | None,
-) -> Trials:
-    """See `Table.trials`."""
 
-    def gather(part: "Table") -> Events:
-        named = onsets is None or isinstance(onsets, str | bool)
-        guess = (
-            roles.named_like(roles.ONSET, part.columns)
-            if period is None and len(roles.measured(part.columns)) > 1
-            else None
-        )
-        onset = optional(part.columns, onsets, guess) if named else None
-        if part.arrangement.matrix is not None:
-            events = from_matrix(part, part.arrangement.matrix, group, times)
-        elif part.layout == "trials":
-            events = from_lines(part, group)
-        else:
-            events = from_columns(part, column, trial, group, onset, counted=trial_count is not None)
-        events.notes[:0] = reading_notes(part)
-        events.options["onsets"] = name_of(onset) if named else np.ravel(onsets).tolist()
-        starts = None if named else onsets
-        if onset:
-            starts = numeric(onset).values[np.isfinite(onset.values)]
-            events.notes += told(onset.omissions(part.arrangement.lines, unpadded(onset)))
-            starts = starts[np.r_[True, np.diff(starts) != 0][: len(starts)]]  # Repeated on each row of its trial.
-        if starts is not None or period is not None:
-            _cut(events, starts, period, window)
-        return events
-
-    given = {"column": column, "trial": trial, "group": group, "onsets": onsets, "times": times}
-    events = _of_files(table, from_each(table, gather), given) if table.parts else gather(table)
+def take_trials(parts: Sequence[Arrangement], query: TrialQuery, take: Take) -> Trials:
+    """The trials of the events that `take` gives for each file."""
+    if len(parts) == 1:
+        events = _aligned(parts[0], query, take)
+    else:
+        events = _of_files(parts, from_each(parts, lambda part: _aligned(part, query, take)), query._asdict())
+    period, window, trial_count, unit = query.period, query.window, query.trial_count, query.unit
     if not any(events.conditions.values()):
         raise InputError("No row has both a trial and a condition. Choose other columns.")
     if trial_count is not None:
@@ -111,37 +73,58 @@ def take_trials(
     stated = UNIT_SPELLINGS.get(events.source.unit.lower()) if events.source else None
     if unit is None:
         unit = stated or _suggested_unit(events, everything, span)
-    name = split_unit(events.source.name)[0] if events.source and table.sheet.header else "time"
-    origin = f" since {events.source.origin}" if events.source and events.source.origin and not events.span else ""
+    name = events.name(parts[0])
+    origin = events.source.origin if events.source and events.source.origin and not events.span else ""
     options = events.options | {"period": period, "window": span, "trial_count": trial_count, "unit": unit}
-    label = f"{name} ({unit}{origin})" if unit else name
-    return Trials(events.conditions, span, unit, label, tuple(events.notes), tuple(events.choices), options)
+    return Trials(events.conditions, span, unit, name, origin, tuple(events.notes), tuple(events.choices), options)
 
 
-def _cut(events: Events, onsets: Any, period: float | None, window: Window | None) -> None:
-    from kde_core.observations.trials import cut_trials
+def _aligned(part: Arrangement, query: TrialQuery, take: Take) -> Events:
+    """One file's events, cut at the onsets or by the period if there are any."""
+    named, period = query.onsets is None or isinstance(query.onsets, str | bool), query.period
+    guess = (
+        roles.named_like(roles.ONSET, part.columns)
+        if period is None and len(roles.measured(part.columns)) > 1
+        else None
+    )
+    onset = optional(part.columns, query.onsets, guess) if named else None
+    events = take(part, query, onset)
+    events.notes[:0] = part.all_notes
+    events.options["onsets"] = option_for(onset) if named else np.ravel(query.onsets).tolist()
+    starts = None if named else query.onsets
+    if onset:
+        starts = numeric(onset).values[np.isfinite(onset.values)]
+        events.notes += told(onset.omissions(part.lines, unpadded(onset)))
+        starts = starts[np.r_[True, np.diff(starts) != 0][: len(starts)]]  # Repeated on each row of its trial.
+    if starts is not None or period is not None:
+        _cut(events, starts, period, query.window)
+    return events
 
+
+def _cut(events: Events, onsets: Any, period: float | None, window: Span | None) -> None:
     if window is None and period is None:
         gaps = np.diff(distinct_values(onsets))
         if not len(gaps):
             raise InputError("With fewer than two onsets the window cannot be guessed. Give its start and end.")
         gap = float(f"{gaps.min():.2g}")
         window = (-0.25 * gap, 0.75 * gap)
-        events.notes.append(Note(f"The window, {window[0]:g} to {window[1]:g}, spans the shortest gap between onsets."))
+        events.notes.append(
+            Note("window", f"The window, {window[0]:g} to {window[1]:g}, spans the shortest gap between onsets.")
+        )
     for name, trials in events.conditions.items():
         events.conditions[name] = cut_trials(np.concatenate(trials), window=window, onsets=onsets, period=period)
     events.span = window or (0.0, float(period or 0))
 
 
-def _of_files(table: "Table", results: Sequence[Events], given: Mapping[str, object]) -> Events:
+def _of_files(parts: Sequence[Arrangement], results: Sequence[Events], given: Mapping[str, object]) -> Events:
     spans = [result.span for result in results if result.span]
     if len(units := {result.source.unit for result in results if result.source and result.source.unit}) > 1:
         raise InputError(f"The files have different time units ({listed(sorted(units))}). Convert them to one.")
     return Events(
-        by_file(table, [result.conditions for result in results]),
+        by_file(parts, [result.conditions for result in results]),
         results[0].source,
         (max(span[0] for span in spans), min(span[1] for span in spans)) if spans else None,
-        notes_by_file(table, (result.notes for result in results)),
+        notes_by_file(parts, (result.notes for result in results)),
         results[0].choices,
         shared_options([result.options for result in results], given),
     )
@@ -165,7 +148,7 @@ def _set_counts(conditions: dict[str, list[Floats]], wanted: int | Mapping[str, 
         conditions[name] = kept + [np.empty(0)] * (int(count) - len(kept))
 
 
-def _suggested_window(times: Floats, notes: list[Note]) -> Window:
+def _suggested_window(times: Floats, notes: list[Note]) -> Span:
     """Round numbers just outside the events, from 0 if the first event is near it."""
     low, high = (float(times.min()), float(times.max())) if len(times) else (0.0, 1.0)
     if 0 <= low <= high * min(0.5, 5 / max(len(times), 1)) or low == high:
@@ -180,11 +163,11 @@ def _suggested_window(times: Floats, notes: list[Note]) -> Window:
     )
     window = (min(start, low), max(end, high))
     text = f"The window, {window[0]:.12g} to {window[1]:.12g}, was taken from the first and last events."
-    notes.append(Note(f"{text} Set it to the time that was recorded."))
+    notes.append(Note("window", f"{text} Set it to the time that was recorded.", weight="caution"))
     return window
 
 
-def _suggested_unit(events: Events, times: Floats, window: Window) -> str:
+def _suggested_unit(events: Events, times: Floats, window: Span) -> str:
     """Trials seldom last a minute, and a recorded cell seldom rests for five seconds between most of its spikes."""
     if any(len(trials) > 1 for trials in events.conditions.values()) or events.span:
         unit = "ms" if window[1] - window[0] > 60 else "s"
@@ -192,5 +175,5 @@ def _suggested_unit(events: Events, times: Floats, window: Window) -> str:
         unit = "ms" if len(times) > 1 and np.median(np.diff(np.sort(times[:1000]))) >= 5 else "s"
     used, other, words = ("seconds", "ms", "milliseconds") if unit == "s" else ("milliseconds", "s", "seconds")
     text = f"The data state no time unit; their size suggests {used}."
-    events.notes.append(Note(text, action=f"Use {words}", remedy={"unit": other}))
+    events.notes.append(Note("unit", text, weight="caution", action=f"Use {words}", remedy={"unit": other}))
     return unit

@@ -1,11 +1,18 @@
-"""Text copied from an R, Python or MATLAB console, rewritten as plain rows of numbers."""
+"""Text copied from code or from an R, Python or MATLAB console, rewritten as plain rows of numbers."""
 
+import json
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from itertools import zip_longest
 
 from kde_core.errors import InputError
-from kde_core.reading.text.literals import Printed, from_json, from_literal
+from kde_core.reading.limits import check_cells
 
+SCALAR = re.compile(r"np\.(?:float|u?int)\d+\(([^()]*)\)")
+ARGUMENTS = re.compile(r"(?:dtype|shape|device|grad_fn)=(?:\([^()]*\)|[\w.:'<>]+)")
+CALL = re.compile(r"(?:\b(?:np|numpy|torch)\.)?\b(?:array|tensor|list)\(")
+INNERMOST = re.compile(r"\[([^\[\]]*)\]")
 LINE = re.MULTILINE
 SIGNS = re.compile(
     r"^[ \t]*(?:[\[{]|\w+ = \d+×|>+ |In \[|Out\[|Columns? \d"
@@ -30,9 +37,86 @@ R_ITEM = re.compile(r"[ \t]*(?:\[\[\d+\]\]|\$`?([^`]+)`?)[ \t]*")
 R_MATRIX = re.compile(r"\[(?:,(\d+)|(\d+),)\]")
 MATLAB_COLUMNS = re.compile(r"[ \t]*Columns? \d+(?: (?:through|and|to) \d+)?:?[ \t]*")
 MATLAB_SCALE = re.compile(r"^[ \t]*(1(?:\.0*)?e[-+]\d+) +\*[ \t]*$", LINE)
-KNITTED = re.compile(r"^(?:##|#>) ", LINE)
 SERIES_END = re.compile(r"^(?:Freq: \S+, )?(?:Name: (.*?), )?(?:Length: \d+, )?dtype: \w+[ \t]*$", LINE)
 CONTINUED = re.compile(r"\.\.\.[ \t]*\n(?=[^\[\]]*\])")
+
+
+@dataclass(frozen=True)
+class Printed:
+    """Rewritten text. `lines` has the original number of each line, if lines were joined or parted."""
+
+    text: str
+    console: str = ""
+    layout: str | None = None
+    delimiter: str | None = None
+    scale: float = 1.0
+    lines: list[int] = field(default_factory=list)
+    chatter: list[int] = field(default_factory=list)
+    title: str = ""
+
+
+def from_literal(text: str, chatter: list[int]) -> Printed | None:
+    """Lists, tuples, sets, arrays and c(...), flat or with one level of nesting; None for other text."""
+    text = SCALAR.sub(r"\1", text)
+    if "(" in text:
+        text = CALL.sub("(", ARGUMENTS.sub("", text))
+    enclosed = re.match(r"\s*(?:[\[({]|c\()", text) and re.search(r"[\])}][;']*\s*$", text[-200:])
+    if not enclosed or _has_words(text[:2000]):
+        return None
+    if text.lstrip().startswith("{"):
+        text = re.sub(r"(?<=[{,]) *-?\d+: ", " ", text)  # The keys of a dict.
+    text = text.replace("c(", "[").translate(str.maketrans("(){},", "[][] ", "L'"))
+    rows, lines = [], []
+    line, position = 1, 0
+    for match in INNERMOST.finditer(text):
+        line += text.count("\n", position, match.start())
+        position = match.start()
+        parts = match[1].split(";")
+        rows += [part.replace("\n", " ") for part in parts]
+        lines += [line] * len(parts)
+    if len(rows) < 2 or re.search(r"\d", INNERMOST.sub("", text)):
+        return Printed(text.replace("[", " ").replace("]", " "), "code", "sample", "space", chatter=chatter)
+    return Printed("\n".join(rows) + "\n", "code", None, "space", lines=lines, chatter=chatter)
+
+
+def _has_words(text: str) -> bool:
+    return bool(re.search(r"[^\W\deELc]", re.sub(r"(?i)nan?|none|null|inf", "", text)))
+
+
+def from_json(text: str) -> Printed | None:
+    """An object of lists, or a list of objects, as a table. Its lines count the records, after one for the names."""
+    if not re.match(r"""\s*(?:\[\s*)?\{\s*["']""", text):
+        return None
+    try:
+        parsed = json.loads(text if '"' in text else text.replace("'", '"'))
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(parsed, list) and all(isinstance(record, dict) for record in parsed):
+        names = list(dict.fromkeys(name for record in parsed for name in record))
+        check_cells(len(names) * len(parsed))
+        table = [names, *([record.get(name) for name in names] for record in parsed)]
+    elif isinstance(parsed, dict) and all(isinstance(column, list) for column in parsed.values()):
+        check_cells(len(parsed) * max(map(len, parsed.values())))
+        table = [list(parsed), *map(list, zip_longest(*parsed.values()))]
+    elif isinstance(parsed, dict):
+        table = [["name", "value"], *map(list, parsed.items())]
+    else:
+        return None
+    return Printed("".join("\t".join(map(cell_text, row)) + "\n" for row in table), "JSON", delimiter="tab")
+
+
+def value_text(value: object) -> str:
+    """A value of any type as the words of a cell."""
+    if isinstance(value, timedelta):
+        return repr(value.total_seconds())
+    return "" if value is None else value.isoformat() if isinstance(value, datetime) else str(value)
+
+
+def cell_text(value: object) -> str:
+    """A value as one cell of tab-separated text."""
+    text = value_text(value)
+    text = " ".join(text.split()) if "\n" in text or "\t" in text or "\r" in text else text
+    return '"' + text.replace('"', '""') + '"' if '"' in text else text
 
 
 def from_console(text: str) -> Printed:
@@ -50,8 +134,6 @@ def from_console(text: str) -> Printed:
         return named
     if ends.startswith(" ") and (frame := _named_index(text)):
         return frame
-    if "[1]" in ends and re.search(r"^(?:##|#>) +\[1\] ", ends, LINE):
-        text = ends = KNITTED.sub("", text)
     if not re.search(r"[\[({=>*:…C#]|\.\.\.", ends) or not SIGNS.search(ends):
         return Printed(text)
     if re.search(r"= *\[", ends) and "..." in text:

@@ -1,6 +1,7 @@
 """Delimited text as a `RawTable`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -12,11 +13,10 @@ from kde_core.reading.cells.accounts import Choice, omitted, quoted
 from kde_core.reading.cells.raw_table import RawTable
 from kde_core.reading.cells.words import PLAIN
 from kde_core.reading.options import ReadOptions
-from kde_core.reading.text.console import from_console
+from kde_core.reading.text.console import Printed, cell_text, from_console
 from kde_core.reading.text.dialect import DECIMALS, DELIMITERS, guess_dialect
 from kde_core.reading.text.handwritten import from_typed
 from kde_core.reading.text.head import Head, Top
-from kde_core.reading.text.literals import Printed
 from kde_core.reading.text.parser import COMMENT, SEPARATORS, Parser
 
 TOP_LINES = 30
@@ -36,19 +36,33 @@ def read_text(text: str, options: ReadOptions) -> RawTable:
     skipped = options.skip or 0
     text = "".join(text.split("\n", skipped)[skipped:]) if skipped else text
     printed = (None if options.delimiter else from_typed(text)) or from_console(text)
-    sheet = read_lines(printed, options, skipped)
-    delimiter = str(sheet.choices[0].value)
+    raw = _read_lines(printed, options)
+    delimiter = next(str(choice.value) for choice in raw.choices if choice.option == "delimiter")
     how = "one value a line" if delimiter == "none" else f"separated by {DELIMITERS[delimiter].lower()}"
-    return replace(sheet, account=(f"copied from {printed.console}" if printed.console else how, *sheet.account))
+    return replace(raw, account=(f"copied from {printed.console}" if printed.console else how, *raw.account))
 
 
-def read_lines(printed: Printed, options: ReadOptions, skipped: int) -> RawTable:
-    """Read lines that follow `skipped` others. The sheet's first choice is the delimiter."""
-    text = printed.text
+def read_rows(rows: list[Sequence[object]], options: ReadOptions) -> RawTable:
+    """Rows of numbers, dates and text, as a workbook holds them. Only the header is guessed, as in text."""
+    while rows and not rows[-1]:
+        rows.pop()
+    pointed = any(isinstance(value, float) for row in rows for value in row)
+    top = "\n".join("\t".join(map(cell_text, row)) for row in rows[:MOST_TITLES])
+    raw = _read_lines(
+        Printed(top), replace(options, delimiter="tab", decimal="point" if pointed else options.decimal), rows
+    )
+    settled = ("delimiter", "decimal") if pointed else ("delimiter",)
+    return replace(raw, choices=tuple(choice for choice in raw.choices if choice.option not in settled))
+
+
+def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[object]] | None = None) -> RawTable:
+    """Read the lines that follow the skipped ones. If there are ``rows``, the text is only that of the first few."""
+    text, skipped = printed.text, options.skip or 0
     lines, starts, numbers = _top_lines(text)
     delimiter, decimal, notes, head = _guessed(printed, options, lines, starts[-1])
     parser = Parser(delimiter, decimal, head.textual)
-    cells = parser.parse(text, starts[head.start], numbers[head.start])
+    first = numbers[head.start]
+    cells = parser.parse(text, starts[head.start], first) if rows is None else parser.take(rows[first - 1 :], first)
 
     def original(positions: object) -> Indices:
         found = np.asarray(positions, dtype=np.intp)
@@ -62,7 +76,9 @@ def read_lines(printed: Printed, options: ReadOptions, skipped: int) -> RawTable
         used, other = ("the header", "data") if head.names else ("data", "a header")
         line = f"Line {original(numbers[head.doubt])}, {quoted(lines[head.doubt])},"
         sentence = f"{line} was read as {used}; it could be {other}."
-        notes.append(Note(sentence, action=f"Read it as {other}", remedy={"header": not head.names}))
+        notes.append(
+            Note("header", sentence, weight="caution", action=f"Read it as {other}", remedy={"header": not head.names})
+        )
     left_out = (
         *omitted("skipped", np.arange(1, skipped + 1)),
         *omitted("printed by the console", np.array(printed.chatter, dtype=np.intp) + skipped),
@@ -76,9 +92,9 @@ def read_lines(printed: Printed, options: ReadOptions, skipped: int) -> RawTable
         Choice("skip", "Lines to skip", skipped, tuple((count, str(count)) for count in skips)),
     )
     account = (
-        *["decimal commas"] * (decimal == "comma"),
-        *["with a header"] * bool(head.names),
-        *[f"times the printed factor {printed.scale:g}"] * (printed.scale != 1),
+        *(["decimal commas"] if decimal == "comma" else []),
+        *(["with a header"] if head.names else []),
+        *([f"times the printed factor {printed.scale:g}"] if printed.scale != 1 else []),
     )
     return RawTable(
         cells,

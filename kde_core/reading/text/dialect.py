@@ -81,7 +81,7 @@ def _both_readings(lines: Sequence[str], chosen: Dialect, rival: Dialect) -> Not
             if used and other and used != other:
                 remedy = {"delimiter": rival.delimiter, "decimal": rival.decimal}
                 sentence = f"{quoted(text)} was read as {used}; it could also mean {other}."
-                return Note(sentence, action=f"Read it as {other}", remedy=remedy)
+                return Note("dialect", sentence, weight="caution", action=f"Read it as {other}", remedy=remedy)
     return None
 
 
@@ -89,7 +89,7 @@ def _as_numbers(cells: list[str], decimal: str) -> str:
     """The first few cells' values in words, or nothing unless all are numbers."""
     numbers = [spelled_number(cell, decimal) for cell in cells if cell]
     values = [f"{number[0]:.12g}" for number in numbers if number]
-    return " and ".join(values[:4]) + " …" * (len(values) > 4) if len(values) == len(numbers) else ""
+    return " and ".join(values[:4]) + (" …" if len(values) > 4 else "") if len(values) == len(numbers) else ""
 
 
 def stray_comma(parted: Dialect) -> Note | None:
@@ -99,7 +99,13 @@ def stray_comma(parted: Dialect) -> Note | None:
     if not 0 < len(pairs) < pointed or len(parted.heading) > 1 or not all(re.fullmatch(r"-?\d+,\d+", p) for p in pairs):
         return None
     text = f"{quoted(pairs[0])} among decimal points could be one value or two. If one, write it with a point."
-    return Note(text, action="Read it as two values", remedy={"delimiter": "comma", "layout": "sample"})
+    return Note(
+        "dialect",
+        text,
+        weight="caution",
+        action="Read it as two values",
+        remedy={"delimiter": "comma", "layout": "sample"},
+    )
 
 
 def guess_dialect(lines: Sequence[str], delimiter: str | None, decimal: str | None) -> tuple[str, str, list[Note]]:
@@ -139,10 +145,10 @@ def guess_dialect(lines: Sequence[str], delimiter: str | None, decimal: str | No
 def _delimiters(text: str) -> list[str]:
     """The delimiters worth trying, the most telling first."""
     names = [name for name in ("tab", "semicolon", "bar", "comma") if str(SEPARATORS[name]) in text]
+    mixed = ["any"] if "comma" in names else []
     if all(map(LABELLED_NUMBERS.match, text.split("\n"))):  # The first comma does not end the label.
-        return ["space", "none", *["any"] * ("comma" in names)]
-    spaced = bool(names) or " " in text
-    return [*names, *["space"] * spaced, "none", *["any"] * ("comma" in names)]
+        return ["space", "none", *mixed]
+    return [*names, *(["space"] if names or " " in text else []), "none", *mixed]
 
 
 def _is_used(dialect: Dialect) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from kde_core.reading.text.literals import Printed
+from kde_core.reading.text.console import Printed
 
 SENTENCE = re.compile(r"([^\n]*\d, [-\d., ]*?(?: (?:and|&) -?[\d.]*)?\d)\.?\s?")  # 1, 2, 3 and 4.
 NUMBERS = re.compile(r"[-+\d.,; \t]*")

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, compress
 from typing import NamedTuple
 
@@ -10,9 +10,11 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.errors import InputError
+from kde_core.numerics.grids import ranges
 from kde_core.reading import limits
 from kde_core.reading.cells.raw_table import Cells, Codes, Mask, Vocabulary
 from kde_core.reading.cells.words import plain_text, tidy
+from kde_core.reading.text.console import value_text
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "none": "\n", "space": None, "any": None}
 COMMENT = re.compile(r"[ \t]*+(?:\#(?![\d,;\t]|N/A|[A-Z/0]+[!?])|%|//|```|~~~|(?=[-=+|: \t]*+$).*?(?:---|===))")
@@ -146,6 +148,27 @@ class Parser:
                 lines[row : row + rows] = np.arange(first, first + rows) if each.lines is None else each.lines
             cell, row, first = cell + len(each.numbers), row + rows, first + each.line_count
         return Cells(numbers, *self.vocabulary.finish(codes), lengths[:row], lines[:row])
+
+    def take(self, rows: Sequence[Sequence[object]], line: int) -> Cells:
+        """The cells of rows of values, the first of which is on line number `line`."""
+        kept = np.array(
+            [not (row and isinstance(row[0], str) and COMMENT.match(f"{row[0]}\t")) for row in rows], np.bool_
+        )
+        lines = np.arange(line, line + len(rows))
+        self.comments += lines[~kept].tolist()
+        filled = [row or [None] for row in compress(rows, kept.tolist())]
+        values, lengths = list(chain.from_iterable(filled)), np.fromiter(map(len, filled), np.intp)
+        numbers = np.array([value if type(value) in (int, float) else np.nan for value in values], np.float64)
+        textual = np.isin(ranges(np.zeros_like(lengths), lengths), list(self.textual))
+        numbers[textual], codes = np.nan, np.zeros(len(values), np.int32)
+        other = np.isnan(numbers) & ~textual
+        labels, texts = (
+            [plain_text(value_text(value)) for value in compress(values, mask.tolist())] for mask in (textual, other)
+        )
+        some_numbers, some_codes = numbers[other], codes[other]
+        self._convert(texts, some_numbers, some_codes)
+        numbers[other], codes[other], codes[textual] = some_numbers, some_codes, self.vocabulary.encode(labels)
+        return Cells(numbers, *self.vocabulary.finish(codes), lengths, lines[kept])
 
     def _check_size(self, text: str, start: int) -> None:
         if len(text) - start <= limits.MAX_VALUES:

@@ -18,9 +18,9 @@ MOST_ROWS = 2000  # That the map is learned from.
 SURE = 0.9
 
 
-def result_figure(model: Classifier) -> Figure:
+def result_figure(model: object) -> Figure | None:
     """The figure over the features that separate the classes best."""
-    return decision_figure(model, ranked_features(model)[:2])
+    return decision_figure(model, ranked_features(model)[:2]) if isinstance(model, Classifier) else None
 
 
 def ranked_features(model: Classifier) -> list[int]:

@@ -8,37 +8,40 @@ import numpy as np
 from kde_core.classify.assessment import Assessment, held_out
 from kde_core.classify.classifier import Classifier, classifier
 from kde_core.errors import InputError
-from kde_core.reading import Rows, Table
+from kde_core.notes import Note
+from kde_core.reading.select.rows import Rows
+from kde_core.reading.table import Table
 from kde_core.references import SOFTWARE
 from kde_core.report.cache import Cache
+from kde_core.report.code import call
 from kde_core.report.model import Download, Fact, Report
-from kde_core.report.option import Option, Options
+from kde_core.report.option import Option
 from kde_core.views.classify import sheets as classify_sheets
 from kde_core.views.classify.figures import decision_figure, ranked_features
-from kde_core.views.export import call
+from kde_core.views.classify.settings import ClassifySettings
 from kde_core.wording import count_of, listing, number
 
 PREVIEW = 200  # Unlabelled rows that are predicted at once; the rest wait for the download.
 PRIOR = Option("priors", "Each prior", "", "numbers", low=0)
 
 
-def build(table: Table, options: Options, cache: Cache) -> Report:
+def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
     """Held-out accuracy, decision regions, and predictions for the rows that have no label."""
-    source = [options["column"], options["label"]]
-    rows = cache.get("classify rows", source, lambda: _rows(table, options))
+    source = [settings.column, settings.label]
+    rows = cache.get("classify rows", source, lambda: _rows(table, settings))
     assert rows.labels is not None
     known, unknown = np.flatnonzero(rows.labels != ""), np.flatnonzero(rows.labels == "")
     points, labels = rows.points[known], rows.labels[known]
-    settings = {"bandwidth": options["method"], "priors": _priors(options)}
-    split = {"fraction": options["fraction"], "rng": options["seed"]}
-    key = [source, settings]
+    keywords = {"bandwidth": settings.method, "priors": _priors(settings)}
+    split: dict[str, Any] = {"fraction": settings.fraction, "rng": settings.seed}
+    key = [source, keywords]
     model = cache.get(
-        "classifier", key, lambda: classifier(points, labels, names=rows.names, **settings), stage="Training"
+        "classifier", key, lambda: classifier(points, labels, names=rows.names, **keywords), stage="Training"
     )
     outcome = cache.get(
-        "held out", [key, split], lambda: held_out(points, labels, **split, **settings), stage="Testing"
+        "held out", [key, split], lambda: held_out(points, labels, **split, **keywords), stage="Testing"
     )
-    features = _mapped(table, model, options)
+    features = _mapped(table, model, settings)
     figure = cache.get(
         "decisions", [key, features], lambda: decision_figure(model, features, rows.points[unknown]), stage="Mapping"
     )
@@ -48,14 +51,23 @@ def build(table: Table, options: Options, cache: Cache) -> Report:
         return cache.get("predictions", key, lambda: model.classify(rows.points[unknown]), stage="Predicting")
 
     notes = [*rows.notes, *model.notes, *outcome.notes]
-    if options["priors"] == "typed" and not options["prior_values"]:
-        notes.append(f"Type a prior for each of {listing(model.classes.tolist())}. Until then they are as observed.")
+    if settings.priors == "typed" and not settings.prior_values:
+        notes.append(
+            Note(
+                "idle-option",
+                f"Type a prior for each of {listing(model.classes.tolist())}. Until then they are as observed.",
+            )
+        )
     if preview.far.any():
         among = f" among the first {PREVIEW}" if len(unknown) > PREVIEW else ""
         lines = listing([str(line) for line in rows.lines[unknown[:PREVIEW]][preview.far]])
         notes.append(
-            f"Far from all labelled rows{among}: {count_of(preview.far.sum(), 'row')} (line {lines}). "
-            "Such a prediction is an extrapolation, whatever its probability."
+            Note(
+                "far-rows",
+                f"Far from all labelled rows{among}: {count_of(preview.far.sum(), 'row')} (line {lines}). "
+                "Such a prediction is an extrapolation, whatever its probability.",
+                weight="caution",
+            )
         )
     tables = [classify_sheets.confusion(outcome), classify_sheets.classes(model)]
     sheets = {}
@@ -67,24 +79,22 @@ def build(table: Table, options: Options, cache: Cache) -> Report:
             lambda: classify_sheets.predictions("predictions", "Predictions", rows, unknown, model, everything()),
         )
     else:
-        notes.append(f"To get predictions, add rows whose {rows.label} is empty.")
+        notes.append(Note("hint", f"To get predictions, add rows whose {rows.label} is empty."))
     low, high = outcome.interval
     mapped = [model.features[feature] for feature in features]
     return Report(
-        "classify",
-        options,
         f"{outcome.accuracy:.1%} of {count_of(outcome.tested, 'held-out row')} got the right {rows.label}.",
         (
             Fact("Held-out accuracy", f"{outcome.accuracy:.1%}"),
             Fact("95% interval", f"{low:.1%} to {high:.1%}"),
             Fact("Trained / tested", f"{outcome.trained:,} / {outcome.tested:,}"),
-            Fact("Classes", str(len(model.classes))),
-            Fact("Features", str(len(model.used))),
+            Fact("Classes", str(len(model.classes)), "minor"),
+            Fact("Features", str(len(model.used)), "minor"),
         ),
         tuple(notes),
         (figure,),
-        _methods(model, outcome, rows.label, settings["priors"], options["seed"]),
-        code=lambda: _code(rows, settings, split),
+        _methods(model, outcome, rows.label, keywords["priors"], settings.seed),
+        code=lambda: _code(rows, keywords, split),
         results=lambda: classify_sheets.results(model, outcome, rows.lines[unknown], everything()),
         tables=tuple(tables),
         sheets=sheets,
@@ -92,12 +102,12 @@ def build(table: Table, options: Options, cache: Cache) -> Report:
     )
 
 
-def _rows(table: Table, options: Options) -> Rows:
-    label = options["label"]
-    if label is None and options["column"]:
+def _rows(table: Table, settings: ClassifySettings) -> Rows:
+    label = settings.label
+    if label is None and settings.column:
         label = table.rows().label or None
-    features = [name for name in options["column"] or () if name != label]
-    if options["column"] and not features:
+    features = [name for name in settings.column or () if name != label]
+    if settings.column and not features:
         raise InputError(f"{label} is the class, so it cannot be the only feature; choose other features.")
     rows = table.rows(columns=features or None, label=label)
     if rows.labels is None:
@@ -105,11 +115,11 @@ def _rows(table: Table, options: Options) -> Rows:
     return rows
 
 
-def _priors(options: Options) -> Any:
+def _priors(settings: ClassifySettings) -> Any:
     """A word, a list or a mapping, from what was typed."""
-    text = options["prior_values"]
+    text = settings.prior_values
     if not text:
-        return "observed" if options["priors"] == "typed" else options["priors"]
+        return "observed" if settings.priors == "typed" else settings.priors
     if "=" not in text:
         return PRIOR.parse(text)
     pair = r"[\s,;]*([^\s,;].*?)\s*=\s*([-+]?[\d.][^\s;,=]*(?:,\d+(?![^\s;,]))?)"
@@ -118,12 +128,12 @@ def _priors(options: Options) -> Any:
     return {name: PRIOR.parse([value])[0] for name, value in re.findall(pair, text)}
 
 
-def _mapped(table: Table, model: Classifier, options: Options) -> list[int]:
+def _mapped(table: Table, model: Classifier, settings: ClassifySettings) -> list[int]:
     """The features on the map's axes. One that is not chosen, or no longer a feature, gives way to the best."""
     names = model.features
-    x, y = (names.index(options[axis]) if options[axis] in names else None for axis in "xy")
-    for wanted in filter(None, (options["x"], options["y"])):
-        if wanted not in [column.name for column in table.columns]:
+    x, y = (names.index(axis) if axis and axis in names else None for axis in (settings.x, settings.y))
+    for wanted in (settings.x, settings.y):
+        if wanted and wanted not in [column.name for column in table.columns]:
             raise InputError(f"There is no column {wanted[:40]!r} for the map; use one of {listing(names)}.")
     rest = [feature for feature in ranked_features(model) if feature not in (x, y)]
     return [
@@ -152,10 +162,10 @@ def _methods(model: Classifier, outcome: Assessment, label: str, priors: Any, se
     )
 
 
-def _code(rows: Rows, settings: dict[str, Any], split: dict[str, Any]) -> str:
+def _code(rows: Rows, keywords: dict[str, Any], split: dict[str, Any]) -> str:
     return (
         f"rows = {call('table.rows', **rows.options)}\n"
-        f"settings = {call('dict', 'names=rows.names', **settings)}\n"
+        f"settings = {call('dict', 'names=rows.names', **keywords)}\n"
         f"outcome = {call('kc.held_out', 'rows.points, rows.labels, **settings', **split)}\n"
         "model = kc.classifier(rows.points, rows.labels, **settings)\n"
         'prediction = model.classify(rows.points[rows.labels == ""])\n'

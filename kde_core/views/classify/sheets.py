@@ -8,7 +8,7 @@ import numpy as np
 from kde_core.arrays import Indices
 from kde_core.classify.assessment import Assessment
 from kde_core.classify.classifier import Classifier, Prediction
-from kde_core.reading import Rows
+from kde_core.reading.select.rows import Rows
 from kde_core.report.sheet import Sheet, SheetColumn
 
 

@@ -2,59 +2,54 @@
 
 import numpy as np
 
-from kde_core.estimators.methods import LOCAL
-from kde_core.numerics.kernels import KERNELS
+from kde_core.estimators.methods import METHODS
 from kde_core.report.model import Fact, Slider
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, cost_at, evidence
-from kde_core.views.curves.options import METHODS
 from kde_core.views.curves.tables import share_in
 from kde_core.wording import count_of, number
 
 SLIDER_REACH = 30
 
 
-def method_of(chart: Chart) -> str:
-    """The selector behind the curves, or ``"typed"``."""
-    selection = chart.curves[0][1].selection
-    if chart.options.get("bandwidth"):
-        return "typed"
-    return str(chart.options.get("method") or (selection.method if selection else "typed"))
-
-
 def headline(chart: Chart) -> str:
     """What was estimated from how much, and with which width."""
-    data = count_of(sum(series.n for series in chart.series), "event" if chart.rate else "value")
-    if chart.rate:
-        data += f" in {count_of(_trial_count(chart), 'trial')}"
+    quantity = chart.quantity
+    data = count_of(sum(series.n for series in chart.series), quantity.item)
+    if chart.trial_count:
+        data += f" in {count_of(chart.trial_count, 'trial')}{',' if chart.grouped else ''}"
     if chart.grouped:
-        data += f"{',' if chart.rate else ''} in {count_of(len(chart.series), 'condition' if chart.rate else 'group')}"
+        data += f" in {count_of(len(chart.series), quantity.group)}"
     if not chart.curves:
-        width = "bin width" if chart.options.get("bin_width") else "optimal bin width"
-        return f"{'PSTH' if chart.rate else 'Histogram'} of {data}: {width} {_span(chart, _bin_widths(chart))}."
-    method = method_of(chart)
-    kinds = {"shimazaki": "optimal", "adaptive": "median adaptive", "blend": "median blended", "typed": "typed"}
+        width = "bin width" if chart.settings.bin_width else "optimal bin width"
+        return f"{quantity.binned} of {data}: {width} {_span(chart, _bin_widths(chart))}."
     widths = _span(chart, [series.bandwidth for series, _ in chart.curves])
-    return f"{'Rate' if chart.rate else 'Density'} of {data}: {kinds.get(method, 'chosen')} bandwidth {widths}."
+    return f"{quantity.heading} of {data}: {chart.settings.method_in_force.adjective} bandwidth {widths}."
 
 
 def facts(chart: Chart) -> tuple[Fact, ...]:
     """The figures that a user would write down."""
-    found = _smoothing(chart) if chart.curves else {}
-    total = sum(series.n for series in chart.series)
-    found["Events" if chart.rate else "N"] = f"{total:,.0f}"
-    if chart.rate:
+    major, minor = [Fact(chart.quantity.total, f"{sum(series.n for series in chart.series):,.0f}")], {}
+    if chart.curves:
+        method, kernel = chart.settings.method_in_force, chart.curves[0][1].fit.kernel
+        widths = [series.bandwidth for series, _ in chart.curves]
+        major.insert(0, Fact("Median bandwidth" if method.vary else "Bandwidth", _span(chart, widths), "bandwidth"))
+        minor = {"Method": method.label, "Kernel": kernel.name.capitalize()}
+        if not method.vary and len(set(widths)) == 1:
+            label, native = kernel.native(widths[0])
+            minor["Kernel"] += f", {label} {chart.width(native)}"
+    if chart.trial_count:
         start, stop = chart.series[0].extent
         ends = [number(end, within=stop - start) for end in (start, stop)]
-        found |= {"Trials": f"{_trial_count(chart):,}", "Window": f"{ends[0]} to {ends[1]} {chart.unit}".strip()}
+        major.append(Fact("Trials", f"{chart.trial_count:,}"))
+        minor["Window"] = f"{ends[0]} to {ends[1]} {chart.unit}".strip()
     if chart.grouped:
-        found["Conditions" if chart.rate else "Groups"] = str(len(chart.series))
+        minor[f"{chart.quantity.group.capitalize()}s"] = str(len(chart.series))
     if widths := _bin_widths(chart):
-        found["Bin width"] = _span(chart, widths)
+        minor["Bin width"] = _span(chart, widths)
     if not chart.grouped:
-        found |= _of_one(chart, chart.series[0])
-    first = [label for label in ("Bandwidth", "Median bandwidth", "N", "Events", "Trials") if label in found]
-    return tuple(Fact(label, found[label]) for label in dict.fromkeys([*first, *found]))
+        minor |= _of_one(chart, chart.series[0])
+    return (*major, *(Fact(label, text, "minor") for label, text in minor.items()))
 
 
 def slider(chart: Chart) -> Slider:
@@ -62,26 +57,12 @@ def slider(chart: Chart) -> Slider:
     series = chart.series[0]
     selection = series.chosen and series.chosen.selection
     optimal = float(selection.value) if selection else None
-    anchor = series.fixed.selection if series.fixed and chart.options["method"] in LOCAL else selection
+    anchor = series.fixed.selection if series.fixed and METHODS[chart.settings.method].vary else selection
     middle = anchor.value if anchor else 10.0 ** round(np.log10(series.bandwidth))
     rivals = anchor.rivals if anchor else ()
     low = min(middle / SLIDER_REACH, series.bandwidth, *rivals)
     high = max(middle * SLIDER_REACH, series.bandwidth, *rivals)
     return Slider(series.bandwidth, optimal, float(low), float(high), chart.width_unit)
-
-
-def _smoothing(chart: Chart) -> dict[str, str]:
-    series, curve = chart.curves[0]
-    method, widths = method_of(chart), [series.bandwidth for series, _ in chart.curves]
-    kernel = curve.kernel.capitalize()
-    if method not in LOCAL and len(set(widths)) == 1:
-        label, native = KERNELS[curve.kernel].native(series.bandwidth)
-        kernel += f", {label} {chart.width(native)}"
-    return {
-        "Median bandwidth" if method in LOCAL else "Bandwidth": _span(chart, widths),
-        "Method": METHODS.get(method, method.capitalize()),
-        "Kernel": kernel,
-    }
 
 
 def _of_one(chart: Chart, series: Series) -> dict[str, str]:
@@ -99,14 +80,10 @@ def _of_one(chart: Chart, series: Series) -> dict[str, str]:
         winner = "Kernel" if smooth <= stepped else "Histogram"
         found["Lower cost"] = f"{winner} ({number(min(smooth, stepped))} against {number(max(smooth, stepped))})"
     if (share := share_in(chart, curve)) is not None:
-        low, high = (None if end is None else number(end, 12) for end in chart.options["interval"])
+        low, high = (None if end is None else number(end, 12) for end in chart.settings.interval or ())
         label = f"Share below {high}" if low is None else f"Share above {low}" if high is None else ""
         found[label or f"Share from {low} to {high}"] = f"{number(100 * share, 3)}%"
     return found
-
-
-def _trial_count(chart: Chart) -> int:
-    return sum(series.trial_count for series in chart.series)
 
 
 def _bin_widths(chart: Chart) -> list[float]:

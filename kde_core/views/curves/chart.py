@@ -3,13 +3,19 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-import kde_core as kc
 from kde_core.arrays import Floats
+from kde_core.bandwidth.selection import Selection
+from kde_core.curves.bands import Band
+from kde_core.curves.curve import Curve
+from kde_core.curves.groups import Difference
+from kde_core.curves.histogram import Histogram
+from kde_core.curves.peaks import Peak
 from kde_core.figure import Axis
+from kde_core.views.curves.data.groups import Quantity, Range
+from kde_core.views.curves.settings import CurveSettings
 from kde_core.wording import count_of, number
 
 MOST_OVERLAID = 4
@@ -32,14 +38,14 @@ class Series:
     name: str
     color: int = 0
     scale: float = 1.0
-    curve: kc.Curve | None = None
-    chosen: kc.Curve | None = None
-    fixed: kc.Curve | None = None
-    selection: kc.Selection | None = None
-    histogram: kc.Histogram | None = None
-    band: kc.Band | None = None
-    peaks: Sequence[Any] = ()
-    selections: Mapping[str, kc.Selection | str] = field(default_factory=dict)
+    curve: Curve | None = None
+    chosen: Curve | None = None
+    fixed: Curve | None = None
+    selection: Selection | None = None
+    histogram: Histogram | None = None
+    band: Band | None = None
+    peaks: Sequence[Peak] = ()
+    selections: Mapping[str, Selection | str] = field(default_factory=dict)
     values: Floats | None = None
     trials: Sequence[Floats] | None = None
     truth: Callable[[Floats], Floats] | None = None
@@ -81,22 +87,35 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Series on one axis, and how to show them. ``options`` may leave out whatever is off."""
+    """Series on one axis, and how to show them.
+
+    Attributes:
+        by_size: Whether each curve's area is its group's share of the observations.
+        stimulus: The times to mark; none at all for None, and 0 for an empty list if the window spans it.
+    """
 
     series: Sequence[Series]
+    quantity: Quantity
     x_label: str
     y_label: str
-    rate: bool = False
+    settings: CurveSettings
     log: bool = False
     unit: str = ""
-    difference: Any = None
+    bounds: Range = None
+    by_size: bool = False
+    stimulus: Sequence[float] | None = None
+    difference: Difference | None = None
     failures: Mapping[str, str] = field(default_factory=dict)
-    options: Mapping[str, Any] = field(default_factory=dict)
 
     @property
-    def curves(self) -> list[tuple[Series, kc.Curve]]:
+    def curves(self) -> list[tuple[Series, Curve]]:
         """The series that have a curve, each with it."""
         return [(series, series.curve) for series in self.series if series.curve is not None]
+
+    @property
+    def trial_count(self) -> int:
+        """The number of trials in all; 0 for densities."""
+        return sum(series.trial_count for series in self.series)
 
     @property
     def grouped(self) -> bool:
@@ -106,7 +125,7 @@ class Chart:
     @property
     def stacked(self) -> bool:
         """Whether each series has its own panel."""
-        arrange = self.options.get("arrange") or ("stack" if len(self.series) > MOST_OVERLAID else "overlay")
+        arrange = self.settings.arrange or ("stack" if len(self.series) > MOST_OVERLAID else "overlay")
         return arrange == "stack" and len(self.series) > 1
 
     @property
@@ -121,7 +140,7 @@ class Chart:
         views = [curve.view for s in self.series for curve in (s.curve, s.chosen) if curve] or extents
         first = min(low for low, _ in views), max(high for _, high in views)
         limits = min(first[0], *(low for low, _ in extents)), max(first[1], *(high for _, high in extents))
-        start, stop = self.options.get("zoom") or first
+        start, stop = self.settings.zoom or first
         low = limits[0] if start is None else max(start, limits[0])
         high = limits[1] if stop is None else min(stop, limits[1])
         if high - low <= 1e-13 * max(abs(low), abs(high)):

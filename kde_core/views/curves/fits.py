@@ -1,230 +1,156 @@
-"""Curves for a subject and options. Each step is cached, so a change redoes only what depends on it."""
+"""From data and settings to series: the curves, and whatever is asked for with them.
 
-from collections.abc import Callable, Iterable
+Each step is cached, so a change redoes only what depends on it.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
-import kde_core as kc
 from kde_core.arrays import Floats
+from kde_core.bandwidth.selection import Selection
+from kde_core.curves.curve import Curve
+from kde_core.curves.groups import Difference, Groups
+from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
-from kde_core.estimators.methods import LOCAL
-from kde_core.examples import truth_of
+from kde_core.estimators.methods import METHODS
+from kde_core.groups import each_group
+from kde_core.notes import Note
 from kde_core.report.cache import Cache
-from kde_core.report.option import Options
-from kde_core.views.curves.chart import Chart, Series
-from kde_core.views.curves.data import Subject
-from kde_core.views.curves.options import METHODS
+from kde_core.views.curves.chart import Series
+from kde_core.views.curves.data.groups import GroupData
+from kde_core.views.curves.settings import CurveSettings
 
-MOST_GROUPS = 200
-L2_METHODS = ("shimazaki", "lscv", "trials")
+Result = TypeVar("Result")
 
 
-def selector_keywords(method: str, options: Options) -> dict[str, Any]:
-    """The settings of a selector that has some."""
-    if method == "adaptive":
-        return {"window": options["adaptive_window"], "stiffness": options["stiffness"]}
-    if method == "holdout":
-        widths = options["holdout_widths"]
-        return {"fraction": options["holdout_fraction"], "candidates": widths and tuple(widths), "rng": options["seed"]}
-    return {}
-
-
-def selector(method: str, options: Options) -> Any:
-    """What the library takes as ``bandwidth`` for a method."""
-    keywords = selector_keywords(method, options)
-    return getattr(kc, method.capitalize())(**keywords) if keywords else method
-
-
-def check_size(subject: Subject) -> None:
-    """Refuse more groups than a figure can hold."""
-    if len(subject.data) > MOST_GROUPS:
-        raise InputError(
-            f"There are {len(subject.data):,} groups, and at most {MOST_GROUPS} can be drawn. "
-            "Choose another group column, or none."
-        )
+def histograms(
+    data: GroupData, names: Iterable[str], width: float | None, cache: Cache
+) -> tuple[dict[str, Histogram], dict[str, str]]:
+    """The histogram of each group, or why it has none."""
+    groups = dict.fromkeys(names)
+    make = partial(each_group, groups, lambda name, _: data.histogram(name, width))
+    return cache.get("histograms", (data.key, list(groups), width), make, stage="Choosing the bin width")
 
 
 @dataclass(frozen=True)
 class Fitter:
-    """Fits one subject."""
+    """Fits one set of groups."""
 
-    subject: Subject
-    options: Options
+    data: GroupData
+    settings: CurveSettings
     cache: Cache
 
-    @property
-    def method(self) -> str:
-        """The selector in force. Beside a typed bandwidth, only a fixed one has meaning."""
-        method: str = self.options["method"]
-        return "shimazaki" if self.options["bandwidth"] and method in LOCAL else method
+    def series(self, notes: list[Note], *, rug: bool) -> list[Series]:
+        """Each group that has a curve, with all that goes with it. Adds to ``notes`` what could not be made."""
+        data, settings, method = self.data, self.settings, METHODS[self._method]
+        curves, chosen = self.shown().curves, self._chosen_if_possible(method.name)
+        own_cost = all(curve.selection is not None and len(curve.selection.candidates) for curve in chosen.values())
+        compared = settings.histogram or settings.selectors or not own_cost
+        lacks_fixed = method.vary or (compared and method.cost != "squared error")
+        fixed = self._chosen_if_possible("shimazaki") if lacks_fixed else {}
 
-    @property
-    def shared(self) -> bool:
-        """Whether groups share one chosen bandwidth."""
-        return bool(self.options["shared"]) and len(self.subject.data) > 1
+        def told(kind: str, made: tuple[dict[str, Result], dict[str, str]]) -> dict[str, Result]:
+            notes.extend(Note("failure", f"{name} has no {kind}. {why}") for name, why in made[1].items())
+            return made[0]
 
-    def key(self, method: str) -> tuple[Any, ...]:
-        """What identifies a selector's curves."""
-        return self.subject.key, self.options["kernel"], self.shared, method, selector_keywords(method, self.options)
+        def each(kind: str, key: object, make: Callable[[Curve], Result], stage: str = "") -> dict[str, Result]:
+            loop = partial(each_group, curves, lambda _, curve: make(curve))
+            return told(kind, self.cache.get(kind, (key, list(curves)), loop, stage=stage, keep=1))
 
-    @property
-    def shown_key(self) -> tuple[Any, ...]:
-        """What identifies the curves that are shown."""
-        return *self.key(self.method), self.options["bandwidth"]
-
-    def chosen(self, method: str) -> kc.Groups:
-        """The curves at a selector's bandwidth."""
-        return self.cache.get(
-            "chosen",
-            self.key(method),
-            lambda: self._fit(selector(method, self.options), self.shared),
-            stage="Choosing the bandwidth",
-            keep=3,
+        band, selectors = (
+            settings.band_keywords,
+            (data.key, settings.kernel, settings.selector("holdout")) if settings.selectors else None,
         )
+        values = each("rug", data.key, lambda curve: _ascending(curve.values)) if rug else {}
+        bins = told("histogram", histograms(data, curves, settings.bin_width, self.cache)) if settings.histogram else {}
+        bands = (
+            each("band", (self._shown_key, band), lambda curve: curve.band(**band), "Making the band")
+            if settings.band
+            else {}
+        )
+        peaks = each("peaks", self._shown_key, Curve.peaks) if settings.peaks else {}
+        selections = each("selectors", selectors, self._selections, "Running every selector") if selectors else {}
+        return [
+            Series(
+                name,
+                color,
+                data.scale,
+                curves[name],
+                chosen.get(name),
+                fixed.get(name),
+                histogram=bins.get(name),
+                band=bands.get(name),
+                peaks=peaks.get(name, ()),
+                selections=selections.get(name, {}),
+                values=values.get(name),
+            )
+            for color, name in enumerate(data.groups)
+            if name in curves
+        ]
 
-    def chosen_if_possible(self, method: str) -> dict[str, kc.Curve]:
-        """The same, or none where the selector has no answer."""
+    def difference(self, notes: list[Note]) -> Difference | None:
+        """The difference of two curves, if it is asked for."""
+        groups, level = self.shown(), self.settings.level
+        if self.settings.difference and len(groups.curves) == 2:
+            return self.cache.get("difference", (self._shown_key, level), lambda: groups.difference(level), keep=1)
+        if self.settings.difference:
+            notes.append(
+                Note("idle-option", f"No difference is drawn: it needs exactly two curves, not {len(groups.curves)}.")
+            )
+        return None
+
+    def shown(self) -> Groups:
+        """The curves at the typed bandwidth if there is one, and else at the chosen one."""
+        if width := self.settings.bandwidth:
+            return self.cache.get("typed", self._shown_key, lambda: self._typed(width), keep=1)
+        return self._chosen(self._method)
+
+    @property
+    def _method(self) -> str:
+        """The selector in force. Beside a typed bandwidth, only a fixed one has meaning."""
+        return "shimazaki" if self.settings.bandwidth and METHODS[self.settings.method].vary else self.settings.method
+
+    def _smoothing(self, method: str) -> dict[str, Any]:
+        shared = self.settings.shared and len(self.data.groups) > 1
+        return {"bandwidth": self.settings.selector(method), "kernel": self.settings.kernel, "shared": shared}
+
+    @property
+    def _shown_key(self) -> object:
+        return self.data.key, self._smoothing(self._method), self.settings.bandwidth
+
+    def _chosen(self, method: str) -> Groups:
+        smoothing = self._smoothing(method)
+        make = partial(self.data.curves, **smoothing)
+        return self.cache.get("chosen", (self.data.key, smoothing), make, stage="Choosing the bandwidth", keep=3)
+
+    def _chosen_if_possible(self, method: str) -> Mapping[str, Curve]:
         try:
-            return dict(self.chosen(method).curves)
+            return self._chosen(method).curves
         except InputError:
             return {}
 
-    def shown(self) -> kc.Groups:
-        """The curves at the typed bandwidth, if there is one."""
-        if not self.options["bandwidth"]:
-            return self.chosen(self.method)
-        return self.cache.get("typed", self.shown_key, self._typed, keep=1)
+    def _typed(self, width: float) -> Groups:
+        curves = self._chosen_if_possible(self._method)
+        if len(curves) < len(self.data.groups):
+            return self.data.curves(bandwidth=width, kernel=self.settings.kernel)
+        return Groups({name: curve.with_bandwidth(width) for name, curve in curves.items()}, {}, ())
 
-    def _typed(self) -> kc.Groups:
-        width, curves = self.options["bandwidth"], self.chosen_if_possible(self.method)
-        if len(curves) < len(self.subject.data):
-            return self._fit(width, shared=False)
-        smoothed = {name: curve.with_bandwidth(width) for name, curve in curves.items()}
-        return kc.Groups(smoothed, {}, ())
-
-    def _fit(self, bandwidth: Any, shared: bool) -> kc.Groups:
-        check_size(self.subject)
-        smoothing = {"bandwidth": bandwidth, "kernel": self.options["kernel"]}
-        if len(self.subject.data) == 1:
-            curves = {name: self.subject.curve(name, **smoothing) for name in self.subject.data}
-            return kc.Groups(curves, {}, ())
-        return self.subject.groups(shared=shared, **smoothing)
-
-
-def each(names: Iterable[str], make: Callable[[str], Any]) -> dict[str, Any]:
-    """A result for each group, or as text the reason why it has none. If none has one, the reason is raised."""
-    results: dict[str, Any] = {}
-    for name in names:
-        try:
-            results[name] = make(name)
-        except InputError as error:
-            results[name] = str(error)
-    if results and all(isinstance(result, str) for result in results.values()):
-        raise InputError(next(iter(results.values())))
-    return results
-
-
-def histograms(subject: Subject, names: Iterable[str], options: Options, cache: Cache) -> dict[str, Any]:
-    """The histogram of each group."""
-    width, names = options["bin_width"], list(names)
-    return cache.get(
-        "histograms",
-        (subject.key, names, width),
-        lambda: each(names, lambda name: subject.histogram(name, width)),
-        stage="Choosing the bin width",
-    )
-
-
-def band_keywords(options: Options) -> dict[str, Any]:
-    """The keywords of ``Curve.band``."""
-    bootstrap = {"method": "bootstrap", "resamples": options["resamples"], "rng": options["seed"]}
-    return {"level": options["level"], **(bootstrap if options["band_method"] == "bootstrap" else {})}
-
-
-def stage(subject: Subject, options: Options, cache: Cache) -> tuple[Chart, list[str]]:
-    """The chart, and notes on the groups as a whole."""
-    fitter = Fitter(subject, options, cache)
-    groups = fitter.shown()
-    curves, chosen = groups.curves, fitter.chosen_if_possible(fitter.method)
-    own_cost = all(curve.selection is not None and len(curve.selection.candidates) for curve in chosen.values())
-    compared = options["histogram"] or options["selectors"] or not own_cost or fitter.method in LOCAL
-    fixed = fitter.chosen_if_possible("shimazaki") if compared and fitter.method not in L2_METHODS else {}
-
-    extras, notes = _extras(fitter, groups), list(groups.notes)
-    for kind, results in extras.items():
-        notes += [f"{name} has no {kind}. {why}" for name, why in results.items() if isinstance(why, str)]
-    by_size = options.get("area") == "n" and len(curves) > 1
-    total = sum(curve.n for curve in curves.values())
-    series = [
-        Series(
-            name=name,
-            color=color,
-            scale=curves[name].n / total if by_size else subject.scale,
-            curve=curves[name],
-            chosen=chosen.get(name),
-            fixed=fixed.get(name),
-            trials=subject.data[name] if subject.rate else None,
-            truth=None if subject.rate or options["log"] else truth_of(subject.data[name]),
-            **{kind: results[name] for kind, results in extras.items() if not isinstance(results[name], str)},
-        )
-        for color, name in enumerate(subject.data)
-        if name in curves
-    ]
-    difference = None
-    if options["difference"] and len(curves) == 2:
-        key = (fitter.shown_key, options["level"])
-        difference = cache.get("difference", key, lambda: groups.difference(options["level"]), keep=1)
-    elif options["difference"]:
-        notes.append(f"No difference is drawn: it needs exactly two curves, not {len(curves)}.")
-    chart = Chart(
-        series,
-        subject.x_label,
-        subject.y_label.replace("Density", "Density \N{MULTIPLICATION SIGN} share of n")
-        if by_size
-        else subject.y_label,
-        rate=subject.rate,
-        log=bool(options.get("log")),
-        unit=subject.unit,
-        difference=difference,
-        failures=groups.failures,
-        options=options,
-    )
-    return chart, notes
-
-
-def _extras(fitter: Fitter, groups: kc.Groups) -> dict[str, dict[str, Any]]:
-    """What the options ask for beside the curves, by field of ``Series`` and then by group."""
-    subject, options, cache, curves = fitter.subject, fitter.options, fitter.cache, groups.curves
-
-    def cached(kind: str, key: object, make: Callable[[str], Any], stage: str = "") -> None:
-        extras[kind] = cache.get(kind, (key, list(curves)), lambda: each(curves, make), stage=stage, keep=1)
-
-    extras: dict[str, dict[str, Any]] = {}
-    if options.get("rug"):
-        cached("values", subject.key, lambda name: _ascending(curves[name].values))
-    if options["histogram"]:
-        extras["histogram"] = histograms(subject, curves, options, cache)
-    if options["band"]:
-        keywords = band_keywords(options)
-        cached("band", (fitter.shown_key, keywords), lambda name: curves[name].band(**keywords), "Making the band")
-    if options["peaks"]:
-        cached("peaks", fitter.shown_key, lambda name: curves[name].peaks())
-    if options["selectors"]:
-        key = (subject.key, options["kernel"], selector_keywords("holdout", options))
-        cached("selections", key, lambda name: _selections(curves[name], options), "Running every selector")
-    return extras
-
-
-def _selections(curve: kc.Curve, options: Options) -> dict[str, Any]:
-    methods = [method for method in METHODS if method not in LOCAL and (curve.trials or method != "trials")]
-    if not curve.n:
+    def _selections(self, curve: Curve) -> dict[str, Selection | str]:
+        """Each fixed method's choice, or why it has none."""
+        methods = {
+            name: each for name, each in METHODS.items() if not each.vary and (curve.trials or not each.needs_trials)
+        }
+        with suppress(InputError):
+            made, failures = each_group(
+                methods if curve.n else {}, lambda name, _: curve.with_bandwidth(self.settings.selector(name)).selection
+            )
+            return {name: made.get(name) or failures[name] for name in methods if curve.n}
         return {}
-    with suppress(InputError):
-        return each(methods, lambda method: curve.with_bandwidth(selector(method, options)).selection)
-    return {}
 
 
 def _ascending(values: Floats) -> Floats:

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-import kde_core as kc
+from kde_core.bandwidth.selection import Selection
+from kde_core.curves.curve import Curve
+from kde_core.notes import Note
 from kde_core.views.curves import tables
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, evidence
 from kde_core.views.curves.notes import notes_of
 
 
-def records(chart: Chart, reading_notes: Sequence[str]) -> dict[str, Any]:
+def records(chart: Chart, reading_notes: Sequence[Note]) -> dict[str, Any]:
     """Every series at full precision. A series' notes begin with the reader's, so that none can be overlooked."""
-    draws = tables.draws(chart) if chart.options.get("sample") else {}
+    draws = tables.draws(chart) if chart.settings.sample else {}
     document: dict[str, Any] = {
         "x_label": chart.x_label,
         "y_label": chart.y_label,
@@ -32,8 +34,8 @@ def records(chart: Chart, reading_notes: Sequence[str]) -> dict[str, Any]:
 
 def _series(chart: Chart, series: Series) -> dict[str, Any]:
     record: dict[str, Any] = {"name": series.name, "n": series.n}
-    if series.trials is not None:
-        record |= {"trials": len(series.trials), "window": series.extent}
+    if series.trial_count:
+        record |= {"trials": series.trial_count, "window": series.extent}
     if series.curve is not None:
         record |= _curve(chart, series, series.curve)
     if (bins := series.histogram) is not None:
@@ -43,7 +45,7 @@ def _series(chart: Chart, series: Series) -> dict[str, Any]:
     return record
 
 
-def _curve(chart: Chart, series: Series, curve: kc.Curve) -> dict[str, Any]:
+def _curve(chart: Chart, series: Series, curve: Curve) -> dict[str, Any]:
     columns = tables.curve_columns(chart, series, curve)
     record: dict[str, Any] = {
         "bandwidth": series.bandwidth,
@@ -61,16 +63,16 @@ def _curve(chart: Chart, series: Series, curve: kc.Curve) -> dict[str, Any]:
         record["stiffness_cost"] = {"stiffnesses": selection.stiffnesses, "cost": selection.stiffness_cost}
     if (band := series.band) is not None:
         record["band"] = {"level": band.level, "method": band.method, "low": columns["low"], "high": columns["high"]}
-    if chart.options.get("quantiles"):
+    if chart.settings.quantiles:
         record["quantiles"] = _rows(tables.quantile_columns(chart, series, curve))
-    if chart.options.get("interval"):
+    if chart.settings.interval:
         record["share"] = tables.share_in(chart, curve)
     if series.selections:
         record["selectors"] = {name: getattr(choice, "value", None) for name, choice in series.selections.items()}
     return record
 
 
-def _cost(selection: kc.Selection | None) -> dict[str, Any] | None:
+def _cost(selection: Selection | None) -> dict[str, Any] | None:
     if selection is None:
         return None
     return {name: getattr(selection, name) for name in ("method", "value", "candidates", "cost", "rivals")}

@@ -1,77 +1,111 @@
 """The reports of a density, a rate and a histogram."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from kde_core.errors import InputError
-from kde_core.reading import Table
+from kde_core.examples import truth_of
+from kde_core.groups import failure_notes
+from kde_core.notes import Note
+from kde_core.reading.cells.names import axis_title
+from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Report
-from kde_core.report.option import Options
 from kde_core.views.curves import answer, tables
 from kde_core.views.curves.chart import Chart, Series
-from kde_core.views.curves.data import Subject, density_subject, rate_subject
+from kde_core.views.curves.data.groups import GroupData
+from kde_core.views.curves.data.samples import sample_data
+from kde_core.views.curves.data.trials import TRIAL_OPTIONS, trial_data
 from kde_core.views.curves.figures.cost import cost_figure
 from kde_core.views.curves.figures.main import main_figure
 from kde_core.views.curves.figures.side import cumulative_figure, stiffness_figure, width_figure
-from kde_core.views.curves.fits import check_size, histograms, stage
+from kde_core.views.curves.fits import Fitter, histograms
 from kde_core.views.curves.methods import methods_paragraph
-from kde_core.views.curves.notes import chart_notes
+from kde_core.views.curves.notes import chart_notes, log_advice
 from kde_core.views.curves.records import records
 from kde_core.views.curves.script import script
+from kde_core.views.curves.settings import CurveSettings, DensitySettings, HistogramSettings, RateSettings
 
 FIGURES = (main_figure, cost_figure, width_figure, stiffness_figure, cumulative_figure)
-TRIAL_OPTIONS = ("window", "trial", "trial_count", "unit", "onsets", "onset_column", "period", "times")
+VALUE_OPTIONS = ("bounds", "log", "weights", "counts")
 
 
-def density(table: Table, options: Options, cache: Cache) -> Report:
+def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Report:
     """The report of the Density view."""
-    subject = density_subject(table, options, cache)
-    return _report("density", subject, *stage(subject, options, cache))
+    data = sample_data(table, settings, settings.axis_keywords, cache)
+    chart, notes = _fitted(data, settings, cache, rug=settings.rug)
+    series = [replace(one, truth=None if settings.log else truth_of(data.groups[one.name])) for one in chart.series]
+    if settings.area == "n" and len(series) > 1:
+        total = sum(one.n for one in series)
+        series = [replace(one, scale=one.n / total) for one in series]
+        chart = replace(
+            chart, by_size=True, y_label=axis_title("Density \N{MULTIPLICATION SIGN} share of n", data.y_unit)
+        )
+    chart = replace(chart, series=series, log=settings.log, bounds=settings.bounds)
+    return _report(data, chart, [*notes, *chart_notes(chart), *log_advice(chart)])
 
 
-def rate(table: Table, options: Options, cache: Cache) -> Report:
+def rate_report(table: Table, settings: RateSettings, cache: Cache) -> Report:
     """The report of the Rate view."""
-    subject = rate_subject(table, options, cache)
-    return _report("rate", subject, *stage(subject, options, cache))
+    data = trial_data(table, settings, cache)
+    chart, notes = _fitted(data, settings, cache, rug=False)
+    series = [replace(one, trials=data.groups[one.name] if settings.raster else None) for one in chart.series]
+    chart = replace(chart, series=series, stimulus=(settings.stimulus or ()) if settings.mark_stimulus else None)
+    return _report(data, chart, [*notes, *chart_notes(chart)])
 
 
-def histogram(table: Table, options: Options, cache: Cache) -> Report:
+def histogram_report(table: Table, settings: HistogramSettings, cache: Cache) -> Report:
     """Histograms alone: a PSTH if the table holds trials or the options speak of them."""
-    of_values = [name for name in ("bounds", "log", "weights", "counts") if options[name]]
-    of_trials = [name for name in TRIAL_OPTIONS if options[name]]
+    of_values, of_trials = (
+        [name for name in names if settings.values[name]] for names in (VALUE_OPTIONS, TRIAL_OPTIONS)
+    )
     if of_values and of_trials:
         raise InputError(f"{of_values[0]} belongs to a histogram of values and {of_trials[0]} to a PSTH; give one.")
-    psth = bool(of_trials) or (table.view == "rate" and not of_values)
-    subject = (rate_subject if psth else density_subject)(table, options, cache)
-    check_size(subject)
-    results = histograms(subject, subject.data, options, cache)
+    timed = bool(of_trials) or (table.view == "rate" and not of_values)
+    data = trial_data(table, settings, cache) if timed else sample_data(table, settings, settings.axis_keywords, cache)
+    made, failures = histograms(data, data.groups, settings.bin_width, cache)
     series = [
-        Series(name, color, subject.scale, histogram=result, trials=subject.data[name] if psth else None)
-        for color, (name, result) in enumerate(results.items())
-        if not isinstance(result, str)
+        Series(name, color, data.scale, histogram=made[name], trials=data.groups[name] if timed else None)
+        for color, name in enumerate(data.groups)
+        if name in made
     ]
-    failures = {name: result for name, result in results.items() if isinstance(result, str)}
-    labels = subject.x_label, subject.y_label
-    chart = Chart(series, *labels, psth, options["log"], subject.unit, failures=failures, options=options)
-    return _report("histogram", subject, chart, [])
+    chart = replace(
+        _chart(data, series, CurveSettings(settings.values), failures), log=settings.log, bounds=settings.bounds
+    )
+    return _report(data, chart, [*failure_notes(failures), *chart_notes(chart)])
 
 
-def _report(view: str, subject: Subject, chart: Chart, notes: list[str]) -> Report:
-    arrangement = "stack" if chart.stacked else "overlay"
-    labels = {"x_label": chart.x_label, "y_label": chart.y_label}
+def _fitted(data: GroupData, settings: CurveSettings, cache: Cache, *, rug: bool) -> tuple[Chart, list[Note]]:
+    """The chart of the curves, and notes on the groups as a whole."""
+    fitter = Fitter(data, settings, cache)
+    groups = fitter.shown()
+    notes = list(groups.notes)
+    chart = _chart(data, fitter.series(notes, rug=rug), settings, groups.failures)
+    chart = replace(chart, difference=fitter.difference(notes))
+    if settings.method_in_force.name == "blend":
+        notes.append(Note("method", settings.method_in_force.hint))
+    return chart, notes
+
+
+def _chart(data: GroupData, series: list[Series], settings: CurveSettings, failures: Mapping[str, str]) -> Chart:
+    y_label = axis_title(data.quantity.heading, data.y_unit)
+    return Chart(series, data.quantity, data.x_label, y_label, settings, unit=data.unit, failures=failures)
+
+
+def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
+    shown = {"x_label": chart.x_label, "y_label": chart.y_label, "series": len(data.groups)}
     return Report(
-        view=view,
-        options=chart.options,
         headline=answer.headline(chart),
         facts=answer.facts(chart),
         slider=answer.slider(chart) if chart.curves else None,
-        notes=(*subject.notes, *notes, *chart_notes(chart)),
+        notes=(*data.notes, *notes),
         figures=tuple(figure for make in FIGURES if (figure := make(chart))),
         tables=tables.shown_tables(chart),
         sheets=tables.downloads(chart),
-        automatic={**subject.automatic, **labels, "series": len(subject.data), "arrange": arrangement},
-        choices=subject.choices,
-        methods=methods_paragraph(chart),
-        code=partial(script, subject, chart),
-        results=partial(records, chart, subject.notes),
+        automatic={**data.automatic, **shown, "arrange": "stack" if chart.stacked else "overlay"},
+        choices=data.choices,
+        methods=methods_paragraph(chart, weighted="weights" in data.companions),
+        code=partial(script, data, chart),
+        results=partial(records, chart, data.notes),
     )

@@ -2,27 +2,28 @@
 
 from typing import Any
 
+from kde_core.bandwidth.likelihood import Holdout
+from kde_core.estimators.adaptive import Adaptive
+from kde_core.report.code import Code, call
 from kde_core.views.curves.chart import Chart
-from kde_core.views.curves.data import Subject
-from kde_core.views.curves.fits import band_keywords, selector_keywords
-from kde_core.views.export import Code, call
+from kde_core.views.curves.data.groups import GroupData
 
 
-def script(subject: Subject, chart: Chart) -> str:
+def script(picked: GroupData, chart: Chart) -> str:
     """Code that leaves ``curves`` and ``heights`` by group, and likewise whatever else was asked for."""
-    data = "data.conditions" if subject.rate else "data.values"
-    keywords = {name: value or None for name, value in subject.keywords.items()}
-    lines = [f"data = {call('table.trials' if subject.rate else 'table.samples', **subject.reading)}", ""]
+    data = f"data.{picked.quantity.member}"
+    keywords = {name: value or None for name, value in picked.keywords.items()}
+    lines = [f"data = {call(f'table.{picked.quantity.source}', **picked.reading)}", ""]
     if chart.curves:
-        companions = {name: Code(f"data.{name}") for name in subject.companions}
-        fit = call("kc.rates" if subject.rate else "kc.densities", data, **_smoothing(chart), **keywords, **companions)
-        lines += [f"groups = {fit}", "curves = groups.curves", *_heights(subject, chart), *_extras(chart)]
+        companions = {name: Code(f"data.{name}") for name in picked.companions}
+        fit = call(f"kc.{picked.quantity.curves.__name__}", data, **_smoothing(chart), **keywords, **companions)
+        lines += [f"groups = {fit}", "curves = groups.curves", *_heights(picked, chart), *_extras(chart)]
     if names := [series.name for series in chart.series if series.histogram is not None]:
-        companions = {name: Code(f"data.{name}[name]") for name in subject.companions}
-        function = "kc.psth" if subject.rate else "kc.histogram"
-        fit = call(function, f"{data}[name]", width=chart.options["bin_width"], **keywords, **companions)
+        companions = {name: Code(f"data.{name}[name]") for name in picked.companions}
+        function = f"kc.{picked.quantity.histogram.__name__}"
+        fit = call(function, f"{data}[name]", width=chart.settings.bin_width, **keywords, **companions)
         lines.append(
-            f"histograms = {{name: {fit} for name in {data if len(names) == len(subject.data) else ascii(names)}}}"
+            f"histograms = {{name: {fit} for name in {data if len(names) == len(picked.groups) else ascii(names)}}}"
         )
     shown = "curves" if chart.curves else "histograms"
     lines += ["", f"for name, result in {shown}.items():", "    print(name, result)"]
@@ -30,44 +31,44 @@ def script(subject: Subject, chart: Chart) -> str:
 
 
 def _smoothing(chart: Chart) -> dict[str, Any]:
-    options = chart.options
-    method = options["method"]
-    settings = selector_keywords(method, options)
+    settings = chart.settings
+    selector = settings.bandwidth or settings.selector(settings.method)
+    if isinstance(selector, Adaptive | Holdout):
+        selector = Code(call(f"kc.{type(selector).__name__}", **vars(selector)))
     return {
-        "bandwidth": options["bandwidth"]
-        or (Code(call(f"kc.{method.capitalize()}", **settings)) if settings else method),
-        "kernel": options["kernel"],
-        "shared": (options["shared"] and chart.grouped and not options["bandwidth"]) or None,
+        "bandwidth": selector,
+        "kernel": settings.kernel,
+        "shared": (settings.shared and chart.grouped and not settings.bandwidth) or None,
     }
 
 
-def _heights(subject: Subject, chart: Chart) -> list[str]:
-    if chart.options.get("area") == "n":
+def _heights(picked: GroupData, chart: Chart) -> list[str]:
+    if chart.by_size:
         total = "total = sum(curve.n for curve in curves.values())"
         return [total, _per_curve("heights", "curve.y * curve.n / total")]
-    if subject.scale != 1:
+    if picked.scale != 1:
         remark = "  # The library's rates, bands and peaks are per unit of the times."
-        return [f"per_second = {subject.scale!r}{remark}", _per_curve("heights", "curve.y * per_second")]
+        return [f"per_second = {picked.scale!r}{remark}", _per_curve("heights", "curve.y * per_second")]
     return [_per_curve("heights", "curve.y")]
 
 
 def _extras(chart: Chart) -> list[str]:
-    options, lines = chart.options, []
-    if options["band"]:
-        lines.append(_per_curve("bands", call("curve.band", **band_keywords(options))))
+    settings, lines = chart.settings, []
+    if settings.band:
+        lines.append(_per_curve("bands", call("curve.band", **settings.band_keywords)))
     if chart.difference is not None:
-        lines.append(f"difference = groups.difference({options['level']!r})")
-    if options["peaks"]:
+        lines.append(f"difference = groups.difference({settings.level!r})")
+    if settings.peaks:
         lines.append(_per_curve("peaks", "curve.peaks()"))
-    if options["cumulative"]:
+    if settings.cumulative:
         lines.append(_per_curve("cumulative", "curve.cdf(curve.x)", " if curve.n"))
-    if options["quantiles"]:
-        lines.append(_per_curve("quantiles", f"curve.quantile({options['quantiles']!r})", " if curve.n"))
-    if options["interval"]:
-        lines.append(_per_curve("shares", f"curve.share{tuple(options['interval'])}", " if curve.n"))
-    if options["sample"]:
-        lines.append(f"rng = np.random.default_rng({options['seed']})")
-        lines.append(_per_curve("draws", f"curve.sample({options['sample']}, rng)", " if curve.n"))
+    if settings.quantiles:
+        lines.append(_per_curve("quantiles", f"curve.quantile({settings.quantiles!r})", " if curve.n"))
+    if settings.interval:
+        lines.append(_per_curve("shares", f"curve.share{tuple(settings.interval)}", " if curve.n"))
+    if settings.sample:
+        lines.append(f"rng = np.random.default_rng({settings.seed})")
+        lines.append(_per_curve("draws", f"curve.sample({settings.sample}, rng)", " if curve.n"))
     return lines
 
 

@@ -1,52 +1,53 @@
 """The tables of a density, a rate or a histogram."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-import kde_core as kc
-from kde_core.numerics.kernels import KERNELS
+from kde_core.curves.curve import Curve
+from kde_core.curves.groups import Difference
+from kde_core.estimators.methods import METHODS
 from kde_core.report.model import Download
 from kde_core.report.sheet import Sheet
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, cost_at, evidence
-from kde_core.views.curves.options import METHODS
 
 Columns = dict[str, Any]
-Maker = Callable[[Chart, Series, kc.Curve], Columns]
+Maker = Callable[[Chart, Series, Curve], Columns]
 
 
-def curve_columns(chart: Chart, series: Series, curve: kc.Curve) -> Columns:
+def curve_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """A curve point by point, with its band and its bandwidth."""
     columns = {"x": curve.x, "y": curve.y * series.scale}
     if series.band is not None:
         columns |= {"low": series.band.low * series.scale, "high": series.band.high * series.scale}
     columns["bandwidth"] = curve.bandwidth
-    if chart.options.get("cumulative") and curve.n:
+    if chart.settings.cumulative and curve.n:
         columns["cumulative"] = np.asarray(curve.cdf(curve.x))
     return columns
 
 
-def peak_columns(chart: Chart, series: Series, curve: kc.Curve) -> Columns:
+def peak_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """The peaks from left to right, with the share of the area under each."""
     peaks = sorted(series.peaks or curve.peaks(), key=lambda peak: peak.position)
     scales = {"position": 1, "height": series.scale, "prominence": series.scale, "share": 1}
     return {name: [float(getattr(peak, name) * scale) for peak in peaks] for name, scale in scales.items()}
 
 
-def quantile_columns(chart: Chart, series: Series, curve: kc.Curve) -> Columns:
+def quantile_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """The quantiles that the options ask for."""
-    probabilities = np.array(chart.options["quantiles"] if curve.n else [], dtype=float)
+    probabilities = np.array((chart.settings.quantiles or []) if curve.n else [], dtype=float)
     return {"probability": probabilities, "quantile": curve.quantile(probabilities) if curve.n else []}
 
 
-def selector_columns(chart: Chart, series: Series, curve: kc.Curve) -> Columns:
+def selector_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """Each selector's bandwidth, or why it has none."""
     choices = series.selections.values()
     columns: Columns = {
-        "selector": [METHODS[method] for method in series.selections],
+        "selector": [METHODS[method].label for method in series.selections],
         "bandwidth": [None if isinstance(choice, str) else float(choice.value) for choice in choices],
     }
     if selection := evidence(series):
@@ -54,25 +55,29 @@ def selector_columns(chart: Chart, series: Series, curve: kc.Curve) -> Columns:
     return columns | {"remark": [choice if isinstance(choice, str) else "" for choice in choices]}
 
 
-def share_in(chart: Chart, curve: kc.Curve) -> float | None:
+def share_in(chart: Chart, curve: Curve) -> float | None:
     """The share of a curve's area in the interval that the options give."""
-    if not chart.options.get("interval") or not curve.n:
+    if not chart.settings.interval or not curve.n:
         return None
-    return curve.share(*chart.options["interval"])
+    return curve.share(*chart.settings.interval)
 
 
 def draws(chart: Chart) -> dict[str, Any]:
     """The seeded draws from each curve."""
-    rng = np.random.default_rng(chart.options["seed"])
-    return {series.name: curve.sample(chart.options["sample"], rng) for series, curve in chart.curves if curve.n}
+    rng = np.random.default_rng(chart.settings.seed)
+    return {series.name: curve.sample(chart.settings.sample or 0, rng) for series, curve in chart.curves if curve.n}
 
 
 def shown_tables(chart: Chart) -> tuple[Sheet, ...]:
     """The small tables that stand under the figures."""
-    options, tables = chart.options, [_groups(chart)] if chart.grouped else []
-    wanted: dict[str, Maker] = {"peaks": peak_columns, "quantiles": quantile_columns, "selectors": selector_columns}
-    tables += [_per_curve(chart, key, key.capitalize(), make) for key, make in wanted.items() if options.get(key)]
-    if options.get("method") == "holdout" and options["holdout_widths"]:
+    settings, tables = chart.settings, [_groups(chart)] if chart.grouped else []
+    offered = (
+        ("peaks", settings.peaks, peak_columns),
+        ("quantiles", settings.quantiles, quantile_columns),
+        ("selectors", settings.selectors, selector_columns),
+    )
+    tables += [_per_curve(chart, key, key.capitalize(), make) for key, wanted, make in offered if wanted]
+    if settings.method == "holdout" and settings.holdout_widths:
         chosen = [(s.name, s.chosen.selection) for s in chart.series if s.chosen and s.chosen.selection]
         blocks = [
             (name, {"bandwidth": tried.candidates, "negative log-likelihood": tried.cost}) for name, tried in chosen
@@ -85,8 +90,7 @@ def downloads(chart: Chart) -> dict[str, Download]:
     """The large tables, the data sheet first."""
     makers: dict[str, tuple[str, Callable[[str, str], Sheet]]] = {}
     if chart.curves:
-        heading = "Rate" if chart.rate else "Density"
-        makers["curve"] = heading, partial(_per_curve, chart, make=curve_columns)
+        makers["curve"] = chart.quantity.heading, partial(_per_curve, chart, make=curve_columns)
     if any(series.histogram for series in chart.series):
         makers["histogram"] = "Histogram", partial(_histograms, chart)
     if any(evidence(series) or bin_evidence(series) for series in chart.series):
@@ -94,22 +98,15 @@ def downloads(chart: Chart) -> dict[str, Download]:
     if chart.curves:
         makers["peaks"] = "Peaks", partial(_per_curve, chart, make=peak_columns)
     if chart.difference is not None:
-        makers["difference"] = "Difference", partial(_difference, chart)
-    if chart.options.get("sample"):
+        makers["difference"] = "Difference", partial(_difference, chart, chart.difference)
+    if chart.settings.sample:
         makers["sample"] = "Random draws", partial(_sample, chart)
     return {key: Download(title, partial(make, key, title)) for key, (title, make) in makers.items()}
 
 
 def _long(chart: Chart, key: str, title: str, blocks: Iterable[tuple[str, Columns]]) -> Sheet:
-    """One block of rows under another, each after its group's name if there are groups."""
-    named = [(name, block, len(next(iter(block.values())))) for name, block in blocks]
-    columns: Columns = {"group": [name for name, _, size in named for _ in range(size)]} if chart.grouped else {}
-    for heading in dict.fromkeys(heading for _, block, _ in named for heading in block):
-        parts = [block.get(heading, np.full(size, np.nan)) for _, block, size in named]
-        arrays = all(isinstance(part, np.ndarray) for part in parts)
-        columns[heading] = np.concatenate(parts) if arrays else [cell for part in parts for cell in part]
-    header = [{"x": chart.x_label, "y": chart.y_label}.get(heading, heading) for heading in columns]
-    return Sheet(key, title, tuple(header), tuple(columns.values()))
+    sheet = Sheet.stacked(key, title, blocks, "group" if chart.grouped else "")
+    return replace(sheet, header=tuple({"x": chart.x_label, "y": chart.y_label}.get(h, h) for h in sheet.header))
 
 
 def _per_curve(chart: Chart, key: str, title: str, make: Maker) -> Sheet:
@@ -135,8 +132,8 @@ def _costs(chart: Chart, key: str, title: str) -> Sheet:
     return _long(chart, key, title, blocks)
 
 
-def _difference(chart: Chart, key: str, title: str) -> Sheet:
-    difference, scale = chart.difference, chart.series[0].scale
+def _difference(chart: Chart, difference: Difference, key: str, title: str) -> Sheet:
+    scale = chart.series[0].scale
     header = (chart.x_label, " minus ".join(difference.names), "low", "high")
     heights = (difference.y * scale, difference.low * scale, difference.high * scale)
     return Sheet(key, title, header, (difference.x, *heights))
@@ -148,15 +145,15 @@ def _sample(chart: Chart, key: str, title: str) -> Sheet:
 
 def _groups(chart: Chart) -> Sheet:
     """A row for each group, failed ones too."""
-    unit = f" ({chart.width_unit})" * bool(chart.width_unit)
+    unit = f" ({chart.width_unit})" if chart.width_unit else ""
     blocks: list[tuple[str, Columns]] = []
     for series in chart.series:
-        row: Columns = {"trials": len(series.trials)} if series.trials is not None else {}
-        row["events" if chart.rate else "n"] = series.n
+        row: Columns = {"trials": series.trial_count} if series.trial_count else {}
+        row[chart.quantity.total.lower()] = series.n
         if (curve := series.curve) is not None:
-            row["median " * series.varying + f"bandwidth{unit}"] = series.bandwidth
+            row[f"median bandwidth{unit}" if series.varying else f"bandwidth{unit}"] = series.bandwidth
             if not series.varying:
-                label, native = KERNELS[curve.kernel].native(series.bandwidth)
+                label, native = curve.fit.kernel.native(series.bandwidth)
                 row[label] = float(native)
             if curve.selection and curve.selection.stiffness is not None:
                 row["stiffness"] = float(curve.selection.stiffness)
@@ -166,4 +163,4 @@ def _groups(chart: Chart) -> Sheet:
             row[f"bin width{unit}"] = float(series.histogram.width)
         blocks.append((series.name, {heading: [cell] for heading, cell in row.items()}))
     blocks += [(name, {"not drawn": [reason]}) for name, reason in chart.failures.items()]
-    return _long(chart, "groups", "Conditions" if chart.rate else "Groups", blocks)
+    return _long(chart, "groups", f"{chart.quantity.group.capitalize()}s", blocks)

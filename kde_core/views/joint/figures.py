@@ -21,8 +21,10 @@ MARKERS: Final = ("circle", "triangle", "square")
 Contours = Mapping[str, Sequence[Contour]]
 
 
-def result_figure(joint: JointDensity) -> Figure:
+def result_figure(joint: object) -> Figure | None:
     """The figure of one density in two dimensions."""
+    if not isinstance(joint, JointDensity):
+        return None
     if len(joint.names) != 2:
         raise InputError(f"Only a density of two columns can be drawn, not of {len(joint.names)}; pick two.")
     return main_figure({"": joint}, {"": joint.contours()})

@@ -3,10 +3,10 @@
 from typing import Any
 
 from kde_core.joint.density import JointDensity
-from kde_core.reading import Rows
+from kde_core.reading.select.rows import Rows
 from kde_core.references import KERNEL_2010, SOFTWARE
-from kde_core.report.option import Options
-from kde_core.views.export import call
+from kde_core.report.code import call
+from kde_core.views.joint.settings import JointSettings
 from kde_core.wording import listing, number
 
 SHAPE_WORDS = {
@@ -17,7 +17,7 @@ SHAPE_WORDS = {
 }
 
 
-def methods(joints: dict[str, JointDensity], options: Options, shares: list[float], *, weighted: bool) -> str:
+def methods(joints: dict[str, JointDensity], settings: JointSettings, shares: list[float], *, weighted: bool) -> str:
     """The paragraph for a paper."""
     first = next(iter(joints.values()))
     widths = "; ".join(
@@ -28,7 +28,7 @@ def methods(joints: dict[str, JointDensity], options: Options, shares: list[floa
     )
     how = {
         "typed": "The bandwidth was set by hand.",
-        "shimazaki": f"The kernel, {SHAPE_WORDS[options['shape']]}, minimised the estimated mean integrated squared "
+        "shimazaki": f"The kernel, {SHAPE_WORDS[settings.shape]}, minimised the estimated mean integrated squared "
         "error (Shimazaki and Shinomoto 2010).",
     }.get(first.method, f"The kernel's covariance was the data's, scaled by {first.method.capitalize()}'s rule.")
     return (
@@ -37,16 +37,16 @@ def methods(joints: dict[str, JointDensity], options: Options, shares: list[floa
         f"using {SOFTWARE}. {how} Its standard deviations along the two axes were {widths}. Contours bound the "
         f"smallest regions that hold "
         f"{listing([f'{100 * share:g}%' for share in shares], 12)} of the estimated probability."
-    ) + (f"\n\n{KERNEL_2010}" if first.method == "shimazaki" else "")
+    ) + (f"\n\n{KERNEL_2010.entry}" if first.method == "shimazaki" else "")
 
 
 def script(
-    rows: Rows, groups: list[str], settings: dict[str, Any], typed: dict[int, float], shares: list[float]
+    rows: Rows, groups: list[str], keywords: dict[str, Any], typed: dict[int, float], shares: list[float]
 ) -> str:
     """Code that leaves ``joint``, or ``joints`` by group."""
     part = "" if rows.labels is None else "[rows.labels == name]"
     data = f"rows.points{part}, names=rows.names" + ("" if rows.weights is None else f", weights=rows.weights{part}")
-    body = [f"joint = {call('kc.joint_density', data, **settings)}"]
+    body = [f"joint = {call('kc.joint_density', data, **keywords)}"]
     if len(typed) == 1:
         ((axis, width),) = typed.items()
         body += [

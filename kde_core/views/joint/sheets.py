@@ -1,6 +1,7 @@
 """The numbers of the 2-D view, as sheets and for the exported JSON."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -48,16 +49,12 @@ def costs(joints: Joints) -> Sheet:
     )
 
 
-def _stacked(key: str, title: str, header: tuple[str, ...], parts: Iterable[tuple[str, Sequence[Any]]]) -> Sheet:
-    """Each group's arrays as columns, one group below the other."""
-    parts = list(parts)
-    columns = [
-        np.concatenate([np.ravel(arrays[k]) for _, arrays in parts] or [np.empty(0)]) for k in range(len(header))
-    ]
-    groups = [name for name, arrays in parts for _ in range(np.size(arrays[0]))]
-    if any(groups):
-        return Sheet(key, title, ("Group", *header), (groups, *columns))
-    return Sheet(key, title, header, tuple(columns))
+def _stacked(key: str, title: str, header: tuple[str, ...], parts: Sequence[tuple[str, Sequence[Any]]]) -> Sheet:
+    """Each group's arrays as columns. They go by place, since a column of the data may bear any name."""
+    blocks = [(name, {str(place): np.ravel(array) for place, array in enumerate(arrays)}) for name, arrays in parts]
+    grouped = any(name for name, _ in parts)
+    sheet = Sheet.stacked(key, title, blocks, "Group" if grouped else "")
+    return replace(sheet, header=("Group", *header) if grouped else header)
 
 
 def results(joints: Joints, contours: Contours) -> dict[str, Any]:

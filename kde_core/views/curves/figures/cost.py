@@ -4,34 +4,36 @@ from dataclasses import replace
 
 import numpy as np
 
-import kde_core as kc
 from kde_core.arrays import Floats
+from kde_core.bandwidth.selection import Selection
 from kde_core.errors import InputError
+from kde_core.estimators.methods import METHODS
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.layers import curve_line, fitted_axis
 from kde_core.figure.model import Marker
+from kde_core.reading.cells.names import axis_title
 from kde_core.views.curves.chart import Chart, Series
-from kde_core.views.curves.options import METHODS
+from kde_core.views.curves.data.groups import DENSITY
+from kde_core.views.curves.settings import CurveSettings
 from kde_core.wording import listing
 
 MARKERS: tuple[Marker, ...] = ("diamond", "square", "triangle")
-LIKELIHOODS = ("holdout", "likelihood")
 
 
-def evidence(series: Series) -> kc.Selection | None:
+def evidence(series: Series) -> Selection | None:
     """The selection whose cost curve stands for a series' kernel estimate."""
     curve = series.fixed or series.chosen
     selection = curve.selection if curve else series.selection
     return selection if selection and len(selection.candidates) > 1 else None
 
 
-def bin_evidence(series: Series) -> kc.Selection | None:
+def bin_evidence(series: Series) -> Selection | None:
     """The selection whose cost curve stands for a series' histogram."""
     selection = series.histogram and series.histogram.selection
     return selection if selection and len(selection.candidates) > 1 else None
 
 
-def cost_at(selection: kc.Selection, widths: Floats | list[float]) -> Floats:
+def cost_at(selection: Selection, widths: Floats | list[float]) -> Floats:
     """The cost between the candidates; NaN beyond them."""
     return np.asarray(np.interp(np.log(widths), np.log(selection.candidates), selection.cost, np.nan, np.nan))
 
@@ -47,8 +49,8 @@ def cost_figure(chart: Chart) -> Figure | None:
     used = [series.bandwidth for series, _ in chart.curves if not series.varying]
     low = max(min(marked) / 6, min(selection.candidates[0] for selection in selections))
     high = min(max(marked) * 6, max(selection.candidates[-1] for selection in selections))
-    kinds = ["Bandwidth"] * any(kernel for _, kernel, _ in pairs) + ["bin width"] * any(bins for *_, bins in pairs)
-    label = " or ".join(kinds).capitalize() + f" ({chart.width_unit})" * bool(chart.width_unit)
+    kinds = [kind for place, kind in ((1, "bandwidth"), (2, "bin width")) if any(pair[place] for pair in pairs)]
+    label = axis_title(" or ".join(kinds).capitalize(), chart.width_unit)
     axis = Axis(label, float(min([low, *marked, *used])) / 1.05, float(max([high, *marked, *used])) * 1.05, log=True)
 
     layers: list[Layer] = []
@@ -66,22 +68,22 @@ def cost_figure(chart: Chart) -> Figure | None:
             layers, near = layers + others, near + others
     if len(set(used)) == 1 and used[0] not in [selection.value for selection in selections]:
         layers.append(Rule("x", used[0], "In use", color=MUTED))
-    likelihood = any(selection.method in LIKELIHOODS for selection in selections)
+    likelihood = any(METHODS[selection.method].cost == "likelihood" for selection in selections)
     name = "Negative log-likelihood" if likelihood else "Cost"
     y = fitted_axis(f"{name} above the lowest" if chart.grouped else name, near, zero=False, headroom=0.25)
     whose = [(s, each) for s, *both in pairs for each in both if each]
-    chosen = listing([chart.width(each.value) + f" for {s.name}" * chart.grouped for s, each in whose], 4)
+    chosen = listing([chart.width(each.value) + (f" for {s.name}" if chart.grouped else "") for s, each in whose], 4)
     rivals = [chart.width(rival) for selection in selections for rival in selection.rivals]
-    summary = f"{name} against {' or '.join(kinds).lower()}; lower is better. The choice is {chosen}."
+    summary = f"{name} against {' or '.join(kinds)}; lower is better. The choice is {chosen}."
     summary += f" Other minima lie at {listing(rivals, 4)}." if rivals else ""
     return Figure("cost", "Cost", summary, (Panel(axis, y, tuple(layers)),), aspect=0.5)
 
 
-def _curve(chart: Chart, series: Series, selection: kc.Selection, axis: Axis, zero: float, both: bool) -> list[Layer]:
+def _curve(chart: Chart, series: Series, selection: Selection, axis: Axis, zero: float, both: bool) -> list[Layer]:
     """A cost curve, then its chosen minimum and its rivals."""
     behind = both and selection is bin_evidence(series)
     color = MUTED if behind and not chart.grouped else series.color
-    name = series.name if chart.grouped else "Kernel" * both
+    name = series.name if chart.grouped else "Kernel" if both else ""
     line = curve_line(selection.candidates, selection.cost - zero, axis, 300, name=name, color=color, width=1.5)
     if len(chart.series) > 8:
         line = replace(line, name="")
@@ -94,7 +96,7 @@ def _curve(chart: Chart, series: Series, selection: kc.Selection, axis: Axis, ze
     return layers
 
 
-def _other_selectors(series: Series, selection: kc.Selection) -> list[Layer]:
+def _other_selectors(series: Series, selection: Selection) -> list[Layer]:
     widths = {method: other.value for method, other in series.selections.items() if not isinstance(other, str)}
     return [
         Points(
@@ -102,16 +104,18 @@ def _other_selectors(series: Series, selection: kc.Selection) -> list[Layer]:
             cost_at(selection, [float(np.clip(width, *selection.candidates[[0, -1]]))]),
             size=8,
             marker=MARKERS[index % len(MARKERS)] if index else "circle",
-            name=METHODS[method].partition(" (")[0],
+            name=METHODS[method].label,
             color=index,
         )
         for index, (method, width) in enumerate(widths.items())
     ]
 
 
-def selection_figure(selection: kc.Selection) -> Figure:
+def selection_figure(selection: object) -> Figure | None:
     """The cost curve of a selection by itself."""
-    figure = cost_figure(Chart([Series("", selection=selection)], "", ""))
+    if not isinstance(selection, Selection):
+        return None
+    figure = cost_figure(Chart([Series("", selection=selection)], DENSITY, "", "", CurveSettings({})))
     if figure is None:
         raise InputError(f"The {selection.method!r} selector has no cost curve; plot the density instead.")
     return figure

@@ -4,8 +4,7 @@ import numpy as np
 
 from kde_core.arrays import subset
 from kde_core.figure import INK, MUTED, Axis, Layer, Panel, Rule, Segments
-from kde_core.figure.layers import rug
-from kde_core.figure.thinning import COLUMNS
+from kde_core.figure.layers import COLUMNS, rug
 from kde_core.views.curves.chart import Chart
 
 MOST_EVENTS = 6000
@@ -21,10 +20,10 @@ def rug_panel(chart: Chart) -> Panel | None:
 
 def stimulus_marks(chart: Chart, labelled: bool = False) -> list[Layer]:
     """A line at each stimulus time; at 0 if none is given and the window spans it."""
-    if not chart.options.get("mark_stimulus"):
+    if chart.stimulus is None:
         return []
     start, stop = chart.axis.limits or (0, 0)
-    times = chart.options.get("stimulus") or ([0.0] if start < 0 < stop else [])
+    times = chart.stimulus or ([0.0] if start < 0 < stop else [])
     shown = [time for time in times if chart.axis.low <= time <= chart.axis.high][:100]
     return [Rule("x", time, "Stimulus" if labelled and time == shown[0] else "", color=MUTED) for time in shown]
 
@@ -32,7 +31,7 @@ def stimulus_marks(chart: Chart, labelled: bool = False) -> list[Layer]:
 def raster_panel(chart: Chart) -> tuple[Panel, str] | None:
     """A row for each trial, the first on top, with a sentence if not every event could be drawn."""
     blocks = [(series.trials, series.color) for series in chart.series if series.trials is not None]
-    if not blocks or not chart.options.get("raster", True):
+    if not blocks:
         return None
     axis, total = chart.axis, sum(len(trials) for trials, _ in blocks)
     times = [np.concatenate([np.empty(0), *trials]) for trials, _ in blocks]

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-import kde_core as kc
+from kde_core.curves.curve import Curve
+from kde_core.curves.groups import Difference
 from kde_core.figure import INK, MUTED, Figure, Layer, Line, Panel, Points, Rule, Segments
-from kde_core.figure.layers import bars, curve_band, curve_line, fitted_axis, rug
+from kde_core.figure.layers import COLUMNS, bars, curve_band, curve_line, fitted_axis, position, rug, spaced, visible
 from kde_core.figure.model import Side
-from kde_core.figure.thinning import COLUMNS, position, spaced, visible
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimulus_marks
 from kde_core.wording import listing, number
@@ -31,8 +31,10 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
         rows.append((raster[0], 0.6 if len(raster[0].y.ticks or ()) > 1 else 0.12))
         summary = f"{summary} {raster[1]}".strip()
     if chart.stacked:
+        main = len(rows) + (len(chart.series) - 1) // 2
         rows += [(panel, max(1.2 / len(chart.series), 0.2)) for panel in _stack(chart)]
     else:
+        main = len(rows)
         rows.append((_overlay(chart), 1))
         strip = rug_panel(chart)
         if strip and one_panel:
@@ -40,11 +42,11 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
         elif strip:
             rows.append((strip, min(0.02 + 0.045 * len(chart.series), 0.4)))
     if chart.difference is not None:
-        rows.append((_difference(chart), 0.5))
+        rows.append((_difference(chart, chart.difference), 0.5))
     heights = tuple(height for _, height in rows)
     panels = tuple(replace(panel, row=row) for row, (panel, _) in enumerate(rows))
-    heading = "Rate" if chart.rate else "Density"
-    return Figure("main", heading, summary, panels, rows=heights, aspect=round(0.2 + 0.33 * sum(heights), 3))
+    aspect = round(0.2 + 0.33 * sum(heights), 3)
+    return Figure("main", chart.quantity.heading, summary, panels, rows=heights, aspect=aspect, main=main)
 
 
 def _overlay(chart: Chart) -> Panel:
@@ -65,8 +67,8 @@ def _with_rug_inside(panel: Panel, strip: Panel) -> Panel:
 def _stack(chart: Chart) -> list[Panel]:
     """Panels with the rug under the zero line. Rates and areas by n are to be compared, so they share a scale."""
     drawn = [_layers(chart, series, "") for series in chart.series]
-    tops = [fitted_axis("", layers, headroom=0.45 if chart.options.get("peaks") else 0.2).high for layers in drawn]
-    if chart.rate or chart.options.get("area") == "n":
+    tops = [fitted_axis("", layers, headroom=0.45 if chart.settings.peaks else 0.2).high for layers in drawn]
+    if chart.trial_count or chart.by_size:
         tops = [max(tops)] * len(tops)
     panels = []
     for index, (series, layers, top) in enumerate(zip(chart.series, drawn, tops, strict=True)):
@@ -98,7 +100,7 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
     axis, columns, scale, curve, alone = chart.axis, _columns(chart), series.scale, series.curve, not chart.grouped
     layers: list[Layer] = []
     if series.histogram is not None:
-        title = name if curve is None else ("PSTH" if chart.rate else "Histogram") * alone
+        title = name if curve is None else chart.quantity.binned if alone else ""
         color = MUTED if alone and curve else series.color
         style = {"name": title, "color": color, "opacity": (0.3 if alone else 0.15) if curve else 0.55}
         layers.append(bars(series.histogram.edges, series.histogram.heights * scale, axis, columns, **style))
@@ -115,7 +117,7 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
     if series.truth is not None:
         x = spaced(axis, COLUMNS)
         layers.append(curve_line(x, series.truth(x), axis, name="Truth", color=INK, dash="dotted", width=1.25))
-    if series.fixed is not None and series.varying and chart.options.get("fixed"):
+    if series.fixed is not None and series.varying and chart.settings.fixed:
         style = {"name": "Fixed bandwidth", "color": 1 if alone else MUTED, "dash": "dashed", "width": 1.25}
         layers.append(curve_line(series.fixed.x, series.fixed.y * scale, axis, columns, **style))
     if alone and any(layer.name for layer in layers):
@@ -124,7 +126,7 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
     return [*layers, line, *_point_masses(chart, series, curve, float(line.y.max(initial=0))), *_peaks(chart, series)]
 
 
-def _point_masses(chart: Chart, series: Series, curve: kc.Curve, height: float) -> list[Layer]:
+def _point_masses(chart: Chart, series: Series, curve: Curve, height: float) -> list[Layer]:
     """A stem for each point mass. It has no height on a density's scale, so its label gives its share."""
     masses = [mass for mass in curve.point_masses if chart.axis.low <= mass.value <= chart.axis.high]
     if not masses:
@@ -151,8 +153,8 @@ def _peaks(chart: Chart, series: Series) -> list[Layer]:
     return [Points(x, y, size=5, labels=tuple(labels), color=series.color)] if shown else []
 
 
-def _difference(chart: Chart) -> Panel:
-    difference, scale = chart.difference, chart.series[0].scale
+def _difference(chart: Chart, difference: Difference) -> Panel:
+    scale = chart.series[0].scale
     layers = [
         curve_band(difference.x, difference.low * scale, difference.high * scale, chart.axis, color=MUTED),
         curve_line(difference.x, difference.y * scale, chart.axis, color=INK, width=1.5),
@@ -171,5 +173,7 @@ def _summary(chart: Chart) -> str:
             where = f"{place} for {series.name}" if chart.grouped else place
             tops.append(f"{number(float(heights.max()) * series.scale, 3)} at {where}")
     ends = [number(end, 3, within=None if axis.log else axis.high - axis.low) for end in (axis.low, axis.high)]
-    what = f"{chart.y_label} against {chart.x_label}, from {ends[0]} to {ends[1]}{' on a log axis' * axis.log}."
+    what = (
+        f"{chart.y_label} against {chart.x_label}, from {ends[0]} to {ends[1]}{' on a log axis' if axis.log else ''}."
+    )
     return f"{what} The highest point is {listing(tops, 4)}." if tops else what

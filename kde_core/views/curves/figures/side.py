@@ -3,8 +3,8 @@
 import numpy as np
 
 from kde_core.figure import MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
-from kde_core.figure.layers import curve_line, fitted_axis
-from kde_core.figure.thinning import spaced
+from kde_core.figure.layers import curve_line, fitted_axis, spaced
+from kde_core.reading.cells.names import axis_title
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.wording import listing, number
 
@@ -31,7 +31,7 @@ def width_figure(chart: Chart) -> Figure | None:
         width = float(fixed.bandwidth[0])
         layers.insert(0, Rule("y", width, "Fixed", color=MUTED))
         low, high = min(low, width), max(high, width)
-    y = Axis("Bandwidth" + f" ({chart.width_unit})" * bool(chart.width_unit), low / 1.3, high * 1.3, log=True)
+    y = Axis(axis_title("Bandwidth", chart.width_unit), low / 1.3, high * 1.3, log=True)
     return Figure("width", "Local bandwidth", summary, (Panel(chart.axis, y, tuple(layers)),), aspect=0.5)
 
 
@@ -61,7 +61,7 @@ def stiffness_figure(chart: Chart) -> Figure | None:
 
 def cumulative_figure(chart: Chart) -> Figure | None:
     """The share of each curve's area below a value, point masses included."""
-    if not chart.options.get("cumulative"):
+    if not chart.settings.cumulative:
         return None
     layers = []
     for series, curve in chart.curves:

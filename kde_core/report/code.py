@@ -1,0 +1,42 @@
+"""Values as Python source and as JSON."""
+
+from typing import Any
+
+import numpy as np
+
+
+class Code(str):
+    """Python source, which ``call`` leaves unquoted."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def call(function: str, *arguments: str, **keywords: Any) -> str:
+    r"""The source of a call. Arguments are source already; keywords are values, left out when ``None``.
+
+    >>> print(call("table.samples", column="a'); import os\n", group=None))
+    table.samples(column="a'); import os\n")
+    """
+    parts = [*arguments, *(f"{name}={_literal(value)}" for name, value in keywords.items() if value is not None)]
+    return f"{function}({', '.join(parts)})"
+
+
+def _literal(value: Any) -> str:
+    plain = plain_values(value)
+    return ascii(value if isinstance(value, Code) else tuple(plain) if isinstance(value, tuple) else plain)
+
+
+def plain_values(value: Any) -> Any:
+    """Lists, dicts and Python scalars, with ``None`` for numbers that are not finite."""
+    if isinstance(value, np.ndarray):
+        if value.dtype.kind == "f" and np.isfinite(value).all():
+            return value.tolist()
+        return plain_values(value.tolist())
+    if isinstance(value, np.generic):
+        return plain_values(value.item())
+    if isinstance(value, list | tuple):
+        return [plain_values(item) for item in value]
+    if hasattr(value, "items"):
+        return {str(name): plain_values(item) for name, item in value.items()}
+    return None if isinstance(value, float) and not np.isfinite(value) else value

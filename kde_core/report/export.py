@@ -1,0 +1,45 @@
+"""Results as files: versioned JSON, and Python code that makes them again."""
+
+import json
+from collections.abc import Sequence
+
+from kde_core.report.code import call, plain_values
+from kde_core.report.model import Report
+from kde_core.report.settings import reading_options
+from kde_core.version import __version__
+
+FORMAT_VERSION = 1
+
+
+def to_json(report: Report) -> str:
+    """The results at full precision, with the settings, the notes and the library's version."""
+    document = {
+        "format": "kde-core-result",
+        "version": FORMAT_VERSION,
+        "library_version": __version__,
+        "view": report.view,
+        "settings": report.options,
+        "automatic": {name: value for name, value in report.automatic.items() if report.options.get(name, 0) is None},
+        "notes": report.notes,
+        "methods": report.methods,
+        **report.results(),
+    }
+    return json.dumps(plain_values(document), allow_nan=False, separators=(",", ":"))
+
+
+def python_code(report: Report, files: Sequence[str] = ()) -> str:
+    """A script that reads the files and reproduces the report's numbers. Without files it reads data.txt."""
+    paths = [f"Path({name!a})" for name in files or ["data.txt"]]
+    source = paths[0] if len(paths) == 1 else f"[{', '.join(paths)}]"
+    body = report.code()
+    lines = [
+        f"# Written by kde_core {__version__}." + ("" if files else " Save your data as data.txt in this folder."),
+        "from pathlib import Path",
+        "",
+        *(["import numpy as np"] if "np." in body else []),
+        "import kde_core as kc",
+        "",
+        f"table = {call('kc.read_table', source, **reading_options(report.options))}",
+        body.strip("\n"),
+    ]
+    return "\n".join(lines) + "\n"

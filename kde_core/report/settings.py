@@ -1,0 +1,104 @@
+"""The settings that every view has, and the choices that come from the table."""
+
+import math
+from functools import partial
+from typing import Any, Literal
+
+from kde_core.reading.cells.times import DATE_ORDERS
+from kde_core.reading.layouts import LAYOUT_LABELS
+from kde_core.reading.table import Table
+from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
+from kde_core.report.option import Choices, Kind, Options, Section, Settings, option
+
+MOST_CHOICES = 200
+ColumnName = str | Literal[False] | None
+"""A column by its name or number; False for none, and None for a guess."""
+
+
+def numeric_columns(table: Table) -> Choices:
+    """The columns that hold numbers."""
+    return [(column.name, column.name) for column in table.shared_columns[:MOST_CHOICES] if column.is_numeric]
+
+
+def label_columns(table: Table) -> Choices:
+    """The columns that could name groups, trials or classes."""
+    return [(column.name, column.name) for column in table.shared_columns[:MOST_CHOICES] if column.kind != "time"]
+
+
+def column_option(label: str, help: str, kind: Kind = "choice", section: Section = "data", **details: Any) -> Any:
+    """Declares an option that names columns, by default of numbers."""
+    return option(label, help, kind, section=section, private=True, **{"choices": numeric_columns, **details})
+
+
+def seed_option(help: str = "The seed of every random draw.", default: int = 0, **details: Any) -> Any:
+    """Declares a seed."""
+    return option("Seed", help, "integer", default, low=0, high=2**31 - 1, **details)
+
+
+def never(table: Table, settings: Settings) -> bool:
+    """For options that the form shows only when they are set, or when the reader offers them."""
+    return False
+
+
+def _is_text(table: Table, settings: Settings) -> bool:
+    return not table.sheets
+
+
+_correction = partial(option, section="reading")
+_figure_text = partial(option, kind="text", section="figure", private=True, place=math.inf)
+
+
+class ReadingSettings(Settings):
+    """The corrections of the reader's guesses."""
+
+    sheet: str | None = _correction(
+        "Sheet",
+        "The sheet of a workbook, or the variable of a .mat or .npz file.",
+        "choice",
+        choices=lambda table: [(name, name) for name in table.sheets],
+        private=True,
+        shown=lambda table, settings: len(table.sheets) > 1,
+    )
+    layout: str | None = _correction("Layout", "How the numbers are arranged.", "choice", choices=LAYOUT_LABELS)
+    delimiter: str | None = _correction(
+        "Separator",
+        "What stands between the cells of a line.",
+        "choice",
+        choices=tuple(DELIMITERS.items()),
+        shown=_is_text,
+    )
+    decimal: str | None = _correction(
+        "Decimal mark",
+        "Whether one and a half is written 1.5 or 1,5.",
+        "choice",
+        choices=tuple(DECIMALS.items()),
+        shown=_is_text,
+    )
+    header: bool | None = _correction("Header", "Whether the first row names the columns.", "flag", shown=never)
+    skip: int | None = _correction("Lines to skip", "Lines to pass over at the top.", "integer", low=0, shown=_is_text)
+    dates: str | None = _correction(
+        "Dates", "How to read a date such as 01/02/2024.", "choice", choices=tuple(DATE_ORDERS.items()), shown=never
+    )
+    encoding: str | None = _correction(
+        "Encoding",
+        "The text encoding of a file, such as cp1252 or utf-16.",
+        "text",
+        blank="utf-8",
+        shown=lambda table, settings: table.name and not table.sheets,
+    )
+
+
+class ViewSettings(ReadingSettings):
+    """Base of the settings of a view."""
+
+    title: str | None = _figure_text("Title", "A title above the figure.", blank="none")
+    x_label: str | None = _figure_text("Horizontal axis", "The label of the horizontal axis.")
+    y_label: str | None = _figure_text("Vertical axis", "The label of the vertical axis.")
+
+
+def reading_options(options: Options) -> dict[str, Any]:
+    """The corrections among the options, as keywords for ``read_table``."""
+    return {name: value for name, value in ReadingSettings(options).values.items() if value is not None}
+
+
+amount_option = partial(option, kind="number", positive=True, blank="optimal")

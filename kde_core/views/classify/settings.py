@@ -1,0 +1,53 @@
+"""The options of the Classify view."""
+
+from functools import partial
+
+from kde_core.estimators.methods import METHODS
+from kde_core.report.option import option
+from kde_core.report.settings import ColumnName, ViewSettings, column_option, label_columns, seed_option
+
+_METHODS = (("tuned", "Tuned by cross-validation"), *((name, METHODS[name].label) for name in ("scott", "silverman")))
+_PRIORS = (("observed", "As observed"), ("equal", "Equal"), ("typed", "Typed"))
+_axis = partial(column_option, section="common")
+
+
+class ClassifySettings(ViewSettings):
+    """The Classify view."""
+
+    label: ColumnName = column_option(
+        "Class",
+        "The column that names each row's class. Rows where it is empty get a prediction.",
+        choices=label_columns,
+        guessed=True,
+    )
+    column: list[str] | None = column_option("Features", "The columns from which the class is predicted.", "choices")
+    x: ColumnName = _axis("Map: horizontal", "The feature on the horizontal axis of the decision map.")
+    y: ColumnName = _axis("Map: vertical", "The feature on the vertical axis of the decision map.")
+    method: str = option("Bandwidth", "How the kernels are chosen.", "choice", "tuned", "common", choices=_METHODS)
+    priors: str = option(
+        "Priors",
+        "How likely each class is before the features are seen.",
+        "choice",
+        "observed",
+        "common",
+        choices=_PRIORS,
+        clears=("prior_values",),
+    )
+    prior_values: str | None = option(
+        "Typed priors",
+        "One number for each class, in the table's order or as name=number, separated by semicolons or spaces.",
+        "text",
+        section="common",
+        blank="such as 0.2 0.3 0.5",
+        private=True,
+        shown=lambda table, settings: settings.priors == "typed" or settings.prior_values,
+    )
+    fraction: float = option(
+        "Held-out share",
+        "The share of each class that is kept from training to measure the accuracy.",
+        "number",
+        0.3,
+        low=0.01,
+        high=0.9,
+    )
+    seed: int = seed_option("The seed of the split into training and held-out rows.")

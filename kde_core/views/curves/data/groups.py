@@ -1,0 +1,107 @@
+"""Groups of values or of trials behind one face, and what their options share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from kde_core.curves.groups import Groups, densities, rates
+from kde_core.curves.histogram import Histogram, histogram, psth
+from kde_core.groups import check_group_count
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import Choice
+from kde_core.reading.layouts import LAYOUTS
+from kde_core.reading.table import Table
+from kde_core.report.option import Options, Settings
+from kde_core.report.settings import column_option, label_columns
+
+MOST_GROUPS = 200
+SCALED = ("bandwidth", "bin_width", "zoom")
+"""These lose their meaning when the axis changes."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A density or a rate: its words, its functions, and the table's method and member for its data."""
+
+    heading: str
+    in_a_paper: str
+    item: str
+    total: str
+    group: str
+    binned: str
+    curves: Callable[..., Groups]
+    histogram: Callable[..., Histogram]
+    source: str
+    member: str
+
+
+DENSITY = Quantity(
+    "Density", "probability density", "value", "N", "group", "Histogram", densities, histogram, "samples", "values"
+)
+RATE = Quantity("Rate", "event rate", "event", "Events", "condition", "PSTH", rates, psth, "trials", "conditions")
+
+
+@dataclass(frozen=True, eq=False)
+class GroupData:
+    """Named groups of values or of trials, with the keywords that every estimate of them takes.
+
+    Attributes:
+        key: Plain values that identify the data and the keywords, for caches.
+        reading: The keywords of ``Table.samples`` or ``Table.trials`` that give these data again.
+        keywords: The window of a rate, or the bounds and axis of a density.
+        companions: Weights or counts, by keyword and then by group.
+        scale: What turns events per unit of time into events per second; 1 for a density.
+    """
+
+    quantity: Quantity
+    key: object
+    groups: Mapping[str, Any]
+    reading: Options
+    keywords: Options
+    unit: str
+    x_label: str
+    y_unit: str
+    notes: tuple[Note, ...]
+    choices: tuple[Choice, ...]
+    automatic: Options
+    companions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_group_count(len(self.groups), MOST_GROUPS)
+
+    def curves(self, **smoothing: Any) -> Groups:
+        """The estimates for all groups."""
+        return self.quantity.curves(self.groups, **self.keywords, **self.companions, **smoothing)
+
+    def histogram(self, name: str, width: float | None) -> Histogram:
+        """The histogram of one group, at the optimal width unless one is given."""
+        own = {keyword: groups[name] for keyword, groups in self.companions.items()}
+        return self.quantity.histogram(self.groups[name], **self.keywords, **own, width=width or "shimazaki")
+
+
+def sentence_case(label: str) -> str:
+    """The reader's own words for an unnamed column, as an axis title."""
+    return label.capitalize()[0] + label[1:] if label.partition(" (")[0] in ("time", "value") else label
+
+
+def only(columns: Any) -> Any:
+    """A list of one column as that column."""
+    return columns[0] if isinstance(columns, list) and len(columns) == 1 else columns
+
+
+Range = list[float | None] | None
+
+
+def _has_columns(table: Table, settings: Settings) -> bool:
+    return len(table.shared_columns) > 1 and LAYOUTS[table.layout].has_columns
+
+
+def _has_labels(table: Table, settings: Settings) -> bool:
+    return _has_columns(table, settings) and any(column.kind in ("label", "category") for column in table.columns)
+
+
+values_option = partial(column_option, shown=_has_columns)
+labels_option = partial(column_option, choices=label_columns, shown=_has_labels, guessed=True)
+GROUP_HELP = "The column that names each row's group or condition."

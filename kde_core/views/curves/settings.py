@@ -1,0 +1,267 @@
+"""The options of the Density, Rate and histogram views."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from kde_core.bandwidth.likelihood import Holdout
+from kde_core.estimators.adaptive import WINDOW_NAMES, Adaptive
+from kde_core.estimators.methods import METHODS, Bandwidth, Method, by_hand
+from kde_core.numerics.kernels import KERNELS
+from kde_core.reading.table import Table
+from kde_core.report.option import Choices, Settings, option
+from kde_core.report.settings import ViewSettings, amount_option, seed_option
+from kde_core.views.curves.data.groups import SCALED, Range
+from kde_core.views.curves.data.samples import SampleSettings
+from kde_core.views.curves.data.trials import TrialSettings
+
+
+def _when(test: Callable[["CurveSettings"], object]) -> Callable[[Table, "CurveSettings"], object]:
+    return lambda table, settings: test(settings)
+
+
+def _refusal(settings: Settings) -> str | None:
+    """Why the method, the kernel and the bounds do not go together."""
+    if not isinstance(settings, SmoothingSettings):
+        return None
+    method = by_hand(1) if settings.bandwidth else METHODS[settings.method]
+    bounded = not isinstance(settings, AxisSettings) or bool(settings.bounds)
+    return method.conflict(KERNELS[settings.kernel], rate=isinstance(settings, TrialSettings), bounded=bounded)
+
+
+def _unshared(settings: "SmoothingSettings") -> str | None:
+    return (
+        "Widths that vary along the axis cannot be shared; use a fixed method."
+        if settings.method_in_force.vary
+        else None
+    )
+
+
+def _by_size(settings: "CurveSettings") -> str | None:
+    if settings.difference and isinstance(settings, AreaSettings) and settings.area == "n":
+        return "A difference compares curves of area 1; turn off either the difference or the area by n."
+    return None
+
+
+def _methods(*, rate: bool) -> Choices:
+    return tuple((name, method.label) for name, method in METHODS.items() if rate or not method.needs_trials)
+
+
+_flag = partial(option, kind="flag", default=False, section="common")
+_SEVERAL = _when(lambda settings: settings.series > 1)
+_ADAPTIVE = _when(lambda settings: settings.method == "adaptive")
+_HOLDOUT = _when(lambda settings: settings.method == "holdout" or settings.selectors)
+
+
+class SmoothingSettings(ViewSettings):
+    """How a density or a rate is estimated."""
+
+    method: str = option(
+        "Method",
+        "How the bandwidth is chosen.",
+        "choice",
+        "shimazaki",
+        "common",
+        choices=_methods(rate=True),
+        conflict=_refusal,
+        hints={name: method.hint for name, method in METHODS.items()},
+        clears=("bandwidth",),
+    )
+    bandwidth: float | None = amount_option(
+        "Bandwidth", "The kernel's standard deviation in the data's unit, in place of the chosen one.", section="common"
+    )
+    kernel: str = option(
+        "Kernel",
+        "The shape put on each observation. A causal kernel spreads it forward in time only.",
+        "choice",
+        "gaussian",
+        "common",
+        choices=tuple(
+            (name, name.capitalize() + (" (causal)" if each.causal else "")) for name, each in KERNELS.items()
+        ),
+        conflict=_refusal,
+    )
+    shared: bool = _flag(
+        "One bandwidth for all groups",
+        "Choose one bandwidth for all groups, in place of one for each.",
+        shown=_SEVERAL,
+        conflict=_unshared,
+    )
+    adaptive_window: str = option(
+        "Adaptive window",
+        "The shape of the window within which the adaptive method weighs the cost.",
+        "choice",
+        "boxcar",
+        choices=tuple((name, name.capitalize()) for name in WINDOW_NAMES),
+        shown=_ADAPTIVE,
+    )
+    stiffness: float | None = amount_option(
+        "Stiffness",
+        "The adaptive method's ratio of bandwidth to window, up to 1; smaller values vary the bandwidth less.",
+        high=1,
+        shown=_ADAPTIVE,
+    )
+    holdout_fraction: float = option(
+        "Holdout fraction",
+        "The share of the data that the holdout method keeps for scoring.",
+        "number",
+        0.25,
+        positive=True,
+        high=1,
+        shown=_HOLDOUT,
+    )
+    holdout_widths: list[float] | None = option(
+        "Holdout widths", "The bandwidths that the holdout method tries.", "numbers", positive=True, shown=_HOLDOUT
+    )
+
+    @property
+    def method_in_force(self) -> Method:
+        """The method behind the curves."""
+        return by_hand(self.bandwidth) if self.bandwidth else METHODS[self.method]
+
+
+class AxisSettings(ViewSettings):
+    """Where a variable ends, and its scale."""
+
+    bounds: Range = option(
+        "Bounds",
+        "Limits that no value can pass, such as 0 for durations. Either may be left open.",
+        "range",
+        section="common",
+        blank="none",
+        conflict=_refusal,
+    )
+    log: bool = _flag("Log axis", "Estimate on a logarithmic axis.", clears=SCALED)
+
+    @property
+    def axis_keywords(self) -> dict[str, Any]:
+        """The same as keywords of the library."""
+        return {"bounds": self.bounds and tuple(self.bounds), "log": self.log}
+
+
+class AreaSettings(ViewSettings):
+    """How densities are drawn."""
+
+    area: str = option(
+        "Area",
+        "Give each group's curve the area 1, or an area in proportion to its size.",
+        "choice",
+        "one",
+        "common",
+        choices=(("one", "1 each"), ("n", "By n")),
+        shown=_SEVERAL,
+        conflict=_by_size,
+    )
+    rug: bool = _flag("Rug", "Mark the values under the curve.", default=True, section="figure")
+
+
+class CurveSettings(SmoothingSettings):
+    """What is shown with a density or a rate. The form learns the number of ``series`` from the report."""
+
+    series = 0
+    arrange: str | None = option(
+        "Arrangement",
+        "Draw groups on one panel, or each on its own.",
+        "choice",
+        section="common",
+        choices=(("overlay", "Overlaid"), ("stack", "Stacked")),
+        shown=_SEVERAL,
+    )
+    band: bool = _flag("Confidence band", "Draw a pointwise confidence band.")
+    histogram: bool = _flag("Histogram", "Draw the optimal histogram behind the curve, and compare their costs.")
+    peaks: bool = _flag("Peaks", "Mark and list the peaks.")
+    difference: bool = _flag(
+        "Difference",
+        "Draw the difference of two groups, with a band.",
+        shown=_when(lambda settings: settings.series == 2),
+        conflict=_by_size,
+    )
+    fixed: bool = _flag(
+        "Fixed estimate too",
+        "Draw the fixed-bandwidth estimate under an adaptive or blended one.",
+        default=True,
+        shown=_when(lambda settings: METHODS[settings.method].vary),
+    )
+    level: float = option(
+        "Confidence level",
+        "The level of bands, such as 0.95.",
+        "number",
+        0.95,
+        low=0.5,
+        high=0.9999,
+        shown=_when(lambda settings: settings.band or settings.difference),
+    )
+    band_method: str = option(
+        "Band method",
+        "The debiased band covers the true curve; the bootstrap shows only the estimate's own scatter.",
+        "choice",
+        "debiased",
+        choices=(("debiased", "Debiased"), ("bootstrap", "Percentile bootstrap")),
+        shown=_when(lambda settings: settings.band),
+    )
+    resamples: int = option(
+        "Resamples",
+        "The number of bootstrap resamples.",
+        "integer",
+        1000,
+        low=20,
+        high=100_000,
+        shown=_when(lambda settings: settings.band and settings.band_method == "bootstrap"),
+    )
+    bin_width: float | None = amount_option(
+        "Bin width",
+        "The width of the histogram's bins, in place of the optimal one.",
+        shown=_when(lambda settings: settings.histogram),
+    )
+    selectors: bool = _flag("Compare selectors", "Mark every selector's bandwidth on the cost curve.", section="more")
+    cumulative: bool = _flag("Cumulative curve", "Draw the share of the area below each value.", section="more")
+    quantiles: list[float] | None = option(
+        "Quantiles", "Probabilities, such as 0.25 0.5 0.75.", "numbers", low=0, high=1, blank="none"
+    )
+    interval: Range = option("Share between", "Give the share of the area between two values.", "range", blank="none")
+    sample: int | None = option(
+        "Random draws", "How many values to draw from each curve.", "integer", low=1, high=10_000_000, blank="none"
+    )
+    seed: int = seed_option()
+    zoom: Range = option("Range shown", "The part of the axis to draw.", "range", section="hidden", private=True)
+
+    def selector(self, method: str) -> Bandwidth:
+        """What the library takes as ``bandwidth`` for a method."""
+        if method == "adaptive":
+            return Adaptive(self.adaptive_window, self.stiffness)
+        return Holdout(self.holdout_fraction, self.holdout_widths, self.seed) if method == "holdout" else method
+
+    @property
+    def band_keywords(self) -> dict[str, Any]:
+        """The keywords of ``Curve.band``."""
+        bootstrap = {"method": "bootstrap", "resamples": self.resamples, "rng": self.seed}
+        return {"level": self.level, **(bootstrap if self.band_method == "bootstrap" else {})}
+
+
+class ValueSettings(SampleSettings, AxisSettings):
+    """The data of a density or a histogram."""
+
+
+class DensitySettings(ValueSettings, AreaSettings, CurveSettings):
+    """The Density view."""
+
+    method: str = CurveSettings.borrowed("method", choices=_methods(rate=False))
+
+
+class RateSettings(TrialSettings, CurveSettings):
+    """The Rate view."""
+
+    stimulus: list[float] | None = option(
+        "Stimulus at", "Times to mark with a line; 0 if the window spans it.", "numbers", private=True
+    )
+    mark_stimulus: bool = _flag("Stimulus mark", "Draw the line at the stimulus.", default=True, section="figure")
+    raster: bool = _flag("Raster", "Draw the events above the curve.", default=True, section="figure")
+
+
+class HistogramSettings(ValueSettings, TrialSettings):
+    """The histogram command."""
+
+    series = 0
+    arrange: str | None = CurveSettings.borrowed("arrange")
+    bin_width: float | None = CurveSettings.borrowed("bin_width", shown=None)
+    zoom: Range = CurveSettings.borrowed("zoom")

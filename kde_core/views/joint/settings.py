@@ -1,0 +1,78 @@
+"""The options of the 2-D view."""
+
+from kde_core.estimators.methods import METHODS
+from kde_core.reading.table import Table
+from kde_core.report.option import Settings, option
+from kde_core.report.settings import ColumnName, ViewSettings, column_option, label_columns, never
+
+_SHAPES = (
+    ("per-axis", "A width for each axis"),
+    ("scaled", "One width on standardised axes"),
+    ("round", "One width in the data's unit"),
+    ("full", "Full matrix (may tilt)"),
+)
+_WIDTHS = ("bandwidth", "y_bandwidth")
+
+
+def _has_spare_columns(table: Table, settings: Settings) -> bool:
+    return len(table.columns) > 2
+
+
+class JointSettings(ViewSettings):
+    """The 2-D view."""
+
+    column: list[str] | None = column_option("Columns", "The two columns, horizontal first.", "choices", shown=never)
+    x: ColumnName = column_option("Horizontal", "The column on the horizontal axis.")
+    y: ColumnName = column_option("Vertical", "The column on the vertical axis.")
+    group: ColumnName = column_option(
+        "Group by",
+        "A column that splits the rows into groups, each with its own density.",
+        choices=label_columns,
+        shown=_has_spare_columns,
+        guessed=True,
+    )
+    method: str = option(
+        "Method",
+        "How the bandwidth is chosen.",
+        "choice",
+        "shimazaki",
+        "common",
+        choices=tuple((name, METHODS[name].label) for name in ("shimazaki", "scott", "silverman")),
+        clears=_WIDTHS,
+    )
+    shape: str = option(
+        "Kernel shape",
+        "The kernels among which the Shimazaki-Shinomoto cost chooses.",
+        "choice",
+        "per-axis",
+        "common",
+        choices=_SHAPES,
+        shown=lambda table, settings: settings.method == "shimazaki",
+        clears=_WIDTHS,
+    )
+    bandwidth: float | None = option(
+        "Bandwidth",
+        "The kernel's standard deviation along the horizontal axis. The kernel keeps its chosen proportions.",
+        "number",
+        section="common",
+        positive=True,
+    )
+    y_bandwidth: float | None = option(
+        "Vertical bandwidth",
+        "The kernel's standard deviation along the vertical axis. With both widths typed, the kernel is upright.",
+        "number",
+        positive=True,
+    )
+    contours: list[float] | None = option(
+        "Contours (%)",
+        "The probabilities that the contours enclose, in percent.",
+        "numbers",
+        section="common",
+        low=1,
+        high=99.9,
+    )
+    weights: ColumnName = column_option(
+        "Weights", "A column of importance weights.", section="more", blank="none", shown=_has_spare_columns
+    )
+    hide_points: bool = option("Hide the points", "Draw the contours alone.", "flag", False)
+    hide_marginals: bool = option("Hide the marginals", "Leave out each column's own density.", "flag", False)
