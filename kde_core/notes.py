@@ -1,6 +1,6 @@
 """Notes: the sentences in which a result says what was decided for the user."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, Self, SupportsFloat
 
 from kde_core.wording import count_of
@@ -15,6 +15,7 @@ class Note(str):
         kind: What it is about, such as "missing" or "point-mass".
         weight: "caution" if the result is not to be used before it has been read; else "remark".
         remedy: Options that would mend the matter; ``action`` says in a few words what they do.
+        paper: What was done to the data, as a sentence for the methods paragraph; empty if nothing was.
 
     >>> note = Note("bound", "No value is negative.", action="Bound at 0", remedy={"bounds": (0, None)})
     >>> note.about("left"), note.about("left").remedy
@@ -25,6 +26,7 @@ class Note(str):
     weight: Weight
     action: str
     remedy: Mapping[str, object]
+    paper: str
 
     def __new__(
         cls,
@@ -34,9 +36,11 @@ class Note(str):
         weight: Weight = "remark",
         action: str = "",
         remedy: Mapping[str, object] | None = None,
+        paper: str = "",
     ) -> Self:
         note = super().__new__(cls, text)
         note.kind, note.weight, note.action, note.remedy = kind, weight, action, dict(remedy or {})
+        note.paper = paper
         return note
 
     def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
@@ -44,13 +48,19 @@ class Note(str):
 
     def about(self, name: str) -> "Note":
         """The same note, after the name of the group or file that it concerns."""
-        return Note(self.kind, f"{name}: {self}", weight=self.weight, action=self.action, remedy=self.remedy)
+        return Note(text=f"{name}: {self}", **vars(self) | {"paper": self.paper and f"{name}: {self.paper}"})
 
     def offering(self, action: str = "", remedy: Mapping[str, object] | None = None) -> "Note":
         """The same note with another remedy, or with none."""
-        return Note(self.kind, self, weight=self.weight, action=action if remedy else "", remedy=remedy)
+        return Note(text=self, **vars(self) | {"action": action if remedy else "", "remedy": remedy})
 
 
 def missing_notes(count: SupportsFloat) -> list[Note]:
     """The note on values left out as missing; none if there were none."""
-    return [Note("missing", f"Left out {count_of(count, 'missing value')} (NaN).")] if float(count) else []
+    what = count_of(count, "missing value")
+    return [Note("missing", f"Left out {what} (NaN).", paper=f"The analysis left out {what}.")] if float(count) else []
+
+
+def on_paper(notes: Iterable[Note]) -> list[str]:
+    """The sentences that these notes add to a methods paragraph, each once."""
+    return list(dict.fromkeys(note.paper for note in notes if note.paper))

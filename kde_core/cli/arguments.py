@@ -149,7 +149,7 @@ def _help(option: Option) -> str:
         sentences.append(f"One of: {', '.join(value for value, _ in option.choices)}.")
     if option.name == "bandwidth":
         sentences.append("A method's name also works.")
-    if option.kind == "range" and option.blank == "none":
+    if option.name in ("bounds", "interval"):
         sentences.append("Write none for an open end.")
     if option.default is not None and option.kind != "flag":
         sentences.append(f"Default: {option.default}.")

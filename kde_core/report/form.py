@@ -48,10 +48,12 @@ def _shown(option: Option, table: Table | None, settings: Settings, given: bool)
 
 def form_field(option: Option, value: Any, automatic: Any) -> dict[str, Any]:
     """One field, with its value and what is taken if that is left open."""
-    ends = automatic or (None, None)
+    ends = (
+        ["none" if end is None else end for end in automatic] if option.kind == "range" and automatic else [None, None]
+    )
     return {
         **{name: getattr(option, name) for name in ("name", "label", "help", "kind", "section", "private")},
-        "value": value,
+        "value": ["none", "none"] if value == [None, None] else value,
         "automatic": automatic,
         "placeholder": [_words(end, option) for end in ends] if option.kind == "range" else _words(automatic, option),
         "hint": option.hints.get(str(value), ""),

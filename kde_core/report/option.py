@@ -123,7 +123,9 @@ class Option:
         low, high = (None if str(end).strip().lower() in OPEN_ENDS else self._number(end) for end in value)
         if low is not None and high is not None and low >= high:
             raise InputError(f"{self.label}: the first number, {low:g}, must be below the second, {high:g}.")
-        return None if low is None and high is None else [low, high]
+        # Where blanks ask for a guess, two open ends that are spelled out say something else.
+        spelled = self.blank == "automatic" and any(str(end).strip() for end in value)
+        return None if low is None and high is None and not spelled else [low, high]
 
     def _split(self, text: str) -> list[str]:
         """The items of a typed list. Among spaces or semicolons, a comma inside an item is a decimal mark."""

@@ -11,6 +11,7 @@ from kde_core.notes import Note
 from kde_core.wording import count_of
 
 SHOWN = 8
+NEVER_DATA = ("title or comment", "printed by the console", "the header again")
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,19 @@ class Omission(Frozen):
     column: str = ""
 
     def __str__(self) -> str:
-        what = (
+        return f"Left out {self._what} ({self.reason}): {line_list(self.lines)}."
+
+    @property
+    def note(self) -> Note:
+        """The omission for the user, and for a paper unless the lines held no data."""
+        paper = "" if self.reason in NEVER_DATA else f"The analysis left out {self._what} ({self.reason})."
+        return Note("left-out", str(self), paper=paper)
+
+    @property
+    def _what(self) -> str:
+        return (
             f"{count_of(self.count, 'cell')} of {quoted(self.column)}" if self.column else count_of(self.count, "line")
         )
-        return f"Left out {what} ({self.reason}): {line_list(self.lines)}."
 
 
 def omitted(reason: str, lines: ArrayLike, column: str = "") -> list[Omission]:
@@ -87,4 +97,4 @@ def distinct_names(names: Iterable[str]) -> list[str]:
 
 def told(omissions: Iterable[Omission]) -> list[Note]:
     """Each omission as a note."""
-    return [Note("left-out", str(omission)) for omission in omissions]
+    return [omission.note for omission in omissions]

@@ -90,7 +90,7 @@ def groups_of(column: Column, lines: Indices, usable: Mask) -> tuple[dict[str, I
     groups = {name: rows for (name,), rows in split_rows((names, np.where(usable, positions, -1))).items()}
     notes = spelling_notes(column, names)
     if len(lost := lines[usable & (positions < 0)]):
-        notes.append(Note("left-out", str(Omission(f"no {quoted(column.name)}", len(lost), distinct_values(lost)))))
+        notes.append(Omission(f"no {quoted(column.name)}", len(lost), distinct_values(lost)).note)
     return groups, notes
 
 

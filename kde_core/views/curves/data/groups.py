@@ -51,6 +51,7 @@ class GroupData:
         reading: The keywords of ``Table.samples`` or ``Table.trials`` that give these data again.
         keywords: The window of a rate, or the bounds and axis of a density.
         companions: Weights or counts, by keyword and then by group.
+        origin: For dates, the day from which they count, as 2024-01-31; for clock times, "midnight".
         scale: What turns events per unit of time into events per second; 1 for a density.
     """
 
@@ -67,6 +68,7 @@ class GroupData:
     automatic: Options
     companions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     scale: float = 1.0
+    origin: str = ""
 
     def __post_init__(self) -> None:
         check_group_count(len(self.groups), MOST_GROUPS)
