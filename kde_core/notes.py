@@ -1,7 +1,7 @@
 """Notes: the sentences in which a result says what was decided for the user."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal, Self, SupportsFloat
+from typing import Any, Literal, Self, SupportsFloat
 
 from kde_core.wording import count_of
 
@@ -48,11 +48,14 @@ class Note(str):
 
     def about(self, name: str) -> "Note":
         """The same note, after the name of the group or file that it concerns."""
-        return Note(text=f"{name}: {self}", **vars(self) | {"paper": self.paper and f"{name}: {self.paper}"})
+        return self._with(text=f"{name}: {self}", paper=self.paper and f"{name}: {self.paper}")
 
     def offering(self, action: str = "", remedy: Mapping[str, object] | None = None) -> "Note":
         """The same note with another remedy, or with none."""
-        return Note(text=self, **vars(self) | {"action": action if remedy else "", "remedy": remedy})
+        return self._with(action=action if remedy else "", remedy=remedy)
+
+    def _with(self, **changes: Any) -> "Note":
+        return Note(**{"text": str(self), **vars(self), **changes})
 
 
 def missing_notes(count: SupportsFloat) -> list[Note]:

@@ -62,4 +62,4 @@ def record_sizes(counts: Floats, effect: float) -> Floats:
     ordered = np.sort(counts)
     whole = np.cumsum(ordered**2) - ordered**2
     caps = (effect * counts.sum() - whole) / np.cumsum(ordered[::-1])[::-1]
-    return np.minimum(counts, caps.max())
+    return np.minimum(counts, float(caps.max()))
