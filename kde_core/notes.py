@@ -1,6 +1,6 @@
 """Notes: the sentences in which a result says what was decided for the user."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Self, SupportsFloat
 
 from kde_core.wording import count_of
@@ -15,6 +15,7 @@ class Note(str):
         kind: What it is about, such as "missing" or "point-mass".
         weight: "caution" if the result is not to be used before it has been read; else "remark".
         remedy: Options that would mend the matter; ``action`` says in a few words what they do.
+        answers: For a question, the options that each answer sets, by the answer's words.
         paper: What was done to the data, as a sentence for the methods paragraph; empty if nothing was.
 
     >>> note = Note("bound", "No value is negative.", action="Bound at 0", remedy={"bounds": (0, None)})
@@ -26,6 +27,7 @@ class Note(str):
     weight: Weight
     action: str
     remedy: Mapping[str, object]
+    answers: Mapping[str, Mapping[str, object]]
     paper: str
 
     def __new__(
@@ -36,11 +38,12 @@ class Note(str):
         weight: Weight = "remark",
         action: str = "",
         remedy: Mapping[str, object] | None = None,
+        answers: Mapping[str, Mapping[str, object]] | None = None,
         paper: str = "",
     ) -> Self:
         note = super().__new__(cls, text)
         note.kind, note.weight, note.action, note.remedy = kind, weight, action, dict(remedy or {})
-        note.paper = paper
+        note.answers, note.paper = dict(answers or {}), paper
         return note
 
     def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
@@ -53,6 +56,11 @@ class Note(str):
     def offering(self, action: str = "", remedy: Mapping[str, object] | None = None) -> "Note":
         """The same note with another remedy, or with none."""
         return self._with(action=action if remedy else "", remedy=remedy)
+
+    def translated(self, change: Callable[[Mapping[str, Any]], Mapping[str, object]]) -> "Note":
+        """The same note with its remedy and each answer changed. Those that become empty are dropped."""
+        answers = {words: changed for words, options in self.answers.items() if (changed := change(options))}
+        return self.offering(self.action, self.remedy and change(self.remedy))._with(answers=answers)
 
     def _with(self, **changes: Any) -> "Note":
         return Note(**{"text": str(self), **vars(self), **changes})
