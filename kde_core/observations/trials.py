@@ -37,6 +37,16 @@ def as_trials(trials: Any) -> list[Floats]:
     return [as_column(row, f"the times of trial {number}") for number, row in enumerate(rows, 1)]
 
 
+def period_onsets(times: Floats, period: float) -> Floats:
+    """The multiples of a period at which the trials of these sorted times start."""
+    period = as_positive(period, "period")
+    first, last = (math.floor(time / period + 1e-9) for time in times[[0, -1]]) if times.size else (0, 0)
+    first = 0 if 0 <= first <= 1000 else first
+    if last - first >= _MOST_TRIALS:
+        raise InputError(f"A period of {period:g} makes over {_MOST_TRIALS:,} trials. Check its unit.")
+    return period * (first + np.arange(last - first + 1.0))
+
+
 def cut_trials(
     events: Any, *, window: tuple[float, float] | None = None, onsets: Any = None, period: float | None = None
 ) -> list[Floats]:
@@ -56,12 +66,7 @@ def cut_trials(
     if np.isinf(times).any():
         raise InputError("Some event times are infinite. Remove them.")
     if period is not None:
-        period = as_positive(period, "period")
-        first, last = (math.floor(time / period + 1e-9) for time in times[[0, -1]]) if times.size else (0, 0)
-        first = 0 if 0 <= first <= 1000 else first
-        if last - first >= _MOST_TRIALS:
-            raise InputError(f"A period of {period:g} makes over {_MOST_TRIALS:,} trials. Check its unit.")
-        onsets, window = period * (first + np.arange(last - first + 1.0)), (0, period) if window is None else window
+        onsets, window = period_onsets(times, period), (0, period) if window is None else window
     starts = as_column(onsets, "the onsets")
     if not starts.size or not np.isfinite(starts).all():
         raise InputError("The onsets must be one or more finite times. Remove missing ones.")
