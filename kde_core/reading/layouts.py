@@ -7,13 +7,16 @@ from functools import partial
 import numpy as np
 
 from kde_core.errors import InputError
-from kde_core.reading.cells.accounts import omitted
-from kde_core.reading.cells.columns import Column, doubts
-from kde_core.reading.cells.raw_table import RawTable
+from kde_core.reading.cells import roles
+from kde_core.reading.cells.accounts import omitted, quoted
+from kde_core.reading.cells.columns import Column, doubts, vector_column
+from kde_core.reading.cells.raw_table import Cells, RawTable
+from kde_core.reading.cells.times import written_time
 from kde_core.reading.layout.arrangement import Arrangement, as_matrix, by_column, by_line, no_numbers
 from kde_core.reading.layout.guess import first_guess, guess_for_view, rival_layouts
 from kde_core.reading.options import ReadOptions
-from kde_core.reading.select.events import column_events, line_events, matrix_events
+from kde_core.reading.select.event_columns import column_events
+from kde_core.reading.select.events import line_events, matrix_events
 from kde_core.reading.select.samples import SampleQuery, Samples, column_samples, line_samples, matrix_samples
 from kde_core.reading.select.trials import Take
 from kde_core.wording import count_of
@@ -38,13 +41,15 @@ def _values(part: Arrangement, noun: str = "value") -> str:
 
 def _cells(column: Column, start: int, stop: int) -> list[str]:
     values = column.values[start:stop].tolist()
+    if column.times:
+        return [written_time(seconds, dated=column.times.dated) for seconds in column.times.seconds[start:stop]]
     return [("" if value != value else f"{value:.15g}") if column.is_numeric else value for value in values]
 
 
 def _column_preview(part: Arrangement, rows: int, columns: int) -> list[list[str]]:
     shown = part.columns[:columns]
     return [
-        [column.title for column in shown],
+        [column.name if column.times else column.title for column in shown],
         *map(list, zip(*(_cells(column, 0, rows) for column in shown), strict=True)),
     ]
 
@@ -60,7 +65,9 @@ def _line_preview(headings: list[str], part: Arrangement, rows: int, columns: in
 
 def _matrix_preview(part: Arrangement, rows: int, columns: int) -> list[list[str]]:
     shown = part.matrix[:rows, : columns - 1]
-    body = ([str(trial), *(f"{value:g}" for value in row)] for trial, row in enumerate(shown, 1))
+    body = (
+        [str(trial), *("" if value != value else f"{value:g}" for value in row)] for trial, row in enumerate(shown, 1)
+    )
     return [["trial", *(f"bin {index + 1}" for index in range(shown.shape[1]))], *body]
 
 
@@ -125,12 +132,48 @@ def arrange(name: str, raw: RawTable, options: ReadOptions) -> Arrangement:
         left_out += omitted("blank", blank[(blank > (0 if raw.header else lines[0])) & (blank < lines[-1])])
     notes = [*raw.notes, *part.notes, *(note for column in part.columns for note in doubts(column))]
     notes += [] if given else rival_layouts(raw, part.columns, part.layout)
-    return replace(part, name=name, left_out=(*left_out, *part.left_out), notes=tuple(dict.fromkeys(notes)))
+    left_out = sorted([*left_out, *part.left_out], key=lambda omission: omission.lines[0])
+    return replace(part, name=name, options=options, left_out=tuple(left_out), notes=tuple(dict.fromkeys(notes)))
 
 
-def rearrange(part: Arrangement, options: ReadOptions, view: str) -> Arrangement:
+def silent_trials(name: str, raw: RawTable, options: ReadOptions) -> Arrangement:
+    """A file of blank lines, beside other files: trials without events."""
+    lines = raw.cells.lines
+    column, sizes = vector_column("time", np.empty(0)), np.zeros_like(lines)
+    raw = replace(raw, layout="trials")
+    return Arrangement(raw, "trials", (column,), lines[:0], (), (), lines, sizes, name=name, options=options)
+
+
+def _event_variable(part: Arrangement) -> Arrangement:
+    """The variable that holds event times, if the one that was picked for its size is a signal or a clock."""
+    raw = part.raw
+    if part.options.sheet or not part.columns or part.layout == "trials" or roles.named_like(roles.TRIAL, part.columns):
+        return part
+    own = part.columns[0]
+    if roles.is_event_times(own.values[~own.blanks] if own.is_numeric else own.values) or "spike" in own.stem:
+        return part
+    found = [
+        each for each in part.variables() if roles.is_event_times(each.values) and not roles.ONSET.fullmatch(each.stem)
+    ]
+    if not found:
+        return part
+    best = max(found, key=lambda each: ("spike" in each.stem, len(each.values)))
+    count = len(best.values)
+    other = RawTable(
+        Cells(best.values, best.codes, best.words, np.ones(count, np.intp), np.arange(count) + 1),
+        title=best.name,
+        vectors={name: vector for name, vector in raw.vectors.items() if name != best.name},
+        sheets=raw.sheets,
+        account=(f"variable {quoted(best.name)}",),
+        choices=tuple(replace(each, value=best.name) if each.option == "sheet" else each for each in raw.choices),
+    )
+    return arrange(part.name, other, part.options)
+
+
+def rearrange(part: Arrangement, view: str) -> Arrangement:
     """A file as one view takes it: bare lines of numbers are trials for a rate, and columns in two dimensions."""
-    layout = part.layout
+    part = _event_variable(part) if view == "rate" and part.raw.vectors else part
+    layout, options = part.layout, part.options
     if (view, layout) == ("rate", "rows"):
         layout = "trials"
     elif not options.layout and not part.raw.layout:
@@ -139,4 +182,4 @@ def rearrange(part: Arrangement, options: ReadOptions, view: str) -> Arrangement
         return part
     other = arrange(part.name, part.raw, replace(options, layout=layout))
     doubted = [] if options.layout or part.raw.layout else rival_layouts(part.raw, other.columns, layout)
-    return replace(other, notes=(*other.notes, *doubted))
+    return replace(other, options=options, notes=(*other.notes, *doubted))

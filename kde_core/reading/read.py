@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,14 +12,23 @@ from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names, quoted
 from kde_core.reading.cells.times import DATE_ORDERS
 from kde_core.reading.formats import read_raw
+from kde_core.reading.layout.arrangement import Arrangement
+from kde_core.reading.layout.block import largest_table
 from kde_core.reading.layout.cleanups import cleaned
-from kde_core.reading.layouts import LAYOUTS, arrange
+from kde_core.reading.layouts import LAYOUTS, arrange, silent_trials
 from kde_core.reading.limits import MAX_BYTES, check_bytes
-from kde_core.reading.options import ReadOptions
+from kde_core.reading.options import KEEPABLE, ReadOptions
+from kde_core.reading.select.files import PerFile, own_options
 from kde_core.reading.table import Table, on_one_calendar
 from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
 
 Readable = str | bytes | os.PathLike[str] | IO[Any] | tuple[str, bytes | str]
+ONLY_FOR_SOME = {
+    "sheet": "sheets or variables to choose from",
+    "delimiter": "separators",
+    "header": "line that could be a header",
+    "skip": "lines to skip",
+}
 FILE_NAME = re.compile(r"[^\n]*\.[A-Za-z][A-Za-z\d]{1,4}|[^\s,;]*[A-Za-z/\\][^\s,;]*")
 
 
@@ -34,6 +44,9 @@ def read_table(
     skip: int | None = None,
     dates: str | None = None,
     encoding: str | None = None,
+    keep: Sequence[str] | None = None,
+    omit: Sequence[int] | None = None,
+    per_file: PerFile | None = None,
 ) -> Table:
     """Read delimited text, console output, .xlsx, .mat, .npy or .npz. An option left at None is guessed.
 
@@ -49,6 +62,9 @@ def read_table(
         skip: The number of lines to pass over at the top.
         dates: "day-first" or "month-first".
         encoding: The encoding of a text file; UTF-8 unless given.
+        keep: Clean-ups to switch off, such as "totals" or "missing-codes". The note of each names it.
+        omit: The numbers of lines to leave out.
+        per_file: For some of several files, by name, their own values of the options above.
 
     >>> table = read_table("mass (g);sex\\n3,5;f\\n4,25;m\\nNA;m\\n3,75;f\\n4,5;m")
     >>> table.samples().values
@@ -56,24 +72,35 @@ def read_table(
     >>> print(table.left_out[0])
     Left out 1 cell of “mass (g)” (empty or NA): line 4.
     """
-    options = ReadOptions(sheet, layout, delimiter, decimal, header, skip, dates, encoding)
-    _check(options)
+    steps = [keep] if isinstance(keep, str) else keep or ()
+    shared = ReadOptions(sheet, layout, delimiter, decimal, header, skip, dates, encoding, steps, omit or ())
     if (source is None) == (text is None) or (isinstance(source, list) and not source):
         raise InputError("Give read_table either a source (a path, text, bytes or an open file) or text=.")
     sources = [("", text or "")] if source is None else source if isinstance(source, list) else [source]
+    names, contents = zip(*map(_content, sources), strict=True)
+    if len(names) > 1:
+        names = tuple(distinct_names(name or f"data {position}" for position, name in enumerate(names, 1)))
+    own = own_options(names, per_file, vars(shared))
     parts = []
-    for position, each in enumerate(sources, 1):
-        name, data = _content(each)
+    for name, data in zip(names, contents, strict=True):
         try:
-            parts.append(arrange(name, cleaned(read_raw(data, options)), options))
+            options = replace(shared, **own[name]) if own[name] else shared
+            parts.append(_read(name, data, options, alone=len(names) == 1))
         except InputError as error:
-            if len(sources) == 1:
+            if len(names) == 1:
                 raise
-            raise InputError(f"{name or f'Input {position}'}: {error}") from error
-    if len(parts) > 1:
-        names = distinct_names(part.name or f"data {position}" for position, part in enumerate(parts, 1))
-        parts = [replace(part, name=name) for part, name in zip(parts, names, strict=True)]
-    return Table(on_one_calendar(parts), options)
+            raise InputError(f"{name}: {error}") from error
+    for option, words in ONLY_FOR_SOME.items():
+        if getattr(shared, option) is not None and not any(part.raw.offers(option) for part in parts):
+            raise InputError(f"This input has no {words}. Leave out the option {option}.")
+    return Table(on_one_calendar(parts))
+
+
+def _read(name: str, data: bytes | str, options: ReadOptions, *, alone: bool) -> Arrangement:
+    _check(options)
+    raw = cleaned(largest_table(partial(read_raw, data), options), options)
+    is_blank = len(raw.cells.lines) and not raw.cells.widths.any()
+    return silent_trials(name, raw, options) if is_blank and not alone else arrange(name, raw, options)
 
 
 def _check(options: ReadOptions) -> None:
@@ -87,6 +114,8 @@ def _check(options: ReadOptions) -> None:
     for option, allowed in known.items():
         if (value := getattr(options, option)) is not None and value not in list(allowed):
             raise InputError(f"{option} must be one of {', '.join(map(str, allowed))}; not {value!r}.")
+    if unknown := [step for step in options.keep if step not in KEEPABLE]:
+        raise InputError(f"keep takes {', '.join(KEEPABLE)}; not {unknown[0]!r}.")
     if options.skip is not None and not (isinstance(options.skip, int) and 0 <= options.skip <= 10**6):
         raise InputError(f"skip must be a whole number of lines from 0 to a million, not {options.skip!r}.")
 

@@ -1,6 +1,6 @@
 """`Table`: what was read, how it was read, and the ways to take data out of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -15,10 +15,10 @@ from kde_core.reading.cells.times import DATE_ORDERS
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import best_view
 from kde_core.reading.layouts import LAYOUT_LABELS, LAYOUTS, rearrange
-from kde_core.reading.options import ReadOptions
 from kde_core.reading.select.columns import Name, find, unpadded
-from kde_core.reading.select.events import TrialQuery
-from kde_core.reading.select.files import notes_by_file
+from kde_core.reading.select.events import Counts, TrialQuery
+from kde_core.reading.select.files import PerFile, notes_by_file, own_options
+from kde_core.reading.select.onsets import onset_file
 from kde_core.reading.select.rows import Rows, take_rows
 from kde_core.reading.select.samples import SampleQuery, Samples, take_samples
 from kde_core.reading.select.trials import Trials, take_trials
@@ -27,14 +27,13 @@ from kde_core.wording import count_of
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Data as `read_table` understood them. `parts` has one entry for each file; the first speaks for all.
+    """Data as `read_table` understood them. `parts` has one entry for each file.
 
     Columns are named by their header or by their position from 1. In the methods, None asks for a guess and False
     for no such column.
     """
 
     parts: tuple[Arrangement, ...]
-    options: ReadOptions
     _suited: dict[str, tuple[Arrangement, ...]] = field(default_factory=dict)
 
     @property
@@ -65,18 +64,15 @@ class Table:
     @cached_property
     def view(self) -> str:
         """The analysis that suits the data: "density", "rate", "joint" or "classify"."""
-        return best_view(self.columns, self.layout)
+        spikes = any("spike" in name.casefold() for name in self.sheets if self.parts[0].raw.vectors)
+        return "rate" if spikes or onset_file(self.parts, None) else best_view(self.columns, self.layout)
 
     @cached_property
     def summary(self) -> str:
-        """How the input was read, in one line."""
-        first, omissions = self.parts[0], _omissions(self.parts[0])
-        lines = sum(omission.count for omission in omissions if not omission.column)
-        cells = sum(omission.count for omission in omissions if omission.column)
-        lost = " and ".join(count_of(count, noun) for count, noun in ((lines, "line"), (cells, "cell")) if count)
-        what = LAYOUTS[self.layout].describe(first)
-        text = f"{what}; {', '.join(first.raw.account)}{f'; {lost} left out' if lost else ''}."
-        return f"{len(self.parts)} files, each a group. {first.name}: {text}" if self.parts[1:] else text
+        """How the input was read, in one line for each file."""
+        if len(self.parts) == 1:
+            return _summary(self.parts[0])
+        return "\n".join(f"{part.name}: {_summary(part)}" for part in self.parts)
 
     @cached_property
     def choices(self) -> tuple[Choice, ...]:
@@ -107,14 +103,25 @@ class Table:
         """A heading and the first rows, as they were understood."""
         return LAYOUTS[self.layout].preview(self.parts[0], rows, columns)
 
+    def only(self, name: str) -> "Table":
+        """The table of one of the files."""
+        own_options([part.name for part in self.parts], {name: {}}, ())
+        return Table(tuple(part for part in self.parts if part.name == name))
+
     def suited(self, view: str) -> "Table":
         """The table as a view reads it: bare lines of numbers are trials for "rate", and columns in two dimensions."""
         if view not in self._suited:
-            self._suited[view] = on_one_calendar([rearrange(part, self.options, view) for part in self.parts])
-        return self if self._suited[view] == self.parts else Table(self._suited[view], self.options)
+            self._suited[view] = on_one_calendar([rearrange(part, view) for part in self.parts])
+        return self if self._suited[view] == self.parts else Table(self._suited[view])
 
     def samples(
-        self, *, column: Name | Sequence[Name] = None, group: Name = None, weights: Name = None, counts: Name = None
+        self,
+        *,
+        column: Name | Sequence[Name] = None,
+        group: Name = None,
+        weights: Name = None,
+        counts: Name = None,
+        per_file: PerFile | None = None,
     ) -> Samples:
         """Named samples: one `column`, parted by `group` if given, or a list of columns with a group each.
 
@@ -123,7 +130,7 @@ class Table:
         {'a': array([1.5, 2.5]), 'b': array([2.])}
         """
         query = SampleQuery(column, group, weights, counts)
-        return take_samples(self.parts, query, lambda part, query: LAYOUTS[part.layout].samples(part, query))
+        return take_samples(self.parts, query, per_file, lambda part, query: LAYOUTS[part.layout].samples(part, query))
 
     def trials(
         self,
@@ -134,22 +141,35 @@ class Table:
         onsets: Name | ArrayLike = None,
         period: float | None = None,
         window: tuple[float, float] | None = None,
-        trial_count: int | Mapping[str, int] | None = None,
+        trial_count: Counts | None = None,
         times: str | float | None = None,
         unit: str | None = None,
+        start: float | None = None,
+        recording: Sequence[float | None] | None = None,
+        per_file: PerFile | None = None,
     ) -> Trials:
         """Trials of event times for each condition, in the data's own unit.
 
-        `column`, `trial` and `group` name the columns of times, trials and conditions. One recording is cut around
-        `onsets` (a column, or numbers) or by a `period`. `trial_count` adds empty trials up to that number for each
-        condition. `times` is a spike matrix's time vector or bin width.
+        Args:
+            column, trial, group: The columns of times, trials and conditions.
+            onsets: Numbers, or the name of a column, a variable or one of the files. Trials are aligned to these, and
+                a recording is cut around them.
+            period: The length of the trials into which to cut a recording.
+            trial_count: The number of trials, empty ones included; one for all conditions, or one for each.
+            times, start: A spike matrix's time vector or bin width, and the time of its first bin.
+            unit: "s", "ms", "us", "samples", "min", "h", "days" or "years". It is never guessed.
+            recording: When the recording began and ended, on the clock of the file; None leaves an end open.
+            per_file: For some of several files, by name, their own values of these options.
 
         >>> from kde_core import read_table
         >>> read_table("0.1 0.4\\n\\n0.2 0.3 0.9").trials().conditions
         {'time': [array([0.1, 0.4]), array([], dtype=float64), array([0.2, 0.3, 0.9])]}
         """
-        query = TrialQuery(column, trial, group, onsets, period, window, trial_count, times, unit)
-        return take_trials(self.suited("rate").parts, query, lambda part, *how: LAYOUTS[part.layout].events(part, *how))
+        query = TrialQuery(column, trial, group, onsets, period, window, trial_count, times, unit, start, recording)
+        marks = onset_file(self.parts, onsets) if period is None else None
+        parts = [part for part in self.suited("rate").parts if not marks or part.name != marks.name]
+        marks = marks and self.suited("joint").only(marks.name).parts[0]
+        return take_trials(parts, marks, query, per_file, lambda part, *how: LAYOUTS[part.layout].events(part, *how))
 
     def rows(
         self,
@@ -180,6 +200,16 @@ def on_one_calendar(parts: Sequence[Arrangement]) -> tuple[Arrangement, ...]:
         return tuple(parts)
     columns = iter(on_one_clock([column for part in parts for column in part.columns]))
     return tuple(replace(part, columns=tuple(next(columns) for _ in part.columns)) for part in parts)
+
+
+def _summary(part: Arrangement) -> str:
+    omissions = _omissions(part)
+    lines = sum(omission.count for omission in omissions if not omission.column)
+    cells = sum(omission.count for omission in omissions if omission.column)
+    lost = " and ".join(count_of(count, noun) for count, noun in ((lines, "line"), (cells, "cell")) if count)
+    return (
+        f"{LAYOUTS[part.layout].describe(part)}; {', '.join(part.raw.account)}{f'; {lost} left out' if lost else ''}."
+    )
 
 
 def _omissions(part: Arrangement) -> list[Omission]:

@@ -84,7 +84,7 @@ def test_weights_and_counts_stay_aligned():
     "text",
     [
         "\n0.1 0.25\n\n0.3\n",
-        "# cell 4\n\n0.1, 0.25\n\n0.3",
+        "# cell 4\n\n\n0.1, 0.25\n\n0.3",
         "\t\n0.1\t0.25\n\t\n0.3\t\n",
         "Trial 1:\nTrial 2: 0.1 0.25\nTrial 3:\nTrial 4: 0.3",
         "[[], [0.1, 0.25], [], [0.3]]",
@@ -137,7 +137,7 @@ def test_a_spike_matrix_in_either_direction():
 
 def test_a_bad_cell_in_a_spike_matrix_does_not_shift_its_bins():
     with pytest.raises(InputError, match="Line 3"):
-        read_table(written([[0] * 29 + [1]] * 2 + [["NA"] + [0] * 29] + [[1] + [0] * 29] * 3, ","))
+        read_table(written([[0] * 29 + [1]] * 2 + [[0] * 9 + ["NA"] + [0] * 20] + [[1] + [0] * 29] * 3, ","))
 
 
 def test_rows_keep_unlabelled_rows_and_drop_incomplete_ones():

@@ -15,8 +15,48 @@ PIECES = [
     *("1", "0", "25", "1.5", "-3", "1,5", "1,234", "1e5", "1e999", "NA", "inf", "2024-01-05", "12:30", "31/02/2024"),
     *("a", "trial", "time", "id", "count", "onset", "Total", "g", "é", "−", "\xa0", "\0", "_", '"', "#", "%", ":", "="),
     *("[", "]", "[1]", "[[1]]", "[,1]", "[1,]", "c(", ")", "> ", "$a", "Column 1", "1.0e+03 *", "|", "---"),
+    *(
+        "-999",
+        "2019",
+        "2020",
+        "0,0,1,0,0,0,0,0",
+        "00100000",
+        "spike",
+        "unit1",
+        "a,b\n",
+        "1,2\n",
+        "(ms)",
+        "1e308",
+        "\n\n",
+    ),
     *(" ", ",", ";", "\t", "\n", "\n", "1", "2.5") * 4,
 ]
+SOUND = [
+    "trial,condition,onset,spike\n1,a,5,5.1\n1,a,5,5.4\n2,b,10,10.3\n4,a,15,15.2\n",
+    "spike,onset,label\n0.4,1,a\n1.1,3,b\n1.3,5,a\n3.2,,\n",
+    "Title\nname,2019,2020\na,1.5,2\nb,3,4.5\nc,2,1\nd,6.5,7.5\n\nkey,v\nx,1\ny,2\n",
+    "0,0,1,0,0,0,0,1,0,0\n0,1,0,0,0,0,0,0,NaN,NaN\n1,0,0,0,0,0,0,0,0,0\n",
+    "# times (ms)\n10 35 62\n\n14 48\n9 31 77 80\n",
+    "trial,time,spikes\n1,0,0\n1,0.1,2\n1,0.2,1\n2,0,0\n2,0.1,0\n2,0.2,0\n",
+    "day,at\n2024-01-05,12:30\n2024-02-07,13:45\n2024-02-09,08:05\n",
+]
+TRIAL_OPTIONS = [
+    *[{}] * 4,
+    *({"onsets": [1]}, {"onsets": [1, 2, 9], "window": (-1, 2)}, {"onsets": "2"}, {"onsets": "b"}, {"period": 2}),
+    *({"trial": 1}, {"group": 2}, {"column": [1, 2]}, {"trial_count": 9}, {"recording": (1, 4)}, {"start": -3}),
+]
+
+
+def damaged_text(rng):
+    """Random pieces, or a sound file in which a few places are cut out or replaced by such pieces."""
+    pieces = [PIECES[index] for index in rng.integers(len(PIECES), size=rng.integers(1, 25))]
+    if rng.random() < 0.5:
+        return "".join(pieces)
+    text = SOUND[rng.integers(len(SOUND))]
+    for piece in pieces[: rng.integers(5)]:
+        at = rng.integers(len(text) + 1)
+        text = text[:at] + piece + text[at + rng.integers(8) :]
+    return text
 
 
 @pytest.fixture
@@ -73,14 +113,14 @@ def test_a_wrapped_sample_reads_back_exactly(seed):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(20))
 def test_any_text_gives_finite_values_or_an_input_error(seed):
     rng = np.random.default_rng(seed)
     for _ in range(60):
-        text = "".join(PIECES[index] for index in rng.integers(len(PIECES), size=rng.integers(1, 25)))
+        text = damaged_text(rng)
         layout = [*LAYOUTS, *[None] * 14][rng.integers(len(LAYOUTS) + 14)]
         try:
-            table = read_table(text=text, layout=layout)
+            table = read_table([("a", text), ("b", damaged_text(rng))][: 1 + (rng.random() < 0.2)], layout=layout)
         except InputError:
             continue
         assert table.summary and table.preview() and table.view and table.choices
@@ -89,4 +129,5 @@ def test_any_text_gives_finite_values_or_an_input_error(seed):
         with suppress(InputError):
             assert np.isfinite(table.rows().points).all()
         with suppress(InputError):
-            assert all(np.isfinite(trial).all() for trials in table.trials().conditions.values() for trial in trials)
+            found = table.trials(**TRIAL_OPTIONS[rng.integers(len(TRIAL_OPTIONS))])
+            assert all(np.isfinite(trial).all() for trials in found.conditions.values() for trial in trials)

@@ -28,7 +28,7 @@ def test_penguins(shared_data):
     table = read_table(shared_data / "penguins.csv")
     masses = table.samples(**{**table.samples().options, "column": "body_mass_g"}).values
     assert {name: len(mass) for name, mass in masses.items()} == {"Adelie": 151, "Chinstrap": 68, "Gentoo": 123}
-    assert (table.rows().points.shape, table.rows().label) == ((342, 4), "species")
+    assert (table.rows().points.shape, table.rows().label) == ((342, 5), "species")
 
 
 @pytest.mark.parametrize(
@@ -43,4 +43,4 @@ def test_trials(shared_data, name, counts):
     table = read_table(shared_data / name)
     trials = table.trials()
     assert [(len(condition), sum(map(len, condition))) for condition in trials.conditions.values()] == counts
-    assert (table.view, trials.unit) == ("rate", "ms")
+    assert (table.view, trials.unit) == ("rate", "")

@@ -1,7 +1,7 @@
 """How a reading is accounted for: the guesses that can be corrected, and the cells left out."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from kde_core.notes import Note
 from kde_core.wording import count_of
 
 SHOWN = 8
-NEVER_DATA = ("title or comment", "printed by the console", "the header again")
+NEVER_DATA = ("title or comment", "printed by the console", "the header again", "above the table")
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Choice:
 class Omission(Frozen):
     """Cells of one column, or whole lines, left out for one reason. `lines` count from 1.
 
+    `remedy` holds the options that keep them, and `caution` says that the result may depend on them.
+
     >>> print(omitted("empty or NA", [4, 5, 6, 9], column="mass")[0])
     Left out 4 cells of “mass” (empty or NA): lines 4–6, 9.
     """
@@ -36,6 +38,9 @@ class Omission(Frozen):
     count: int
     lines: Indices
     column: str = ""
+    remedy: Mapping[str, object] = field(default_factory=dict)
+    caution: bool = False
+    more_columns: int = 0
 
     def __str__(self) -> str:
         return f"Left out {self._what} ({self.reason}): {line_list(self.lines)}."
@@ -44,19 +49,31 @@ class Omission(Frozen):
     def note(self) -> Note:
         """The omission for the user, and for a paper unless the lines held no data."""
         paper = "" if self.reason in NEVER_DATA else f"The analysis left out {self._what} ({self.reason})."
-        return Note("left-out", str(self), paper=paper)
+        note = Note("left-out", str(self), weight="caution" if self.caution else "remark", paper=paper)
+        return note.offering("Keep it" if self.count == 1 else "Keep them", self.remedy)
 
     @property
     def _what(self) -> str:
-        return (
-            f"{count_of(self.count, 'cell')} of {quoted(self.column)}" if self.column else count_of(self.count, "line")
-        )
+        more = f" and {self.more_columns:,} more columns" if self.more_columns else ""
+        cells = f"{count_of(self.count, 'cell')} of {quoted(self.column)}{more}"
+        return cells if self.column else count_of(self.count, "line")
 
 
-def omitted(reason: str, lines: ArrayLike, column: str = "") -> list[Omission]:
+def omitted(
+    reason: str,
+    lines: ArrayLike,
+    column: str = "",
+    *,
+    remedy: Mapping[str, object] | None = None,
+    caution: bool = False,
+) -> list[Omission]:
     """An omission with one entry of `lines` for each cell, or none when there are no lines."""
     numbers = np.asarray(lines, dtype=np.intp)
-    return [Omission(reason, len(numbers), distinct_values(numbers), column)] if len(numbers) else []
+    return (
+        [Omission(reason, len(numbers), distinct_values(numbers), column, remedy or {}, caution)]
+        if len(numbers)
+        else []
+    )
 
 
 def line_list(lines: Indices) -> str:
@@ -95,6 +112,20 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(repeats)
 
 
+def merged(omissions: Iterable[Omission]) -> list[Omission]:
+    """The omissions of several columns, with one for each reason if more than a few columns share it."""
+    by_reason: dict[tuple[str, bool], list[Omission]] = {}
+    for omission in omissions:
+        by_reason.setdefault((omission.reason, not omission.column), []).append(omission)
+
+    def as_one(alike: list[Omission]) -> Omission:
+        lines = distinct_values(np.concatenate([each.lines for each in alike]))
+        count, caution = sum(each.count for each in alike), any(each.caution for each in alike)
+        return replace(alike[0], count=count, lines=lines, caution=caution, more_columns=len(alike) - 1)
+
+    return [each for alike in by_reason.values() for each in (alike if len(alike) < 4 else [as_one(alike)])]
+
+
 def told(omissions: Iterable[Omission]) -> list[Note]:
-    """Each omission as a note."""
-    return [omission.note for omission in omissions]
+    """The omissions as notes."""
+    return [omission.note for omission in merged(omissions)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any, Literal
@@ -14,11 +14,12 @@ from kde_core.arrays import Floats, Frozen, Indices, distinct_values
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Omission, listed, omitted
 from kde_core.reading.cells.names import axis_title, is_same_unit, split_unit
-from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Codes, Mask
+from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Codes, Mask, encoded
 from kde_core.reading.cells.times import DAY, EPOCH, SECONDS, Times, read_times
 from kde_core.reading.cells.words import NO_LABEL, NO_NUMBER, READABLE, kind_of, spelled_number, spelled_numbers
 
 PROBED = 200
+MANY = 0.05  # The share of a column's cells from which leaving them out is a caution.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,8 @@ class Column(Frozen):
     """A named column. `values` are floats (NaN where a cell gives none), or for text, strings ("" where missing).
 
     `kind` is "number"; "time" (dates or clock times, as `unit` since `origin`); "label" (text); "category"
-    (numbers that name groups); or "index" (row names and IDs).
+    (numbers that name groups); or "index" (row names and IDs). `coded` has the rows of each number, such as -999,
+    that was taken for no value, and `keeping` the options that keep those.
     """
 
     name: str
@@ -37,6 +39,8 @@ class Column(Frozen):
     words: Sequence[str] = field(repr=False)
     origin: str = ""
     times: Times | None = field(default=None, repr=False)
+    coded: Mapping[float, Indices] = field(default_factory=dict, repr=False)
+    keeping: Mapping[str, object] = field(default_factory=dict, repr=False)
 
     @property
     def is_numeric(self) -> bool:
@@ -53,6 +57,27 @@ class Column(Frozen):
         """The name with its unit, for an axis."""
         return axis_title(self.name, self.unit if self.origin or not split_unit(self.name)[1] else "", self.origin)
 
+    @property
+    def blanks(self) -> Mask:
+        """The cells that are empty or say NA."""
+        lost: Mask = np.isnan(self.values)
+        odd = [
+            code
+            for code in distinct_values(self.codes[lost])
+            if code > EMPTY and not NO_NUMBER.fullmatch(self.words[code])
+        ]
+        return lost & ~np.isin(self.codes, odd)
+
+    def head(self, count: int) -> "Column":
+        """The first cells."""
+        return replace(self, values=self.values[:count], codes=self.codes[:count])
+
+    def without(self, codes: Sequence[float], keeping: Mapping[str, object]) -> "Column":
+        """The column with no value where it holds one of these numbers."""
+        coded = {code: np.flatnonzero(self.values == code) for code in codes}
+        values = np.where(np.isin(self.values, codes), np.nan, self.values)
+        return replace(self, values=values, coded=coded, keeping=keeping)
+
     def levels(self) -> tuple[list[str], Indices]:
         """The column's distinct labels, and each row's position among them (-1 where it has none)."""
         return levels(self.values if self.is_numeric else np.full(len(self.codes), np.nan), self.codes, self.words)
@@ -60,21 +85,27 @@ class Column(Frozen):
     def omissions(self, lines: Indices, among: Mask | None = None) -> list[Omission]:
         """The cells that give no value, by reason."""
         lost = ~np.isfinite(self.values) if self.is_numeric else self.values == ""
-        rows = np.flatnonzero(lost if among is None else lost & among)
+        lost = lost if among is None else lost & among
+        coded = []
+        for code, rows in self.coded.items():
+            reason = f"{code:.10g}, taken as a code for no value"
+            coded += omitted(reason, lines[rows[lost[rows]]], self.name, remedy=self.keeping, caution=True)
+            lost[rows] = False
+        rows = np.flatnonzero(lost)
+
+        def told_as(reason: str, some: Indices) -> list[Omission]:
+            return omitted(reason, lines[some], self.name, caution=len(some) >= MANY * len(lost))
+
         if not len(rows) or not self.is_numeric:
-            return omitted("empty or NA", lines[rows], self.name)
-        odd = [
-            code
-            for code in distinct_values(self.codes[rows])
-            if code > EMPTY and not NO_NUMBER.fullmatch(self.words[code])
-        ]
+            return [*coded, *told_as("empty or NA", rows)]
         infinite = np.isinf(self.values[rows])
-        unread = np.isin(self.codes[rows], odd) & ~infinite
-        examples = listed([self.words[code] for code in odd[:4]], 3)
+        unread = ~self.blanks[rows] & ~infinite
+        examples = listed([self.words[code] for code in distinct_values(self.codes[rows[unread]])[:4]], 3)
         return [
-            *omitted("empty or NA", lines[rows[~unread & ~infinite]], self.name),
-            *omitted(f"not a {'time' if self.times else 'number'}: {examples}", lines[rows[unread]], self.name),
-            *omitted("infinite", lines[rows[infinite]], self.name),
+            *coded,
+            *told_as("empty or NA", rows[~unread & ~infinite]),
+            *told_as(f"not a {'time' if self.times else 'number'}: {examples}", rows[unread]),
+            *told_as("infinite", rows[infinite]),
         ]
 
 
@@ -134,6 +165,12 @@ def make_column(
         common, factors = "", {"": 1.0, "k": 1e3, "M": 1e6}
     meanings[used] = spelled_numbers([words[code] for code in used.tolist()], decimal, factors)
     return Column(name, common or unit, "number", np.where(codes == NUMBER, numbers, meanings[codes]), codes, words)
+
+
+def vector_column(name: str, vector: NDArray[Any]) -> Column:
+    """An array of numbers or of text as a column."""
+    cells = encoded(vector)
+    return make_column(name, cells.numbers, cells.codes, cells.words, "point", None)
 
 
 def readable_cells(numbers: Floats, codes: Codes, words: Sequence[str], decimal: str) -> tuple[Mask, Mask]:

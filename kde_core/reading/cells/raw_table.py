@@ -117,12 +117,13 @@ class RawTable:
 
     `layout` is set when the format settles it. `first_is_chosen` says that the first column is the variable that
     was picked. `vectors` are a file's other variables, which may describe a
-    spike matrix. `account` holds phrases for the summary.
+    spike matrix. `captions` are the titles and comments above the data. `account` holds phrases for the summary.
     """
 
     cells: Cells
     header: Sequence[str] = ()
     title: str = ""
+    captions: Sequence[str] = ()
     decimal: str = "point"
     spaced: bool = False
     first_is_chosen: bool = False
@@ -134,9 +135,13 @@ class RawTable:
     notes: tuple[Note, ...] = ()
     left_out: tuple[Omission, ...] = ()
 
-    def without_rows(self, dropped: Mask, reason: str) -> "RawTable":
+    def offers(self, option: str) -> bool:
+        """Whether an option of `read_table` has a meaning for this kind of file."""
+        return any(choice.option == option for choice in self.choices)
+
+    def without_rows(self, dropped: Mask, reason: str, *, caution: bool = False) -> "RawTable":
         """The table less some rows, which are accounted for."""
-        lost = omitted(reason, self.cells.lines[dropped])
+        lost = omitted(reason, self.cells.lines[dropped], caution=caution)
         return replace(self, cells=self.cells.take_rows(~dropped), left_out=(*self.left_out, *lost)) if lost else self
 
 

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from kde_core.arrays import Floats, distinct_values
 from kde_core.reading.cells.columns import Column
 
+PROBED = 2000
 _NUMBERED = r"(?: ?(?:id|no|nr|num|number|index|idx|name|code|type|#))?"
 IDENTIFIER = re.compile(
     r"(?:.* )?(?:id|index|idx|no|nr|uuid)|#|№|unnamed: \d+|row ?(?:names?|number)?|obs|observation|serial"
@@ -19,13 +21,17 @@ GROUP = re.compile(
     rf"(?:group|cond|condition|class|label|target|category|species|treatment|direction|stimulus|stim|sex|gender|sample"
     rf"|trial type|(?:spike )?clusters?|genotype|cohort){_NUMBERED}"
 )
+CLASS = re.compile(rf"(?:class|label|target|species|outcome){_NUMBERED}")
 GROUPING = re.compile(
     rf"(?:year|month|subject|participant|animal|unit|neuron|cell|channel|session|block|run|site|batch|plot|dose){_NUMBERED}"
 )
 NEURON = re.compile(rf"(?:neuron|unit|cell|channel|(?:spike )?clusters?){_NUMBERED}")
 SESSION = re.compile(rf"(?:session|block|run|subject|participant|animal|mouse|rat|monkey|recording|file){_NUMBERED}")
 ONE_TRIAL = re.compile(r"(?:trial|sweep|rep) ?\d+")
-ONSET = re.compile(r"(?:.* )?(?:onsets?|triggers?)(?: times?)?|(?:stim|stimulus|cue) ?times?|trial starts?")
+ONE_NEURON = re.compile(r"(?:neuron|unit|cell|channel|cluster)(?: ?\d+[a-z]?| [a-z]\d*)")
+ONSET = re.compile(
+    r"(?:.* )?(?:onsets?|triggers?)(?: times?)?|(?:.* )?(?:stim|stimulus|cue)(?: on)? ?times?|trial starts?"
+)
 EVENT_TIME = re.compile(r"(?:.* )?(?:t|times?|timestamps?|spikes?|spiketimes|events?|latency)")
 SPIKE_COUNT = re.compile(r"(?:n )?(?:spikes?|spiked|events?|fired)(?: ?counts?)?|counts?")
 INTERVAL = re.compile(r"isis?|(?:inter ?(?:spike|event) )?intervals?")
@@ -114,6 +120,28 @@ def measured(columns: Sequence[Column]) -> list[Column]:
     return []
 
 
+def without_keys(columns: Sequence[Column], count: int = 1) -> list[Column]:
+    """The first `count` columns that do not merely say which row this is; if there are too few, the first ones."""
+    found = list(islice((column for column in columns if not _is_key(column.values[:PROBED])), count))
+    return found if len(found) == count else list(columns[:count])
+
+
+def _is_key(values: Floats) -> bool:
+    """Whether values are constant, years, IDs, a few codes, or go in even steps as clocks and calendars do."""
+    values = values[np.isfinite(values)]
+    count, distinct, steps = len(values), len(distinct_values(values)), np.diff(values)
+    if count < 4:
+        return False
+    if distinct == 1 or not is_whole(values):
+        return distinct == 1 or (count >= 20 and is_clock(values))
+    step = np.median(steps[steps > 0]) if (steps > 0).any() else 0
+    regular = np.mean((steps == 0) | (steps == step) | ((steps < 0) & (values[1:] == values.min()))) >= 0.9
+    ordered = max(np.mean(steps >= 0), np.mean(steps <= 0)) >= 0.95
+    years = values.min() >= 1800 and values.max() <= 2100 and (ordered or np.ptp(values) < max(count, 30))
+    numbering = distinct == count >= 8 and (ordered or np.ptp(values) < 1.2 * count)
+    return bool(regular or years or numbering or distinct <= min(12, count / 5))
+
+
 def grouping(columns: Sequence[Column], most: int, *, besides: Sequence[Column | None] = ()) -> Column | None:
     """The column that most plausibly parts the rows into two to `most` groups."""
     others = [column for column in columns if column not in besides and not TRIAL.fullmatch(column.stem)]
@@ -122,11 +150,29 @@ def grouping(columns: Sequence[Column], most: int, *, besides: Sequence[Column |
     return next((column for column in [*named, *texts] if parts_rows(column, most)), None)
 
 
+def describes_rows(column: Column) -> bool:
+    """Whether a column of codes, such as doses or years, varies and does not number trials, subjects or neurons."""
+    numbering = any(pattern.fullmatch(column.stem) for pattern in (IDENTIFIER, TRIAL, SESSION, NEURON))
+    return not numbering and len(column.levels()[0]) > 1
+
+
 def parts_rows(column: Column, most: int) -> bool:
     """Whether most rows have a label in the column, and the labels repeat."""
     names, positions = column.levels()
     labelled = np.count_nonzero(positions >= 0)
     return bool(2 <= len(names) <= min(most, len(positions) / 2) and 2 * labelled > len(positions))
+
+
+def names_neurons(column: Column) -> bool:
+    """Whether the labels are such as “unit 3” or “cell_a”."""
+    names = column.levels()[0]
+    return len(names) > 1 and all(ONE_NEURON.fullmatch(name.casefold().replace("_", " ")) for name in names)
+
+
+def is_event_times(values: Floats) -> bool:
+    """Whether the values rise, in uneven steps, and seldom stand still."""
+    steps = np.diff(values) if values.dtype.kind == "f" else values[:0]
+    return bool(len(steps) > 1 and steps.min() >= 0 and np.mean(steps > 0) > 0.9 and not is_clock(values))
 
 
 def named_like(pattern: re.Pattern[str], columns: Sequence[Column]) -> Column | None:

@@ -43,6 +43,20 @@ def is_time(word: str) -> bool:
     return bool(word and TIME.fullmatch(word))
 
 
+def written_time(seconds: float, *, dated: bool) -> str:
+    """Seconds since 1970 as a date, or since midnight as a clock time.
+
+    >>> written_time(86400, dated=True), written_time(90.5, dated=False)
+    ('1970-01-02', '00:01:30.5')
+    """
+    if np.isnan(seconds):
+        return ""
+    days, rest = divmod(round(seconds, 6), DAY) if dated else (0, abs(seconds))
+    clock = f"{rest // 3600:02.0f}:{rest % 3600 // 60:02.0f}:{rest % 60:09.6f}".rstrip("0").rstrip(".")
+    date = np.datetime64(int(days), "D")
+    return (f"{date} {clock}" if rest else str(date)) if dated else f"{'-' if seconds < 0 else ''}{clock}"
+
+
 def read_times(words: Sequence[str], order: str | None) -> Times:
     """Read the words of one column, all with the same order of day and month.
 

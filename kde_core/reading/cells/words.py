@@ -22,9 +22,10 @@ DASH = re.compile(r"(?<![\w.,])[–‐‑](?=[.,]?\d)|(?<=,)[–‐‑](?=\d)")
 
 
 def _spelling(point: str, group: str) -> re.Pattern[str]:
+    lakhs = r"[1-9]\d?(?:,\d\d)+,\d{3}|" if group == "," else ""  # India writes 12,50,000.
     return re.compile(
-        rf"(?P<open>\()?(?P<sign>[-+]?)(?P<currency>[$€£¥]?)"
-        rf"(?P<digits>[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+(?:[{point}]\d*)?|\d+(?:[{point}]\d*)?|[{point}]\d+)"
+        rf"(?P<open>\()?(?P<sign>[-+]?)(?P<currency>[$€£¥₹]?)"
+        rf"(?P<digits>(?:[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|{lakhs}\d+)(?:[{point}]\d*)?|[{point}]\d+)"
         r"(?:(?:[eE]|[dD](?=[-+])| ?[×x] ?10\^)(?P<exponent>[-+]?\d+))?(?P<minus>-)?(?(open)\))"
         r" ?(?P<unit>[%‰$€£¥]|°[CF]?|[^\W\d_]{1,7}(?:/[^\W\d_]{1,4})?)?"
     )

@@ -8,11 +8,12 @@ from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Omission, distinct_names, line_list, omitted, quoted, told
-from kde_core.reading.cells.columns import Column, make_column, on_one_clock
-from kde_core.reading.cells.raw_table import EMPTY, Cells, Codes, RawTable, encoded
+from kde_core.reading.cells.columns import MANY, Column, make_column, on_one_clock, vector_column
+from kde_core.reading.cells.missing_codes import missing_codes
+from kde_core.reading.cells.raw_table import EMPTY, Cells, Codes, RawTable
 from kde_core.reading.cells.roles import GROUP, TRIAL, is_whole, with_roles
 from kde_core.reading.layout.cleanups import text_habits
-from kde_core.reading.layout.guess import column_layout, is_numbered, zero_padding
+from kde_core.reading.layout.guess import bin_times, column_layout, is_numbered, zero_padding
 from kde_core.reading.limits import MAX_COLUMNS
 from kde_core.reading.options import ReadOptions
 
@@ -37,11 +38,16 @@ class Arrangement:
     matrix: Floats = field(default_factory=lambda: np.empty((0, 0)))
     beside: tuple[Column, ...] = ()
     name: str = ""
+    options: ReadOptions = field(default_factory=ReadOptions)
 
     @property
     def all_notes(self) -> list[Note]:
         """The notes that hold whichever columns are used."""
         return [*self.notes, *told(self.left_out)]
+
+    def variables(self, length: int | None = None) -> list[Column]:
+        """The file's other vectors, or those of one length."""
+        return [vector_column(name, each) for name, each in self.raw.vectors.items() if length in (None, len(each))]
 
 
 def no_numbers(raw: RawTable) -> str:
@@ -59,11 +65,17 @@ def _column(name: str, numbers: Floats, codes: Codes, raw: RawTable, options: Re
     return make_column(name, numbers, codes, raw.cells.words, raw.decimal, options.dates)
 
 
+def _decoded(column: Column, options: ReadOptions) -> Column:
+    """The column without codes such as -999."""
+    codes = missing_codes(column.values) if column.kind == "number" and "missing-codes" not in options.keep else []
+    return column.without(codes, options.keeping("missing-codes")) if codes else column
+
+
 def by_line(raw: RawTable, options: ReadOptions, layout: str) -> Arrangement:
     """All cells in reading order as one column."""
-    cells, kept = raw.cells, raw.cells.codes != EMPTY
+    cells, left_out = _without_spacing(raw, options) if layout == "trials" else (raw.cells, [])
+    kept = cells.codes != EMPTY
     beside: tuple[Column, ...] = ()
-    left_out: list[Omission] = []
     if cells.widths.max() > 1 and text_habits(raw)[0]:
         firsts = np.minimum(cells.starts, len(kept) - 1)
         is_label = (cells.widths > 0) & (cells.codes[firsts] > EMPTY)
@@ -71,21 +83,38 @@ def by_line(raw: RawTable, options: ReadOptions, layout: str) -> Arrangement:
         codes = np.where(is_label, cells.codes[firsts], EMPTY).astype(np.int32)
         beside = (_column("label", np.full(len(codes), np.nan), codes, raw, options),)
         if layout == "sample":
-            left_out = omitted("labels, not values", cells.lines[is_label], "label")
-    elif layout == "trials" and is_numbered(cells):
+            left_out += omitted("labels, not values", cells.lines[is_label], "label")
+    elif layout == "trials" and "line-numbers" not in options.keep and is_numbered(cells):
         kept[cells.starts[cells.widths > 0]] = False
-        left_out = omitted("the number that starts each line", cells.lines[cells.widths > 0], "trial")
-    if layout == "trials" and (padding := zero_padding(cells)).any():
+        lines, remedy = cells.lines[cells.widths > 0], options.keeping("line-numbers")
+        left_out += omitted("the number that starts each line", lines, "trial", remedy=remedy)
+    if layout == "trials" and "zero-padding" not in options.keep and (padding := zero_padding(cells)).any():
         kept &= ~padding
-        left_out += omitted("zeros that fill up a line", cells.lines[cells.rows[padding]], "time")
+        lines, remedy = cells.lines[cells.rows[padding]], options.keeping("zero-padding")
+        left_out += omitted("zeros that fill up a line", lines, "time", remedy=remedy)
     events = cells.take_cells(kept)
     name = raw.header[0] if len(raw.header) == 1 else raw.title or ("time" if layout == "trials" else "value")
-    columns = on_one_clock([_column(name, events.numbers, events.codes, raw, options)])
+    columns = on_one_clock([_decoded(_column(name, events.numbers, events.codes, raw, options), options)])
     one_each = len(events.lines) == len(events.codes) and events.lengths.all()
     lines = events.lines if one_each else np.repeat(events.lines, events.lengths)
     return Arrangement(
         raw, layout, tuple(columns), lines, tuple(left_out), (), events.lines, events.lengths, beside=beside
     )
+
+
+def _without_spacing(raw: RawTable, options: ReadOptions) -> tuple[Cells, list[Omission]]:
+    """Blank lines are trials, but for one below a title, and for every second line of double-spaced text."""
+    cells = raw.cells
+    blank = cells.widths == 0
+    if "blank-lines" in options.keep or not blank.any() or blank.all():
+        return cells, []
+    spacing = np.zeros(len(blank), np.bool_)
+    spacing[0] = start = int(blank[0] and bool(raw.captions))
+    if blank[start + 1 :: 2].all() and np.count_nonzero(~blank) > 2:
+        spacing[start + 1 :: 2] = True
+    reason = "blank, taken as spacing and not as trials without events"
+    lost = omitted(reason, cells.lines[spacing], remedy=options.keeping("blank-lines"), caution=True)
+    return cells.take_rows(~spacing), lost
 
 
 def by_column(raw: RawTable, options: ReadOptions, layout: str | None) -> Arrangement:
@@ -95,9 +124,10 @@ def by_column(raw: RawTable, options: ReadOptions, layout: str | None) -> Arrang
     notes: list[Note] = []
     if header and _has_row_names(cells, len(header)):
         header.insert(0, "")
-    if header and np.mean(cells.widths > len(header)) < 0.3 and (cells.lengths > len(header)).any():
-        long = cells.widths > len(header)
-        left_out += omitted("more cells than the header has names", cells.lines[long])
+    long = cells.widths > len(header)
+    if header and long.mean() < 0.3 and "long-rows" not in options.keep:
+        reason, remedy = "more cells than the header has names", options.keeping("long-rows")
+        left_out += omitted(reason, cells.lines[long], remedy=remedy, caution=bool(long.mean() >= MANY))
         cells = cells.take_rows(~long)
     width = max(int(cells.widths.max()), len(header))
     if width > MAX_COLUMNS:
@@ -124,7 +154,7 @@ def by_column(raw: RawTable, options: ReadOptions, layout: str | None) -> Arrang
     unnamed = ("row" if row_names else raw.title) or "column {}"
     names = distinct_names(header[index] or unnamed.format(place) for place, index in enumerate(used, 1))
     columns = [
-        _column(name, numbers[:, index], np.ascontiguousarray(codes[:, index]), raw, options)
+        _decoded(_column(name, numbers[:, index], np.ascontiguousarray(codes[:, index]), raw, options), options)
         for name, index in zip(names, used, strict=True)
     ]
     marked = with_roles(on_one_clock(columns), named=any(header), row_names=row_names)
@@ -147,33 +177,34 @@ def _has_row_names(cells: Cells, names: int) -> bool:
 
 
 def as_matrix(raw: RawTable, options: ReadOptions, layout: str) -> Arrangement:
-    """Leading columns that are not counts, a header of times and a file's other vectors describe the matrix."""
+    """Leading columns that are not counts, a header of times and a file's other vectors describe the matrix.
+
+    A trial may lack cells at either end, where it was not recorded.
+    """
     rows = raw.cells.filled
     width = int(rows.widths.max())
     numbers, codes = rows.grid(width)
-    header = [""] * (width - len(raw.header)) + list(raw.header)
+    header = [*[""] * (width - len(raw.header)), *raw.header][:width]
+    clock = bin_times(header)
     beside: list[Column] = []
-    for index in range(min(3, width - 1)):
-        column = _column(
-            header[index] or f"column {index + 1}", numbers[:, index], codes[:, index].copy(), raw, options
-        )
-        named = bool(GROUP.fullmatch(column.stem) or TRIAL.fullmatch(column.stem))
-        if column.is_numeric and np.isin(column.values, (0, 1)).mean() >= 0.6 and not named:
+    for index in range(width - len(clock) if clock else min(3, width - 1)):
+        name = header[index] or f"column {index + 1}"
+        column = _column(name, numbers[:, index], codes[:, index].copy(), raw, options)
+        named = bool(clock or GROUP.fullmatch(column.stem) or TRIAL.fullmatch(column.stem))
+        if column.is_numeric and np.mean(np.isin(column.values, (0, 1)) | column.blanks) >= 0.6 and not named:
             break
         beside.append(column)
-    matrix, bins = numbers[:, len(beside) :], header[len(beside) : width]
-    wrong = ~(np.isfinite(matrix) & (matrix >= 0) & (matrix == np.rint(matrix)))
+    matrix = numbers[:, len(beside) :] if layout == "matrix" else numbers[:, len(beside) :].T
+    known = ~np.isnan(matrix)
+    inside = np.logical_or.accumulate(known, axis=1) & np.logical_or.accumulate(known[:, ::-1], axis=1)[:, ::-1]
+    wrong = inside & ~(np.isfinite(matrix) & (matrix >= 0) & (matrix == np.rint(matrix)))
+    wrong |= ~known.any(axis=1, keepdims=True)
     if wrong.any():
-        line = rows.lines[wrong.any(axis=1).argmax()]
+        line = rows.lines[wrong.any(axis=int(layout == "matrix")).argmax()]
         raise InputError(
             f"Line {line} has a cell that is not a count of spikes, so this is no spike matrix. Choose another layout."
         )
-    vectors = dict(raw.vectors)
-    if all(bins):
-        vectors["header"] = np.array(bins)
-    for name, vector in vectors.items():
-        if len(vector) in matrix.shape:
-            cells = encoded(vector)
-            beside.append(make_column(name, cells.numbers, cells.codes, cells.words, raw.decimal, options.dates))
-    matrix = matrix if layout == "matrix" else matrix.T
+    bins = clock or header[len(beside) :]
+    vectors = {**raw.vectors, **({"header": np.array(bins)} if all(bins) else {})}
+    beside += [vector_column(name, vector) for name, vector in vectors.items() if len(vector) in matrix.shape]
     return Arrangement(raw, layout, (), rows.lines, matrix=matrix, beside=tuple(beside))

@@ -1,17 +1,19 @@
 """Clean-ups: named steps that take out of a raw table what is not data, and give it one observation a row."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import omitted, quoted
 from kde_core.reading.cells.columns import readable_cells
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, RawTable
 from kde_core.reading.cells.roles import GROUP, ONE_TRIAL, TRIAL
 from kde_core.reading.layout.totals import without_totals
+from kde_core.reading.options import ReadOptions
 
 MOST_WORDS = 5000
 NUMBER_LIST = re.compile(r"\[[-+\d.eE, ]*\]")
@@ -117,13 +119,14 @@ def _labels_filled(raw: RawTable) -> RawTable:
     if any(pattern.fullmatch(raw.header[0].casefold()) for pattern in (GROUP, TRIAL)):
         labels = np.where(cells.codes[named] == NUMBER, cells.numbers[named], cells.codes[named] + 0.5).tolist()
     else:
-        text = readable_cells(cells.numbers[named], cells.codes[named], cells.words, raw.decimal)[1]
-        labels = cells.codes[named][text].tolist()
+        worded = readable_cells(cells.numbers[named], cells.codes[named], cells.words, raw.decimal)[1]
+        labels = cells.codes[named][worded].tolist()
     if len(set(labels)) < len(named):
         return raw
     numbers, codes, above = cells.numbers.copy(), cells.codes.copy(), named[np.cumsum(filled) - 1]
     numbers[firsts], codes[firsts] = numbers[above], codes[above]
-    note = Note("merged-labels", f"Empty cells of {quoted(raw.header[0])} were given the label above them.")
+    text = f"Empty cells of {quoted(raw.header[0])} were given the label above them."
+    note = Note("merged-labels", text, paper=text)
     return replace(raw, cells=replace(cells, numbers=numbers, codes=codes), notes=(*raw.notes, note))
 
 
@@ -189,9 +192,22 @@ CLEANUPS: dict[str, Callable[[RawTable], RawTable]] = {
 }
 
 
-def cleaned(raw: RawTable, off: Collection[str] = ()) -> RawTable:
-    """The table after each clean-up in turn, but for those that are switched `off`."""
+def cleaned(raw: RawTable, options: ReadOptions) -> RawTable:
+    """The table without the lines to `omit`, after each clean-up that is not switched off. Their notes say how."""
+    if options.omit:
+        if absent := set(options.omit) - set(raw.cells.lines.tolist()):
+            raise InputError(f"Line {min(absent):.15g} is no row of the data, so it cannot be left out.")
+        raw = raw.without_rows(np.isin(raw.cells.lines, options.omit), "on request")
     for name, step in CLEANUPS.items():
-        if name not in off and len(raw.cells.codes):
-            raw = step(raw)
+        if name not in options.keep and len(raw.cells.codes) and (after := step(raw)) is not raw:
+            lost = [replace(each, remedy=options.keeping(name)) for each in after.left_out[len(raw.left_out) :]]
+            notes = [_undoing(note, name, options) for note in after.notes[len(raw.notes) :]]
+            raw = replace(after, left_out=(*raw.left_out, *lost), notes=(*raw.notes, *notes))
     return raw
+
+
+def _undoing(note: Note, step: str, options: ReadOptions) -> Note:
+    """A note on a change offers to undo it, and one on a doubtful row adds that row to those left out."""
+    if note.remedy:
+        return note.translated(lambda remedy: {"omit": [*options.omit, *remedy["omit"]]})
+    return note.offering("Undo this", options.keeping(step))

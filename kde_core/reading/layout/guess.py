@@ -1,8 +1,9 @@
 """The guess of how the values are laid out."""
 
 import math
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from kde_core.reading.limits import MAX_TRIALS
 WIDEST_BARE_TABLE = 200
 MOST_DEFAULT_GROUPS = 100
 FEWEST_BINS = 20
+FEWEST_BITS = 8
+BIN_TIME = re.compile(r"(?i)(?:time|t)?[ ._]?(-?\d+(?:\.\d+)?)(?:(?:_| ?- ?| to )-?\d+(?:\.\d+)?)?( ?[mu]?s)?")
 
 
 def first_guess(raw: RawTable) -> str | None:
@@ -33,7 +36,9 @@ def first_guess(raw: RawTable) -> str | None:
 def guess_for_view(raw: RawTable, columns: Sequence[Column], layout: str, view: str) -> str:
     """What takes the place of a guessed `layout` of bare numbers, once it is known which view they are for."""
     filled = raw.cells.filled.widths
-    if raw.header or filled.max() < 2:
+    if filled.max() < 2:
+        return _rate_layout_of_column(raw.cells, columns[0], layout) if view == "rate" and columns else layout
+    if raw.header:
         return layout
     if view in ("joint", "classify") and layout in ("sample", "trials"):
         return "columns" if len(filled) > 1 and np.mean(filled >= filled.max() - 1) > 0.8 else layout
@@ -68,19 +73,20 @@ def best_view(columns: Sequence[Column], layout: str) -> str:
         return "rate"
     if layout == "groups" and roles.ONE_TRIAL.fullmatch(values[0].stem if values else ""):
         return "rate"
-    timed = len(values) == 1 and bool(roles.EVENT_TIME.fullmatch(values[0].stem))
-    trial = roles.named_like(roles.TRIAL, columns)
-    if timed and ("spike" in values[0].stem or (trial and len(trial.levels()[0]) < len(trial.values))):
+    timed = [column for column in values if roles.EVENT_TIME.fullmatch(column.stem)]
+    if any("spike" in column.stem for column in timed if len(values) == 1 or "time" in column.stem):
+        return "rate"
+    if timed and len(values) == 1 and _repeats_trials(columns):
         return "rate"
     label = roles.grouping(columns, 100)
-    if (
-        label
-        and len(values) > 1
-        and np.count_nonzero(label.levels()[1] < 0) > 0
-        and label.stem in ("class", "label", "species")
-    ):
+    if label and len(values) > 1 and roles.CLASS.fullmatch(label.stem) and (label.levels()[1] < 0).any():
         return "classify"
     return "joint" if [column.stem for column in values] == ["x", "y"] else "density"
+
+
+def _repeats_trials(columns: Sequence[Column]) -> bool:
+    trial = roles.named_like(roles.TRIAL, columns)
+    return bool(trial and len(trial.levels()[0]) < np.count_nonzero(trial.levels()[1] >= 0))
 
 
 def _bare_layout(cells: Cells, *, labelled: bool) -> str | None:
@@ -116,7 +122,7 @@ def _bare_layout(cells: Cells, *, labelled: bool) -> str | None:
     if width > WIDEST_BARE_TABLE or len(widths) < 3:
         return "sample"
     if (widths == width).mean() > 0.8 or wrapped:
-        return None if _columns_differ(cells.grid(width)[0]) else "sample"
+        return None if columns_differ(cells.grid(width)[0]) else "sample"
     padded = np.count_nonzero(cells.codes == EMPTY) > len(widths) // 10 and (cells.lengths == cells.lengths[0]).all()
     return None if padded and is_top_aligned(~np.isnan(cells.grid(width)[0])) else "sample"
 
@@ -136,13 +142,13 @@ def is_top_aligned(filled: Mask) -> bool:
     return not (filled[1:] & ~filled[:-1]).any()
 
 
-def _columns_differ(grid: Floats) -> bool:
+def columns_differ(grid: Floats) -> bool:
     """Whether the columns are too unlike to be one wrapped sample: apart in range, or by Kruskal and Wallis's test."""
     grid = grid[:, np.isfinite(grid).any(axis=0)]
     grid = grid[:: len(grid) // 500 + 1]
     grid = grid[np.isfinite(grid).all(axis=1)]
     rows, width = grid.shape
-    if rows < 3:
+    if rows < 3 or not width:
         return False
     if (np.diff(grid.ravel(order="F")) >= 0).all() and width > 3:
         return False
@@ -160,7 +166,7 @@ def column_layout(columns: Sequence[Column]) -> str:
     """Whether columns are groups, variables, or values beside a column that groups them."""
     values = roles.measured(columns)
     trial = roles.named_like(roles.TRIAL, columns)
-    if roles.grouping(columns, MOST_DEFAULT_GROUPS) or (trial and len(values) == 1):
+    if roles.grouping(columns, MOST_DEFAULT_GROUPS) or (trial and len(values) == 1) or _repeats_trials(columns):
         return "long"
     if (
         len(columns) == 2
@@ -191,23 +197,42 @@ def _matrix_layout(raw: RawTable) -> str | None:
     """A spike matrix is mostly 0 with some small counts, apart from a leading column or two."""
     cells = raw.cells.filled
     rows, width = len(cells.lengths), int(cells.widths.max())
-    if max(rows, width) < FEWEST_BINS or np.count_nonzero(cells.numbers[:5000] == 0) < 0.3 * len(cells.numbers[:5000]):
+    bins = len(bin_times(raw.header))
+    fewest = FEWEST_BITS if bins or (not raw.header and width > rows) else FEWEST_BINS
+    if min(rows, width) < 2 or max(rows, width) < fewest:
         return None
-    if (cells.widths != width).any():
-        return None
-    grid = cells.grid(width)[0]
-    block, timed = grid[:, min(2, width // 2) :], width > 2 and is_clock(grid[:, 0])
     if (
-        (raw.header and width < 6 and not timed)
-        or np.count_nonzero(block) > 0.5 * block.size
-        or not is_spike_counts(block)
+        np.count_nonzero(cells.numbers[:5000] == 0) < 0.3 * len(cells.numbers[:5000])
+        or 3 * len(cells.numbers) < rows * width
     ):
         return None
-    if block.max() > 1 and (np.count_nonzero(block) > 0.2 * block.size or rows < 3 or width < FEWEST_BINS):
+    grid = cells.grid(width)[0]
+    block, timed = grid[:, width - bins if bins else min(2, width // 2) :], width > 2 and is_clock(grid[:, 0])
+    counts = block[~np.isnan(block)]
+    if (
+        (raw.header and width < 6 and not timed)
+        or np.count_nonzero(counts) > 0.5 * counts.size
+        or not is_spike_counts(counts)
+    ):
         return None
+    if counts.max() > 1 and (np.count_nonzero(counts) > 0.2 * counts.size or rows < 3 or width < FEWEST_BINS):
+        return None
+    if bins:
+        return "matrix"
+    if counts.size < block.size:  # Trials of unequal length. Below a header, these are answers with some missing.
+        by_column = rows > width and is_top_aligned(~np.isnan(block))
+        return "matrix-columns" if by_column else None if raw.header else "matrix"
     clocks = [len(vector) for vector in raw.vectors.values() if is_clock(vector)]
     by_row = width in clocks or (rows not in clocks and (width >= 100 or width >= rows))
     return "matrix" if by_row else "matrix-columns"
+
+
+def bin_times(header: Sequence[str]) -> list[str]:
+    """The evenly spaced times that the last names give, such as -100, t0.5, 10ms or time.20_30; none if they do not."""
+    matches = list(takewhile(bool, map(BIN_TIME.fullmatch, reversed(header))))
+    starts = [match for match in reversed(matches) if match]
+    even = len(starts) >= FEWEST_BITS and is_clock(np.array([float(match[1]) for match in starts]))
+    return [match[1] + (match[2] or "") for match in starts] if even else []
 
 
 def is_spike_counts(values: Floats) -> bool:
@@ -216,10 +241,10 @@ def is_spike_counts(values: Floats) -> bool:
 
 def _rate_layout(cells: Cells, columns: Sequence[Column], layout: str) -> str:
     filled = cells.widths[cells.widths > 0]
+    if layout in ("sample", "trials", "columns", "long") and filled.min() > 3 and _are_bits(cells.numbers):
+        return "matrix"
     if layout in ("sample", "trials", "columns", "long") and len(filled) > 1 and (filled == filled[0]).all():
         grid = cells.filled.grid(int(filled[0]))[0]
-        if grid.shape[1] > 3 and np.isin(grid, (0, 1)).all():
-            return "matrix"
         if is_clock(grid[:, 0]) and np.isin(grid[:, 1:], (0, 1)).all() and grid[:, 1:].mean() < 0.5:
             return "matrix-columns"
         if grid.shape[1] == 2 and roles.counts_trials(grid[:, 1]) and not roles.is_whole(grid[:, 0]):
@@ -234,13 +259,38 @@ def _rate_layout(cells: Cells, columns: Sequence[Column], layout: str) -> str:
     return layout
 
 
+def _are_bits(numbers: Floats) -> bool:
+    return all(np.isin(part[~np.isnan(part)], (0, 1)).all() for part in (numbers[:50], numbers))
+
+
+def _rate_layout_of_column(cells: Cells, column: Column, layout: str) -> str:
+    """One number a line may be the bins of one trial or, among blank lines, the only event of each."""
+    values = column.values
+    if not column.is_numeric or column.times:
+        return layout
+    if len(values) >= FEWEST_BINS and not np.isnan(values).any() and _are_bits(values):
+        return "matrix-columns"
+    gaps = np.diff(cells.filled.lines)
+    falls = values[1:] < values[:-1]
+    if len(gaps) != len(falls) or not (gaps > 1).any() or (gaps == 2).all() or roles.INTERVAL.fullmatch(column.stem):
+        return layout
+    return (
+        "trials"
+        if (gaps > 1).all() or (falls & (gaps == 1)).any() or gaps.max() > 2 > 3 * np.mean(gaps == 1)
+        else layout
+    )
+
+
+def starts_with_counting(firsts: Floats) -> bool:
+    """Whether the first numbers of the lines are 1, 2, 3 or 0, 1, 2, and so on."""
+    return bool(len(firsts) > 2 and firsts[0] in (0, 1) and (firsts[1:] == firsts[:-1] + 1).all())
+
+
 def is_numbered(cells: Cells) -> bool:
-    """Whether the lines start with 1, 2, 3 (or 0, 1, 2), which then count the trials and are no events."""
-    firsts = cells.numbers[cells.starts[cells.widths > 0]]
-    if len(firsts) < 3 or firsts[0] not in (0, 1) or (firsts[1:] != firsts[:-1] + 1).any() or cells.widths.max() < 2:
-        return False
+    """Whether the lines start with their number, which cannot be an event because an earlier time follows it."""
     long = cells.starts[cells.widths > 1]
-    return len(firsts) > 3 or bool((cells.numbers[long + 1] < cells.numbers[long]).any())
+    falls = (cells.numbers[long + 1] < cells.numbers[long]).any()
+    return bool(falls) and starts_with_counting(cells.numbers[cells.starts[cells.widths > 0]])
 
 
 def zero_padding(cells: Cells) -> Mask:

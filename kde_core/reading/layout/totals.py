@@ -1,7 +1,9 @@
 """Rows that sum up the data, such as totals and means, found by their label or by their arithmetic."""
 
+import math
 import re
 from dataclasses import replace
+from itertools import starmap
 
 import numpy as np
 
@@ -19,20 +21,31 @@ SUMMARY_OR_NAME = re.compile(r"(?i)(?:min|max|minimum|maximum|highest|lowest|n|c
 SUBTOTAL = re.compile(r"(?i)sub-?total:?|.+ (?:total|average|ergebnis)")
 LONGEST_FOOTER = 10
 MOST_SUBTOTAL_WORDS = 5000
-SURE_SUM = 8  # With fewer values above it, a last value may equal their sum by chance, as in 1, 2, 3, 4, 10.
+SURE_SUM = 1000  # A sum of fewer units of its last digit is met by chance, as in 1, 2, 3, 4, 10.
+NEARLY = 5e-3
 
 
 def without_totals(raw: RawTable) -> RawTable:
-    """Drop the summary rows. A last value that may or may not be a total stays, with a note."""
+    """Drop the summary rows. A row that may or may not be a total stays, with a question."""
     cells = raw.cells
     if len(cells.numbers) == len(cells.lengths) and not cells.codes.any() and not _may_end_in_sum(cells):
         return raw
     kept = ~_subtotals(cells)
     rows = np.flatnonzero(cells.widths)
     footer = _labelled_footer(cells, rows)
-    footer, notes = (footer, []) if footer else _unlabelled_footer(cells, rows)
-    kept[rows[len(rows) - footer :]] = False
-    return replace(raw, notes=(*raw.notes, *notes)).without_rows(~kept, "a total or other summary")
+    kept[rows[len(rows) - (footer or _unlabelled_footer(cells, rows)) :]] = False
+    if not kept.all():
+        return raw.without_rows(~kept, "a total or other summary")
+    row, sure = _sum_of_the_rest(cells, rows)
+    if row is None:
+        return raw
+    if sure:
+        kept[row] = False
+        return raw.without_rows(~kept, "the sum of the other rows", caution=True)
+    line = int(cells.lines[row])
+    text = f"Line {line} is the sum of the other rows, or nearly, and was kept as a value. It could be their total."
+    note = Note("total", text, weight="caution", action="Leave it out", remedy={"omit": [line]})
+    return replace(raw, notes=(*raw.notes, note))
 
 
 def _may_end_in_sum(cells: Cells) -> bool:
@@ -42,10 +55,14 @@ def _may_end_in_sum(cells: Cells) -> bool:
 
 
 def _subtotals(cells: Cells) -> Mask:
-    """Rows named Subtotal or “north Total”, and rows named Total or Mean that sum up the rows next to them."""
+    """Rows named Subtotal, “north Total” in a column with “north”, and Total or Mean if they sum up their rows."""
     words = cells.words[:MOST_SUBTOTAL_WORDS]
-    sure = [code for code, word in enumerate(words) if SUBTOTAL.fullmatch(word) and word.rpartition(" ")[0] in words]
-    found = cells.count(np.isin(cells.codes, sure)) > 0 if sure else np.zeros(len(cells.lengths), np.bool_)
+    found = np.zeros(len(cells.lengths), np.bool_)
+    for code, word in enumerate(words):
+        if SUBTOTAL.fullmatch(word) and (stem := word.rpartition(" ")[0]) in words:
+            own = cells.codes == code
+            if not stem or np.isin(cells.places[own], cells.places[cells.codes == words.index(stem)]).all():
+                found[cells.rows[own]] = True
     for code in [code for code, word in enumerate(words) if SUMMARY.fullmatch(word)][:LONGEST_FOOTER]:
         marked = cells.count(cells.codes == code) > 0
         rows, others = np.flatnonzero(marked), np.flatnonzero(~marked & (cells.widths > 0))
@@ -59,7 +76,7 @@ def _subtotals(cells: Cells) -> Mask:
 def _sums_up(cells: Cells, row: int, others: Indices) -> bool:
     pairs = _beside_columns(cells, row, others) if len(others) > 1 and cells.widths[row] > 1 else []
     with np.errstate(over="ignore", invalid="ignore"):
-        return bool(pairs) and all(np.isclose(value, [run.sum(), run.mean()], 5e-3, 0).any() for value, run in pairs)
+        return bool(pairs) and all(np.isclose(value, [run.sum(), run.mean()], NEARLY, 0).any() for value, run in pairs)
 
 
 def _labelled_footer(cells: Cells, rows: Indices) -> int:
@@ -87,26 +104,40 @@ def _is_extreme(cells: Cells, row: int, above: Indices) -> bool:
     return all(value in (column.min(), column.max()) for value, column in _beside_columns(cells, row, above))
 
 
-def _unlabelled_footer(cells: Cells, rows: Indices) -> tuple[int, list[Note]]:
-    """How many last rows start with the sums or means of the columns above them."""
+def _unlabelled_footer(cells: Cells, rows: Indices) -> int:
+    """How many last rows are set apart, and start with the sums or the means of the columns above them."""
+    count = _set_apart(cells, rows) if len(rows) > 3 else 0
+    pairs = _beside_columns(cells, rows[-count], rows[:-count]) if count else []
+    return count if pairs and any(all(starmap(test, pairs)) for test in (_is_sum, _is_mean)) else 0
+
+
+def _sum_of_the_rest(cells: Cells, rows: Indices) -> tuple[int | None, bool]:
+    """A row that adds up the others, and whether chance is ruled out: the last, or any that has a name of its own."""
     if len(rows) < 4:
-        return 0, []
-    apart = _set_apart(cells, rows)
-    count = apart or 1
-    pairs = _beside_columns(cells, rows[-count], rows[:-count])
-    if not pairs:
-        return 0, []
-    if all(_is_sum(value, column) for value, column in pairs):
-        if apart or (len(rows) - 1) * len(pairs) >= SURE_SUM:
-            return count, []
-        return 0, [
-            Note(
-                "total",
-                f"Line {cells.lines[rows[-1]]} is the sum of the lines above it. If it is a total, remove it.",
-                weight="caution",
-            )
-        ]
-    return (count if apart and all(_is_mean(value, column) for value, column in pairs) else 0), []
+        return None, False
+    pairs = _beside_columns(cells, rows[-1], rows[:-1])
+    if pairs and all(starmap(_is_sum, pairs)):
+        return int(rows[-1]), math.prod(starmap(_units, pairs)) >= SURE_SUM
+    if len(cells.words) == 2 or len(rows) > MOST_SUBTOTAL_WORDS or not 1 < cells.widths.max() <= 100:
+        return None, False
+    numbers, codes = cells.grid(int(cells.widths.max()))
+    for column in np.where(np.isfinite(numbers), numbers, 0).T:
+        row = int(column.argmax())
+        value, rest = float(column[row]), np.delete(column, row)
+        named = any(np.count_nonzero(codes == code) == 1 for code in codes[row][codes[row] > EMPTY][:3])
+        if not named or value > 1e300 or rest.min() < 0 or value < 1.2 * rest.max() or np.count_nonzero(rest) < 3:
+            continue
+        miss, units = abs(rest.sum() / value - 1), _units(value, rest)
+        if miss < NEARLY and units * NEARLY > 1:
+            return row, bool(miss < 1e-9) and units >= SURE_SUM
+    return None, False
+
+
+def _units(value: float, column: Floats) -> float:
+    """A sum in units of the last digit that its terms use."""
+    terms = column[:100]
+    steps = (10.0**power for power in range(math.floor(math.log10(abs(value))), -300, -1))
+    return next((abs(value) / step for step in steps if np.allclose(terms / step, np.rint(terms / step), 0, 1e-3)), 0)
 
 
 def _set_apart(cells: Cells, rows: Indices) -> int:

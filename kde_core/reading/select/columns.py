@@ -1,7 +1,8 @@
 """Finding the columns that the user names, splitting rows by them, and offering the others."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from kde_core.errors import InputError
 from kde_core.groups import split_rows
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, Omission, listed, quoted
-from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.accounts import Choice, listed, omitted, quoted, told
+from kde_core.reading.cells.columns import MANY, Column
 from kde_core.reading.cells.names import split_unit
 from kde_core.reading.cells.raw_table import EMPTY, Mask
 from kde_core.reading.cells.words import tidy
@@ -47,6 +48,23 @@ def _letters(text: str) -> str:
 def optional(columns: Sequence[Column], name: Name, guess: Column | None = None) -> Column | None:
     """The named column, none for False or "", and the guess for None."""
     return guess if name is None else None if name is False or name == "" else find(columns, name)
+
+
+def by_name(columns: Sequence[Column], name: Any) -> Any:
+    """A position as the name of its column, which stays right when other columns are taken away."""
+    if isinstance(name, list | tuple):
+        return [by_name(columns, each) for each in name]
+    return find(columns, name).name if str(name).isdecimal() else name
+
+
+def check_honoured(query: Any, used: Mapping[str, object], keywords: Iterable[str]) -> None:
+    """Refuse a keyword that was given, and of which the layout made no use."""
+    for keyword in keywords:
+        if (value := getattr(query, keyword)) is not None and value is not False and keyword not in used:
+            raise InputError(
+                f"The option {keyword}, {quoted(str(value))}, has no meaning in the layout of these data. "
+                "Leave it out, or choose another layout."
+            )
 
 
 def numeric(column: Column) -> Column:
@@ -90,7 +108,7 @@ def groups_of(column: Column, lines: Indices, usable: Mask) -> tuple[dict[str, I
     groups = {name: rows for (name,), rows in split_rows((names, np.where(usable, positions, -1))).items()}
     notes = spelling_notes(column, names)
     if len(lost := lines[usable & (positions < 0)]):
-        notes.append(Omission(f"no {quoted(column.name)}", len(lost), distinct_values(lost)).note)
+        notes += told(omitted(f"no {quoted(column.name)}", lost, caution=len(lost) >= MANY * len(lines)))
     return groups, notes
 
 

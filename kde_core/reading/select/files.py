@@ -1,25 +1,40 @@
 """What several files share: their groups side by side, their notes, and their options."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import PurePath
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from kde_core.errors import InputError
 from kde_core.groups import name_of
 from kde_core.notes import Note
-from kde_core.reading.cells.accounts import distinct_names
+from kde_core.reading.cells.accounts import distinct_names, listed, quoted
 from kde_core.reading.layout.arrangement import Arrangement
 
 Result = TypeVar("Result")
+PerFile = Mapping[str, Mapping[str, Any]]
+"""Options that hold for one file alone, by its name."""
+
+
+def own_options(names: Sequence[str], per_file: PerFile | None, allowed: Collection[str]) -> PerFile:
+    """The options that each file has for itself."""
+    for name, options in (per_file or {}).items():
+        if name not in names:
+            raise InputError(f"There is no file {quoted(str(name))}. Choose one of {listed(names)}.")
+        if unknown := [option for option in options if option not in allowed]:
+            raise InputError(f"One file can have its own {', '.join(allowed)}; not {unknown[0]}.")
+    return {name: (per_file or {}).get(name, {}) for name in names}
 
 
 def from_each(parts: Sequence[Arrangement], take: Callable[[Arrangement], Result]) -> list[Result]:
-    """A result from each file; an error names its file."""
+    """A result from each file; an error names its file if there are several."""
     results = []
     for part in parts:
         try:
             results.append(take(part))
         except InputError as error:
+            if len(parts) == 1:
+                raise
             raise InputError(f"{part.name}: {error}") from error
     return results
 
@@ -39,8 +54,16 @@ def by_file(parts: Sequence[Arrangement], named: Sequence[Mapping[str, Result]])
 
 
 def notes_by_file(parts: Sequence[Arrangement], notes: Iterable[Iterable[Note]]) -> list[Note]:
-    """The notes of each of several files, after its name."""
-    return [note.about(part.name) for part, own in zip(parts, notes, strict=True) for note in own]
+    """The notes of each of several files, after its name. Their remedies change that file alone."""
+    return [
+        note.translated(partial(_for_file, part.name)).about(part.name)
+        for part, own in zip(parts, notes, strict=True)
+        for note in own
+    ]
+
+
+def _for_file(name: str, options: Mapping[str, object]) -> dict[str, object]:
+    return {"per_file": {name: options}}
 
 
 def shared_options(resolved: Sequence[Mapping[str, object]], given: Mapping[str, object]) -> dict[str, object]:

@@ -12,7 +12,7 @@ from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import line_list, listed, told
-from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.columns import MANY, Column
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
 from kde_core.reading.select.columns import (
@@ -66,13 +66,7 @@ def _rows(part: Arrangement, names: Sequence[Name] | None, label: Name, weights:
     weight = optional(columns, weights)
     labels = optional(columns, label, _label(columns, [*chosen, weight], count) if label is None else None)
     if not chosen:
-        chosen = default_columns(columns, (labels, weight))
-        spare = [
-            column
-            for column in columns
-            if column.kind in ("time", "category") and column not in (*chosen, labels, weight)
-        ]
-        chosen = [*chosen, *spare][:count] if count else chosen
+        chosen = _features(columns, (labels, weight), count)
     if count and len(chosen) < count:
         have = listed([column.name for column in chosen])
         doubt = next((note for note in part.notes if note.kind == "dialect"), None)
@@ -88,10 +82,17 @@ def _rows(part: Arrangement, names: Sequence[Name] | None, label: Name, weights:
         )
     notes = [
         *part.all_notes,
-        *(note for column in used for note in told(column.omissions(lines))),
+        *told(lost for column in used for lost in column.omissions(lines)),
     ]
     if len(used) > 1 and not usable.all():
-        notes.append(Note("left-out", f"Only complete rows are used: {np.count_nonzero(usable):,} of {len(usable):,}."))
+        share = f"{np.count_nonzero(usable):,} of {len(usable):,}"
+        note = Note(
+            "left-out",
+            f"Only complete rows are used: {share}.",
+            weight="caution" if np.mean(~usable) >= MANY else "remark",
+            paper=f"Only complete rows were used ({share}).",
+        )
+        notes.append(note)
     if labels and len(unlabelled := lines[~usable & (labels.levels()[1] < 0)]) and not count:
         text = f"Rows without a label need every feature to be classified: fill in {line_list(unlabelled)}"
         notes.append(Note("left-out", f"{text}, or choose only the features that are there."))
@@ -115,18 +116,33 @@ def _rows(part: Arrangement, names: Sequence[Name] | None, label: Name, weights:
     )
 
 
+def _features(columns: Sequence[Column], used: Sequence[Column | None], count: int | None) -> list[Column]:
+    """The first `count` measured columns; or all, with the codes that describe a row and do not merely name it."""
+    found = default_columns(columns, used)
+    spare = [column for column in columns if column.kind in ("time", "category") and column not in (*found, *used)]
+    if count:
+        return [*roles.without_keys(found, count), *spare][:count]
+    coded = [column for column in spare if column.kind == "category" and roles.describes_rows(column)]
+    return [column for column in columns if column in (*found, *coded)]
+
+
 def _label(columns: Sequence[Column], used: Sequence[Column | None], count: int | None) -> Column | None:
-    """A column of group names; else text; else, beside enough features, a last column of a few whole numbers."""
+    """The column of groups or, without a `count` of features, of the classes to predict.
+
+    Those are the labels that are called so; else that some rows lack; else that stand last; else the first.
+    """
     free = [column for column in columns if column not in used]
-    found = roles.grouping(columns, MOST_DEFAULT_GROUPS, besides=used)
-    texts = (column for column in free if column.kind == "label" and 2 <= len(column.words) - 2 <= MOST_DEFAULT_GROUPS)
+    texts = [column for column in free if column.kind == "label" and 2 <= len(column.words) - 2 <= MOST_DEFAULT_GROUPS]
     spare = len(roles.measured(columns[:-1])) >= (count or 1)
-    coded = could_group([column for column in columns[-1:] if column in free and column.is_numeric and spare])
-    return (
-        found
-        or next(texts, None)
-        or next((c for c in coded if 2 <= len(c.levels()[0]) <= 12 and c.stem != "year"), None)
-    )
+    coded = could_group([column for column in free if column.is_numeric and spare])
+    coded = [column for column in coded if 2 <= len(column.levels()[0]) <= 12 and np.nanmax(column.values) < 1000]
+    last = [column for column in (*texts, *coded) if column is columns[-1]]
+    first = [*filter(None, [roles.grouping(columns, MOST_DEFAULT_GROUPS, besides=used)]), *texts]
+    if count:
+        return next(iter([*first, *last]), None)
+    called = [column for column in (*texts, *coded) if roles.CLASS.fullmatch(column.stem)]
+    lacking = [column for column in (*last, *texts) if (column.levels()[1] < 0).any()]
+    return next(iter([*called, *lacking, *(c for c in last if not c.is_numeric), *first, *last]), None)
 
 
 def _texts(column: Column) -> NDArray[Any]:

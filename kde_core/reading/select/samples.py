@@ -18,6 +18,7 @@ from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
 from kde_core.reading.select.columns import (
     Name,
+    check_honoured,
     choice,
     could_group,
     default_columns,
@@ -29,7 +30,7 @@ from kde_core.reading.select.columns import (
     unpadded,
 )
 from kde_core.reading.select.events import Events, TrialQuery, line_events, matrix_events
-from kde_core.reading.select.files import by_file, from_each, notes_by_file, shared_options
+from kde_core.reading.select.files import PerFile, by_file, from_each, notes_by_file, own_options, shared_options
 
 CLASS_INTERVAL = re.compile(r"[\d.]+ ?(?:[-–]|to) ?[\d.]+")
 
@@ -38,7 +39,8 @@ CLASS_INTERVAL = re.compile(r"[\d.]+ ?(?:[-–]|to) ?[\d.]+")
 class Samples:
     """Finite `values` for each name, with `weights` or `counts` aligned to them if a column gives those.
 
-    `label` is a title for the axis. `options` are the keywords of `Table.samples` that give this result again.
+    `label` is a title for the axis. Dates and clock times are in `unit` since `origin`, a date or "midnight".
+    `options` are the keywords of `Table.samples` that give this result again.
     """
 
     values: dict[str, Floats]
@@ -49,6 +51,7 @@ class Samples:
     notes: tuple[Note, ...]
     choices: tuple[Choice, ...]
     options: Mapping[str, object]
+    origin: str = ""
 
 
 class SampleQuery(NamedTuple):
@@ -61,13 +64,24 @@ class SampleQuery(NamedTuple):
 
 
 def take_samples(
-    parts: Sequence[Arrangement], query: SampleQuery, take: Callable[[Arrangement, SampleQuery], Samples]
+    parts: Sequence[Arrangement],
+    query: SampleQuery,
+    per_file: PerFile | None,
+    take: Callable[[Arrangement, SampleQuery], Samples],
 ) -> Samples:
     """The samples that `take` gives for one file, or a group for each of several."""
-    if len(parts) == 1:
-        return take(parts[0], query)
-    ungrouped = query._replace(group=query.group or False)
-    return _of_files(parts, from_each(parts, lambda part: take(part, ungrouped)), query._asdict())
+    own = own_options([part.name for part in parts], per_file, query._fields)
+    shared = query._replace(group=query.group or False) if len(parts) > 1 else query
+
+    def of_file(part: Arrangement) -> Samples:
+        wanted = shared._replace(**own[part.name])
+        samples = take(part, wanted)
+        check_honoured(wanted, samples.options, query._fields)
+        return samples
+
+    results = from_each(parts, of_file)
+    samples = _of_files(parts, results, query._asdict()) if len(parts) > 1 else results[0]
+    return replace(samples, options={**samples.options, "per_file": per_file}) if per_file else samples
 
 
 def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
@@ -80,7 +94,7 @@ def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
     grouping = optional(columns, group)
     if not chosen:
         chosen = default_columns(columns, (weight, count, grouping))
-        chosen = chosen if part.layout == "groups" and not grouping else chosen[:1]
+        chosen = chosen if part.layout == "groups" and not grouping else roles.without_keys(chosen)
     suggested = _suggested_group(part, [*chosen, weight, count]) if group is None and len(chosen) == 1 else None
     notes = [
         *part.all_notes,
@@ -88,10 +102,11 @@ def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
     ]
     grouping = grouping or (suggested if column is None else None)
     factors = [numeric(factor) for factor in (weight, count) if factor]
+    padded = part.layout == "groups"
+    notes += told(lost for each in chosen for lost in each.omissions(lines, unpadded(each) if padded else None))
     picked: dict[str, tuple[Column, Indices]] = {}
     for each in chosen:
         usable = np.isfinite(each.values)
-        notes += told(each.omissions(lines, unpadded(each) if part.layout == "groups" else None))
         for factor in factors:
             notes += told(factor.omissions(lines, usable))
             usable &= np.isfinite(factor.values)
@@ -123,6 +138,7 @@ def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
         tuple(dict.fromkeys(notes)),
         _choices(part, names, grouping, weight, count),
         {"column": names} | {option: option_for(used) for option, used in others.items()},
+        chosen[0].origin if len({each.origin for each in chosen}) == 1 else "",
     )
 
 
@@ -144,13 +160,14 @@ def _guess_notes(
     notes = []
     if count:
         text = f"Each value is repeated as often as {quoted(count.name)} says."
-        notes.append(Note("counts", text, action="Count each row once", remedy={"counts": False}))
+        paper = f"Each value was counted as often as {quoted(count.name)} said."
+        notes.append(Note("counts", text, action="Count each row once", remedy={"counts": False}, paper=paper))
     if group and named is not None:
         text = f"All rows are one sample; {quoted(group.name)} could part them into groups."
         notes.append(Note("groups", text, action=f"Group by {group.name}", remedy={"group": group.name}))
     others = [column for column in roles.measured(part.columns) if column not in (*chosen, count)]
     if named is None and others:
-        text = f"The values are those of {quoted(chosen[0].name)}, the first of {len(others) + 1} measured columns."
+        text = f"The values are those of {quoted(chosen[0].name)}, one of {len(others) + 1} measured columns."
         notes.append(Note("column", text, action=f"Use {others[0].name}", remedy={"column": others[0].name}))
     return notes + (frequency_notes(*part.columns) if named is None and len(part.columns) == 2 else [])
 
@@ -173,10 +190,11 @@ def _choices(
 
 def line_samples(part: Arrangement, query: SampleQuery) -> Samples:
     """Lines of numbers as one sample or, if they start with labels, as one for each label."""
-    if not part.beside:
+    if not part.beside and not query.group and len(part.lines):
         return column_samples(part, query)
-    named = part.layout == "rows"
-    events = line_events(part, TrialQuery(group="label" if named and query.group is None else query.group), None)
+    named = part.layout == "rows" and bool(part.beside)
+    group = "label" if named and query.group is None else query.group
+    events = line_events(part, TrialQuery(query.column, trial=False, group=group), None)
     label, unit = (part.columns[0].title, part.columns[0].unit) if named else (events.name(part), "")
     return _pooled(part, events, label, unit)
 
@@ -189,10 +207,13 @@ def matrix_samples(part: Arrangement, query: SampleQuery) -> Samples:
 
 def _pooled(part: Arrangement, events: Events, label: str, unit: str) -> Samples:
     """The events of each condition's trials as one sample."""
-    values = {name: np.concatenate([np.empty(0), *condition]) for name, condition in events.conditions.items()}
+    values = {name: np.concatenate([trial.times for trial in trials]) for name, trials in events.conditions.items()}
     choices = tuple(choice for choice in events.choices if choice.option == "group")
     notes = (*(note for note in part.all_notes if (part.layout, note.kind) != ("rows", "layout")), *events.notes)
-    return Samples(values, None, None, label, unit, notes, choices, {"group": events.options["group"]})
+    options = {name: value for name, value in events.options.items() if name in SampleQuery._fields}
+    return Samples(
+        values, None, None, label, unit, notes, choices, options, events.source.origin if events.source else ""
+    )
 
 
 def _of_files(parts: Sequence[Arrangement], results: Sequence[Samples], options: Mapping[str, object]) -> Samples:
@@ -221,6 +242,7 @@ def _of_files(parts: Sequence[Arrangement], results: Sequence[Samples], options:
         tuple(notes),
         results[0].choices,
         shared_options([result.options for result in results], options),
+        results[0].origin if alike else "",
     )
 
 

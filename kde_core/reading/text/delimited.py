@@ -71,7 +71,8 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
     if printed.lines or skipped:
         cells = replace(cells, lines=original(cells.lines))
     if printed.scale != 1:
-        cells = replace(cells, numbers=cells.numbers * printed.scale)
+        with np.errstate(over="ignore"):
+            cells = replace(cells, numbers=cells.numbers * printed.scale)
     if head.doubt is not None and options.header is None:
         used, other = ("the header", "data") if head.names else ("data", "a header")
         line = f"Line {original(numbers[head.doubt])}, {quoted(lines[head.doubt])},"
@@ -100,6 +101,7 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
         cells,
         head.names,
         title=printed.title,
+        captions=[lines[index] for index in head.titles],
         decimal=decimal,
         spaced=SEPARATORS[delimiter] is None,
         layout=printed.layout,
@@ -169,7 +171,10 @@ def _shortened(line: str, size: int) -> str:
     """The start of a long line, cut between cells."""
     if len(line) <= size:
         return line
-    return line[: next((cut for mark in "\t; ," if (cut := line.rfind(mark, 0, size)) > 0), size)]
+    start = line.rfind('"', 0, size) + 1
+    if line.count('"', 0, size) % 2:
+        return line[: max(start - 2, 0)] or line[:size]
+    return line[: next((cut for mark in "\t; ," if (cut := line.rfind(mark, start, size)) > 0), size)]
 
 
 def _sample(text: str, lines: list[str], rest: int) -> list[str]:

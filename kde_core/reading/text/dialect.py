@@ -8,6 +8,7 @@ from kde_core.notes import Note
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.times import is_time
 from kde_core.reading.cells.words import READABLE, kind_of, spelled_number
+from kde_core.reading.text.head import FEWEST_ROWS
 from kde_core.reading.text.parser import SEPARATORS, split_line
 
 LEADING_ZERO = re.compile(r"\d[, ]0\d")
@@ -22,6 +23,7 @@ DELIMITERS = {
 }
 DECIMALS = {"point": "Point (1,234.5)", "comma": "Comma (1.234,5)"}
 LABELLED_NUMBERS = re.compile(r"[ \t]*[^\W\d_][^:,;\t|\"]{0,40}: +[-+−]?\.?\d[-+−\d.,;eE ]*$")
+WORD = re.compile(r"[^\W\d]{3}")
 NEARLY = 0.9
 
 
@@ -38,9 +40,12 @@ class Dialect:
     @classmethod
     def tried(cls, lines: Sequence[str], delimiter: str, decimal: str) -> "Dialect":
         rows = [split_line(line, delimiter) for line in lines]
-        kinds = [{kind_of(cell, decimal) for cell in row} for row in rows]
-        good = [bool(found & READABLE) and "broken" not in found for found in kinds]
+        kinds = [[kind_of(cell, decimal) for cell in row] for row in rows]
+        good = [not READABLE.isdisjoint(found) and "broken" not in found for found in kinds]
         first = good.index(True) if any(good) else 0
+        below = kinds[first + 1 :]
+        if len(below) > 1 and kinds[first][:1] == ["text"] and all(row[:1] == ["number"] for row in below):
+            good[first], first = False, first + 1  # A header with a number in it.
         heading = split_line(lines[first - 1], delimiter, len(rows[first])) if first else []
         return cls(delimiter, decimal, rows, good, heading)
 
@@ -114,6 +119,7 @@ def guess_dialect(lines: Sequence[str], delimiter: str | None, decimal: str | No
     >>> guess_dialect(["a;b", "1,5;2"], None, None)
     ('semicolon', 'comma', [])
     """
+    lines = _of_the_table(lines)
     numeric = "\n".join(line for line in lines if re.search(r"\d", line))
     decimals = [decimal] if decimal else list(DECIMALS) if re.search(r"\d,\d|\d\.\d{3}(?!\d)", numeric) else ["point"]
     tried = [
@@ -140,6 +146,22 @@ def guess_dialect(lines: Sequence[str], delimiter: str | None, decimal: str | No
     if chosen.delimiter == "comma" and not delimiter and (stray := stray_comma(chosen)):
         return "none", "point", [stray]
     return chosen.delimiter, chosen.decimal, rival_notes(lines, chosen, best, numeric)
+
+
+def _of_the_table(lines: Sequence[str]) -> Sequence[str]:
+    """Without the text around the longest run of rows that have as many cells as a header just above them."""
+    most, kept = FEWEST_ROWS - 1, lines
+    for mark in "\t;|,":
+        counts = [line.count(mark) for line in lines]
+        for top, line in enumerate(lines):
+            if not counts[top] or not all(re.match(r'[ "]*[^\W\d]', name) for name in line.split(mark)):
+                continue
+            below = zip(lines[top + 1 :], counts[top + 1 :], strict=True)
+            same = [count == counts[top] and bool(re.search(r"\d", later)) for later, count in below]
+            if (run := [*same, False].index(False)) > most:
+                pairs = zip(lines[top + 1 :], same, strict=True)
+                most, kept = run, [line, *(later for later, fits in pairs if fits or not WORD.search(later))]
+    return kept
 
 
 def _delimiters(text: str) -> list[str]:
@@ -187,12 +209,20 @@ def _is_one_number(parted: Dialect, joined: Dialect) -> bool:
     kinds, text = {kind_of(cell, joined.decimal) for cell in cells}, "\n".join(cells)
     if not rows or "text" in kinds:
         return not rows or (joined.header_fits and not parted.header_fits)
-    if joined.delimiter == "none" and kinds & {"quantity", "time"}:
-        return True
+    if "time" in kinds and parted.delimiter == "comma":  # Fractions of a second all have the same length.
+        lengths = {len(row[-1]) for row in rows}
+        return not parted.header_fits and len(lengths) == 1 and (min(lengths) > 2 or len(rows[0][0]) < 9)
+    if joined.delimiter == "none" and kinds & {"quantity", "time"}:  # Units hardly vary, and labels do.
+        units = {number[1] for cell in cells if (number := spelled_number(cell, joined.decimal))}
+        return len(units - {""}) <= (1 if parted.header_fits else 2)
     if LEADING_ZERO.search(text):
         return True
     if parted.delimiter == "comma" and joined.delimiter == "space":
         return "," in text
+    if any(len(row) > 2 for row in rows) and len(rows) > 2 and _are_whole_numbers(rows):
+        return False
+    if joined.decimal == "point" and joined.header_fits and ", " in joined.heading[0] and ", " not in text:
+        return True  # The comma in “Salary, net” is not written as those below it are.
     if parted.header_fits or joined.header_fits:
         return not parted.header_fits
     firsts = [row[0] for row in rows]

@@ -9,6 +9,10 @@ from kde_core.reading.cells.names import UNIT, split_names, under_spans, with_un
 from kde_core.reading.cells.words import READABLE, Kind, kind_of, spelled_number
 from kde_core.reading.text.parser import COMMENT, LINE_LABEL, SEPARATORS, split_line
 
+YEAR = re.compile(r"(?:1[89]|20)\d\d")
+LONGEST_PREAMBLE = 20
+FEWEST_ROWS = 3
+
 
 @dataclass
 class Head:
@@ -29,6 +33,8 @@ class Top:
         self.comments = [index for index, line in enumerate(lines) if COMMENT.match(line)]
         self.rows = [[] if COMMENT.match(line) else split_line(line, delimiter) for line in lines]
         self.kinds = [[kind_of(cell, decimal) for cell in row] for row in self.rows]
+        end = self._end_of_first_table()
+        del self.rows[end:], self.kinds[end:]
         self.filled = [index for index, row in enumerate(self.rows) if row]
         data = [kinds for kinds in self.kinds if READABLE.intersection(kinds)]
         typical = data[len(data) // 2 :]
@@ -38,6 +44,51 @@ class Top:
             del self.rows[index][self.width :], self.kinds[index][self.width :]
         self.regular = len(typical) > 1 and all(len(kinds) == self.width for kinds in typical)
         self.usual = [_commonest(column) for column in zip_longest(*typical, fillvalue="empty")]
+        self.years = next(filter(self._names_years, self.filled[:LONGEST_PREAMBLE]), None)
+        if self.years is not None:
+            self.kinds[self.years] = ["text" if kind == "number" else kind for kind in self.kinds[self.years]]
+
+    def _end_of_first_table(self) -> int:
+        """Where a second table starts, below a first of some length, which is then not mistaken for its titles."""
+        tops = [index for index in range(len(self.rows) - 1) if self._heads(index, 1)]
+        first = next((index for index in tops if self._heads(index, FEWEST_ROWS)), len(self.rows))
+        apart = (
+            index
+            for index in tops
+            if index > first
+            and self.rows[index] != self.rows[first]
+            and len(self.rows[index - 1]) != len(self.rows[index])
+        )
+        return next(apart, len(self.rows))
+
+    def _heads(self, index: int, count: int) -> bool:
+        """Whether a line of names stands above so many rows of its own width."""
+        names, below = self.rows[index], self.kinds[index + 1 :][:count]
+        is_names = len(set(names)) == len(names) > 1 and set(self.kinds[index]) == {"text"}
+        return is_names and sum(len(kinds) == len(names) and "number" in kinds for kinds in below) == count
+
+    def _values(self, index: int) -> dict[int, float]:
+        """The numbers of a line, by their place."""
+        numbers = (spelled_number(cell, self.decimal) for cell in self.rows[index])
+        return {place: number[0] for place, number in enumerate(numbers) if number}
+
+    def _names_years(self, index: int) -> bool:
+        """Whether the line's numbers are years in order, with no header above them and no years below."""
+        row, kinds = self.rows[index], self.kinds[index]
+        places = [place for place, kind in enumerate(kinds) if kind == "number"]
+        if not places or len(row) < self.width or not all(YEAR.fullmatch(row[place]) for place in places):
+            return False
+        if index and len(self.rows[index - 1]) >= len(row) and set(self.kinds[index - 1]) <= {"text", "empty"}:
+            return False
+        steps = {int(row[later]) - int(row[earlier]) for earlier, later in pairwise(places)}
+        if not (all(0 < step <= 50 for step in steps) or all(-50 <= step < 0 for step in steps)):
+            return False
+        lines = [self._values(later) for later in self.filled if later > index]
+        below = [values[place] for values in lines for place in places if place in values]
+        if steps and ("text" in kinds or (len(steps) == 1 and max(map(abs, steps)) <= 10)):
+            return 2 * sum(1800 <= value <= 2100 and value % 1 == 0 for value in below) < len(below)
+        unlike = len(below) > 3 and max(below) < 1000
+        return unlike and not steps and ("text" in kinds or any(value % 1 for value in below))
 
     def _has_margin(self, index: int) -> bool:
         """Whether a remark such as “Mean, 71.5” stands to the right of the table, past an empty column."""
@@ -73,10 +124,11 @@ class Top:
         """Take the header, and any row of units, off the end of `above`."""
         start = head.start
         units = self.rows[above.pop()] if len(above) > 1 and self._is_units(above[-1], above[-2]) else []
-        comment = start - 1 if start - 1 in self.comments and not above else None
+        comment = start - 1 if start - 1 in self.comments else None
         if above and (names := self._names(above[-1], start) or (self.rows[above[-1]] if forced else [])):
             kinds = self.kinds[above[-1]]
-            if not forced and ("number" in kinds or (len(kinds) == 1 and kinds[0] in READABLE)):
+            one_year = above[-1] == self.years and sum(map(bool, map(YEAR.fullmatch, names))) == 1
+            if not forced and ("number" in kinds or one_year or (len(kinds) == 1 and kinds[0] in READABLE)):
                 head.doubt = above[-1]
             position = above.pop()
             if self.width == 1 and not units:  # In a single column, a blank line is an empty cell.
@@ -101,6 +153,8 @@ class Top:
             ):
                 head.names, head.titles = names, [comment]
         if not head.names and self.width == 1 and self.rows[start] == ["0"] and self._is_fractional_below(start):
+            head.doubt = start
+        if not head.names and self.kinds[start][0] == "text" and self._clashes(start):
             head.doubt = start
 
     def _clashes(self, index: int) -> int:
@@ -141,10 +195,19 @@ class Top:
         if not clashes:
             is_row = len(kinds) > 1 or self._ends_unnamed(above[-1])
             return "text" not in kinds or (is_row and any(map(self._is_full_header, above[:-1])))
-        if kinds[0] == "number" and kinds.count("number") > clashes:
+        if kinds.count("number") > clashes and (kinds[0] == "number" or self._is_written_alike(above[-1])):
             return True
         digits = "number" in kinds or bool(re.search(r"\d[.,]\d", self.lines[above[-1]]))
         return digits and any(self._is_full_header(index) or self.width == 1 for index in above[-2:-1])
+
+    def _is_written_alike(self, index: int) -> bool:
+        """Whether a line's numbers have as many decimals as those below them, as names such as 0.1, 0.5, 2 do not."""
+        below = self.rows[next(later for later in self.filled if later > index)]
+        pairs = zip(self.rows[index], below, self.kinds[index], strict=False)
+        decimals = [
+            [len(re.split("[.,]", cell + ".")[1]) for cell in pair] for *pair, kind in pairs if kind == "number"
+        ]
+        return bool(re.search(r"\d", self.rows[index][0])) or all(own == other > 0 for own, other in decimals)
 
     def _is_units(self, index: int, header: int) -> bool:
         cells = [cell for cell in self.rows[index] if cell]
@@ -159,6 +222,8 @@ class Top:
         width = Counter(widths).most_common(1)[0][0]
         if index in self.margins:
             return row
+        if (len(row) == 1 or not SEPARATORS[self.delimiter]) and self._are_trials(start):
+            return []
         if SEPARATORS[self.delimiter]:
             named = sum(map(bool, row))
             fitting = len(row) >= width - 1 and (
@@ -170,9 +235,18 @@ class Top:
             return [line]
         for names in (row if '"' in line or "," in line else split_names(line), re.split(r"\t| {2,}", line)):
             fitting = len(names) in (width, max(widths)) or (len(names) == width - 1 and self._has_row_names(start))
-            if fitting and not any(kind_of(name, self.decimal) == "number" for name in names):
+            if fitting and (index == self.years or all(kind_of(name, self.decimal) != "number" for name in names)):
                 return names
         return []
+
+    def _are_trials(self, start: int) -> bool:
+        """Whether the lines each rise, and grow and shrink as no columns do. What stands above them is a title."""
+        rows = [index for index in self.filled if index >= start]
+        widths = [len(self.rows[index]) for index in rows]
+        if widths == sorted(widths, reverse=True) or 4 * Counter(widths).most_common(1)[0][1] > 3 * len(widths):
+            return False
+        lines = [list(self._values(index).values()) for index in rows]
+        return list(map(len, lines)) == widths and all(line == sorted(line) for line in lines)
 
     def _ends_unnamed(self, index: int) -> bool:
         return len(split_line(self.lines[index], self.delimiter, self.width)) == self.width
@@ -182,20 +256,17 @@ class Top:
         return len(set(firsts)) == len(firsts) and (self.usual[0] != "number" or all(map(str.isdigit, firsts)))
 
     def _is_numeric_header(self, index: int) -> bool:
-        """pandas' column numbers 0, 1, 2, or evenly spaced whole numbers such as years above fractions, or one year."""
+        """pandas' column numbers 0, 1, 2, or evenly spaced whole numbers above fractions or above a spike matrix."""
         row, below = self.rows[index], [self.rows[later] for later in self.filled if later > index]
         cells = row[1:] if self.kinds[index][0] != "number" else row
         if not below or not cells or not all(re.fullmatch(r"-?\d{1,9}", cell) for cell in cells):
             return False
         numbers = [int(cell) for cell in cells]
-        if self.width == len(row) == 1:
-            values = [number[0] for later in below if (number := spelled_number(later[0], self.decimal))]
-            return 1900 < numbers[0] < 2100 and len(values) > 3 and max(values) < 200 and any(v % 1 for v in values)
         counting = numbers == list(range(len(numbers)))
         if counting and all(len(later) == len(cells) + 1 and later[0] for later in below) and len(below) > 1:
             return not row[0] or (len(row) == len(cells) and self._has_row_names(index + 1))
         steps = {later - earlier for earlier, later in pairwise(numbers)}
-        even = len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or counting or 1900 < numbers[0] < 2100)
+        even = len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or counting)
         binary = len(numbers) > 9 and all(cell in ("0", "1") for later in below for cell in later[1:])
         return even and self.regular and len(row) == self.width and (binary or self._is_fractional_below(index))
 

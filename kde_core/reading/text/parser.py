@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, compress
 from typing import NamedTuple
 
@@ -96,7 +97,10 @@ def split_line(line: str, delimiter: str, width: int = 0) -> list[str]:
     """
     separator = SEPARATORS[delimiter]
     line = loosened(TRAILING_COMMENT.sub("", plain_text(line)), delimiter)
-    cells = quoted_rows(line, separator, 1)[0][0] if _is_quoted(line) else line.split(separator)
+    cells = line.split(separator)
+    if _is_quoted(line):
+        with suppress(InputError):  # Under a wrong delimiter, a closing quotation mark can seem to open a cell.
+            cells = quoted_rows(line, separator, 1)[0][0]
     cells = [tidy(cell) for cell in cells]
     while len(cells) > width and not cells[-1]:
         cells.pop()

@@ -1,0 +1,32 @@
+"""Numbers such as -999 that stand for no value."""
+
+import re
+
+import numpy as np
+
+from kde_core.arrays import Floats
+
+NINES = re.compile(r"-(?:\d?999+|99|9+\.99+|99+\.9|3276[78])|99+(?:\.9+)?")
+
+
+def missing_codes(values: Floats) -> list[float]:
+    """The least or greatest value, if it is written in nines and lies far from all the others.
+
+    >>> missing_codes(np.array([12.1, -999, 13.4, 9999])), missing_codes(np.array([310, 999, 870]))
+    ([-999.0, 9999.0], [])
+    """
+    ends = (np.fmin.reduce(values), np.fmax.reduce(values)) if len(values) else ()
+    codes = [float(end) for end in ends if NINES.fullmatch(f"{end:.10g}")]
+    rest = values[np.isfinite(values) & ~np.isin(values, codes)] if codes else values[:0]
+    if len(rest) < 2:
+        return []
+    low, high = float(rest.min()), float(rest.max())
+
+    def is_far(code: float) -> bool:
+        repeated = bool(np.count_nonzero(values == code) > 1)
+        if code < 0:
+            return low >= 0 or low - code > high - low or (repeated and code <= -999)
+        last_of_rising = not repeated and not (values[1:] < values[:-1]).any()
+        return code > (8 if code == 99 else 3) * max(high, -low) and not last_of_rising
+
+    return list(filter(is_far, codes))
