@@ -9,7 +9,7 @@ from kde_core.notes import Note
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Report
-from kde_core.report.option import Options, Settings
+from kde_core.report.option import FOR_FILE, Options, Settings
 from kde_core.report.settings import ViewSettings
 from kde_core.views.registry import view_named
 
@@ -43,11 +43,18 @@ class Reporter:
 
 def _with_checked_remedy(note: Note, settings: Settings) -> Note:
     """A remedy that the view's options cannot express is dropped."""
-    known = {each.name: each for each in settings.declared}
-    try:
-        return note.offering(note.action, {name: known[name].parse(value) for name, value in note.remedy.items()})
-    except (KeyError, InputError):
-        return note.offering()
+
+    def checked(remedy: Options) -> Options:
+        flat = {name: value for name, value in remedy.items() if name != "per_file"}
+        for file, own in remedy.get("per_file", {}).items():
+            flat |= {f"{name}{FOR_FILE}{file}": value for name, value in own.items()}
+        declared = {name: each for name in flat if (each := settings.declaration(name))}
+        try:
+            return {name: declared[name].parse(value) for name, value in flat.items()}
+        except (KeyError, InputError):
+            return {}
+
+    return note.translated(checked)
 
 
 def _titled(figure: Figure, settings: ViewSettings) -> Figure:
