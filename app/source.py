@@ -46,9 +46,12 @@ class Input:
     def reading(self, view: str, options: Mapping[str, Any]) -> dict[str, Any]:
         """How a view reads the table, in a line and a preview, and the view that suits it best."""
 
+        file = options.get("file", "")
+
         def describe() -> dict[str, Any]:
             table = self.table(options)
             suited = table.suited(view)
-            return {"summary": suited.summary, "preview": suited.preview(), "view": table.view}
+            shown = suited.only(file) if file and file in [part.name for part in table.parts] else suited
+            return {"summary": suited.summary, "preview": shown.preview(), "view": table.view}
 
-        return self.tables.get("reading", [view, reading_options(options)], describe)
+        return self.tables.get("reading", [view, file, reading_options(options)], describe)

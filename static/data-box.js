@@ -13,6 +13,7 @@ const MOST_LINES = 3000;
 
 const box = byId("data", HTMLTextAreaElement);
 const picker = byId("files", HTMLInputElement);
+const adder = byId("more-files", HTMLInputElement);
 const menu = byId("examples", HTMLSelectElement);
 const invitation = box.placeholder;
 
@@ -42,10 +43,13 @@ export class DataBox {
       const aimed = event.target instanceof Element && event.target.closest("input, textarea, dialog");
       if (text && !aimed && box.offsetParent) enter(text, []);
     });
-    picker.onchange = () => {
-      if (picker.files?.length) enter("", [...picker.files]);
-      picker.value = "";
-    };
+    for (const input of [picker, adder]) {
+      input.onchange = () => {
+        const held = input === adder ? (this.#shown?.files ?? []) : [];
+        if (input.files?.length) enter("", [...held, ...input.files]);
+        input.value = "";
+      };
+    }
     byId("clear").onclick = () => {
       enter("", []);
       box.focus();
@@ -79,6 +83,7 @@ export class DataBox {
       chips[0].lastChild?.before(button("Save", () => save("data.txt", new Blob([text])), "quiet small"));
     }
     byId("held").replaceChildren(...chips);
+    byId("adding").hidden = !files.length;
     box.rows = chips.length ? 2 : 9;
     box.placeholder = chips.length ? "Paste here to replace the data below" : invitation;
     menu.value = example ?? "";

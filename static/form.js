@@ -5,6 +5,7 @@
  */
 import { controlFor } from "./controls.js";
 import { arrange, byId, element } from "./dom.js";
+import { baseName } from "./protocol.js";
 
 /** @type {Record<string, string>} */
 const PLACES = {
@@ -16,7 +17,7 @@ const PLACES = {
 };
 
 /** @param {Field} field */
-const placeOf = (field) => (field.name === "sheet" ? PLACES.data : PLACES[field.section]);
+const placeOf = (field) => (["file", "sheet"].includes(baseName(field.name)) ? PLACES.data : PLACES[field.section]);
 
 export class Form {
   /** @type {Map<string, {field: Field, control: Control, reason: HTMLElement}>} */

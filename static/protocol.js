@@ -11,7 +11,8 @@
  *   hint?: string, slider?: Span | null}} Field
  * @typedef {{key: string, title: string, header: string[], numeric: boolean[], rows: string[][], start: number,
  *   total: number}} Sheet
- * @typedef {{text: string, kind: string, weight: "remark" | "caution", action: string, remedy: Options}} Note
+ * @typedef {{text: string, kind: string, weight: "remark" | "caution", action: string, remedy: Options,
+ *   answers: Record<string, Options>}} Note
  * @typedef {{label: string, text: string, role: "bandwidth" | "major" | "minor"}} Fact
  * @typedef {{value: number, optimal: number | null, low: number, high: number, unit: string}} Slider
  * @typedef {{view: string, headline: string, facts: Fact[], slider: Slider | null,
@@ -32,3 +33,6 @@
  *   palettes: Record<string, {series: string[], ink: string, muted: string}>}}
  */
 export const opening = JSON.parse(document.getElementById("opening")?.textContent ?? "");
+
+/** @type {(name: string) => string} An option named `skip@a.csv` holds for that file alone. */
+export const baseName = (name) => name.split("@")[0];

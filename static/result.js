@@ -1,6 +1,6 @@
 /**
  * A report on the page: facts, figures, notes and tables.
- * @import {Options, Report, Sheet} from "./protocol.js"
+ * @import {Note, Options, Report, Sheet} from "./protocol.js"
  * @import {Figure, Range} from "./plot/model.js"
  * @import {Manner} from "./controls.js"
  */
@@ -52,18 +52,23 @@ export class Result {
   show(report, zoom) {
     this.report = report;
     this.#showFacts(report);
-    const notes = report.notes.map(({ text, action, remedy }) => {
-      const remedies = action ? [button(action, () => this.#change(remedy, "click"))] : [];
-      return element("li", {}, element("span", {}, text), ...remedies);
-    });
-    const list = byId("notes");
-    const focused = list.contains(document.activeElement);
-    list.replaceChildren(...notes);
+    const lists = { caution: byId("cautions"), remark: byId("notes") };
+    const focused = Object.values(lists).find((list) => list.contains(document.activeElement));
+    for (const [weight, list] of Object.entries(lists)) {
+      list.replaceChildren(...report.notes.filter((note) => note.weight === weight).map((note) => this.#item(note)));
+    }
     byId("tables").replaceChildren(...report.tables.map(titled));
     byId("sheet-open").hidden = report.sheets.length + report.tables.length === 0;
     this.#showFigures(report, zoom);
     // A remedy's button goes with its note. The keyboard carries on from the same place.
-    if (focused) (list.querySelector("button") ?? byId("result")).focus({ preventScroll: true });
+    if (focused) (focused.querySelector("button") ?? byId("result")).focus({ preventScroll: true });
+  }
+
+  /** @param {Note} note */
+  #item({ text, action, remedy, answers }) {
+    const offers = Object.entries({ ...(action && { [action]: remedy }), ...answers });
+    const buttons = offers.map(([label, options]) => button(label, () => this.#change(options, "click")));
+    return element("li", {}, element("span", {}, text), ...(buttons.length ? [element("div", {}, ...buttons)] : []));
   }
 
   /** @param {Report} report */

@@ -4,10 +4,11 @@
  * @typedef {{text: string, files: File[], example?: string}} Input A new object for every change.
  * @typedef {{input: Input, view: string, lesson?: string, options: Record<string, Options>}} Saved
  */
-import { opening } from "./protocol.js";
+import { baseName, opening } from "./protocol.js";
 
 /** @type {(options: Options, wanted: (name: string) => boolean) => Options} */
-const only = (options, wanted) => Object.fromEntries(Object.entries(options).filter(([name]) => wanted(name)));
+const only = (options, wanted) =>
+  Object.fromEntries(Object.entries(options).filter(([name]) => wanted(baseName(name))));
 
 /** @param {string} [name] */
 export const exampleNamed = (name) => opening.examples.find((example) => example.name === name);
@@ -55,7 +56,9 @@ export class Workspace {
   set(changes) {
     const { view, options } = this.saved;
     // A range of the old axis means nothing once other numbers, or another scale, stand on it.
-    const moved = Object.keys(changes).some((name) => opening.dataOptions.includes(name) && name !== "bandwidth");
+    const moved = Object.keys(changes).some(
+      (name) => opening.dataOptions.includes(baseName(name)) && name !== "bandwidth",
+    );
     options[view] = { ...options[view], ...(moved && { zoom: null }), ...changes };
     if ("sheet" in changes || "layout" in changes) {
       const stays = (/** @type {string} */ name) => name in changes || opening.readingOptions.includes(name);

@@ -10,6 +10,7 @@ from kde_core.cli.arguments import flag
 from kde_core.cli.progress import progress
 from kde_core.cli.summary import summary, with_advice
 from kde_core.errors import InputError
+from kde_core.notes import Note
 from kde_core.reading.read import read_table
 from kde_core.reading.table import Table
 from kde_core.report.export import python_code, to_json
@@ -39,11 +40,11 @@ def run(arguments: Namespace) -> None:
         text = _text(arguments, report, table)
         if plot:
             plot(report)
-    warnings = _idle(arguments.options, settings.in_force(report.automatic), table)
-    if arguments.table or arguments.output not in (None, "json"):  # these have no room for notes
-        warnings += map(with_advice, report.notes)
-    for warning in warnings:
-        print(f"Note: {printable(warning)}", file=sys.stderr)
+    notes = _idle(arguments.options, settings.in_force(report.automatic), table)
+    if arguments.table or arguments.output:  # The summary shows all notes, and JSON holds them out of sight.
+        notes += [note for note in report.notes if arguments.output != "json" or note.weight == "caution"]
+    for note in notes:
+        print(f"{'Caution' if note.weight == 'caution' else 'Note'}: {printable(with_advice(note))}", file=sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     sys.stdout.write(text)
@@ -87,10 +88,10 @@ def _plotter(arguments: Namespace) -> Callable[[Report], None]:
     return plot
 
 
-def _idle(given: Options, settings: Settings, table: Table) -> list[str]:
-    """A sentence for each given option that the other settings leave without effect."""
+def _idle(given: Options, settings: Settings, table: Table) -> list[Note]:
+    """A note for each given option that the other settings leave without effect."""
     return [
-        f"{flag(each.name)} has no effect with these data and settings."
+        Note("idle", f"{flag(each.name)} has no effect with these data and settings.")
         for each in settings.declared
         if each.name in given and each.shown and not each.private and each.section != "reading"
         if not each.shown(table, settings)

@@ -3,10 +3,11 @@
 import argparse
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any, NoReturn
 
 from kde_core.errors import InputError
-from kde_core.report.option import Option
+from kde_core.report.option import FOR_FILE, Option
 from kde_core.report.view import View
 from kde_core.version import __version__
 from kde_core.views.registry import VIEWS
@@ -84,13 +85,41 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     _add_outputs(parser.add_argument_group("output (by default, a summary)"))
     groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(SECTIONS.values())}
     view = VIEWS[name]
-    for option in view.settings.declared:
+    declared = [option for option in view.settings.declared if option.name != "file"]
+    for option in declared:
         _add(groups[SECTIONS[option.section]], option, view)
+    groups[SECTIONS["reading"]].add_argument(
+        "--for",
+        dest="own",
+        action="append",
+        nargs="+",
+        metavar=("FILE", "OPTION=VALUE"),
+        help="Options for one of several files, as in --for b.csv skip=2 trial-count=19.",
+    )
     given = vars(parser.parse_args(rest, argparse.Namespace(command=name)))
     arguments = argparse.Namespace(**{key: _unspaced(value) for key, value in given.items()})
-    options = {option.name: getattr(arguments, option.name) for option in view.settings.declared}
+    options = {option.name: getattr(arguments, option.name) for option in declared}
+    for file, *pairs in arguments.own or ():
+        options |= _own_options(file, pairs, view)
     arguments.options = _with_named_bandwidth({name: value for name, value in options.items() if value is not None})
     return arguments
+
+
+def _own_options(file: str, pairs: Sequence[str], view: View[Any]) -> dict[str, Any]:
+    """The options that follow ``--for FILE``. Spaces part several values, and "no" turns a column or a flag off."""
+    options: dict[str, Any] = {}
+    for pair in pairs or [""]:
+        name, _, value = pair.partition("=")
+        key = f"{name.replace('-', '_')}{FOR_FILE}{PurePath(file).name}"
+        option = view.settings.declaration(key)
+        if not option or not value:
+            known = ", ".join(flag(each.name)[2:] for each in view.settings.declared if each.per_file)
+            raise InputError(f"After --for and a file, write OPTION=VALUE with one of {known}; not {pair!r}.")
+        words = value.split() if option.kind == "choices" and not callable(option.choices) else value
+        options[key] = (
+            {"yes": True, "no": False}.get(value, value) if option.kind == "flag" or callable(option.choices) else words
+        )
+    return options
 
 
 def flag(name: str) -> str:
@@ -138,9 +167,9 @@ def _add(group: Any, option: Option, view: View[Any]) -> None:
         )
     else:
         group.add_argument(*names, nargs={"range": 2, "numbers": "+"}.get(option.kind), **settings)
-    if option.name in ("group", "trial"):
-        purpose = f"Use no {option.name} column, even if there seems to be one."
-        group.add_argument(f"--no-{option.name}", dest=option.name, action="store_const", const=False, help=purpose)
+    if option.guessed or option.optional:
+        purpose = "Use no such column, even if there seems to be one."
+        group.add_argument(flag(f"no_{option.name}"), dest=option.name, action="store_const", const=False, help=purpose)
 
 
 def _help(option: Option) -> str:

@@ -2,11 +2,13 @@
 
 import shlex
 import textwrap
+from itertools import zip_longest
 from typing import Any
 
 from kde_core.cli.arguments import flag
-from kde_core.notes import Note
+from kde_core.notes import Note, Weight
 from kde_core.report.model import Report
+from kde_core.report.option import FOR_FILE
 from kde_core.report.sheet import Sheet
 from kde_core.wording import printable
 
@@ -15,27 +17,46 @@ MOST_ROWS = 40
 
 
 def summary(report: Report, reading: str) -> str:
-    """The headline, the facts, the small tables and the notes, with the argument that follows each note's advice."""
-    facts = [*((fact.label, fact.text) for fact in report.facts), ("Read as", reading)]
+    """The headline, the cautions, the facts, the small tables and the remarks, each note with its arguments."""
+    read_as = zip_longest(["Read as"], reading.split("\n"), fillvalue="")
+    facts = [*((fact.label, fact.text) for fact in report.facts), *read_as]
     indent = max(len(label) for label, _ in facts) + 2
-    blocks = [_wrapped(report.headline), "\n".join(_wrapped(text, f"  {label:{indent}}") for label, text in facts)]
-    blocks += [_table(table) for table in report.tables]
-    if report.notes:
-        blocks.append("\n".join(["Notes", *(_wrapped(with_advice(note), "  - ") for note in report.notes)]))
-    return "\n\n".join(blocks) + "\n"
+    blocks = [
+        _wrapped(report.headline),
+        _notes(report, "caution", "Check before use", "  ! "),
+        "\n".join(_wrapped(text, f"  {label:{indent}}") for label, text in facts),
+        *map(_table, report.tables),
+        _notes(report, "remark", "Notes", "  - "),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _notes(report: Report, weight: Weight, heading: str, lead: str) -> str:
+    lines = [_wrapped(with_advice(note), lead) for note in report.notes if note.weight == weight]
+    return "\n".join([heading, *lines]) if lines else ""
 
 
 def with_advice(note: Note) -> str:
-    """A note, followed by its remedy as arguments."""
-    words = [word for name, value in note.remedy.items() for word in _arguments(name, value)]
-    return f"{note} ({note.action}: {shlex.join(words)})" if words else note
+    """A note, followed by its remedy or its answers as arguments."""
+    offers = {note.action: note.remedy, **note.answers}
+    words = {
+        action: [word for pair in options.items() for word in _arguments(*pair)] for action, options in offers.items()
+    }
+    advice = "; ".join(f"{action}: {shlex.join(own)}" for action, own in words.items() if own)
+    return f"{note} ({advice})" if advice else note
 
 
-def _arguments(name: str, value: Any) -> list[str]:
-    if value is None or isinstance(value, bool):
-        return [] if value is None else [flag(name if value else f"no_{name}")]
+def _arguments(key: str, value: Any) -> list[str]:
+    name, _, file = key.partition(FOR_FILE)
     values = value if isinstance(value, list) else [value]
     words = ["none" if item is None else f"{item:.10g}" if isinstance(item, float) else str(item) for item in values]
+    if value is None:
+        return []
+    if file:
+        text = ("yes" if value else "no") if isinstance(value, bool) else " ".join(words)
+        return ["--for", file, f"{flag(name)[2:]}={text}"]
+    if isinstance(value, bool):
+        return [flag(name if value else f"no_{name}")]
     return [flag("columns" if name == "column" and len(words) > 1 else name), *words]
 
 

@@ -5,13 +5,32 @@ from typing import Any
 
 from kde_core.reading.table import Table
 from kde_core.report.model import Report
-from kde_core.report.option import Option, Options, Settings
+from kde_core.report.option import FOR_FILE, Option, Options, Settings
 
 
 def form(
     kind: type[Settings], table: Table | None, options: Options, report: Report | None = None
 ) -> list[dict[str, Any]]:
-    """The fields to show, in order. Values that cannot be read stay as they were typed."""
+    """The fields to show, in order. While one of several files is chosen, those that can be its own are."""
+    fields = _fields(kind, table, options, report)
+    file = options.get("file")
+    if not file:
+        return fields
+    suffix = f"{FOR_FILE}{file}"
+    own = {name.removesuffix(suffix): value for name, value in options.items() if name.endswith(suffix)}
+    single = table.only(file) if table and file in [part.name for part in table.parts] else None
+    per_file = {each.name for each in kind.declared if each.per_file}
+    owned = {
+        field["name"]: {**field, "name": field["name"] + suffix, "keep": {}}
+        for field in _fields(kind, single, {**options, **own}, None)
+        if field["name"] in per_file
+    }
+    shared = {field["name"]: field for field in fields if field["name"] not in per_file}
+    return [field for each in kind.declared if (field := owned.get(each.name) or shared.get(each.name))]
+
+
+def _fields(kind: type[Settings], table: Table | None, options: Options, report: Report | None) -> list[dict[str, Any]]:
+    """Values that cannot be read stay as they were typed."""
     offers = {choice.option: choice for source in (table, report) if source is not None for choice in source.choices}
     automatic = {name: choice.value for name, choice in offers.items()} | dict(report.automatic if report else {})
     settings = kind(options, lenient=True)
@@ -42,7 +61,9 @@ def _shown(option: Option, table: Table | None, settings: Settings, given: bool)
     if given and (option.section in ("reading", "data") or callable(option.choices)):
         return True
     if table is None:
-        return option.section == "reading" or (option.shown is None and not callable(option.choices))
+        return (option.section == "reading" and option.name not in ("file", "keep")) or (
+            option.shown is None and not callable(option.choices)
+        )
     return option.shown is None or bool(option.shown(table, settings))
 
 
@@ -73,7 +94,7 @@ def _pairs(option: Option, table: Table | None) -> Sequence[tuple[Any, str]]:
     if not callable(option.choices):
         return option.choices
     pairs = [] if table is None else option.choices(table)
-    return [(False, "None"), *pairs] if option.guessed else pairs
+    return [(False, "None"), *pairs] if option.guessed or option.optional else pairs
 
 
 def _choices(
@@ -88,9 +109,6 @@ def _choices(
     if option.default is not None or option.kind == "choices":
         return choices
     taken = next((label for value, label in pairs if value == automatic and value is not None), "")
-    label = (
-        f"Automatic ({taken if automatic else taken.lower()})"
-        if taken and option.blank == "automatic"
-        else option.blank.capitalize()
-    )
+    guessed = taken and (option.blank == "automatic" or automatic)
+    label = f"Automatic ({taken if automatic else taken.lower()})" if guessed else option.blank.capitalize()
     return [{"value": None, "label": label, "disabled": ""}, *(c for c in choices if c["value"] is not None)]

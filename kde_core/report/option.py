@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, ClassVar, Literal, Self
@@ -15,6 +15,8 @@ Options = Mapping[str, Any]
 Choices = Sequence[tuple[str, str]]
 Kind = Literal["flag", "choice", "choices", "number", "integer", "range", "numbers", "text"]
 Section = Literal["reading", "data", "common", "more", "figure", "hidden"]
+FOR_FILE = "@"
+"""An option named ``skip@a.csv`` holds for that file alone."""
 OPEN_ENDS = ("", "none", "inf", "+inf", "-inf")
 
 
@@ -33,7 +35,9 @@ class Option:
         clears: Options that the form resets when this one changes.
         hints: For each choice, a sentence that the form shows while it is chosen.
         guessed: Whether it names a column that the reader guesses unless any column is named. "None" is then a choice.
+        optional: Whether "None" is a choice for another column that the reader looks for.
         singly: Whether its argument takes one of several choices at a time.
+        per_file: Whether each of several files can have its own value.
         place: Options stand in the order of this, which is that of their declaration.
     """
 
@@ -54,7 +58,9 @@ class Option:
     clears: tuple[str, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)
     guessed: bool = False
+    optional: bool = False
     singly: bool = False
+    per_file: bool = False
     place: float = field(default_factory=count().__next__)
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -162,16 +168,40 @@ class Settings:
 
     def __init__(self, given: Options, *, lenient: bool = False) -> None:
         """If ``lenient``, a value that cannot be read gives way to the default, and conflicts pass."""
-        for each in self.declared:
+
+        def parsed(each: Option, value: Any) -> Any:
             try:
-                setattr(self, each.name, each.parse(given.get(each.name)))
+                return each.parse(value)
             except InputError:
                 if not lenient:
                     raise
-                setattr(self, each.name, each.default)
+                return each.default
+
+        for each in self.declared:
+            setattr(self, each.name, parsed(each, given.get(each.name)))
+        self.own: dict[str, Any] = {}
+        for key in given:
+            declared = self.declaration(key) if FOR_FILE in key else None
+            if declared and (value := parsed(declared, given[key])) is not None:
+                self.own[key] = value
         for each in () if lenient else self.declared:
             if each.conflict and getattr(self, each.name) != each.default and (reason := each.conflict(self)):
                 raise InputError(reason)
+
+    @classmethod
+    def declaration(cls, key: str) -> Option | None:
+        """The option that a name sets, for all files or for one."""
+        name, mark, _ = key.partition(FOR_FILE)
+        return next((each for each in cls.declared if each.name == name and (each.per_file or not mark)), None)
+
+    def by_file(self, names: Collection[str]) -> dict[str, dict[str, Any]]:
+        """The values that single files have for these options."""
+        files: dict[str, dict[str, Any]] = {}
+        for key, value in self.own.items():
+            name, _, file = key.partition(FOR_FILE)
+            if name in names:
+                files.setdefault(file, {})[name] = value
+        return files
 
     @classmethod
     def borrowed(cls, name: str, **changes: Any) -> Any:
@@ -181,7 +211,7 @@ class Settings:
     @property
     def values(self) -> dict[str, Any]:
         """Every option's value, by name."""
-        return {each.name: getattr(self, each.name) for each in self.declared}
+        return {each.name: getattr(self, each.name) for each in self.declared} | self.own
 
     def changed(self, changes: Options) -> Self:
         """A copy with other values, which are not checked."""

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from kde_core.reading.cells.times import DATE_ORDERS
 from kde_core.reading.layouts import LAYOUT_LABELS
+from kde_core.reading.options import KEEPABLE
 from kde_core.reading.table import Table
 from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
 from kde_core.report.option import Choices, Kind, Options, Section, Settings, option
@@ -44,13 +45,23 @@ def _is_text(table: Table, settings: Settings) -> bool:
     return not table.sheets
 
 
-_correction = partial(option, section="reading")
+_correction = partial(option, section="reading", per_file=True)
 _figure_text = partial(option, kind="text", section="figure", private=True, place=math.inf)
 
 
 class ReadingSettings(Settings):
     """The corrections of the reader's guesses."""
 
+    file: str | None = option(
+        "Choices for",
+        "The file to which the choices below apply.",
+        "choice",
+        section="reading",
+        choices=lambda table: [(part.name, part.name) for part in table.parts],
+        blank="all files",
+        private=True,
+        shown=lambda table, settings: len(table.parts) > 1,
+    )
     sheet: str | None = _correction(
         "Sheet",
         "The sheet of a workbook, or the variable of a .mat or .npz file.",
@@ -86,6 +97,16 @@ class ReadingSettings(Settings):
         blank="utf-8",
         shown=lambda table, settings: table.name and not table.sheets,
     )
+    keep: list[str] | None = _correction(
+        "Keep",
+        "What the reader is not to take out or fill in.",
+        "choices",
+        choices=tuple(KEEPABLE.items()),
+        shown=never,
+    )
+    omit: list[float] | None = _correction(
+        "Lines to leave out", "The numbers of lines that are not data.", "numbers", low=1, blank="none", private=True
+    )
 
 
 class ViewSettings(ReadingSettings):
@@ -98,7 +119,10 @@ class ViewSettings(ReadingSettings):
 
 def reading_options(options: Options) -> dict[str, Any]:
     """The corrections among the options, as keywords for ``read_table``."""
-    return {name: value for name, value in ReadingSettings(options).values.items() if value is not None}
+    settings = ReadingSettings(options)
+    names = [each.name for each in settings.declared if each.per_file]
+    keywords = {**{name: settings.values[name] for name in names}, "per_file": settings.by_file(names) or None}
+    return {name: value for name, value in keywords.items() if value is not None}
 
 
 amount_option = partial(option, kind="number", positive=True, blank="optimal")

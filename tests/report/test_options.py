@@ -77,7 +77,7 @@ def test_any_value_is_refused_or_reads_back_as_itself(view):
 
 def test_every_correction_of_the_reader_is_declared():
     reading = {option.name: option for option in declared("density") if option.section == "reading"}
-    assert set(reading) == set(vars(ReadOptions()))
+    assert set(reading) == {"file", *vars(ReadOptions())}
     assert reading_options({"header": False, "skip": "2", "log": True}) == {"header": False, "skip": 2}
 
 

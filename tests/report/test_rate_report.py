@@ -41,7 +41,7 @@ def test_samples_without_a_rate_are_not_called_seconds():
 
 
 def test_the_raster_has_each_event_in_its_trial_above_the_curve():
-    drawn = figure(rate_of(lines(TRIALS), window=[-0.5, 1]))
+    drawn = figure(rate_of(lines(TRIALS), window=[-0.5, 1], unit="s"))
     (raster,) = layers(drawn, Segments)
     assert raster.x.tolist() == [0.11, 0.35, 0.12, 0.31, 0.8]
     assert ((raster.low + raster.high) / 2).tolist() == pytest.approx([2.5, 2.5, 0.5, 0.5, 0.5])

@@ -50,7 +50,8 @@ class GroupData:
         key: Plain values that identify the data and the keywords, for caches.
         reading: The keywords of ``Table.samples`` or ``Table.trials`` that give these data again.
         keywords: The window of a rate, or the bounds and axis of a density.
-        companions: Weights or counts, by keyword and then by group.
+        companions: Weights, counts or the recorded stretches of trials, by keyword and then by group.
+        unit: That of the values; empty if it is not known.
         origin: For dates, the day from which they count, as 2024-01-31; for clock times, "midnight".
         scale: What turns events per unit of time into events per second; 1 for a density.
     """
@@ -104,6 +105,6 @@ def _has_labels(table: Table, settings: Settings) -> bool:
     return _has_columns(table, settings) and any(column.kind in ("label", "category") for column in table.columns)
 
 
-values_option = partial(column_option, shown=_has_columns)
-labels_option = partial(column_option, choices=label_columns, shown=_has_labels, guessed=True)
+values_option = partial(column_option, shown=_has_columns, per_file=True)
+labels_option = partial(column_option, choices=label_columns, shown=_has_labels, guessed=True, per_file=True)
 GROUP_HELP = "The column that names each row's group or condition."

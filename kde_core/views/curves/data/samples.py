@@ -1,5 +1,6 @@
 """The samples that the settings pick from a table."""
 
+from kde_core.reading.select.samples import SampleQuery
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.option import Options
@@ -29,7 +30,7 @@ class SampleSettings(ViewSettings):
     group: ColumnName = labels_option("Groups", GROUP_HELP)
     weights: ColumnName = values_option("Weights", "A column of importance weights.", section="more", blank="none")
     counts: ColumnName = values_option(
-        "Counts", "A column that says how often each value occurred.", section="more", blank="none"
+        "Counts", "A column that says how often each value occurred.", section="more", optional=True
     )
 
 
@@ -40,6 +41,7 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
         "group": settings.group,
         "weights": settings.weights,
         "counts": settings.counts,
+        "per_file": settings.by_file(SampleQuery._fields) or None,
     }
     samples = cache.get("samples", wanted, lambda: table.samples(**wanted), keep=1)
     column = samples.options.get("column")
@@ -58,4 +60,5 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
         notes=samples.notes,
         choices=samples.choices,
         automatic={**samples.options, "column": [column] if isinstance(column, str) else column},
+        origin=samples.origin,
     )

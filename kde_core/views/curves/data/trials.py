@@ -1,16 +1,20 @@
 """The trials that the settings pick from a table."""
 
+import math
+from dataclasses import replace
 from typing import Any
 
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.names import axis_title
 from kde_core.reading.cells.times import SECONDS
-from kde_core.reading.select.trials import Trials
+from kde_core.reading.select.time_unit import TIME_UNITS
+from kde_core.reading.select.trial_counts import UNCOUNTED
+from kde_core.reading.select.trials import OF_EACH_FILE, Trials
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
-from kde_core.report.option import option
-from kde_core.report.settings import ColumnName, ViewSettings, amount_option
+from kde_core.report.option import Options, Settings, option
+from kde_core.report.settings import ColumnName, ViewSettings, amount_option, never
 from kde_core.views.curves.data.groups import (
     GROUP_HELP,
     RATE,
@@ -22,17 +26,23 @@ from kde_core.views.curves.data.groups import (
     values_option,
 )
 
-_UNITS = {
-    "s": "Seconds",
-    "ms": "Milliseconds",
-    "us": "Microseconds",
-    "samples": "Samples",
-    "min": "Minutes",
-    "h": "Hours",
-    "days": "Days",
-}
 UNIT_SYMBOLS = {"us": "\N{MICRO SIGN}s"}
-TRIAL_OPTIONS = ("window", "trial", "trial_count", "unit", "onsets", "onset_column", "period", "times")
+TRIAL_OPTIONS = (
+    "window",
+    "trial",
+    "trial_count",
+    "unit",
+    "onsets",
+    "onset_column",
+    "period",
+    "times",
+    "start",
+    "recording",
+)
+
+
+def _is_matrix(table: Table, settings: Settings) -> bool:
+    return bool(table.parts[0].matrix.size)
 
 
 class TrialSettings(ViewSettings):
@@ -43,10 +53,11 @@ class TrialSettings(ViewSettings):
     group: ColumnName = labels_option("Conditions", GROUP_HELP)
     unit: str | None = option(
         "Time unit",
-        "The unit of the times. Rates are always in events per second.",
+        "The unit of the times. Once it is known, rates are in events per second, or for years per year.",
         "choice",
         section="data",
-        choices=tuple(_UNITS.items()),
+        choices=tuple(TIME_UNITS.items()),
+        blank="as the data state",
     )
     sampling_rate: float | None = amount_option(
         "Sampling rate (Hz)",
@@ -68,6 +79,7 @@ class TrialSettings(ViewSettings):
         section="data",
         low=1,
         private=True,
+        per_file=True,
     )
     times: ColumnName = option(
         "Time vector",
@@ -75,80 +87,126 @@ class TrialSettings(ViewSettings):
         "text",
         section="data",
         private=True,
-        shown=lambda table, settings: table.parts[0].matrix.size,
+        per_file=True,
+        shown=_is_matrix,
     )
-    onsets: list[float] | None = option(
-        "Cut at onsets", "Cut one recording into trials around these times.", "numbers", blank="none", private=True
+    start: float | None = option(
+        "First bin at",
+        "For a 0/1 matrix: the time of its first bin.",
+        "number",
+        section="data",
+        per_file=True,
+        shown=_is_matrix,
     )
     onset_column: ColumnName = values_option(
-        "Onset column", "The column that holds the onset times.", section="more", blank="none"
+        "Onsets",
+        "The column, the variable or the one of the files that holds the onsets.",
+        optional=True,
+        shown=never,
+        clears=("onsets", "period"),
     )
-    period: float | None = amount_option("Cut by period", "Cut one recording into trials of this length.", blank="none")
+    onsets: list[float] | None = option(
+        "Onset times",
+        "Typed or pasted times. Trials are aligned to them, and a recording is cut around them.",
+        "numbers",
+        section="data",
+        blank="none",
+        private=True,
+        per_file=True,
+        clears=("onset_column", "period"),
+    )
+    recording: Range = option(
+        "Recorded",
+        "When the recording began and ended, on the clock of the file. Trials count only within it.",
+        "range",
+        per_file=True,
+    )
+    period: float | None = amount_option(
+        "Cut by period",
+        "Cut one recording into trials of this length.",
+        blank="none",
+        clears=("onsets", "onset_column"),
+    )
 
 
 def trial_data(table: Table, settings: TrialSettings, cache: Cache) -> GroupData:
     """The trials that the settings pick from a table."""
+    per_file = {file: _keywords(own) for file, own in settings.by_file([*OF_EACH_FILE, "onset_column"]).items()}
     wanted = {
-        "column": only(settings.column),
-        "trial": settings.trial,
-        "group": settings.group,
-        "onsets": settings.onset_column or settings.onsets,
+        **_keywords(settings.values),
         "period": settings.period,
-        "times": _number_or_name(settings.times),
         "unit": settings.unit or ("samples" if settings.sampling_rate else None),
+        "per_file": per_file,
     }
-    key = wanted, settings.window, settings.trial_count
-    trials = cache.get("trials", key, lambda: _trials(table, wanted, settings), keep=1)
-    unit, notes = UNIT_SYMBOLS.get(trials.unit, trials.unit), list(trials.notes)
-    seconds = SECONDS.get(trials.unit) or (settings.sampling_rate and 1 / settings.sampling_rate)
-    if not seconds:
-        text = f"Rates are per unit of the times ({unit}). For events per second, give a sampling rate."
-        notes.append(Note("unit", text, weight="caution"))
+    key = wanted, settings.window
+    trials = cache.get("trials", key, lambda: _trials(table, wanted, settings.window), keep=1)
+    unit = UNIT_SYMBOLS.get(trials.unit, trials.unit)
+    seconds = SECONDS.get(trials.unit) or (trials.unit == "samples" and 1 / (settings.sampling_rate or math.inf))
+    y_unit = "events/s" if seconds else f"events/{unit.removesuffix('s')}" if unit else "events per unit of time"
+    notes = [note.translated(_for_the_form) for note in trials.notes]
+    if trials.unit == "samples" and not seconds:
+        notes.append(
+            Note("unit", "Rates are per sample. For events per second, give the sampling rate.", weight="caution")
+        )
+    if any(note.kind == UNCOUNTED for note in notes):
+        y_unit += ", listed trials only"
     window = tuple(map(float, trials.window))
-    onsets = trials.options.get("onsets")
     return GroupData(
         RATE,
         key=key,
         groups=trials.conditions,
         reading=trials.options,
         keywords={"window": window},
+        companions={"recorded": trials.recorded} if trials.recorded else {},
         unit=unit,
         x_label=sentence_case(axis_title(trials.name, unit, trials.origin)),
-        y_unit="events/s" if seconds else f"events/{unit.removesuffix('s')}",
-        notes=tuple(map(_with_listed_counts, notes)),
-        choices=trials.choices,
+        y_unit=y_unit,
+        notes=tuple(notes),
+        choices=tuple(
+            replace(each, option="onset_column") if each.option == "onsets" else each for each in trials.choices
+        ),
         automatic={
-            **{name: value for name, value in trials.options.items() if name != "onsets"},
-            "onset_column": onsets if isinstance(onsets, str) else None,
+            **{name: value for name, value in trials.options.items() if name not in ("onsets", "per_file")},
+            "onset_column": onsets if isinstance(onsets := trials.options.get("onsets"), str) else False,
             "window": list(window),
-            "unit": trials.unit,
             "trial_count": [len(condition) for condition in trials.conditions.values()],
         },
         scale=1 / (seconds or 1),
+        origin=trials.origin,
     )
 
 
-def _with_listed_counts(note: Note) -> Note:
-    """The library takes trial counts by condition, and the form as a list."""
-    counts = note.remedy.get("trial_count")
-    return note.offering(note.action, {"trial_count": list(counts.values())}) if isinstance(counts, dict) else note
-
-
-def _trials(table: Table, wanted: dict[str, Any], settings: TrialSettings) -> Trials:
-    """The trials, after filling in what needs a first reading: an open end of the window, a count per condition."""
-    window, counts = settings.window, settings.trial_count
+def _keywords(values: Options) -> dict[str, Any]:
+    """Those of the form's values that can differ between files, as keywords of ``Table.trials``."""
+    if values.get("onsets") and values.get("onset_column"):
+        raise InputError("Give either the onset times or the column that holds them.")
+    counts = values.get("trial_count")
     if counts and not all(float(count).is_integer() for count in counts):
         raise InputError("The trial count must be a whole number.")
+    keywords = {name: values.get(name) for name in OF_EACH_FILE} | {
+        "column": only(values.get("column")),
+        "onsets": values.get("onsets") or values.get("onset_column"),
+        "times": _number_or_name(values.get("times")),
+        "trial_count": counts and only(list(map(int, counts))),
+    }
+    return {name: value for name, value in keywords.items() if value is not None}
+
+
+def _for_the_form(remedy: Options) -> Options:
+    """The library takes trial counts by condition, and the form as a list."""
+    if "per_file" in remedy:
+        return {"per_file": {file: _for_the_form(own) for file, own in remedy["per_file"].items()}}
+    counts = remedy.get("trial_count")
+    return {"trial_count": list(counts.values())} if isinstance(counts, dict) else remedy
+
+
+def _trials(table: Table, wanted: dict[str, Any], window: Range) -> Trials:
+    """The trials, after a first reading has filled in an open end of the window."""
     if window and None in window:
         suggested = table.trials(**wanted).window
         window = [guess if end is None else end for end, guess in zip(window, suggested, strict=True)]
-    wanted = wanted | {"window": window and tuple(window)}
-    if not counts or len(counts) == 1:
-        return table.trials(**wanted, trial_count=int(counts[0]) if counts else None)
-    names = list(table.trials(**wanted).conditions)
-    if len(names) != len(counts):
-        raise InputError(f"Give one trial count, or one for each of the {len(names)} conditions, not {len(counts)}.")
-    return table.trials(**wanted, trial_count=dict(zip(names, map(int, counts), strict=True)))
+    keywords: dict[str, Any] = {**wanted, "window": window and tuple(window)}
+    return table.trials(**keywords)
 
 
 def _number_or_name(text: Any) -> Any:
