@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kde_core.classify.assessment import held_out as held_out
     from kde_core.classify.classifier import Classifier as Classifier, classifier as classifier
     from kde_core.curves.bands import Band as Band
-    from kde_core.curves.curve import Curve as Curve
+    from kde_core.curves.curve import Curve as Curve, Scale as Scale
     from kde_core.curves.density import density as density, rate as rate, select_bandwidth as select_bandwidth
     from kde_core.curves.groups import (
         Difference as Difference,
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     )
     from kde_core.curves.histogram import Histogram as Histogram, histogram as histogram, psth as psth
     from kde_core.curves.peaks import Peak as Peak
+    from kde_core.curves.shares import Share as Share
     from kde_core.estimators.adaptive import Adaptive as Adaptive
     from kde_core.joint.density import JointDensity as JointDensity, joint_density as joint_density
     from kde_core.observations.treatment import PointMass as PointMass
@@ -44,11 +45,12 @@ _HOMES = {
     "classify.assessment": ["held_out"],
     "classify.classifier": ["Classifier", "classifier"],
     "curves.bands": ["Band"],
-    "curves.curve": ["Curve"],
+    "curves.curve": ["Curve", "Scale"],
     "curves.density": ["density", "rate", "select_bandwidth"],
     "curves.groups": ["Difference", "Groups", "densities", "rates"],
     "curves.histogram": ["Histogram", "histogram", "psth"],
     "curves.peaks": ["Peak"],
+    "curves.shares": ["Share"],
     "estimators.adaptive": ["Adaptive"],
     "joint.density": ["JointDensity", "joint_density"],
     "observations.treatment": ["PointMass"],

@@ -117,6 +117,15 @@ def as_weights(weights: Any, size: int, name: str = "weights") -> Floats:
     return array
 
 
+def aligned(companions: Any, values: Any) -> Any:
+    """Weights or counts in the order of their values, if both are pandas objects and the index says which is whose."""
+    if not (hasattr(companions, "reindex") and hasattr(values, "reindex")) or companions.index.equals(values.index):
+        return companions
+    if companions.index.is_unique and values.index.isin(companions.index).all():
+        return companions.reindex(values.index)
+    return companions
+
+
 def as_generator(rng: Any) -> "np.random.Generator":
     """A random generator from a seed, a generator or None."""
     try:

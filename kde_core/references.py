@@ -19,6 +19,26 @@ KERNEL_2010 = Reference(
     "Shimazaki H, Shinomoto S (2010). Kernel bandwidth optimization in spike rate estimation. "
     "Journal of Computational Neuroscience 29:171-182.",
 )
+SHEATHER_JONES_1991 = Reference(
+    "Sheather and Jones, 1991",
+    "Sheather SJ, Jones MC (1991). A reliable data-based bandwidth selection method for kernel density estimation. "
+    "Journal of the Royal Statistical Society B 53:683-690.",
+)
+BOTEV_2010 = Reference(
+    "Botev, Grotowski and Kroese, 2010",
+    "Botev ZI, Grotowski JF, Kroese DP (2010). Kernel density estimation via diffusion. "
+    "Annals of Statistics 38:2916-2957.",
+)
+SILVERMAN_1986 = Reference(
+    "Silverman, 1986",
+    "Silverman BW (1986). Density Estimation for Statistics and Data Analysis. Chapman and Hall, London.",
+)
+SCOTT_1992 = Reference("Scott, 1992", "Scott DW (1992). Multivariate Density Estimation. Wiley, New York.")
+BOWMAN_1984 = Reference(
+    "Bowman, 1984",
+    "Bowman AW (1984). An alternative method of cross-validation for the smoothing of density estimates. "
+    "Biometrika 71:353-360.",
+)
 HISTOGRAM_2007 = Reference(
     "Shimazaki and Shinomoto, 2007",
     "Shimazaki H, Shinomoto S (2007). A method for selecting the bin size of a time histogram. "

@@ -27,6 +27,7 @@ class Selection(Frozen):
         stiffness: The adaptive method's stiffness, between 0 and 1.
         stiffnesses: The stiffnesses tried, with ``stiffness_cost`` at each.
         notes: What was decided on the way.
+        undercut: Whether a narrower rival has a lower cost, by less than its standard error.
     """
 
     method: str
@@ -38,6 +39,7 @@ class Selection(Frozen):
     stiffnesses: Floats = field(default_factory=_empty)
     stiffness_cost: Floats = field(default_factory=_empty)
     notes: tuple[Note, ...] = ()
+    undercut: bool = False
 
     def __repr__(self) -> str:
         rivals = f", rivals=({', '.join(f'{rival:.4g}' for rival in self.rivals)})" if self.rivals else ""

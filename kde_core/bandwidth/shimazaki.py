@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Indices
 from kde_core.bandwidth.cost import kernel_terms
 from kde_core.bandwidth.pair_distances import PairSums
 from kde_core.bandwidth.search import Search
@@ -12,16 +12,29 @@ from kde_core.bandwidth.selection import Selection
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT
-from kde_core.numerics.grids import ranges
 from kde_core.numerics.kernels import Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
+from kde_core.observations.trials import LEAST_TRIALS
 
 
 def shimazaki(data: Observations, kernel: Kernel) -> Selection:
     """The minimum of Eq. 10."""
-    return _minimise("shimazaki", data.selecting, data.ties.step, kernel)
+    if kernel.name not in data.optima:
+        data.optima[kernel.name] = _minimise("shimazaki", data.selecting, data.ties.step, kernel)
+    selection: Selection = data.optima[kernel.name]
+    return selection
+
+
+def automatic(data: Observations, kernel: Kernel) -> Selection:
+    """Across trials if there are enough of them; else the paper's formula."""
+    return (across_trials if has_enough_trials(data) else shimazaki)(data, kernel)
+
+
+def has_enough_trials(data: Observations) -> bool:
+    """Whether pairs of events from different trials are enough to tell responses from bursts."""
+    return data.trials is not None and data.trials.filled >= LEAST_TRIALS
 
 
 def least_squares(data: Observations, kernel: Kernel) -> Selection:
@@ -32,21 +45,21 @@ def least_squares(data: Observations, kernel: Kernel) -> Selection:
 
 def across_trials(data: Observations, kernel: Kernel) -> Selection:
     """Eq. 10 with whole trials left out in turn, so that bursts within a trial do not pass for structure."""
+    points, trial_of, factor = events_by_trial(data)
+    return _minimise("trials", points, data.ties.step, kernel, factor, trial_of)
+
+
+def events_by_trial(data: Observations) -> tuple[Resolutions, Indices, float]:
+    """The events one by one, the trial of each, and the factor that makes up for the pairs within trials."""
     if data.trials is None or data.trials.count < 2:
-        raise InputError('The "trials" selector needs at least two trials. Use "shimazaki" for one.')
-    trials, trial_of = data.trials.count, data.trials.of_event
-    order = data.values.argsort(kind="stable")
-    kept = order[_within_counts(data.values[order], data.selecting.exact)]
-    ones = np.ones(kept.size)
-    points = Resolutions(Sample(data.values[kept], ones, ones, data.boundary, data.ties.step / 2))
-    return _minimise("trials", points, data.ties.step, kernel, trials / (trials - 1), trial_of[kept])
-
-
-def _within_counts(times: Floats, selecting: Sample) -> Indices:
-    """Of ascending events, as many at each value as the treatment of ties kept."""
-    if selecting.values.size == times.size:
-        return np.arange(times.size)
-    return ranges(times.searchsorted(selecting.values), np.rint(selecting.weights).astype(np.intp))
+        raise InputError('The "trials" selector needs at least two trials that differ. Use "shimazaki" for one.')
+    kept = data.values.argsort()
+    if data.selecting is not data.drawn:
+        kept = kept[data.values[kept].searchsorted(data.selecting.exact.values)]
+    weights = np.ones(kept.size) if data.weights is None else data.weights[kept]
+    squares = weights if data.weights is None else weights**2
+    points = Resolutions(Sample(data.values[kept], weights, squares, data.boundary, data.ties.step / 2))
+    return points, data.trials.of_event[kept], data.trials.count / (data.trials.count - 1)
 
 
 def _minimise(
@@ -72,4 +85,6 @@ def _minimise(
             f"{chosen} was chosen because {reason}."
         )
         notes.append(Note("rival", text, action=f"Try {rivals[0]:.3g}", remedy={"bandwidth": rivals[0]}))
-    return Selection(method, value, optimum.candidates, optimum.cost, rivals, notes=tuple(notes))
+    return Selection(
+        method, value, optimum.candidates, optimum.cost, rivals, notes=tuple(notes), undercut=optimum.undercut
+    )

@@ -53,7 +53,7 @@ def bound_advice(data: Observations, estimate: Estimate) -> list[Note]:
     if spill < _VISIBLE_SPILL:
         return []
     text = f"No value is negative, yet {spill:.1%} of the curve lies below 0. If 0 is a true limit, set it as a bound."
-    return [Note("bound", text, action="Bound at 0", remedy={"bounds": (0, high)})]
+    return [Note("bound", text, action="Bound at 0", remedy={"bounds": [0, high]})]
 
 
 def shape_notes(data: Observations, width: float, kernel: Kernel, *, chosen: bool) -> list[Note]:

@@ -10,7 +10,8 @@ import numpy as np
 
 from kde_core.arrays import Floats, Frozen
 from kde_core.checks import as_choice, as_fraction, as_generator, as_whole
-from kde_core.estimators.estimate import Estimate, Fit, LocalEstimate
+from kde_core.estimators.estimate import Estimate, Fit, LocalEstimate, band_width
+from kde_core.estimators.fixed import GaussEstimate, fixed_estimate
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.grids import sum_by
@@ -71,15 +72,34 @@ def pointwise_band(fit: Fit, level: float, method: str, resamples: int, rng: Any
 def debiased(fit: Fit) -> tuple[Floats, Floats]:
     """The centre of the band, and its variance over the centre, in the curve's unit."""
     data, estimate = fit.dataset.observations, fit.estimate
-    centre, factor = estimate.debiased()
     if data is None:
-        return 0 * centre, factor / (fit.dataset.trials or 1)
-    # Duplicated records add no information. Counts on a lattice may share a divisor by design, and do.
-    if not data.ties.step:
-        factor = factor * max(data.drawn.coarse.size / data.selecting.coarse.size, 1)
+        return 0 * estimate.y, estimate.debiased()[1] / (fit.dataset.trials or 1)
+    if not fit.scale:
+        return estimate.debiased()
+    if data.ties.step > np.median(estimate.bandwidth) and not isinstance(estimate, GaussEstimate):
+        # Coarse rounding blurs the data, and only the Gauss band takes that out.
+        gauss = fixed_estimate(data.drawn, GAUSSIAN, float(np.median(estimate.bandwidth)))
+        centre, factor = gauss.debiased()
+        centre, factor = np.interp(estimate.x, gauss.x, centre, 0, 0), np.interp(estimate.x, gauss.x, factor)
+    else:
+        centre, factor = estimate.debiased()
+    if data.weights is not None:
+        factor = factor * _heaviness(data, estimate)
     if data.trials and data.trials.count >= LEAST_TRIALS:
-        factor = factor * dispersion(data.values, data.trials, estimate.x, estimate.bandwidth)
+        # The scatter across trials holds that of repeated rows already.
+        widths = band_width(estimate.bandwidth, data.drawn.coarse)
+        factor = factor * dispersion(data, data.trials, estimate.x, widths) / data.ties.effect
     return centre * fit.scale, factor * fit.scale
+
+
+def _heaviness(data: Observations, estimate: Estimate) -> Floats:
+    """At each x, the size of the weights nearby over their size in all: heavy values make a noisy estimate."""
+    width = float(band_width(np.median(estimate.bandwidth), data.drawn.coarse))
+    sample = data.drawn.at(width / 4)
+    grid = RoughGrid(sample, GAUSSIAN.shape, width, reflect=True)
+    weights, squares = grid.sums(np.array([sample.weights, sample.squares]))
+    ratios = np.interp(sample.values, grid.nodes, squares) / np.interp(sample.values, grid.nodes, weights)
+    return np.asarray(np.interp(estimate.x, sample.values, ratios) * sample.total / sample.squares.sum())
 
 
 def poisson_limits(centre: Floats, factor: Floats, level: float) -> tuple[Floats, Floats]:
@@ -88,16 +108,19 @@ def poisson_limits(centre: Floats, factor: Floats, level: float) -> tuple[Floats
     return np.maximum(np.sqrt(centre) - half, 0) ** 2, (np.sqrt(centre + 3 * factor / 8) + half) ** 2
 
 
-def dispersion(times: Floats, trials: TrialIndex, x: Floats, widths: Floats) -> Floats:
+def dispersion(data: Observations, trials: TrialIndex, x: Floats, widths: Floats) -> Floats:
     """At each x, the variance of counts across trials over their mean (1 for Poisson events), at the kernel's scale."""
     # The clock counts windows of three widths, and skips the stretches that x skips.
     clock = np.concatenate(([0.0], np.minimum(np.diff(x) / (3 * widths[1:]), 3).cumsum()))
-    cells = np.interp(times, x, clock).astype(np.intp)
+    cells = np.interp(data.values, x, clock).astype(np.intp)
     size = int(clock[-1]) + 1
     pairs, counts = np.unique(cells.astype(np.int64) * trials.count + trials.of_event, return_counts=True)
     events = sum_by(cells, None, size)
     squares = sum_by((pairs // trials.count).astype(np.intp), counts.astype(np.float64) ** 2, size)
-    scatter = (squares - events**2 / trials.count) * trials.count / (trials.count - 1)
+    # An event's weight tells how many trials were being recorded.
+    weights = events if data.weights is None else sum_by(cells, data.weights, size)
+    recorded = np.maximum(trials.count * (events + 1e-9) / (weights + 1e-9), 1)
+    scatter = np.where(recorded < 2, events, (squares - events**2 / recorded) * recorded / np.maximum(recorded - 1, 1))
     # One window's ratio is noisy: pool it with its neighbours', and lean on the overall ratio where events are few.
     pool, prior = np.array([1.0, 2, 3, 2, 1]) / 3, 30.0
     overall = scatter.sum() / events.sum()

@@ -29,6 +29,12 @@ class Cumulative:
         below = np.concatenate(([0.0], areas.cumsum()))
         return Cumulative(x, y * scale, below / below[-1])
 
+    @staticmethod
+    def of_levels(levels: Floats, weights: Floats) -> "Cumulative":
+        """From ascending point masses alone."""
+        below = np.concatenate(([0.0], weights.cumsum())).repeat(2)[1:-1]
+        return Cumulative(levels.repeat(2), np.zeros(below.size), below / below[-1])
+
     def at(self, positions: Floats, *, inclusive: bool = True) -> Floats:
         """The share at or below each position; strictly below unless ``inclusive``."""
         cell = self.x.searchsorted(positions, "right" if inclusive else "left") - 1

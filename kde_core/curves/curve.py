@@ -1,5 +1,6 @@
 """A density or a rate, and everything that can be read from it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,11 +9,12 @@ import numpy as np
 
 from kde_core.arrays import Floats, Frozen
 from kde_core.bandwidth.selection import Selection
-from kde_core.checks import as_bounds, as_floats, as_generator, as_number, as_whole
+from kde_core.checks import as_bounds, as_floats, as_fraction, as_generator, as_number, as_whole
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
 from kde_core.curves.bands import Band, pointwise_band
 from kde_core.curves.cumulative import Cumulative
 from kde_core.curves.peaks import Peak, find_peaks
+from kde_core.curves.shares import SCALE, NoDensity, Share, modes, shares_of
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Estimate, Fit
@@ -20,7 +22,7 @@ from kde_core.estimators.fixed import fixed_estimate
 from kde_core.estimators.methods import Bandwidth, smoother
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT, Boundary
-from kde_core.numerics.kernels import GAUSSIAN
+from kde_core.numerics.kernels import GAUSSIAN, Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.observations.dataset import NO_EVENTS, Dataset
 from kde_core.observations.resolutions import Resolutions
@@ -41,7 +43,7 @@ class Curve(Frozen, Shown):
         n: The number of observations or events used.
         trials: The number of trials, empty ones included; None for a density.
         bounds: The bounds or the window; None on an open side.
-        point_masses: Values so frequent that they are kept apart from the curve.
+        point_masses: Values so frequent that they are kept apart from the curve; for a ``Scale``, every level.
         view: The range that shows the bulk of the data.
         values: The observations or events used, for a rug.
         notes: Everything that was decided for you.
@@ -87,6 +89,9 @@ class Curve(Frozen, Shown):
         least, estimate = as_number(prominence, "prominence"), self.fit.estimate
         if not self.y.any():
             return ()
+        if (data := self.fit.dataset.observations) and (step := data.ties.step) and self.bandwidth.min() > 0.49 * step:
+            # The ripple that rounding leaves is no peak.
+            least = max(least, 4.4 * math.exp(-2 * min(math.pi * self.bandwidth.min() / step, 10) ** 2))
         positions, heights, rises, valleys = find_peaks(estimate.x, estimate.y, estimate.evaluate, least)
         shares = np.diff(Cumulative.of(estimate.x, estimate.y, np.empty(0), np.empty(0)).below[valleys])
         scale, smooth = self.fit.scale, 1 - sum(mass.share for mass in self.point_masses)
@@ -144,13 +149,45 @@ class Curve(Frozen, Shown):
         return f"Curve({kind}, n={self.n:,}, bandwidth={width}{unit} ({method}), kernel={self.kernel}){notes}"
 
 
+class Scale(Curve):
+    """Ratings, doses, yes or no: a share for each level, and no density between them.
+
+    ``x`` holds the levels, ``y`` and ``bandwidth`` are 0, and ``selection`` is the width that would smooth them.
+    """
+
+    def levels(self, level: float = 0.95) -> tuple[Share, ...]:
+        """Each level's share of the data, with its confidence interval."""
+        return shares_of(self.counted, as_fraction(level, "level"))
+
+    def peaks(self, prominence: float = 0.01) -> tuple[Peak, ...]:
+        """The levels that are more frequent than their neighbours. A peak's height is its level's share."""
+        return modes(self.counted, as_number(prominence, "prominence"))
+
+    @property
+    def counted(self) -> Sample:
+        """The levels with their weights."""
+        data = self.fit.dataset.observations
+        assert data is not None and data.levels is not None
+        return data.levels
+
+    @cached_property
+    def _cumulative(self) -> Cumulative:
+        return Cumulative.of_levels(self._on_axis(self.x), self.counted.weights)
+
+    def __repr__(self) -> str:
+        shares = ", ".join(f"{mass.value:g}: {mass.share:.1%}" for mass in self.point_masses)
+        return f"Scale(n={self.n:,}, {shares})" + "".join(f"\n  Note: {note}" for note in self.notes)
+
+
 def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve:
     """The way from prepared data to a curve."""
     data, boundary = dataset.observations, dataset.boundary
     method, kernel = smoother(
         bandwidth, kernel_name, rate=dataset.trials is not None, bounded=bool(boundary.on_axis.ends)
     )
-    notes, view = list(dataset.notes), (boundary.low, boundary.high)
+    if data and data.levels and method.gives_shares(data):
+        return _fit_scale(dataset, data.levels, method.select(data, kernel) if data.ties.step else None, kernel)
+    notes, view = [*dataset.notes, *dataset.bound_notes], (boundary.low, boundary.high)
     if data is None:
         estimate, selection, scale = _even_estimate(boundary, method.width), None, 0.0
         notes.append(NO_EVENTS)
@@ -158,12 +195,10 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
         # 1. Choose the bandwidth and smooth, on the axis of the analysis.
         estimate, selection = method.fit(data, kernel)
         # 2. Scale from unit area to the smooth share of the data, or to events per trial.
-        scale = (1 - sum(mass.share for mass in data.ties.point_masses)) * (
-            data.n / dataset.trials if dataset.trials else 1
-        )
+        scale = (1 - sum(mass.share for mass in data.ties.point_masses)) * data.area
         # 3. Say what was decided, and find the range to show first.
         width = selection.value if selection else float(estimate.bandwidth[0])
-        notes += [*data.ties.notes("shown apart from the curve"), *(selection.notes if selection else ())]
+        notes += [*data.ties.notes(data.n, "shown apart from the curve"), *(selection.notes if selection else ())]
         notes += shape_notes(data, width, kernel, chosen=selection is not None)
         if dataset.trials is None:
             view, far = first_view(data, estimate, kernel)
@@ -187,6 +222,30 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
         values=data.values if data else np.empty(0),
         notes=tuple(notes),
         fit=Fit(dataset, estimate, kernel, scale),
+    )
+
+
+def _fit_scale(dataset: Dataset, levels: Sample, selection: Selection | None, kernel: Kernel) -> Scale:
+    data, boundary = dataset.observations, dataset.boundary
+    assert data is not None
+    estimate, room = NoDensity(boundary.to_axis(levels.values)), 0.6 * data.ties.step or 0.5
+    start, stop = boundary.from_axis(estimate.x[[0, -1]] + [-room, room]).tolist()
+    shares = (levels.weights / levels.total).tolist()
+    return Scale(
+        x=levels.values + 0.0,
+        y=estimate.y,
+        bandwidth=estimate.bandwidth,
+        selection=selection,
+        n=data.n,
+        trials=None,
+        kernel=kernel.name,
+        bounds=boundary.pair,
+        log=boundary.log,
+        point_masses=tuple(map(PointMass, (levels.values + 0.0).tolist(), shares, shares)),
+        view=(start, stop),
+        values=data.values,
+        notes=(*dataset.notes, SCALE),
+        fit=Fit(dataset, estimate, kernel, 0.0),
     )
 
 

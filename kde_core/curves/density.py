@@ -5,18 +5,20 @@ from typing import Any
 
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import Bounds
+from kde_core.curves.bounds import bounded_dataset
 from kde_core.curves.curve import Curve, fit_curve
 from kde_core.errors import InputError
 from kde_core.estimators.methods import Bandwidth, smoother
-from kde_core.observations.dataset import sample_dataset, trial_dataset
+from kde_core.numerics.kernels import kernel_named
+from kde_core.observations.dataset import trial_dataset
 
 
 def density(
     x: Any,
     *,
-    bandwidth: Bandwidth = "shimazaki",
+    bandwidth: Bandwidth = "auto",
     kernel: str = "gaussian",
-    bounds: Bounds | None = None,
+    bounds: Bounds | str | None = "auto",
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
@@ -26,8 +28,10 @@ def density(
     Args:
         x: N values, as a list, an array or a pandas column. NaN is left out and counted in a note.
         bandwidth: The kernel's standard deviation in the data's unit, a selector's name, or a configured selector.
+            With "auto", ratings and the like give a ``Scale``: a share for each level.
         kernel: A name in docs/methods.md, such as "epanechnikov".
         bounds: (low, high) limits of the variable, None on an open side. The estimate reflects at them.
+            "auto" takes those that the data prove, of 0, 1 and 100; None is the open line.
         weights: N importance weights.
         counts: N whole numbers: how often each value was observed.
         log: Estimate on log10 x. The curve is then a density per decade, and bandwidths are in decades.
@@ -36,15 +40,16 @@ def density(
     >>> round(curve.selection.value, 2), round(float(curve.evaluate(1)), 3)
     (2.92, 0.124)
     """
-    return fit_curve(sample_dataset(x, bounds, weights, counts, log), bandwidth, kernel)
+    dataset = bounded_dataset(x, bounds, weights, counts, log, reflects=not kernel_named(kernel).causal)
+    return fit_curve(dataset, bandwidth, kernel)
 
 
 def select_bandwidth(
     x: Any,
-    method: Bandwidth = "shimazaki",
+    method: Bandwidth = "auto",
     *,
     kernel: str = "gaussian",
-    bounds: Bounds | None = None,
+    bounds: Bounds | str | None = "auto",
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
@@ -54,7 +59,7 @@ def select_bandwidth(
     >>> round(select_bandwidth([0, 1]).value, 2)
     1.93
     """
-    dataset = sample_dataset(x, bounds, weights, counts, log)
+    dataset = bounded_dataset(x, bounds, weights, counts, log, reflects=not kernel_named(kernel).causal)
     chosen, shape = smoother(method, kernel, rate=False, bounded=bool(dataset.boundary.ends))
     if chosen.width:
         raise InputError(f"{method!r} is already a bandwidth. Name a selector, or pass the number to density.")
@@ -62,11 +67,17 @@ def select_bandwidth(
     assert data is not None
     selection = chosen.fit(data, shape)[1] if chosen.vary else chosen.select(data, shape)
     assert selection is not None
-    return replace(selection, notes=(*dataset.notes, *data.ties.notes("shown apart from the curve"), *selection.notes))
+    ties = data.ties.notes(data.n, "shown apart from the curve")
+    return replace(selection, notes=(*dataset.notes, *dataset.bound_notes, *ties, *selection.notes))
 
 
 def rate(
-    trials: Any, *, window: tuple[float, float], bandwidth: Bandwidth = "shimazaki", kernel: str = "gaussian"
+    trials: Any,
+    *,
+    window: tuple[float, float],
+    bandwidth: Bandwidth = "auto",
+    kernel: str = "gaussian",
+    recorded: Any = None,
 ) -> Curve:
     """Estimate a rate in events per unit of time and per trial (Eq. 4), corrected at the window's edges.
 
@@ -74,12 +85,13 @@ def rate(
         trials: One sequence of event times for each trial; empty ones count. A flat sequence is one trial, and the
             rows of a NaN-padded matrix are trials.
         window: (start, end) of the time observed in every trial. Events outside are left out and counted in a note.
-        bandwidth: As for ``density``; "trials" suits bursty cells.
+        bandwidth: As for ``density``. "auto" is "trials" once five trials hold events, and else "shimazaki".
         kernel: As for ``density``; "alpha" and "exponential" are causal.
+        recorded: (start, end) for each trial, if some were recorded for only a part of the window.
 
     >>> import numpy as np
     >>> curve = rate([[0.11, 0.35], [], [0.12, 0.31, 0.8]], window=(0, 1))
     >>> round(float(np.trapezoid(curve.y, curve.x)), 3)
     1.667
     """
-    return fit_curve(trial_dataset(trials, window), bandwidth, kernel)
+    return fit_curve(trial_dataset(trials, window, recorded), bandwidth, kernel)

@@ -1,8 +1,9 @@
 """Several groups or conditions, estimated together."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import NormalDist
 from types import MappingProxyType
 from typing import Any
@@ -13,19 +14,25 @@ from kde_core.arrays import Floats, Frozen
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import Bounds, as_bounds, as_fraction, as_window
 from kde_core.curves.bands import debiased
-from kde_core.curves.curve import Curve, fit_curve
+from kde_core.curves.bounds import is_automatic, proven_bounds, within
+from kde_core.curves.curve import Curve, Scale, fit_curve
+from kde_core.curves.shares import share_differences
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.estimators.methods import Bandwidth, smoother
+from kde_core.estimators.methods import Bandwidth, Method, smoother
 from kde_core.groups import each_group, failure_notes
 from kde_core.notes import Note
 from kde_core.numerics.boundary import Boundary
+from kde_core.numerics.kernels import kernel_named
 from kde_core.observations.dataset import Dataset, sample_dataset, trial_dataset
+from kde_core.observations.prepare import Observations
+from kde_core.observations.scales import MOST_LEVELS
+from kde_core.wording import listing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Difference(Frozen):
-    """The first curve less the second at ``x``, with pointwise limits for independent groups."""
+    """The first curve less the second at ``x``, with pointwise limits for independent groups; of scales, by share."""
 
     x: Floats
     y: Floats
@@ -62,6 +69,11 @@ class Groups(Shown):
             raise InputError(f"A difference needs exactly two curves, not {len(self.curves)}. Choose two groups.")
         quantile = NormalDist().inv_cdf((1 + as_fraction(level, "level")) / 2)
         (first_name, first), (second_name, second) = self.curves.items()
+        if isinstance(first, Scale) and isinstance(second, Scale):
+            x, y, low, high = share_differences(first.counted, second.counted, level)
+            return Difference(x, y, low, high, (first_name, second_name), level)
+        if isinstance(first, Scale) or isinstance(second, Scale):
+            raise InputError("One group is a scale and the other a density. Smooth both to take their difference.")
         x = np.union1d(first.x, second.x)
         centres, variance = [], np.zeros(x.size)
         for curve in (first, second):
@@ -82,9 +94,9 @@ def densities(
     groups: Mapping[str, Any],
     *,
     shared: bool = False,
-    bandwidth: Bandwidth = "shimazaki",
+    bandwidth: Bandwidth = "auto",
     kernel: str = "gaussian",
-    bounds: Bounds | None = None,
+    bounds: Bounds | str | None = "auto",
     weights: Mapping[str, Any] | None = None,
     counts: Mapping[str, Any] | None = None,
     log: bool = False,
@@ -97,13 +109,44 @@ def densities(
     >>> list(result.curves), list(result.failures)
     (['a'], ['b'])
     """
-    bounded = bool(Boundary(*as_bounds(bounds)).ends)
+    inferred = is_automatic(bounds)
+    given = None if inferred else bounds
+    method, shape = smoother(bandwidth, kernel, rate=False, bounded=bool(Boundary(*as_bounds(given)).ends))
+    _check_names(groups, weights=weights, counts=counts)
 
-    def prepare(name: str, x: Any) -> Dataset:
-        own_weights, own_counts = (None if given is None else given[name] for given in (weights, counts))
-        return sample_dataset(x, bounds, own_weights, own_counts, log)
+    def prepare(name: str, limits: Any = given, scale: bool = False) -> Dataset:
+        own_weights, own_counts = (None if each is None else each[name] for each in (weights, counts))
+        return sample_dataset(groups[name], limits, own_weights, own_counts, log, scale=scale)
 
-    return _fit_all(groups, prepare, shared, bandwidth, kernel, rate=False, bounded=bounded)
+    datasets, failures = each_group(groups, lambda name, _: prepare(name))
+    # The groups hold one variable, so what one of them shows about it holds for all that it fits.
+    if _one_scale([dataset.observations for dataset in datasets.values() if dataset.observations]):
+        datasets = {name: prepare(name, scale=True) for name in datasets}
+        prepare = partial(prepare, scale=True)
+    if inferred and not shape.causal:
+        proven = [proven_bounds(dataset) for dataset in datasets.values()]
+        top = max((each.high for each in proven if each.high < math.inf), default=math.inf)
+        limits = Boundary(max(each.low for each in proven), top)
+        datasets = {name: within(dataset, limits, partial(prepare, name)) for name, dataset in datasets.items()}
+    return _fit_all(groups, datasets, failures, shared, bandwidth, kernel, method)
+
+
+def _check_names(groups: Any, **companions: Any) -> None:
+    if not hasattr(groups, "items") or not len(groups):
+        raise InputError("Give the groups as a dictionary from each name to its data, with at least one.")
+    for keyword, each in companions.items():
+        if each is not None and (not hasattr(each, "items") or not all(name in each for name in groups)):
+            raise InputError(
+                f"Give {keyword} as a dictionary with an entry for each of {listing([*map(str, groups)])}."
+            )
+
+
+def _one_scale(groups: list[Observations]) -> bool:
+    """Whether some groups are scales and others too small to show it, and all have a few levels between them."""
+    few = all(data.drawn.coarse.values.size <= MOST_LEVELS for data in groups)
+    if not few or len({data.levels is None for data in groups}) < 2:
+        return False
+    return np.unique(np.concatenate([data.values for data in groups])).size <= MOST_LEVELS
 
 
 def rates(
@@ -111,52 +154,59 @@ def rates(
     *,
     window: tuple[float, float],
     shared: bool = False,
-    bandwidth: Bandwidth = "shimazaki",
+    bandwidth: Bandwidth = "auto",
     kernel: str = "gaussian",
+    recorded: Mapping[str, Any] | None = None,
 ) -> Groups:
-    """A rate for each named list of trials; ``shared`` is as for ``densities``.
+    """A rate for each named list of trials; ``shared`` is as for ``densities``, and ``recorded`` is by name too.
 
     >>> result = rates({"left": [[0.1, 0.2], [0.15]], "right": [[0.7], []]}, window=(0, 1), bandwidth=0.1)
     >>> result.difference().names
     ('left', 'right')
     """
     as_window(window)
-    return _fit_all(
-        conditions, lambda _, x: trial_dataset(x, window), shared, bandwidth, kernel, rate=True, bounded=True
+    method = smoother(bandwidth, kernel, rate=True, bounded=True)[0]
+    _check_names(conditions, recorded=recorded)
+    datasets, failures = each_group(
+        conditions, lambda name, trials: trial_dataset(trials, window, None if recorded is None else recorded[name])
     )
+    return _fit_all(conditions, datasets, failures, shared, bandwidth, kernel, method)
 
 
 def _fit_all(
-    groups: Mapping[str, Any],
-    prepare: Callable[[str, Any], Dataset],
+    names: Iterable[str],
+    datasets: dict[str, Dataset],
+    failures: dict[str, str],
     shared: bool,
     bandwidth: Bandwidth,
     kernel: str,
-    **kind: bool,
+    method: Method,
 ) -> Groups:
-    if not hasattr(groups, "items") or not len(groups):
-        raise InputError("Give the groups as a dictionary from each name to its data, with at least one.")
-    method, shape = smoother(bandwidth, kernel, **kind)
-    if not shared or method.width:
-        curves, failures = each_group(groups, lambda name, x: fit_curve(prepare(name, x), bandwidth, kernel))
-        return Groups(curves, failures, tuple(failure_notes(failures)))
-    if method.vary:
+    if shared and method.vary:
         raise InputError(
             f'"{method.name}" widths follow each group\'s own data. Use separate bandwidths, or "shimazaki".'
         )
+    selections: dict[str, Selection] = {}
+    if shared and not method.width:
 
-    def choose(name: str, x: Any) -> tuple[Dataset, Selection | None]:
-        dataset = prepare(name, x)
-        return dataset, method.select(dataset.observations, shape) if dataset.observations else None
+        def choose(name: str, dataset: Dataset) -> Dataset:
+            if (data := dataset.observations) and not method.gives_shares(data):
+                selections[name] = method.select(data, kernel_named(kernel))
+            return dataset
 
-    chosen, failures = each_group(groups, choose)
+        datasets, unchosen = each_group(datasets, choose)
+        failures = failures | unchosen
     # A flat group has no width of its own to offer.
-    widths = [own.value for dataset, own in chosen.values() if own and own.value < dataset.boundary.length]
+    widths = [own.value for name, own in selections.items() if own.value < datasets[name].boundary.length]
     width = math.exp(np.log(widths).mean()) if widths else None
-    curves, notes = {}, []
-    for name, (dataset, own) in chosen.items():
-        curve = fit_curve(dataset, width or bandwidth, kernel)
-        curves[name] = replace(curve, selection=replace(own, value=width, notes=())) if width and own else curve
-    if width:
-        notes.append(Note("shared", f"All groups share the bandwidth {width:.4g}, the geometric mean of their own."))
-    return Groups(curves, failures, (*notes, *failure_notes(failures)))
+
+    def fit(name: str, dataset: Dataset) -> Curve:
+        if not width or (dataset.observations and name not in selections):
+            return fit_curve(dataset, bandwidth, kernel)
+        own = selections.get(name)
+        return replace(fit_curve(dataset, width, kernel), selection=own and replace(own, value=width, notes=()))
+
+    curves, unfitted = each_group(datasets, fit)
+    failures = {name: reason for name in names if (reason := failures.get(name) or unfitted.get(name))}
+    text = f"All groups share the bandwidth {width or 0:.4g}, the geometric mean of their own."
+    return Groups(curves, failures, (*([Note("shared", text)] if width else []), *failure_notes(failures)))

@@ -11,12 +11,14 @@ from kde_core.bandwidth.cost import histogram_terms
 from kde_core.bandwidth.pair_distances import PairSums
 from kde_core.bandwidth.search import Search
 from kde_core.bandwidth.selection import Selection
+from kde_core.bandwidth.shimazaki import events_by_trial, has_enough_trials
 from kde_core.checks import Bounds, as_choice, as_positive
+from kde_core.curves.bounds import bounded_dataset
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
-from kde_core.observations.dataset import NO_EVENTS, Dataset, sample_dataset, trial_dataset
+from kde_core.observations.dataset import NO_EVENTS, Dataset, trial_dataset
 from kde_core.observations.prepare import Observations
 
 _MOST_BINS = 200_000
@@ -44,6 +46,7 @@ class Histogram(Frozen, Shown):
     trials: int | None
     log: bool
     notes: tuple[Note, ...]
+    dataset: Dataset
 
     def __repr__(self) -> str:
         notes = "".join(f"\n  Note: {note}" for note in self.notes)
@@ -53,8 +56,8 @@ class Histogram(Frozen, Shown):
 def histogram(
     x: Any,
     *,
-    width: float | str = "shimazaki",
-    bounds: Bounds | None = None,
+    width: float | str = "auto",
+    bounds: Bounds | str | None = "auto",
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
@@ -66,44 +69,48 @@ def histogram(
     >>> histogram([1, 2, 2, 3, 3, 3, 4, 4, 5], width=1).counts.tolist()
     [1.0, 2.0, 3.0, 2.0, 1.0]
     """
-    return _binned(sample_dataset(x, bounds, weights, counts, log), width)
+    return _binned(bounded_dataset(x, bounds, weights, counts, log), width)
 
 
-def psth(trials: Any, *, window: tuple[float, float], width: float | str = "shimazaki") -> Histogram:
+def psth(trials: Any, *, window: tuple[float, float], width: float | str = "auto", recorded: Any = None) -> Histogram:
     """A peri-stimulus time histogram of optimal width; the arguments are those of ``rate``.
 
     >>> psth([[0.1, 0.2], [0.3, 0.9]], window=(0, 1), width=0.5).heights.tolist()
     [3.0, 1.0]
     """
-    return _binned(trial_dataset(trials, window), width)
+    return _binned(trial_dataset(trials, window, recorded), width)
 
 
 def _binned(dataset: Dataset, width: float | str) -> Histogram:
     data, boundary, trials = dataset.observations, dataset.boundary, dataset.trials
     if isinstance(width, str):
-        as_choice(width, ["shimazaki"], "bin width selector")
+        as_choice(width, ["auto", "shimazaki"], "bin width selector")
     value, selection = boundary.length if isinstance(width, str) else as_positive(width, "bin width"), None
     if data is None:
         bins = min(max(math.ceil(boundary.length / value - 1e-9), 1), _MOST_BINS)
         edges = np.append(boundary.low + value * np.arange(bins), boundary.high)
         return Histogram(
-            edges, np.zeros(bins), np.zeros(bins), value, None, 0, trials, False, (*dataset.notes, NO_EVENTS)
+            edges, np.zeros(bins), np.zeros(bins), value, None, 0, trials, False, (*dataset.notes, NO_EVENTS), dataset
         )
     if isinstance(width, str):
         if trials is None or data.n > 1:
             data.require_spread("bin width")
-        selection = _select(data)
+        selection = _select(data, across=width == "auto" and has_enough_trials(data))
         value = selection.value
     edges, counts, made = _count(data, value)
     heights = counts / np.diff(edges) / (trials or counts.sum())
-    notes = (*dataset.notes, *(data.ties.notes("which did not narrow the bins") if selection else ()), *made)
-    return Histogram(boundary.from_axis(edges), counts, heights, value, selection, data.n, trials, boundary.log, notes)
+    ties = data.ties.notes(data.n, "which did not narrow the bins") if selection else []
+    notes = (*dataset.notes, *dataset.bound_notes, *ties, *made)
+    return Histogram(
+        boundary.from_axis(edges), counts, heights, value, selection, data.n, trials, boundary.log, notes, dataset
+    )
 
 
-def _select(data: Observations) -> Selection:
+def _select(data: Observations, across: bool) -> Selection:
     terms = histogram_terms()
-    pairs = PairSums(data.selecting, data.ties.step, terms.lags)
-    optimum = Search(pairs, terms).run()
+    points, trial_of, factor = events_by_trial(data) if across else (data.selecting, None, 1.0)
+    pairs = PairSums(points, data.ties.step, terms.lags, trials=trial_of)
+    optimum = Search(pairs, terms, factor=factor).run()
     value, step = (
         min(optimum.value, pairs.window),
         data.ties.heap_step if not data.boundary.log and data.ties.heap_step else data.ties.step,
@@ -115,7 +122,8 @@ def _select(data: Observations) -> Selection:
     else:
         allowed = [value]
     value = allowed[int(np.interp(allowed, optimum.candidates, optimum.cost).argmin())]
-    return Selection("shimazaki", value, optimum.candidates, optimum.cost * data.cost_scale, optimum.rivals)
+    method, cost = "trials" if across else "shimazaki", optimum.cost * data.cost_scale
+    return Selection(method, value, optimum.candidates, cost, optimum.rivals, undercut=optimum.undercut)
 
 
 def _span(data: Observations, values: Floats, width: float) -> tuple[float, float]:

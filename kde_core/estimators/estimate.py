@@ -1,12 +1,17 @@
 """What a curve needs from an estimator, and what stands behind it."""
 
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.numerics.kernels import Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.observations.dataset import Dataset
+
+_WINDOW_PARTS = 10
+_HIDES_STEPS = 1.44  # In half steps: the ripple that rounding leaves under the debiased kernel is then 0.1%.
 
 
 class Estimate(Protocol):
@@ -47,3 +52,13 @@ class Fit:
     estimate: Estimate
     kernel: Kernel
     scale: float
+
+
+def band_width(width: Any, sample: Sample) -> Any:
+    """The width of a band's kernel, given the one that suits the curve.
+
+    Between two bounds a curve may be flat or wide only because the data were too few to show a peak, and the band must
+    not rule that peak out. On rounded data it must not show the steps.
+    """
+    widest = sample.boundary.length * sample.size**-0.2 / _WINDOW_PARTS
+    return np.maximum(np.minimum(width, widest), _HIDES_STEPS * sample.floor)

@@ -1,7 +1,7 @@
 """Kernel estimates of one bandwidth."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.bandwidth.pair_distances import NARROWEST
 from kde_core.errors import InputError
+from kde_core.estimators.estimate import band_width
 from kde_core.numerics.boundary import FLAT, Boundary
 from kde_core.numerics.grids import SparseGrid, convolve, sum_by
 from kde_core.numerics.kernel_sums import GaussGrid, RoughGrid, direct_sum, nodes_per_width
@@ -28,13 +29,13 @@ def fixed_estimate(points: Resolutions, kernel: Kernel, width: float) -> "GaussE
     """The estimate of these points. Merging them first errs by under 1e-3 of the peak at these cell sizes."""
     length = points.coarse.boundary.length
     if width >= FLAT * length and not kernel.causal:
-        return GaussEstimate(points.coarse.merged(length / 64), width, FLAT * length)
+        return GaussEstimate(points, points.coarse.merged(length / 64), width, FLAT * length)
     cell = width / (NARROWEST if kernel is GAUSSIAN else 64 if kernel.jumps else 32)
     sample = points.at(cell)
     if width < 1e-14 * abs(sample.values[sample.values.size // 2]):
         raise InputError(f"A bandwidth of {width:g} is lost in the rounding of values this large. Use a wider one.")
     if kernel is GAUSSIAN:
-        return GaussEstimate(sample, width, width)
+        return GaussEstimate(points, sample, width, width)
     if sample.values.size <= _MANY and not points.is_merged:
         return KernelEstimate(sample, kernel, width)
     return KernelEstimate(sample.merged(cell), kernel, width, points.exact if kernel.jumps else None)
@@ -57,6 +58,15 @@ def _within(nodes: Floats, boundary: Boundary, closed: bool = False) -> Floats:
     first = [low] if nodes[0] <= low or (closed and math.isfinite(low)) else []
     last = [high] if nodes[-1] >= high or (closed and math.isfinite(high)) else []
     return np.concatenate((first, inside, last)) if first or last else inside
+
+
+def _with_ends(sample: Sample) -> Sample:
+    """The sample with a point of no weight on each edge of a window, so that there are nodes to draw a band there."""
+    if math.isinf(sample.boundary.length):
+        return sample
+    weights = np.concatenate(([0.0], sample.weights, [0.0]))
+    values = np.concatenate(([sample.boundary.low], sample.values, [sample.boundary.high]))
+    return replace(sample, values=values, weights=weights, squares=weights)
 
 
 def _variance_factor(x: Floats, sample: Sample, width: float, overlap: Tabulated) -> Floats:
@@ -83,10 +93,10 @@ def _twiced(kernel: Kernel) -> Tabulated:
 class GaussEstimate:
     """The Gauss kernel sum, by one convolution."""
 
-    def __init__(self, sample: Sample, width: float, effective: float) -> None:
+    def __init__(self, source: Resolutions, sample: Sample, width: float, effective: float) -> None:
         """Past two windows the sum is flat, and ``effective`` stands in for ``width``."""
-        self.sample, self.width = sample, effective
-        self._points = sample.reflected(CUT * effective)
+        self._source, self.sample, self.width = source, sample, effective
+        self._points = _with_ends(sample).reflected(CUT * effective)
         _check_size(self._points.values, effective, 2 * CUT, 4)
         window = sample.boundary.length
         per_width = math.ceil(256 * effective / window) if 32 * effective > window else None
@@ -110,15 +120,17 @@ class GaussEstimate:
         return heights
 
     def debiased(self) -> tuple[Floats, Floats]:
-        """The sum under phi(u) (3 - u^2) / 2, and its variance factor."""
-        weights, overlap = self._points.weights / self.sample.total, _debiased_gauss().autocorrelation
-        if self._points is self.sample:
-            centre, width = self._at_x(self._grid.heights(weights, debiased=True)), self.width
+        """The sum under phi(u) (3 - u^2) / 2, less the blur of any rounding, and its variance factor."""
+        sample, overlap = self.sample, _debiased_gauss().autocorrelation
+        width = float(band_width(self.width * (_BOUNDED_BAND if sample.boundary.ends else 1), sample))
+        blur = (2 * sample.floor / width) ** 2 / 12
+        if width == self.width and self._points is sample:
+            centre = self._at_x(self._grid.heights(sample.weights, debiased=1 + blur))
         else:
-            width = _BOUNDED_BAND * self.width
-            grid = GaussGrid.around(self._points.values, width)
-            centre = grid.interpolate(grid.heights(weights, debiased=True), self.x)
-        return centre.clip(0), _variance_factor(self.x, self.sample, width, overlap)
+            points = self._source.at(width / NARROWEST).reflected(CUT * width)
+            grid = GaussGrid.around(points.values, width)
+            centre = grid.interpolate(grid.heights(points.weights, debiased=1 + blur), self.x)
+        return centre.clip(0) / sample.total, _variance_factor(self.x, sample, width, overlap) * (1 + blur / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,7 +156,7 @@ class KernelEstimate:
         step = min(self.width / per_width, window / 256)
         margin = math.ceil(min((right - left) / 2 * self.width, window) / step) + 1
         shift = min((left + right) / 2 * self.width, window)
-        layout = SparseGrid.around(values, step, margin)
+        layout = SparseGrid.around(_with_ends(self.sample).values, step, margin)
         # Many points' errors at corners cancel, but for those that start a run, which all lie alike on the grid.
         marked = values if few else layout.origins
         corners = (marked[:, None] + self.width * np.array(self.kernel.corners)).ravel()
@@ -190,12 +202,12 @@ class KernelEstimate:
 
     def debiased(self) -> tuple[Floats, Floats]:
         """The sum under the twiced kernel, and its variance factor."""
-        shape = _twiced(self.kernel)
-        grid = RoughGrid(self.sample, shape, self.width, reflect=not self.kernel.causal)
+        shape, width = _twiced(self.kernel), float(band_width(self.width, self.sample))
+        grid = RoughGrid(self.sample, shape, width, reflect=not self.kernel.causal)
         centre = np.interp(self.x, grid.nodes, grid.sums(self.sample.weights[None])[0]).clip(0) / self.sample.total
         if not self.kernel.causal:
-            return centre, _variance_factor(self.x, self.sample, self.width, shape.autocorrelation)
+            return centre, _variance_factor(self.x, self.sample, width, shape.autocorrelation)
         # Early in the window a causal kernel has seen only part of its past.
-        past = (self.x - self.sample.boundary.low) / self.width
+        past = (self.x - self.sample.boundary.low) / width
         seen = np.maximum(shape.integral(past), 0.1)
-        return centre / seen, shape.roughness / (self.sample.size * self.width * np.minimum(seen, 1))
+        return centre / seen, shape.roughness / (self.sample.size * width * np.minimum(seen, 1))

@@ -7,7 +7,7 @@ from typing import Literal
 from kde_core.bandwidth import plugin
 from kde_core.bandwidth.likelihood import Holdout, leave_one_out
 from kde_core.bandwidth.selection import Selection
-from kde_core.bandwidth.shimazaki import across_trials, least_squares, shimazaki
+from kde_core.bandwidth.shimazaki import across_trials, automatic, least_squares, shimazaki
 from kde_core.checks import as_choice, as_positive
 from kde_core.errors import InputError
 from kde_core.estimators.adaptive import Adaptive
@@ -17,7 +17,15 @@ from kde_core.notes import Note
 from kde_core.numerics.kernels import GAUSSIAN, Kernel, kernel_named
 from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
-from kde_core.references import KERNEL_2010, Reference
+from kde_core.references import (
+    BOTEV_2010,
+    BOWMAN_1984,
+    KERNEL_2010,
+    SCOTT_1992,
+    SHEATHER_JONES_1991,
+    SILVERMAN_1986,
+    Reference,
+)
 from kde_core.wording import count_of
 
 Bandwidth = float | str | Holdout | Adaptive
@@ -35,6 +43,7 @@ class Method:
         vary: Gives an estimate whose width varies, from a sample and its pilot.
         kernels: The kernels that it works with.
         cost: What ``choose`` minimises, if anything.
+        estimator: Completes "was estimated with ...", if that is not a kernel.
         adjective: Describes its bandwidth in a headline.
         width: A bandwidth set by hand, which needs no choosing.
     """
@@ -49,6 +58,7 @@ class Method:
     kernels: Literal["any", "symmetric", "gaussian"] = "any"
     cost: Literal["squared error", "likelihood", None] = "squared error"
     references: tuple[Reference, ...] = ()
+    estimator: str = ""
     adjective: str = "chosen"
     needs_trials: bool = False
     width: float | None = None
@@ -68,13 +78,17 @@ class Method:
             return f"{cause} Use a symmetric kernel or no bounds."
         return None
 
+    def gives_shares(self, data: Observations) -> bool:
+        """Whether the result is a share for each level of a scale, and not a curve."""
+        return self.name == "auto" and data.levels is not None
+
     def select(self, data: Observations, kernel: Kernel) -> Selection:
         """The fixed bandwidth, or the pilot of one that varies."""
         if data.trials is None or data.n > 1 or self.cost != "squared error":
             data.require_spread("bandwidth")
         selection, step = self.choose(data, kernel), data.ties.step
         notes = list(selection.notes)
-        if selection.value < step:
+        if selection.value < step and not data.levels:
             text = (
                 f"The data are rounded to a step of {step:.4g}, wider than the bandwidth; finer detail cannot be seen."
             )
@@ -112,7 +126,8 @@ def _adaptive(settings: Adaptive) -> Method:
         "adaptive",
         "Locally adaptive",
         "A bandwidth that narrows where the curve changes quickly and widens where it does not.",
-        f"was varied along the axis by the locally adaptive method ({KERNEL_2010.cited})",
+        f"was varied along the axis by the locally adaptive method ({KERNEL_2010.cited}), with widths and windows "
+        "taken from a geometric ladder and limited across gaps in the data, and the estimate rescaled to its area",
         vary=settings.fit,
         kernels="gaussian",
         references=(KERNEL_2010,),
@@ -139,14 +154,18 @@ def _blend(sample: Sample, pilot: float) -> tuple[Estimate, Selection]:
     return fit_blend(sample, pilot)
 
 
-def _rule(name: str, label: str, hint: str, sentence: str, rule: Callable[[Observations], Selection]) -> Method:
+def _rule(
+    name: str, label: str, hint: str, sentence: str, rule: Callable[[Observations], Selection], work: Reference
+) -> Method:
     """A rule that was derived for the Gauss kernel, rescaled to equal smoothing for the others."""
 
     def choose(data: Observations, kernel: Kernel) -> Selection:
         selection = rule(data)
         return replace(selection, value=max(selection.value, data.selecting.coarse.floor) * kernel.gauss_equivalent)
 
-    return Method(name, label, hint, sentence, choose, kernels="symmetric", cost=None)
+    return Method(
+        name, label, hint, f"{sentence} ({work.cited})", choose, kernels="symmetric", cost=None, references=(work,)
+    )
 
 
 _LEAST_ERROR = f"was chosen by minimising an estimate of the mean integrated squared error ({KERNEL_2010.cited})"
@@ -155,6 +174,14 @@ _OF_THUMB = "A rule of thumb for one bell-shaped peak; it blurs finer structure.
 METHODS = {
     method.name: method
     for method in (
+        Method(
+            "auto",
+            "Automatic",
+            "Shimazaki-Shinomoto; across trials when there are five or more, and shares for a scale of a few levels.",
+            _LEAST_ERROR,
+            automatic,
+            adjective="optimal",
+        ),
         Method(
             "shimazaki",
             "Shimazaki-Shinomoto",
@@ -169,11 +196,13 @@ METHODS = {
             "Blend",
             "Blend averages local curve fits of many widths with mixtures of normal curves, each where the data "
             "support it, and keeps sharp edges sharp.",
-            "was varied along the axis by the blend method, which averages local fits of many widths with mixtures of "
-            "normal curves",
+            f"to which its local fits amount was varied along the axis, from a pilot that {_LEAST_ERROR}",
             vary=_blend,
             kernels="gaussian",
             adjective="median blended",
+            references=(KERNEL_2010,),
+            estimator="the blend estimator, which is not a kernel sum but averages local fits of many widths with "
+            "mixtures of normal curves, and may keep edges and steps sharp,",
         ),
         Method(
             "trials",
@@ -198,8 +227,9 @@ METHODS = {
             "lscv",
             "Least-squares cross-validation",
             "Classical cross-validation of the squared error; nearly the same as Shimazaki-Shinomoto.",
-            "was chosen by least-squares cross-validation",
+            f"was chosen by least-squares cross-validation ({BOWMAN_1984.cited})",
             least_squares,
+            references=(BOWMAN_1984,),
         ),
         _rule(
             "sheather-jones",
@@ -207,6 +237,7 @@ METHODS = {
             "A plug-in rule that estimates the density's curvature from the data.",
             "was chosen by the Sheather-Jones plug-in method",
             plugin.sheather_jones,
+            SHEATHER_JONES_1991,
         ),
         _rule(
             "isj",
@@ -214,9 +245,24 @@ METHODS = {
             "A plug-in rule that does not start from a normal shape.",
             "was chosen by the improved Sheather-Jones method",
             plugin.improved_sheather_jones,
+            BOTEV_2010,
         ),
-        _rule("silverman", "Silverman's rule", _OF_THUMB, "was set by Silverman's rule of thumb", plugin.silverman),
-        _rule("scott", "Scott's rule", _OF_THUMB, "was set by Scott's rule of thumb", plugin.scott),
+        _rule(
+            "silverman",
+            "Silverman's rule",
+            _OF_THUMB,
+            "was set by the rule of thumb 0.9 min(sd, IQR/1.34) N^(-1/5)",
+            plugin.silverman,
+            SILVERMAN_1986,
+        ),
+        _rule(
+            "scott",
+            "Scott's rule",
+            _OF_THUMB,
+            "was set by the rule of thumb 1.06 sd N^(-1/5)",
+            plugin.scott,
+            SCOTT_1992,
+        ),
     )
 }
 

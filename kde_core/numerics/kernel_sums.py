@@ -26,12 +26,12 @@ def nodes_per_width(values: Floats, width: float, reach: float, usual: int, leas
 
 
 @lru_cache(maxsize=64)
-def _gauss_taps(per_width: int, debiased: bool, lost: float) -> Floats:
+def _gauss_taps(per_width: int, debiased: float, lost: float) -> Floats:
     """The kernel on a grid, narrowed by the blur that binning adds, and widened by the variance ``lost``."""
     variance = per_width**2 - SPLINE_VARIANCE + lost
     u = np.arange(-CUT * per_width, CUT * per_width + 1) / math.sqrt(variance)
     taps = GAUSSIAN.formula(u) * (per_width / math.sqrt(variance))
-    return taps * (1 + (1 - u * u) * per_width**2 / (2 * variance)) if debiased else taps
+    return np.asarray(taps * (1 + debiased * (1 - u * u) * per_width**2 / (2 * variance)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +50,8 @@ class GaussGrid:
         layout = SparseGrid.around(values, width / per_width, int(CUT) * per_width + 3)
         return GaussGrid(width, per_width, layout, layout.nodes())
 
-    def heights(self, weights: Floats, *, debiased: bool = False, merged: float = 0.0) -> Floats:
-        """The weighted sum at the nodes; if ``debiased``, of the kernel phi(u) (3 - u^2) / 2.
+    def heights(self, weights: Floats, *, debiased: float = 0.0, merged: float = 0.0) -> Floats:
+        """The weighted sum at the nodes, less the leading bias of ``debiased`` times the kernel's own variance.
 
         Merging points in cells of ``merged`` took out up to a cell's variance; half of that is given back.
         """

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.numerics.grids import sum_by
+from kde_core.observations.repeats import narrow_peaks
 from kde_core.observations.ties import MOST_POINT_MASSES, rounding_step
 
 _PERIODS = (2, 3, 4, 5, 6, 10, 12, 15, 20, 25, 30, 50, 60, 100)
@@ -62,8 +64,7 @@ class Lattice:
         level = np.maximum((inner + outer) / 2, np.maximum(*near) - np.sqrt(inner))
         excess = np.rint(own - np.maximum(level, 1))
         sigmas = 2 * (np.sqrt(own) - np.sqrt(level + 0.5)) / math.sqrt(1.25)
-        # A true narrow peak lifts its shoulders too.
-        alone = (sides > 0) & (inner - outer < 0.25 * excess + np.sqrt(np.minimum(inner, excess.clip(0))))
+        alone = (sides > 0) & _sharp(excess.clip(0), inner, outer) & ~narrow_peaks(self.counts)[self.place]
         sigmas = np.where(alone & (excess > 0), sigmas, 0.0)
         sigmas[np.argsort(sigmas)[:-MOST_POINT_MASSES]] = 0
         return excess, sigmas
@@ -76,7 +77,7 @@ class Lattice:
         standing = excess > 1.2 * np.sqrt(1.5 * level + 1)
         if np.count_nonzero(standing) < 3:
             return None
-        shoulders = level - (counts[:-4] + counts[4:]) / 2
+        beyond = (counts[:-4] + counts[4:]) / 2
         cells = np.arange(2, counts.size - 2) % _COMMON_PERIOD
         totals, levels = (
             sum_by(_CLASSES, np.tile(sum_by(cells, part, _COMMON_PERIOD), len(_PERIODS)), len(_PHASES))
@@ -87,7 +88,7 @@ class Lattice:
             on = slice((phase - 2) % period, None, period)
             total = excess[on].sum() - excess[on].max(initial=0)  # One point mass is no heaping.
             noise = math.sqrt((counts[2:-2][on].sum() + level[on].sum()) * (0.75 if period > 2 else 1) + 1)
-            sharp = period < 5 or shoulders[on].sum() < 0.2 * total + math.sqrt(level[on].sum())
+            sharp = period < 5 or _sharp(total, level[on].sum(), beyond[on].sum())
             usual = float(level[on].sum()) + 1
             # Slight heaps need firmer evidence, since chance makes those.
             needed = max(2.8, math.sqrt(2 * math.log(period)) + 1) if total > 0.4 * usual else 5.0
@@ -100,15 +101,21 @@ class Lattice:
         return Heaps(np.where(self.place % period == phase, share, 0.0), np.full(self.place.size, period), self.step)
 
 
+def _sharp(excess: Any, shoulders: Any, beyond: Any) -> Any:
+    """Whether a count stands alone. A true narrow peak lifts its shoulders above what lies beyond them."""
+    return shoulders - beyond <= np.minimum(0.22 * excess, 0.5 * shoulders) + np.sqrt(shoulders)
+
+
 def find_heaps(values: Floats, counts: Floats, step: float) -> Heaps | None:
     """The values that were rounded more coarsely than ``step``, which is 0 if the rest is not rounded at all."""
     if not step:
-        return _among_unrounded(values, counts)
+        return _among_unrounded(values, counts, step)
     # Heaps add tied pairs, so the step that explains the ties may be a multiple of the true one.
     gaps = np.sort(np.diff(values[:_MOST_CELLS]))
     finest = float(gaps[0]) if gaps[gaps.size // 4] < 1.01 * gaps[0] < 0.6 * step else step
     lattice = Lattice.of(values, counts, finest)
-    return _coarser_stretches(values, counts, step) or (lattice.heaps() if lattice else None)
+    regular = _coarser_stretches(values, counts, step) or (lattice.heaps() if lattice else None)
+    return regular or _among_unrounded(values, counts, step)
 
 
 def _coarser_stretches(values: Floats, counts: Floats, step: float) -> Heaps | None:
@@ -127,10 +134,10 @@ def _coarser_stretches(values: Floats, counts: Floats, step: float) -> Heaps | N
     return Heaps((parts > 1).astype(np.float64), parts, step) if parts.max() > 1 else None
 
 
-def _among_unrounded(values: Floats, counts: Floats) -> Heaps | None:
-    """Heaps where the tied values lie on a lattice and the others do not."""
+def _among_unrounded(values: Floats, counts: Floats, fine: float) -> Heaps | None:
+    """Heaps where the tied values lie on a lattice, and the others on none or on a far ``fine``r one."""
     tied = counts > 2
-    if np.count_nonzero(tied) <= MOST_POINT_MASSES:
+    if not MOST_POINT_MASSES < np.count_nonzero(tied) <= (tied.size / 2 if fine else tied.size):
         return None
     step = rounding_step(values[tied], counts[tied])
-    return Heaps(tied.astype(np.float64), np.full(tied.size, 8), step / 8) if step else None
+    return Heaps(tied.astype(np.float64), np.full(tied.size, 8), step / 8) if step > _PERIODS[-1] * fine else None

@@ -1,7 +1,7 @@
 """Check and prepare one-dimensional data once, for every selector and estimate made from them."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -13,11 +13,14 @@ from kde_core.errors import InputError
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 from kde_core.observations.resolutions import MANY, Resolutions, clump_scale, condense
+from kde_core.observations.scales import is_scale, smoothable
 from kde_core.observations.ties import distinct_starts
-from kde_core.observations.treatment import Ties, Untied, unrounded, untie
+from kde_core.observations.treatment import Ties, Untied, unrounded, untie, untie_events
 from kde_core.observations.trials import TrialIndex
 from kde_core.wording import count_of
 
+_NEARLY_INDEPENDENT = 1.05
+_SHOWS_REPEATS = 300  # Distinct values.
 _SHOWS_HEAPS = 0.55
 """The bandwidth, in heap steps, at which heaps leave a ripple of 0.5%: 2 exp(-2 (pi w)^2)."""
 
@@ -36,6 +39,8 @@ class Observations:
         selecting: What widths are chosen from.
         unheaped: ``drawn`` with its heaps levelled, if it has any.
         trials: For events, the trials that they belong to.
+        levels: For a scale, its levels in the data's unit.
+        optima: The paper's width by kernel, kept since proving a bound may have needed it already.
     """
 
     values: Floats
@@ -48,11 +53,27 @@ class Observations:
     selecting: Resolutions
     unheaped: Resolutions | None = None
     trials: TrialIndex | None = None
+    levels: Sample | None = None
+    optima: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def area(self) -> float:
+        """The area under the whole estimate: the events in a trial, or 1 for a density."""
+        if self.trials is None:
+            return 1.0
+        return (self.n if self.weights is None else float(self.weights.sum())) / self.trials.given
 
     @property
     def cost_scale(self) -> float:
-        """The factor from the squared error of a density to that of the rate; 1 for a density."""
-        return (self.n / self.trials.count) ** 2 if self.trials else 1.0
+        """The factor from the squared error of a density to that of the rate."""
+        return self.area**2
+
+    def within(self, boundary: Boundary) -> "Observations | None":
+        """The same data within other limits; None if their treatment depends on those, and must be done again."""
+        if boundary.log or self.drawn is not self.selecting:
+            return None
+        points = self.drawn.within(boundary)
+        return replace(self, boundary=boundary, drawn=points, selecting=points, optima={})
 
     def require_spread(self, width_name: str) -> None:
         """Refuse data from which no width can be chosen."""
@@ -77,9 +98,15 @@ class Observations:
 
 
 def observe(
-    x: Any, boundary: Boundary, *, weights: Any = None, counts: Any = None, trials: TrialIndex | None = None
+    x: Any,
+    boundary: Boundary,
+    *,
+    weights: Any = None,
+    counts: Any = None,
+    trials: TrialIndex | None = None,
+    scale: bool = False,
 ) -> Observations:
-    """Check the data and treat their ties."""
+    """Check the data and treat their ties; with ``scale``, as levels."""
     values = as_column(x)
     if weights is not None and counts is not None:
         raise InputError("Give weights or counts, not both: counts for repeated observations, weights for importance.")
@@ -95,13 +122,22 @@ def observe(
     observations = partial(Observations, values, given, n, missing, boundary, trials=trials)
     if given is None and values.size > MANY and (quick := _unsorted(values, least, most, boundary)):
         return observations(quick[1], quick[0], quick[0])
-    # Events locked to a rhythm look like heaping, and must stay as they are.
-    untied = _sorted(values, given, counts is not None, Boundary(boundary.low, boundary.high), heaping=trials is None)
-    if boundary.log:
+    sample, seen = _distinct(values, given, counts is not None, Boundary(boundary.low, boundary.high))
+    if n == seen.size:
+        untied = Untied(sample, sample, Ties())
+    elif trials:
+        untied = untie_events(sample, seen, partial(trials.tie_effect, values))
+    else:
+        untied = untie(sample, seen, table=counts is not None)
+    levels = sample if trials is None and (scale or is_scale(seen, untied.ties.point_masses)) else None
+    if levels:
+        untied = smoothable(replace(levels, values=boundary.to_axis(levels.values), boundary=boundary.on_axis))
+    elif boundary.log:
         untied = _on_log_axis(untied, least, boundary.on_axis)
     drawn = Resolutions(untied.drawn)
     selecting = drawn if untied.selecting is untied.drawn else Resolutions(untied.selecting)
-    return observations(untied.ties, drawn, selecting, Resolutions(untied.unheaped) if untied.unheaped else None)
+    unheaped = Resolutions(untied.unheaped) if untied.unheaped else None
+    return observations(untied.ties, drawn, selecting, unheaped, levels=levels)
 
 
 def _present(values: Floats, weights: Floats | None) -> tuple[Floats, Floats | None, float, float, int]:
@@ -150,7 +186,7 @@ def _on_log_axis(untied: Untied, least: float, boundary: Boundary) -> Untied:
     return replace(
         untied,
         drawn=drawn,
-        selecting=drawn if untied.selecting is untied.drawn else logarithm(unrounded(untied.selecting, step)),
+        selecting=logarithm(unrounded(untied.selecting, step)) if step else drawn,
         ties=replace(untied.ties, step=0.0, heap_step=math.log10(1 + untied.ties.heap_step / quartile)),
         unheaped=untied.unheaped and logarithm(untied.unheaped),
     )
@@ -158,34 +194,41 @@ def _on_log_axis(untied: Untied, least: float, boundary: Boundary) -> Untied:
 
 def _unsorted(values: Floats, least: float, most: float, boundary: Boundary) -> tuple[Resolutions, Ties] | None:
     """Many values and their rounding step, if the densest stretch shows nothing that needs them all sorted."""
-    if boundary.log:
+    if log := boundary.log:
         values, least, most, boundary = np.log10(values), math.log10(least), math.log10(most), boundary.on_axis
     condensed = condense(values, (least, most), boundary)
     if condensed is None:
         return None
-    stretch = _sorted(condensed.stretch, None, False, boundary, heaping=False)
-    step = stretch.ties.step
-    if stretch.ties != Ties(step) or step > condensed.cell / 2 or stretch.drawn.values.size < 8:
+    sample, seen = _distinct(condensed.stretch, None, False, boundary)
+    stretch = untie(sample, seen) if seen.max() > 1 else Untied(sample, sample, Ties())
+    step, plain = stretch.ties.step, not (stretch.ties.point_masses or stretch.ties.heaped)
+    if (
+        not plain
+        or stretch.ties.effect > _NEARLY_INDEPENDENT
+        or step > condensed.cell / 2
+        or seen.size < _SHOWS_REPEATS
+    ):
         return None
     if clump_scale(stretch.drawn.values, (condensed.stretch[-1] - condensed.stretch[0]) / 1024, 2 * step) < math.inf:
         return None
-    return Resolutions(values, (condensed.cell, replace(condensed.sample, floor=step / 2))), stretch.ties
+    return Resolutions(values, (condensed.cell, replace(condensed.sample, floor=step / 2))), Ties(
+        step, step * (not log)
+    )
 
 
-def _sorted(values: Floats, given: Floats | None, counted: bool, boundary: Boundary, heaping: bool) -> Untied:
+def _distinct(values: Floats, given: Floats | None, counted: bool, boundary: Boundary) -> tuple[Sample, Floats]:
+    """The distinct values, ascending, and how often each was seen."""
+    ones = np.broadcast_to(1.0, values.size)
     if given is None:
-        values, weights = np.sort(values), np.broadcast_to(1.0, values.size)
+        values, weights = np.sort(values), ones
     else:
         order = values.argsort()
         values, weights = values[order], given[order] if counted else given[order] / given.max()
         weights = np.maximum(weights, 1 / LARGEST)
     sample = Sample(values, weights, weights if given is None or counted else weights * weights, boundary)
-    counts = weights if counted else None
-    if (starts := distinct_starts(values)) is not None:
-        repeats = np.diff(starts, append=values.size).astype(np.float64)
-        weights = repeats if given is None else np.add.reduceat(weights, starts)
-        squares = weights if sample.squares is sample.weights else np.add.reduceat(sample.squares, starts)
-        sample, counts = Sample(values[starts], weights, squares, boundary), weights if counted else repeats
-    if counts is None or counts.max() == 1:
-        return Untied(sample, sample, Ties())
-    return untie(sample, counts, heaping=heaping)
+    if (starts := distinct_starts(values)) is None:
+        return sample, weights if counted else ones
+    repeats = np.diff(starts, append=values.size).astype(np.float64)
+    weights = repeats if given is None else np.add.reduceat(weights, starts)
+    squares = weights if sample.squares is sample.weights else np.add.reduceat(sample.squares, starts)
+    return Sample(values[starts], weights, squares, boundary), weights if counted else repeats

@@ -5,16 +5,23 @@ D pairs per row, the design effect, then N rows are worth N / D independent ones
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats
 from kde_core.numerics.grids import sum_by
+from kde_core.numerics.sample import Sample
 
 _DIFFERENCE = np.array([1.0, -4, 6, -4, 1])
 """Takes out of a row of counts all that is a cubic, and leaves its noise."""
 _NOISE = float(np.sum(np.correlate(_DIFFERENCE, _DIFFERENCE, "full") ** 2) / (_DIFFERENCE @ _DIFFERENCE) ** 2)
 _SHOULDER = 3.0  # How many times the next count the neighbours of a true peak hold, at least.
+_JUMP = 4.0  # How many times the changes beside it a jump is, at least.
+_FADES_AT = 1.5  # Standard errors.
+_TABLE_ERRORS = 3.0
 
 
 def design_effect(steps: Floats, counts: Floats, most_errors: float = math.inf) -> float:
@@ -32,25 +39,35 @@ def design_effect(steps: Floats, counts: Floats, most_errors: float = math.inf) 
     cells = sum_by(places, counts, int(places[-1]) + 1)
     if cells.size < size:
         return 1.0
-    # No window passes an end of the data, which may be a jump, or holds a narrow peak that lifts its shoulders.
-    used = np.convolve(_peaks(cells), np.ones(size), "valid") == 0
-    noise, means = np.convolve(cells, _DIFFERENCE, "valid")[used], np.convolve(cells, _DIFFERENCE**2, "valid")[used]
-    if not means.any():
-        return 1.0
-    excess = float(noise @ noise / means.sum()) - 1
+    # No window passes an end of the data, which may be a jump, or holds a jump or a narrow peak.
+    used = np.convolve(_structure(cells), np.ones(size), "valid") == 0
+    noise, means = np.convolve(cells, _DIFFERENCE, "valid")[used], np.convolve(cells, _DIFFERENCE**2, "valid")
+    excess = float((noise @ noise - means[used].sum()) / (means.sum() or 1))
     error = math.sqrt(2 * _NOISE * float((cells[1:] * cells[:-1])[size // 2 :][: used.size] @ used))
-    error /= float(means.sum() / (_DIFFERENCE @ _DIFFERENCE))
-    # An excess fades out as it nears its standard error, so that most independent samples get exactly 1.
-    return 1 + min(excess - error**2 / excess, most_errors * max(error, 1e-9)) if excess > error else 1.0
+    error /= float(means.sum() / (_DIFFERENCE @ _DIFFERENCE)) or 1
+    if excess <= _FADES_AT * error:
+        return 1.0
+    # An excess fades out as it nears the noise, so that most independent samples get exactly 1. A clear one is raised
+    # by its relative error, since too low a D gives a comb and too high a one only a slightly wider kernel.
+    excess = (excess - (_FADES_AT * error) ** 2 / excess) * (1 + min(error, 0.5))
+    return 1 + min(excess, most_errors * max(error, 1e-9))
 
 
-def _peaks(cells: Floats) -> Floats:
-    """1 in the three cells of each peak whose shoulders stand well above what lies beyond them."""
+def narrow_peaks(cells: Floats) -> NDArray[np.bool_]:
+    """The cells that top a true peak: unlike a heap or a repeat, it lifts its shoulders above what lies beyond."""
     padded = np.pad(cells, 3)
-    near = np.minimum(padded[2:-4], padded[4:-2])
+    left, right = padded[2:-4], padded[4:-2]
     far = np.maximum.reduce([padded[:-6], padded[1:-5], padded[5:-1], padded[6:]])
-    tops = (near > _SHOULDER * far) & (cells > _SHOULDER * near)
-    return np.convolve(tops, np.ones(3), "same")
+    shoulders = np.where(cells > 20, (left + right) / 2, np.minimum(left, right))
+    return np.asarray((shoulders > _SHOULDER * far + 0.5) & (cells > _SHOULDER * np.maximum(left, right)))
+
+
+def _structure(cells: Floats) -> Floats:
+    """Above 0 at each narrow peak, and before each jump between two level stretches."""
+    rises = np.abs(np.diff(cells, append=cells[-1]))
+    padded = np.pad(rises, 2, constant_values=np.inf)
+    beside = np.maximum.reduce([padded[:-4], padded[1:-3], padded[3:-1], padded[4:], np.sqrt(rises + 2 * cells)])
+    return np.asarray(np.convolve(narrow_peaks(cells), np.ones(3), "same") + (rises > _JUMP * beside))
 
 
 def record_sizes(counts: Floats, effect: float) -> Floats:
@@ -63,3 +80,31 @@ def record_sizes(counts: Floats, effect: float) -> Floats:
     whole = np.cumsum(ordered**2) - ordered**2
     caps = (effect * counts.sum() - whole) / np.cumsum(ordered[::-1])[::-1]
     return np.minimum(counts, float(caps.max()))
+
+
+def effect_among(values: Floats, counts: Floats, step: float, *, table: bool = False) -> float:
+    """D for distinct values that are rounded to ``step``. If that is 0, no tie is chance.
+
+    The counts of a frequency ``table`` are evidence: where it fills its cells, only noise can pass for repeats.
+    """
+    if not counts.any():
+        return 1.0
+    if not step:
+        return float(counts @ counts / counts.sum())
+    places = (values - values[counts.argmax()]) / step
+    steps = np.diff(np.rint(places))
+    if counts @ (np.abs(places - np.rint(places)) < 0.1) < 0.7 * counts.sum():
+        # The step varies, as after a logarithm or a change of unit, so each gap is measured by those near it.
+        gaps = np.diff(values)
+        least = sliding_window_view(np.pad(gaps, 2, "edge"), 5).min(axis=1)
+        steps = np.maximum(gaps / np.clip(step, least, 2 * least), 1)
+    filled = table and steps.size and np.median(steps) < 1.5
+    return design_effect(steps, counts, _TABLE_ERRORS if filled else math.inf)
+
+
+def with_repeats(sample: Sample, counts: Floats, effect: float) -> Sample:
+    """The sample with so many of its tied pairs counted among the self-pairs that its size is N / D."""
+    if effect <= 1:
+        return sample
+    own = (record_sizes(counts, effect) - 1).clip(0) / np.maximum(counts - 1, 1e-9)
+    return replace(sample, squares=sample.squares + own * (sample.weights**2 - sample.squares))

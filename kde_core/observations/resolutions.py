@@ -149,6 +149,13 @@ class Resolutions:
         self.is_merged = self.coarse is not source
         self._finer: dict[float, Sample] = {}
 
+    def within(self, boundary: Boundary) -> "Resolutions":
+        """The same points within other limits."""
+        source, coarse = self._source, replace(self.coarse, boundary=boundary)
+        if isinstance(source, Sample):
+            source = replace(source, boundary=boundary) if self.is_merged else coarse
+        return Resolutions(source, (self.cell, coarse))
+
     @cached_property
     def exact(self) -> Sample:
         """Every value."""

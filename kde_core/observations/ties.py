@@ -14,6 +14,7 @@ from kde_core.numerics.sample import run_starts
 MOST_POINT_MASSES = 3
 _NEIGHBOURS = 10
 _STRETCH = 4096
+_SHOULDERS = (0, 0.25), (0.25, 0.75)  # Gaps, in steps, that only a narrow peak has; and those that strays have too.
 
 
 def distinct_starts(values: Floats) -> Indices | None:
@@ -79,9 +80,7 @@ def common_divisor(counts: Floats) -> int:
 
 
 def rounding_step(values: Floats, counts: Floats) -> float:
-    """The step to which distinct values with these counts were rounded; 0 if rounding does not explain the ties.
-
-    Rounding makes about twice as many pairs one step apart as it makes tied pairs.
+    """The step to which most of these distinct values were rounded, however often each is repeated; 0 if none.
 
     >>> rounding_step(np.array([1.0, 1.5, 2.0, 3.0]), np.array([2.0, 3.0, 3.0, 1.0]))
     0.5
@@ -91,19 +90,23 @@ def rounding_step(values: Floats, counts: Floats) -> float:
     tied = float(counts @ (counts - 1)) / 2
     if values.size < 2 or not tied:
         return 0.0
-    wanted = min(tied, (counts.sum() ** 2 - counts @ counts) / 4)
-    step, pairs = _distance_of_rank(values, counts, wanted)
     gaps = values[1:] - values[:-1]
-    if pairs >= wanted and (pairs >= 8 or _are_multiples(gaps, step)):
-        near = gaps[np.abs(gaps - step) <= 0.1 * step]
-        same = near[np.abs(near - step) < 1e-3 * step]
-        # Sixtieths written to three decimals give two kinds of gap; their mean is the step.
-        return float((same if same.size > 0.9 * near.size else near).mean()) if near.size else step
-    return _even_spacing(gaps, counts)
+    # Rounding makes twice as many pairs one step apart as it ties, and leaves few closer than that.
+    step, closer, near = _distance_of_rank(values, counts, min(tied, (counts.sum() ** 2 - counts @ counts) / 4))
+    close, midway = (np.count_nonzero((gaps > low * step) & (gaps < high * step)) for low, high in _SHOULDERS)
+    between_peaks = close >= 4 and close >= 6 * midway
+    if near < 2 * closer or between_peaks or near < 8 * float(np.median(counts)) ** 2:
+        step = float(gaps.min())
+        if not _are_multiples(gaps, step):
+            return _even_spacing(gaps, counts)
+    steps = gaps[np.abs(gaps - step) <= 0.1 * step]
+    same = steps[np.abs(steps - step) < 1e-3 * step]
+    # Sixtieths written to three decimals give two kinds of gap; their mean is the step.
+    return float((same if same.size > 0.9 * steps.size else steps).mean()) if steps.size else step
 
 
-def _distance_of_rank(values: Floats, counts: Floats, rank: float) -> tuple[float, float]:
-    """The pair distance of that rank among untied pairs, and the number of pairs within 10% of it."""
+def _distance_of_rank(values: Floats, counts: Floats, rank: float) -> tuple[float, float, float]:
+    """The pair distance of that rank among untied pairs; the pairs that are closer; and those within 10% of it."""
     distances, pairs, step, apart = np.empty(0), np.empty(0), math.inf, 1
     while apart < min(values.size, 65) and (values[apart:] - values[:-apart]).min() <= 1.1 * step:
         shifts = range(apart, min(2 * apart, values.size))
@@ -114,7 +117,8 @@ def _distance_of_rank(values: Floats, counts: Floats, rank: float) -> tuple[floa
         step = float(distances[order[place]]) if place < order.size else math.inf
         near = distances <= 1.1 * step
         distances, pairs, apart = distances[near], pairs[near], 2 * apart
-    return step, float(pairs[distances >= 0.9 * step].sum())
+    closer = distances < 0.9 * step
+    return step, float(pairs[closer].sum()), float(pairs[~closer].sum())
 
 
 def _are_multiples(gaps: Floats, step: float) -> bool:

@@ -1,6 +1,7 @@
 """What is done about ties, and the record of it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,19 +11,30 @@ from kde_core.notes import Note
 from kde_core.numerics.grids import ranges, sum_by
 from kde_core.numerics.sample import Sample
 from kde_core.observations.heaps import Heaps, Lattice, find_heaps
-from kde_core.observations.ties import common_divisor, rounding_step, without_point_masses
+from kde_core.observations.repeats import effect_among, record_sizes, with_repeats
+from kde_core.observations.ties import rounding_step, without_point_masses
 from kde_core.wording import count_of
 
 _DOUBTFUL_SIGMAS = 2.8
+_CAUTION = 2.0
+"""Tests for heaps and point masses divide counts by this power of the design effect. That is measured without the
+suspects, which makes it too low, and repeated rows give counts a longer tail than their variance tells."""
+_WORTH_A_NOTE = 1.5
 _MOST_PARTS = 16
 
 
 @dataclass(frozen=True)
 class PointMass:
-    """A value that recurs far more often than its neighbours, and the share of all data in that excess."""
+    """A value that is kept apart from the curve.
+
+    Attributes:
+        share: The share of all data that is kept apart: what the value has in excess of its neighbours.
+        observed: The share of all data that have this value.
+    """
 
     value: float
     share: float
+    observed: float
 
 
 @dataclass(frozen=True)
@@ -30,43 +42,37 @@ class Ties:
     """What was found among equal values.
 
     Attributes:
-        step: The rounding step on the axis of the analysis, or 0.
+        step: The rounding step on the axis of the analysis, or 0; ``rounding`` is the same in the data's unit.
         heap_step: The coarser step of heaped values on that axis, or 0.
         heaped: The share of the values that are heaped, and their step in the data's unit.
-        copies: How many times the whole data set is there.
-        duplicates: How many values repeat others for no reason that could be found.
-        doubtful: Values that may be point masses.
+        effect: The design effect of repeated rows: the data are worth their number over this.
+        frequent: Values that may be point masses. Their excess is drawn, but does not choose the width.
     """
 
     step: float = 0.0
+    rounding: float = 0.0
     heap_step: float = 0.0
     heaped: tuple[float, float] | None = None
-    copies: int = 1
-    duplicates: float = 0
-    doubtful: tuple[float, ...] = ()
+    effect: float = 1.0
+    frequent: tuple[float, ...] = ()
     point_masses: tuple[PointMass, ...] = ()
 
-    def notes(self, of_point_masses: str) -> list[Note]:
-        """The findings in words. ``of_point_masses`` says what the result does with those."""
+    def notes(self, size: int, of_point_masses: str) -> list[Note]:
+        """The findings among ``size`` values in words. ``of_point_masses`` says what the result does with those."""
         notes = []
-        if self.copies > 1:
-            text = f"Every count is a multiple of {self.copies}, as in duplicated data: one copy chose the width."
+        if self.effect >= _WORTH_A_NOTE:
+            worth = count_of(max(size / self.effect, 1), "independent one")
+            text = f"Values repeat more than chance explains, as duplicated rows do, so they count as about {worth}."
             notes.append(Note("duplicates", text))
-        for value in self.doubtful:
+        for value in self.frequent:
             text = (
                 f"The value {value:.6g} is somewhat more frequent than its neighbours; that did not narrow the width."
             )
             notes.append(Note("frequent-value", text))
-        if self.duplicates:
-            repeats = count_of(self.duplicates, "value")
-            notes.append(
-                Note(
-                    "duplicates",
-                    f"Repeats that look like duplicate records ({repeats}) counted once in choosing the width.",
-                )
-            )
         for mass in self.point_masses:
-            text = f"{100 * mass.share:.3g}% of the data form a point mass at {mass.value:.6g}, {of_point_masses}."
+            text = (
+                f"{100 * mass.observed:.3g}% of the data are exactly {mass.value:.6g}: a point mass, {of_point_masses}."
+            )
             notes.append(Note("point-mass", text))
         if self.heaped:
             text = (
@@ -86,43 +92,89 @@ class Untied:
     unheaped: Sample | None = None
 
 
-def untie(sample: Sample, counts: Floats, *, heaping: bool = True) -> Untied:
-    """Treat distinct values, each of which stands for ``counts`` observations."""
+def untie(sample: Sample, counts: Floats, *, table: bool = False) -> Untied:
+    """Treat distinct values, each of which stands for ``counts`` observations; in a ``table``, as the user says."""
     values = sample.values
     kept = without_point_masses(counts)
-    divisor = common_divisor(kept) if values.size > 1 else 1
-    chosen = kept / divisor
-    step = rounding_step(values, chosen)
-    ties = Ties(step, copies=divisor)
+    step = rounding_step(values, kept)
     # The tallest heaps may have passed for point masses.
     untrimmed = np.where(counts < 6 * np.sort(counts)[-4:][0], counts, kept)
-    heaps = find_heaps(values, untrimmed / divisor, step) if heaping and chosen.max() > 1 else None
-    if heaps:
-        kept = np.where(heaps.share > 0, untrimmed, kept)
-        chosen = kept / divisor
-    elif lattice := step and Lattice.of(values, chosen, step):
-        excess, sigmas = lattice.point_masses()
-        excess = np.minimum(excess, chosen - 1)
-        certain = sigmas > math.sqrt(2 * math.log(values.size)) + 1.3
-        doubtful = (sigmas > _DOUBTFUL_SIGMAS) & (excess**2 > 0.1 * chosen.sum()) & ~certain
-        kept, chosen = kept - divisor * excess * certain, chosen - excess * (certain | doubtful)
-        ties = replace(ties, doubtful=tuple(values[doubtful].tolist()))
-    elif not step and chosen.max() > 1 and values.size > 1:
-        ties = replace(ties, duplicates=chosen.sum() - values.size)
-        chosen = np.ones(values.size)
-    masses = tuple(
-        PointMass(float(values[at]) + 0.0, float(sample.weights[at] * (1 - kept[at] / counts[at])) / sample.total)
-        for at in np.flatnonzero(kept < counts)
-    )
-    ties = replace(ties, point_masses=masses)
-    drawn, selecting = _scaled(sample, kept / counts), _scaled(sample, chosen / counts)
-    if not heaps:
-        return Untied(drawn, replace(selecting, floor=step / 2), ties)
-    heap_step = float(heaps.parts.max()) * heaps.step
-    share = float(heaps.share @ drawn.weights) / drawn.total
-    ties = replace(ties, step=heaps.step, heap_step=heap_step, heaped=(share, heap_step))
-    selecting = replace(_levelled(selecting, heaps), floor=heaps.step / 2)
-    return Untied(drawn, selecting, ties, _levelled(drawn, heaps))
+    if heaps := find_heaps(values, untrimmed, step) if kept.max() > 1 else None:
+        # One ratio for all heaps leaves the noise of each, which levelling them one by one would take out.
+        heaped = np.where(heaps.share > 0, untrimmed, kept)
+        ratio = 1 - heaps.share @ heaped / heaped[heaps.share > 0].sum()
+        effect = effect_among(values, np.where(heaps.share > 0, ratio, 1) * heaped, step and heaps.step)
+        if effect == 1 or (effect < _heavy(counts) and find_heaps(values, untrimmed / effect**_CAUTION, step)):
+            return _without_heaps(sample, counts, heaped, heaps, effect)
+    certain, doubtful = _lone_excess(values, kept, step)
+    kept = kept - certain
+    effect = effect_among(values, kept - doubtful, step, table=table)
+    # No record is repeated so often as to be a twentieth of the data. Such a value is one that the variable favours.
+    if effect > 1 and (heavy := record_sizes(kept - doubtful, effect) >= _heavy(counts)).any():
+        kept = np.where(heavy, 1.0 if heavy.all() else np.median(kept[~heavy]), kept)
+        doubtful = doubtful * ~heavy
+        effect = effect_among(values, kept - doubtful, step, table=table)
+    frequent, masses = tuple(values[doubtful > 0].tolist()), _point_masses(sample, counts, kept)
+
+    def keeping(part: Floats) -> Sample:
+        trimmed = _scaled(sample, part / counts) if masses or frequent else sample
+        return with_repeats(replace(trimmed, floor=step / 2), part, effect)
+
+    drawn = keeping(kept)
+    ties = Ties(step, step, effect=effect, frequent=frequent, point_masses=masses)
+    return Untied(drawn, keeping(kept - doubtful) if frequent else drawn, ties)
+
+
+def _heavy(counts: Floats) -> float:
+    return max(10.0, float(counts.sum()) / 20)
+
+
+def _point_masses(sample: Sample, counts: Floats, kept: Floats) -> tuple[PointMass, ...]:
+    at = np.flatnonzero(kept < counts)
+    shares = sample.weights[at] / sample.total
+    rows = np.column_stack((sample.values[at] + 0.0, shares * (1 - kept[at] / counts[at]), shares))
+    return tuple(PointMass(*row) for row in rows.tolist())
+
+
+def _without_heaps(sample: Sample, counts: Floats, kept: Floats, heaps: Heaps, effect: float) -> Untied:
+    drawn = _scaled(sample, kept / counts)
+    drawn = replace(drawn, squares=drawn.squares * effect, floor=heaps.step / 2)
+    heap_step, share = float(heaps.parts.max()) * heaps.step, float(heaps.share @ drawn.weights) / drawn.total
+    masses, levelled = _point_masses(sample, counts, kept), _levelled(drawn, heaps)
+    ties = Ties(heaps.step, heaps.step, heap_step, (share, heap_step), effect, point_masses=masses)
+    return Untied(drawn, levelled, ties, levelled)
+
+
+def untie_events(sample: Sample, counts: Floats, within_trials: Callable[[], float]) -> Untied:
+    """Treat tied times. Events locked to a stimulus or a rhythm look like point masses or heaps, and must stay.
+
+    Only ties within a trial can be repeats; ``within_trials`` gives the design effect if all of those were.
+    """
+    values, kept = sample.values, without_point_masses(counts)
+    step = rounding_step(values, kept)
+    if not step:
+        effect = within_trials()
+        # Without a step to blur them by, ties would shrink the width to nothing.
+        once = _scaled(sample, 1 / counts)
+        return Untied(with_repeats(sample, counts, effect), replace(once, squares=once.weights**2), Ties(effect=effect))
+    effect = effect_among(values, kept - sum(_lone_excess(values, kept, step)), step)
+    effect = min(effect, within_trials()) if effect > 1 else effect
+    drawn = with_repeats(replace(sample, floor=step / 2), counts, effect)
+    return Untied(drawn, drawn, Ties(step, step, effect=effect))
+
+
+def _lone_excess(values: Floats, counts: Floats, step: float) -> tuple[Floats, Floats]:
+    """The excess of rounded values that stand alone above level neighbours: where it is certain, and where doubtful."""
+    lattice = Lattice.of(values, counts, step) if step else None
+    if lattice is None:
+        return np.zeros(values.size), np.zeros(values.size)
+    excess, sigmas = lattice.point_masses()
+    excess = np.minimum(excess, counts - 1)
+    if sigmas.max() > _DOUBTFUL_SIGMAS:
+        suspects = sigmas >= max(sigmas.max() / 2, _DOUBTFUL_SIGMAS)
+        sigmas /= effect_among(values, counts - excess * suspects, step) ** (_CAUTION / 2)
+    certain = sigmas > math.sqrt(2 * math.log(values.size)) + 1.3
+    return excess * certain, excess * ((sigmas > _DOUBTFUL_SIGMAS) & (excess**2 > 0.1 * counts.sum()) & ~certain)
 
 
 def _scaled(sample: Sample, factors: Floats) -> Sample:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -11,6 +12,8 @@ import numpy as np
 from kde_core.arrays import Floats, Indices
 from kde_core.checks import as_column, as_positive, as_window
 from kde_core.errors import InputError
+from kde_core.numerics.grids import sum_by
+from kde_core.numerics.sample import run_starts
 
 _MOST_TRIALS = 10**6
 LEAST_TRIALS = 5
@@ -19,10 +22,42 @@ LEAST_TRIALS = 5
 
 @dataclass(frozen=True, eq=False)
 class TrialIndex:
-    """The number of trials, empty ones included, and the trial of each event."""
+    """The trials that events belong to.
 
+    Attributes:
+        given: The number of trials, empty ones included.
+        count: The number of independent ones, in which copies of a trial count once.
+        of_event: Which of those each event belongs to.
+    """
+
+    given: int
     count: int
     of_event: Indices
+
+    @cached_property
+    def filled(self) -> int:
+        """How many independent trials hold an event."""
+        return int(np.count_nonzero(sum_by(self.of_event, None, self.count)))
+
+    def tie_effect(self, times: Floats) -> float:
+        """The design effect if all equal times within a trial are repeats."""
+        order = np.lexsort((times, self.of_event))
+        starts = run_starts((np.diff(times[order]) > 0) | (np.diff(self.of_event[order]) > 0))
+        sizes = np.diff(starts, append=times.size).astype(np.float64)
+        return float(sizes @ sizes / times.size)
+
+
+def record_numbers(rows: list[Floats]) -> Indices:
+    """A number for each trial that its copies share. Few events, or most trials, may be alike through locking alone.
+
+    >>> record_numbers([np.array(row) for row in ([1.0, 2, 4], [5.0], [1.0, 2, 4], [5.0])]).tolist()
+    [0, 1, 0, 2]
+    """
+    numbers: dict[object, int] = {}
+    keys = ((row.size, row[:32].tobytes()) if row.size > 2 else place for place, row in enumerate(rows))
+    records = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
+    locked = len(numbers) < len(rows) and sum_by(records, None, len(numbers)).max() > max(len(rows) / 2, 2)
+    return np.arange(len(rows)) if locked else records
 
 
 def as_trials(trials: Any) -> list[Floats]:

@@ -26,7 +26,7 @@ SEED = 2010
 
 def ours(method):
     def estimate(values):
-        curve = kc.density(values, bandwidth=method)
+        curve = kc.density(values, bandwidth=method, bounds=None)
         return curve.x, curve.y
 
     return estimate

@@ -51,7 +51,7 @@ def using(values):
 
 def log_error(cases, values):
     with using(values):
-        curves = [(shape, [kc.density(x, bandwidth="blend") for x in samples]) for shape, samples in cases]
+        curves = [(shape, [kc.density(x, bandwidth="blend", bounds=None) for x in samples]) for shape, samples in cases]
     return float(np.mean([np.log(np.mean([shape.error(c.x, c.y) for c in made])) for shape, made in curves]))
 
 

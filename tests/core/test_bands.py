@@ -9,12 +9,16 @@ from tests.core.test_rates import response
 
 
 def coverage(fit, truth, at, repeats=40):
+    return pointwise(fit, truth, at, repeats).mean()
+
+
+def pointwise(fit, truth, at, repeats):
     hits = []
     for seed in range(repeats):
         curve = fit(R(seed))
         band = curve.band()
         hits.append((np.interp(at, curve.x, band.low) <= truth) & (truth <= np.interp(at, curve.x, band.high)))
-    return np.mean(hits)
+    return np.mean(hits, axis=0)
 
 
 @pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov", "alpha"])
@@ -38,6 +42,54 @@ def test_rates_also_when_bursty(trials, burst):
         < coverage(lambda r: kc.rate(response(r, trials, burst), window=(0, 1), bandwidth=method), truth, at)
         < 0.985
     )
+
+
+@pytest.mark.parametrize("length", [1, 2])
+def test_a_weak_peak(length):
+    def fit(r):
+        trials = [
+            np.r_[r.uniform(0, length, r.poisson(10 * length)), r.normal(0.5, 0.05, r.poisson(1.2533))]
+            for _ in range(20)
+        ]
+        return kc.rate(trials, window=(0, length))
+
+    assert coverage(fit, 20, [0.5], repeats=100) >= 0.8
+
+
+@pytest.mark.parametrize("options", [{}, {"bandwidth": "adaptive"}, {"kernel": "epanechnikov"}])
+def test_coarsely_rounded_values(options):
+    at = np.linspace(-2, 2, 17)
+    shares = pointwise(lambda r: kc.density((2 * r.normal(size=30_000)).round() / 2, **options), gauss(at, 1), at, 50)
+    assert shares.mean() >= 0.9
+    assert shares.min() >= 0.8
+
+
+def test_importance_weights_at_the_worst_point():
+    at = np.linspace(-1, 3, 9)
+    assert (
+        pointwise(lambda r: kc.density(x := r.normal(size=1000), weights=np.exp(x)), gauss(at - 1, 1), at, 200).min()
+        >= 0.85
+    )
+
+
+def test_few_values_between_bounds():
+    at = np.linspace(0.05, 0.95, 19)
+    assert coverage(lambda r: kc.density(r.beta(2, 2, 30), bounds=(0, 1)), 6 * at * (1 - at), at) >= 0.9
+
+
+def test_repeated_rounded_rows():
+    at = np.linspace(-2, 2, 17)
+    assert (
+        coverage(lambda r: kc.density(r.normal(size=200).round(1).repeat(r.integers(1, 8, 200))), gauss(at, 1), at)
+        >= 0.9
+    )
+
+
+@pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov"])
+def test_the_band_is_level_through_a_silence_at_the_windows_end(kernel):
+    curve = kc.rate(response(R(0), 10), window=(0, 6), kernel=kernel)
+    high = np.interp([2, 3, 4, 5, 5.4], curve.x, curve.band().high)
+    assert high == pytest.approx(high[0], rel=0.02)
 
 
 def test_duplicated_records_do_not_narrow_the_band():

@@ -18,7 +18,7 @@ from tests.core.oracles import (
 
 
 def width(x, **options):
-    return kc.select_bandwidth(x, **options).value
+    return kc.select_bandwidth(x, **{"bounds": None, **options}).value
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def awkward(seed):
 @pytest.mark.parametrize("seed", range(30))
 def test_search_is_global(seed):
     x = awkward(seed)
-    selection = kc.select_bandwidth(x)
+    selection = kc.select_bandwidth(x, bounds=None)
     assert selection.value == pytest.approx(nearest_minimum(lambda w: gauss_cost(x, w), selection.value), rel=0.005)
     widths = np.geomspace(np.diff(np.sort(x)).min() / 2, 4 * np.ptp(x), 150)
     lowest = widths[np.argmin([gauss_cost(x, w) for w in widths])]

@@ -36,7 +36,7 @@ def check_curve(curve, x, **options):
 @pytest.mark.parametrize("kernel", KERNELS)
 @pytest.mark.parametrize("name", SAMPLES)
 def test_curve_is_its_kernel_sum(name, kernel):
-    check_curve(kc.density(SAMPLES[name], kernel=kernel), SAMPLES[name])
+    check_curve(kc.density(SAMPLES[name], kernel=kernel, bounds=None), SAMPLES[name])
 
 
 def test_curve_resolves_an_hour_of_bursts():
@@ -73,14 +73,6 @@ def test_matches_scipy_at_the_same_width():
     stats = pytest.importorskip("scipy.stats")
     curve = kc.density(Z, bandwidth=0.2)
     assert curve.y == pytest.approx(stats.gaussian_kde(Z, 0.2 / Z.std(ddof=1))(curve.x), abs=1e-5)
-
-
-def test_bound_is_offered_and_then_respected():
-    x = R(0).exponential(size=1000)
-    (offer,) = (note for note in kc.density(x).notes if "bounds" in getattr(note, "remedy", ()))
-    curve = kc.density(x, **offer.remedy)
-    assert (curve.x[0], curve.evaluate(-1e-9), curve.cdf(0)) == (0, 0, 0)
-    assert 0.75 < curve.evaluate(0) < 1
 
 
 @pytest.mark.parametrize("far", [1e4, 1e12])
@@ -150,7 +142,7 @@ def test_slider_equals_a_fresh_call():
     curve = kc.density(x)
     for width in (1e-3, 0.5):
         assert (curve.with_bandwidth(width).y == kc.density(x, bandwidth=width).y).all()
-        check_curve(curve.with_bandwidth(width), x)
+        check_curve(curve.with_bandwidth(width), x, bounds=curve.bounds)
 
 
 def test_missing_values_are_counted_and_containers_are_alike():
@@ -184,7 +176,7 @@ def test_missing_values_are_counted_and_containers_are_alike():
         ([1, 2], {"bandwidth": -1}, "positive"),
         ([1, 2], {"bandwidth": None}, "finite number"),
         ([1, 2], {"bandwidth": 1e-20}, "wider"),
-        ([1, 2], {"bandwidth": "best"}, "Choose one of: shimazaki"),
+        ([1, 2], {"bandwidth": "best"}, "Choose one of: auto, shimazaki"),
         ([1, 2], {"kernel": "normal"}, "Choose one of: gaussian"),
         ([1, 2], {"bandwidth": "trials"}, "rate"),
         ([1, 2], {"bandwidth": "adaptive", "kernel": "boxcar"}, "gaussian"),

@@ -28,7 +28,7 @@ def test_no_events_give_a_zero_line():
     curve = kc.rate([[], []], window=(0, 1))
     assert not curve.y.any()
     assert (curve.x[0], curve.x[-1], curve.evaluate(0.5), curve.peaks()) == (0, 1, 0, ())
-    assert 1 < curve.band().high.max() < 2
+    assert 3 < np.median(curve.band().high) < 12  # One to two events in two trials of a fifth of the window.
     assert not kc.psth([[], []], window=(0, 1)).heights.any()
 
 
@@ -55,7 +55,7 @@ def test_causal_kernels_put_nothing_before_the_event(kernel, bandwidth):
 
 def test_causal_cost_is_integrated_over_the_window_only():
     trials = response(R(0), 8)
-    selection = kc.rate(trials, window=(0, 1), kernel="alpha").selection
+    selection = kc.rate(trials, window=(0, 1), kernel="alpha", bandwidth="shimazaki").selection
     x = np.concatenate(trials)
     exact = [integrated_cost(x, w, "alpha", (0, 1)) * (x.size / 8) ** 2 for w in selection.candidates[20::20]]
     assert selection.cost[20::20] == pytest.approx(exact, rel=0.02)
@@ -75,7 +75,7 @@ def test_trials_selector_minimises_its_cost_and_ignores_bursts(window):
     found = kc.rate(trials, window=window, bandwidth="trials").selection.value
     exact = nearest_minimum(lambda w: gauss_cost(x, w, window, trial=labels, factor=20 / 19), found)
     assert found == pytest.approx(exact, rel=0.005)
-    assert found > 5 * kc.rate(trials, window=window).selection.value
+    assert found > 5 * kc.rate(trials, window=window, bandwidth="shimazaki").selection.value
     rounded = kc.rate([row.round(3) for row in trials], window=window, bandwidth="trials")
     assert rounded.selection.value == pytest.approx(found, rel=0.05)
 
@@ -189,3 +189,63 @@ def test_band_in_a_window_of_any_length():
 def test_events_all_at_one_time_need_a_typed_width():
     with pytest.raises(kc.InputError, match="all equal"):
         kc.rate([[0.5], [0.5], [0.5]], window=(0, 1))
+
+
+def bursts(r):
+    return [(r.uniform(0, 1.5, r.poisson(5))[:, None] + [0, 0.004, 0.008]).ravel() for _ in range(40)]
+
+
+def test_bursts_are_no_structure_by_default():
+    samples = [bursts(R(seed)) for seed in range(10)]
+    curves = [kc.rate(trials, window=(0, 1.5)) for trials in samples]
+    assert np.median([np.abs(curve.y - 10).max() for curve in curves]) < 2
+    assert np.median([kc.psth(trials, window=(0, 1.5)).counts.size for trials in samples]) <= 3
+    assert kc.rate(samples[0], window=(0, 1.5), bandwidth="shimazaki").selection.value < 0.015
+    assert kc.rate(samples[0][:4], window=(0, 1.5)).selection.method == "shimazaki"
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_a_locked_response_stays_in_the_rate(pooled):
+    r = R(0)
+    trials = [np.round(np.r_[r.uniform(-200, 300, r.poisson(5)), r.normal(5, 0.2)]) for _ in range(100)]
+    trials, each = ([np.concatenate(trials)], 100) if pooled else (trials, 1)
+    curve = kc.rate(trials, window=(-200, 300))
+    assert curve.with_bandwidth(1).evaluate(5) == pytest.approx(0.4 * each, rel=0.03)
+    assert curve.evaluate(5) > 0.4 * each
+    assert kc.psth(trials, window=(-200, 300)).heights.max() == pytest.approx(each, rel=0.05)
+    assert not curve.point_masses
+    assert not said(curve, "duplicate")
+
+
+def test_equal_times_in_different_trials_are_nothing_to_report():
+    trials = [np.r_[0.25, row] for row in response(R(0), 12)]
+    curve = kc.rate(trials, window=(0, 1))
+    assert curve.selection.value > 0.01
+    assert {note.kind for note in curve.notes} <= {"rival"}
+
+
+@pytest.mark.parametrize("digits", [3, 12])
+@pytest.mark.parametrize("double", [lambda trials: trials * 2, lambda trials: [row.repeat(2) for row in trials]])
+@pytest.mark.parametrize("count", [3, 20])
+def test_copies_of_trials_or_of_events_do_not_narrow_the_width(count, double, digits):
+    trials = [row.round(digits) for row in response(R(0), count)]
+    once, twice = (kc.rate(each, window=(0, 1)) for each in (trials, double(trials)))
+    assert twice.selection.value == pytest.approx(once.selection.value, rel=0.25)
+
+
+def test_a_trial_counts_only_while_it_was_recorded():
+    trials, recorded = [[0.5, 2.5, 3.5], [0.5, 1.5]], [(0, 4), (0, 1)]
+    bins = kc.psth(trials, window=(0, 4), width=1, recorded=recorded)
+    assert (bins.heights.tolist(), bins.n) == ([1, 0, 1, 1], 4)
+    assert kc.rate(trials, window=(0, 9), recorded=recorded).bounds == (0, 4)
+    r = R(0)
+    ends = r.uniform(0.2, 1.5, 400).clip(0, 1)
+    trials = [r.uniform(0, end, r.poisson(10 * end)) for end in ends]
+    (curve,) = kc.rates({"a": trials}, window=(0, 1), recorded={"a": np.c_[0 * ends, ends]}).curves.values()
+    assert curve.y == pytest.approx(10, rel=0.1)
+
+
+@pytest.mark.parametrize("recorded", [[(0, 1)], [(0, 1), (2, 1)], [(0, 1), (2, 3)], [(5, 6), (5, 6)]])
+def test_senseless_recorded_stretches(recorded):
+    with pytest.raises(kc.InputError, match="recorded"):
+        kc.rate([[0.5], [2.5]], window=(0, 3), recorded=recorded)

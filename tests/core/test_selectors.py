@@ -110,7 +110,7 @@ def test_isj_is_the_fixed_point_of_the_cosine_series(x):
     span = 3 * np.ptp(x)
     k = np.pi * np.arange(1, 600)
     power = 2 * np.cos(np.outer(k, (x - x.min()) / span + 1 / 3)).mean(axis=1) ** 2
-    found = width(x, "isj")
+    found = width(x, "isj", bounds=None)
     norm = (k**14 * power * np.exp(-(k**2) * (found / span) ** 2)).sum()
     for s in range(6, 1, -1):
         odd = math.prod(range(1, 2 * s, 2)) / math.sqrt(2 * math.pi)

@@ -148,7 +148,7 @@ def test_true_narrow_peaks_are_not_taken_for_heaps():
 def test_plain_counts_have_no_point_masses(seed):
     r = R(seed)
     for x in (r.poisson(6, 2000), r.geometric(0.3, 2000), r.normal(size=2000).round(1), r.binomial(9, 0.5, 5000)):
-        curve = kc.density(x)
+        curve = kc.density(x, bandwidth="shimazaki")
         assert not curve.point_masses
         assert not said(curve, "heap")
 

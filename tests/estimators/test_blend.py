@@ -25,7 +25,9 @@ SHAPES = {**MARRON_WAND, **TUNING}
 def test_error_against_the_fixed_bandwidth(name, at_most):
     shape, errors = SHAPES[name], []
     for seed in range(5):
-        curves = [kc.density(shape.sample(1000, seed), bandwidth=method) for method in ("blend", "shimazaki")]
+        curves = [
+            kc.density(shape.sample(1000, seed), bandwidth=method, bounds=None) for method in ("blend", "shimazaki")
+        ]
         errors.append([shape.error(curve.x, curve.y) for curve in curves])
     blend, fixed = np.mean(errors, axis=0)
     assert blend < at_most * fixed
@@ -33,7 +35,7 @@ def test_error_against_the_fixed_bandwidth(name, at_most):
 
 def test_keeps_edges_and_steps_sharp_and_says_so():
     shape = TUNING["square rate"]
-    curve = kc.density(shape.sample(10_000, 0), bandwidth="blend")
+    curve = kc.density(shape.sample(10_000, 0), bandwidth="blend", bounds=None)
     at = (np.arange(0, 3.5, 0.5)[:, None] + [-0.02, 0.02]).ravel()
     assert np.allclose(curve.evaluate(at), shape.pdf(at), atol=0.06)
     assert any("hard edges at both ends and 5 abrupt steps" in note for note in curve.notes)
@@ -83,3 +85,15 @@ def test_the_fitting_script_brings_a_spoilt_constant_back():
     assert -25 < fitted["GATE_INTERCEPT"] < -7
     assert fit_blend.log_error(cases, fitted) < fit_blend.log_error(cases, spoilt) - 0.2
     assert fit_blend.constants.GATE_INTERCEPT == -14.7
+
+
+@pytest.mark.parametrize("size", [10, 15, 30])
+def test_no_peak_lies_beyond_the_data(size):
+    for seed in range(8):
+        x = np.random.default_rng(seed).uniform(-1.3, 1.3, size)
+        assert all(x.min() <= peak.position <= x.max() for peak in kc.density(x, bandwidth="blend").peaks())
+
+
+def test_two_levels_on_the_bounds():
+    curve = kc.density([0] * 242 + [1] * 258, bounds=(0, 1), bandwidth="blend")
+    assert curve.cdf(0.5) == pytest.approx(0.484, abs=0.03)

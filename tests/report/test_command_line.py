@@ -49,8 +49,9 @@ def test_the_summary_has_the_groups_and_what_was_left_out(run):
 
 def test_advice_can_be_typed_back(run):
     Path("waits.txt").write_text(column(NORMAL**2))
-    assert "--bounds 0 none" in " ".join(run("density waits.txt")[1].split())
-    assert json.loads(run("density waits.txt --bounds 0 none --json")[1])["series"][0]["x"][0] == 0
+    assert "--bounds none none" in " ".join(run("density waits.txt")[1].split())
+    assert json.loads(run("density waits.txt --json")[1])["series"][0]["x"][0] == 0
+    assert json.loads(run("density waits.txt --bounds none none --json")[1])["series"][0]["x"][0] < 0
 
 
 def test_several_files_are_groups(run):

@@ -55,13 +55,30 @@ def test_a_point_mass_is_drawn_with_its_share():
     assert mass.labels[0] in ("3% at 0", "2.9% at 0")
 
 
-def test_a_remedy_mends_the_matter():
+def test_one_click_removes_a_proven_bound_and_another_sets_it():
     text = column(np.random.default_rng(0).exponential(size=1000))
-    (remedy,) = [note["remedy"] for note in report_of(text).to_json()["notes"] if "Bound" in note["action"]]
-    assert remedy == {"bounds": [0, None]}
+    first = report_of(text)
+    assert (layers(figure(first), Line)[0].x[0], first.automatic["bounds"]) == (0, [0, None])
+    (removal,) = [note.remedy for note in first.notes if note.action == "Remove the bound"]
+    opened = report_of(text, **removal)
+    assert layers(figure(opened), Line)[0].x[0] < 0
+    (remedy,) = [note.remedy for note in opened.notes if note.action == "Bound at 0"]
     mended = report_of(text, **remedy)
     assert layers(figure(mended), Line)[0].x[0] == 0
-    assert not any("Bound" in note.action for note in mended.notes)
+    assert not any("bound" in note.action.lower() for note in mended.notes)
+
+
+def test_a_scale_is_drawn_as_shares_until_one_click_smooths_it():
+    text = long_form({"a": [1] * 30 + [2] * 10 + [5] * 60, "b": [1, 2, 2, 3]})
+    report = report_of(text, difference=True, histogram=True, band=True, peaks=True)
+    assert [drawn.key for drawn in report.figures] == ["main"]
+    assert [bar.high.max() for bar in layers(figure(report), Area)] == pytest.approx([60, 50])
+    assert list(report.sheet("levels").columns[2]) == pytest.approx([0.3, 0.1, 0.6, 0.25, 0.5, 0.25])
+    assert list(report.sheet("difference").columns[1]) == pytest.approx([0.05, -0.4, -0.25, 0.6])
+    (remedy,) = [note.remedy for note in report.notes if note.kind == "scale"]
+    for smoothed in (report_of(text, **remedy), report_of(text, bandwidth=0.4)):
+        assert len(layers(figure(smoothed), Line)) == 2
+        assert "levels" not in [table.key for table in smoothed.tables]
 
 
 def test_the_slider_zoom_and_toggles_do_not_choose_again():

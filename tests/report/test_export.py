@@ -87,7 +87,7 @@ def test_the_methods_paragraph_gives_the_figures_and_cites_what_it_used():
     for words in ("causal alpha", "25 trials", "0.02 s", "-0.5 to 1 s", "(2007)", kc.__version__):
         assert words in report.methods
     assert "(2010)" not in report.methods
-    assert "reflection" not in report.methods
+    assert "reflect" not in report.methods
     assert "29:171" in example("faithful").methods
 
 

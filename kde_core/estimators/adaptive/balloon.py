@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen
+from kde_core.estimators.estimate import band_width
 from kde_core.estimators.multiscale.cells import CellMoments
 from kde_core.estimators.multiscale.frame import REACH
 from kde_core.estimators.multiscale.ladder import drawing_points
-from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
 _BAND_WIDTH = 0.75  # Of the local width, which was itself fitted to the data. `bench coverage` checks it.
@@ -26,31 +26,31 @@ class Balloon(Frozen):
     y: Floats
     bandwidth: Floats
     cells: CellMoments
-    boundary: Boundary
+    sample: Sample
     area: float
 
     @classmethod
-    def of(cls, cells: CellMoments, nodes: Floats, widths: Floats, boundary: Boundary) -> "Balloon":
+    def of(cls, cells: CellMoments, nodes: Floats, widths: Floats, sample: Sample) -> "Balloon":
         """The estimate with these widths at these nodes, both in the cells' frame."""
         frame = cells.frame
         first, last = (np.searchsorted(cells.mean, nodes + side * REACH * widths) for side in (-1, 1))
-        x = frame.drawn(drawing_points(nodes, widths, last > first), boundary)
+        x = frame.drawn(drawing_points(nodes, widths, last > first), sample.boundary)
         at = frame.positions(x)
         bandwidth = np.interp(at, nodes, widths) * frame.unit(at)
         y = cells.sums(x, bandwidth)[0]
         area = float(np.trapezoid(y, x))
-        return cls(x, y / area, bandwidth, cells, boundary, area)
+        return cls(x, y / area, bandwidth, cells, sample, area)
 
     def evaluate(self, at: Floats) -> Floats:
         """The density at finite positions, in any order; 0 outside the bounds."""
-        inside = self.boundary.contains(at)
+        inside = self.sample.boundary.contains(at)
         density = np.zeros(at.shape)
         density[inside] = self.cells.sums(at[inside], np.interp(at[inside], self.x, self.bandwidth))[0]
         return density / self.area
 
     def debiased(self) -> tuple[Floats, Floats]:
         """The centre g of a band, and v such that its variance is about v g."""
-        return self.cells.debiased(self.x, _BAND_WIDTH * self.bandwidth)
+        return self.cells.debiased(self.x, band_width(_BAND_WIDTH * self.bandwidth, self.sample))
 
     def redraw(self, sample: Sample) -> Floats:
         """The density of other data at ``x``, with the same widths."""

@@ -42,7 +42,7 @@ def fit_adaptive(sample: Sample, pilot: float, window: str, stiffness: float | N
         if start <= chosen < part.stop:
             kept = widths[chosen - start]
 
-    estimate = Balloon.of(cells, nodes, kept, sample.boundary)
+    estimate = Balloon.of(cells, nodes, kept, sample)
     return estimate, Selection(
         "adaptive",
         cells.median(estimate.x, estimate.bandwidth),

@@ -38,8 +38,7 @@ def fit_blend(sample: Sample, pilot: float) -> tuple["Blended", Selection]:
     x = np.unique(np.concatenate([segmentation.points() for _, segmentation in kept]))
     y, inverse = np.sum([weight * segmentation.curve(x) for weight, segmentation in kept], axis=0)
     cells = segmentations[0].pieces[0][1].cells
-    widest_band = max((sample.boundary.length) * sample.size**-0.2 / 8, sample.floor)
-    estimate = Blended(x, y / np.trapezoid(y, x), 1 / inverse, kept, cells, widest_band)
+    estimate = Blended(x, y / np.trapezoid(y, x), 1 / inverse, kept, cells, sample)
     notes = _notes(segmentations[int(weights.argmax())]) + cells.frame.notes(pilot)
     return estimate, Selection("blend", cells.median(x, estimate.bandwidth), notes=notes)
 
@@ -51,8 +50,6 @@ class Blended(Frozen):
     Attributes:
         bandwidth: The width of the kernel that the local part of the estimate amounts to.
         segmentations: The accounts of jumps that were averaged, with their weights.
-        widest_band: The band's kernel is no wider than this, so that a flat estimate between two bounds
-            does not rule out changes that the data were too few to show.
     """
 
     x: Floats
@@ -60,7 +57,7 @@ class Blended(Frozen):
     bandwidth: Floats
     segmentations: list[tuple[float, Segmentation]]
     cells: CellMoments
-    widest_band: float
+    sample: Sample
 
     def evaluate(self, at: Floats) -> Floats:
         """The density at finite positions, in any order; 0 outside the bounds."""
@@ -69,7 +66,7 @@ class Blended(Frozen):
     def debiased(self) -> tuple[Floats, Floats]:
         """The centre g of a band, and v such that its variance is about v g."""
         centre, factor = np.sum(
-            [weight * segmentation.band(self.x, self.widest_band) for weight, segmentation in self.segmentations],
+            [weight * segmentation.band(self.x, self.sample) for weight, segmentation in self.segmentations],
             axis=0,
         )
         return centre, factor

@@ -243,8 +243,8 @@ def _histogram(ranks: Ranks) -> tuple[Floats, Floats]:
     before, after = (np.geomspace(start, 0.6 * span, 12) for start in nearest)
     edges = np.concatenate([inner[0] - before[::-1], inner[1:-1], inner[-1] + after])
     first, last = max(edges[0], ranks.boundary.low), min(edges[-1], ranks.boundary.high)
-    # No bin is much narrower than the rounding step, or too narrow to compute with.
-    narrowest = max(2 * ranks.floor, 1e-9 * (last - first))
+    # No bin is much narrower than the rounding step, unless that leaves too few, or too narrow to compute with.
+    narrowest = max(min(2 * ranks.floor, (last - first) / 4), 1e-9 * (last - first))
     edges = edges[np.diff(np.floor((edges - first) / narrowest), prepend=-1) > 0]
     edges = np.concatenate([[first], edges[(edges > first + nearest[0] / 2) & (edges < last - nearest[1] / 2)], [last]])
     counts = np.diff(np.searchsorted(values, edges[1:-1]), prepend=0, append=len(values))

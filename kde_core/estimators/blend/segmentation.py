@@ -13,6 +13,7 @@ from kde_core.estimators.blend.jumps import Jump
 from kde_core.estimators.blend.mixtures import average_mixtures
 from kde_core.estimators.blend.ranks import Ranks
 from kde_core.estimators.blend.shrinkage import shrink
+from kde_core.estimators.estimate import band_width
 from kde_core.estimators.multiscale.cells import GAUSS_PEAK, CellMoments
 from kde_core.estimators.multiscale.frame import Frame
 from kde_core.estimators.multiscale.ladder import build_levels
@@ -21,6 +22,7 @@ from kde_core.numerics.sample import Sample
 
 _FEWEST_FOR_MIXTURES = 10
 _BAND_WIDTH = 0.5
+_EMPTY_WIDTHS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +50,15 @@ def fit_piece(sample: Sample, pilot: float) -> Piece:
     at = frame.positions(x)
     unit = frame.unit(at)
     local = np.interp(at, shrunk.positions, shrunk.density) / unit
-    local /= np.trapezoid(local, x)
     bandwidth = np.interp(at, shrunk.positions, shrunk.widths) * unit
-
     size, data = sample.size, frame.values(cells.mean)
+    local /= np.trapezoid(local, x)
+
     own = 1.5 * GAUSS_PEAK / np.interp(data, x, bandwidth) * cells.squares / np.maximum(cells.mass, 1e-300)
     at_data = np.maximum(np.interp(data, x, local), own)
     score = size * float(cells.mass @ (np.log(at_data) - constants.FREEDOM_PRICE * own / at_data))
     if size < _FEWEST_FOR_MIXTURES:
-        return Piece(cells, x, local, bandwidth, np.array([score, score]))
+        return _piece(cells, x, local, bandwidth, np.array([score, score]))
 
     mixtures = average_mixtures(Ranks.of(sample, pilot))
     # Beyond the range that they were fitted on, the mixtures defer to the local estimate.
@@ -69,8 +71,20 @@ def fit_piece(sample: Sample, pilot: float) -> Piece:
         / 2
         / (1 + mixtures.parameters / constants.HALF_SHARE_PARAMETERS)
     )
-    y = local + share * (smooth - local)
-    return Piece(cells, x, y / np.trapezoid(y, x), bandwidth, np.array([max(score, rival), score]))
+    return _piece(cells, x, local + share * (smooth - local), bandwidth, np.array([max(score, rival), score]))
+
+
+def _piece(cells: CellMoments, x: Floats, y: Floats, bandwidth: Floats, scores: Floats) -> Piece:
+    """The estimate, never rising on its way out into a stretch without data, where side lobes would leave peaks."""
+    data = cells.frame.values(cells.mean)
+    widths = np.interp(data, x, bandwidth)
+    wide = np.concatenate(([True], np.diff(data) > _EMPTY_WIDTHS * np.maximum(widths[1:], widths[:-1]), [True]))
+    edges, y = np.concatenate(([0], x.searchsorted(data), [x.size])), y.copy()
+    for gap in np.flatnonzero(wide & (np.diff(edges) > 2)):
+        part = y[edges[gap] : edges[gap + 1]]
+        onward, back = np.minimum.accumulate(part), np.minimum.accumulate(part[::-1])[::-1]
+        part[:] = np.maximum(onward * (gap > 0), back * (gap < data.size))
+    return Piece(cells, x, y / np.trapezoid(y, x), bandwidth, scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,11 +132,11 @@ class Segmentation:
             covered[inside] += weight
         return np.array([y, _filled(x, inverse, covered)])
 
-    def band(self, x: Floats, widest: float) -> Floats:
+    def band(self, x: Floats, sample: Sample) -> Floats:
         """Rows of a band's centre and of its variance over the centre, which includes not knowing where a jump is."""
         centre, squares, factor, covered = np.zeros((4, len(x)))
         for inside, weight, share, piece, beyond in self._parts(x):
-            heights, factors = piece.cells.debiased(piece.x, np.minimum(_BAND_WIDTH * piece.bandwidth, widest))
+            heights, factors = piece.cells.debiased(piece.x, band_width(_BAND_WIDTH * piece.bandwidth, sample))
             height = share * np.interp(x[inside], piece.x, heights, *beyond)
             centre[inside] += weight * height
             squares[inside] += weight * height**2

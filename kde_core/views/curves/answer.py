@@ -7,7 +7,7 @@ from kde_core.report.model import Fact, Slider
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, cost_at, evidence
 from kde_core.views.curves.tables import share_in
-from kde_core.wording import count_of, number
+from kde_core.wording import count_of, listing, number
 
 SLIDER_REACH = 30
 
@@ -23,18 +23,24 @@ def headline(chart: Chart) -> str:
     if not chart.curves:
         width = "bin width" if chart.settings.bin_width else "optimal bin width"
         return f"{quantity.binned} of {data}: {width} {_span(chart, _bin_widths(chart))}."
-    widths = _span(chart, [series.bandwidth for series, _ in chart.curves])
+    if chart.shares:
+        return f"Shares of {data}, on a scale of {count_of(_level_count(chart), 'level')}."
+    widths = _span(chart, [series.bandwidth for series, _ in chart.curves if series.bandwidth])
     return f"{quantity.heading} of {data}: {chart.settings.method_in_force.adjective} bandwidth {widths}."
 
 
 def facts(chart: Chart) -> tuple[Fact, ...]:
     """The figures that a user would write down."""
     major, minor = [Fact(chart.quantity.total, f"{sum(series.n for series in chart.series):,.0f}")], {}
-    if chart.curves:
+    if chart.shares:
+        major.insert(0, Fact("Levels", str(_level_count(chart))))
+        minor = {"Intervals": f"{100 * chart.settings.level:g}%, Wilson's"}
+    elif chart.curves:
         method, kernel = chart.settings.method_in_force, chart.curves[0][1].fit.kernel
-        widths = [series.bandwidth for series, _ in chart.curves]
+        widths = [series.bandwidth for series, _ in chart.curves if series.bandwidth]
+        used = dict.fromkeys(METHODS[curve.selection.method].label for _, curve in chart.curves if curve.selection)
         major.insert(0, Fact("Median bandwidth" if method.vary else "Bandwidth", _span(chart, widths), "bandwidth"))
-        minor = {"Method": method.label, "Kernel": kernel.name.capitalize()}
+        minor = {"Method": listing(list(used)) or method.label, "Kernel": kernel.name.capitalize()}
         if not method.vary and len(set(widths)) == 1:
             label, native = kernel.native(widths[0])
             minor["Kernel"] += f", {label} {chart.width(native)}"
@@ -52,9 +58,11 @@ def facts(chart: Chart) -> tuple[Fact, ...]:
     return (*major, *(Fact(label, text, "minor") for label, text in minor.items()))
 
 
-def slider(chart: Chart) -> Slider:
+def slider(chart: Chart) -> Slider | None:
     """A range around the chosen bandwidth that stays put while the bandwidth moves within it."""
-    series = chart.series[0]
+    series = next((series for series, _ in chart.curves if series.bandwidth), None)
+    if series is None:
+        return None
     selection = series.chosen and series.chosen.selection
     optimal = float(selection.value) if selection else None
     anchor = series.fixed.selection if series.fixed and METHODS[chart.settings.method].vary else selection
@@ -84,6 +92,10 @@ def _of_one(chart: Chart, series: Series) -> dict[str, str]:
         label = f"Share below {high}" if low is None else f"Share above {low}" if high is None else ""
         found[label or f"Share from {low} to {high}"] = f"{number(100 * share, 3)}%"
     return found
+
+
+def _level_count(chart: Chart) -> int:
+    return len({level for _, scale in chart.scales for level in scale.x.tolist()})
 
 
 def _bin_widths(chart: Chart) -> list[float]:

@@ -9,12 +9,13 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.bandwidth.selection import Selection
 from kde_core.curves.bands import Band
-from kde_core.curves.curve import Curve
+from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
 from kde_core.curves.histogram import Histogram
 from kde_core.curves.peaks import Peak
 from kde_core.figure import Axis
-from kde_core.views.curves.data.groups import Quantity, Range
+from kde_core.observations.dataset import Dataset
+from kde_core.views.curves.data.groups import Quantity
 from kde_core.views.curves.settings import CurveSettings
 from kde_core.wording import count_of, number
 
@@ -51,6 +52,14 @@ class Series:
     truth: Callable[[Floats], Floats] | None = None
 
     @property
+    def dataset(self) -> Dataset:
+        """The data as they were prepared."""
+        if self.curve is not None:
+            return self.curve.fit.dataset
+        assert self.histogram is not None
+        return self.histogram.dataset
+
+    @property
     def trial_count(self) -> int:
         """The number of trials; 0 for a density."""
         result = self.curve or self.histogram
@@ -74,9 +83,10 @@ class Series:
 
     @property
     def bandwidth(self) -> float:
-        """The bandwidth; of one that varies, the median over the data."""
+        """The bandwidth; of one that varies, the median over the data; 0 for the shares of a scale."""
         assert self.curve is not None
-        return float(self.curve.selection.value if self.curve.selection else self.curve.bandwidth[0])
+        chosen = None if isinstance(self.curve, Scale) else self.curve.selection
+        return float(chosen.value if chosen else self.curve.bandwidth[0])
 
     @property
     def extent(self) -> tuple[float, float]:
@@ -101,7 +111,6 @@ class Chart:
     settings: CurveSettings
     log: bool = False
     unit: str = ""
-    bounds: Range = None
     by_size: bool = False
     stimulus: Sequence[float] | None = None
     difference: Difference | None = None
@@ -111,6 +120,16 @@ class Chart:
     def curves(self) -> list[tuple[Series, Curve]]:
         """The series that have a curve, each with it."""
         return [(series, series.curve) for series in self.series if series.curve is not None]
+
+    @property
+    def scales(self) -> list[tuple[Series, Scale]]:
+        """The series that are shares of levels, each with them."""
+        return [(series, series.curve) for series in self.series if isinstance(series.curve, Scale)]
+
+    @property
+    def shares(self) -> bool:
+        """Whether the heights are shares of levels throughout."""
+        return len(self.scales) == len(self.series)
 
     @property
     def trial_count(self) -> int:
@@ -157,4 +176,6 @@ class Chart:
 
     def position(self, series: Series, value: float) -> str:
         """A place on the data axis, to the digits that the series resolves."""
+        if isinstance(series.curve, Scale):
+            return number(value, 6)
         return number(value, 3, within=None if self.log or not series.curve else 10 * series.bandwidth)

@@ -13,7 +13,7 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.bandwidth.selection import Selection
-from kde_core.curves.curve import Curve
+from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference, Groups
 from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 
 
 def histograms(
-    data: GroupData, names: Iterable[str], width: float | None, cache: Cache
+    data: GroupData, names: Iterable[str], width: float | str, cache: Cache
 ) -> tuple[dict[str, Histogram], dict[str, str]]:
     """The histogram of each group, or why it has none."""
     groups = dict.fromkeys(names)
@@ -66,8 +66,11 @@ class Fitter:
             settings.band_keywords,
             (data.key, settings.kernel, settings.selector("holdout")) if settings.selectors else None,
         )
-        values = each("rug", data.key, lambda curve: _ascending(curve.values)) if rug else {}
-        bins = told("histogram", histograms(data, curves, settings.bin_width, self.cache)) if settings.histogram else {}
+        smooth = [name for name, curve in curves.items() if not isinstance(curve, Scale)]
+        values = each("rug", data.key, lambda curve: _ascending(curve.values)) if rug and smooth else {}
+        bins = told("histogram", histograms(data, smooth, settings.bins, self.cache)) if settings.histogram else {}
+        if settings.histogram and not smooth:
+            notes.append(Note("idle-option", "No histogram is drawn: the shares of the levels are one already."))
         bands = (
             each("band", (self._shown_key, band), lambda curve: curve.band(**band), "Making the band")
             if settings.band
@@ -84,7 +87,7 @@ class Fitter:
                 chosen.get(name),
                 fixed.get(name),
                 histogram=bins.get(name),
-                band=bands.get(name),
+                band=bands.get(name) if name in smooth else None,
                 peaks=peaks.get(name, ()),
                 selections=selections.get(name, {}),
                 values=values.get(name),
@@ -96,6 +99,9 @@ class Fitter:
     def difference(self, notes: list[Note]) -> Difference | None:
         """The difference of two curves, if it is asked for."""
         groups, level = self.shown(), self.settings.level
+        if self.settings.difference and len({type(curve) for curve in groups.curves.values()}) > 1:
+            notes.append(Note("idle-option", "No difference is drawn between a scale and a density."))
+            return None
         if self.settings.difference and len(groups.curves) == 2:
             return self.cache.get("difference", (self._shown_key, level), lambda: groups.difference(level), keep=1)
         if self.settings.difference:
@@ -113,7 +119,7 @@ class Fitter:
     @property
     def _method(self) -> str:
         """The selector in force. Beside a typed bandwidth, only a fixed one has meaning."""
-        return "shimazaki" if self.settings.bandwidth and METHODS[self.settings.method].vary else self.settings.method
+        return "auto" if self.settings.bandwidth and METHODS[self.settings.method].vary else self.settings.method
 
     def _smoothing(self, method: str) -> dict[str, Any]:
         shared = self.settings.shared and len(self.data.groups) > 1
@@ -143,7 +149,9 @@ class Fitter:
     def _selections(self, curve: Curve) -> dict[str, Selection | str]:
         """Each fixed method's choice, or why it has none."""
         methods = {
-            name: each for name, each in METHODS.items() if not each.vary and (curve.trials or not each.needs_trials)
+            name: each
+            for name, each in METHODS.items()
+            if name != "auto" and not each.vary and (curve.trials or not each.needs_trials)
         }
         with suppress(InputError):
             made, failures = each_group(

@@ -1,93 +1,159 @@
-"""The paragraph that says, for a paper, how a density, a rate or a histogram was made."""
+"""The paragraph that says, for a paper, how a density, a rate or a histogram was made.
 
-from kde_core.estimators.methods import method_for
+It is put together from what the results record, not from what was asked for.
+"""
+
+from collections.abc import Callable, Sequence
+
+from kde_core.curves.curve import Scale
+from kde_core.estimators.methods import Method, by_hand, method_for
+from kde_core.notes import Note, on_paper
+from kde_core.numerics.boundary import FLAT
+from kde_core.numerics.kernels import GAUSSIAN
+from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.references import HISTOGRAM_2007, SOFTWARE
-from kde_core.views.curves.chart import Chart
+from kde_core.views.curves.chart import Chart, Series
+from kde_core.views.curves.departures import departures
+from kde_core.views.curves.figures.events import raster_panel
+from kde_core.views.curves.notes import notes_of
 from kde_core.wording import count_of, listing, number
 
 MOST_LISTED = 30
 
 
-def methods_paragraph(chart: Chart, *, weighted: bool) -> str:
-    """The paragraph, then its references."""
-    sentences = [*(_smoothing(chart) if chart.curves else []), *_bins(chart), *_data(chart, weighted), *_bands(chart)]
-    paragraph = " ".join([*sentences, f"The computations used {SOFTWARE}."])
-    references = [*chart.settings.method_in_force.references] if chart.curves else []
-    if any(series.histogram for series in chart.series) and not chart.settings.bin_width:
-        references.append(HISTOGRAM_2007)
-    return "\n\n".join([paragraph, *(work.entry for work in references)])
+def methods_paragraph(chart: Chart, reading: Sequence[Note], *, weighted: bool) -> str:
+    """The paragraph, then its references. ``reading`` holds the reader's notes."""
+    sentences = [
+        *on_paper(reading),
+        *_for_groups(chart, _estimate),
+        *_data(chart, weighted),
+        *_for_groups(chart, lambda _, series: on_paper(notes_of(series))),
+        *_for_groups(chart, departures),
+        *_for_groups(chart, _bins),
+        *_for_groups(chart, _bands),
+        *_display(chart),
+        f"The computations used {SOFTWARE}.",
+    ]
+    methods = [_method(chart, series) for series, _ in chart.curves if series.bandwidth]
+    works = [work for method in methods if method for work in method.references]
+    works += [HISTOGRAM_2007 for series in chart.series if series.histogram and series.histogram.selection]
+    return "\n\n".join([" ".join(sentences), *(work.entry for work in dict.fromkeys(works))])
 
 
-def _each(chart: Chart, texts: list[str]) -> str:
+def _for_groups(chart: Chart, say: Callable[[Chart, Series], list[str]]) -> list[str]:
+    """Each sentence once, after the names of the groups of which it is true unless that is all of them."""
+    owners: dict[str, list[str]] = {}
+    for series in chart.series:
+        for sentence in say(chart, series):
+            owners.setdefault(sentence, []).append(series.name)
+    return [
+        text if len(names) == len(chart.series) else f"For {listing(names, MOST_LISTED)}, {text[0].lower()}{text[1:]}"
+        for text, names in owners.items()
+    ]
+
+
+def _each(say: Callable[[Series], str], among: Sequence[Series]) -> str:
     """A text for each series, named unless they are all the same."""
+    texts = [say(series) for series in among]
     if len(set(texts)) == 1:
         return texts[0] + (" for each group" if len(texts) > 1 else "")
-    return listing([f"{text} for {s.name}" for s, text in zip(chart.series, texts, strict=True)], MOST_LISTED)
+    return listing([f"{text} for {s.name}" for s, text in zip(among, texts, strict=True)], MOST_LISTED)
 
 
-def _smoothing(chart: Chart) -> list[str]:
-    settings, quantity, shape = chart.settings, chart.quantity, chart.curves[0][1].fit.kernel.title
-    method = method_for(settings.bandwidth or settings.selector(settings.method))
-    sizes = [count_of(s.n, quantity.item) + (f" in {s.size}" if s.trial_count else "") for s in chart.series]
-    what, how = quantity.in_a_paper, method.sentence
-    if settings.shared and chart.grouped and not method.width:
-        how += ", for each group; all were then given the geometric mean of these"
-    widths = _each(chart, [chart.width(series.bandwidth) for series in chart.series])
+def _method(chart: Chart, series: Series) -> Method | None:
+    """The method that gave a series its bandwidth; None if there was nothing to choose from."""
+    if chart.settings.bandwidth:
+        return by_hand(chart.settings.bandwidth)
+    selection = series.curve and series.curve.selection
+    return method_for(chart.settings.selector(selection.method)) if selection else None
+
+
+def _estimate(chart: Chart, series: Series) -> list[str]:
+    settings, quantity, curve = chart.settings, chart.quantity, series.curve
+    if curve is None:
+        return []
+    method = _method(chart, series)
+    if not curve.n:
+        return ["There were no events, so the rate was 0."]
+    alike = [other for other, each in chart.curves if type(each) is type(curve) and each.n]
+    sizes = _each(lambda s: count_of(s.n, quantity.item) + f" in {s.size}" * bool(s.trial_count), alike)
+    if isinstance(curve, Scale) or method is None:
+        level = f"{100 * settings.level:g}%"
+        return [f"The data ({sizes}) lay on a scale, so each level's share is given, with a {level} Wilson interval."]
+    kernel, how = curve.fit.kernel, method.sentence
+    estimator = method.estimator or f"{'an' if kernel.title[0] in 'AEae' else 'a'} {kernel.title} kernel"
+    if method.cost is None and kernel is not GAUSSIAN:
+        how += ", rescaled to equal smoothing under this kernel"
+    if settings.shared and len(alike) > 1 and not method.width:
+        how += ", for each group; all were then given the geometric mean of those that were not flat"
+    alike = [other for other in alike if getattr(_method(chart, other), "name", "") == method.name]
+    widths = _each(lambda s: "unlimited, which gives a flat line" if _is_flat(s) else chart.width(s.bandwidth), alike)
     sentences = [
-        f"The {what} was estimated with {'an' if shape[0] == 'E' else 'a'} {shape} kernel from {_each(chart, sizes)}.",
+        f"The {quantity.in_a_paper} was estimated with {estimator} from {sizes}.",
         f"The bandwidth (the kernel's standard deviation) {how}; {'its median' if method.vary else 'it'} was {widths}.",
     ]
-    if method.name == "shimazaki" and any(curve.selection and curve.selection.rivals for _, curve in chart.curves):
-        sentences.append("Of several minima, the widest within one standard error of the lowest was taken.")
-    stiffnesses = [curve.selection and curve.selection.stiffness for _, curve in chart.curves]
-    if all(stiffnesses):
-        values = _each(chart, [number(stiffness or 0, 3) for stiffness in stiffnesses])
-        origin = "set by hand" if settings.stiffness else "chosen by the same cost"
+    if curve.selection and curve.selection.stiffness:
+        values = _each(lambda s: number((s.curve and s.curve.selection and s.curve.selection.stiffness) or 0, 3), alike)
+        chosen = "chosen by the paper's cost plus a term for the optimism of widths fitted to the same data"
+        origin = "set by hand" if settings.stiffness else chosen
         sentences.append(f"The local window was a {settings.adaptive_window}; the stiffness, {origin}, was {values}.")
     return sentences
 
 
-def _bins(chart: Chart) -> list[str]:
-    widths = [chart.width(series.histogram.width) if series.histogram else "undefined" for series in chart.series]
-    if not any(series.histogram for series in chart.series):
+def _is_flat(series: Series) -> bool:
+    chosen = series.curve is not None and series.curve.selection is not None and not series.varying
+    return chosen and series.bandwidth >= FLAT * series.dataset.boundary.on_axis.length
+
+
+def _bins(chart: Chart, series: Series) -> list[str]:
+    if series.histogram is None or not series.n:
         return []
-    chosen = f"chosen by minimising an estimate of the mean integrated squared error ({HISTOGRAM_2007.cited})"
-    how = "set by hand" if chart.settings.bin_width else chosen
-    return [f"The histogram's bin width, {how}, was {_each(chart, widths)}."]
+    binned = [other for other in chart.series if other.histogram and other.n]
+    widths = _each(lambda s: chart.width(s.histogram.width if s.histogram else 0), binned)
+    if (selection := series.histogram.selection) is None:
+        return [f"The histogram's bin width, set by hand, was {widths}."]
+    pairs = ", from pairs of events of different trials only" if selection.method == "trials" else ""
+    return [
+        f"The histogram's bin width was chosen by minimising an estimate of the mean integrated squared error "
+        f"({HISTOGRAM_2007.cited}), averaged over bin origins{pairs}, and then fitted to any rounding step or window.",
+        f"The bin width was {widths}.",
+    ]
 
 
 def _data(chart: Chart, weighted: bool) -> list[str]:
     sentences = []
-    reflected = bool(chart.curves) and not chart.curves[0][1].fit.kernel.causal
-    if chart.trial_count:
-        start, stop = (number(end, 12) for end in chart.series[0].extent)
-        edges = ", and the estimate was corrected at its edges by reflection" if reflected else ""
-        sentences.append(f"The observation window ran from {start} to {stop} {chart.unit}{edges}.")
-    elif chart.bounds:
-        ends = listing([number(end, 12) for end in chart.bounds if end is not None])
-        sentences.append(f"The estimate was bounded at {ends}{' by reflection' if reflected else ''}.")
-    if chart.log:
+    if chart.log and not chart.shares:
         sentences.append("The estimate was made on the base-10 logarithm of the values and is a density per decade.")
     if weighted:
-        sentences.append("The values were weighted.")
+        sentences.append(
+            "The values were weighted, and their number was taken as (sum of weights)^2 / sum of squared weights."
+        )
     if chart.by_size:
-        sentences.append("Each curve's area is its group's share of the observations.")
-    prepared = [curve.fit.dataset.observations for _, curve in chart.curves if curve.selection]
-    if any(data and (data.ties.step or data.ties.heap_step) for data in prepared):
-        sentences.append("In choosing the bandwidth, rounded values were treated as spread over their rounding step.")
-    if any(curve.point_masses for _, curve in chart.curves):
-        sentences.append("Values far more frequent than their neighbours were set apart as point masses.")
+        sentences.append("Each group's estimate is scaled by its share of the observations.")
+    if chart.failures:
+        sentences.append(f"No estimate could be made for {listing(list(chart.failures), MOST_LISTED)}.")
     return sentences
 
 
-def _bands(chart: Chart) -> list[str]:
-    settings, sentences = chart.settings, []
-    if settings.band:
-        how = "centred on a bias-corrected estimate"
-        if settings.band_method == "bootstrap":
-            how = f"from the percentiles of {settings.resamples:,} bootstrap resamples (seed {settings.seed})"
-        sentences.append(f"Bands are pointwise {100 * settings.level:g}% confidence intervals, {how}.")
+def _bands(chart: Chart, series: Series) -> list[str]:
+    settings, data = chart.settings, series.dataset.observations
+    if series.band is None:
+        return []
+    across = data is not None and data.trials is not None and data.trials.count >= LEAST_TRIALS
+    if settings.band_method == "bootstrap":
+        drawn = "whole trials" if across else "a Poisson number of events" if series.trial_count else "the values"
+        how = f"from the percentiles of {settings.resamples:,} bootstrap resamples of {drawn} (seed {settings.seed})"
+    else:
+        noise = ", with the variance taken across trials" if across else ", assuming Poisson events"
+        how = "around a bias-corrected kernel estimate and widened to hold the curve" + noise * bool(series.trial_count)
+    return [f"Bands are pointwise {100 * settings.level:g}% confidence intervals, {how}."]
+
+
+def _display(chart: Chart) -> list[str]:
+    sentences = [raster[1]] if (raster := raster_panel(chart)) and raster[1] else []
     if chart.difference is not None:
         first, second = chart.difference.names
-        sentences.append(f"The difference is {first} minus {second}, with a pointwise {100 * settings.level:g}% band.")
+        limits = "Newcombe intervals" if chart.shares else "pointwise limits"
+        level = f"{100 * chart.settings.level:g}%"
+        sentences.append(f"The difference is {first} minus {second}, with {level} {limits} for independent groups.")
     return sentences

@@ -4,7 +4,7 @@ import numpy as np
 
 from kde_core.notes import Note
 from kde_core.views.curves.chart import Chart, Series
-from kde_core.views.curves.data.groups import SCALED
+from kde_core.views.curves.data.groups import SCALED, Range
 from kde_core.wording import listing
 
 QUARTILE_RATIO = 8
@@ -24,17 +24,19 @@ def chart_notes(chart: Chart) -> list[Note]:
             owners.setdefault(note, []).append(series.name)
     # A width or a bound that suits some groups would be forced on all of them, so such a remedy is dropped.
     return [
-        note if not chart.grouped or len(names) == len(chart.series) > 1 else note.offering().about(listing(names))
+        note
+        if not chart.grouped or len(names) == len(chart.series) > 1
+        else (note.offering() if note.kind in ("rival", "bound") else note).about(listing(names))
         for note, names in owners.items()
     ]
 
 
-def log_advice(chart: Chart) -> list[Note]:
-    """Offer a log axis to densities that need one."""
+def log_advice(chart: Chart, given: Range) -> list[Note]:
+    """Offer a log axis to densities that need one. Of the ``given`` bounds, it keeps the positive ones."""
     if chart.log or not _spans_decades(chart):
         return []
     text = "The values are positive and differ by orders of magnitude; a log axis would show them better."
-    bounds = [end if end and end > 0 else None for end in chart.bounds or (None, None)]
+    bounds = given and [end if end and end > 0 else None for end in given]
     return [
         Note("log-axis", text, action="Use a log axis", remedy={"log": True, "bounds": bounds, **dict.fromkeys(SCALED)})
     ]

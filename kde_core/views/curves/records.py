@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from kde_core.bandwidth.selection import Selection
-from kde_core.curves.curve import Curve
+from kde_core.curves.curve import Curve, Scale
 from kde_core.notes import Note
 from kde_core.views.curves import tables
 from kde_core.views.curves.chart import Chart, Series
@@ -54,8 +54,10 @@ def _curve(chart: Chart, series: Series, curve: Curve) -> dict[str, Any]:
         **{name: columns[name] for name in ("x", "y", "cumulative") if name in columns},
         "cost": _cost(evidence(series)),
         "peaks": _rows(tables.peak_columns(chart, series, curve)),
-        "point_masses": [{"value": mass.value, "share": mass.share} for mass in curve.point_masses],
+        "point_masses": [vars(mass) for mass in curve.point_masses],
     }
+    if isinstance(curve, Scale):
+        record |= {"method": "shares", "levels": [vars(share) for share in curve.levels(chart.settings.level)]}
     if series.varying:
         record["local_bandwidth"] = curve.bandwidth
     if (selection := curve.selection) and selection.stiffness is not None:

@@ -42,8 +42,10 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
         chart = replace(
             chart, by_size=True, y_label=axis_title("Density \N{MULTIPLICATION SIGN} share of n", data.y_unit)
         )
-    chart = replace(chart, series=series, log=settings.log, bounds=settings.bounds)
-    return _report(data, chart, [*notes, *chart_notes(chart), *log_advice(chart)])
+    chart = replace(chart, series=series, log=settings.log)
+    if chart.shares:
+        chart = replace(chart, y_label="Share of all groups (%)" if chart.by_size else "Share (%)")
+    return _report(data, chart, [*notes, *chart_notes(chart), *log_advice(chart, settings.bounds)])
 
 
 def rate_report(table: Table, settings: RateSettings, cache: Cache) -> Report:
@@ -64,15 +66,13 @@ def histogram_report(table: Table, settings: HistogramSettings, cache: Cache) ->
         raise InputError(f"{of_values[0]} belongs to a histogram of values and {of_trials[0]} to a PSTH; give one.")
     timed = bool(of_trials) or (table.view == "rate" and not of_values)
     data = trial_data(table, settings, cache) if timed else sample_data(table, settings, settings.axis_keywords, cache)
-    made, failures = histograms(data, data.groups, settings.bin_width, cache)
+    made, failures = histograms(data, data.groups, settings.bin_width or "auto", cache)
     series = [
         Series(name, color, data.scale, histogram=made[name], trials=data.groups[name] if timed else None)
         for color, name in enumerate(data.groups)
         if name in made
     ]
-    chart = replace(
-        _chart(data, series, CurveSettings(settings.values), failures), log=settings.log, bounds=settings.bounds
-    )
+    chart = replace(_chart(data, series, CurveSettings(settings.values), failures), log=settings.log)
     return _report(data, chart, [*failure_notes(failures), *chart_notes(chart)])
 
 
@@ -94,18 +94,26 @@ def _chart(data: GroupData, series: list[Series], settings: CurveSettings, failu
 
 
 def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
-    shown = {"x_label": chart.x_label, "y_label": chart.y_label, "series": len(data.groups)}
+    shown: dict[str, object] = {
+        "x_label": chart.x_label,
+        "y_label": chart.y_label,
+        "series": len(data.groups),
+        "shares": chart.shares,
+    }
+    if "bounds" in data.keywords:
+        limits = {series.dataset.boundary.pair for series in chart.series}
+        shown["bounds"] = list(limits.pop()) if len(limits) == 1 else None
     return Report(
         headline=answer.headline(chart),
         facts=answer.facts(chart),
-        slider=answer.slider(chart) if chart.curves else None,
+        slider=answer.slider(chart),
         notes=(*data.notes, *notes),
         figures=tuple(figure for make in FIGURES if (figure := make(chart))),
         tables=tables.shown_tables(chart),
         sheets=tables.downloads(chart),
         automatic={**data.automatic, **shown, "arrange": "stack" if chart.stacked else "overlay"},
         choices=data.choices,
-        methods=methods_paragraph(chart, weighted="weights" in data.companions),
+        methods=methods_paragraph(chart, data.notes, weighted="weights" in data.companions),
         code=partial(script, data, chart),
         results=partial(records, chart, data.notes),
     )

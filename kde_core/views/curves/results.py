@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.curves.curve import Curve
+from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Groups
 from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
@@ -31,7 +31,8 @@ def chart_of(results: Sequence[Any], *, band: bool = False, stack: bool | None =
     settings = CurveSettings({"arrange": {True: "stack", False: "overlay", None: None}[stack]})
     if rate:
         return Chart(series, RATE, "Time", "Rate (events per unit of time)", settings)
-    return Chart(series, DENSITY, "Value", "Density (per decade)" if log else "Density", settings, log)
+    chart = Chart(series, DENSITY, "Value", "Density (per decade)" if log else "Density", settings, log)
+    return replace(chart, y_label="Share (%)") if chart.shares else chart
 
 
 def _named(results: Sequence[Any]) -> Iterator[tuple[str, Any]]:
@@ -49,5 +50,7 @@ def _named(results: Sequence[Any]) -> Iterator[tuple[str, Any]]:
 def _series(name: str, color: int, result: Curve | Histogram, band: bool) -> Series:
     if isinstance(result, Histogram):
         return Series(name, color, histogram=result)
+    if isinstance(result, Scale):
+        return Series(name, color, curve=result, chosen=result)
     values = np.sort(result.values)
     return Series(name, color, curve=result, chosen=result, band=result.band() if band else None, values=values)

@@ -12,7 +12,7 @@ from kde_core.views.curves.data.groups import GroupData
 def script(picked: GroupData, chart: Chart) -> str:
     """Code that leaves ``curves`` and ``heights`` by group, and likewise whatever else was asked for."""
     data = f"data.{picked.quantity.member}"
-    keywords = {name: value or None for name, value in picked.keywords.items()}
+    keywords = {name: Code("None") if value is None else value or None for name, value in picked.keywords.items()}
     lines = [f"data = {call(f'table.{picked.quantity.source}', **picked.reading)}", ""]
     if chart.curves:
         companions = {name: Code(f"data.{name}") for name in picked.companions}
@@ -21,7 +21,7 @@ def script(picked: GroupData, chart: Chart) -> str:
     if names := [series.name for series in chart.series if series.histogram is not None]:
         companions = {name: Code(f"data.{name}[name]") for name in picked.companions}
         function = f"kc.{picked.quantity.histogram.__name__}"
-        fit = call(function, f"{data}[name]", width=chart.settings.bin_width, **keywords, **companions)
+        fit = call(function, f"{data}[name]", width=chart.settings.bins, **keywords, **companions)
         lines.append(
             f"histograms = {{name: {fit} for name in {data if len(names) == len(picked.groups) else ascii(names)}}}"
         )
@@ -54,6 +54,8 @@ def _heights(picked: GroupData, chart: Chart) -> list[str]:
 
 def _extras(chart: Chart) -> list[str]:
     settings, lines = chart.settings, []
+    if chart.scales:
+        lines.append(_per_curve("levels", f"curve.levels({settings.level!r})", " if isinstance(curve, kc.Scale)"))
     if settings.band:
         lines.append(_per_curve("bands", call("curve.band", **settings.band_keywords)))
     if chart.difference is not None:

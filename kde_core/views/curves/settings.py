@@ -25,7 +25,7 @@ def _refusal(settings: Settings) -> str | None:
     if not isinstance(settings, SmoothingSettings):
         return None
     method = by_hand(1) if settings.bandwidth else METHODS[settings.method]
-    bounded = not isinstance(settings, AxisSettings) or bool(settings.bounds)
+    bounded = not isinstance(settings, AxisSettings) or settings.bounds not in (None, [None, None])
     return method.conflict(KERNELS[settings.kernel], rate=isinstance(settings, TrialSettings), bounded=bounded)
 
 
@@ -60,7 +60,7 @@ class SmoothingSettings(ViewSettings):
         "Method",
         "How the bandwidth is chosen.",
         "choice",
-        "shimazaki",
+        "auto",
         "common",
         choices=_methods(rate=True),
         conflict=_refusal,
@@ -125,10 +125,10 @@ class AxisSettings(ViewSettings):
 
     bounds: Range = option(
         "Bounds",
-        "Limits that no value can pass, such as 0 for durations. Either may be left open.",
+        "Limits that no value can pass, such as 0 for durations. Left blank, they are 0, 1 or 100 where the data "
+        'prove it; "none" leaves a side open.',
         "range",
         section="common",
-        blank="none",
         conflict=_refusal,
     )
     log: bool = _flag("Log axis", "Estimate on a logarithmic axis.", clears=SCALED)
@@ -136,7 +136,8 @@ class AxisSettings(ViewSettings):
     @property
     def axis_keywords(self) -> dict[str, Any]:
         """The same as keywords of the library."""
-        return {"bounds": self.bounds and tuple(self.bounds), "log": self.log}
+        spelled = None if self.bounds == [None, None] else tuple(self.bounds or ())
+        return {"bounds": spelled if self.bounds else "auto", "log": self.log}
 
 
 class AreaSettings(ViewSettings):
@@ -156,9 +157,10 @@ class AreaSettings(ViewSettings):
 
 
 class CurveSettings(SmoothingSettings):
-    """What is shown with a density or a rate. The form learns the number of ``series`` from the report."""
+    """What is shown with a density or a rate. The form learns ``series`` and ``shares`` from the report."""
 
     series = 0
+    shares = False
     arrange: str | None = option(
         "Arrangement",
         "Draw groups on one panel, or each on its own.",
@@ -184,12 +186,12 @@ class CurveSettings(SmoothingSettings):
     )
     level: float = option(
         "Confidence level",
-        "The level of bands, such as 0.95.",
+        "The level of bands and intervals, such as 0.95.",
         "number",
         0.95,
         low=0.5,
         high=0.9999,
-        shown=_when(lambda settings: settings.band or settings.difference),
+        shown=_when(lambda settings: settings.band or settings.difference or settings.shares),
     )
     band_method: str = option(
         "Band method",
@@ -230,6 +232,11 @@ class CurveSettings(SmoothingSettings):
         if method == "adaptive":
             return Adaptive(self.adaptive_window, self.stiffness)
         return Holdout(self.holdout_fraction, self.holdout_widths, self.seed) if method == "holdout" else method
+
+    @property
+    def bins(self) -> float | str:
+        """A histogram's ``width`` for the library. Its cost is compared with the curve's, so both count alike."""
+        return self.bin_width or ("auto" if self.method in ("auto", "trials") else "shimazaki")
 
     @property
     def band_keywords(self) -> dict[str, Any]:

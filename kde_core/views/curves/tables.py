@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.curves.curve import Curve
+from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
 from kde_core.estimators.methods import METHODS
 from kde_core.report.model import Download
@@ -28,6 +28,14 @@ def curve_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     if chart.settings.cumulative and curve.n:
         columns["cumulative"] = np.asarray(curve.cdf(curve.x))
     return columns
+
+
+def level_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
+    """The levels of a scale, with their shares and the limits of those."""
+    levels = curve.levels(chart.settings.level) if isinstance(curve, Scale) else ()
+    percent = f"{100 * chart.settings.level:g}%"
+    headings = {"value": "x", "share": "share", "low": f"{percent} low", "high": f"{percent} high"}
+    return {heading: [getattr(level, name) for level in levels] for name, heading in headings.items()}
 
 
 def peak_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
@@ -72,6 +80,7 @@ def shown_tables(chart: Chart) -> tuple[Sheet, ...]:
     """The small tables that stand under the figures."""
     settings, tables = chart.settings, [_groups(chart)] if chart.grouped else []
     offered = (
+        ("levels", chart.scales, level_columns),
         ("peaks", settings.peaks, peak_columns),
         ("quantiles", settings.quantiles, quantile_columns),
         ("selectors", settings.selectors, selector_columns),
@@ -90,7 +99,8 @@ def downloads(chart: Chart) -> dict[str, Download]:
     """The large tables, the data sheet first."""
     makers: dict[str, tuple[str, Callable[[str, str], Sheet]]] = {}
     if chart.curves:
-        makers["curve"] = chart.quantity.heading, partial(_per_curve, chart, make=curve_columns)
+        title, make = ("Shares", level_columns) if chart.shares else (chart.quantity.heading, curve_columns)
+        makers["curve"] = title, partial(_per_curve, chart, make=make)
     if any(series.histogram for series in chart.series):
         makers["histogram"] = "Histogram", partial(_histograms, chart)
     if any(evidence(series) or bin_evidence(series) for series in chart.series):
@@ -151,8 +161,9 @@ def _groups(chart: Chart) -> Sheet:
         row: Columns = {"trials": series.trial_count} if series.trial_count else {}
         row[chart.quantity.total.lower()] = series.n
         if (curve := series.curve) is not None:
-            row[f"median bandwidth{unit}" if series.varying else f"bandwidth{unit}"] = series.bandwidth
-            if not series.varying:
+            if series.bandwidth:
+                row[f"median bandwidth{unit}" if series.varying else f"bandwidth{unit}"] = series.bandwidth
+            if series.bandwidth and not series.varying:
                 label, native = curve.fit.kernel.native(series.bandwidth)
                 row[label] = float(native)
             if curve.selection and curve.selection.stiffness is not None:

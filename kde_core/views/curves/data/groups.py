@@ -77,10 +77,10 @@ class GroupData:
         """The estimates for all groups."""
         return self.quantity.curves(self.groups, **self.keywords, **self.companions, **smoothing)
 
-    def histogram(self, name: str, width: float | None) -> Histogram:
-        """The histogram of one group, at the optimal width unless one is given."""
+    def histogram(self, name: str, width: float | str) -> Histogram:
+        """The histogram of one group."""
         own = {keyword: groups[name] for keyword, groups in self.companions.items()}
-        return self.quantity.histogram(self.groups[name], **self.keywords, **own, width=width or "shimazaki")
+        return self.quantity.histogram(self.groups[name], **self.keywords, **own, width=width)
 
 
 def sentence_case(label: str) -> str:

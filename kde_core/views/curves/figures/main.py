@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from kde_core.curves.curve import Curve
+from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
 from kde_core.figure import INK, MUTED, Figure, Layer, Line, Panel, Points, Rule, Segments
 from kde_core.figure.layers import COLUMNS, bars, curve_band, curve_line, fitted_axis, position, rug, spaced, visible
 from kde_core.figure.model import Side
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimulus_marks
+from kde_core.views.curves.figures.levels import difference_layers, level_axis, level_layers
 from kde_core.wording import listing, number
 
 MOST_MARKED_PEAKS = 8
@@ -44,9 +45,17 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
     if chart.difference is not None:
         rows.append((_difference(chart, chart.difference), 0.5))
     heights = tuple(height for _, height in rows)
-    panels = tuple(replace(panel, row=row) for row, (panel, _) in enumerate(rows))
+    panels = tuple(replace(panel, x=level_axis(chart), row=row) for row, (panel, _) in enumerate(rows))
     aspect = round(0.2 + 0.33 * sum(heights), 3)
-    return Figure("main", chart.quantity.heading, summary, panels, rows=heights, aspect=aspect, main=main)
+    return Figure(
+        "main",
+        "Shares" if chart.shares else chart.quantity.heading,
+        summary,
+        panels,
+        rows=heights,
+        aspect=aspect,
+        main=main,
+    )
 
 
 def _overlay(chart: Chart) -> Panel:
@@ -67,8 +76,10 @@ def _with_rug_inside(panel: Panel, strip: Panel) -> Panel:
 def _stack(chart: Chart) -> list[Panel]:
     """Panels with the rug under the zero line. Rates and areas by n are to be compared, so they share a scale."""
     drawn = [_layers(chart, series, "") for series in chart.series]
-    tops = [fitted_axis("", layers, headroom=0.45 if chart.settings.peaks else 0.2).high for layers in drawn]
-    if chart.trial_count or chart.by_size:
+    tops = [
+        fitted_axis("", layers, headroom=0.45 if chart.settings.peaks or chart.scales else 0.2).high for layers in drawn
+    ]
+    if chart.trial_count or chart.by_size or chart.shares:
         tops = [max(tops)] * len(tops)
     panels = []
     for index, (series, layers, top) in enumerate(zip(chart.series, drawn, tops, strict=True)):
@@ -98,6 +109,8 @@ def _columns(chart: Chart) -> int:
 def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
     """One series, from back to front. Alone, its parts are named in the legend; among others, its group is."""
     axis, columns, scale, curve, alone = chart.axis, _columns(chart), series.scale, series.curve, not chart.grouped
+    if isinstance(curve, Scale):
+        return level_layers(chart, series, curve, name)
     layers: list[Layer] = []
     if series.histogram is not None:
         title = name if curve is None else chart.quantity.binned if alone else ""
@@ -132,7 +145,7 @@ def _point_masses(chart: Chart, series: Series, curve: Curve, height: float) -> 
     if not masses:
         return []
     x, top = np.array([mass.value for mass in masses]), np.full(len(masses), height or 1.0)
-    labels = tuple(f"{number(100 * mass.share, 2)}% at {number(mass.value, 6)}" for mass in masses)
+    labels = tuple(f"{number(100 * mass.observed, 2)}% at {number(mass.value, 6)}" for mass in masses)
     return [
         Segments(x, 0 * top, top, width=1.5, color=series.color),
         Points(x, top, marker="diamond", labels=labels, name="Point mass", color=series.color),
@@ -155,11 +168,18 @@ def _peaks(chart: Chart, series: Series) -> list[Layer]:
 
 def _difference(chart: Chart, difference: Difference) -> Panel:
     scale = chart.series[0].scale
-    layers = [
-        curve_band(difference.x, difference.low * scale, difference.high * scale, chart.axis, color=MUTED),
-        curve_line(difference.x, difference.y * scale, chart.axis, color=INK, width=1.5),
-    ]
-    title = " \N{MINUS SIGN} ".join(difference.names) + f", {100 * difference.level:g}% pointwise band"
+    layers = (
+        difference_layers(difference)
+        if chart.shares
+        else [
+            curve_band(difference.x, difference.low * scale, difference.high * scale, chart.axis, color=MUTED),
+            curve_line(difference.x, difference.y * scale, chart.axis, color=INK, width=1.5),
+        ]
+    )
+    title = (
+        " \N{MINUS SIGN} ".join(difference.names)
+        + f", {100 * difference.level:g}% {'intervals' if chart.shares else 'pointwise band'}"
+    )
     rules = (Rule("y", 0, color=MUTED, dash="dotted"), *stimulus_marks(chart))
     return Panel(chart.axis, fitted_axis("Difference", layers, headroom=0.2), (*rules, *layers), title=title)
 
@@ -168,7 +188,12 @@ def _summary(chart: Chart) -> str:
     axis, tops = chart.axis, []
     for series, curve in chart.curves:
         part = visible(curve.x, axis)
-        if (heights := curve.y[part]).any():
+        if isinstance(curve, Scale):
+            mode = max(curve.point_masses, key=lambda mass: mass.share)
+            tops.append(
+                f"{mode.share:.0%} at {chart.position(series, mode.value)}" + f" for {series.name}" * chart.grouped
+            )
+        elif (heights := curve.y[part]).any():
             place = chart.position(series, float(curve.x[part][heights.argmax()]))
             where = f"{place} for {series.name}" if chart.grouped else place
             tops.append(f"{number(float(heights.max()) * series.scale, 3)} at {where}")

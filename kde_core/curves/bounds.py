@@ -1,0 +1,95 @@
+"""Bounds that the data prove: 0 below, and 1 or 100 above.
+
+If no value passes such a limit while the open curve puts a share m beyond it, that had the chance (1 - m)^N.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from kde_core.bandwidth.shimazaki import shimazaki
+from kde_core.checks import Bounds
+from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.numerics.boundary import OPEN, Boundary
+from kde_core.numerics.kernels import CUT, GAUSSIAN
+from kde_core.observations.dataset import Dataset, sample_dataset
+from kde_core.observations.prepare import Observations
+
+_CHANCE = 0.01
+_TOPS = (1.0, 100.0)
+_NARROW, _WIDE = 10, 2.5  # A third of the usual width, in cells; and the most that it can be, in normal-rule widths.
+
+
+def bounded_dataset(x: Any, bounds: Any, weights: Any, counts: Any, log: bool, *, reflects: bool = True) -> Dataset:
+    """The values of one variable within the given bounds or, for "auto", those that they prove."""
+    inferred = is_automatic(bounds)
+    prepare = partial(sample_dataset, x, weights=weights, counts=counts, log=log)
+    dataset = prepare(None if inferred else bounds)
+    return within(dataset, proven_bounds(dataset), prepare) if inferred and reflects else dataset
+
+
+def is_automatic(bounds: Any) -> bool:
+    """Whether a ``bounds`` argument leaves them to the data."""
+    if isinstance(bounds, str) and bounds != "auto":
+        raise InputError(f'Give the bounds as a pair of numbers (low, high), "auto" or None, not {bounds!r}.')
+    return isinstance(bounds, str)
+
+
+def proven_bounds(dataset: Dataset) -> Boundary:
+    """The limits past which the open curve of these data, at the paper's bandwidth, would spill too much."""
+    data = dataset.observations
+    assert data is not None
+    if data.drawn.coarse.values.size < 2 or data.values.min() < 0:
+        return OPEN
+    most = float(data.values.max())
+    top = next((top for top in _TOPS if most <= top), math.inf)
+    low = 0.0 if not data.boundary.log and _spills(data, 0.0) else -math.inf
+    return Boundary(low, top if top < math.inf and _spills(data, top) else math.inf)
+
+
+def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Dataset]) -> Dataset:
+    """An open dataset within those of the limits that none of its values passes."""
+    data = dataset.observations
+    assert data is not None
+    low = limits.low if limits.low > -math.inf and data.values.min() >= limits.low else -math.inf
+    high = limits.high if limits.high < math.inf and data.values.max() <= limits.high else math.inf
+    boundary = Boundary(low, high, dataset.boundary.log)
+    if not boundary.ends:
+        return dataset
+    moved = data.within(boundary)
+    bounded = replace(dataset, observations=moved, boundary=boundary) if moved else prepare(boundary.pair)
+    where = " or ".join(f"{side} {end:g}" for side, end in (("below", low), ("above", high)) if math.isfinite(end))
+    note = Note(
+        "proven-bound",
+        f"No value lies {where}, though an open curve would reach there, so the estimate is bounded.",
+        action="Remove the bound" + "s" * (len(boundary.ends) - 1),
+        remedy={"bounds": [None, None]},
+        paper=f"Bounds were inferred from the data: no value lay {where}, which under an unbounded estimate had a "
+        f"probability below {_CHANCE:g} in at least one sample.",
+    )
+    return replace(bounded, bound_notes=(note,))
+
+
+def _spills(data: Observations, limit: float) -> bool:
+    """The spill only grows with the width, so the paper's width is needed only in a close case."""
+    sample = data.drawn.coarse
+    distances = np.abs(sample.values - data.boundary.to_axis(np.array(limit)))
+    size = data.selecting.coarse.size
+
+    def proves(width: float) -> bool:
+        near = distances < CUT * width
+        share = sample.weights[near] @ GAUSSIAN.shape.integral(-distances[near] / width) / sample.total
+        return bool(size * math.log1p(-share) < math.log(_CHANCE))
+
+    mean = float(sample.weights @ distances) / sample.total
+    deviation = math.sqrt(sample.weights @ (distances - mean) ** 2 / sample.total)
+    if not proves(max(_WIDE * deviation * size**-0.2, sample.floor)):
+        return False
+    return proves(max(_NARROW * data.selecting.cell, sample.floor) or deviation) or proves(
+        shimazaki(data, GAUSSIAN).value
+    )

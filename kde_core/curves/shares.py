@@ -1,0 +1,88 @@
+"""What can be said about the levels of a scale."""
+
+from dataclasses import astuple, dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.curves.peaks import Peak, find_peaks
+from kde_core.notes import Note
+from kde_core.numerics.grids import sum_by
+from kde_core.numerics.sample import Sample
+
+SCALE = Note(
+    "scale",
+    "The values take only a few levels, as ratings or doses do, so each level's share is shown in place of a density.",
+    action="Smooth them",
+    remedy={"method": "shimazaki"},
+)
+
+
+@dataclass(frozen=True)
+class Share:
+    """A level of a scale, its share of the data, and the limits of Wilson's score interval for that."""
+
+    value: float
+    share: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class NoDensity:
+    """The estimate of a scale, whose point masses leave nothing to smooth."""
+
+    x: Floats
+
+    @property
+    def y(self) -> Floats:
+        """0 at each level."""
+        return np.zeros(self.x.size)
+
+    bandwidth = y
+
+    def evaluate(self, at: Floats) -> Floats:
+        """0 at each position."""
+        return np.zeros(at.shape)
+
+    def debiased(self) -> tuple[Floats, Floats]:
+        """A band of no height."""
+        return self.y, self.y
+
+
+def shares_of(levels: Sample, confidence: float, at: Floats | None = None) -> tuple[Share, ...]:
+    """The share of each level; or of each value in ``at``, which holds them all.
+
+    >>> yes_or_no = Sample(np.array([0.0, 1]), np.array([90.0, 10]), np.array([90.0, 10]))
+    >>> [round(limit, 3) for limit in astuple(shares_of(yes_or_no, 0.95)[1])]
+    [1.0, 0.1, 0.055, 0.174]
+    """
+    values = levels.values if at is None else at
+    places = values.searchsorted(levels.values)
+    shares = sum_by(places, levels.weights, values.size) / levels.total
+    squares = sum_by(places, levels.squares, values.size) / levels.total**2
+    # The variance over that of one observation: 1 / N, unless weights make some levels noisier than others.
+    variance = (1 - shares) ** 2 * squares + shares**2 * (squares.sum() - squares)
+    binomial = shares * (1 - shares)
+    inverse_size = np.divide(variance, binomial, out=np.full(values.size, 1 / levels.size), where=binomial > 1e-12)
+    pull = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 * inverse_size
+    middle, half = (shares + pull / 2) / (1 + pull), np.sqrt(pull * (binomial + pull / 4)) / (1 + pull)
+    low, high = np.clip(middle - half, 0, shares), np.clip(middle + half, shares, 1)
+    return tuple(Share(*row) for row in np.column_stack((values + 0.0, shares, low, high)).tolist())
+
+
+def share_differences(first: Sample, second: Sample, confidence: float) -> Floats:
+    """Rows of the levels, the first scale's shares less the second's, and the limits of Newcombe's interval."""
+    x = np.union1d(first.values, second.values)
+    ours, theirs = (np.array([astuple(each) for each in shares_of(one, confidence, x)]).T for one in (first, second))
+    below, above = (np.hypot(ours[side] - ours[1], theirs[5 - side] - theirs[1]) for side in (2, 3))
+    return np.array([x, ours[1] - theirs[1], ours[1] - theirs[1] - below, ours[1] - theirs[1] + above])
+
+
+def modes(levels: Sample, least: float) -> tuple[Peak, ...]:
+    """The levels whose share rises above the valleys beside them by ``least`` of itself."""
+    places, shares = np.arange(levels.values.size + 2.0), np.pad(levels.weights / levels.total, 1)
+    found, heights, rises, _ = find_peaks(places, shares, lambda at: np.interp(at, places, shares), least)
+    values = levels.values[np.rint(found).astype(np.intp) - 1]
+    return tuple(Peak(*row) for row in np.column_stack((values, heights, rises, heights)).tolist())

@@ -1,0 +1,58 @@
+"""Bounds that the data prove."""
+
+import numpy as np
+import pytest
+
+import kde_core as kc
+from tests.core.oracles import R, Z, gauss_cost, nearest_minimum
+
+WAITS = R(0).exponential(size=300)
+
+
+@pytest.mark.parametrize(
+    ("x", "expected"),
+    [
+        (WAITS, (0, None)),
+        (WAITS.round(1), (0, None)),
+        (np.repeat(WAITS, 3), (0, None)),
+        (R(0).exponential(size=100_000), (0, None)),
+        (100 * R(0).beta(8, 1, 300), (None, 100)),
+        (R(0).beta(0.7, 0.7, 300), (0, 1)),
+        (Z, (None, None)),
+        (50 + 10 * Z, (None, None)),
+        (np.r_[WAITS, -0.001], (None, None)),
+        ([0, 1, 3], (None, None)),
+    ],
+)
+def test_proven_bounds_are_those_that_could_be_given(x, expected):
+    curve, given = kc.density(x), kc.density(x, bounds=expected)
+    assert curve.bounds == expected
+    assert curve.y == pytest.approx(given.y, rel=1e-6, abs=1e-12)
+    assert kc.select_bandwidth(x).value == curve.selection.value
+    assert kc.histogram(x).edges == pytest.approx(kc.histogram(x, bounds=expected).edges)
+
+
+def test_the_width_is_the_minimum_of_the_reflected_cost():
+    found = kc.select_bandwidth(WAITS).value
+    assert found == pytest.approx(nearest_minimum(lambda w: gauss_cost(WAITS, w, (0, None)), found), rel=0.005)
+
+
+def test_none_and_causal_kernels_leave_the_line_open():
+    assert kc.density(WAITS, bounds=None).cdf(0) > 0.02
+    assert kc.density(WAITS, kernel="alpha").bounds == (None, None)
+    with pytest.raises(kc.InputError, match="auto"):
+        kc.density(WAITS, bounds="open")
+
+
+def test_the_bandwidth_does_not_change_the_bounds():
+    assert kc.density(WAITS, bandwidth=1e-3).bounds == (0, None)
+    assert kc.density(50 + 10 * Z, bandwidth=40).bounds == (None, None)
+
+
+def test_a_log_axis_has_only_an_upper_bound():
+    assert kc.density(R(0).uniform(size=500), log=True).bounds == (None, 1)
+
+
+def test_a_bound_proven_by_one_group_holds_for_all_that_it_fits():
+    curves = kc.densities({"many": WAITS, "few": WAITS[:5], "signed": Z}).curves
+    assert [curve.bounds[0] for curve in curves.values()] == [0, 0, None]
