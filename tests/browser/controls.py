@@ -69,7 +69,7 @@ def facts(page):
 
 
 def notes(page):
-    return page.locator("#notes li > span").all_text_contents()
+    return page.locator(":is(#cautions, #notes) li > span").all_text_contents()
 
 
 def table(page, key):

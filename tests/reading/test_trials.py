@@ -134,7 +134,7 @@ def test_variables_give_the_events_the_onsets_and_their_conditions():
 def test_a_trial_counts_only_until_the_recording_ends():
     table = read_table(STEADY)
     trials = table.trials(onsets=[3, 18], window=(0, 5))
-    assert np.array(trials.recorded["time (s)"]) == pytest.approx(np.array([(0, 5), (0, 2.1)]))
+    assert np.array(trials.recorded["time (s)"]) == pytest.approx(np.array([(0, 5), (0, 2)]))
     assert table.trials(onsets=[3, 18], window=(0, 5), **note_of(trials, "recording").remedy).recorded is None
     assert table.trials(onsets=[3, 18], window=(0, 5), recording=(None, 21)).recorded["time (s)"][1] == (0, 3)
 

@@ -122,10 +122,11 @@ def _recording(times: Floats, onsets: Floats, window: Span, notes: list[Note]) -
     start, end = ALWAYS
     if len(times) and min(times[0], first) >= 0 and first + window[0] < 0 <= last + window[0]:
         start = 0.0
-    if len(times) >= FEWEST_EVENTS:
-        pause = float(np.diff(times, prepend=min(first, times[0])).max())
-        mean = float(times[-1] - times[0]) / (len(times) - 1)
-        stop, proof = float(times[-1]) + mean, times[-1] + max(LONG_SILENCE * pause, MISSED_EVENTS * mean)
+    if len(times) >= FEWEST_EVENTS and times[-1] > times[0]:
+        gaps, span = np.diff(times), float(times[-1] - times[0])
+        pause = max(float(gaps.max()), times[0] - first)
+        proof = times[-1] + max(LONG_SILENCE * pause, MISSED_EVENTS * span / len(gaps))
+        stop = float(times[-1] + (gaps / span) @ gaps / 2)  # The mean time from the last event to a random moment.
         if last > proof:
             late = count_of(np.count_nonzero(distinct_values(onsets) > stop), "onset")
             text = f"The events stop at {times[-1]:.8g}, and the silence around the last {late} was counted."
@@ -135,7 +136,7 @@ def _recording(times: Floats, onsets: Floats, window: Span, notes: list[Note]) -
             end = stop
     ends = [f"{verb} at {time:.8g}" for verb, time in (("start", start), ("end", end)) if math.isfinite(time)]
     if ends:
-        text = f"From its events, the recording was taken to {' and '.join(ends)}."
+        text = f"The recording was taken to {' and '.join(ends)}."
         action, remedy = "Count whole windows", {"recording": [None, None]}
         notes.append(Note("recording", text, weight="caution", action=action, remedy=remedy, paper=text))
     return start, end
@@ -167,9 +168,5 @@ def partly_recorded(events: Events, window: Span) -> dict[str, list[Span]] | Non
     """Each trial's stretch of the window, unless all trials cover it."""
     stretches = {name: [_within(trial, window).recorded for trial in own] for name, own in events.conditions.items()}
     slack = 1e-9 * (window[1] - window[0])
-    short = sum(end - start < window[1] - window[0] - slack for own in stretches.values() for start, end in own)
-    if not short:
-        return None
-    text = f"{count_of(short, 'trial')} did not cover the whole window, and counted only while recorded."
-    events.notes.append(Note("recorded", text, paper=text))
-    return stretches
+    short = (end - start < window[1] - window[0] - slack for own in stretches.values() for start, end in own)
+    return stretches if any(short) else None

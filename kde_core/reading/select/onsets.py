@@ -13,7 +13,7 @@ from kde_core.checks import as_column
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import told
+from kde_core.reading.cells.accounts import quoted, told
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.cells.raw_table import EMPTY
 from kde_core.reading.layout.arrangement import Arrangement
@@ -90,6 +90,13 @@ def possible_onsets(part: Arrangement) -> list[Column]:
     columns = part.columns if len(part.columns) > 1 else ()
     variables = [each for each in part.variables() if all(each.name != column.name for column in columns)]
     return [column for column in (*columns, *variables) if column.is_numeric and column.kind != "category"]
+
+
+def onset_hint(part: Arrangement) -> list[Note]:
+    """An offer to cut at a variable that is named as onsets are."""
+    found = roles.named_like(roles.ONSET, [each for each in part.variables() if each.is_numeric])
+    text = f"{quoted(found.name)} could hold the onsets of trials." if found else ""
+    return [Note("onsets", text, action="Cut at these onsets", remedy={"onsets": found.name})] if found else []
 
 
 def own_onsets(part: Arrangement, query: TrialQuery) -> tuple[Onsets | None, Arrangement]:

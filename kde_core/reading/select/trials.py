@@ -20,7 +20,7 @@ from kde_core.reading.select import alignment
 from kde_core.reading.select.columns import by_name, check_honoured, choice, could_group
 from kde_core.reading.select.events import Events, Span, TrialQuery
 from kde_core.reading.select.files import PerFile, by_file, from_each, notes_by_file, own_options, shared_options
-from kde_core.reading.select.onsets import Onsets, file_onsets, own_onsets, possible_onsets
+from kde_core.reading.select.onsets import Onsets, file_onsets, onset_hint, own_onsets, possible_onsets
 from kde_core.reading.select.time_unit import SPELLINGS, UNIT_QUESTION, checked_unit, stated_unit
 from kde_core.reading.select.trial_counts import set_counts
 
@@ -110,6 +110,8 @@ def _of_file(part: Arrangement, query: TrialQuery, onsets: Onsets | None, take: 
     events.notes[:0] = part.all_notes
     events.unit, events.origin = stated_unit(events.source, part.raw), events.source.origin if events.source else ""
     events.options["onsets"] = onsets.option if onsets else False
+    if not onsets and query.onsets is None and query.period is None:
+        events.notes += onset_hint(part)
     if query.recording is not None:
         alignment.limit(events, query.recording)
     window = query.window

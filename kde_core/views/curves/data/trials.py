@@ -193,9 +193,11 @@ def _keywords(values: Options) -> dict[str, Any]:
 
 
 def _for_the_form(remedy: Options) -> Options:
-    """The library takes trial counts by condition, and the form as a list."""
+    """The form takes trial counts as a list, and has a field of its own for named onsets."""
     if "per_file" in remedy:
         return {"per_file": {file: _for_the_form(own) for file, own in remedy["per_file"].items()}}
+    if "onsets" in remedy:
+        return {"onset_column": remedy["onsets"]}
     counts = remedy.get("trial_count")
     return {"trial_count": list(counts.values())} if isinstance(counts, dict) else remedy
 
