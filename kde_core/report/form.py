@@ -21,7 +21,7 @@ def form(
     single = table.only(file) if table and file in [part.name for part in table.parts] else None
     per_file = {each.name for each in kind.declared if each.per_file}
     owned = {
-        field["name"]: {**field, "name": field["name"] + suffix, "keep": {}}
+        field["name"]: {**field, "name": field["name"] + suffix, "label": f"{field['label']} (this file)", "keep": {}}
         for field in _fields(kind, single, {**options, **own}, None)
         if field["name"] in per_file
     }

@@ -53,8 +53,8 @@ class ReadingSettings(Settings):
     """The corrections of the reader's guesses."""
 
     file: str | None = option(
-        "Choices for",
-        "The file to which the choices below apply.",
+        "Options for",
+        "Choose one of the files to give it its own columns and corrections.",
         "choice",
         section="reading",
         choices=lambda table: [(part.name, part.name) for part in table.parts],

@@ -100,7 +100,7 @@ def test_empty_trials_count(text):
 def test_trial_count_adds_and_removes_only_empty_trials():
     table = read_table("0.1 0.2\n0.15\n\n")
     assert trials_of(table) == {"time": [[0.1, 0.2], [0.15], []]}
-    assert trials_of(table, **table.trials().notes[0].remedy) == {"time": [[0.1, 0.2], [0.15]]}
+    assert trials_of(table, **table.trials(unit="s").notes[0].remedy) == {"time": [[0.1, 0.2], [0.15]]}
     assert len(trials_of(table, trial_count=5)["time"]) == 5
     with pytest.raises(InputError, match="from 2"):
         table.trials(trial_count=1)

@@ -11,6 +11,7 @@ from kde_core.arrays import Floats, distinct_values
 from kde_core.reading.cells.columns import Column
 
 PROBED = 2000
+DATES_AS_NUMBERS = ((25_000, 50_000), (19e6, 21e6), (1e9, 2e9), (1e12, 2e12))  # A spreadsheet's, 20240131, Unix.
 _NUMBERED = r"(?: ?(?:id|no|nr|num|number|index|idx|name|code|type|#))?"
 IDENTIFIER = re.compile(
     r"(?:.* )?(?:id|index|idx|no|nr|uuid)|#|№|unnamed: \d+|row ?(?:names?|number)?|obs|observation|serial"
@@ -127,11 +128,13 @@ def without_keys(columns: Sequence[Column], count: int = 1) -> list[Column]:
 
 
 def _is_key(values: Floats) -> bool:
-    """Whether values are constant, years, IDs, a few codes, or go in even steps as clocks and calendars do."""
+    """Whether values are constant, years, dates, IDs, a few codes, or go in even steps as clocks and calendars do."""
     values = values[np.isfinite(values)]
     count, distinct, steps = len(values), len(distinct_values(values)), np.diff(values)
     if count < 4:
         return False
+    if steps.min() >= 0 and any(low < values[0] < values[-1] < high for low, high in DATES_AS_NUMBERS):
+        return True
     if distinct == 1 or not is_whole(values):
         return distinct == 1 or (count >= 20 and is_clock(values))
     step = np.median(steps[steps > 0]) if (steps > 0).any() else 0

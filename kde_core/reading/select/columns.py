@@ -123,6 +123,7 @@ def spelling_notes(column: Column, names: Sequence[str]) -> list[Note]:
                 Note(
                     "spelling",
                     f"{pair} in {quoted(column.name)} were kept apart. If they are one group, spell them alike.",
+                    weight="caution",
                 )
             ]
     return []

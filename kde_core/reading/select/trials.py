@@ -84,7 +84,7 @@ def take_trials(
         events.name(parts[0]),
         events.origin,
         recorded,
-        (*events.notes, *([] if unit else [UNIT_QUESTION])),
+        (*([] if unit else [UNIT_QUESTION]), *events.notes),
         (*events.choices, *_onset_choice(parts, onset_part, events)),
         {**events.options, **given, "window": window, "unit": unit or None, "per_file": per_file or None},
     )
@@ -194,5 +194,6 @@ def _suggested_window(times: Floats, notes: list[Note]) -> Span:
     )
     window = (min(start, low), max(end, high))
     text = f"The window, {window[0]:.12g} to {window[1]:.12g}, was taken from the first and last events."
-    notes.append(Note("window", f"{text} Set it to the time that was recorded.", weight="caution"))
+    text += " Set it to the time that was recorded."
+    notes.append(Note("window", text, weight="caution", action="Accept this window", remedy={"window": window}))
     return window

@@ -57,7 +57,7 @@ class TrialSettings(ViewSettings):
         "choice",
         section="data",
         choices=tuple(TIME_UNITS.items()),
-        blank="as the data state",
+        blank="not stated",
     )
     sampling_rate: float | None = amount_option(
         "Sampling rate (Hz)",
