@@ -64,7 +64,9 @@ class Lattice:
         level = np.maximum((inner + outer) / 2, np.maximum(*near) - np.sqrt(inner))
         excess = np.rint(own - np.maximum(level, 1))
         sigmas = 2 * (np.sqrt(own) - np.sqrt(level + 0.5)) / math.sqrt(1.25)
-        alone = (sides > 0) & _sharp(excess.clip(0), inner, outer) & ~narrow_peaks(self.counts)[self.place]
+        peaks = narrow_peaks(self.counts)[self.place]
+        # Where the data crowd in narrow peaks, one more is such a peak even if its shoulders happen to be empty.
+        alone = (sides > 0) & _sharp(excess.clip(0), inner, outer) & ~peaks & (own @ peaks < own.sum() / 4)
         sigmas = np.where(alone & (excess > 0), sigmas, 0.0)
         sigmas[np.argsort(sigmas)[:-MOST_POINT_MASSES]] = 0
         return excess, sigmas
@@ -73,7 +75,7 @@ class Lattice:
         """The most evident regular heaping, if there is any."""
         counts = self.counts
         level = (counts[1:-3] + counts[3:-1]) / 2
-        excess = counts[2:-2] - level
+        excess = np.where(narrow_peaks(counts)[2:-2], 0.0, counts[2:-2] - level)
         standing = excess > 1.2 * np.sqrt(1.5 * level + 1)
         if np.count_nonzero(standing) < 3:
             return None

@@ -24,8 +24,8 @@ _FADES_AT = 1.5  # Standard errors.
 _TABLE_ERRORS = 3.0
 
 
-def design_effect(steps: Floats, counts: Floats, most_errors: float = math.inf) -> float:
-    """D for the counts of occupied cells that lie ``steps`` cells apart, up to that many standard errors above 1.
+def design_effect(steps: Floats, counts: Floats, most_errors: float = math.inf, fades_at: float = _FADES_AT) -> float:
+    """D for the counts of occupied cells that lie ``steps`` cells apart. The last two arguments are in standard errors.
 
     Independent rows give counts whose variance is their mean, and repeats make it D times that. Measuring it by
     differences is the same as extrapolating the number of pairs 1 to 4 cells apart to 0, and counting the excess there.
@@ -45,11 +45,11 @@ def design_effect(steps: Floats, counts: Floats, most_errors: float = math.inf) 
     excess = float((noise @ noise - means[used].sum()) / (means.sum() or 1))
     error = math.sqrt(2 * _NOISE * float((cells[1:] * cells[:-1])[size // 2 :][: used.size] @ used))
     error /= float(means.sum() / (_DIFFERENCE @ _DIFFERENCE)) or 1
-    if excess <= _FADES_AT * error:
+    if excess <= fades_at * error:
         return 1.0
     # An excess fades out as it nears the noise, so that most independent samples get exactly 1. A clear one is raised
     # by its relative error, since too low a D gives a comb and too high a one only a slightly wider kernel.
-    excess = (excess - (_FADES_AT * error) ** 2 / excess) * (1 + min(error, 0.5))
+    excess = (excess - (fades_at * error) ** 2 / excess) * (1 + min(error, 0.5))
     return 1 + min(excess, most_errors * max(error, 1e-9))
 
 
@@ -82,7 +82,9 @@ def record_sizes(counts: Floats, effect: float) -> Floats:
     return np.minimum(counts, float(caps.max()))
 
 
-def effect_among(values: Floats, counts: Floats, step: float, *, table: bool = False) -> float:
+def effect_among(
+    values: Floats, counts: Floats, step: float, *, table: bool = False, fades_at: float = _FADES_AT
+) -> float:
     """D for distinct values that are rounded to ``step``. If that is 0, no tie is chance.
 
     The counts of a frequency ``table`` are evidence: where it fills its cells, only noise can pass for repeats.
@@ -99,7 +101,7 @@ def effect_among(values: Floats, counts: Floats, step: float, *, table: bool = F
         least = sliding_window_view(np.pad(gaps, 2, "edge"), 5).min(axis=1)
         steps = np.maximum(gaps / np.clip(step, least, 2 * least), 1)
     filled = table and steps.size and np.median(steps) < 1.5
-    return design_effect(steps, counts, _TABLE_ERRORS if filled else math.inf)
+    return design_effect(steps, counts, _TABLE_ERRORS if filled else math.inf, fades_at)
 
 
 def with_repeats(sample: Sample, counts: Floats, effect: float) -> Sample:

@@ -95,7 +95,7 @@ def rounding_step(values: Floats, counts: Floats) -> float:
     step, closer, near = _distance_of_rank(values, counts, min(tied, (counts.sum() ** 2 - counts @ counts) / 4))
     close, midway = (np.count_nonzero((gaps > low * step) & (gaps < high * step)) for low, high in _SHOULDERS)
     between_peaks = close >= 4 and close >= 6 * midway
-    if near < 2 * closer or between_peaks or near < 8 * float(np.median(counts)) ** 2:
+    if np.sort(near)[:-2].sum() < max(1.5 * closer, 8) or near.size < 4 or between_peaks:
         step = float(gaps.min())
         if not _are_multiples(gaps, step):
             return _even_spacing(gaps, counts)
@@ -105,8 +105,8 @@ def rounding_step(values: Floats, counts: Floats) -> float:
     return float((same if same.size > 0.9 * steps.size else steps).mean()) if steps.size else step
 
 
-def _distance_of_rank(values: Floats, counts: Floats, rank: float) -> tuple[float, float, float]:
-    """The pair distance of that rank among untied pairs; the pairs that are closer; and those within 10% of it."""
+def _distance_of_rank(values: Floats, counts: Floats, rank: float) -> tuple[float, float, Floats]:
+    """The distance of that rank among untied pairs; how many are closer; and the pairs of each two values near it."""
     distances, pairs, step, apart = np.empty(0), np.empty(0), math.inf, 1
     while apart < min(values.size, 65) and (values[apart:] - values[:-apart]).min() <= 1.1 * step:
         shifts = range(apart, min(2 * apart, values.size))
@@ -118,7 +118,7 @@ def _distance_of_rank(values: Floats, counts: Floats, rank: float) -> tuple[floa
         near = distances <= 1.1 * step
         distances, pairs, apart = distances[near], pairs[near], 2 * apart
     closer = distances < 0.9 * step
-    return step, float(pairs[closer].sum()), float(pairs[~closer].sum())
+    return step, float(pairs[closer].sum()), pairs[~closer]
 
 
 def _are_multiples(gaps: Floats, step: float) -> bool:

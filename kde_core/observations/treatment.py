@@ -172,7 +172,7 @@ def _lone_excess(values: Floats, counts: Floats, step: float) -> tuple[Floats, F
     excess = np.minimum(excess, counts - 1)
     if sigmas.max() > _DOUBTFUL_SIGMAS:
         suspects = sigmas >= max(sigmas.max() / 2, _DOUBTFUL_SIGMAS)
-        sigmas /= effect_among(values, counts - excess * suspects, step) ** (_CAUTION / 2)
+        sigmas /= effect_among(values, counts - excess * suspects, step, fades_at=0) ** (_CAUTION / 2)
     certain = sigmas > math.sqrt(2 * math.log(values.size)) + 1.3
     return excess * certain, excess * ((sigmas > _DOUBTFUL_SIGMAS) & (excess**2 > 0.1 * counts.sum()) & ~certain)
 

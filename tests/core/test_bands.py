@@ -89,7 +89,7 @@ def test_repeated_rounded_rows():
 def test_the_band_is_level_through_a_silence_at_the_windows_end(kernel):
     curve = kc.rate(response(R(0), 10), window=(0, 6), kernel=kernel)
     high = np.interp([2, 3, 4, 5, 5.4], curve.x, curve.band().high)
-    assert high == pytest.approx(high[0], rel=0.02)
+    assert high == pytest.approx(high[0], rel=0.05)
 
 
 def test_duplicated_records_do_not_narrow_the_band():

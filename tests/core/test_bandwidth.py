@@ -43,7 +43,7 @@ def width(x, **options):
 )
 def test_known_minima(x, expected):
     assert width(x) == pytest.approx(expected, rel=0.005)
-    assert kc.density(x).bandwidth[0] == width(x)
+    assert kc.density(x, bounds=None).bandwidth[0] == width(x)
 
 
 def awkward(seed):

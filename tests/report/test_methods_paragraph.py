@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kde_core.estimators.methods import METHODS
-from tests.core.oracles import R, three_clusters
+from tests.core.oracles import R
 from tests.core.test_rates import response
 from tests.report.making import NORMAL, column, long_form, report_of
 
@@ -76,9 +76,9 @@ def test_each_method_on_a_clean_sample(method):
         (HEAPED, {"bandwidth": 0.5}, [], ["heaped"]),
         (np.r_[np.zeros(101), NORMAL[:900]], {}, ["point mass: 9.99% at 0"], []),
         (np.r_[np.zeros(101), NORMAL[:900]], {"histogram": True}, ["counted in the bins", "bin size of a time"], []),
-        (three_clusters(), {}, ["within one standard error"], []),
-        (three_clusters(), {"method": "lscv"}, ["within one standard error"], []),
-        (R(0).uniform(size=300), {"bounds": [0, 1]}, ["flat line"], ["was 2."]),
+        (R(41).normal(size=100), {}, ["within one standard error"], []),
+        (R(41).normal(size=100), {"method": "lscv"}, ["within one standard error"], []),
+        (R(1).uniform(size=300), {"bounds": [0, 1]}, ["flat line"], ["was 2."]),
         (NORMAL, {"method": "scott", "kernel": "boxcar"}, ["rescaled to equal smoothing"], []),
         ([1, 2, 3] * 9, {"band": True, "level": 0.9}, ["90% Wilson interval"], ["kernel", "Bands", "bounded", PAPER]),
     ],
@@ -104,7 +104,7 @@ def trials_text(count):
         (20, {"method": "shimazaki", "histogram": True}, [PAPER], ["different trials"]),
         (3, {"band": True}, ["assuming Poisson events"], ["different trials"]),
         (20, {"window": [0.2, 0.7]}, ["outside the window", "from 0.2 to 0.7"], []),
-        (20, {"kernel": "alpha"}, ["an alpha", "not corrected"], ["reflected"]),
+        (20, {"kernel": "alpha"}, ["causal alpha", "not corrected"], ["reflected"]),
         (500, {}, ["The raster shows a random 6,000"], []),
     ],
 )

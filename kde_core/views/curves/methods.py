@@ -81,7 +81,7 @@ def _estimate(chart: Chart, series: Series) -> list[str]:
         level = f"{100 * settings.level:g}%"
         return [f"The data ({sizes}) lay on a scale, so each level's share is given, with a {level} Wilson interval."]
     kernel, how = curve.fit.kernel, method.sentence
-    estimator = method.estimator or f"{'an' if kernel.title[0] in 'AEae' else 'a'} {kernel.title} kernel"
+    estimator = method.estimator or f"{'an' if kernel.title[0] == 'E' else 'a'} {kernel.title} kernel"
     if method.cost is None and kernel is not GAUSSIAN:
         how += ", rescaled to equal smoothing under this kernel"
     if settings.shared and len(alike) > 1 and not method.width:
