@@ -27,6 +27,7 @@ def cautions(text, **options):
         "\ndepth: in metres, from 0\nsalt: psu (0 = fresh, 35 = sea)\n",
         ",,\nMade on board in May,,\n",
         "\ncrew,age\nAl,31\nBo,45\n",
+        "\n9,8,7,6,5\n1,2,3,4,5\n",
         "Calibrated,2,times,in,2021\n",
     ],
 )
@@ -113,6 +114,10 @@ def test_a_code_for_no_value_is_left_out_until_it_is_kept(code):
 @pytest.mark.parametrize("values", [[72, 99, 75, 70], [450, 999, 700], [1.25, 9.99, 2.5], [-99, -40, 30, 80]])
 def test_nines_among_their_like_are_values(values):
     assert samples("\n".join(map(str, values))) == {"value": values}
+
+
+def test_several_codes_for_no_value():
+    assert samples("0\n-99.9\n250.5\n-999\n80") == {"value": [0, 250.5, 80]}
 
 
 def test_a_row_that_sums_the_others_is_named_wherever_it_stands():

@@ -77,6 +77,11 @@ def test_titles_spacing_and_other_columns_add_no_trials_or_events(text):
     assert list(trials_of(text).values()) == [[[110, 350, 620], [140, 480], [90, 310, 770, 800]]]
 
 
+@pytest.mark.parametrize("rows", [[[120, 345], [135, 290]], [[120, 345, 780], [135, 290, 800], [150, 310, 560]]])
+def test_a_title_does_not_make_columns_or_thousands_of_equally_long_trials(rows):
+    assert trials_of("Spike times (ms)\n" + "\n".join(" ".join(map(str, row)) for row in rows)) == {"time": rows}
+
+
 def test_single_events_among_blank_lines_are_trials():
     assert trials_of("0.4\n\n\n0.6\n\n0.2\n") == {"time": [[0.4], [], [], [0.6], [], [0.2]]}
 
@@ -163,7 +168,9 @@ def test_rows_of_a_matrix_end_where_their_numbers_do(padding):
 
 
 def test_a_matrix_of_bits_takes_a_start_and_keeps_the_window_inside():
-    trials = read_table("010000001\n000100000").trials(times=10, start=-20, window=(-100, 50), trial_count=3)
+    trials = read_table("# one cell\n010000001\n000100000").trials(
+        times=10, start=-20, window=(-100, 50), trial_count=3
+    )
     assert (listed(trials), trials.window, trials.recorded) == ({"spikes": [[-10, 60], [10], []]}, (-20, 50), None)
 
 
@@ -171,6 +178,12 @@ def test_a_matrix_with_labels_and_with_times_in_its_header():
     header = "site,depth,shown," + ",".join(f"time.{start}_{start + 5}" for start in range(-10, 30, 5))
     rows = ["1,0,dog,1,0,0,0,0,0,0,0", "1,0,cup,0,0,0,1,0,0,0,0", "1,0,dog,0,0,0,0,0,0,0,1", "1,0,cup" + ",0" * 8]
     assert trials_of("\n".join([header, *rows])) == {"dog": [[-10], [25]], "cup": [[5], []]}
+
+
+def test_a_matrix_after_any_number_of_labels():
+    rows = [f"7,x,12.5,y,{shown}," + ",".join(str(int(at == n)) for at in range(9)) for n, shown in enumerate("abab")]
+    text = "\n".join(["cell,rat,depth,area,shown," + ",".join(f"bin{at}" for at in range(9)), *rows])
+    assert trials_of(text) == {"a": [[0], [2]], "b": [[1], [3]]}
 
 
 def test_silent_trials_whose_condition_is_unknown_are_asked_for():

@@ -149,3 +149,29 @@ def test_a_summary_loads_no_optional_package(run):
     assert {"matplotlib", "scipy", "openpyxl", "contourpy", "kde_core.joint", "kde_core.classify"}.isdisjoint(
         loaded.stdout.split()
     )
+
+
+def test_a_question_comes_first_and_names_its_arguments(run):
+    out = run("rate trials.txt --window -0.5 1")[1]
+    assert out.split("\n\n")[1].startswith("Check before use\n  ! Which unit")
+    assert "--unit ms" in " ".join(out.split())
+    _, out, err = run("rate trials.txt --window -0.5 1 --json")
+    assert json.loads(out)["y_label"] == "Rate (events per unit of time)"
+    assert err.startswith("Caution: Which unit")
+    assert run("rate trials.txt --window -0.5 1 --unit s --json")[2] == ""
+
+
+def test_one_file_takes_its_own_options_as_its_note_words_them(run):
+    Path("late.txt").write_text("0.1 0.2\n0.3\n\n\n")
+    assert "--for late.txt trial-count=2" in run("rate trials.txt late.txt --csv")[2]
+    words = "rate trials.txt late.txt --for late.txt trial-count=19 skip=1 layout=trials"
+    assert [(one["n"], one["trials"]) for one in json.loads(run(f"{words} --json")[1])["series"]] == [(5, 3), (1, 19)]
+    made = {}
+    exec(run(f"{words} --code")[1], made)
+    assert [curve.trials for curve in made["curves"].values()] == [3, 19]
+    assert run("rate trials.txt late.txt --for other.txt skip=1")[0] == run(f"{words} kernel=boxcar")[0] == 2
+
+
+def test_a_guessed_column_can_be_turned_off(run):
+    Path("tally.csv").write_text("value,count\n1.5,10\n2.5,30\n4,5")
+    assert json.loads(run("density tally.csv --no-counts --json")[1])["series"][0]["n"] == 3

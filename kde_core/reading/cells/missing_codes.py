@@ -6,19 +6,24 @@ import numpy as np
 
 from kde_core.arrays import Floats
 
+MOST_CODES = 4
 NINES = re.compile(r"-(?:\d?999+|99|9+\.99+|99+\.9|3276[78])|99+(?:\.9+)?")
 
 
 def missing_codes(values: Floats) -> list[float]:
-    """The least or greatest value, if it is written in nines and lies far from all the others.
+    """The least and greatest values that are written in nines and lie far from all the others.
 
     >>> missing_codes(np.array([12.1, -999, 13.4, 9999])), missing_codes(np.array([310, 999, 870]))
     ([-999.0, 9999.0], [])
     """
-    ends = (np.fmin.reduce(values), np.fmax.reduce(values)) if len(values) else ()
-    codes = [float(end) for end in ends if NINES.fullmatch(f"{end:.10g}")]
-    rest = values[np.isfinite(values) & ~np.isin(values, codes)] if codes else values[:0]
-    if len(rest) < 2:
+    codes: list[float] = []
+    rest = values
+    while len(rest) and len(codes) < MOST_CODES:
+        ends = {float(np.fmin.reduce(rest)), float(np.fmax.reduce(rest))}
+        if not (found := sorted(end for end in ends if NINES.fullmatch(f"{end:.10g}"))):
+            break
+        codes, rest = [*codes, *found], rest[np.isfinite(rest) & ~np.isin(rest, found)]
+    if not codes or len(rest) < 2:
         return []
     low, high = float(rest.min()), float(rest.max())
 

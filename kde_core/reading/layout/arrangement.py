@@ -13,7 +13,7 @@ from kde_core.reading.cells.missing_codes import missing_codes
 from kde_core.reading.cells.raw_table import EMPTY, Cells, Codes, RawTable
 from kde_core.reading.cells.roles import GROUP, TRIAL, is_whole, with_roles
 from kde_core.reading.layout.cleanups import text_habits
-from kde_core.reading.layout.guess import bin_times, column_layout, is_numbered, zero_padding
+from kde_core.reading.layout.guess import bin_times, column_layout, is_numbered, leading_columns, zero_padding
 from kde_core.reading.limits import MAX_COLUMNS
 from kde_core.reading.options import ReadOptions
 
@@ -187,10 +187,11 @@ def as_matrix(raw: RawTable, options: ReadOptions, layout: str) -> Arrangement:
     header = [*[""] * (width - len(raw.header)), *raw.header][:width]
     clock = bin_times(header)
     beside: list[Column] = []
-    for index in range(width - len(clock) if clock else min(3, width - 1)):
+    leading = width - len(clock) if clock else leading_columns(numbers, codes)
+    for index in range(leading if clock else max(leading, min(3, width - 1))):
         name = header[index] or f"column {index + 1}"
         column = _column(name, numbers[:, index], codes[:, index].copy(), raw, options)
-        named = bool(clock or GROUP.fullmatch(column.stem) or TRIAL.fullmatch(column.stem))
+        named = bool(index < leading or GROUP.fullmatch(column.stem) or TRIAL.fullmatch(column.stem))
         if column.is_numeric and np.mean(np.isin(column.values, (0, 1)) | column.blanks) >= 0.6 and not named:
             break
         beside.append(column)

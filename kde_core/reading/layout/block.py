@@ -150,7 +150,7 @@ class Page:
         """Whether a row is text of its own. A row of the table may lack values, or have a word in place of one."""
         words, full = self.words(row), len(self.raw.header) or len(shape)
         if not self.has("text", row):
-            return False
+            return bool(self.raw.header) and len(words) > max(full, len(shape)) + 1
         if "text" not in in_place:
             sentence = len(words) == 1 and (words[0].count(" ") > 2 or ": " in words[0])
             return "number" not in in_place and (sentence or (bool(self.apart[row]) and len(words) == 1))

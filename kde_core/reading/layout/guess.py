@@ -11,7 +11,7 @@ from kde_core.arrays import Floats
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.columns import Column
-from kde_core.reading.cells.raw_table import EMPTY, Cells, Mask, RawTable
+from kde_core.reading.cells.raw_table import EMPTY, Cells, Codes, Mask, RawTable
 from kde_core.reading.cells.roles import is_clock
 from kde_core.reading.layout.cleanups import text_habits
 from kde_core.reading.limits import MAX_TRIALS
@@ -20,6 +20,7 @@ WIDEST_BARE_TABLE = 200
 MOST_DEFAULT_GROUPS = 100
 FEWEST_BINS = 20
 FEWEST_BITS = 8
+MOST_LEADING = 20
 BIN_TIME = re.compile(r"(?i)(?:time|t)?[ ._]?(-?\d+(?:\.\d+)?)(?:(?:_| ?- ?| to )-?\d+(?:\.\d+)?)?( ?[mu]?s)?")
 
 
@@ -39,7 +40,7 @@ def guess_for_view(raw: RawTable, columns: Sequence[Column], layout: str, view: 
     if filled.max() < 2:
         return _rate_layout_of_column(raw.cells, columns[0], layout) if view == "rate" and columns else layout
     if raw.header:
-        return layout
+        return (view == "rate" and not raw.vectors and _matrix_layout(raw, FEWEST_BITS)) or layout
     if view in ("joint", "classify") and layout in ("sample", "trials"):
         return "columns" if len(filled) > 1 and np.mean(filled >= filled.max() - 1) > 0.8 else layout
     return _rate_layout(raw.cells, columns, layout) if view == "rate" else layout
@@ -76,7 +77,7 @@ def best_view(columns: Sequence[Column], layout: str) -> str:
     timed = [column for column in values if roles.EVENT_TIME.fullmatch(column.stem)]
     if any("spike" in column.stem for column in timed if len(values) == 1 or "time" in column.stem):
         return "rate"
-    if timed and len(values) == 1 and _repeats_trials(columns):
+    if any(len(values) == 1 or "spike" in column.stem for column in timed) and _repeats_trials(columns):
         return "rate"
     label = roles.grouping(columns, 100)
     if label and len(values) > 1 and roles.CLASS.fullmatch(label.stem) and (label.levels()[1] < 0).any():
@@ -193,12 +194,12 @@ def _are_alike(columns: Sequence[Column]) -> bool:
     return bool(low.max() <= high.min() and (high - low).max() <= 3 * (high - low).min())
 
 
-def _matrix_layout(raw: RawTable) -> str | None:
-    """A spike matrix is mostly 0 with some small counts, apart from a leading column or two."""
+def _matrix_layout(raw: RawTable, fewest: int = FEWEST_BINS) -> str | None:
+    """A spike matrix is mostly 0 with some small counts, apart from leading columns that describe it."""
     cells = raw.cells.filled
     rows, width = len(cells.lengths), int(cells.widths.max())
     bins = len(bin_times(raw.header))
-    fewest = FEWEST_BITS if bins or (not raw.header and width > rows) else FEWEST_BINS
+    fewest = FEWEST_BITS if bins or (not raw.header and width > rows) else fewest
     if min(rows, width) < 2 or max(rows, width) < fewest:
         return None
     if (
@@ -206,8 +207,12 @@ def _matrix_layout(raw: RawTable) -> str | None:
         or 3 * len(cells.numbers) < rows * width
     ):
         return None
-    grid = cells.grid(width)[0]
-    block, timed = grid[:, width - bins if bins else min(2, width // 2) :], width > 2 and is_clock(grid[:, 0])
+    grid, codes = cells.grid(width)
+    leading = leading_columns(grid, codes)
+    block = grid[:, width - bins if bins else max(leading, min(2, width // 2)) :]
+    timed = width > 2 and is_clock(grid[:, 0])
+    if leading > 2 and block.shape[1] < fewest:
+        return None
     counts = block[~np.isnan(block)]
     if (
         (raw.header and width < 6 and not timed)
@@ -217,7 +222,7 @@ def _matrix_layout(raw: RawTable) -> str | None:
         return None
     if counts.max() > 1 and (np.count_nonzero(counts) > 0.2 * counts.size or rows < 3 or width < FEWEST_BINS):
         return None
-    if bins:
+    if bins or leading > 2:
         return "matrix"
     if counts.size < block.size:  # Trials of unequal length. Below a header, these are answers with some missing.
         by_column = rows > width and is_top_aligned(~np.isnan(block))
@@ -225,6 +230,15 @@ def _matrix_layout(raw: RawTable) -> str | None:
     clocks = [len(vector) for vector in raw.vectors.values() if is_clock(vector)]
     by_row = width in clocks or (rows not in clocks and (width >= 100 or width >= rows))
     return "matrix" if by_row else "matrix-columns"
+
+
+def leading_columns(grid: Floats, codes: Codes) -> int:
+    """How many columns of a spike matrix reach to the last of its first few that holds labels or other numbers."""
+    first = grid[:, :MOST_LEADING]
+    others = (codes[:, :MOST_LEADING] > EMPTY).all(axis=0) | (
+        (first < 0) | (first > 9) | (first > np.floor(first))
+    ).any(axis=0)
+    return int(np.flatnonzero(others[: grid.shape[1] - 1]).max(initial=-1)) + 1
 
 
 def bin_times(header: Sequence[str]) -> list[str]:
@@ -270,6 +284,8 @@ def _rate_layout_of_column(cells: Cells, column: Column, layout: str) -> str:
         return layout
     if len(values) >= FEWEST_BINS and not np.isnan(values).any() and _are_bits(values):
         return "matrix-columns"
+    if len(values) == 1 < len(cells.lines):
+        return "trials"
     gaps = np.diff(cells.filled.lines)
     falls = values[1:] < values[:-1]
     if len(gaps) != len(falls) or not (gaps > 1).any() or (gaps == 2).all() or roles.INTERVAL.fullmatch(column.stem):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.times import is_time
 from kde_core.reading.cells.words import READABLE, kind_of, spelled_number
-from kde_core.reading.text.head import FEWEST_ROWS
+from kde_core.reading.text.head import FEWEST_ROWS, OF_TRIALS
 from kde_core.reading.text.parser import SEPARATORS, split_line
 
 LEADING_ZERO = re.compile(r"\d[, ]0\d")
@@ -219,6 +220,8 @@ def _is_one_number(parted: Dialect, joined: Dialect) -> bool:
         return True
     if parted.delimiter == "comma" and joined.delimiter == "space":
         return "," in text
+    if joined.heading and OF_TRIALS.match(joined.heading[0]) and all(map(str.isdecimal, chain.from_iterable(rows))):
+        return not all(row == sorted(row, key=float) for row in rows)
     if any(len(row) > 2 for row in rows) and len(rows) > 2 and _are_whole_numbers(rows):
         return False
     if joined.decimal == "point" and joined.header_fits and ", " in joined.heading[0] and ", " not in text:

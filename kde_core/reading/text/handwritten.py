@@ -9,6 +9,7 @@ SENTENCE = re.compile(r"([^\n]*\d, [-\d., ]*?(?: (?:and|&) -?[\d.]*)?\d)\.?\s?")
 NUMBERS = re.compile(r"[-+\d.,; \t]*")
 HEADING = re.compile(r" *([^\W\d_][^:,;\t|\"]{0,40})(?::([-+\d.,; \t]*))?")
 BITS = re.compile(r"[01]{8,}")
+ABOVE_BITS = re.compile(r"(?:(?:[#%].*)?\n)*+(?=[01]{8})")
 WORD = re.compile(r"\S+")
 MOST_COLUMNS = 50
 LONGEST_TEXT = 1_000_000
@@ -18,19 +19,19 @@ def from_typed(text: str) -> Printed | None:
     """The rewritten text, or None if it has none of these forms."""
     if len(text) < 2000 and (sentence := SENTENCE.fullmatch(text)):
         return Printed(re.sub(",? (?:and|&) ", ", ", sentence[1]))
-    if BITS.match(text) and (bits := _bit_strings(text)):
+    if (top := ABOVE_BITS.match(text)) and (bits := _bit_strings(text[top.end() :], top[0])):
         return bits
     if len(text) > LONGEST_TEXT or not re.match(r" *[^\W\d]", text):
         return None
     return _headed_lists(text) or _lined_up(text)
 
 
-def _bit_strings(text: str) -> Printed | None:
+def _bit_strings(text: str, comments: str) -> Printed | None:
     """A trial on each line, with a 0 or 1 for each bin and nothing between them."""
     if text.strip("01 \n") or not all(map(BITS.fullmatch, text.split())):
         return None
     check_cells(len(text))
-    return Printed("\n".join(map(" ".join, text.split("\n"))), layout="matrix", delimiter="space")
+    return Printed(comments + "\n".join(map(" ".join, text.split("\n"))), layout="matrix", delimiter="space")
 
 
 def _headed_lists(text: str) -> Printed | None:

@@ -10,6 +10,7 @@ from kde_core.reading.cells.words import READABLE, Kind, kind_of, spelled_number
 from kde_core.reading.text.parser import COMMENT, LINE_LABEL, SEPARATORS, split_line
 
 YEAR = re.compile(r"(?:1[89]|20)\d\d")
+OF_TRIALS = re.compile(r"(?i)(?:(?:spike|event)[ _]?times|spikes)(?: in \w+| ?[(\[]\w+[)\]])?:?$")
 LONGEST_PREAMBLE = 20
 FEWEST_ROWS = 3
 
@@ -222,7 +223,7 @@ class Top:
         width = Counter(widths).most_common(1)[0][0]
         if index in self.margins:
             return row
-        if (len(row) == 1 or not SEPARATORS[self.delimiter]) and self._are_trials(start):
+        if (len(row) == 1 or not SEPARATORS[self.delimiter]) and self._are_trials(index, start):
             return []
         if SEPARATORS[self.delimiter]:
             named = sum(map(bool, row))
@@ -239,11 +240,12 @@ class Top:
                 return names
         return []
 
-    def _are_trials(self, start: int) -> bool:
-        """Whether the lines each rise, and grow and shrink as no columns do. What stands above them is a title."""
+    def _are_trials(self, title: int, start: int) -> bool:
+        """Whether the lines each rise, and either grow and shrink as no columns do or are called spike times."""
         rows = [index for index in self.filled if index >= start]
         widths = [len(self.rows[index]) for index in rows]
-        if widths == sorted(widths, reverse=True) or 4 * Counter(widths).most_common(1)[0][1] > 3 * len(widths):
+        even = widths == sorted(widths, reverse=True) or 4 * Counter(widths).most_common(1)[0][1] > 3 * len(widths)
+        if even and not (max(widths) > 1 and OF_TRIALS.match(self.lines[title].strip())):
             return False
         lines = [list(self._values(index).values()) for index in rows]
         return list(map(len, lines)) == widths and all(line == sorted(line) for line in lines)
