@@ -12,7 +12,7 @@ from kde_core.observations.prepare import Observations
 from kde_core.wording import count_of
 
 _SHARES = np.array([0.05, 0.25, 0.75, 0.95])
-_VISIBLE_SPILL = 0.005
+VISIBLE_SPILL = 0.005
 
 
 def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[tuple[float, float], list[Note]]:
@@ -50,7 +50,7 @@ def bound_advice(data: Observations, estimate: Estimate) -> list[Note]:
     x, y = estimate.x, estimate.y
     below = int(x.searchsorted(0, "right"))
     spill = float(np.trapezoid(y[:below], x[:below])) if low is None and below > 1 else 0.0
-    if spill < _VISIBLE_SPILL:
+    if spill < VISIBLE_SPILL:
         return []
     text = f"No value is negative, yet {spill:.1%} of the curve lies below 0. If 0 is a true limit, set it as a bound."
     return [Note("bound", text, action="Bound at 0", remedy={"bounds": [0, high]})]

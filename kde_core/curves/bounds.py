@@ -13,6 +13,7 @@ import numpy as np
 
 from kde_core.bandwidth.shimazaki import shimazaki
 from kde_core.checks import Bounds
+from kde_core.curves.advice import VISIBLE_SPILL
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.boundary import OPEN, Boundary
@@ -69,8 +70,8 @@ def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Datas
         f"No value lies {where}, though an open curve would reach there, so the estimate is bounded.",
         action="Remove the bound" + "s" * (len(boundary.ends) - 1),
         remedy={"bounds": [None, None]},
-        paper=f"Bounds were inferred from the data: no value lay {where}, which under an unbounded estimate had a "
-        f"probability below {_CHANCE:g} in at least one sample.",
+        paper=f"Bounds were inferred from the data: no value lay {where}, where an unbounded estimate would have "
+        "expected some.",
     )
     return replace(bounded, bound_notes=(note,))
 
@@ -81,15 +82,17 @@ def _spills(data: Observations, limit: float) -> bool:
     distances = np.abs(sample.values - data.boundary.to_axis(np.array(limit)))
     size = data.selecting.coarse.size
 
-    def proves(width: float) -> bool:
+    def spill(width: float) -> float:
         near = distances < CUT * width
-        share = sample.weights[near] @ GAUSSIAN.shape.integral(-distances[near] / width) / sample.total
-        return bool(size * math.log1p(-share) < math.log(_CHANCE))
+        return float(sample.weights[near] @ GAUSSIAN.shape.integral(-distances[near] / width)) / sample.total
 
+    # A pile of values on the limit is proof enough, and then the bound matters wherever it shows.
+    piled = any(mass.value == limit for mass in data.ties.point_masses)
+    needed = VISIBLE_SPILL if piled else 1 - _CHANCE ** (1 / size)
     mean = float(sample.weights @ distances) / sample.total
     deviation = math.sqrt(sample.weights @ (distances - mean) ** 2 / sample.total)
-    if not proves(max(_WIDE * deviation * size**-0.2, sample.floor)):
+    wide = max(_WIDE * deviation * size**-0.2, sample.floor)
+    if not wide or spill(wide) < needed:
         return False
-    return proves(max(_NARROW * data.selecting.cell, sample.floor) or deviation) or proves(
-        shimazaki(data, GAUSSIAN).value
-    )
+    narrow = max(_NARROW * data.selecting.cell, sample.floor)
+    return (0 < narrow < wide and spill(narrow) > needed) or spill(shimazaki(data, GAUSSIAN).value) > needed

@@ -126,7 +126,7 @@ def untie(sample: Sample, counts: Floats, *, table: bool = False) -> Untied:
 
 
 def _heavy(counts: Floats) -> float:
-    return max(10.0, float(counts.sum()) / 20)
+    return max(20.0, float(counts.sum()) / 20)
 
 
 def _point_masses(sample: Sample, counts: Floats, kept: Floats) -> tuple[PointMass, ...]:

@@ -18,6 +18,7 @@ WAITS = R(0).exponential(size=300)
         (R(0).exponential(size=100_000), (0, None)),
         (100 * R(0).beta(8, 1, 300), (None, 100)),
         (R(0).beta(0.7, 0.7, 300), (0, 1)),
+        (np.r_[np.zeros(60), R(0).gamma(1.5, size=60)], (0, None)),
         (Z, (None, None)),
         (50 + 10 * Z, (None, None)),
         (np.r_[WAITS, -0.001], (None, None)),
