@@ -238,7 +238,7 @@ def leading_columns(grid: Floats, codes: Codes) -> int:
     others = (codes[:, :MOST_LEADING] > EMPTY).all(axis=0) | (
         (first < 0) | (first > 9) | (first > np.floor(first))
     ).any(axis=0)
-    return int(np.flatnonzero(others[: grid.shape[1] - 1]).max(initial=-1)) + 1
+    return int(np.flatnonzero(np.asarray(others)[: grid.shape[1] - 1]).max(initial=-1)) + 1
 
 
 def bin_times(header: Sequence[str]) -> list[str]:

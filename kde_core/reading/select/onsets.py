@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.checks import as_column
 from kde_core.errors import InputError
 from kde_core.notes import Note
@@ -85,11 +85,18 @@ def file_onsets(part: Arrangement, name: str | None) -> Onsets:
     return Onsets(numeric(column), column.name if named else part.name, part.lines, labels, notes=notes)
 
 
+def _variables(part: Arrangement, length: int | None = None) -> list[Column]:
+    """The file's vectors that are not among its columns."""
+    names = {column.name for column in part.columns}
+    return [each for each in part.variables(length) if each.name not in names]
+
+
 def possible_onsets(part: Arrangement) -> list[Column]:
-    """The columns and the variables that could hold onsets."""
-    columns = part.columns if len(part.columns) > 1 else ()
-    variables = [each for each in part.variables() if all(each.name != column.name for column in columns)]
-    return [column for column in (*columns, *variables) if column.is_numeric and column.kind != "category"]
+    """The columns that could hold onsets, and the variables whose values hardly repeat."""
+    columns = [column for column in part.columns if len(part.columns) > 1 and column.kind != "category"]
+    variables = [each for each in _variables(part, len(part.matrix) or None) if each.is_numeric]
+    varied = [each for each in variables if len(distinct_values(each.values)) > max(2, len(each.values) / 2)]
+    return [column for column in (*columns, *varied) if column.is_numeric]
 
 
 def onset_hint(part: Arrangement) -> list[Note]:
@@ -109,8 +116,7 @@ def own_onsets(part: Arrangement, query: TrialQuery) -> tuple[Onsets | None, Arr
         return Onsets(vector_column("onsets", times), times.tolist(), np.arange(len(times)) + 1), part
     column = _guessed(part, query) if wanted is None else None
     if wanted:
-        variables = [each for each in part.variables() if all(each.name != other.name for other in part.columns)]
-        column = numeric(find([*part.columns, *variables], wanted))
+        column = numeric(find([*part.columns, *_variables(part)], wanted))
     if not column:
         return None, part
     if column not in part.columns:
@@ -153,6 +159,6 @@ def _listed_apart(part: Arrangement, onset: Column, source: Column) -> tuple[Ons
     labels = [column for column in part.columns if column not in (onset, source) and describes_onsets(column)]
     rest = tuple(column for column in part.columns if column not in (onset, *labels))
     length = int(np.count_nonzero(unpadded(onset)))
-    beside = [each for each in part.variables(length) if all(each.name != other.name for other in part.columns)]
+    beside = _variables(part, length)
     onsets = Onsets(onset.head(length), onset.name, part.lines[:length], [*(c.head(length) for c in labels), *beside])
     return onsets, replace(part, columns=rest, layout=column_layout(rest))
