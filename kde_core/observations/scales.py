@@ -35,7 +35,9 @@ def smoothable(levels: Sample) -> Untied:
     """A scale as rounded data, should it be smoothed. Every count is evidence, and the step is a typical gap."""
     gaps, step = np.diff(levels.values), 0.0
     if gaps.size:
-        order, pairs = gaps.argsort(), np.minimum(levels.weights[1:], levels.weights[:-1])
-        step = float(gaps[order[pairs[order].cumsum().searchsorted(pairs.sum() / 2)]])
+        pairs = np.minimum(levels.weights[1:], levels.weights[:-1])
+        step = float(gaps[pairs.argmax()])
+        if pairs @ np.isclose(gaps, step, rtol=0.01, atol=0) < 0.6 * pairs.sum():
+            step = float(np.exp(np.average(np.log(gaps), weights=pairs)))
     sample = replace(levels, floor=step / 2)
     return Untied(sample, sample, Ties(step, step))

@@ -4,10 +4,11 @@ import numpy as np
 
 import kde_core as kc
 from tests.benchmarks.harness import Row
+from tests.core.oracles import gauss
 from tests.shapes import MARRON_WAND, TUNING
 
 TITLE = "Coverage of the 95% band"
-METHODS = ("shimazaki", "adaptive", "blend")
+METHODS = ("auto", "adaptive", "blend")
 SHAPES = {**MARRON_WAND, **TUNING}
 KINDS = {
     "smooth": {"normal": None, "bimodal": None, "trimodal": None},
@@ -17,11 +18,11 @@ KINDS = {
 }
 SIZES = (200, 1000, 5000)
 TRIALS = 20
-SAMPLES = 12
+SAMPLES = 30
 
 
 def covered(shape, bounds, size, method, rng):
-    """The share of points covered, and the band's mean width over the truth's mean."""
+    """Which points are covered."""
     at = np.linspace(*np.quantile(shape.sample(20_000, 0), [0.01, 0.99]), 60)
     truth = shape.pdf(at)
     if bounds == "window":
@@ -29,24 +30,67 @@ def covered(shape, bounds, size, method, rng):
         curve, truth = kc.rate(trials, window=shape.support, bandwidth=method), truth * size / TRIALS
     else:
         curve = kc.density(shape.sample(size, rng), bounds=bounds, bandwidth=method)
+    return holds(curve, at, truth)
+
+
+def holds(curve, at, truth):
     band = curve.band(0.95)
-    low, high = (np.interp(at, curve.x, limit) for limit in (band.low, band.high))
-    return np.mean((low <= truth) & (truth <= high)), np.mean(high - low) / truth.mean()
+    return (np.interp(at, curve.x, band.low) <= truth) & (truth <= np.interp(at, curve.x, band.high))
+
+
+def weak_peak(length):
+    """10 Hz with a bump to 20 Hz, of sd 50 ms, in 20 trials."""
+
+    def fit(rng):
+        area = 10 / gauss(0, 0.05)
+        events = [
+            np.r_[rng.uniform(0, length, rng.poisson(10 * length)), rng.normal(0.5, 0.05, rng.poisson(area))]
+            for _ in range(20)
+        ]
+        return kc.rate(events, window=(0, length))
+
+    at = np.linspace(0, length, 20 * length + 1)
+    return fit, at, 10 + 10 * gauss(at - 0.5, 0.05) / gauss(0, 0.05)
+
+
+MIDDLE, INSIDE = np.linspace(-2, 2, 17), np.linspace(0.05, 0.95, 19)
+HARD = {
+    **{f"Weak peak in a window of {length} s": weak_peak(length) for length in (1, 2, 4)},
+    "30,000 values rounded to half an sd": (
+        lambda rng: kc.density((2 * rng.normal(size=30_000)).round() / 2),
+        MIDDLE,
+        gauss(MIDDLE, 1),
+    ),
+    "200 rounded values, 1 to 7 rows each": (
+        lambda rng: kc.density(rng.normal(size=200).round(1).repeat(rng.integers(1, 8, 200))),
+        MIDDLE,
+        gauss(MIDDLE, 1),
+    ),
+    "Importance weights exp(x)": (
+        lambda rng: kc.density(x := rng.normal(size=1000), weights=np.exp(x)),
+        MIDDLE + 1,
+        gauss(MIDDLE, 1),
+    ),
+    "Beta(2, 2), bounded, 30 values": (
+        lambda rng: kc.density(rng.beta(2, 2, 30), bounds=(0, 1)),
+        INSIDE,
+        6 * INSIDE * (1 - INSIDE),
+    ),
+}
 
 
 def run():
     for method in METHODS:
         for kind, cases in KINDS.items():
             rng = np.random.default_rng(31)
-            results = np.array(
-                [
-                    [[covered(SHAPES[name], bounds, size, method, rng) for _ in range(SAMPLES)] for size in SIZES]
-                    for name, bounds in cases.items()
-                ]
-            )
-            shares, width = 100 * results[..., 0].mean(axis=2), results[:, 1, :, 1].mean()
-            by_size = ", ".join(f"{share:.0f}" for share in shares.mean(axis=0))
-            worst = list(cases)[shares.mean(axis=1).argmin()]
-            note = f"by size: {by_size}; lowest: {worst}, {shares.mean(axis=1).min():.0f}; relative width {width:.2f}"
-            yield Row(f"{method}, {kind}", shares.mean(), at_least=93, at_most=98, unit="%", note=note)
-    yield f"Sizes are {', '.join(map(str, SIZES))} values, with {SAMPLES} samples of each shape; widths are at 1000."
+            shares = {
+                name: 100 * np.mean([covered(SHAPES[name], bounds, size, method, rng) for size in SIZES * SAMPLES], 0)
+                for name, bounds in cases.items()
+            }
+            worst = min(shares, key=lambda name: shares[name].min())
+            note = f"at the worst point {shares[worst].min():.0f}% ({worst})"
+            yield Row(f"{method}, {kind}", np.mean(list(shares.values())), at_least=93, at_most=98, unit="%", note=note)
+    yield f"Sizes are {', '.join(map(str, SIZES))} values, with {SAMPLES} samples of each shape."
+    for name, (fit, at, truth) in HARD.items():
+        shares = 100 * np.mean([holds(fit(np.random.default_rng(seed)), at, truth) for seed in range(1000, 1400)], 0)
+        yield Row(f"{name}, worst point", shares.min(), at_least=80, unit="%", note=f"on average {shares.mean():.0f}%")

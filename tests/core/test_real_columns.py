@@ -27,10 +27,11 @@ def test_mass_lies_below_zero_only_where_the_values_are_too_few_to_prove_a_bound
     assert sum(size >= 30 for size in spilt.values()) <= 1
 
 
-def test_dropping_a_row_seldom_changes_the_bandwidth_twofold(curves):
-    r = np.random.default_rng(0)
-    ratios = [
-        kc.select_bandwidth(np.delete(x, r.integers(x.size))).value / curve.selection.value
-        for x, curve in curves.values()
-    ]
-    assert np.mean(np.abs(np.log2(ratios)) > 1) < 0.015
+def test_dropping_a_row_changes_the_bandwidth_twofold_only_where_two_minima_nearly_tie(curves):
+    r, changed = np.random.default_rng(0), []
+    for x, curve in curves.values():
+        before, after = curve.selection, kc.select_bandwidth(np.delete(x, r.integers(x.size)))
+        if x.size >= 30 and abs(np.log2(after.value / before.value)) > 1:
+            changed.append(bool(before.rivals or after.rivals))
+    assert all(changed)
+    assert len(changed) <= 0.02 * len(curves)

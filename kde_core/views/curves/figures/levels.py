@@ -48,7 +48,7 @@ def level_layers(chart: Chart, series: Series, scale: Scale, name: str) -> list[
 def difference_layers(difference: Difference) -> list[Layer]:
     """The difference of two scales, in percentage points."""
     x, y, low, high = difference.x, 100 * difference.y, 100 * difference.low, 100 * difference.high
-    return [Segments(x, low, high, width=1.25, color=MUTED), Points(x, y, color=INK)]
+    return [Segments(x, low, high, width=1.25, color=MUTED), Points(x, y, size=4, color=INK)]
 
 
 def _full_height(chart: Chart) -> float:

@@ -176,12 +176,9 @@ def _difference(chart: Chart, difference: Difference) -> Panel:
             curve_line(difference.x, difference.y * scale, chart.axis, color=INK, width=1.5),
         ]
     )
-    title = (
-        " \N{MINUS SIGN} ".join(difference.names)
-        + f", {100 * difference.level:g}% {'intervals' if chart.shares else 'pointwise band'}"
-    )
+    title, label = " \N{MINUS SIGN} ".join(difference.names), f"Difference ({100 * difference.level:g}% limits)"
     rules = (Rule("y", 0, color=MUTED, dash="dotted"), *stimulus_marks(chart))
-    return Panel(chart.axis, fitted_axis("Difference", layers, headroom=0.2), (*rules, *layers), title=title)
+    return Panel(chart.axis, fitted_axis(label, layers, headroom=0.2), (*rules, *layers), title=title)
 
 
 def _summary(chart: Chart) -> str:
