@@ -16,7 +16,7 @@ def run_in_pyodide(module, arguments):
     packs["tools"] = tools_pack(packs["library"])
     mounts = {"/home/checkout/tests": SOURCES / "tests"}
     if (SOURCES.parent / "shared").is_dir():
-        mounts["/home/shared"] = SOURCES.parent / "shared"
+        mounts["/home/shared"] = (SOURCES.parent / "shared").resolve()
     settings = {"pyproject.toml": (SOURCES / "pyproject.toml").read_bytes()}
     home = cached(CACHE / "settings", settings.values(), lambda folder: make_home(folder, settings))
     mounts = {"/home/checkout": home} | mounts
