@@ -154,6 +154,13 @@ def test_the_default_column_is_chosen_by_content(keys):
     assert read_table(text=text).samples(group=False).values["boy"].tolist() == values
 
 
+def test_a_name_that_ends_in_no_is_not_an_id():
+    assert list(samples("smoked_ill_yes,smoked_ill_no\n126,100\n908,688\n413,747")) == [
+        "smoked_ill_yes",
+        "smoked_ill_no",
+    ]
+
+
 def test_the_class_is_the_column_that_some_rows_lack_and_codes_are_features():
     rows = [
         f"{'fm'[n % 3 % 2]},{n * 1.3 % 7:.1f},{n % 2},{(5, 10)[n % 4 // 2]},{'ja' if n % 2 else 'nein'}"

@@ -14,7 +14,7 @@ PROBED = 2000
 DATES_AS_NUMBERS = ((25_000, 50_000), (19e6, 21e6), (1e9, 2e9), (1e12, 2e12))  # A spreadsheet's, 20240131, Unix.
 _NUMBERED = r"(?: ?(?:id|no|nr|num|number|index|idx|name|code|type|#))?"
 IDENTIFIER = re.compile(
-    r"(?:.* )?(?:id|index|idx|no|nr|uuid)|#|№|unnamed: \d+|row ?(?:names?|number)?|obs|observation|serial"
+    r"(?:.* )?(?:id|index|idx|uuid)|(?:\w+ )?(?:no|nr)|#|№|unnamed: \d+|row ?(?:names?|number)?|obs|observation|serial"
     r"|zip(?: code)?|post(?:al)? ?code|phone|\w*nummer|(?:student|roll|record|case|patient|serial) (?:number|code)"
 )
 TRIAL = re.compile(rf"(?:trial|sweep|rep|repeat|repetition|epoch){_NUMBERED}")
