@@ -127,7 +127,7 @@ def _by_cost(
     sizes = scale.min() / scale if shape == "round" else np.ones(len(scale))
     surface, notes = None, []
     if len(free) == 1:
-        selection = select_bandwidth(columns[0], weights=weights)
+        selection = select_bandwidth(columns[0], "shimazaki", bounds=None, weights=weights)
         kernel, notes = np.array([[(selection.value / scale[0]) ** 2]]), list(selection.notes)
     else:
         kept = free if len(dependent) else slice(None)

@@ -93,7 +93,7 @@ class JointDensity(Frozen, Shown):
         if axis not in (*self.names, *range(len(self.names))):
             raise InputError(f"There is no axis {axis!r}; use 0 to {len(self.names) - 1}, or a column's name.")
         axis = self.names.index(axis) if isinstance(axis, str) else int(axis)
-        return density(self.points[:, axis], bandwidth=float(self.bandwidth[axis]), weights=self.weights)
+        return density(self.points[:, axis], bandwidth=float(self.bandwidth[axis]), bounds=None, weights=self.weights)
 
     @cached_property
     def view(self) -> Viewport:

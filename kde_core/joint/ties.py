@@ -6,11 +6,9 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.joint.points import centre_and_scale
+from kde_core.joint.records import Levels, records
 from kde_core.notes import Note
-from kde_core.numerics.sample import Sample
-from kde_core.observations import treatment
-from kde_core.observations.ties import common_divisor, distinct_starts
-from kde_core.wording import count_of
+from kde_core.wording import count_of, number
 
 HARMLESS = 0.02  # Tied pairs per row that do not move the cost's minimum.
 
@@ -23,87 +21,55 @@ class UntiedRows(NamedTuple):
     notes: list[Note]
 
 
-class _TiedColumn(NamedTuple):
-    """A column's distinct values, their counts, the place of each row among them, and the verdict on them."""
-
-    values: Floats
-    counts: Floats
-    place: Indices
-    verdict: treatment.Untied
-
-
 def untie(columns: Floats, names: tuple[str, ...]) -> UntiedRows:
-    """Leave out point masses and duplicate records, and find the steps to which (d, n) columns were rounded."""
-    ties = [_ties(column) for column in columns]
-    if not any(ties):
+    """Leave out copies of records, thin point masses, and find the steps to which (d, n) columns were rounded."""
+    levels = [Levels(column) for column in columns]
+    if not any(map(_is_tied, levels)):
         return UntiedRows(slice(None), np.zeros(len(columns)), [])
-    count = columns.shape[1]
-    keep = np.ones(count, dtype=bool)
-    notes = []
-    stubborn = set()
-    for axis, tied in enumerate(ties):
-        if tied and tied.verdict.ties.point_masses:
+    rows, notes = np.arange(columns.shape[1]), []
+    if (found := records(levels)) is not None:
+        rows = np.sort(np.unique(found, return_index=True)[1])
+        levels = [Levels(column[rows]) for column in columns]
+        what = f"{count_of(len(found), 'row')} counted as {count_of(len(rows), 'record')} in choosing the kernel"
+        text = f"More rows are equal than chance explains, as with duplicate records: {what}."
+        paper = f"More rows were equal than chance explains, so {what}; all rows entered the density."
+        notes.append(Note("duplicates", text, paper=paper))
+    keep, stubborn = np.ones(len(rows), dtype=bool), set()
+    for axis, tied in enumerate(levels):
+        if _is_tied(tied) and tied.untied.ties.point_masses:
             trimmed = keep & _without_masses(tied)
-            if trimmed.sum() < max(20, count / 20):
+            if trimmed.sum() < max(20, len(keep) / 20):
                 stubborn.add(axis)
                 continue
             keep = trimmed
-            notes += [
-                Note(
-                    "point-mass",
-                    f"{100 * mass.share:.3g}% of the rows pile up at {names[axis]} = {mass.value:.6g}. "
-                    "They are smoothed like the rest, but did not narrow the kernel.",
-                )
-                for mass in tied.verdict.ties.point_masses
-            ]
-    rows = np.flatnonzero(keep)
-    if all(ties):
-        single = rows[_without_duplicates([tied for tied in ties if tied], rows)]
-        if len(single) < len(rows):
-            repeats = count_of(len(rows) - len(single), "row")
-            notes.append(
-                Note(
-                    "duplicates",
-                    f"Repeats that look like duplicate records ({repeats}) counted once in choosing the widths.",
-                )
-            )
-            rows = single
-    if len(rows) < count:
-        ties = [_ties(column[rows]) for column in columns]
+            notes += [_pile_note(columns[axis], names[axis], mass.value) for mass in tied.untied.ties.point_masses]
+    if not keep.all():
+        rows = rows[keep]
+        levels = [Levels(column[rows]) for column in columns]
     steps = np.zeros(len(columns))
-    for axis, tied in enumerate(ties):
-        if tied:
-            steps[axis] = max(tied.verdict.ties.step, tied.verdict.ties.heap_step)
-            if tied.verdict.ties.heap_step:
-                notes.append(
-                    Note(
-                        "heaps",
-                        f"Values of {names[axis]} seem heaped on a step of {steps[axis]:.4g}, taken as rounding.",
-                    )
-                )
-            if axis in stubborn or not steps[axis]:
-                # Repeated levels that lie on no lattice: the axis can be resolved no better than the levels allow.
-                levels = centre_and_scale(tied.values[None])[1][0] * len(tied.values) ** -0.2
-                steps[axis] = max(steps[axis], levels)
+    for axis, tied in enumerate(levels):
+        if not _is_tied(tied):
+            continue
+        steps[axis] = max(tied.untied.ties.step, tied.untied.ties.heap_step)
+        if tied.untied.ties.heap_step:
+            heaps = f"heaped on a step of {number(steps[axis])}"
+            text = f"Values of {names[axis]} seem {heaps}, taken as rounding."
+            notes.append(Note("heaps", text, paper=f"Values of {names[axis]} were {heaps}."))
+        if axis in stubborn or not steps[axis]:
+            # Repeated levels that lie on no lattice: the axis can be resolved no better than the levels allow.
+            steps[axis] = max(steps[axis], centre_and_scale(tied.values[None])[1][0] * len(tied.values) ** -0.2)
     return UntiedRows(rows, steps, notes)
 
 
-def _ties(column: Floats) -> _TiedColumn | None:
-    ordered = np.sort(column)
-    starts = distinct_starts(ordered)
-    if starts is None or len(starts) < 2:
-        return None
-    values, counts = ordered[starts], np.diff(starts, append=len(column)).astype(float)
-    if counts @ (counts - 1) / 2 < HARMLESS * len(column):
-        return None
-    verdict = treatment.untie(Sample(values, counts, counts), counts)
-    return _TiedColumn(values, counts, np.searchsorted(values, column, side="right") - 1, verdict)
+def _is_tied(column: Levels) -> bool:
+    counts = column.counts
+    return len(counts) > 1 and bool(counts @ (counts - 1) / 2 >= HARMLESS * counts.sum())
 
 
-def _without_masses(tied: _TiedColumn) -> np.ndarray:
+def _without_masses(tied: Levels) -> np.ndarray:
     """Which rows remain when each point mass is thinned evenly to its neighbours' level."""
     keep = np.ones(len(tied.place), dtype=bool)
-    kept = np.rint(tied.verdict.drawn.weights)
+    kept = np.rint(tied.untied.drawn.weights)
     for place in np.flatnonzero(kept < tied.counts):
         rows = np.flatnonzero(tied.place == place)
         keep[rows] = False
@@ -111,23 +77,11 @@ def _without_masses(tied: _TiedColumn) -> np.ndarray:
     return keep
 
 
-def _without_duplicates(ties: list[_TiedColumn], rows: Indices) -> Indices:
-    """Which of these rows remain once each record is counted once.
-
-    Rounding makes rows one step apart about as common as equal rows; duplicate records make only equal ones.
-    """
-    strides = np.random.default_rng(0).integers(1, 2**62, len(ties), dtype=np.uint64)
-    keys = np.sum([tied.place[rows].astype(np.uint64) * stride for tied, stride in zip(ties, strides, strict=True)], 0)
-    order = np.argsort(keys)
-    cells, first, repeats = np.unique(keys[order], return_index=True, return_counts=True)
-    divisor = common_divisor(repeats.astype(float))
-    counts = repeats / divisor
-    equal, beside = counts @ (counts - 1), 0.0
-    for stride in strides:
-        at = np.minimum(np.searchsorted(cells, cells + stride), len(cells) - 1)
-        beside = max(beside, (counts * counts[at]) @ (cells[at] == cells + stride))
-    # Coarse or heaped axes also make many equal rows, but those are separate observations.
-    coarse = len(cells) < max(10, counts.sum() / 8) or any(tied.verdict.ties.heap_step for tied in ties)
-    unrounded = not any(tied.verdict.ties.step for tied in ties)
-    copied = equal > 2 * beside + 3 * np.sqrt(2 * equal + 4 * beside) and not coarse
-    return np.sort(order[first] if unrounded or copied else order[::divisor])
+def _pile_note(column: Floats, name: str, value: float) -> Note:
+    share = f"{100 * np.isclose(column, value, 1e-12, 0).mean():.3g}% of the rows"
+    where = f"at {name} = {value:.6g}"
+    return Note(
+        "point-mass",
+        f"{share} pile up {where}. They are smoothed like the rest, but did not narrow the kernel.",
+        paper=f"The {share} {where} were thinned in choosing the kernel, and smoothed like the rest in the density.",
+    )

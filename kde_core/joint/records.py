@@ -1,0 +1,116 @@
+"""Which equal rows are copies of one record, and which are separate observations that rounding made equal.
+
+Rows that agree in all other columns form lines of lattice cells along one column. The scatter of the counts on those
+lines gives the design effect, and that gives the size of a record in each cell.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from kde_core.arrays import Floats, Indices
+from kde_core.numerics.grids import ranges
+from kde_core.numerics.sample import Sample, run_starts
+from kde_core.observations import treatment
+from kde_core.observations.repeats import design_effect, record_sizes
+from kde_core.observations.ties import distinct_starts
+
+MOST_LEVELS = 12  # Of a scale, whose counts need not be smooth.
+STRETCHES = 5  # Of the lines, each of which gives its own estimate of the design effect.
+UNEVEN = 0.25  # The share of the chance ties that edges and ridges of the density may add.
+
+
+class Levels:
+    """A column's distinct ``values``, their ``counts``, and the ``place`` of each row among them."""
+
+    def __init__(self, column: Floats) -> None:
+        self._column, ordered = column, np.sort(column)
+        starts = distinct_starts(ordered)
+        self.values = ordered if starts is None else ordered[starts]
+        self.counts = np.ones(len(column)) if starts is None else np.diff(starts, append=len(column)).astype(float)
+
+    @cached_property
+    def place(self) -> Indices:
+        return np.searchsorted(self.values, self._column, side="right") - 1
+
+    @cached_property
+    def untied(self) -> treatment.Untied:
+        """The column's rounding step, heaps and point masses."""
+        return treatment.untie(Sample(self.values, self.counts, self.counts), self.counts)
+
+
+def records(columns: Sequence[Levels], classes: Indices | None = None) -> Indices | None:
+    """Each row's record, numbered from 0, or None if no row is a copy.
+
+    With ``classes``, equal rows of one class go together first, and a pile on one point is one record.
+
+    >>> points = np.random.default_rng(0).normal(size=(2, 20))
+    >>> found = records([Levels(column) for column in np.tile(points, 3)])
+    >>> bool((found[:20] == found[40:]).all()), int(found.max()) + 1
+    (True, 20)
+    """
+    if any(column.counts.max() == 1 for column in columns):
+        return None
+    columns = sorted(columns, key=lambda column: len(column.values))
+    keys = np.zeros(len(columns[0].place))
+    for column in columns:
+        if keys.max() > 2**52 / len(column.values):
+            keys = np.unique(keys, return_inverse=True)[1].astype(float)
+        keys = keys * len(column.values) + column.place
+    ordered = np.sort(keys)
+    starts = run_starts(ordered[1:] != ordered[:-1])
+    counts = np.diff(starts, append=len(keys)).astype(float)
+    finest = columns[-1]
+    line, place = np.divmod(ordered[starts], len(finest.values))
+    place = place.astype(np.intp)
+    if len(finest.values) <= MOST_LEVELS:
+        usual, effect = counts, _on_scales(counts, columns)
+    else:
+        usual = np.ceil(counts * (finest.untied.drawn.weights / finest.counts)[place] - 1e-9)  # Less point masses.
+        effect = _on_lines(line, _cells(finest)[place], usual)
+    # Fractions of a record are rounded up in some cells and down in others, so that nothing jumps as the effect grows.
+    dither = 0.25 + 0.5 * (ordered[starts] * 0.381966 % 1)
+    shares = np.floor(counts / np.minimum(counts, record_sizes(usual, effect).max()) + dither)
+    if classes is not None:
+        shares[counts - usual > finest.counts[place] / 2] = 1
+    if shares.sum() == len(keys):
+        return None
+    cell = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
+    rank = ranges(np.zeros_like(starts), counts.astype(np.intp))
+    found = np.empty(len(keys), np.intp)
+    order = np.lexsort((keys,) if classes is None else (classes, keys))
+    found[order] = (np.cumsum(shares) - shares)[cell] + rank * shares[cell] // counts[cell]
+    return found
+
+
+def _cells(column: Levels) -> Floats:
+    """The lattice cell of each level. Heaped values count as rounded to the coarser step."""
+    gaps, ties = np.diff(column.values), column.untied.ties
+    step = np.sort(gaps)[len(gaps) // 20]
+    cells = np.r_[0, np.clip(np.rint(gaps / step), 1, 1000).cumsum()]
+    return np.asarray(cells // max(round(ties.heap_step / step), 1))
+
+
+def _on_lines(line: Floats, cell: Floats, counts: Floats) -> float:
+    """The design effect of counts on lines of cells.
+
+    Where cells are crowded, an edge of the density scatters the counts too, but only in a few stretches.
+    """
+    line = np.r_[0, np.cumsum(np.diff(line) > 0)]
+    # Lines are joined at alternate ends, so that their ends are no jumps.
+    position = line * (cell.max() + 1) + np.where(line % 2, cell.max() - cell, cell)
+    order = position.argsort()
+    position, counts = position[order], counts[order]
+    parts = np.array_split(np.arange(len(counts)), STRETCHES)
+    typical = sorted(design_effect(np.diff(position[part]), counts[part]) for part in parts)[STRETCHES // 2]
+    excess = design_effect(np.diff(position), counts) - 1
+    doubt = UNEVEN * float((counts[1:] * counts[:-1]) @ (np.diff(position) == 1) / counts.sum())
+    return max(min(typical, 1 + excess), 1 + excess - doubt**2 / excess) if excess else 1.0
+
+
+def _on_scales(counts: Floats, columns: Sequence[Levels]) -> float:
+    """The design effect if all columns are scales. Chance may tie as many rows as it would without any one of them."""
+    total = float(counts.sum())
+    chances = np.sort([column.counts @ column.counts / total**2 for column in columns])
+    return max(1.0, float(counts @ counts / total - total * chances[1:].prod()))
