@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from kde_core.arrays import Frozen, Indices
 from kde_core.checks import as_fraction, as_generator
 from kde_core.classify.classifier import fit
-from kde_core.classify.labels import Labelled, Priors, labelled_rows, shuffled_members
+from kde_core.classify.labels import Priors, as_priors, labelled_rows, shuffled_members
 from kde_core.errors import InputError
 from kde_core.joint.points import column_names, listed
 from kde_core.notes import Note
+from kde_core.wording import count_of
 
 Z95 = 1.959964  # The normal quantile of a 95% interval.
 MOST_TESTED = 2000  # Enough for a standard error of at most 1.1 percentage points.
@@ -69,7 +70,8 @@ def held_out(
 ) -> Assessment:
     """Hold out a random ``fraction`` of each class, at most about 2,000 rows in all, fit on the rest, and score.
 
-    The other arguments are those of ``classifier``. Scaling and tuning see the training rows only.
+    The other arguments are those of ``classifier``. Scaling and tuning see the training rows only. Copies of a
+    row are held out together, and tested once.
 
     >>> x = np.r_[np.linspace(0, 1, 20), np.linspace(3, 4, 20)]
     >>> held_out(x, ["low"] * 20 + ["high"] * 20).confusion.tolist()
@@ -77,34 +79,41 @@ def held_out(
     """
     fraction = as_fraction(fraction, "held-out fraction")
     data = labelled_rows(points, labels)
-    count, notes = len(data.codes), list(data.notes)
-    if fraction * count > MOST_TESTED:
-        fraction = MOST_TESTED / count
-        notes.append(
-            Note(
-                "subset", f"About {MOST_TESTED:,} rows were held out, which is enough; all the others were trained on."
-            )
-        )
-    tested = np.zeros(count, dtype=bool)
-    for rows in shuffled_members(data.codes, as_generator(rng)):
-        tested[rows[: min(max(round(fraction * len(rows)), 1), len(rows) - 1)]] = True
-    if not tested.any():
-        raise InputError("Every class has one row, so none can be held out; choose a label that rows share.")
-    if len(single := np.flatnonzero(np.bincount(data.codes) == 1)):
-        notes.append(Note("few", f"With one row, and so not tested: class {listed(data.classes, single)}."))
-    keys = np.random.default_rng(0).uniform(1, 2, len(data.columns))[:, None] * data.columns
-    twins = np.isin(keys[:, tested].sum(axis=0), keys[:, ~tested].sum(axis=0)).mean()
-    if twins > 0.2 and len(data.columns) > 2:
-        notes.append(
-            Note(
-                "duplicates",
-                f"{twins:.0%} of the held-out rows equal a training row; if they are copies, the accuracy is too high.",
-                weight="caution",
-            )
-        )
-    training = Labelled(data.columns[:, ~tested], data.classes, data.codes[~tested], [])
-    model = fit(training, column_names(points, names, len(data.columns)), bandwidth, priors)
-    predicted = model.predict_proba(data.columns[:, tested].T).argmax(axis=1)
+    generator, notes = as_generator(rng), list(data.notes)
+    firsts = data.one_per_record(generator)
+    if fraction * len(firsts) > MOST_TESTED:
+        fraction = MOST_TESTED / len(firsts)
+        text = f"About {MOST_TESTED:,} rows were held out, which is enough; all the others were trained on."
+        notes.append(Note("subset", text))
+    members = shuffled_members(data.codes[firsts], generator)
+    parts = [rows[: min(max(round(fraction * len(rows)), 1), len(rows) - 1)] for rows in members]
+    tested = firsts[np.concatenate(parts)]
+    if not len(tested):
+        raise InputError("Every class has one row, or copies of one, so none can be held out; choose another label.")
     size = len(data.classes)
+    if len(single := np.flatnonzero(np.bincount(data.codes[tested], minlength=size) == 0)):
+        which = listed(data.classes, single)
+        paper = f"Class {which} had too few different rows to be tested."
+        notes.append(Note("few", f"With one row, or copies of one, and so not tested: class {which}.", paper=paper))
+    record = np.arange(len(data.codes)) if data.records is None else data.records
+    training = data.select(np.flatnonzero(~np.isin(record, record[tested])))
+    if data.records is not None:
+        notes.append(_copies_note(len(record), len(firsts)))
+    # A class can lose all its rows where they equal held-out rows of another class.
+    present, codes = np.unique(training.codes, return_inverse=True)
+    shares = as_priors(priors, data.classes, np.bincount(training.codes, minlength=size).astype(float))[present]
+    training = training._replace(classes=data.classes[present], codes=codes)
+    model = fit(training, column_names(points, names, len(data.columns)), bandwidth, shares)
+    predicted = present[model.predict_proba(data.columns[:, tested].T).argmax(axis=1)]
     confusion = np.bincount(data.codes[tested] * size + predicted, minlength=size * size).reshape(size, size)
-    return Assessment(data.classes, confusion, len(training.codes), tuple(notes))
+    return Assessment(data.classes, confusion, len(codes), tuple(notes))
+
+
+def _copies_note(rows: int, records: int) -> Note:
+    counted = f"the {rows:,} rows counted as {count_of(records, 'record')}"
+    return Note(
+        "duplicates",
+        f"More rows are equal than chance explains, so {counted}. No copy of a held-out row was trained on.",
+        paper=f"More rows were equal than chance explains, so {counted}: in tuning and testing each record counted "
+        "once, and no copy of a held-out row was trained on.",
+    )

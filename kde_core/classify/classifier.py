@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from kde_core.arrays import Floats, Frozen, Indices, subset
 from kde_core.checks import LARGEST
-from kde_core.classify.kernels import Tuning, class_kernels, posterior
+from kde_core.classify.calibration import Calibration, posterior
+from kde_core.classify.kernels import Tuned, Tuning, class_kernels, depths_at
 from kde_core.classify.labels import Labelled, Priors, as_labels, as_priors, labelled_rows
 from kde_core.display import Shown
 from kde_core.errors import InputError
@@ -22,7 +23,7 @@ from kde_core.joint.points import (
     dependent_columns,
     listed,
 )
-from kde_core.joint.sums import log_kernel_sums, whitening
+from kde_core.joint.sums import log_kernel_sums
 from kde_core.notes import Note
 
 SMALL_CLASS = 5
@@ -55,7 +56,7 @@ class Prediction(Frozen):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier(Frozen, Shown):
-    """Predicts the class with the largest density times prior.
+    """Predicts the likeliest class by Bayes' rule on the class densities, which are calibrated if they were tuned.
 
     Attributes:
         classes: The labels, sorted; every array over classes has this order.
@@ -64,7 +65,7 @@ class Classifier(Frozen, Shown):
         names: The names of all features.
         used: The features in use, by position; constant ones are not.
         method: "tuned", "scott", "silverman" or "typed".
-        tuning: What cross-validation chose, for "tuned".
+        tuned: The record of the cross-validation, for "tuned".
         reach: The distance, as sqrt(-2 log mean kernel) for the nearest class, beyond which a row is far.
         notes: What was decided on the way.
     """
@@ -75,9 +76,19 @@ class Classifier(Frozen, Shown):
     names: tuple[str, ...]
     used: Indices
     method: str
-    tuning: Tuning | None
+    tuned: Tuned | None
     reach: float
     notes: tuple[Note, ...] = ()
+
+    @property
+    def tuning(self) -> Tuning | None:
+        """The width, own share and shrinkage that cross-validation chose."""
+        return self.tuned.tuning if self.tuned else None
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """What turns the densities into probabilities; None if they are used as they are."""
+        return self.tuned.calibration if self.tuned else None
 
     @property
     def counts(self) -> Indices:
@@ -95,17 +106,19 @@ class Classifier(Frozen, Shown):
         if (np.abs(queries) > LARGEST).any():
             raise InputError(f"A row to classify holds an infinite value or one beyond {LARGEST:g}; remove it.")
         present = ~np.isnan(queries)
-        logs = np.zeros((queries.shape[1], len(self.classes)))
-        nearest = np.full(len(logs), -np.inf)
+        probabilities = np.tile(self.priors, (queries.shape[1], 1))
+        nearest = np.full(len(probabilities), -np.inf)
         for features, rows in _patterns(present):
-            for member, density in enumerate(self.densities):
-                # A Gauss kernel's marginal is the Gauss kernel of the remaining features.
-                covariance = density.covariance[np.ix_(features, features)]
-                sums = log_kernel_sums(density.points.T[features], None, covariance, queries[np.ix_(features, rows)])
-                means = sums - np.log(density.n)
-                logs[rows, member] = means + whitening(covariance)[1]
-                nearest[rows] = np.maximum(nearest[rows], means)
-        probabilities = posterior(logs.T, self.priors).T
+            # A Gauss kernel's marginal is the Gauss kernel of the remaining features.
+            kernels = [density.covariance[np.ix_(features, features)] for density in self.densities]
+            members = [density.points.T[features] for density in self.densities]
+            depths, means = depths_at(members, kernels, queries[np.ix_(features, rows)])
+            if self.calibration:
+                missing = 1 - len(features) / len(self.used)
+                probabilities[rows] = self.calibration.probabilities(depths, self.priors, missing).T
+            else:
+                probabilities[rows] = posterior(-depths, self.priors).T
+            nearest[rows] = means.max(axis=0)
         remoteness = np.sqrt(np.maximum(-2 * nearest, 0)) / self.reach
         return Prediction(self.classes[probabilities.argmax(axis=1)], probabilities, remoteness)
 
@@ -181,7 +194,9 @@ def fit(data: Labelled, names: tuple[str, ...], bandwidth: str | ArrayLike, prio
         raise InputError("Every feature is constant, so nothing tells the classes apart; choose other features.")
     notes, kept = list(data.notes), tuple(names[axis] for axis in used)
     if len(constant):
-        notes.append(Note("constant", f"Left out because the value is constant: {listed(names, constant)}."))
+        flat = listed(names, constant)
+        paper = f"Constant features were left out: {flat}."
+        notes.append(Note("constant", f"Left out because the value is constant: {flat}.", paper=paper))
     if len(data.codes) > len(used) + 1:
         dependent = dependent_columns(bulk_correlation((data.columns[used] - centre[used, None]) / scale[used, None]))
         if len(dependent):
@@ -201,21 +216,23 @@ def fit(data: Labelled, names: tuple[str, ...], bandwidth: str | ArrayLike, prio
         JointDensity(data.columns[np.ix_(used, data.codes == member)].T, None, covariance, kept, method)
         for member, covariance in enumerate(kernels.covariances)
     )
-    reach = _reach(densities)
+    firsts = data.one_per_record(np.random.default_rng(0))
+    members = [data.columns[np.ix_(used, firsts[data.codes[firsts] == member])] for member in range(len(counts))]
+    reach = _reach(members, kernels.covariances)
     return Classifier(
-        data.classes, shares, densities, names, used, method, kernels.tuning, reach, (*notes, *kernels.notes)
+        data.classes, shares, densities, names, used, method, kernels.tuned, reach, (*notes, *kernels.notes)
     )
 
 
-def _reach(densities: tuple[JointDensity, ...]) -> float:
-    """A multiple of how remote nearly all training rows are from the other rows of their class."""
+def _reach(members: list[Floats], kernels: list[Floats]) -> float:
+    """A multiple of how remote nearly all training records are from the others of their class."""
     means = []
-    for density in densities:
-        probes = subset(density.n, max(4, PROBES // len(densities)))
-        for part in (probes[start::4] for start in range(min(4, density.n) if density.n > 1 else 0)):
-            others = np.delete(density.points, part, axis=0)
-            sums = log_kernel_sums(others.T, None, density.covariance, density.points[part].T)
-            means.extend(sums - np.log(len(others)))
+    for columns, kernel in zip(members, kernels, strict=True):
+        count = columns.shape[1]
+        probes = subset(count, max(4, PROBES // len(members)))
+        for part in (probes[start::4] for start in range(min(4, count) if count > 1 else 0)):
+            others = np.delete(columns, part, axis=1)
+            means.extend(log_kernel_sums(others, None, kernel, columns[:, part]) - np.log(others.shape[1]))
     usual = np.sqrt(-2 * min(sorted(means)[len(means) // 40], 0)) if means else 0.0
     # A handful of rows understates how far the next one may lie.
     return float(max(FAR * usual, 4.0 if len(means) < 30 else 0.5))

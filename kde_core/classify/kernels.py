@@ -13,11 +13,12 @@ from numpy.typing import ArrayLike
 
 from kde_core.arrays import Floats, Indices
 from kde_core.checks import as_choice
+from kde_core.classify.calibration import Calibration, calibrate, posterior
 from kde_core.classify.labels import Labelled, shuffled_members
 from kde_core.joint import points
 from kde_core.joint.bandwidth import RULES, regular, rule_factor, typed_covariance
 from kde_core.joint.points import centre_and_scale
-from kde_core.joint.sums import BLOCK, whitening
+from kde_core.joint.sums import BLOCK, log_kernel_sums, whitening
 from kde_core.notes import Note
 
 MIXES = np.array([*((own, shrinkage) for own in (0, 0.5, 0.95) for shrinkage in (0.01, 0.1, 0.4)), (0, 1)])
@@ -38,6 +39,15 @@ class Tuning:
     width: float
     own: float
     shrinkage: float
+
+
+class Tuned(NamedTuple):
+    """What cross-validation chose, on how many ``rows`` of how many ``records``. Single rows give no calibration."""
+
+    tuning: Tuning
+    calibration: Calibration | None
+    rows: int
+    records: int
 
 
 class Spread:
@@ -70,30 +80,36 @@ def _residuals(columns: Floats, scale: Floats) -> Floats:
     return np.asarray(rest - rest.mean(axis=1, keepdims=True))
 
 
-def tune(columns: Floats, codes: Indices, priors: Floats) -> Tuning:
-    """The best kernels for (d, n) columns that all vary. Large samples are thinned, and the width scaled back."""
-    dimensions, count = columns.shape
+def tune(columns: Floats, codes: Indices, firsts: Indices, priors: Floats) -> Tuned:
+    """The best kernels for (d, n) columns that all vary, judged by the rows ``firsts``, none of which is a copy.
+
+    Large samples are thinned, and the width scaled back.
+    """
+    lost = np.flatnonzero(np.bincount(codes[firsts], minlength=len(priors)) == 0)
+    firsts = np.r_[firsts, [np.argmax(codes == member) for member in lost]].astype(np.intp)
+    dimensions, count = len(columns), len(firsts)
     members = [
-        rows[: max(LEAST_OF_A_CLASS, round(len(rows) * MOST_ROWS / count))]
-        for rows in shuffled_members(codes, np.random.default_rng(0))
+        firsts[rows[: max(LEAST_OF_A_CLASS, round(len(rows) * MOST_ROWS / count))]]
+        for rows in shuffled_members(codes[firsts], np.random.default_rng(0))
     ]
     rows = np.concatenate(members)
     centre, scale = centre_and_scale(columns)
     standard = np.clip((columns[:, rows] - centre[:, None]) / scale[:, None], -1e6, 1e6)
     codes = codes[rows]
-    folds = _folds(standard, codes)
+    folds = _folds(codes)
     share = MOST_SCORED / len(rows)
     scored = np.concatenate([np.arange(len(part)) < max(LEAST_OF_A_CLASS, share * len(part)) for part in members])
     scored &= folds >= 0
     weights = priors[codes] / np.maximum(np.bincount(codes, scored), 1)[codes]
     widths = WIDTHS if dimensions <= 4 else WIDTHS[:11]
     scores = np.zeros((len(MIXES), len(widths)))
-    running = np.arange(len(MIXES))
+    running, splits = np.arange(len(MIXES)), []
     for fold in np.flatnonzero(np.bincount(folds[scored])):
         tested = scored & (folds == fold)
         known = [standard[:, (codes == member) & (folds != fold)] for member in range(len(members))]
         spread = Spread(known, np.ones(dimensions))
         shares, at = MIXES[running].T[..., None, None], standard[:, tested]
+        splits.append((known, spread, tested))
         logs = [_log_densities(part, spread.mixed(member, *shares), at, widths) for member, part in enumerate(known)]
         errors = posterior(np.array(logs), priors)
         errors -= (codes[tested] == np.arange(len(members))[:, None])[:, None, None]
@@ -106,31 +122,28 @@ def tune(columns: Floats, codes: Indices, priors: Floats) -> Tuning:
     usual = rule_factor("scott", len(rows) / len(members), dimensions)
     scores += (np.log2(widths / usual) ** 2 + MIXES[:, :1]) * 0.05 / max(scored.sum(), 1)
     best, width = np.unravel_index(scores.argmin(), scores.shape)
-    return Tuning(float(widths[width] * (len(rows) / count) ** (1 / (dimensions + 4))), *MIXES[best].tolist())
+    tuning = Tuning(float(widths[width] * (len(rows) / count) ** (1 / (dimensions + 4))), *MIXES[best].tolist())
+    if not weights[scored].any():
+        return Tuned(tuning, None, len(rows), count)
+    depths = np.zeros((len(members), len(rows)))
+    for known, spread, tested in splits:
+        kernels = [widths[width] ** 2 * spread.mixed(member, *MIXES[best]) for member in range(len(members))]
+        depths[:, tested] = depths_at(known, kernels, standard[:, tested])[0]
+    depths += dimensions * np.log(widths[width] / tuning.width)  # The kernels of all rows are taller.
+    return Tuned(tuning, calibrate(depths[:, scored], codes[scored], weights[scored], priors), len(rows), count)
 
 
-def posterior(log_densities: Floats, priors: Floats) -> Floats:
-    """Class probabilities along the first axis, by Bayes' rule."""
-    priors = priors.reshape(-1, *[1] * (log_densities.ndim - 1))
-    logs = np.where(priors > 0, log_densities, -np.inf)
-    odds = np.exp(logs - logs.max(axis=0)) * priors
-    return np.asarray(odds / odds.sum(axis=0))
+def depths_at(members: list[Floats], kernels: list[Floats], at: Floats) -> tuple[Floats, Floats]:
+    """For (d, m) positions, each class's depth (see ``Calibration``), and the log of its mean kernel of height 1."""
+    pairs = zip(members, kernels, strict=True)
+    means = np.array([log_kernel_sums(part, None, kernel, at) - np.log(part.shape[1]) for part, kernel in pairs])
+    heights = whitening(np.array(kernels))[1][:, None]
+    return heights.max() - heights - means, means
 
 
-def _folds(columns: Floats, codes: Indices) -> Indices:
-    """Each row's fold; -1, never left out, for a class that lies in one fold only.
-
-    Duplicate records share a fold, or each would be predicted from its twin. Where few rows differ at all, the
-    features are coarse and equal rows are separate observations.
-    """
-    folds = np.arange(len(codes)) % FOLDS
-    _, first, twin = np.unique(np.vstack([columns, codes]), axis=1, return_index=True, return_inverse=True)
-    if len(first) >= max(30, len(codes) / 4):
-        folds = (np.argsort(np.argsort(first)) % FOLDS)[twin.reshape(-1)]
-    for member in range(codes.max() + 1):
-        if np.ptp(folds[codes == member]) == 0:
-            folds[codes == member] = -1
-    return folds
+def _folds(codes: Indices) -> Indices:
+    """Each row's fold; -1, never left out, for a class of one row."""
+    return np.where(np.bincount(codes)[codes] > 1, np.arange(len(codes)) % FOLDS, -1)
 
 
 def _log_densities(columns: Floats, covariances: Floats, at: Floats, widths: Floats) -> Floats:
@@ -164,7 +177,7 @@ class Kernels(NamedTuple):
     """A covariance per class over the features in use, the tuning if there was one, and what was decided."""
 
     covariances: list[Floats]
-    tuning: Tuning | None = None
+    tuned: Tuned | None = None
     notes: tuple[Note, ...] = ()
 
 
@@ -179,9 +192,10 @@ def class_kernels(
     members = [columns[:, data.codes == member] for member in range(len(data.classes))]
     spread = Spread(members, points.centre_and_scale(columns)[1])
     if method == "tuned":
-        best = tune(columns, data.codes, priors)
+        tuned = tune(columns, data.codes, data.one_per_record(np.random.default_rng(0)), priors)
+        best = tuned.tuning
         covariances = [best.width**2 * spread.mixed(member, best.own, best.shrinkage) for member in range(len(members))]
-        return Kernels(covariances, best)
+        return Kernels(covariances, tuned)
     covariances, singular = [], []
     for member, rows in enumerate(members):
         covariance = np.atleast_2d(np.cov(rows)) if rows.shape[1] > 1 else spread.diagonal
@@ -195,4 +209,5 @@ def class_kernels(
         f"The covariance of class {which} is singular, from too few rows or from constant or collinear features; "
         f"it took {BORROWED:.0%} from the pooled variances."
     )
-    return Kernels(covariances, None, (Note("collinear", note),) if singular else ())
+    paper = f"The singular covariance of class {which} got a 1% ridge and {BORROWED:.0%} from the pooled variances."
+    return Kernels(covariances, None, (Note("collinear", note, paper=paper),) if singular else ())

@@ -11,6 +11,7 @@ from kde_core.arrays import Floats, Indices
 from kde_core.checks import as_choice, as_column
 from kde_core.errors import InputError
 from kde_core.joint.points import as_columns, complete_rows
+from kde_core.joint.records import Levels, records
 from kde_core.notes import Note
 from kde_core.wording import count_of
 
@@ -21,12 +22,28 @@ MOST_FEATURES = 500
 
 
 class Labelled(NamedTuple):
-    """Complete, labelled rows: (d, n) columns, the sorted classes, and each row's place among those."""
+    """Complete, labelled rows: (d, n) columns, the sorted classes, and each row's place among those.
+
+    Copies of one row share a number in ``records``, which is None if there are no copies.
+    """
 
     columns: Floats
     classes: NDArray[Any]
     codes: Indices
+    records: Indices | None
     notes: list[Note]
+
+    def select(self, rows: Indices) -> "Labelled":
+        """Some of the rows, without notes."""
+        records = None if self.records is None else self.records[rows]
+        return Labelled(self.columns[:, rows], self.classes, self.codes[rows], records, [])
+
+    def one_per_record(self, rng: np.random.Generator) -> Indices:
+        """A row of each record, drawn at random."""
+        if self.records is None:
+            return np.arange(len(self.codes))
+        order = rng.permutation(len(self.codes))
+        return np.sort(order[np.unique(self.records[order], return_index=True)[1]])
 
 
 def as_labels(labels: Any, count: int) -> tuple[NDArray[Any], Indices]:
@@ -62,17 +79,11 @@ def labelled_rows(points: ArrayLike, labels: Any) -> Labelled:
     present, rows = as_labels(labels, columns.shape[1])
     notes = []
     if len(rows) < columns.shape[1]:
-        notes.append(
-            Note(
-                "missing", f"Left {count_of(columns.shape[1] - len(rows), 'row')} without a label out of the training."
-            )
-        )
+        notes.append(_left_out(columns.shape[1] - len(rows), "without a label"))
     if complete is not None and not (whole := np.isin(rows, complete)).all():
         if not whole.any():
             raise InputError("Every labelled row has a missing cell; leave out the features that are mostly empty.")
-        notes.append(
-            Note("missing", f"Left {count_of(len(rows) - whole.sum(), 'row')} with a missing cell out of the training.")
-        )
+        notes.append(_left_out(len(rows) - int(whole.sum()), "with a missing cell"))
         lost = np.setdiff1d(present, present[whole])
         notes += [
             Note("missing", f"Class {name} has no complete row, so it is never predicted.", weight="caution")
@@ -87,7 +98,13 @@ def labelled_rows(points: ArrayLike, labels: Any) -> Labelled:
             f"There are {len(classes):,} different labels, over the limit of {MOST_CLASSES} classes; "
             "choose a column that names groups."
         )
-    return Labelled(columns[:, rows], classes, codes, notes)
+    columns = columns[:, rows]
+    return Labelled(columns, classes, codes, records(map(Levels, columns), codes), notes)
+
+
+def _left_out(count: int, why: str) -> Note:
+    rows = f"{count_of(count, 'row')} {why}"
+    return Note("missing", f"Left {rows} out of the training.", paper=f"Training and testing left out {rows}.")
 
 
 def as_priors(priors: Priors, classes: NDArray[Any], counts: Floats) -> Floats:

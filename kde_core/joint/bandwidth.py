@@ -11,19 +11,40 @@ from kde_core.curves.density import select_bandwidth
 from kde_core.errors import InputError
 from kde_core.joint import points
 from kde_core.joint.cost import CostSurface
-from kde_core.joint.search import rows_searched, space_search, tilted_search, upright_search
+from kde_core.joint.search import blunted, lead, rows_searched, space_search, tilted_search, upright_search
 from kde_core.joint.ties import untie
 from kde_core.notes import Note
 from kde_core.wording import count_of
 
 RULES = ("scott", "silverman")
-SHAPES = ("per-axis", "scaled", "round", "full")
+SHAPES = ("auto", "per-axis", "scaled", "round", "full")
 SHAPE_HELP = (
     "shape='per-axis' has a width for each axis, 'scaled' one width on standardised axes, "
-    "'round' one width on the axes as they are given, and 'full' is a full matrix"
+    "'round' one width on the axes as they are given, and 'full' is a full matrix; "
+    "'auto' tilts with strongly correlated columns, and is otherwise 'per-axis'"
 )
 RIDGE = 0.01  # The share of each variance that keeps a kernel from being flat along collinear columns.
 FEW_ROWS = 20
+MANY_ROWS = 5000  # From here on, chance makes no needles.
+STRONG = 0.8  # The correlation from which the default kernel tilts.
+SLIGHT = 0.5  # A best tilt below this shows that the correlation lies between clusters, not within them.
+CLEAR = 3.0  # The lead, in standard errors, for which the default frees the tilt.
+NEEDLE = Note(
+    "needle",
+    "The cost is lowest for a thinner kernel, but by no more than chance could give, so the kernel was kept rounder.",
+    paper="The cost's minimum was a thin kernel that beat Scott's widths by under four standard errors, so the kernel "
+    "was moved toward at least 0.4 times those widths and at most 3.5 times their elongation.",
+)
+
+
+class Search(NamedTuple):
+    """The kernels among which the cost chose, and each axis's rounding step or 0.
+
+    ``shape`` is one of ``SHAPES`` other than "auto", or "sphered" for multiples of the data's robust covariance.
+    """
+
+    shape: str
+    steps: tuple[float, ...]
 
 
 class KernelChoice(NamedTuple):
@@ -32,6 +53,7 @@ class KernelChoice(NamedTuple):
     covariance: Floats
     surface: CostSurface | None = None
     notes: tuple[Note, ...] = ()
+    search: Search | None = None
 
 
 def typed_covariance(bandwidth: ArrayLike, names: tuple[str, ...]) -> Floats:
@@ -96,8 +118,13 @@ def choose(columns: Floats, weights: Floats | None, method: str, shape: str, nam
         return inner
     covariance = np.diag((0.01 * np.where(np.abs(centre) > points.SMALLEST, centre, 1.0)) ** 2)
     covariance[np.ix_(varying, varying)] = inner.covariance
-    note = f"No spread in {points.listed(names, constant)}: the width there is arbitrary, 1% of the value (0.01 for 0)."
-    return KernelChoice(covariance, None, (Note("constant", note), *inner.notes))
+    flat, width = points.listed(names, constant), "1% of the value (0.01 for 0)"
+    note = Note(
+        "constant",
+        f"No spread in {flat}: the width there is arbitrary, {width}.",
+        paper=f"Since {flat} did not vary, it took no part in choosing the kernel, whose width there was {width}.",
+    )
+    return KernelChoice(covariance, None, (note, *inner.notes))
 
 
 def _effective_size(count: int, weights: Floats | None, least: float) -> float:
@@ -113,8 +140,12 @@ def _by_rule(columns: Floats, weights: Floats | None, rule: str, names: tuple[st
     dependent = points.dependent_columns(points.correlation_of(covariance))
     if not len(dependent):
         return KernelChoice(covariance)
-    note = f"Collinear with the other columns: {points.listed(names, dependent)}. The kernel was widened by a 1% ridge."
-    return KernelChoice(regular(covariance), None, (Note("collinear", note),))
+    note = Note(
+        "collinear",
+        f"Collinear with the other columns: {points.listed(names, dependent)}. The kernel was widened by a 1% ridge.",
+        paper="Since the columns were collinear, the kernel's variances were raised by 1%.",
+    )
+    return KernelChoice(regular(covariance), None, (note,))
 
 
 def _by_cost(
@@ -125,7 +156,11 @@ def _by_cost(
     dependent = points.dependent_columns(correlation)
     free = np.setdiff1d(np.arange(len(columns)), dependent)
     sizes = scale.min() / scale if shape == "round" else np.ones(len(scale))
-    surface, notes = None, []
+    strongest = np.abs(correlation - np.eye(len(columns))).max()
+    if shape == "auto" and strongest <= STRONG:
+        shape = "per-axis"
+    tilts = shape in ("auto", "full")
+    surface, search, notes = None, None, []
     if len(free) == 1:
         selection = select_bandwidth(columns[0], "shimazaki", bounds=None, weights=weights)
         kernel, notes = np.array([[(selection.value / scale[0]) ** 2]]), list(selection.notes)
@@ -137,43 +172,58 @@ def _by_cost(
         # Below this size the cost falls for ever as the kernel widens.
         size = _effective_size(len(shares), shares, least=1.05 / (1 - 2 ** (-1 - len(free) / 2)))
         data = chosen, shares / shares.sum(), steps / scale[free]
-        kernel, surface = _search(*data, sizes[free], correlation[np.ix_(free, free)], shape)
+        kernel, surface, searched = _search(*data, sizes[free], correlation[np.ix_(free, free)], shape)
+        search = Search(searched, tuple(steps.tolist()))
+        if len(free) == 2 and size < MANY_ROWS and searched not in ("round", "scaled"):
+            form = np.eye(2) if searched == "per-axis" else correlation[np.ix_(free, free)]
+            held = blunted(*data, kernel, form * rule_factor("scott", size, 2) ** 2)
+            if held is not None:
+                kernel = np.diag(np.diag(held)) if searched == "per-axis" else held
+                notes.append(NEEDLE)
         notes += _search_notes(kernel, data[2], len(shares), size, [names[axis] for axis in free])
     if len(dependent):
         widths = sizes * (np.sqrt(np.diag(kernel)) / sizes[free]).mean()
         widths[free] = np.sqrt(np.diag(kernel))
         if shape == "round":  # The width was chosen on a shadow of the data, which is shorter than they are.
             widths *= np.linalg.norm(scale) / np.linalg.norm(scale[free])
-        kernel = regular(correlation * np.outer(widths, widths)) if shape == "full" else np.diag(widths**2)
-        surface, collinear = None, points.listed(names, dependent)
-        notes.insert(
-            0,
-            Note("collinear", f"Collinear with the other columns: {collinear}. The widths were chosen on those alone."),
-        )
-    elif shape != "full" and np.abs(correlation - np.eye(len(free))).max() > 0.95:
+        kernel = regular(correlation * np.outer(widths, widths)) if tilts else np.diag(widths**2)
+        surface, search, collinear = None, None, points.listed(names, dependent)
+        tilted = ", and the kernel was laid along the data with its variances raised by 1%" if tilts else ""
+        text = f"Collinear with the other columns: {collinear}. The widths were chosen on those alone."
+        paper = f"Since {collinear} was collinear with the rest, its width was carried over from there{tilted}."
+        notes.insert(0, Note("collinear", text, paper=paper))
+    elif not tilts and strongest > 0.95:
         text = "The columns are strongly correlated; a tilted kernel would follow them better."
         notes.append(Note("tilt", text, action="Tilt the kernel", remedy={"shape": "full"}))
     if surface is not None:
         surface = CostSurface(surface.x * scale[0], surface.y * scale[1], surface.cost / scale.prod())
-    return KernelChoice(kernel * np.outer(scale, scale), surface, tuple(notes))
+    return KernelChoice(kernel * np.outer(scale, scale), surface, tuple(notes), search)
 
 
 def _search(
     columns: Floats, weights: Floats, steps: Floats, sizes: Floats, correlation: Floats, shape: str
-) -> tuple[Floats, CostSurface | None]:
-    """The best kernel of a shape for standardised columns; linked widths keep the proportions of ``sizes``."""
-    start = 0.8 * rule_factor("scott", 1 / float(weights @ weights), len(columns)) * sizes
-    if shape != "full":
+) -> tuple[Floats, CostSurface | None, str]:
+    """The best kernel for standardised columns, and its shape; linked widths keep the proportions of ``sizes``."""
+    data, size = (columns, weights, steps), 1 / float(weights @ weights)
+    start = 0.8 * rule_factor("scott", size, len(columns)) * sizes
+    if shape not in ("auto", "full"):
         if len(columns) == 2:
-            return upright_search(columns, weights, steps, start, linked=shape != "per-axis")
-        return np.diag(space_search(columns, weights, steps, start, linked=shape != "per-axis") ** 2), None
+            return *upright_search(*data, start, linked=shape != "per-axis"), shape
+        return np.diag(space_search(*data, start, linked=shape != "per-axis") ** 2), None, shape
     if len(columns) == 2 and len(weights) >= FEW_ROWS:
-        return tilted_search(columns, weights, steps, correlation * np.outer(start, start))
+        free = tilted_search(*data, correlation * np.outer(start, start), linked=False)
+        if shape == "auto" and abs(points.correlation_of(free[0])[0, 1]) < SLIGHT:
+            return _search(*data, sizes, correlation, "per-axis")
+        if shape == "auto" and size < MANY_ROWS:
+            sphered = tilted_search(*data, correlation * np.outer(start, start), linked=True)
+            if lead(*data, free[0], sphered[0]) < CLEAR:
+                return *sphered, "sphered"
+        return *free, "full"
     # With a free tilt the kernel could lie flat along a few pairs, so it keeps the data's own shape.
     root = np.linalg.cholesky(correlation)
     whitening = np.linalg.inv(root)
     widths = space_search(whitening @ columns, weights, np.sqrt(whitening**2 @ steps**2), start, linked=True)
-    return (root * widths**2) @ root.T, None
+    return (root * widths**2) @ root.T, None, "sphered"
 
 
 def _search_notes(kernel: Floats, steps: Floats, count: int, size: float, names: list[str]) -> list[Note]:

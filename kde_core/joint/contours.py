@@ -50,19 +50,22 @@ def enclosing_levels(grid: Grid, probabilities: ArrayLike) -> Floats:
     return np.asarray(np.interp(wanted, np.cumsum(mass) - mass / 2, heights, right=np.nan))
 
 
-def rings_above(x: Floats, y: Floats, values: Floats, levels: Iterable[float]) -> list[tuple[Floats, ...]]:
-    """For each level, the outlines of the region where ``values[i, j]`` at ``(x[i], y[j])`` exceed it."""
+def rings_above(
+    x: Floats, y: Floats, values: Floats, levels: Iterable[float], slope: float = 0.0
+) -> list[tuple[Floats, ...]]:
+    """For each level, the outlines of the region where ``values[i, j]`` at ``(x[i], y[j] + slope x[i])`` exceed it."""
     try:
         import contourpy
     except ImportError:
         raise InputError("Contours need the package contourpy; install it with: pip install contourpy") from None
     generator = contourpy.contour_generator(x, y, values.T, fill_type="ChunkCombinedOffset")
-    return [_rings(*generator.filled(level, np.inf)) for level in levels]
+    return [_rings(slope, *generator.filled(level, np.inf)) for level in levels]
 
 
-def _rings(*chunks: Any) -> tuple[Floats, ...]:
+def _rings(slope: float, *chunks: Any) -> tuple[Floats, ...]:
     (points,), (offsets,) = chunks
     if points is None:
         return ()
+    points[:, 1] += slope * points[:, 0]
     points.flags.writeable = False
     return tuple(np.split(points, offsets[1:-1]))

@@ -1,7 +1,7 @@
 """Kernel densities in two or more dimensions: their values, samples, grid and contours."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,7 @@ from kde_core.curves.curve import Curve
 from kde_core.curves.density import density
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.joint.bandwidth import SHAPE_HELP, SHAPES, KernelChoice, choose, typed_covariance
+from kde_core.joint.bandwidth import SHAPE_HELP, SHAPES, KernelChoice, Search, choose, typed_covariance
 from kde_core.joint.contours import Contour, Grid, enclosing_levels, rings_above
 from kde_core.joint.cost import CostSurface
 from kde_core.joint.grids import kernel_grid
@@ -42,6 +42,7 @@ class JointDensity(Frozen, Shown):
         method: The selector's name, or "typed".
         surface: The cost around the chosen widths, after a search in two dimensions.
         notes: What was decided on the way.
+        search: The kernels among which the cost chose, after a search over all columns.
     """
 
     points: Floats
@@ -51,6 +52,7 @@ class JointDensity(Frozen, Shown):
     method: str
     surface: CostSurface | None = None
     notes: tuple[Note, ...] = ()
+    search: Search | None = None
 
     @property
     def n(self) -> int:
@@ -110,14 +112,23 @@ class JointDensity(Frozen, Shown):
 
     def levels(self, probabilities: ArrayLike = PROBABILITIES, view: Viewport | None = None) -> Floats:
         """The densities whose contours enclose these probabilities; NaN for one that the view does not hold."""
-        return enclosing_levels(self._picture(view), probabilities)
+        return enclosing_levels(self._upright(view)[0]._picture(view), probabilities)
 
     def contours(self, probabilities: ArrayLike = PROBABILITIES, view: Viewport | None = None) -> tuple[Contour, ...]:
         """The smallest regions that enclose these probabilities, for those that the view holds. Needs contourpy."""
-        grid = self._picture(view)
+        upright, slope = self._upright(view)
+        grid = upright._picture(view)
         levels = enclosing_levels(grid, probabilities)
         shares, levels = np.ravel(probabilities)[levels > 0].tolist(), levels[levels > 0]
-        return tuple(map(Contour, shares, levels.tolist(), rings_above(grid.x, grid.y, grid.density, levels)))
+        return tuple(map(Contour, shares, levels.tolist(), rings_above(grid.x, grid.y, grid.density, levels, slope)))
+
+    def _upright(self, view: Viewport | None) -> tuple["JointDensity", float]:
+        """The density of x and y - slope x, whose kernel is upright; a grid would cut a thin diagonal into specks."""
+        if view is not None or len(self.names) != 2 or not self.tilt:
+            return self, 0.0
+        slope = float(self.covariance[0, 1] / self.covariance[0, 0])
+        covariance = np.diag(self.bandwidth**2 * [1, 1 - self.tilt**2])
+        return replace(self, points=self.points @ [[1, -slope], [0, 1]], covariance=covariance), slope
 
     def _checked(self, view: Viewport | None) -> Floats:
         limits = as_columns(self.view if view is None or len(self.names) != 2 else view, "view's limits").T
@@ -127,7 +138,8 @@ class JointDensity(Frozen, Shown):
 
     def blurred(self, view: Viewport | None = None) -> bool:
         """Whether the kernel is so narrow beside the view that levels and contours are those of a wider one."""
-        return bool(self._resolution(self._checked(view))[1].any())
+        upright = self._upright(view)[0]
+        return bool(upright._resolution(upright._checked(view))[1].any())
 
     def _resolution(self, limits: Floats) -> tuple[tuple[int, int], Floats]:
         """Nodes that resolve the kernel, and the variance to add to one that is too narrow for the finest grid."""
@@ -169,7 +181,7 @@ def joint_density(
     points: ArrayLike,
     *,
     bandwidth: str | ArrayLike = "shimazaki",
-    shape: str = "per-axis",
+    shape: str = "auto",
     weights: ArrayLike | None = None,
     names: Sequence[str] | None = None,
 ) -> JointDensity:
@@ -182,7 +194,8 @@ def joint_density(
             each, or its (d, d) covariance.
         shape: The kernels among which "shimazaki" chooses: "per-axis" has a width for each axis, "scaled" one width
             on axes that it standardises, "round" one width on the axes as they are given (on a map, or after scaling
-            them yourself, say to [0, 1]), and "full" may also tilt.
+            them yourself, say to [0, 1]), and "full" may also tilt. "auto" tilts if two columns have a correlation
+            beyond 0.8, and is otherwise "per-axis".
         weights: An importance weight for each row, (n,).
         names: The columns' names, for notes and plots; by default a data frame's.
 
@@ -210,7 +223,8 @@ def joint_density(
         cause = "a missing cell" if masses is None else "a missing cell or no weight"
         if not len(rows):
             raise InputError(f"Every row has {cause}; choose columns that have values in the same rows.")
-        notes = (Note("missing", f"Left out {count_of(count - len(rows), 'row')} with {cause}."),)
+        lost = f"{count_of(count - len(rows), 'row')} with {cause}"
+        notes = (Note("missing", f"Left out {lost}.", paper=f"The analysis left out {lost}."),)
         columns = np.ascontiguousarray(columns[:, rows])
     if masses is not None:
         masses /= masses.max()
@@ -219,8 +233,9 @@ def joint_density(
         method, choice = bandwidth, choose(columns, masses, bandwidth, shape, names)
     else:
         method, choice = "typed", KernelChoice(typed_covariance(bandwidth, names))
-    if method != "shimazaki" and shape != "per-axis":
+    if method != "shimazaki" and shape not in ("auto", "per-axis"):
         notes += (
             Note("idle-option", f"The shape {shape!r} had no effect: only bandwidth='shimazaki' chooses among shapes."),
         )
-    return JointDensity(columns.T, masses, choice.covariance, names, method, choice.surface, notes + choice.notes)
+    notes += choice.notes
+    return JointDensity(columns.T, masses, choice.covariance, names, method, choice.surface, notes, choice.search)

@@ -4,7 +4,7 @@ Rows that agree in all other columns form lines of lattice cells along one colum
 lines gives the design effect, and that gives the size of a record in each cell.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -40,7 +40,7 @@ class Levels:
         return treatment.untie(Sample(self.values, self.counts, self.counts), self.counts)
 
 
-def records(columns: Sequence[Levels], classes: Indices | None = None) -> Indices | None:
+def records(levels: Iterable[Levels], classes: Indices | None = None) -> Indices | None:
     """Each row's record, numbered from 0, or None if no row is a copy.
 
     With ``classes``, equal rows of one class go together first, and a pile on one point is one record.
@@ -50,9 +50,12 @@ def records(columns: Sequence[Levels], classes: Indices | None = None) -> Indice
     >>> bool((found[:20] == found[40:]).all()), int(found.max()) + 1
     (True, 20)
     """
-    if any(column.counts.max() == 1 for column in columns):
-        return None
-    columns = sorted(columns, key=lambda column: len(column.values))
+    columns = []
+    for column in levels:
+        if column.counts.max() == 1:
+            return None
+        columns.append(column)
+    columns.sort(key=lambda column: len(column.values))
     keys = np.zeros(len(columns[0].place))
     for column in columns:
         if keys.max() > 2**52 / len(column.values):
@@ -61,6 +64,8 @@ def records(columns: Sequence[Levels], classes: Indices | None = None) -> Indice
     ordered = np.sort(keys)
     starts = run_starts(ordered[1:] != ordered[:-1])
     counts = np.diff(starts, append=len(keys)).astype(float)
+    if counts.max() == 1:
+        return None
     finest = columns[-1]
     line, place = np.divmod(ordered[starts], len(finest.values))
     place = place.astype(np.intp)
@@ -68,7 +73,7 @@ def records(columns: Sequence[Levels], classes: Indices | None = None) -> Indice
         usual, effect = counts, _on_scales(counts, columns)
     else:
         usual = np.ceil(counts * (finest.untied.drawn.weights / finest.counts)[place] - 1e-9)  # Less point masses.
-        effect = _on_lines(line, _cells(finest)[place], usual)
+        effect = _on_lines(line, place, usual, finest)
     # Fractions of a record are rounded up in some cells and down in others, so that nothing jumps as the effect grows.
     dither = 0.25 + 0.5 * (ordered[starts] * 0.381966 % 1)
     shares = np.floor(counts / np.minimum(counts, record_sizes(usual, effect).max()) + dither)
@@ -84,29 +89,28 @@ def records(columns: Sequence[Levels], classes: Indices | None = None) -> Indice
     return found
 
 
-def _cells(column: Levels) -> Floats:
-    """The lattice cell of each level. Heaped values count as rounded to the coarser step."""
-    gaps, ties = np.diff(column.values), column.untied.ties
-    step = np.sort(gaps)[len(gaps) // 20]
-    cells = np.r_[0, np.clip(np.rint(gaps / step), 1, 1000).cumsum()]
-    return np.asarray(cells // max(round(ties.heap_step / step), 1))
-
-
-def _on_lines(line: Floats, cell: Floats, counts: Floats) -> float:
+def _on_lines(line: Floats, place: Indices, counts: Floats, along: Levels) -> float:
     """The design effect of counts on lines of cells.
 
-    Where cells are crowded, an edge of the density scatters the counts too, but only in a few stretches.
+    Where cells are crowded, edges of the density scatter the counts too, in a few stretches, and heaps do everywhere.
     """
+    gaps = np.diff(along.values)
+    cell = np.r_[0, np.clip(np.rint(gaps / np.sort(gaps)[len(gaps) // 20]), 1, 10).cumsum()][place]
     line = np.r_[0, np.cumsum(np.diff(line) > 0)]
     # Lines are joined at alternate ends, so that their ends are no jumps.
     position = line * (cell.max() + 1) + np.where(line % 2, cell.max() - cell, cell)
     order = position.argsort()
     position, counts = position[order], counts[order]
-    parts = np.array_split(np.arange(len(counts)), STRETCHES)
-    typical = sorted(design_effect(np.diff(position[part]), counts[part]) for part in parts)[STRETCHES // 2]
     excess = design_effect(np.diff(position), counts) - 1
-    doubt = UNEVEN * float((counts[1:] * counts[:-1]) @ (np.diff(position) == 1) / counts.sum())
-    return max(min(typical, 1 + excess), 1 + excess - doubt**2 / excess) if excess else 1.0
+    chance = float((counts[1:] * counts[:-1]) @ (np.diff(position) == 1) / counts.sum())
+    if along.untied.ties.heap_step:
+        totals = along.counts
+        least, uneven = 0.0, UNEVEN + 3 * float(totals @ totals / (totals[1:] @ totals[:-1]) - 1)
+    else:
+        parts = np.array_split(np.arange(len(counts)), STRETCHES)
+        effects = sorted(design_effect(np.diff(position[part]), counts[part]) for part in parts)
+        least, uneven = min(effects[STRETCHES // 2] - 1, excess), UNEVEN
+    return 1 + max(least, excess - (uneven * chance) ** 2 / excess) if excess else 1.0
 
 
 def _on_scales(counts: Floats, columns: Sequence[Levels]) -> float:

@@ -23,6 +23,11 @@ Cost = Callable[[Floats], tuple[float, Floats]]  # From those to the cost and it
 NUDGE = 1e-6
 LONGEST_STEP = 0.4
 
+# On 30 to 300 normal rows, chance gives a kernel beyond these limits a lead of under 3 standard errors.
+THINNEST = 0.4  # Of the reference kernel's width.
+MOST_ELONGATED = 3.5
+PROVEN = 4.0  # The lead, in standard errors, at which the limits are gone. They start to give way 1 below.
+
 
 def upright_search(
     columns: Floats, weights: Floats, steps: Floats, start: Floats, *, linked: bool
@@ -63,12 +68,16 @@ def upright_search(
     return family(best), CostSurface(x, y, scan[np.ix_(rows, across)])
 
 
-def tilted_search(columns: Floats, weights: Floats, steps: Floats, start: Floats) -> tuple[Floats, CostSurface]:
-    """The best full covariance downhill of ``start``; it is never narrower than half a rounding step."""
+def tilted_search(
+    columns: Floats, weights: Floats, steps: Floats, start: Floats, *, linked: bool
+) -> tuple[Floats, CostSurface]:
+    """The best covariance downhill of ``start``, or if ``linked`` its best multiple; at least half a step wide."""
     floor = np.diag(steps**2 / 4)
     root = np.linalg.cholesky(start)
 
     def moved(parameters: Floats) -> Floats:
+        if linked:
+            return np.asarray(root * np.exp(parameters[0]))
         across, up = np.exp(parameters[:2])
         return np.asarray(root @ [[across, 0.0], [parameters[2] * across, up]])
 
@@ -76,17 +85,49 @@ def tilted_search(columns: Floats, weights: Floats, steps: Floats, start: Floats
         factor = moved(parameters)
         return floor + factor @ factor.T
 
-    kernel = floor + start
+    kernel, box = floor + start, np.array([0.9] if linked else [0.9, 0.9, 0.7])
     for _ in range(MOST_MOVES):
         cost = PlaneCost(columns, weights, steps, kernel)
-        best = descend(cost, family, np.zeros(3), np.array([-0.9, -0.9, -0.7]), np.array([0.9, 0.9, 0.7]))
+        best = descend(cost, family, 0 * box, -box, box)
         change = np.linalg.solve(np.linalg.cholesky(kernel), np.linalg.cholesky(family(best)))
         kernel, root = family(best), moved(best)
-        settled = np.abs(change - np.eye(2)).max() < (0.35 if abs(best[2]) < 0.7 and best[:2].min() > -0.9 else 0.01)
+        settled = np.abs(change - np.eye(2)).max() < (0.35 if (np.abs(best) < box).all() else 0.01)
         if settled or kernel[0, 1] ** 2 > (1 - 1e-13) * kernel[0, 0] * kernel[1, 1]:
             break
     x, y = np.diag(np.linalg.cholesky(kernel))[:, None] * np.exp(LADDER)
     return kernel, CostSurface(x, y, PlaneCost(columns, weights, steps, kernel).scan(x, y))
+
+
+def lead(columns: Floats, weights: Floats, steps: Floats, kernel: Floats, rival: Floats) -> float:
+    """By how many standard errors a kernel's cost is below a rival's."""
+    logs, frame = _relative(kernel, rival)
+    fine = PlaneCost(columns, weights, steps, (frame * np.exp(2 * np.minimum(logs, 0))) @ frame.T)
+    gain = PlaneCost(columns, weights, steps, rival)(rival)[0] - fine(kernel)[0]
+    return gain / max(fine.standard_error(kernel, rival), 1e-300)
+
+
+def blunted(columns: Floats, weights: Floats, steps: Floats, kernel: Floats, reference: Floats) -> Floats | None:
+    """The kernel held within limits of the reference's shape; None if it is within them, or clearly fits better.
+
+    A few rows that line up by chance make the cost lowest for a needle.
+    """
+    floor = steps**2 / 4
+    reference = reference + np.diag(floor)
+    logs, frame = _relative(kernel, reference)
+    half = np.log(MOST_ELONGATED) / 2
+    held = np.maximum(np.clip(logs, logs.mean() - half, logs.mean() + half), np.log(THINNEST))
+    if np.allclose(held, logs) or (doubt := PROVEN - lead(columns, weights, steps, kernel, reference)) <= 0:
+        return None
+    kernel = (frame * np.exp(2 * (logs + min(doubt, 1) * (held - logs)))) @ frame.T
+    return kernel + np.diag(np.maximum(floor - np.diag(kernel), 0))
+
+
+def _relative(kernel: Floats, reference: Floats) -> tuple[Floats, Floats]:
+    """The log widths of a kernel in units of a reference, and as columns the directions along which they lie."""
+    root = np.linalg.cholesky(reference)
+    inverse = np.linalg.inv(root)
+    variances, axes = np.linalg.eigh(inverse @ kernel @ inverse.T)
+    return np.log(np.maximum(variances, 1e-14)) / 2, root @ axes
 
 
 def _trusted(change: Floats) -> bool:
