@@ -158,14 +158,17 @@ class Table:
         label: Name = None,
         weights: Name = None,
         count: int | None = None,
+        incomplete: bool = False,
     ) -> Rows:
         """The complete rows of some `columns` (by default the first `count` measured ones), with their `label`.
+
+        With `incomplete`, rows that have no label are all kept, with NaN for their missing cells.
 
         >>> from kde_core import read_table
         >>> read_table("x,y\\n1.5,2\\n2.5,NA\\n3,4").rows().points.tolist()
         [[1.5, 2.0], [3.0, 4.0]]
         """
-        return take_rows(self.suited("joint").parts, columns, label, weights, count)
+        return take_rows(self.suited("joint").parts, columns, label, weights, count, incomplete)
 
     def __getitem__(self, name: str | int) -> NDArray[Any]:
         return find(self.columns, name).values

@@ -48,17 +48,24 @@ class Rows(Frozen):
 
 
 def take_rows(
-    parts: Sequence[Arrangement], names: Sequence[Name] | None, label: Name, weights: Name, count: int | None
+    parts: Sequence[Arrangement],
+    names: Sequence[Name] | None,
+    label: Name,
+    weights: Name,
+    count: int | None,
+    incomplete: bool,
 ) -> Rows:
     """See `Table.rows`."""
-    first = _rows(parts[0], names, label, weights, count)
+    first = _rows(parts[0], names, label, weights, count, incomplete)
     if len(parts) == 1:
         return first
     names = names or (first.names if parts[0].raw.header else None)
-    return _of_files(parts, from_each(parts, lambda part: _rows(part, names, label, weights, count)), label)
+    return _of_files(parts, from_each(parts, lambda part: _rows(part, names, label, weights, count, incomplete)), label)
 
 
-def _rows(part: Arrangement, names: Sequence[Name] | None, label: Name, weights: Name, count: int | None) -> Rows:
+def _rows(
+    part: Arrangement, names: Sequence[Name] | None, label: Name, weights: Name, count: int | None, incomplete: bool
+) -> Rows:
     columns, lines = part.columns, part.lines
     if not columns:
         raise InputError("A spike matrix has no feature columns. Choose the layout with a variable per column.")
@@ -86,6 +93,8 @@ def _rows(part: Arrangement, names: Sequence[Name] | None, label: Name, weights:
         raise InputError(
             f"No row has a number in each of {listed([column.name for column in used])}. Choose other columns."
         )
+    if incomplete and labels:
+        usable |= labels.levels()[1] < 0
     notes = [
         *part.all_notes,
         *(note for column in used for note in told(column.omissions(lines))),
@@ -98,8 +107,9 @@ def _rows(part: Arrangement, names: Sequence[Name] | None, label: Name, weights:
     if labels:
         notes += spelling_notes(labels, labels.levels()[0])
     index = next((column for column in columns if column.kind == "index" and column not in used), None)
+    points = np.column_stack([column.values[usable] for column in chosen])
     return Rows(
-        np.column_stack([column.values[usable] for column in chosen]),
+        np.where(np.isinf(points), np.nan, points) if incomplete else points,
         tuple(column.name for column in chosen),
         _texts(labels)[usable] if labels else None,
         labels.name if labels else "",
