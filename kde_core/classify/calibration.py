@@ -33,7 +33,8 @@ class Calibration(Frozen):
         depths = depths + missing * self.depths[len(self.depths) // 2]
         # Where only k of the rows left out lay as deep, certainty is untested: 1 / (2 k + 2) goes by the priors.
         doubt = 0.5 / np.interp(depths.min(axis=0), self.depths, np.arange(len(self.depths), 0, -1))
-        return (1 - doubt) * posterior(self.limit * self.knee / (depths + self.knee), priors) + doubt * priors[:, None]
+        shares = posterior(self.limit * self.knee / (depths + self.knee), priors)
+        return np.asarray((1 - doubt) * shares + doubt * priors[:, None])
 
 
 def calibrate(depths: Floats, codes: Indices, weights: Floats, priors: Floats) -> Calibration:

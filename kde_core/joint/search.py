@@ -119,7 +119,7 @@ def blunted(columns: Floats, weights: Floats, steps: Floats, kernel: Floats, ref
     if np.allclose(held, logs) or (doubt := PROVEN - lead(columns, weights, steps, kernel, reference)) <= 0:
         return None
     kernel = (frame * np.exp(2 * (logs + min(doubt, 1) * (held - logs)))) @ frame.T
-    return kernel + np.diag(np.maximum(floor - np.diag(kernel), 0))
+    return np.asarray(kernel + np.diag(np.maximum(floor - np.diag(kernel), 0)))
 
 
 def _relative(kernel: Floats, reference: Floats) -> tuple[Floats, Floats]:

@@ -37,6 +37,7 @@ def decision_figure(model: Classifier, features: Sequence[int], unlabelled: Floa
     members = [density.points[:, features] for density in model.densities]
     names = [model.features[feature] for feature in features]
     others = np.empty((0, len(features))) if unlabelled is None else unlabelled[:, model.used[features]]
+    others = others[~np.isnan(others).any(axis=1)]
     others = others[subset(len(others), 500)]
     axes = [_axis(name, [part[:, k] for part in members], others[:, k]) for k, name in enumerate(names)]
     labels = [str(name) for name in model.classes]

@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.classify.assessment import Assessment, held_out
+from kde_core.classify.assessment import held_out
 from kde_core.classify.classifier import Classifier, classifier
 from kde_core.errors import InputError
 from kde_core.notes import Note
-from kde_core.reading.select.rows import Rows
+from kde_core.reading.cells.accounts import line_list
 from kde_core.reading.table import Table
-from kde_core.references import SOFTWARE
 from kde_core.report.cache import Cache
-from kde_core.report.code import call
 from kde_core.report.model import Download, Fact, Report
 from kde_core.report.option import Option
 from kde_core.views.classify import sheets as classify_sheets
+from kde_core.views.classify.columns import chosen_rows
 from kde_core.views.classify.figures import decision_figure, ranked_features
+from kde_core.views.classify.methods import methods, script
 from kde_core.views.classify.settings import ClassifySettings
-from kde_core.wording import count_of, listing, number
+from kde_core.wording import count_of, listing
 
 PREVIEW = 200  # Unlabelled rows that are predicted at once; the rest wait for the download.
 PRIOR = Option("priors", "Each prior", "", "numbers", low=0)
@@ -28,7 +28,7 @@ PRIOR = Option("priors", "Each prior", "", "numbers", low=0)
 def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
     """Held-out accuracy, decision regions, and predictions for the rows that have no label."""
     source = [settings.column, settings.label]
-    rows = cache.get("classify rows", source, lambda: _rows(table, settings))
+    rows = cache.get("classify rows", source, lambda: chosen_rows(table, settings))
     assert rows.labels is not None
     known, unknown = np.flatnonzero(rows.labels != ""), np.flatnonzero(rows.labels == "")
     points, labels = rows.points[known], rows.labels[known]
@@ -58,6 +58,11 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
                 f"Type a prior for each of {listing(model.classes.tolist())}. Until then they are as observed.",
             )
         )
+    if len(partial := rows.lines[unknown][np.isnan(rows.points[unknown][:, model.used]).any(axis=1)]):
+        what = count_of(len(partial), "unlabelled row")
+        text = f"Classified by the features that are there: {what} with a missing cell ({line_list(partial)})."
+        paper = f"For {what} with a missing cell, the densities were marginalised over the missing features."
+        notes.append(Note("incomplete", text, paper=paper))
     if preview.far.any():
         among = f" among the first {PREVIEW}" if len(unknown) > PREVIEW else ""
         lines = listing([str(line) for line in rows.lines[unknown[:PREVIEW]][preview.far]])
@@ -93,26 +98,13 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
         ),
         tuple(notes),
         (figure,),
-        _methods(model, outcome, rows.label, keywords["priors"], settings.seed),
-        code=lambda: _code(rows, keywords, split),
+        methods(model, outcome, rows, notes, keywords["priors"], settings.seed),
+        code=lambda: script(rows, keywords, split),
         results=lambda: classify_sheets.results(model, outcome, rows.lines[unknown], everything()),
         tables=tuple(tables),
         sheets=sheets,
         automatic={"column": list(rows.names), "label": rows.label, "x": mapped[0], "y": mapped[-1]},
     )
-
-
-def _rows(table: Table, settings: ClassifySettings) -> Rows:
-    label = settings.label
-    if label is None and settings.column:
-        label = table.rows().label or None
-    features = [name for name in settings.column or () if name != label]
-    if settings.column and not features:
-        raise InputError(f"{label} is the class, so it cannot be the only feature; choose other features.")
-    rows = table.rows(columns=features or None, label=label)
-    if rows.labels is None:
-        raise InputError("A classifier needs a column that names each row's class; choose one as the label.")
-    return rows
 
 
 def _priors(settings: ClassifySettings) -> Any:
@@ -139,35 +131,3 @@ def _mapped(table: Table, model: Classifier, settings: ClassifySettings) -> list
     return [
         rest.pop(0) if given is None else given for given in (x, None if y == x else y) if rest or given is not None
     ]
-
-
-def _methods(model: Classifier, outcome: Assessment, label: str, priors: Any, seed: int) -> str:
-    kernels = f"Each kernel's covariance was that of its class, scaled by {model.method.capitalize()}'s rule."
-    if tuning := model.tuning:
-        kernels = (
-            "Each kernel's covariance mixed that of its class with the pooled one and was shrunk toward the diagonal; "
-            "the mix and the width minimised the five-fold cross-validated Brier score. On all labelled rows the "
-            f"class's own share was {tuning.own:g}, the shrinkage {tuning.shrinkage:g} and the width "
-            f"{number(tuning.width, 3)} standard deviations."
-        )
-    shares = [f"{number(prior, 3)} for {name}" for name, prior in zip(model.classes, model.priors, strict=True)]
-    words = {"observed": "the observed class frequencies", "equal": "equal"}.get(str(priors), listing(shares, 200))
-    low, high = outcome.interval
-    return (
-        f"Rows were classified by {label} from {listing(model.features, 12)}, by Bayes' rule on one Gaussian "
-        f"kernel density estimate per class, using {SOFTWARE}. {kernels} Priors were {words}. Accuracy was measured on "
-        f"a stratified random sample of {outcome.tested:,} rows (seed {seed}), with all fitting done on the other "
-        f"{outcome.trained:,}: {outcome.accuracy:.1%} (95% Wilson interval {low:.1%} to {high:.1%}). Predictions for "
-        "unlabelled rows used all labelled rows."
-    )
-
-
-def _code(rows: Rows, keywords: dict[str, Any], split: dict[str, Any]) -> str:
-    return (
-        f"rows = {call('table.rows', **rows.options)}\n"
-        f"settings = {call('dict', 'names=rows.names', **keywords)}\n"
-        f"outcome = {call('kc.held_out', 'rows.points, rows.labels, **settings', **split)}\n"
-        "model = kc.classifier(rows.points, rows.labels, **settings)\n"
-        'prediction = model.classify(rows.points[rows.labels == ""])\n'
-        'print(outcome, outcome.confusion, model, prediction, sep="\\n")\n'
-    )

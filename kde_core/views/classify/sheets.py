@@ -48,6 +48,7 @@ def results(model: Classifier, outcome: Assessment, lines: Indices, found: Predi
         "counts": model.counts,
         "priors": model.priors,
         "tuning": model.tuning and asdict(model.tuning),
+        "calibration": model.calibration and vars(model.calibration),
         "covariances": [density.covariance for density in model.densities],
         **{name: getattr(outcome, name) for name in ("accuracy", "interval", "confusion", "trained", "tested")},
         "predictions": {

@@ -1,43 +1,85 @@
 """How a joint density was made: in words for a paper, and as code."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from kde_core.joint.density import JointDensity
+from kde_core.notes import Note, on_paper
 from kde_core.reading.select.rows import Rows
 from kde_core.references import KERNEL_2010, SOFTWARE
 from kde_core.report.code import call
-from kde_core.views.joint.settings import JointSettings
 from kde_core.wording import listing, number
 
 SHAPE_WORDS = {
-    "per-axis": "with one width for each axis",
-    "scaled": "with one width on standardised axes",
-    "round": "with one width for both axes",
-    "full": "with a full bandwidth matrix",
+    "per-axis": "one width for each axis",
+    "scaled": "one width on standardised axes",
+    "round": "one width for both axes",
+    "full": "a full bandwidth matrix",
+    "sphered": "a multiple of the data's robust covariance",
 }
 
 
-def methods(joints: dict[str, JointDensity], settings: JointSettings, shares: list[float], *, weighted: bool) -> str:
-    """The paragraph for a paper."""
-    first = next(iter(joints.values()))
+def methods(
+    chosen: dict[str, JointDensity], joints: dict[str, JointDensity], notes: Iterable[Note], shares: list[float]
+) -> str:
+    """The paragraph for a paper, from the densities with the kernels that were ``chosen``, and those then used."""
+    name, first = next(iter(joints.items()))
+    method = chosen[name].method
     widths = "; ".join(
         f"{f'{name}: ' if name else ''}{number(joint.bandwidth[0])} and {number(joint.bandwidth[1])}"
-        + (f", correlation {joint.tilt:.2f}" if joint.tilt else "")
+        + (f", correlation {number(joint.tilt, 3)}" if joint.tilt else "")
         + f", n = {joint.n:,}"
         for name, joint in joints.items()
     )
     how = {
         "typed": "The bandwidth was set by hand.",
-        "shimazaki": f"The kernel, {SHAPE_WORDS[settings.shape]}, minimised the estimated mean integrated squared "
-        "error (Shimazaki and Shinomoto 2010).",
-    }.get(first.method, f"The kernel's covariance was the data's, scaled by {first.method.capitalize()}'s rule.")
-    return (
+        "shimazaki": "The kernel was chosen by an estimate of the mean integrated squared error, the cost of "
+        "Shimazaki and Shinomoto (2010).",
+    }.get(method, f"The kernel's covariance was the data's, scaled by {method.capitalize()}'s rule.")
+    sentences = [
         f"The joint density of {first.names[0]} and {first.names[1]} was estimated with a Gaussian kernel"
-        f"{' and importance weights' if weighted else ''}{', separately for each group' if len(joints) > 1 else ''}, "
-        f"using {SOFTWARE}. {how} Its standard deviations along the two axes were {widths}. Contours bound the "
-        f"smallest regions that hold "
-        f"{listing([f'{100 * share:g}%' for share in shares], 12)} of the estimated probability."
-    ) + (f"\n\n{KERNEL_2010.entry}" if first.method == "shimazaki" else "")
+        f"{'' if first.weights is None else ' and importance weights'}"
+        f"{', separately for each group' if name else ''}, using {SOFTWARE}.",
+        how,
+        *_searches(chosen),
+        *on_paper(notes),
+        *(["The kernel was then resized by hand, keeping its proportions."] if first.method != method else []),
+        f"The kernel's standard deviations along the two axes were {widths}.",
+    ]
+    if shares:
+        percents = listing([f"{100 * share:g}%" for share in shares], 12)
+        sentences.append(f"Contours bound the smallest regions that hold {percents} of the estimated probability.")
+    return " ".join(sentences) + (f"\n\n{KERNEL_2010.entry}" if method == "shimazaki" else "")
+
+
+def _searches(joints: dict[str, JointDensity]) -> list[str]:
+    """Each way in which the search departed from the paper, after the groups that it concerns unless that is all."""
+    groups: dict[str, list[str]] = {}
+    for name, joint in joints.items():
+        for sentence in _search(joint):
+            groups.setdefault(sentence, []).append(name)
+    return [text if len(names) == len(joints) else f"{listing(names, 50)}: {text}" for text, names in groups.items()]
+
+
+def _search(joint: JointDensity) -> list[str]:
+    if joint.search is None:
+        return []
+    shape, steps = joint.search
+    rule = (
+        "descending from the data's own shape"
+        if shape in ("full", "sphered")
+        else "taking the widest minimum within one standard error of the lowest"
+    )
+    return [
+        "That paper treats one dimension; its cost was extended here to two.",
+        f"The search was for {SHAPE_WORDS[shape]}, {rule}.",
+        *(
+            f"Tied values of {name} were taken as rounded to {number(step)}: the cost spread their offsets over that "
+            "step, and the search kept the width above half of it."
+            for name, step in zip(joint.names, steps, strict=True)
+            if step
+        ),
+    ]
 
 
 def script(

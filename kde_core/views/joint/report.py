@@ -52,17 +52,19 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     method = "typed" if typed else METHODS[settings.method].label
     widths = f"{number(across)} \N{MULTIPLICATION SIGN} {number(up)}"
     facts = [Fact("Groups", str(len(joints)))] if grouped else [Fact("Bandwidth", widths, "bandwidth")]
-    facts += [Fact("Kernel correlation", f"{first.tilt:.2f}")] if first.tilt and not grouped else []
+    facts += [Fact("Kernel correlation", number(first.tilt, 3))] if first.tilt and not grouped else []
     facts += Fact("N", f"{count:,}"), Fact("Method", method[0].upper() + method[1:], "minor")
     optimal = None if len(typed) == 2 else float(chosen[group].bandwidth[0])
     centre = optimal or float(across)
+    notes = [*rows.notes, *notes, *_view_notes(joints, contours, shares)]
+    drawn = sorted({contour.probability for found in contours.values() for contour in found})
     return Report(
         f"Joint density of {count_of(count, 'row')}"
         + (f" in {len(joints)} groups, bandwidths: {method}." if grouped else f": bandwidth {widths} ({method})."),
         tuple(facts),
-        (*rows.notes, *notes, *_view_notes(joints, contours, shares)),
+        tuple(notes),
         (main, cost) if cost else (main,),
-        methods(joints, settings, shares, weighted=rows.weights is not None),
+        methods(chosen, joints, notes, drawn),
         code=lambda: script(rows, list(joints), keywords, typed, shares),
         results=lambda: joint_sheets.results(joints, contours),
         tables=(joint_sheets.widths(joints),) if grouped else (),
@@ -110,8 +112,12 @@ def _fitted(rows: Rows, keywords: dict[str, Any]) -> tuple[dict[str, JointDensit
         raise InputError(f"No complete row has a {rows.label}; turn the grouping off.")
     notes = [note.about(name) for name, joint in joints.items() for note in joint.notes]
     if blank := labels.count(""):
-        notes.insert(0, Note("left-out", f"Left out {count_of(blank, 'row')} with no {rows.label}."))
-    return joints, [*notes, *failure_notes(failures)]
+        lost = f"{count_of(blank, 'row')} with no {rows.label}"
+        notes.insert(0, Note("left-out", f"Left out {lost}.", paper=f"The analysis left out {lost}."))
+    for name, note in zip(failures, failure_notes(failures), strict=True):
+        paper = f"The group {name} ({count_of(labels.count(name), 'row')}) allowed no estimate and was left out."
+        notes.append(Note(note.kind, note, weight=note.weight, paper=paper))
+    return joints, notes
 
 
 def _resized(joint: JointDensity, typed: dict[int, float]) -> JointDensity:
@@ -131,13 +137,12 @@ def _view_notes(joints: dict[str, JointDensity], contours: Contours, shares: lis
     )
     notes = []
     if outside:
-        notes.append(
-            Note("view", f"The view shows the bulk, without {count_of(outside, 'far row')}; all count in the density.")
-        )
+        far = count_of(outside, "far row")
+        text = f"The view shows the bulk, without {far}; all count in the density."
+        notes.append(Note("view", text, paper=f"The figure omits {far}, which still entered the density."))
     if missing := [f"{100 * share:g}%" for share in shares[min(map(len, contours.values())) :]]:
         notes.append(Note("view", f"The view holds too little of the probability for the {listing(missing)} contour."))
     if any(joint.blurred() for joint in joints.values()):
-        notes.append(
-            Note("view", "The kernel is too narrow to draw at this scale, so the contours are those of a wider one.")
-        )
+        text = "The kernel is too narrow to draw at this scale, so the contours are those of a wider one."
+        notes.append(Note("view", text, paper="Contours were drawn with a wider kernel, which the grid could resolve."))
     return notes

@@ -6,6 +6,7 @@ from kde_core.report.option import Settings, option
 from kde_core.report.settings import ColumnName, ViewSettings, column_option, label_columns, never
 
 _SHAPES = (
+    ("auto", "Tilted if strongly correlated"),
     ("per-axis", "A width for each axis"),
     ("scaled", "One width on standardised axes"),
     ("round", "One width in the data's unit"),
@@ -44,7 +45,7 @@ class JointSettings(ViewSettings):
         "Kernel shape",
         "The kernels among which the Shimazaki-Shinomoto cost chooses.",
         "choice",
-        "per-axis",
+        "auto",
         "common",
         choices=_SHAPES,
         shown=lambda table, settings: settings.method == "shimazaki",
