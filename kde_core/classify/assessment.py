@@ -113,7 +113,7 @@ def _copies_note(rows: int, records: int) -> Note:
     counted = f"the {rows:,} rows counted as {count_of(records, 'record')}"
     return Note(
         "duplicates",
-        f"More rows are equal than chance explains, so {counted}. No copy of a held-out row was trained on.",
-        paper=f"More rows were equal than chance explains, so {counted}: in tuning and testing each record counted "
-        "once, and no copy of a held-out row was trained on.",
+        f"Some equal rows look like copies, so {counted}. No copy of a held-out row was trained on.",
+        paper=f"Equal rows in excess of chance were taken as copies, so {counted}. Each record was scored at "
+        "most once, and no copy of a held-out row was trained on.",
     )

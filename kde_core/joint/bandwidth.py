@@ -1,5 +1,6 @@
 """From the ``bandwidth`` argument to a kernel covariance."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,6 @@ RIDGE = 0.01  # The share of each variance that keeps a kernel from being flat a
 FEW_ROWS = 20
 MANY_ROWS = 5000  # From here on, chance makes no needles.
 STRONG = 0.8  # The correlation from which the default kernel tilts.
-SLIGHT = 0.5  # A best tilt below this shows that the correlation lies between clusters, not within them.
 CLEAR = 3.0  # The lead, in standard errors, for which the default frees the tilt.
 NEEDLE = Note(
     "needle",
@@ -176,7 +176,8 @@ def _by_cost(
         search = Search(searched, tuple(steps.tolist()))
         if len(free) == 2 and size < MANY_ROWS and searched not in ("round", "scaled"):
             form = np.eye(2) if searched == "per-axis" else correlation[np.ix_(free, free)]
-            held = blunted(*data, kernel, form * rule_factor("scott", size, 2) ** 2)
+            scott = np.clip(chosen, -3, 3).std(axis=1) * rule_factor("scott", size, 2)
+            held = blunted(*data, kernel, form * np.outer(scott, scott)) if scott.all() else None
             if held is not None:
                 kernel = np.diag(np.diag(held)) if searched == "per-axis" else held
                 notes.append(NEEDLE)
@@ -211,14 +212,15 @@ def _search(
             return *upright_search(*data, start, linked=shape != "per-axis"), shape
         return np.diag(space_search(*data, start, linked=shape != "per-axis") ** 2), None, shape
     if len(columns) == 2 and len(weights) >= FEW_ROWS:
-        free = tilted_search(*data, correlation * np.outer(start, start), linked=False)
-        if shape == "auto" and abs(points.correlation_of(free[0])[0, 1]) < SLIGHT:
-            return _search(*data, sizes, correlation, "per-axis")
-        if shape == "auto" and size < MANY_ROWS:
-            sphered = tilted_search(*data, correlation * np.outer(start, start), linked=True)
-            if lead(*data, free[0], sphered[0]) < CLEAR:
-                return *sphered, "sphered"
-        return *free, "full"
+        tilted = partial(tilted_search, *data, correlation * np.outer(start, start))
+        free = *tilted(linked=False), "full"
+        if shape == "full" or size >= MANY_ROWS:
+            return free
+        best = *tilted(linked=True), "sphered"
+        if abs(points.correlation_of(free[0])[0, 1]) < STRONG:  # The correlation may lie between clusters only.
+            upright = *upright_search(*data, start, linked=False), "per-axis"
+            best = upright if lead(*data, upright[0], best[0]) > 0 else best
+        return free if lead(*data, free[0], best[0]) > CLEAR else best
     # With a free tilt the kernel could lie flat along a few pairs, so it keeps the data's own shape.
     root = np.linalg.cholesky(correlation)
     whitening = np.linalg.inv(root)

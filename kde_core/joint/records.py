@@ -10,7 +10,6 @@ from functools import cached_property
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
-from kde_core.numerics.grids import ranges
 from kde_core.numerics.sample import Sample, run_starts
 from kde_core.observations import treatment
 from kde_core.observations.repeats import design_effect, record_sizes
@@ -56,47 +55,54 @@ def records(levels: Iterable[Levels], classes: Indices | None = None) -> Indices
             return None
         columns.append(column)
     columns.sort(key=lambda column: len(column.values))
-    keys = np.zeros(len(columns[0].place))
-    for column in columns:
-        if keys.max() > 2**52 / len(column.values):
-            keys = np.unique(keys, return_inverse=True)[1].astype(float)
-        keys = keys * len(column.values) + column.place
-    ordered = np.sort(keys)
-    starts = run_starts(ordered[1:] != ordered[:-1])
-    counts = np.diff(starts, append=len(keys)).astype(float)
+    keys = _keys(columns, slice(None))
+    order = np.argsort(keys) if classes is None else np.lexsort((classes, keys))
+    starts = run_starts(np.diff(keys[order]) > 0)
+    firsts, counts = order[starts], np.diff(starts, append=len(keys)).astype(float)
     if counts.max() == 1:
         return None
     finest = columns[-1]
-    line, place = np.divmod(ordered[starts], len(finest.values))
-    place = place.astype(np.intp)
+    place = finest.place[firsts]
     if len(finest.values) <= MOST_LEVELS:
         usual, effect = counts, _on_scales(counts, columns)
     else:
         usual = np.ceil(counts * (finest.untied.drawn.weights / finest.counts)[place] - 1e-9)  # Less point masses.
-        effect = _on_lines(line, place, usual, finest)
+        effect = _on_lines(columns, finest, firsts, usual)
+        # Copies show along every column, an uneven lattice only along its own.
+        if effect > 1 and len(columns) > 1 and len(columns[-2].values) > MOST_LEVELS:
+            effect = min(effect, _on_lines(columns, columns[-2], firsts, usual))
     # Fractions of a record are rounded up in some cells and down in others, so that nothing jumps as the effect grows.
-    dither = 0.25 + 0.5 * (ordered[starts] * 0.381966 % 1)
+    dither = 0.25 + 0.5 * (keys[firsts] * 0.381966 % 1)
     shares = np.floor(counts / np.minimum(counts, record_sizes(usual, effect).max()) + dither)
     if classes is not None:
         shares[counts - usual > finest.counts[place] / 2] = 1
     if shares.sum() == len(keys):
         return None
     cell = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
-    rank = ranges(np.zeros_like(starts), counts.astype(np.intp))
+    rank = np.arange(len(keys)) - starts[cell]
     found = np.empty(len(keys), np.intp)
-    order = np.lexsort((keys,) if classes is None else (classes, keys))
     found[order] = (np.cumsum(shares) - shares)[cell] + rank * shares[cell] // counts[cell]
     return found
 
 
-def _on_lines(line: Floats, place: Indices, counts: Floats, along: Levels) -> float:
-    """The design effect of counts on lines of cells.
+def _keys(columns: Sequence[Levels], rows: Indices | slice) -> Floats:
+    """Numbers that sort rows by these columns, and are equal for equal rows."""
+    keys = np.zeros(1)
+    for column in columns:
+        if keys.max() > 2**52 / len(column.values):
+            keys = np.unique(keys, return_inverse=True)[1].astype(float)
+        keys = keys * len(column.values) + column.place[rows]
+    return keys
+
+
+def _on_lines(columns: Sequence[Levels], along: Levels, rows: Indices, counts: Floats) -> float:
+    """The design effect of the counts of distinct rows, on lines of cells along one column.
 
     Where cells are crowded, edges of the density scatter the counts too, in a few stretches, and heaps do everywhere.
     """
     gaps = np.diff(along.values)
-    cell = np.r_[0, np.clip(np.rint(gaps / np.sort(gaps)[len(gaps) // 20]), 1, 10).cumsum()][place]
-    line = np.r_[0, np.cumsum(np.diff(line) > 0)]
+    cell = np.r_[0, np.clip(np.rint(gaps / np.sort(gaps)[len(gaps) // 20]), 1, 10).cumsum()][along.place[rows]]
+    line = np.unique(_keys([column for column in columns if column is not along], rows), return_inverse=True)[1]
     # Lines are joined at alternate ends, so that their ends are no jumps.
     position = line * (cell.max() + 1) + np.where(line % 2, cell.max() - cell, cell)
     order = position.argsort()

@@ -31,8 +31,8 @@ def untie(columns: Floats, names: tuple[str, ...]) -> UntiedRows:
         rows = np.sort(np.unique(found, return_index=True)[1])
         levels = [Levels(column[rows]) for column in columns]
         what = f"{count_of(len(found), 'row')} counted as {count_of(len(rows), 'record')} in choosing the kernel"
-        text = f"More rows are equal than chance explains, as with duplicate records: {what}."
-        paper = f"More rows were equal than chance explains, so {what}; all rows entered the density."
+        text = f"Equal rows beyond what rounding explains were taken as duplicate records: {what}."
+        paper = f"Equal rows in excess of their neighbours were taken as repeats, so {what}; all entered the density."
         notes.append(Note("duplicates", text, paper=paper))
     keep, stubborn = np.ones(len(rows), dtype=bool), set()
     for axis, tied in enumerate(levels):

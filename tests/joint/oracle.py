@@ -35,6 +35,10 @@ def distance_to_minimum(points, covariance, directions, weights=None):
     return max(steps)
 
 
+def kinds(result):
+    return {note.kind for note in result.notes}
+
+
 def shapes(count, seed=1):
     rng = R(seed)
     normal, angle = rng.normal(size=(count, 2)), rng.uniform(0, 2 * np.pi, count)

@@ -23,13 +23,25 @@ def noted(result, words):
     return any(words in note for note in result.notes)
 
 
-@pytest.mark.parametrize("bandwidth", ["tuned", "scott", "silverman", 0.7, [0.5, 1, 2]])
+@pytest.mark.parametrize("bandwidth", ["scott", "silverman", 0.7, [0.5, 1, 2]])
 def test_probabilities_follow_bayes_rule(bandwidth):
     model = kc.classifier(X, Y, bandwidth=bandwidth, priors={0: 1, 1: 2, 2: 7})
     logs = [log_density(X[name == Y], model.densities[name].covariance, NEW[:40]) for name in range(3)]
     odds = np.exp(logs).T * [0.1, 0.2, 0.7]
     assert model.predict_proba(NEW[:40]) == pytest.approx(odds / odds.sum(axis=1, keepdims=True))
     assert model.predict(NEW[:40]).tolist() == odds.argmax(axis=1).tolist()
+
+
+def test_tuned_probabilities_follow_the_documented_formula():
+    priors = np.array([0.1, 0.2, 0.7])
+    model = kc.classifier(X, Y, priors=priors)
+    kernels, fit = [density.covariance for density in model.densities], model.calibration
+    tallest = max(-np.linalg.slogdet(2 * np.pi * kernel)[1] / 2 for kernel in kernels)
+    depths = tallest - np.array([log_density(X[name == Y], kernels[name], NEW[:40]) for name in range(3)]).T
+    odds = priors * np.exp(-fit.limit * depths / (depths + fit.knee))
+    doubt = 0.5 / np.interp(depths.min(axis=1), fit.depths, np.arange(150, 0, -1))[:, None]
+    expected = (1 - doubt) * odds / odds.sum(axis=1, keepdims=True) + doubt * priors
+    assert model.predict_proba(NEW[:40]) == pytest.approx(expected)
 
 
 def test_priors():
