@@ -41,9 +41,11 @@ class Search(NamedTuple):
     """The kernels among which the cost chose, and each axis's rounding step or 0.
 
     ``shape`` is one of ``SHAPES`` other than "auto", or "sphered" for multiples of the data's robust covariance.
+    It is ``adapted`` if "auto" chose it for strongly correlated columns.
     """
 
     shape: str
+    adapted: bool
     steps: tuple[float, ...]
 
 
@@ -173,7 +175,7 @@ def _by_cost(
         size = _effective_size(len(shares), shares, least=1.05 / (1 - 2 ** (-1 - len(free) / 2)))
         data = chosen, shares / shares.sum(), steps / scale[free]
         kernel, surface, searched = _search(*data, sizes[free], correlation[np.ix_(free, free)], shape)
-        search = Search(searched, tuple(steps.tolist()))
+        search = Search(searched, shape == "auto", tuple(steps.tolist()))
         if len(free) == 2 and size < MANY_ROWS and searched not in ("round", "scaled"):
             form = np.eye(2) if searched == "per-axis" else correlation[np.ix_(free, free)]
             scott = np.clip(chosen, -3, 3).std(axis=1) * rule_factor("scott", size, 2)
@@ -217,9 +219,10 @@ def _search(
         if shape == "full" or size >= MANY_ROWS:
             return free
         best = *tilted(linked=True), "sphered"
-        if abs(points.correlation_of(free[0])[0, 1]) < STRONG:  # The correlation may lie between clusters only.
-            upright = *upright_search(*data, start, linked=False), "per-axis"
-            best = upright if lead(*data, upright[0], best[0]) > 0 else best
+        # If the correlation lies between clusters only, an upright kernel is both larger and better.
+        upright = *upright_search(*data, start, linked=False), "per-axis"
+        if np.linalg.det(upright[0]) > np.linalg.det(best[0]) and lead(*data, upright[0], best[0]) > 0:
+            best = upright
         return free if lead(*data, free[0], best[0]) > CLEAR else best
     # With a free tilt the kernel could lie flat along a few pairs, so it keeps the data's own shape.
     root = np.linalg.cholesky(correlation)

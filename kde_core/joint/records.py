@@ -13,9 +13,9 @@ from kde_core.arrays import Floats, Indices
 from kde_core.numerics.sample import Sample, run_starts
 from kde_core.observations import treatment
 from kde_core.observations.repeats import design_effect, record_sizes
+from kde_core.observations.scales import MOST_LEVELS
 from kde_core.observations.ties import distinct_starts
 
-MOST_LEVELS = 12  # Of a scale, whose counts need not be smooth.
 STRETCHES = 5  # Of the lines, each of which gives its own estimate of the design effect.
 UNEVEN = 0.25  # The share of the chance ties that edges and ridges of the density may add.
 

@@ -44,6 +44,16 @@ def others():
     }
 
 
+def certainty(method, tails):
+    """Over 10 fits to 200 rows, the percentage of new rows that get a wrong class with a probability above 0.99."""
+    labels, wrong = np.arange(2200) % 2, []
+    for rng in map(np.random.default_rng, range(10)):
+        points = tails(rng, np.outer(labels, [2.5, 0]))
+        found = kc.classifier(points[:200], labels[:200], bandwidth=method).predict_proba(points[200:])
+        wrong.extend(found[np.arange(2000), labels[200:]] < 0.01)
+    return 100 * np.mean(wrong)
+
+
 def run():
     totals = np.zeros((2, 2))
     for name in ("iris", "wine", "breast_cancer"):
@@ -58,6 +68,12 @@ def run():
     for name, data in others().items():
         ours, peer = errors(default, *data, 10)[1], errors(textbook, *data, 10)[1]
         yield Row(f"{name}, 10 splits", ours, peer, ours / peer, unit="")
+    for name, tails in {
+        "t with 2 degrees of freedom": lambda rng, shift: rng.standard_t(2, shift.shape) + shift,
+        "lognormal": lambda rng, shift: rng.lognormal(shift),
+    }.items():
+        ours, peer = certainty("tuned", tails), certainty("scott", tails)
+        yield Row(f"Wrong yet over 99% sure, {name}", ours, peer, ours / peer, unit="")
 
     labels = np.arange(100_000) % 3
     points = np.random.default_rng(0).normal(size=(100_000, 6)) + np.eye(3, 6)[labels]

@@ -36,6 +36,9 @@ def paragraph(view, points=Z, labels=None, **options):
         ({"labels": ["", "", *KINDS[2:]]}, "left out 2 rows with no kind"),
         ({"labels": ["lone", *KINDS[1:]]}, "lone (1 row) allowed no estimate"),
         ({"shape": "full"}, "a full bandwidth matrix, descending"),
+        ({"points": Z @ [[1, 1], [0, 0.1]]}, "shape was chosen from the data"),
+        ({"points": Z * [1, 0] + 0.5}, "taken over one column"),
+        ({"points": MANY}, "About 2,000 of the rows"),
         ({"bandwidth": 0.5}, "resized by hand"),
     ],
 )

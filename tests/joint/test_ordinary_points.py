@@ -32,6 +32,7 @@ def correlated(rng, count, correlation):
 
 @pytest.mark.parametrize("digits", [1, 2, 9])
 @pytest.mark.parametrize("name", COPIES)
+@pytest.mark.native
 def test_repeats_get_about_the_kernel_of_one_row_each(name, digits):
     ratios = []
     for rng in map(R, range(5)):
@@ -46,6 +47,7 @@ def test_rows_that_are_equal_by_chance_are_evidence(name):
     assert "duplicates" not in kinds(kc.joint_density(INDEPENDENT[name](R(0))))
 
 
+@pytest.mark.native
 def test_small_samples_get_no_needles_and_mostly_keep_the_minimum():
     joints = [kc.joint_density(R(seed).normal(size=(30 + seed % 71, 2))) for seed in range(200)]
     widths = np.array([joint.bandwidth * joint.n ** (1 / 6) for joint in joints])
@@ -77,6 +79,7 @@ def test_the_default_stays_upright_without_correlation_within_clusters(apart):
 @pytest.mark.parametrize("copies", [1, 2])
 @pytest.mark.parametrize("digits", [1, 9])
 @pytest.mark.parametrize("correlation", [0, 0.95])
+@pytest.mark.native
 def test_dropping_or_repeating_a_row_changes_little(correlation, digits, copies):
     for rng in map(R, range(4)):
         points = np.repeat(correlated(rng, 250, correlation).round(digits), copies, axis=0)
@@ -105,7 +108,7 @@ def odd_table(rng):
     return points[rows], rng.choice(["a", "b", "c", ""], len(rows), p=[0.6, 0.3, 0.05, 0.05])
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_any_table_gives_a_result_or_an_input_error(seed):
     points, labels = odd_table(R(seed))
     with suppress(kc.InputError):

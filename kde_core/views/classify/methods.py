@@ -9,6 +9,7 @@ from kde_core.notes import Note, on_paper
 from kde_core.reading.select.rows import Rows
 from kde_core.references import SOFTWARE
 from kde_core.report.code import call
+from kde_core.views.joint.figures import thinned
 from kde_core.wording import count_of, listing, number
 
 
@@ -32,18 +33,20 @@ def methods(model: Classifier, outcome: Assessment, rows: Rows, notes: Iterable[
             f"Predictions for {count_of(unlabelled, 'unlabelled row')} came from the classifier of all "
             f"{model.counts.sum():,} complete, labelled rows."
         )
-    return " ".join(sentences)
+    if len(model.used) > 2:
+        sentences.append("The decision map shows a second classifier, of its two features alone.")
+    return " ".join(sentences) + (thinned(int(model.counts.sum())) if len(model.used) > 1 else "")
 
 
 def _kernels(model: Classifier) -> list[str]:
     if not model.tuned:
         return [f"Each kernel's covariance was that of its class, scaled by {model.method.capitalize()}'s rule."]
     tuning, calibration, rows, records = model.tuned
-    thinned = f" on a stratified sample of {rows:,} rows (the width then scaled to {records:,})"
+    sample = f" on a stratified sample of {rows:,} rows (the width then scaled to {records:,})"
     sentences = [
         "Each kernel's covariance mixed that of its class with the pooled one, both with far outliers pulled in, and "
         "was shrunk toward the diagonal. The mix and the width were chosen from a grid by the five-fold "
-        f"cross-validated Brier score{thinned if rows < records else ''}, "
+        f"cross-validated Brier score{sample if rows < records else ''}, "
         "with near ties going to the pooled covariance and Scott's width.",
         f"On all labelled rows the class's own share was {tuning.own:g}, the shrinkage {tuning.shrinkage:g} and the "
         f"width {number(tuning.width, 3)} standard deviations.",

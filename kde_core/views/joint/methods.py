@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from kde_core.joint.bandwidth import STRONG
 from kde_core.joint.density import JointDensity
 from kde_core.notes import Note, on_paper
 from kde_core.reading.select.rows import Rows
@@ -20,7 +21,11 @@ SHAPE_WORDS = {
 
 
 def methods(
-    chosen: dict[str, JointDensity], joints: dict[str, JointDensity], notes: Iterable[Note], shares: list[float]
+    chosen: dict[str, JointDensity],
+    joints: dict[str, JointDensity],
+    notes: Iterable[Note],
+    shares: list[float],
+    shown: str,
 ) -> str:
     """The paragraph for a paper, from the densities with the kernels that were ``chosen``, and those then used."""
     name, first = next(iter(joints.items()))
@@ -49,7 +54,7 @@ def methods(
     if shares:
         percents = listing([f"{100 * share:g}%" for share in shares], 12)
         sentences.append(f"Contours bound the smallest regions that hold {percents} of the estimated probability.")
-    return " ".join(sentences) + (f"\n\n{KERNEL_2010.entry}" if method == "shimazaki" else "")
+    return " ".join(sentences) + shown + (f"\n\n{KERNEL_2010.entry}" if method == "shimazaki" else "")
 
 
 def _searches(joints: dict[str, JointDensity]) -> list[str]:
@@ -62,20 +67,23 @@ def _searches(joints: dict[str, JointDensity]) -> list[str]:
 
 
 def _search(joint: JointDensity) -> list[str]:
-    if joint.search is None:
+    if joint.method != "shimazaki":
         return []
-    shape, steps = joint.search
+    if joint.search is None:
+        return ["The cost was taken over one column, allowing for any rounding, repeats and point masses in it."]
+    shape, adapted, steps = joint.search
     rule = (
-        "descending from the data's own shape"
+        "descending to a local minimum"
         if shape in ("full", "sphered")
         else "taking the widest minimum within one standard error of the lowest"
     )
     return [
         "That paper treats one dimension; its cost was extended here to two.",
+        *([f"The kernel's shape was chosen from the data, whose correlation was beyond {STRONG}."] if adapted else []),
         f"The search was for {SHAPE_WORDS[shape]}, {rule}.",
         *(
             f"Tied values of {name} were taken as rounded to {number(step)}: the cost spread their offsets over that "
-            "step, and the search kept the width above half of it."
+            "step, and the search kept the width at half of it or more."
             for name, step in zip(joint.names, steps, strict=True)
             if step
         ),

@@ -17,7 +17,7 @@ from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Download, Fact, Report, Slider
 from kde_core.views.joint import sheets as joint_sheets
-from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, main_figure, shared_axes
+from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, main_figure, shared_axes, thinned
 from kde_core.views.joint.methods import methods, script
 from kde_core.views.joint.settings import JointSettings
 from kde_core.wording import count_of, listing, number
@@ -57,6 +57,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     optimal = None if len(typed) == 2 else float(chosen[group].bandwidth[0])
     centre = optimal or float(across)
     notes = [*rows.notes, *notes, *_view_notes(joints, contours, shares)]
+    shown = thinned(0 if settings.hide_points else count)
     drawn = sorted({contour.probability for found in contours.values() for contour in found})
     return Report(
         f"Joint density of {count_of(count, 'row')}"
@@ -64,7 +65,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         tuple(facts),
         tuple(notes),
         (main, cost) if cost else (main,),
-        methods(chosen, joints, notes, drawn),
+        methods(chosen, joints, notes, drawn, shown),
         code=lambda: script(rows, list(joints), keywords, typed, shares),
         results=lambda: joint_sheets.results(joints, contours),
         tables=(joint_sheets.widths(joints),) if grouped else (),
