@@ -12,6 +12,7 @@ from kde_core.arrays import Floats, Frozen, Indices
 
 SLOPES = 2.0 ** (np.arange(-8, 5) / 2)  # Of the log likelihood, at the usual depth.
 KNEES = 2.0 ** np.arange(-1, 4)  # In units of the usual depth.
+LEAN = 0.1  # How far nearly even odds lean to the plain densities times priors.
 CAUTION = 0.5  # The log likelihood that each doubling of the knee must gain.
 
 
@@ -31,10 +32,13 @@ class Calibration(Frozen):
     def probabilities(self, depths: Floats, priors: Floats, missing: float = 0.0) -> Floats:
         """The (classes, m) probabilities for such depths, which were measured without a share of the features."""
         depths = depths + missing * self.depths[len(self.depths) // 2]
-        # Where only k of the rows left out lay as deep, certainty is untested: 1 / (2 k + 2) goes by the priors.
-        doubt = 0.5 / np.interp(depths.min(axis=0), self.depths, np.arange(len(self.depths), 0, -1))
-        shares = posterior(self.limit * self.knee / (depths + self.knee), priors)
-        return np.asarray((1 - doubt) * shares + doubt * priors[:, None])
+        fitted = posterior(self.limit * self.knee / (depths + self.knee), priors)
+        # The fit is untested where few of the rows left out lay as deep, so part of it gives way to nearly even odds.
+        nearest = np.maximum(depths.min(axis=0), 1e-9)
+        deeper = np.interp(nearest, self.depths, np.arange(len(self.depths), 0, -1))
+        doubt = 1 / (1 + 2 * deeper * np.minimum(self.depths[-1] / nearest, 1))
+        even = (1 - LEAN) * (priors > 0)[:, None] / np.count_nonzero(priors) + LEAN * posterior(-depths, priors)
+        return np.asarray((1 - doubt) * fitted + doubt * even)
 
 
 def calibrate(depths: Floats, codes: Indices, weights: Floats, priors: Floats) -> Calibration:

@@ -37,7 +37,7 @@ NEEDLE = Note(
 )
 
 
-class Search(NamedTuple):
+class KernelSearch(NamedTuple):
     """The kernels among which the cost chose, and each axis's rounding step or 0.
 
     ``shape`` is one of ``SHAPES`` other than "auto", or "sphered" for multiples of the data's robust covariance.
@@ -55,7 +55,7 @@ class KernelChoice(NamedTuple):
     covariance: Floats
     surface: CostSurface | None = None
     notes: tuple[Note, ...] = ()
-    search: Search | None = None
+    search: KernelSearch | None = None
 
 
 def typed_covariance(bandwidth: ArrayLike, names: tuple[str, ...]) -> Floats:
@@ -175,7 +175,7 @@ def _by_cost(
         size = _effective_size(len(shares), shares, least=1.05 / (1 - 2 ** (-1 - len(free) / 2)))
         data = chosen, shares / shares.sum(), steps / scale[free]
         kernel, surface, searched = _search(*data, sizes[free], correlation[np.ix_(free, free)], shape)
-        search = Search(searched, shape == "auto", tuple(steps.tolist()))
+        search = KernelSearch(searched, shape == "auto", tuple(steps.tolist()))
         if len(free) == 2 and size < MANY_ROWS and searched not in ("round", "scaled"):
             form = np.eye(2) if searched == "per-axis" else correlation[np.ix_(free, free)]
             scott = np.clip(chosen, -3, 3).std(axis=1) * rule_factor("scott", size, 2)

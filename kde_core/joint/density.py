@@ -13,7 +13,7 @@ from kde_core.curves.curve import Curve
 from kde_core.curves.density import density
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.joint.bandwidth import SHAPE_HELP, SHAPES, KernelChoice, Search, choose, typed_covariance
+from kde_core.joint.bandwidth import SHAPE_HELP, SHAPES, KernelChoice, KernelSearch, choose, typed_covariance
 from kde_core.joint.contours import Contour, Grid, enclosing_levels, rings_above
 from kde_core.joint.cost import CostSurface
 from kde_core.joint.grids import kernel_grid
@@ -52,7 +52,7 @@ class JointDensity(Frozen, Shown):
     method: str
     surface: CostSurface | None = None
     notes: tuple[Note, ...] = ()
-    search: Search | None = None
+    search: KernelSearch | None = None
 
     @property
     def n(self) -> int:

@@ -39,8 +39,12 @@ def test_tuned_probabilities_follow_the_documented_formula():
     tallest = max(-np.linalg.slogdet(2 * np.pi * kernel)[1] / 2 for kernel in kernels)
     depths = tallest - np.array([log_density(X[name == Y], kernels[name], NEW[:40]) for name in range(3)]).T
     odds = priors * np.exp(-fit.limit * depths / (depths + fit.knee))
-    doubt = 0.5 / np.interp(depths.min(axis=1), fit.depths, np.arange(150, 0, -1))[:, None]
-    expected = (1 - doubt) * odds / odds.sum(axis=1, keepdims=True) + doubt * priors
+    nearest, plain = depths.min(axis=1, keepdims=True), priors * np.exp(-depths)
+    deeper = np.where(
+        nearest > fit.depths[-1], fit.depths[-1] / nearest, np.interp(nearest, fit.depths, range(150, 0, -1))
+    )
+    even = 0.3 + 0.1 * plain / plain.sum(axis=1, keepdims=True)
+    expected = (2 * deeper * odds / odds.sum(axis=1, keepdims=True) + even) / (2 * deeper + 1)
     assert model.predict_proba(NEW[:40]) == pytest.approx(expected)
 
 

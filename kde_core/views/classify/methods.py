@@ -54,7 +54,7 @@ def _kernels(model: Classifier) -> list[str]:
     if calibration:
         sentences.append(
             "To calibrate the probabilities, the log densities passed through an increasing function that levels off "
-            "in the tails, fitted by log loss on the same folds, and probabilities were drawn toward the priors where "
+            "in the tails, fitted by log loss on the same folds, and probabilities were drawn toward even odds where "
             "rows were sparse."
         )
     return sentences
