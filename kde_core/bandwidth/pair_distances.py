@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
+from kde_core.bandwidth.by_trial import EventsByTrial
 from kde_core.numerics.boundary import OPEN
 from kde_core.numerics.grids import (
     SPLINE_VARIANCE,
@@ -188,9 +189,15 @@ class PairSums:
     """The levels of one sample. Level 0 suits the densest part of the data, and each next one is 4 times coarser."""
 
     def __init__(
-        self, points: Resolutions, rounding: float, lags: int, *, reflect: bool = True, trials: Indices | None = None
+        self,
+        points: Resolutions,
+        rounding: float,
+        lags: int,
+        *,
+        reflect: bool = True,
+        trials: EventsByTrial | None = None,
     ) -> None:
-        """Prepare to give ``lags`` lags at each level. ``trials`` labels the points of ``points.exact``."""
+        """Prepare to give ``lags`` lags at each level. With ``trials``, pairs within those count as own."""
         self.points, self.rounding, self.lags, self._trials = points, rounding, lags, trials
         sample = points.coarse
         self.boundary = sample.boundary if reflect else OPEN
@@ -238,14 +245,13 @@ class PairSums:
         return counted
 
     def _from_points(self, step: float, lags: int, whole: bool) -> Level:
-        sample = self.points.at(step) if self._trials is None else self.points.exact
+        sample = self.points.at(step)
         own, others = np.array([self.squares]), pair_distances(sample, step, lags)
         if sample.cell > max(self.rounding, step / 8):
             others = self._unmerged(others, sample, step)
         if self._trials is not None:
-            order = self._trials.argsort(kind="stable")
-            sample, labels = sample.select(order), self._trials[order]
-            within = pair_distances(_end_to_end(sample, labels, (lags + 4) * step), step, lags)[:lags]
+            events, labels = self._trials.at(step)
+            within = pair_distances(_end_to_end(events, labels, (lags + 4) * step), step, lags)[:lags]
             own, others = add(own, within), add(others, -within)
         # With every pair in hand, the images in the upper bound are among the periodic images of the lower.
         for bound in self.boundary.ends[: 1 if whole else 2]:
@@ -255,7 +261,9 @@ class PairSums:
             if self._trials is None:
                 mirrored = from_distances(2 * depths, part.squares)
             else:
-                mirrored = image_distances(depths, part.weights, labels[near])
+                own_depths = np.abs(events.values - bound) / step
+                near = own_depths <= lags
+                mirrored = image_distances(own_depths[near], events.weights[near], labels[near])
             own, others = add(own, mirrored), add(others, add(image_distances(depths, part.weights), -mirrored))
         return Level(step, own, others, math.inf if whole else lags)
 
@@ -268,5 +276,5 @@ class PairSums:
 
 def _end_to_end(sample: Sample, labels: Indices, gap: float) -> Sample:
     """Trials laid one after another, too far apart to pair."""
-    steps = np.where(labels[1:] == labels[:-1], np.minimum(np.diff(sample.values), gap), gap)
+    steps = np.where(labels[1:] == labels[:-1], np.diff(sample.values).clip(0, gap), gap)
     return replace(sample, values=np.concatenate(([0.0], steps.cumsum())))

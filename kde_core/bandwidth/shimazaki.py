@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kde_core.arrays import Indices
+from kde_core.bandwidth.by_trial import EventsByTrial
 from kde_core.bandwidth.cost import kernel_terms
 from kde_core.bandwidth.pair_distances import PairSums
 from kde_core.bandwidth.search import Search
@@ -13,7 +13,6 @@ from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.kernels import Kernel
-from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
 from kde_core.observations.trials import LEAST_TRIALS
@@ -45,28 +44,32 @@ def least_squares(data: Observations, kernel: Kernel) -> Selection:
 
 def across_trials(data: Observations, kernel: Kernel) -> Selection:
     """Eq. 10 with whole trials left out in turn, so that bursts within a trial do not pass for structure."""
-    points, trial_of, factor = events_by_trial(data)
-    return _minimise("trials", points, data.ties.step, kernel, factor, trial_of)
+    events = events_by_trial(data)
+    return _minimise("trials", data.selecting, data.ties.step, kernel, events.factor, events)
 
 
-def events_by_trial(data: Observations) -> tuple[Resolutions, Indices, float]:
-    """The events one by one, the trial of each, and the factor that makes up for the pairs within trials."""
+def events_by_trial(data: Observations) -> EventsByTrial:
+    """The events that choose the width, with the trial of each."""
     if data.trials is None or data.trials.count < 2:
         raise InputError('The "trials" selector needs at least two trials that differ. Use "shimazaki" for one.')
-    kept = data.values.argsort()
+    times, labels, weights = data.values, data.trials.of_event, data.weights
     if data.selecting is not data.drawn:
-        kept = kept[data.values[kept].searchsorted(data.selecting.exact.values)]
-    weights = np.ones(kept.size) if data.weights is None else data.weights[kept]
-    squares = weights if data.weights is None else weights**2
-    points = Resolutions(Sample(data.values[kept], weights, squares, data.boundary, data.ties.step / 2))
-    return points, data.trials.of_event[kept], data.trials.count / (data.trials.count - 1)
+        order = times.argsort()
+        kept = np.sort(order[times[order].searchsorted(data.selecting.exact.values)])
+        times, labels, weights = times[kept], labels[kept], None if weights is None else weights[kept]
+    return EventsByTrial(times, labels, weights, data.trials.count, data.selecting.coarse)
 
 
 def _minimise(
-    method: str, points: Resolutions, step: float, kernel: Kernel, factor: float = 1.0, trial_of: Indices | None = None
+    method: str,
+    points: Resolutions,
+    step: float,
+    kernel: Kernel,
+    factor: float = 1.0,
+    events: EventsByTrial | None = None,
 ) -> Selection:
     terms = kernel_terms(kernel)
-    pairs = PairSums(points, step, terms.lags, reflect=not kernel.causal, trials=trial_of)
+    pairs = PairSums(points, step, terms.lags, reflect=not kernel.causal, trials=events)
     optimum = Search(pairs, terms, factor=factor, causal=kernel.causal).run()
     value = optimum.value
     notes: list[Note] = []

@@ -108,9 +108,9 @@ def _binned(dataset: Dataset, width: float | str) -> Histogram:
 
 def _select(data: Observations, across: bool) -> Selection:
     terms = histogram_terms()
-    points, trial_of, factor = events_by_trial(data) if across else (data.selecting, None, 1.0)
-    pairs = PairSums(points, data.ties.step, terms.lags, trials=trial_of)
-    optimum = Search(pairs, terms, factor=factor).run()
+    events = events_by_trial(data) if across else None
+    pairs = PairSums(data.selecting, data.ties.step, terms.lags, trials=events)
+    optimum = Search(pairs, terms, factor=events.factor if events else 1.0).run()
     value, step = (
         min(optimum.value, pairs.window),
         data.ties.heap_step if not data.boundary.log and data.ties.heap_step else data.ties.step,

@@ -200,6 +200,10 @@ def _unsorted(values: Floats, least: float, most: float, boundary: Boundary) -> 
     if condensed is None:
         return None
     sample, seen = _distinct(condensed.stretch, None, False, boundary)
+    reach = _SHOWS_REPEATS * np.ptp(condensed.stretch) / seen.size
+    if 8 <= seen.size < _SHOWS_REPEATS:
+        middle = condensed.stretch[condensed.stretch.size // 2]
+        sample, seen = _distinct(values[np.abs(values - middle) < 0.7 * reach], None, False, boundary)
     stretch = untie(sample, seen) if seen.max() > 1 else Untied(sample, sample, Ties())
     step, plain = stretch.ties.step, not (stretch.ties.point_masses or stretch.ties.heaped)
     if (
@@ -209,7 +213,7 @@ def _unsorted(values: Floats, least: float, most: float, boundary: Boundary) -> 
         or seen.size < _SHOWS_REPEATS
     ):
         return None
-    if clump_scale(stretch.drawn.values, (condensed.stretch[-1] - condensed.stretch[0]) / 1024, 2 * step) < math.inf:
+    if clump_scale(stretch.drawn.values, float(np.ptp(condensed.stretch)) / 1024, 2 * step) < math.inf:
         return None
     return Resolutions(values, (condensed.cell, replace(condensed.sample, floor=step / 2))), Ties(
         step, step * (not log)
