@@ -15,8 +15,10 @@ from kde_core.site.toolchain import CONTENTS, node_modules, pyodide_command, rea
 WHEELS = {
     "numpy": ["numpy==2.6.0"],
     "contourpy": ["contourpy==1.4.0"],
-    "mat4py": ["mat4py==0.6.0"],
+    "bs4": ["beautifulsoup4==4.15.0", "typing_extensions==4.16.0"],
     "openpyxl": ["openpyxl==3.1.5", "et_xmlfile==2.0.0"],
+    "python_calamine": ["python-calamine==0.12.0"],
+    "xlrd": ["xlrd==2.0.2"],
 }
 
 

@@ -9,6 +9,7 @@ import pytest
 import kde_core as kc
 from tests.browser.controls import facts, notes, open_files, rows_of, set_option, start_over, state, table
 from tests.browser.driving import bandwidth, paste, wait_ready
+from tests.reading.writers import ods
 
 VALUES = np.random.default_rng(8).normal(size=120)
 DROP = """(files) => {
@@ -50,6 +51,15 @@ def test_a_workbook_opens_on_its_first_numbers_and_another_sheet_can_be_picked(p
     open_files(page, upload("book.xlsx", book.save))
     assert facts(page)["N"] == "120"
     set_option(page, "sheet", "second")
+    assert facts(page)["N"] == "50"
+
+
+def test_a_note_names_the_other_sheet_and_its_button_reads_it(page):
+    data = ods(first=[[value] for value in VALUES.tolist()], second=[[value] for value in VALUES[:50].tolist()])
+    open_files(page, upload("book.ods", lambda buffer: buffer.write(data)))
+    assert facts(page)["N"] == "120"
+    page.get_by_role("button", name="Read “second”").click()
+    wait_ready(page)
     assert facts(page)["N"] == "50"
 
 

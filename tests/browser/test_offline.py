@@ -1,21 +1,20 @@
 """Static hosting under a sub-path, use without the server, new versions, and the one-file build."""
 
 import gzip
-import io
 import re
 import shutil
 
 import numpy as np
-import openpyxl
 import pytest
-import scipy.io
 
 import kde_core as kc
 from tests.browser.driving import bandwidth, paste, stored_text, wait_ready
 from tests.browser.launching import built_variant, served
+from tests.reading.writers import WRITERS
 
 VALUES = np.random.default_rng(11).gamma(3, size=150)
 TEXT = "\n".join(map(str, VALUES))
+READERS = ["openpyxl", "xlrd", "python_calamine", "beautifulsoup4"]
 PATH = "lab/tools/kde/"
 
 
@@ -25,17 +24,9 @@ def assert_right_answer(page):
 
 
 def read_file(page, name):
-    content = io.BytesIO()
-    if name.endswith(".xlsx"):
-        workbook = openpyxl.Workbook()
-        for value in VALUES:
-            workbook.active.append([value])
-        workbook.save(content)
-    elif name.endswith(".mat"):
-        scipy.io.savemat(content, {"values": VALUES})
-    else:
-        np.save(content, VALUES)
-    page.set_input_files("input[type=file]", {"name": name, "mimeType": "", "buffer": content.getvalue()})
+    content = WRITERS[name.removeprefix("values")]([["µ"], *([value] for value in VALUES.tolist())])
+    page.set_input_files("input[type=file]", {"name": name, "mimeType": "", "buffer": content})
+    page.locator("#held", has_text=name).wait_for()
     assert_right_answer(page)
 
 
@@ -44,8 +35,8 @@ def use_every_view_and_reader(page):
         page.click(f"#views a[data-view={view}]")
         wait_ready(page)
         assert page.get_attribute("body", "data-view") == view
-    for name in ["values.xlsx", "values.mat", "values.npy"]:
-        read_file(page, name)
+    for ending in WRITERS:
+        read_file(page, f"values{ending}")
 
 
 def visit(open_page, url):
@@ -152,11 +143,11 @@ def test_both_builds_carry_the_licence_notices(open_page, site_url, name):
         page.click("a[download='licenses.txt']")
     notices = download.value.path().read_text(encoding="utf-8")
     holders = ["Mozilla Public License", "Python Software Foundation", "NumPy Developers", "Apache ECharts", "zrender"]
-    assert [holder for holder in [*holders, "Pico", "contourpy", "openpyxl", "mat4py"] if holder not in notices] == []
+    assert [holder for holder in [*holders, "Pico", "contourpy", *READERS] if holder not in notices] == []
 
 
 def test_the_first_answer_needs_at_most_ten_megabytes(open_page, site, site_url, requests):
     open_page()
     names = [request.url.removeprefix(site_url) or "index.html" for request in requests]
     assert sum(len(gzip.compress((site / name).read_bytes(), 6)) for name in set(names) - {"sw.js"}) <= 10e6
-    assert not [name for name in names if re.search("spare|openpyxl|mat4py|contourpy", name)]
+    assert not [name for name in names if re.search("spare|openpyxl|xlrd|calamine|bs4|contourpy", name)]

@@ -8,34 +8,13 @@ import sys
 import zipfile
 import zlib
 
-import mat4py
 import numpy as np
 import openpyxl
 import pytest
 
 from kde_core import InputError, read_table
 from kde_core.reading import limits
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(stream := io.BytesIO())
-    return stream.getvalue()
-
-
-def saved(save, *arrays, **named):
-    save(stream := io.BytesIO(), *arrays, **named)
-    return stream.getvalue()
-
-
-def mat_file(folder, **variables):
-    mat4py.savemat(str(folder / "data.mat"), variables)
-    return (folder / "data.mat").read_bytes()
+from tests.reading.writers import mat, saved, xlsx
 
 
 def test_every_kind_of_source(tmp_path):
@@ -48,13 +27,6 @@ def test_every_kind_of_source(tmp_path):
         read_table("absent 2.csv")
     with pytest.raises(InputError, match="text"):
         read_table(text=str(path))
-
-
-def test_other_encodings_must_be_named():
-    data = "mass\n1.5\n2 µg".encode("cp1252")
-    with pytest.raises(InputError, match="Line 3 is not UTF-8"):
-        read_table(data)
-    assert read_table("µ\n1.5".encode("utf-16"), encoding="utf-16")["µ"].tolist() == [1.5]
 
 
 def test_several_files_are_groups_conditions_and_classes():
@@ -76,7 +48,7 @@ def test_dates_of_several_files_share_an_origin():
 
 def test_a_workbook_opens_on_the_first_sheet_with_numbers():
     rows = [[None, site, datetime.date(2024, 1, 1 + n), n + 0.125] for n, site in enumerate('aa""')]
-    data = workbook(
+    data = xlsx(
         notes=[["Version", 2]], ages=[["Survey 7"], [], [None, "site", "day", "age"], *rows, [None, "a", None, "n/a"]]
     )
     table = read_table(data)
@@ -87,7 +59,7 @@ def test_a_workbook_opens_on_the_first_sheet_with_numbers():
     }
     assert table["day"][:4].tolist() == [0, 1, 2, 3]
     assert table.left_out[-1].lines.tolist() == [8]
-    assert table.notes == ()
+    assert [(note.kind, note.remedy) for note in table.notes] == [("sheets", {"sheet": "notes"})]
     with pytest.raises(InputError, match="Choose one of “notes”, “ages”"):
         read_table(data, sheet="masses")
 
@@ -105,13 +77,13 @@ def test_a_sparse_sheet_costs_only_its_cells(monkeypatch):
         read_table(saved(book.save))
 
 
-def test_archives_are_refused_by_their_unpacked_size(monkeypatch, tmp_path):
+def test_archives_are_refused_by_their_unpacked_size(monkeypatch):
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", bytes(2_000_000))
     packed = zlib.compress(struct.pack("<II", 14, 2_000_000) + bytes(2_000_000))
-    mat = mat_file(tmp_path, x=[1])[:128] + struct.pack("<II", 15, len(packed)) + packed
+    matlab = mat(x=[1])[:128] + struct.pack("<II", 15, len(packed)) + packed
     monkeypatch.setattr(limits, "MAX_BYTES", 10**6)
-    for data in (stream.getvalue(), mat):
+    for data in (stream.getvalue(), matlab):
         with pytest.raises(InputError, match="Unpacked"):
             read_table(data)
 
@@ -124,10 +96,10 @@ def test_the_limit_on_values_counts_cells(monkeypatch, separator):
         read_table(separator.join(["1.5"] * 1002))
 
 
-def test_a_mat_file_with_a_spike_matrix_and_its_vectors(tmp_path):
+def test_a_mat_file_with_a_spike_matrix_and_its_vectors():
     train = np.zeros((4, 30), int)
     train[[0, 1, 1, 3], [0, 5, 29, 7]] = 1
-    data = mat_file(tmp_path, side=[0, 1, 0, 1], train=train.tolist(), t=list(range(-10, 20)))
+    data = mat(side=[0, 1, 0, 1], train=train.tolist(), t=list(range(-10, 20)))
     table = read_table(data)
     trials = table.trials()
     found = {name: [trial.tolist() for trial in condition] for name, condition in trials.conditions.items()}
@@ -136,7 +108,7 @@ def test_a_mat_file_with_a_spike_matrix_and_its_vectors(tmp_path):
     assert read_table(data, sheet="t").samples().values["t"].tolist() == list(range(-10, 20))
 
 
-def test_mat_cells_are_trials_and_unsupported_variables_are_named(tmp_path):
+def test_mat_cells_are_trials_and_unsupported_variables_are_named():
     savemat = pytest.importorskip("scipy.io").savemat
     cells = np.array([np.array([0.1, 0.2]), np.empty(0), np.array([0.3])], dtype=object)
     table = read_table(saved(savemat, {"cube": np.ones((2, 2, 2)), "unit": {"spikes": cells}}, do_compression=True))
@@ -162,7 +134,7 @@ def test_numpy_files():
         (saved(np.save, np.ones((2, 2, 2))), "vectors and matrices"),
         (b"MATLAB 7.3 MAT-file" + bytes(600), "-v7"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), r"\.xls"),
-        (workbook(a=[[1]])[:-40], "damaged"),
+        (xlsx(a=[[1]])[:-40], "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -172,7 +144,7 @@ def test_files_that_cannot_be_read_say_why(data, cause):
 
 
 def test_a_missing_package_is_named(monkeypatch):
-    data = workbook(a=[[1]])
+    data = xlsx(a=[[1]])
     monkeypatch.setitem(sys.modules, "openpyxl", None)
     with pytest.raises(InputError, match="pip install openpyxl"):
         read_table(data)

@@ -7,7 +7,7 @@ from kde_core.site.folders import CACHE, SOURCES, write_folder
 from kde_core.site.runtime import compiled, pack, runtime
 from kde_core.site.toolchain import pyodide_command, wheel_files
 
-TOOLS = ["pytest", "iniconfig", "packaging", "pluggy", "pygments", "ssdensity"]
+TOOLS = ["pytest", "iniconfig", "mat4py", "packaging", "pluggy", "pygments", "ssdensity", "xlwt"]
 
 
 def run_in_pyodide(module, arguments):

@@ -1,17 +1,25 @@
-"""The file formats. Each is told by its first bytes, and gives one of its named tables with typed cells."""
+"""The file formats. Each is told by its content, and gives one of its named tables with typed cells."""
 
+import gzip
 import io
+import re
 import zipfile
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.raw_table import RawTable
 from kde_core.reading.formats.arrays import read_npy, read_npz
+from kde_core.reading.formats.mat4 import is_mat4, read_mat4
 from kde_core.reading.formats.matlab import read_mat
-from kde_core.reading.formats.workbook import read_xlsx
+from kde_core.reading.formats.ods import read_ods
+from kde_core.reading.formats.records import read_json
+from kde_core.reading.formats.refused import OLE, ZIP, check_is_text, check_signature
+from kde_core.reading.formats.xls import read_xls
+from kde_core.reading.formats.xlsx import read_xlsx
 from kde_core.reading.limits import check_bytes
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.delimited import read_text
@@ -19,76 +27,93 @@ from kde_core.reading.text.delimited import read_text
 
 @dataclass(frozen=True)
 class Format:
-    """A kind of file: its name in messages, its signature, its reader, and the optional package that this imports."""
+    """A kind of file: its name in messages, its signature, its reader, and the optional module that this imports."""
 
     name: str
     matches: Callable[[bytes], bool]
     read: Callable[[bytes, ReadOptions], RawTable]
-    package: str = ""
+    module: str = ""
 
 
-_ZIP = b"PK\x03\x04"
+GZIP = b"\x1f\x8b"
+XLS_STREAMS = [f"{name}\0".encode("utf-16-le") for name in ("Workbook", "WORKBOOK", "Book")]
+ODS_TYPE = re.compile(rb"(?s)(?!.{0,200}opendocument\.[^s]).*?content\.xml")
 FORMATS = (
-    Format(".xlsx", lambda data: data.startswith(_ZIP) and b"xl/workbook.xml" in data, read_xlsx, "openpyxl"),
-    Format(".mat", lambda data: data.startswith(b"MATLAB 5") and data[126:128] in (b"IM", b"MI"), read_mat, "mat4py"),
-    Format(".npz", lambda data: data.startswith(_ZIP) and b".npy" in data[:400], read_npz),
+    Format(".xlsx", lambda data: data.startswith(ZIP) and b"xl/workbook.xml" in data, read_xlsx, "openpyxl"),
+    Format(".xls", lambda data: data.startswith(OLE) and any(name in data for name in XLS_STREAMS), read_xls, "xlrd"),
+    Format(".ods", lambda data: data.startswith(ZIP) and bool(ODS_TYPE.match(data)), read_ods, "python_calamine"),
+    Format(".mat", lambda data: data[124:128] in (b"\0\1IM", b"\1\0MI"), read_mat),
+    Format(".mat", is_mat4, read_mat4),
+    Format(".npz", lambda data: data.startswith(ZIP) and b".npy" in data[:400], read_npz),
     Format(".npy", lambda data: data.startswith(b"\x93NUMPY"), read_npy),
 )
-REFUSED = {
-    _ZIP: "This is a zip archive, or a spreadsheet other than .xlsx. Unpack it, or save it as .xlsx or CSV.",
-    b"\xd0\xcf\x11\xe0": "This is an old .xls workbook, or has a password. Save it as an unprotected .xlsx or as CSV.",
-    b"MATLAB 7.3": "This is a version 7.3 .mat file (HDF5). In MATLAB, save it again with save(name, '-v7').",
-    b"\x89HDF": "This is an HDF5 file, which cannot be read. Save the data as CSV, .npy or a version 7 .mat file.",
-    b"\x1f\x8b": "This file is compressed with gzip. Unpack it first.",
-    b"%PDF-": "This is a PDF. Copy the numbers from it and paste them.",
-    **dict.fromkeys(
-        (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"),
-        "This is a Python pickle, which is never loaded because it can run code. Save the data as .npy or CSV.",
-    ),
-}
 
 
 def read_raw(data: bytes | str, options: ReadOptions) -> RawTable:
     """The cells of a file's content, or of text."""
     check_bytes(len(data))
     if isinstance(data, str):
-        return read_text(data, options)
+        return read_json(data, options) or read_text(data, options)
+    if data.startswith(GZIP):
+        data = _unpacked(data)
     for each in FORMATS:
         if each.matches(data):
             return _read_binary(each, data, options)
-    for start, message in REFUSED.items():
-        if data.startswith(start):
-            raise InputError(message)
-    return read_text(_decoded(data, options.encoding), options)
+    check_signature(data)
+    text, encoding = _decoded(data, options.encoding)
+    check_is_text(text)
+    raw = read_json(text, options) or read_text(text, options)
+    return raw if encoding.startswith("utf") else replace(raw, account=(*raw.account, f"as {encoding} text"))
+
+
+@contextmanager
+def _damage_named(name: str) -> Iterator[None]:
+    """Zip, XML and binary parsers each have their own ways to fail on a damaged file. All become an `InputError`."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"The {name} file is damaged ({quoted(str(error))}). Save it again, or as CSV.") from error
+
+
+def _unpacked(data: bytes) -> bytes:
+    """The content of a .gz file. Unpacking stops at the limit."""
+    content = io.BytesIO()
+    with _damage_named(".gz"), gzip.open(io.BytesIO(data)) as stream:
+        while content.write(stream.read(1 << 20)):
+            check_bytes(content.tell(), "Unpacked, the file is")
+    return content.getvalue()
 
 
 def _read_binary(kind: Format, data: bytes, options: ReadOptions) -> RawTable:
-    if kind.package:
+    if kind.module:
         try:
-            import_module(kind.package)
+            import_module(kind.module)
         except ImportError as error:
-            raise InputError(f"Reading {kind.name} files needs a package: pip install {kind.package}") from error
-    try:
-        if data.startswith(_ZIP):
+            package = kind.module.replace("_", "-")
+            raise InputError(f"Reading {kind.name} files needs a package: pip install {package}") from error
+    with _damage_named(kind.name):
+        if data.startswith(ZIP):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the file is")
         return kind.read(data, options)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # Zip, XML and binary parsers each have their own ways to fail on a damaged file.
-        raise InputError(
-            f"The {kind.name} file is damaged ({quoted(str(error))}). Save it again, or as CSV."
-        ) from error
 
 
-def _decoded(data: bytes, encoding: str | None) -> str:
+def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    if not data:
+        return "", "utf-8"
+    if not encoding:
+        from bs4.dammit import UnicodeDammit
+
+        # Latin-1 fits any bytes, so no statistical guesser that happens to be installed is ever asked.
+        found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+        return found.unicode_markup or "", found.original_encoding or "utf-8"
     try:
-        return data.decode(encoding or "utf-8-sig")
-    except LookupError as error:
-        raise InputError(f"{quoted(str(encoding))} is not a text encoding. Try utf-8, utf-16 or cp1252.") from error
+        return data.decode(encoding), encoding
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"Line {line} is not {encoding or 'UTF-8'} text. Save the file as UTF-8 (in Excel, “CSV UTF-8”), "
-            "or name its encoding, such as cp1252 or utf-16."
-        ) from error
+        raise InputError(f"Line {line} is not {encoding} text. Name another encoding, or none.") from error
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{quoted(encoding)} is not a text encoding. Try utf-8, utf-16 or cp1252.") from error

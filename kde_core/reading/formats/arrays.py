@@ -4,7 +4,7 @@ import io
 import math
 import zipfile
 from collections.abc import Mapping, Sequence
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +19,17 @@ from kde_core.reading.limits import check_bytes, check_cells
 from kde_core.reading.options import ReadOptions
 
 Array = NDArray[Any]
-Variable = Array | list[Array]
-"""A vector or matrix, or a list of vectors with one trial each."""
+
+
+class Unreadable(NamedTuple):
+    """Stands for a variable that gives no numbers, such as "a table"."""
+
+    what: str
+    advice: str = "Save what you need as a vector or matrix of real numbers."
+
+
+Variable = Array | list[Array] | Unreadable
+"""A list holds vectors with one trial each."""
 
 
 def read_npy(data: bytes, options: ReadOptions) -> RawTable:
@@ -31,38 +40,59 @@ def read_npy(data: bytes, options: ReadOptions) -> RawTable:
 def _load_npy(stream: IO[bytes], name: str) -> dict[str, Variable]:
     """The array, or each field of a structured one. Its header is checked before anything is loaded."""
     first_version = np.lib.format.read_magic(stream) == (1, 0)
+    # Version 3 differs from 2 only in the encoding of the fields' names, so those are taken from the loaded array.
     read_header = np.lib.format.read_array_header_1_0 if first_version else np.lib.format.read_array_header_2_0
     shape, _, dtype = read_header(stream)
     if dtype.hasobject:
-        raise InputError(
-            "The array holds pickled Python objects, which are never loaded. Save it as numbers or as text."
-        )
+        return {name: Unreadable("pickled Python objects, which are never loaded")}
     check_cells(math.prod(shape) * len(dtype.names or "1"))
     check_bytes(math.prod(shape) * dtype.itemsize, "The array is")
     stream.seek(0)
     array = np.load(stream, allow_pickle=False)
-    return {field: array[field] for field in dtype.names} if dtype.names else {name: array}
+    return {field: array[field] for field in array.dtype.names} if dtype.names else {name: array}
 
 
 def read_npz(data: bytes, options: ReadOptions) -> RawTable:
-    """An archive of arrays."""
+    """An archive of arrays, which may be a zipped folder with other files too."""
     variables: dict[str, Variable] = {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for member in archive.namelist():
-            with archive.open(member) as stream:
-                variables |= _load_npy(stream, member.removesuffix(".npy"))
+            if member.endswith(".npy") and not member.startswith("__"):  # Not __MACOSX, nor MATLAB's own bytes.
+                with archive.open(member) as stream:
+                    variables |= _load_npy(stream, member.removesuffix(".npy"))
     return from_variables(variables, options.sheet)
 
 
-def from_variables(variables: Mapping[str, Variable], wanted: str | None, notes: Sequence[Note] = ()) -> RawTable:
+def _checked(variable: Variable) -> Variable:
+    """An array without its dimensions of length 1, if it is then a real vector or matrix."""
+    if not isinstance(variable, np.ndarray):
+        return variable
+    array = np.atleast_1d(np.squeeze(variable))
+    if array.ndim > 2:
+        return Unreadable(f"{array.ndim} dimensions", "Only vectors and matrices are read.")
+    return Unreadable("complex numbers or nested fields") if array.dtype.kind in "cV" else array
+
+
+def _unreadable_notes(variables: Mapping[str, Variable]) -> list[Note]:
+    """One note for each reason."""
+    names: dict[Unreadable, list[str]] = {}
+    for name, variable in variables.items():
+        if isinstance(variable, Unreadable):
+            names.setdefault(variable, []).append(name)
+    return [
+        Note("unreadable", f"{listed(group) if any(group) else 'The array'} cannot be read ({what}). {advice}")
+        for (what, advice), group in names.items()
+    ]
+
+
+def from_variables(variables: Mapping[str, Variable], wanted: str | None) -> RawTable:
     """The wanted or else the largest variable, with the vectors that fit beside it."""
-    squeezed = {name: np.atleast_1d(np.squeeze(v)) if isinstance(v, np.ndarray) else v for name, v in variables.items()}
-    usable = {
-        name: v for name, v in squeezed.items() if isinstance(v, list) or (v.ndim <= 2 and v.dtype.kind not in "cV")
-    }
-    if len(usable) < len(variables):
-        names = listed([name for name in variables if name not in usable])
-        notes = [*notes, Note("unreadable", f"Only real vectors and matrices can be read, which leaves out {names}.")]
+    variables = {name: _checked(variable) for name, variable in variables.items()}
+    usable = {name: v for name, v in variables.items() if not isinstance(v, Unreadable)}
+    notes = _unreadable_notes(variables)
+    if wanted in variables and wanted not in usable:
+        raise InputError(_unreadable_notes({wanted: variables[wanted]})[0])
+    check_cells(max((_interest(v)[0] for v in usable.values()), default=0))
     numeric = [name for name, v in usable.items() if isinstance(v, list) or (v.size and v.dtype.kind not in "US")]
     if not numeric:
         raise InputError(" ".join(["The file has no vector or matrix of numbers.", *notes]))
@@ -108,7 +138,7 @@ def from_variables(variables: Mapping[str, Variable], wanted: str | None, notes:
     )
 
 
-def _interest(variable: Variable) -> tuple[int, bool, bool]:
+def _interest(variable: Array | list[Array]) -> tuple[int, bool, bool]:
     """Larger first; of equal sizes, measurements before a time axis or labels."""
     if isinstance(variable, list):
         return sum(map(len, variable)), True, True

@@ -1,64 +1,123 @@
-"""One sheet of an .xlsx workbook, through openpyxl."""
+"""What all workbooks share: the choice of a sheet, and notes on what the sheet does not show."""
 
-import io
-import warnings
-from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+
+import numpy as np
 
 from kde_core.errors import InputError
-from kde_core.reading.cells.accounts import Choice, listed, quoted
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import Choice, line_list, listed, quoted
 from kde_core.reading.cells.raw_table import RawTable
 from kde_core.reading.cells.words import kind_of
 from kde_core.reading.limits import check_cells
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.console import cell_text
 from kde_core.reading.text.delimited import read_rows
+from kde_core.wording import count_of
 
 LAST_ROW = 1_048_576
 ENOUGH_NUMBERS = 5
+PROBED_ROWS = 500
+Row = Sequence[object]
 
 
-def read_xlsx(data: bytes, options: ReadOptions) -> RawTable:
-    """The wanted sheet, or else the first with numbers. Line numbers are the sheet's row numbers."""
-    import openpyxl
+@dataclass(frozen=True)
+class Worksheet:
+    """A sheet's rows from the first, with None for an empty cell; and row numbers, which count from 1.
 
-    with (
-        warnings.catch_warnings(action="ignore"),  # About styles and extensions, which do not touch the values.
-        closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
-    ):
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
-        name = options.sheet or _first_with_numbers(sheets)
-        if name not in sheets:
-            raise InputError(f"The workbook has no sheet {quoted(str(name))}. Choose one of {listed(list(sheets))}.")
-        raw = read_rows(list(islice(_rows(sheets[name]), options.skip, None)), options)
-    picker = Choice("sheet", "Sheet", name, tuple((title, title) for title in sheets))
+    `unsaved` has an entry for each formula without a saved value.
+    """
+
+    rows: Iterable[Row]
+    hidden: Sequence[int] = ()
+    unsaved: Sequence[int] = ()
+
+
+def read_workbook(
+    visible: Mapping[str, bool],
+    top: Callable[[str], Iterable[Row]],
+    load: Callable[[str], Worksheet],
+    options: ReadOptions,
+) -> RawTable:
+    """The wanted sheet, or else the first visible one with numbers. Line numbers are the sheet's row numbers.
+
+    `visible` has every sheet by name. `top` gives at least the first `PROBED_ROWS` rows of one, and `load` all of it.
+    """
+    names = list(visible)
+    counts = {} if options.sheet or len(names) == 1 else {name: _count_numbers(top(name)) for name in names}
+    ranks = {name: (visible[name] and count > 0, count, visible[name]) for name, count in counts.items()}
+    name = options.sheet or max(names, key=lambda name: ranks.get(name, ()))
+    if name not in names:
+        raise InputError(f"The workbook has no sheet {quoted(str(name))}. Choose one of {listed(names)}.")
+    sheet = load(name)
+    rows = list(islice(_trimmed(sheet.rows), options.skip, None))
+    notes = _unseen(sheet)
+    if sheet.unsaved and not _count_numbers(rows):
+        raise InputError(notes[-1])
+    if not (options.sheet or visible[name]):
+        notes.append(Note("sheets", f"The sheet {quoted(name)} is hidden in the workbook.", weight="caution"))
+    others = sorted((other for other in counts if counts[other] and other != name), key=ranks.__getitem__, reverse=True)
+    hidden = [other for other in others if not visible[other]]
+    return picked(read_rows(rows, options), "sheet", name, names, [*notes, *others_note("sheet", name, others, hidden)])
+
+
+def picked(raw: RawTable, noun: str, name: str, names: Sequence[str], notes: Sequence[Note]) -> RawTable:
+    """The table as one among the named ones of its file."""
+    picker = Choice("sheet", noun.capitalize(), name, tuple((each, each) for each in names))
     return replace(
-        raw, sheets=tuple(sheets), account=(f"sheet {quoted(name)}", *raw.account), choices=(picker, *raw.choices)
+        raw,
+        sheets=tuple(names),
+        account=(f"{noun} {quoted(name)}", *raw.account),
+        choices=(picker, *raw.choices),
+        notes=(*raw.notes, *notes),
     )
 
 
-def _rows(sheet: Any) -> Iterator[tuple[object, ...]]:
-    """Rows only as long as their own cells, whatever size the file claims for the sheet."""
-    sheet.reset_dimensions()
+def others_note(noun: str, name: str, others: Sequence[str], hidden: Sequence[str] = ()) -> list[Note]:
+    """Names the other tables with numbers, if there are any, and offers the first."""
+    if not others:
+        return []
+    text = f"Only the {noun} {quoted(name)} was read. There are numbers in {listed(others)} too"
+    text += f" (hidden: {listed(hidden)})." if hidden else "."
+    return [Note("sheets", text, action=f"Read {quoted(others[0])}", remedy={"sheet": others[0]})]
+
+
+def _unseen(sheet: Worksheet) -> list[Note]:
+    """Where the data that are read differ from those that a spreadsheet shows."""
+    notes = []
+    if sheet.hidden:
+        text = (
+            f"The data include {count_of(len(sheet.hidden), 'row')} that the sheet hides or filters out: "
+            f"{line_list(np.array(sheet.hidden))}. To use only the visible rows, copy and paste them."
+        )
+        notes.append(Note("hidden-rows", text, weight="caution"))
+    if sheet.unsaved:
+        what = f"{count_of(len(sheet.unsaved), 'formula')} with no saved value"
+        text = (
+            f"Left out {what}: {line_list(np.array(sorted(set(sheet.unsaved))))}. "
+            "Open the workbook in a spreadsheet, have it recalculate, and save it."
+        )
+        notes.append(Note("formulas", text, weight="caution", paper=f"The analysis left out {what}."))
+    return notes
+
+
+def _trimmed(rows: Iterable[Row]) -> Iterator[Row]:
+    """Rows only as long as their own cells, while they stay within the limits."""
     cells = 0
-    for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
+    for number, row in enumerate(rows, 1):
         cells += len(row)
         check_cells(cells)
         if number > LAST_ROW:
             raise InputError(f"The sheet has a row past {LAST_ROW:,}, so the workbook is damaged. Save it again.")
-        yield row[: next((place for place in range(len(row), 0, -1) if row[place - 1] is not None), 0)]
+        if row and row[-1] is None:
+            row = row[: next((place for place in range(len(row), 0, -1) if row[place - 1] is not None), 0)]
+        yield row
 
 
-def _first_with_numbers(sheets: dict[str, Any]) -> str:
-    """A date or a version number on a sheet of notes does not count as data."""
-    counts = {}
-    for name, sheet in sheets.items():
-        texts = (cell_text(value) for row in islice(_rows(sheet), 500) for value in row if value is not None)
-        numbers = (text for text in texts if {"number", "time"} & {kind_of(text, "point"), kind_of(text, "comma")})
-        counts[name] = len(list(islice(numbers, ENOUGH_NUMBERS)))
-        if counts[name] == ENOUGH_NUMBERS:
-            break
-    return max(counts, key=counts.__getitem__)
+def _count_numbers(rows: Iterable[Row]) -> int:
+    """Up to `ENOUGH_NUMBERS`, so that a date or a version number on a sheet of notes does not count as data."""
+    texts = (cell_text(value) for row in _trimmed(islice(rows, PROBED_ROWS)) for value in row if value is not None)
+    numbers = (text for text in texts if {"number", "time"} & {kind_of(text, "point"), kind_of(text, "comma")})
+    return len(list(islice(numbers, ENOUGH_NUMBERS)))
