@@ -20,6 +20,8 @@ WHEELS = {
     "python_calamine": ["python-calamine==0.12.0"],
     "xlrd": ["xlrd==2.0.2"],
 }
+# The wheels that the page starts with, each with its pack. Every text file needs bs4's decoder, which is small.
+STARTING = {"numpy": "numpy", "bs4": "library"}
 
 
 def compress(content: bytes) -> bytes:
@@ -98,14 +100,14 @@ def _third_party(pyodide: Path) -> Files:
     sources |= {name: wheel_files(*requirements) for name, requirements in WHEELS.items()}
     wanted = {path: content for files in sources.values() for path, content in files.items() if not unused.search(path)}
     wanted |= dict.fromkeys(CONTENTS["emptied"], b"")
-    packs: dict[str, Files] = {name: {} for name in [*sources, "spare"]}
-    deferred = {name: name for name in WHEELS if name != "numpy"}
+    packs: dict[str, Files] = {name: {} for name in [*sources, "spare"] if STARTING.get(name, name) == name}
+    deferred = {name: name for name in WHEELS if name not in STARTING}
     for path, content in compiled("Python's library and NumPy (once)", wanted, docstrings=False).items():
         if spare := spares.match(path):
             deferred[spare[1].replace("/", ".")] = home = "spare"
         else:
             home = next(name for name, files in sources.items() if path in files or path.removesuffix("c") in files)
-        packs[home][path] = content
+        packs[STARTING.get(home, home)][path] = content
     return {f"{name}.bin": pack(files) for name, files in packs.items()} | {
         "interpreter.bin": compress((pyodide / CONTENTS["interpreter"]).read_bytes()),
         "deferred.json": json.dumps(deferred).encode(),

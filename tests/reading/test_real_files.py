@@ -2,7 +2,7 @@
 
 import pytest
 
-from kde_core import read_table
+from kde_core import InputError, read_table
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,16 @@ def test_trials(shared_data, name, counts):
     trials = table.trials()
     assert [(len(condition), sum(map(len, condition))) for condition in trials.conditions.values()] == counts
     assert (table.view, trials.unit) == ("rate", "ms")
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "first", "rows"), [("crabs.xls", "FL", 8.1, 156), ("starwars.ods", "height", 172, 10)]
+)
+def test_workbooks(shared_data, name, column, first, rows):
+    values = read_table(shared_data / name)[column]
+    assert (values[0], len(values)) == (first, rows)
+
+
+def test_matlab_tables_are_named(shared_data):
+    with pytest.raises(InputError, match=r"“table_numeric”.*a MATLAB table"):
+        read_table(shared_data / "test_tables_v7.mat")

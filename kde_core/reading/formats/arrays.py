@@ -80,7 +80,7 @@ def _unreadable_notes(variables: Mapping[str, Variable]) -> list[Note]:
         if isinstance(variable, Unreadable):
             names.setdefault(variable, []).append(name)
     return [
-        Note("unreadable", f"{listed(group) if any(group) else 'The array'} cannot be read ({what}). {advice}")
+        Note("unreadable", f"{listed(group, 4) if any(group) else 'The array'} cannot be read ({what}). {advice}")
         for (what, advice), group in names.items()
     ]
 

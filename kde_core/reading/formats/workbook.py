@@ -52,8 +52,10 @@ def read_workbook(
     if name not in names:
         raise InputError(f"The workbook has no sheet {quoted(str(name))}. Choose one of {listed(names)}.")
     sheet = load(name)
-    rows = list(islice(_trimmed(sheet.rows), options.skip, None))
-    notes = _unseen(sheet)
+    skipped = options.skip or 0
+    rows = list(islice(_trimmed(sheet.rows), skipped, None))
+    filled = [number for number in sheet.hidden if 0 < number - skipped <= len(rows) and rows[number - skipped - 1]]
+    notes = _unseen(filled, sheet.unsaved)
     if sheet.unsaved and not _count_numbers(rows):
         raise InputError(notes[-1])
     if not (options.sheet or visible[name]):
@@ -84,19 +86,19 @@ def others_note(noun: str, name: str, others: Sequence[str], hidden: Sequence[st
     return [Note("sheets", text, action=f"Read {quoted(others[0])}", remedy={"sheet": others[0]})]
 
 
-def _unseen(sheet: Worksheet) -> list[Note]:
+def _unseen(hidden: Sequence[int], unsaved: Sequence[int]) -> list[Note]:
     """Where the data that are read differ from those that a spreadsheet shows."""
     notes = []
-    if sheet.hidden:
+    if hidden:
         text = (
-            f"The data include {count_of(len(sheet.hidden), 'row')} that the sheet hides or filters out: "
-            f"{line_list(np.array(sheet.hidden))}. To use only the visible rows, copy and paste them."
+            f"The data include {count_of(len(hidden), 'row')} that the sheet hides or filters out: "
+            f"{line_list(np.array(hidden))}. To use only the visible rows, copy and paste them."
         )
         notes.append(Note("hidden-rows", text, weight="caution"))
-    if sheet.unsaved:
-        what = f"{count_of(len(sheet.unsaved), 'formula')} with no saved value"
+    if unsaved:
+        what = f"{count_of(len(unsaved), 'formula')} with no saved value"
         text = (
-            f"Left out {what}: {line_list(np.array(sorted(set(sheet.unsaved))))}. "
+            f"Left out {what}: {line_list(np.array(sorted(set(unsaved))))}. "
             "Open the workbook in a spreadsheet, have it recalculate, and save it."
         )
         notes.append(Note("formulas", text, weight="caution", paper=f"The analysis left out {what}."))

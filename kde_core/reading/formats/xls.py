@@ -28,8 +28,7 @@ def read_xls(data: bytes, options: ReadOptions) -> RawTable:
 
 
 def _load(sheet: Any) -> Worksheet:
-    hidden = (row for row, info in sheet.rowinfo_map.items() if info.hidden and row < sheet.nrows)
-    return Worksheet(_rows(sheet), sorted(row + 1 for row in hidden if sheet.row_len(row)))
+    return Worksheet(_rows(sheet), sorted(row + 1 for row, info in sheet.rowinfo_map.items() if info.hidden))
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

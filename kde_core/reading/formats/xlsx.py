@@ -13,7 +13,7 @@ from kde_core.reading.formats.workbook import Row, Worksheet, read_workbook
 from kde_core.reading.options import ReadOptions
 
 # When openpyxl streams values, it tells neither of hidden rows nor of formulas. These find them in a sheet's XML.
-HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row(?=[^>]* hidden="[1t])[^>]* r="(\d+)"(?:[^>]*[^/])?>(?=\s*<(?:\w+:)?c )')
+HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row(?=[^>]* hidden="[1t])[^>]* r="(\d+)"')
 FORMULA = re.compile(
     rb'<(?:\w+:)?c(?=[^>]* r="(?P<column>[A-Z]+)(?P<row>\d+)")(?P<attributes>[^>]*)>\s*'
     rb"<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*<[^>]*>)\s*(?:<(?:\w+:)?v\b[^>]*>(?P<value>[^<\s]*))?"
