@@ -76,10 +76,14 @@ RECORDS = [{"t": 1.2}, {"t": 3.4}, {"t": 2.2}]
     ],
 )
 def test_json_tables_are_found_at_any_depth(document, name):
-    for text in (json.dumps(document), json.dumps(document, indent=2), repr(document)):
+    for text in (json.dumps(document), f"```json\n{json.dumps(document, indent=2)}\n```\n", repr(document)):
         for source in (text, text.encode()):
             samples = read_table(("", source)).samples()
             assert {key: values.tolist() for key, values in samples.values.items()} == {name: [1.2, 3.4, 2.2]}
+
+
+def test_json_rows_may_start_with_their_names():
+    assert read_table('// export\n[["site", "t"], ["a", 1.5], ["b", 2.5]]')["t"].tolist() == [1.5, 2.5]
 
 
 def test_json_lines_with_absent_values():

@@ -19,7 +19,8 @@ from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.console import value_text
 from kde_core.reading.text.delimited import read_rows
 
-START = re.compile(r"""\ufeff?[\s\[]*\{\s*(?:"[^"\n]*"|'[^'\n]*')\s*:""")
+# Comments or a Markdown fence, and then an object, or rows that begin with text. Bare lists of numbers are plain text.
+START = re.compile(r"""\ufeff?(?:\s*+(?://|#|```).*+)*+(?=[\s\[]*+\{\s*(?:"[^"\n]*"|'[^'\n]*')\s*:|\s*+\[\s*\[\s*")""")
 NEXT_LINE = re.compile(r"\}[ \t]*[\r\n]\s*\{")
 WHOLE = "(top level)"
 Record = dict[str, Any]
@@ -35,10 +36,10 @@ class Found(NamedTuple):
 
 def read_json(text: str, options: ReadOptions) -> RawTable | None:
     """The wanted table, or else that with most numbers; None for other text. Lines count records, after the names."""
-    if not START.match(text):
+    if not (start := START.match(text)):
         return None
     try:
-        document = _parsed(text)
+        document = _parsed(text[start.end() :].rstrip().removesuffix("```"))
         return None if document is None else _chosen(list(_tables(document, "")), options)
     except (RecursionError, OverflowError) as error:
         raise InputError("The JSON is nested too deeply, or has a number too large. Save the data as CSV.") from error
@@ -87,7 +88,7 @@ def _from_columns(columns: Mapping[str, Row], options: ReadOptions) -> RawTable:
 
 def _parsed(text: str) -> Any:
     """One document, a document on each line, or Python's print of one. None for other Python literals."""
-    text, strict = text.removeprefix("\ufeff"), '"' in text
+    strict = '"' in text
     if NEXT_LINE.search(text):  # Within one document, a comma would stand between the braces.
         text = "[" + NEXT_LINE.sub(lambda match: "}," + match[0][1:], text) + "]"
     try:
