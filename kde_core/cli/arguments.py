@@ -80,7 +80,9 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         return arguments
 
     parser.usage = "%(prog)s FILE [FILE ...] [options]"
-    parser.add_argument("files", nargs="+", metavar="FILE", help="Text, .xlsx, .mat or .npy; - is standard input.")
+    parser.add_argument(
+        "files", nargs="+", metavar="FILE", help="Text, JSON, a workbook, .mat or .npy; - is standard input."
+    )
     _add_outputs(parser.add_argument_group("output (by default, a summary)"))
     groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(SECTIONS.values())}
     view = VIEWS[name]

@@ -35,20 +35,20 @@ def read_table(
     dates: str | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """Read delimited text, console output, .xlsx, .mat, .npy or .npz. An option left at None is guessed.
+    """Read delimited text, console output, JSON, a workbook, .mat, .npy or .npz. An option left at None is guessed.
 
     Args:
         source: A path, the text itself, bytes, an open file, or a pair of name and content. A list of these gives
             one group for each.
         text: Text that is never taken for a path, in place of `source`.
-        sheet: The sheet of a workbook, or the variable of a .mat or .npz file.
+        sheet: The sheet of a workbook, the variable of a .mat or .npz file, or the path of a table in JSON.
         layout: "sample", "columns", "groups", "rows", "long", "trials", "matrix" or "matrix-columns".
         delimiter: "comma", "tab", "semicolon", "space", "bar", "any", or "none" for one value a line.
         decimal: "point" or "comma".
         header: Whether a line of names stands above the data.
         skip: The number of lines to pass over at the top.
         dates: "day-first" or "month-first".
-        encoding: The encoding of a text file; UTF-8 unless given.
+        encoding: The encoding of a text file that is not UTF-8, UTF-16 or Windows-1252.
 
     >>> table = read_table("mass (g);sex\\n3,5;f\\n4,25;m\\nNA;m\\n3,75;f\\n4,5;m")
     >>> table.samples().values

@@ -53,7 +53,7 @@ class ReadingSettings(Settings):
 
     sheet: str | None = _correction(
         "Sheet",
-        "The sheet of a workbook, or the variable of a .mat or .npz file.",
+        "The sheet of a workbook, the variable of a .mat or .npz file, or the table in JSON.",
         "choice",
         choices=lambda table: [(name, name) for name in table.sheets],
         private=True,
@@ -81,9 +81,8 @@ class ReadingSettings(Settings):
     )
     encoding: str | None = _correction(
         "Encoding",
-        "The text encoding of a file, such as cp1252 or utf-16.",
+        "The text encoding of a file that is not UTF-8, UTF-16 or Windows-1252, such as cp1251.",
         "text",
-        blank="utf-8",
         shown=lambda table, settings: table.name and not table.sheets,
     )
 

@@ -1,13 +1,10 @@
 """Text copied from code or from an R, Python or MATLAB console, rewritten as plain rows of numbers."""
 
-import json
 import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import zip_longest
 
 from kde_core.errors import InputError
-from kde_core.reading.limits import check_cells
 
 SCALAR = re.compile(r"np\.(?:float|u?int)\d+\(([^()]*)\)")
 ARGUMENTS = re.compile(r"(?:dtype|shape|device|grad_fn)=(?:\([^()]*\)|[\w.:'<>]+)")
@@ -83,28 +80,6 @@ def _has_words(text: str) -> bool:
     return bool(re.search(r"[^\W\deELc]", re.sub(r"(?i)nan?|none|null|inf", "", text)))
 
 
-def from_json(text: str) -> Printed | None:
-    """An object of lists, or a list of objects, as a table. Its lines count the records, after one for the names."""
-    if not re.match(r"""\s*(?:\[\s*)?\{\s*["']""", text):
-        return None
-    try:
-        parsed = json.loads(text if '"' in text else text.replace("'", '"'))
-    except (ValueError, RecursionError):
-        return None
-    if isinstance(parsed, list) and all(isinstance(record, dict) for record in parsed):
-        names = list(dict.fromkeys(name for record in parsed for name in record))
-        check_cells(len(names) * len(parsed))
-        table = [names, *([record.get(name) for name in names] for record in parsed)]
-    elif isinstance(parsed, dict) and all(isinstance(column, list) for column in parsed.values()):
-        check_cells(len(parsed) * max(map(len, parsed.values())))
-        table = [list(parsed), *map(list, zip_longest(*parsed.values()))]
-    elif isinstance(parsed, dict):
-        table = [["name", "value"], *map(list, parsed.items())]
-    else:
-        return None
-    return Printed("".join("\t".join(map(cell_text, row)) + "\n" for row in table), "JSON", delimiter="tab")
-
-
 def value_text(value: object) -> str:
     """A value of any type as the words of a cell."""
     if isinstance(value, timedelta):
@@ -126,8 +101,6 @@ def from_console(text: str) -> Printed:
     ['1.5', '2.5', '4.0']
     """
     ends = text if len(text) < 2000 else f"{text[:1500]}\n{text[-300:].partition(chr(10))[2]}"
-    if ends.lstrip().startswith(("{", "[")) and (parsed := from_json(text)):
-        return parsed
     if "1st Qu." in ends:
         raise InputError("This is R's summary of the data. Paste the values themselves.")
     if len(text) < 2000 and (named := _r_named_vector(text.split("\n"))):
