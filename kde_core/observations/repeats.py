@@ -55,19 +55,21 @@ def design_effect(steps: Floats, counts: Floats, most_errors: float = math.inf, 
 
 def narrow_peaks(cells: Floats) -> NDArray[np.bool_]:
     """The cells that top a true peak: unlike a heap or a repeat, it lifts its shoulders above what lies beyond."""
-    padded = np.pad(cells, 3)
-    left, right = padded[2:-4], padded[4:-2]
-    far = np.maximum.reduce([padded[:-6], padded[1:-5], padded[5:-1], padded[6:]])
-    shoulders = np.where(cells > 20, (left + right) / 2, np.minimum(left, right))
-    return np.asarray((shoulders > _SHOULDER * far + 0.5) & (cells > _SHOULDER * np.maximum(left, right)))
+    tall, peaks = np.flatnonzero(cells > _SHOULDER), np.zeros(cells.size, dtype=np.bool_)
+    around = np.concatenate((np.zeros(3), cells, np.zeros(3)))[tall + np.arange(7)[:, None]]
+    near, own, far = around[[2, 4]], around[3], around[[0, 1, 5, 6]].max(axis=0)
+    shoulders = np.where(own > 20, near.mean(axis=0), near.min(axis=0))
+    peaks[tall] = (shoulders > _SHOULDER * far + 0.5) & (own > _SHOULDER * near.max(axis=0))
+    return peaks
 
 
 def _structure(cells: Floats) -> Floats:
     """Above 0 at each narrow peak, and before each jump between two level stretches."""
-    rises = np.abs(np.diff(cells, append=cells[-1]))
-    padded = np.pad(rises, 2, constant_values=np.inf)
-    beside = np.maximum.reduce([padded[:-4], padded[1:-3], padded[3:-1], padded[4:], np.sqrt(rises + 2 * cells)])
-    return np.asarray(np.convolve(narrow_peaks(cells), np.ones(3), "same") + (rises > _JUMP * beside))
+    marks: Floats = np.convolve(narrow_peaks(cells), np.ones(3), "same").astype(np.float64)
+    rises = np.abs(cells[1:] - cells[:-1])
+    steep = 2 + np.flatnonzero((rises**2 > _JUMP**2 * (rises + 2 * cells[:-1]))[2:-2])
+    marks[steep] += rises[steep] > _JUMP * rises[steep + np.array([[-2], [-1], [1], [2]])].max(axis=0)
+    return marks
 
 
 def record_sizes(counts: Floats, effect: float) -> Floats:
