@@ -11,12 +11,12 @@ from kde_core.arrays import Frozen, Indices
 from kde_core.checks import as_fraction, as_generator
 from kde_core.classify.classifier import fit
 from kde_core.classify.labels import Priors, as_priors, labelled_rows, shuffled_members
+from kde_core.curves.shares import wilson_limits
 from kde_core.errors import InputError
 from kde_core.joint.points import column_names, listed
 from kde_core.notes import Note
 from kde_core.wording import count_of
 
-Z95 = 1.959964  # The normal quantile of a 95% interval.
 MOST_TESTED = 2000  # Enough for a standard error of at most 1.1 percentage points.
 
 
@@ -49,10 +49,8 @@ class Assessment(Frozen):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the accuracy."""
-        share, weight = self.accuracy, Z95**2 / self.tested
-        half = (weight * (share * (1 - share) + weight / 4)) ** 0.5
-        low, high = ((share + weight / 2 + side * half) / (1 + weight) for side in (-1, 1))
-        return max(low, 0.0), min(high, 1.0)
+        low, high = wilson_limits(self.accuracy, 1 / self.tested, 0.95)
+        return float(low), float(high)
 
     def __repr__(self) -> str:
         return f"Assessment(accuracy={self.accuracy:.3f}, tested={self.tested}, trained={self.trained})"

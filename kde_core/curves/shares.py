@@ -2,6 +2,7 @@
 
 from dataclasses import astuple, dataclass
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
@@ -66,10 +67,15 @@ def shares_of(levels: Sample, confidence: float, at: Floats | None = None) -> tu
     variance = (1 - shares) ** 2 * squares + shares**2 * (squares.sum() - squares)
     binomial = shares * (1 - shares)
     inverse_size = np.divide(variance, binomial, out=np.full(values.size, 1 / levels.size), where=binomial > 1e-12)
-    pull = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 * inverse_size
-    middle, half = (shares + pull / 2) / (1 + pull), np.sqrt(pull * (binomial + pull / 4)) / (1 + pull)
-    low, high = np.clip(middle - half, 0, shares), np.clip(middle + half, shares, 1)
+    low, high = wilson_limits(shares, inverse_size, confidence)
     return tuple(Share(*row) for row in np.column_stack((values + 0.0, shares, low, high)).tolist())
+
+
+def wilson_limits(shares: Any, inverse_size: Any, confidence: float) -> tuple[Any, Any]:
+    """The score interval of shares that were each found among 1 / ``inverse_size`` observations."""
+    pull = NormalDist().inv_cdf((1 + confidence) / 2) ** 2 * inverse_size
+    middle, half = (shares + pull / 2) / (1 + pull), np.sqrt(pull * (shares * (1 - shares) + pull / 4)) / (1 + pull)
+    return np.clip(middle - half, 0, shares), np.clip(middle + half, shares, 1)
 
 
 def share_differences(first: Sample, second: Sample, confidence: float) -> Floats:

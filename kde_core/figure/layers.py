@@ -97,7 +97,7 @@ def fitted_axis(label: str, layers: Iterable[Layer], zero: bool = True, headroom
     """A linear vertical axis that holds the layers, and 0 if ``zero``.
 
     >>> fitted_axis("Density", [Line(np.array([0.0, 1.0]), np.array([2.0, 5.0]))])
-    Axis(label='Density', low=0.0, high=5.4, log=False, ticks=None, limits=None)
+    Axis(label='Density', low=0.0, high=5.4, log=False, ticks=None, limits=None, calendar=None)
     """
     parts = [np.zeros(int(zero))]
     for layer in layers:

@@ -18,6 +18,7 @@ class Axis:
         low, high: The range shown.
         ticks: Positions with their labels; ``None`` leaves them to the back end, and ``()`` means none.
         limits: How far the axis can be zoomed out; ``None`` if it does not zoom.
+        calendar: For dates and clock times, the fields of a ``Calendar``.
     """
 
     label: str
@@ -26,6 +27,7 @@ class Axis:
     log: bool = False
     ticks: tuple[tuple[float, str], ...] | None = None
     limits: tuple[float, float] | None = None
+    calendar: tuple[float, float, bool] | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

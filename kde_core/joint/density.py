@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kde_core.arrays import Floats, Frozen
-from kde_core.checks import LARGEST, as_generator, as_weights, as_whole
+from kde_core.checks import LARGEST, aligned, as_generator, as_weights, as_whole
 from kde_core.curves.curve import Curve
 from kde_core.curves.density import density
 from kde_core.display import Shown
@@ -214,7 +214,7 @@ def joint_density(
     names = column_names(points, names, len(columns))
     masses = None
     if weights is not None:
-        given = as_weights(weights, count)
+        given = as_weights(aligned(weights, points), count)
         usable = np.flatnonzero(given > np.nan_to_num(given).max() / LARGEST)
         rows = usable if rows is None else np.intersect1d(rows, usable, assume_unique=True)
         masses = given[rows]

@@ -3,7 +3,7 @@
  *
  * @typedef {[number, number]} Range
  * @typedef {{label: string, low: number, high: number, log: boolean, ticks: [number, string][] | null,
- *   limits: Range | null}} Axis
+ *   limits: Range | null, calendar?: [number, number, boolean] | null}} Axis
  * @typedef {(number | null)[]} Values
  * @typedef {"solid" | "dashed" | "dotted"} Dash
  * @typedef {"circle" | "diamond" | "square" | "triangle"} Marker

@@ -7,6 +7,12 @@ const MOST_LINES = 4;
 /** @type {(axis: Axis, value: number) => string} */
 function reading(axis, value) {
   const step = Math.abs(valueAt(axis, fractionOf(axis, value) + 0.001) - value);
+  if (axis.calendar) {
+    const [start, unit, dated] = axis.calendar;
+    const moment = new Date(1000 * (start + value * unit)).toJSON() ?? "";
+    const end = step * unit < 0.5 ? 23 : step * unit < 30 ? 19 : step * unit < 10800 || !dated ? 16 : 10;
+    return moment.slice(dated ? 0 : 11, end).replace("T", " ");
+  }
   return step > 0 ? label(value, step) : String(value);
 }
 

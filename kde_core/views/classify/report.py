@@ -19,6 +19,7 @@ from kde_core.views.classify.columns import chosen_rows
 from kde_core.views.classify.figures import decision_figure, ranked_features
 from kde_core.views.classify.methods import methods, script
 from kde_core.views.classify.settings import ClassifySettings
+from kde_core.views.joint.figures import with_dates
 from kde_core.wording import count_of, listing
 
 PREVIEW = 200  # Unlabelled rows that are predicted at once; the rest wait for the download.
@@ -97,7 +98,7 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
             Fact("Features", str(len(model.used)), "minor"),
         ),
         tuple(notes),
-        (figure,),
+        (with_dates(figure, table),),
         methods(model, outcome, rows, notes, keywords["priors"], settings.seed),
         code=lambda: script(rows, keywords, split),
         results=lambda: classify_sheets.results(model, outcome, rows.lines[unknown], everything()),

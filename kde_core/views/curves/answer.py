@@ -45,10 +45,9 @@ def facts(chart: Chart) -> tuple[Fact, ...]:
             label, native = kernel.native(widths[0])
             minor["Kernel"] += f", {label} {chart.width(native)}"
     if chart.trial_count:
-        start, stop = chart.series[0].extent
-        ends = [number(end, within=stop - start) for end in (start, stop)]
+        ends = chart.ends(*chart.series[0].extent)
         major.append(Fact("Trials", f"{chart.trial_count:,}"))
-        minor["Window"] = f"{ends[0]} to {ends[1]} {chart.unit}".strip()
+        minor["Window"] = f"{ends[0]} to {ends[1]} {'' if chart.calendar else chart.unit}".strip()
     if chart.grouped:
         minor[f"{chart.quantity.group.capitalize()}s"] = str(len(chart.series))
     if widths := _bin_widths(chart):

@@ -14,7 +14,9 @@ from kde_core.curves.groups import Difference
 from kde_core.curves.histogram import Histogram
 from kde_core.curves.peaks import Peak
 from kde_core.figure import Axis
+from kde_core.figure.calendar import Calendar, on_calendar
 from kde_core.observations.dataset import Dataset
+from kde_core.reading.cells.names import axis_title
 from kde_core.views.curves.data.groups import Quantity
 from kde_core.views.curves.settings import CurveSettings
 from kde_core.wording import count_of, number
@@ -101,6 +103,7 @@ class Chart:
 
     Attributes:
         by_size: Whether each curve's area is its group's share of the observations.
+        origin: For dates, the day from which positions count; for clock times, "midnight".
         stimulus: The times to mark; none at all for None, and 0 for an empty list if the window spans it.
     """
 
@@ -111,6 +114,7 @@ class Chart:
     settings: CurveSettings
     log: bool = False
     unit: str = ""
+    origin: str = ""
     by_size: bool = False
     stimulus: Sequence[float] | None = None
     difference: Difference | None = None
@@ -164,7 +168,14 @@ class Chart:
         high = limits[1] if stop is None else min(stop, limits[1])
         if high - low <= 1e-13 * max(abs(low), abs(high)):
             low, high = first
-        return Axis(self.x_label, float(low), float(high), self.log, limits=(float(limits[0]), float(limits[1])))
+        label = self.x_label.removesuffix(axis_title("", self.unit, self.origin)) if self.calendar else self.x_label
+        axis = Axis(label, float(low), float(high), self.log, limits=(float(limits[0]), float(limits[1])))
+        return on_calendar(axis, self.calendar)
+
+    @cached_property
+    def calendar(self) -> Calendar | None:
+        """How positions are written, if they are dates or clock times."""
+        return None if self.log else Calendar.of(self.origin, self.unit)
 
     def legend(self, series: Series) -> str:
         """A series' name with its size, or nothing where it is alone."""
@@ -174,8 +185,17 @@ class Chart:
         """A bandwidth with its unit."""
         return f"{number(value)} {self.width_unit}".strip()
 
+    def ends(self, low: float, high: float, digits: int = 4) -> list[str]:
+        """The two ends of a range on the data axis."""
+        if self.calendar:
+            return [self.calendar.text(end, (high - low) / 200) for end in (low, high)]
+        return [number(end, digits, within=None if self.log else high - low) for end in (low, high)]
+
     def position(self, series: Series, value: float) -> str:
         """A place on the data axis, to the digits that the series resolves."""
+        if self.calendar:
+            step = data.ties.step if (data := series.dataset.observations) else 0
+            return self.calendar.text(value, max(step, series.bandwidth / 20) if series.curve else step)
         if isinstance(series.curve, Scale):
             return number(value, 6)
         return number(value, 3, within=None if self.log or not series.curve else 10 * series.bandwidth)

@@ -38,7 +38,8 @@ def _limits(chart: Chart, series: Series) -> list[str]:
         in_cost = selection and METHODS[selection.method].cost == "squared error"
         how = "; kernels were reflected there" + (", in the cost as in the estimate" if in_cost else "")
     if series.trial_count:
-        window = f"{ends[0]} to {ends[1]} {chart.unit}".strip()
+        since = f" since {chart.origin}" if chart.origin else ""
+        window = f"{ends[0]} to {ends[1]} {chart.unit}".strip() + since
         return [f"The observation window ran from {window}{how.replace('there', 'at its edges')}."]
     return [f"The estimate was bounded at {listing(ends)}{how}."] if ends else []
 

@@ -25,7 +25,13 @@ from kde_core.views.curves.methods import methods_paragraph
 from kde_core.views.curves.notes import chart_notes, log_advice
 from kde_core.views.curves.records import records
 from kde_core.views.curves.script import script
-from kde_core.views.curves.settings import CurveSettings, DensitySettings, HistogramSettings, RateSettings
+from kde_core.views.curves.settings import (
+    CurveSettings,
+    DensitySettings,
+    HistogramSettings,
+    RateSettings,
+    ValueSettings,
+)
 
 FIGURES = (main_figure, cost_figure, width_figure, stiffness_figure, cumulative_figure)
 VALUE_OPTIONS = ("bounds", "log", "weights", "counts")
@@ -33,7 +39,7 @@ VALUE_OPTIONS = ("bounds", "log", "weights", "counts")
 
 def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Report:
     """The report of the Density view."""
-    data = sample_data(table, settings, settings.axis_keywords, cache)
+    data = _values(table, settings, cache)
     chart, notes = _fitted(data, settings, cache, rug=settings.rug)
     series = [replace(one, truth=None if settings.log else truth_of(data.groups[one.name])) for one in chart.series]
     if settings.area == "n" and len(series) > 1:
@@ -65,7 +71,7 @@ def histogram_report(table: Table, settings: HistogramSettings, cache: Cache) ->
     if of_values and of_trials:
         raise InputError(f"{of_values[0]} belongs to a histogram of values and {of_trials[0]} to a PSTH; give one.")
     timed = bool(of_trials) or (table.view == "rate" and not of_values)
-    data = trial_data(table, settings, cache) if timed else sample_data(table, settings, settings.axis_keywords, cache)
+    data = trial_data(table, settings, cache) if timed else _values(table, settings, cache)
     made, failures = histograms(data, data.groups, settings.bin_width or "auto", cache)
     series = [
         Series(name, color, data.scale, histogram=made[name], trials=data.groups[name] if timed else None)
@@ -74,6 +80,14 @@ def histogram_report(table: Table, settings: HistogramSettings, cache: Cache) ->
     ]
     chart = replace(_chart(data, series, CurveSettings(settings.values), failures), log=settings.log)
     return _report(data, chart, [*failure_notes(failures), *chart_notes(chart)])
+
+
+def _values(table: Table, settings: ValueSettings, cache: Cache) -> GroupData:
+    """The samples. Dates count from their first day, so that no value is below 0 proves nothing."""
+    data = sample_data(table, settings, settings.axis_keywords, cache)
+    if data.origin not in ("", "midnight") and not settings.bounds:
+        return sample_data(table, settings, settings.axis_keywords | {"bounds": None}, cache)
+    return data
 
 
 def _fitted(data: GroupData, settings: CurveSettings, cache: Cache, *, rug: bool) -> tuple[Chart, list[Note]]:
@@ -90,7 +104,9 @@ def _fitted(data: GroupData, settings: CurveSettings, cache: Cache, *, rug: bool
 
 def _chart(data: GroupData, series: list[Series], settings: CurveSettings, failures: Mapping[str, str]) -> Chart:
     y_label = axis_title(data.quantity.heading, data.y_unit)
-    return Chart(series, data.quantity, data.x_label, y_label, settings, unit=data.unit, failures=failures)
+    return Chart(
+        series, data.quantity, data.x_label, y_label, settings, unit=data.unit, origin=data.origin, failures=failures
+    )
 
 
 def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:

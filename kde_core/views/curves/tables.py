@@ -35,20 +35,30 @@ def level_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     levels = curve.levels(chart.settings.level) if isinstance(curve, Scale) else ()
     percent = f"{100 * chart.settings.level:g}%"
     headings = {"value": "x", "share": "share", "low": f"{percent} low", "high": f"{percent} high"}
-    return {heading: [getattr(level, name) for level in levels] for name, heading in headings.items()}
+    columns = {heading: [getattr(level, name) for level in levels] for name, heading in headings.items()}
+    return _written(chart, series, columns["x"]) | columns
 
 
 def peak_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """The peaks from left to right, with the share of the area under each."""
     peaks = sorted(series.peaks or curve.peaks(), key=lambda peak: peak.position)
     scales = {"position": 1, "height": series.scale, "prominence": series.scale, "share": 1}
-    return {name: [float(getattr(peak, name) * scale) for peak in peaks] for name, scale in scales.items()}
+    columns = {name: [float(getattr(peak, name) * scale) for peak in peaks] for name, scale in scales.items()}
+    return _written(chart, series, columns["position"]) | columns
 
 
 def quantile_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """The quantiles that the options ask for."""
     probabilities = np.array((chart.settings.quantiles or []) if curve.n else [], dtype=float)
-    return {"probability": probabilities, "quantile": curve.quantile(probabilities) if curve.n else []}
+    quantiles = curve.quantile(probabilities) if curve.n else np.empty(0)
+    return {"probability": probabilities, **_written(chart, series, quantiles), "quantile": quantiles}
+
+
+def _written(chart: Chart, series: Series, positions: Iterable[float]) -> Columns:
+    """A column that gives positions as dates or clock times, if they are such."""
+    if chart.calendar is None:
+        return {}
+    return {"date" if chart.calendar.dated else "time": [chart.position(series, position) for position in positions]}
 
 
 def selector_columns(chart: Chart, series: Series, curve: Curve) -> Columns:

@@ -9,10 +9,12 @@ import numpy as np
 from kde_core.arrays import Floats, subset
 from kde_core.errors import InputError
 from kde_core.figure import INK, Area, Axis, Figure, Layer, Line, Panel, Points, Regions
+from kde_core.figure.calendar import Calendar, on_calendar
 from kde_core.joint.contours import Contour, rings_above
 from kde_core.joint.density import JointDensity
 from kde_core.joint.grids import kernel_grid
 from kde_core.numerics.kernels import CUT
+from kde_core.reading.table import Table
 from kde_core.wording import listing, number
 
 MOST_POINTS = 2000
@@ -152,3 +154,13 @@ def cost_figure(chosen: JointDensity, used: JointDensity, group: str = "") -> Fi
     )
     heading = f"Cost surface{f' of {group}' if group else ''} (stronger colour is lower)"
     return Figure("cost", heading, summary, (Panel(x, y, tuple(layers)),), aspect=0.6)
+
+
+def with_dates(figure: Figure, table: Table) -> Figure:
+    """The figure with dates or clock times on each axis that shows such a column."""
+    calendars = {column.name: Calendar.of(column.origin, column.unit) for column in table.suited("joint").columns}
+
+    def dated(axis: Axis) -> Axis:
+        return on_calendar(axis, calendars.get(axis.label))
+
+    return replace(figure, panels=tuple(replace(each, x=dated(each.x), y=dated(each.y)) for each in figure.panels))

@@ -17,7 +17,7 @@ from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Download, Fact, Report, Slider
 from kde_core.views.joint import sheets as joint_sheets
-from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, main_figure, shared_axes, thinned
+from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, main_figure, shared_axes, thinned, with_dates
 from kde_core.views.joint.methods import methods, script
 from kde_core.views.joint.settings import JointSettings
 from kde_core.wording import count_of, listing, number
@@ -46,6 +46,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         raise InputError(f"Contours takes at most 12 percentages, not {len(shares)}.")
     contours = {name: joint.contours(shares) for name, joint in joints.items()}
     main = main_figure(joints, contours, points=not settings.hide_points, marginals=not settings.hide_marginals)
+    main = with_dates(main, table)
     cost = cost_figure(chosen[group], first, group)
 
     count, (across, up) = sum(joint.n for joint in joints.values()), first.bandwidth

@@ -20,7 +20,7 @@ def level_axis(chart: Chart) -> Axis:
     """The data axis, with a tick at each level if they stand far enough apart."""
     levels = _levels(chart)
     levels = levels[visible(levels, chart.axis)]
-    roomy = chart.shares and np.diff(position(levels, chart.axis)).min(initial=1) > 0.05
+    roomy = chart.shares and np.diff(position(levels, chart.axis)).min(initial=1) > (0.13 if chart.calendar else 0.05)
     ticks = tuple((level, typeset(chart.position(chart.series[0], level))) for level in levels.tolist())
     return replace(chart.axis, ticks=ticks) if roomy else chart.axis
 

@@ -145,11 +145,15 @@ def _point_masses(chart: Chart, series: Series, curve: Curve, height: float) -> 
     if not masses:
         return []
     x, top = np.array([mass.value for mass in masses]), np.full(len(masses), height or 1.0)
-    labels = tuple(f"{number(100 * mass.observed, 2)}% at {number(mass.value, 6)}" for mass in masses)
+    labels = tuple(f"{number(100 * mass.observed, 2)}% at {_exactly(chart, series, mass.value)}" for mass in masses)
     return [
         Segments(x, 0 * top, top, width=1.5, color=series.color),
         Points(x, top, marker="diamond", labels=labels, name="Point mass", color=series.color),
     ]
+
+
+def _exactly(chart: Chart, series: Series, value: float) -> str:
+    return chart.position(series, value) if chart.calendar else number(value, 6)
 
 
 def _peaks(chart: Chart, series: Series) -> list[Layer]:
@@ -194,8 +198,6 @@ def _summary(chart: Chart) -> str:
             place = chart.position(series, float(curve.x[part][heights.argmax()]))
             where = f"{place} for {series.name}" if chart.grouped else place
             tops.append(f"{number(float(heights.max()) * series.scale, 3)} at {where}")
-    ends = [number(end, 3, within=None if axis.log else axis.high - axis.low) for end in (axis.low, axis.high)]
-    what = (
-        f"{chart.y_label} against {chart.x_label}, from {ends[0]} to {ends[1]}{' on a log axis' if axis.log else ''}."
-    )
+    ends = chart.ends(axis.low, axis.high, 3)
+    what = f"{chart.y_label} against {axis.label}, from {ends[0]} to {ends[1]}{' on a log axis' if axis.log else ''}."
     return f"{what} The highest point is {listing(tops, 4)}." if tops else what

@@ -71,7 +71,7 @@ def cumulative_figure(chart: Chart) -> Figure | None:
             layers.append(Line(x, np.asarray(curve.cdf(x)), name=_name(chart, series), color=series.color))
     medians = [chart.position(series, float(curve.quantile(0.5))) for series, curve in chart.curves if curve.n]
     summary = (
-        f"The cumulative share against {chart.x_label}. It passes one half at {listing(medians, 4) or 'no point'}."
+        f"The cumulative share against {chart.axis.label}. It passes one half at {listing(medians, 4) or 'no point'}."
     )
     panel = Panel(chart.axis, Axis("Cumulative share", 0, 1.03), tuple(layers))
     return Figure("cumulative", "Cumulative curve", summary, (panel,), aspect=0.5)
