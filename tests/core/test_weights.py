@@ -21,7 +21,7 @@ def test_pandas_weights_are_matched_by_index():
     x, weights = pandas.Series(Z), pandas.Series(WEIGHTS)
     assert (kc.density(x, weights=weights.sample(frac=1, random_state=0)).y == kc.density(Z, weights=WEIGHTS).y).all()
     frame, shuffled = pandas.DataFrame({"a": Z, "b": Z[::-1]}), weights.sample(frac=1, random_state=0)
-    assert kc.joint_density(frame, weights=shuffled).weights == pytest.approx(WEIGHTS / WEIGHTS.sum())
+    assert kc.joint_density(frame, weights=shuffled).weights == pytest.approx(WEIGHTS / WEIGHTS.mean())
     assert (kc.density(x[x > 0], weights=weights).y == kc.density(Z[Z > 0], weights=WEIGHTS[Z > 0]).y).all()
 
 

@@ -109,5 +109,5 @@ def trials_text(count):
     ],
 )
 def test_rates(count, options, said, unsaid):
-    report = report_of(trials_text(count), "rate", **{"window": [0, 1], "time_unit": "s", **options})
+    report = report_of(trials_text(count), "rate", **{"window": [0, 1], "unit": "s", **options})
     check(report.methods, said, unsaid)
