@@ -7,13 +7,13 @@ from kde_core.site.folders import CACHE, SOURCES, write_folder
 from kde_core.site.runtime import compiled, pack, runtime
 from kde_core.site.toolchain import pyodide_command, wheel_files
 
-TOOLS = ["pytest", "iniconfig", "packaging", "pluggy", "pygments", "ssdensity"]
+TOOLS = ["pytest", "iniconfig", "mat4py", "packaging", "pluggy", "pygments", "ssdensity", "xlwt"]
 
 
 def run_in_pyodide(module, arguments):
     """The exit status of `python -m module arguments`. Of the checkout, only tests/ and its settings are there."""
     packs = {name: path for name, path in runtime().assets.items() if name != "interpreter"}
-    packs["tools"] = tools_pack(packs["library"])
+    packs["tools"] = tools_pack(packs["library"], packs["spare"])
     mounts = {"/home/checkout/tests": SOURCES / "tests"}
     if (SOURCES.parent / "shared").is_dir():
         mounts["/home/shared"] = (SOURCES.parent / "shared").resolve()
@@ -28,13 +28,13 @@ def make_home(folder, settings):
     (folder / "tests").mkdir()
 
 
-def tools_pack(library):
+def tools_pack(library, spare):
     lines = (SOURCES / "requirements-test.txt").read_text().split()
     pins = [line for line in lines if line.partition("==")[0].lower() in TOOLS]
 
     def make(folder):
         files = wheel_files(*pins)
-        files = compiled("the test tools (once)", files, docstrings=True, library=[library])
+        files = compiled("the test tools (once)", files, docstrings=True, library=[library, spare])
         write_folder(folder, {"tools.bin": pack(files)})
 
     return cached(CACHE / "tools", [library.parent.name, *pins], make) / "tools.bin"
