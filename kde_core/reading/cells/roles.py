@@ -153,12 +153,6 @@ def grouping(columns: Sequence[Column], most: int, *, besides: Sequence[Column |
     return next((column for column in [*named, *texts] if parts_rows(column, most)), None)
 
 
-def describes_rows(column: Column) -> bool:
-    """Whether a column of codes, such as doses or years, varies and does not number trials, subjects or neurons."""
-    numbering = any(pattern.fullmatch(column.stem) for pattern in (IDENTIFIER, TRIAL, SESSION, NEURON))
-    return not numbering and len(column.levels()[0]) > 1
-
-
 def parts_rows(column: Column, most: int) -> bool:
     """Whether most rows have a label in the column, and the labels repeat."""
     names, positions = column.levels()

@@ -15,6 +15,7 @@ from kde_core.reading.cells.accounts import line_list, listed, told
 from kde_core.reading.cells.columns import MANY, Column
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
+from kde_core.reading.select.classes import class_column, feature_columns
 from kde_core.reading.select.columns import (
     Name,
     could_group,
@@ -127,32 +128,25 @@ def _rows(
 
 
 def _features(columns: Sequence[Column], used: Sequence[Column | None], count: int | None) -> list[Column]:
-    """The first `count` measured columns; or all, with the codes that describe a row and do not merely name it."""
+    """The first `count` measured columns, or else all that describe a row."""
     found = default_columns(columns, used)
+    if not count:
+        return feature_columns([column for column in columns if column not in used]) or found
     spare = [column for column in columns if column.kind in ("time", "category") and column not in (*found, *used)]
-    if count:
-        return [*roles.without_keys(found, count), *spare][:count]
-    coded = [column for column in spare if column.kind == "category" and roles.describes_rows(column)]
-    return [column for column in columns if column in (*found, *coded)]
+    return [*roles.without_keys(found, count), *spare][:count]
 
 
 def _label(columns: Sequence[Column], used: Sequence[Column | None], count: int | None) -> Column | None:
-    """The column of groups or, without a `count` of features, of the classes to predict.
-
-    Those are the labels that are called so; else that some rows lack; else that stand last; else the first.
-    """
+    """Without a `count` of features, the class to predict. Else group names, text, or a last column of a few codes."""
     free = [column for column in columns if column not in used]
-    texts = [column for column in free if column.kind == "label" and 2 <= len(column.words) - 2 <= MOST_DEFAULT_GROUPS]
+    if not count and (found := class_column(free, feature_columns(columns))):
+        return found
+    found = roles.grouping(columns, MOST_DEFAULT_GROUPS, besides=used)
+    texts = (column for column in free if column.kind == "label" and 2 <= len(column.words) - 2 <= MOST_DEFAULT_GROUPS)
     spare = len(roles.measured(columns[:-1])) >= (count or 1)
-    coded = could_group([column for column in free if column.is_numeric and spare])
-    coded = [column for column in coded if 2 <= len(column.levels()[0]) <= 12 and np.nanmax(column.values) < 1000]
-    last = [column for column in (*texts, *coded) if column is columns[-1]]
-    first = [*filter(None, [roles.grouping(columns, MOST_DEFAULT_GROUPS, besides=used)]), *texts]
-    if count:
-        return next(iter([*first, *last]), None)
-    called = [column for column in (*texts, *coded) if roles.CLASS.fullmatch(column.stem)]
-    lacking = [column for column in (*last, *texts) if (column.levels()[1] < 0).any()]
-    return next(iter([*called, *lacking, *(c for c in last if not c.is_numeric), *first, *last]), None)
+    coded = could_group([column for column in columns[-1:] if column in free and column.is_numeric and spare])
+    few = (column for column in coded if 2 <= len(column.levels()[0]) <= 12 and np.nanmax(column.values) < 1000)
+    return found or next(texts, None) or next(few, None)
 
 
 def _texts(column: Column) -> NDArray[Any]:
