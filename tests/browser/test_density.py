@@ -146,10 +146,10 @@ def test_an_examples_options_do_not_reach_the_users_data(page):
 
 
 def test_a_note_mends_the_bound_in_one_click(page):
-    values = np.random.default_rng(0).exponential(size=1000)
+    values = np.random.default_rng(0).lognormal(size=50)
     paste_values(page, values)
     before = notes(page)
-    page.click("#notes button:text('Bound at 0')")
+    page.click("#answer button:text('Bound at 0')")
     wait_ready(page)
     assert page.locator("[name=bounds]").first.input_value() == "0"
     assert bandwidth(page) == pytest.approx(kc.select_bandwidth(values, bounds=(0, None)).value, rel=1e-6)
