@@ -145,3 +145,10 @@ def test_no_typed_word_reaches_a_link(view, name):
 def test_broken_links_say_so(link, message):
     with pytest.raises(kc.InputError, match=message):
         from_link(link)
+
+
+@pytest.mark.parametrize(("unit", "version", "area"), [("ms", 1, 2000), ("s", 1, 2), (None, 2, 2), ("years", 2, 2)])
+def test_a_rate_is_per_second_in_version_1(unit, version, area):
+    document = json.loads(to_json(report_of("100 200 700\n300\n", "rate", unit=unit, window=[0, 900])))
+    (series,) = document["series"]
+    assert (document["version"], np.trapezoid(series["y"], series["x"])) == (version, pytest.approx(area, rel=1e-3))

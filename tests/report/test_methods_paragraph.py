@@ -111,3 +111,9 @@ def trials_text(count):
 def test_rates(count, options, said, unsaid):
     report = report_of(trials_text(count), "rate", **{"window": [0, 1], "unit": "s", **options})
     check(report.methods, said, unsaid)
+
+
+def test_cells_left_out_and_trials_cut_are_told():
+    check(report_of("x\n1.5\nNA\n2.5\n4.1\n3.3\n").methods, ["left out 1 cell of “x”"], [])
+    cut = report_of(column(np.arange(0.25, 30, 0.5)), "rate", onsets=[5, 15], window=[0, 2], unit="s")
+    check(cut.methods, ["cut into trials at 2 onsets", "8 events in 2 trials"], [])

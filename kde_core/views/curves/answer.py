@@ -103,4 +103,4 @@ def _bin_widths(chart: Chart) -> list[float]:
 
 def _span(chart: Chart, widths: list[float]) -> str:
     low, high = min(widths), max(widths)
-    return chart.width(high) if low == high else f"{number(low)} to {chart.width(high)}"
+    return chart.width(high) if number(low) == number(high) else f"{number(low)} to {chart.width(high)}"

@@ -194,8 +194,9 @@ class Chart:
     def position(self, series: Series, value: float) -> str:
         """A place on the data axis, to the digits that the series resolves."""
         if self.calendar:
-            step = data.ties.step if (data := series.dataset.observations) else 0
-            return self.calendar.text(value, max(step, series.bandwidth / 20) if series.curve else step)
+            data, fine = series.dataset.observations, series.bandwidth / 20 if series.curve else 0
+            whole = data is not None and not (data.values[:1000] % 1).any()
+            return self.calendar.text(value, max(fine, whole, data.ties.step if data else 0))
         if isinstance(series.curve, Scale):
             return number(value, 6)
         return number(value, 3, within=None if self.log or not series.curve else 10 * series.bandwidth)

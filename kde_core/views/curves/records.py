@@ -11,6 +11,9 @@ from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, evidence
 from kde_core.views.curves.notes import notes_of
 
+OWN_TIME_VERSION = 2
+"""In version 1 a rate is per second. A program that relies on that must be able to tell one that is not."""
+
 
 def records(chart: Chart, reading_notes: Sequence[Note]) -> dict[str, Any]:
     """Every series at full precision. A series' notes begin with the reader's, so that none can be overlooked."""
@@ -26,6 +29,8 @@ def records(chart: Chart, reading_notes: Sequence[Note]) -> dict[str, Any]:
         ],
         "failures": [{"name": name, "reason": reason} for name, reason in chart.failures.items()],
     }
+    if chart.trial_count and chart.unit in ("", "years"):
+        document["version"] = OWN_TIME_VERSION
     if (difference := chart.difference) is not None:
         heights = {name: getattr(difference, name) * chart.series[0].scale for name in ("y", "low", "high")}
         document["difference"] = {"names": difference.names, "level": difference.level, "x": difference.x, **heights}
