@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from kde_core.checks import Bounds
 from kde_core.curves.advice import VISIBLE_SPILL
 from kde_core.errors import InputError
 from kde_core.notes import Note
-from kde_core.numerics.boundary import OPEN, Boundary
+from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.kernels import CUT, GAUSSIAN
 from kde_core.observations.dataset import Dataset, sample_dataset
 from kde_core.observations.prepare import Observations
@@ -41,16 +42,25 @@ def is_automatic(bounds: Any) -> bool:
     return isinstance(bounds, str)
 
 
-def proven_bounds(dataset: Dataset) -> Boundary:
-    """The limits past which the open curve of these data, at the paper's bandwidth, would spill too much."""
-    data = dataset.observations
-    assert data is not None
-    if data.drawn.coarse.values.size < 2 or data.values.min() < 0:
-        return OPEN
-    most = float(data.values.max())
-    top = next((top for top in _TOPS if most <= top), math.inf)
-    low = 0.0 if not data.boundary.log and _spills(data, 0.0) else -math.inf
-    return Boundary(low, top if top < math.inf and _spills(data, top) else math.inf)
+def proven_bounds(*datasets: Dataset) -> Boundary:
+    """The limits past which the open curves of these groups, at the paper's bandwidth, would spill too much."""
+    groups = [data for dataset in datasets if (data := dataset.observations) and data.drawn.coarse.values.size > 1]
+    positive = [data for data in groups if data.values.min() >= 0]
+    tops = [float(data.values.max()) for data in positive]
+
+    def proves(limit: float, fitting: list[Observations]) -> bool:
+        # The evidence of groups adds up, unless some of them pass the limit.
+        parts = [fitting] if len(fitting) == len(groups) else [[data] for data in fitting]
+        return any(_spill_proves(part, limit) for part in parts if part)
+
+    low = 0.0 if not datasets[0].boundary.log and proves(0.0, positive) else -math.inf
+    proven = (
+        top
+        for below, top in pairwise((-math.inf, *_TOPS))
+        if any(below < most <= top for most in tops)
+        and proves(top, [data for data, most in zip(positive, tops, strict=True) if most <= top])
+    )
+    return Boundary(low, max(proven, default=math.inf))
 
 
 def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Dataset]) -> Dataset:
@@ -76,23 +86,32 @@ def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Datas
     return replace(bounded, bound_notes=(note,))
 
 
-def _spills(data: Observations, limit: float) -> bool:
+def _spill_proves(groups: list[Observations], limit: float) -> bool:
     """The spill only grows with the width, so the paper's width is needed only in a close case."""
+
+    def suffices(width_of: Callable[[Observations], float]) -> bool:
+        return sum(_evidence(data, limit, width_of(data)) for data in groups) > 1
+
+    return suffices(_wide) and (suffices(_narrow) or suffices(lambda data: shimazaki(data, GAUSSIAN).value))
+
+
+def _evidence(data: Observations, limit: float, width: float) -> float:
+    """The spill at this width, as a share of what proves the bound."""
     sample = data.drawn.coarse
     distances = np.abs(sample.values - data.boundary.to_axis(np.array(limit)))
-    size = data.selecting.coarse.size
-
-    def spill(width: float) -> float:
-        near = distances < CUT * width
-        return float(sample.weights[near] @ GAUSSIAN.shape.integral(-distances[near] / width)) / sample.total
-
+    near = distances < CUT * width
+    spill = float(sample.weights[near] @ GAUSSIAN.shape.integral(-distances[near] / width)) / sample.total
     # A pile of values on the limit is proof enough, and then the bound matters wherever it shows.
-    piled = any(mass.value == limit for mass in data.ties.point_masses)
-    needed = VISIBLE_SPILL if piled else 1 - _CHANCE ** (1 / size)
-    mean = float(sample.weights @ distances) / sample.total
-    deviation = math.sqrt(sample.weights @ (distances - mean) ** 2 / sample.total)
-    wide = max(_WIDE * deviation * size**-0.2, sample.floor)
-    if not wide or spill(wide) < needed:
-        return False
-    narrow = max(_NARROW * data.selecting.cell, sample.floor)
-    return (0 < narrow < wide and spill(narrow) > needed) or spill(shimazaki(data, GAUSSIAN).value) > needed
+    if any(mass.value == limit for mass in data.ties.point_masses):
+        return spill / VISIBLE_SPILL
+    return data.selecting.coarse.size * math.log1p(-spill) / math.log(_CHANCE)
+
+
+def _wide(data: Observations) -> float:
+    sample = data.selecting.coarse
+    deviations = sample.values - sample.weights @ sample.values / sample.total
+    return max(_WIDE * math.sqrt(sample.weights @ deviations**2 / sample.total) * sample.size**-0.2, sample.floor)
+
+
+def _narrow(data: Observations) -> float:
+    return max(_NARROW * data.selecting.cell, data.selecting.coarse.floor)

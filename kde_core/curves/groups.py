@@ -124,9 +124,7 @@ def densities(
         datasets = {name: prepare(name, scale=True) for name in datasets}
         prepare = partial(prepare, scale=True)
     if inferred and not shape.causal:
-        proven = [proven_bounds(dataset) for dataset in datasets.values()]
-        top = max((each.high for each in proven if each.high < math.inf), default=math.inf)
-        limits = Boundary(max(each.low for each in proven), top)
+        limits = proven_bounds(*datasets.values())
         datasets = {name: within(dataset, limits, partial(prepare, name)) for name, dataset in datasets.items()}
     return _fit_all(groups, datasets, failures, shared, bandwidth, kernel, method)
 

@@ -57,3 +57,9 @@ def test_a_log_axis_has_only_an_upper_bound():
 def test_a_bound_proven_by_one_group_holds_for_all_that_it_fits():
     curves = kc.densities({"many": WAITS, "few": WAITS[:5], "signed": Z}).curves
     assert [curve.bounds[0] for curve in curves.values()] == [0, 0, None]
+
+
+def test_small_groups_prove_a_bound_together():
+    groups = dict(enumerate(np.split(WAITS[:120], 10)))
+    assert all(kc.density(x).bounds == (None, None) for x in groups.values())
+    assert all(curve.bounds == (0, None) for curve in kc.densities(groups).curves.values())

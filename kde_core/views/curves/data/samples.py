@@ -56,7 +56,9 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
         },
         unit=samples.unit,
         x_label=sentence_case(samples.label or "value"),
-        y_unit="per decade" if keywords["log"] else samples.unit and f"per {samples.unit}",
+        y_unit="per decade"
+        if keywords["log"]
+        else samples.unit and f"per {'day' if samples.unit == 'days' else samples.unit}",
         notes=samples.notes,
         choices=samples.choices,
         automatic={**samples.options, "column": [column] if isinstance(column, str) else column},

@@ -164,7 +164,7 @@ def _peaks(chart: Chart, series: Series) -> list[Layer]:
     x, y = np.array([[peak.position, peak.height * series.scale] for peak in shown]).reshape(-1, 2).T
     labels, taken = [], [-1.0]
     for peak, place in zip(shown, position(x, chart.axis), strict=True):
-        room = np.abs(place - taken).min() > LABEL_WIDTH
+        room = np.abs(place - taken).min() > LABEL_WIDTH * (2.5 if chart.calendar else 1)
         labels.append(chart.position(series, peak.position) if room else "")
         taken += [place] if room else []
     return [Points(x, y, size=5, labels=tuple(labels), color=series.color)] if shown else []
