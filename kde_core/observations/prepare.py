@@ -171,6 +171,8 @@ def _check_range(values: Floats, least: float, most: float, boundary: Boundary) 
     if boundary.log and least <= 0:
         bad = count_of(np.count_nonzero(values <= 0), "value")
         raise InputError(f"A log axis needs positive data, but found {bad} of 0 or less. Use a linear axis.")
+    if boundary.log and 0 < most - least < 1e-9 * least:
+        raise InputError("The values are too alike for their logarithms to differ. Use a linear axis.")
 
 
 def _on_log_axis(untied: Untied, least: float, boundary: Boundary) -> Untied:

@@ -76,3 +76,8 @@ def succeeds(attempt, seed):
 @pytest.mark.parametrize("attempt", [density, groups, rate])
 def test_random_input(attempt, first):
     assert sum(succeeds(attempt, seed) for seed in range(first, first + 40)) >= 12
+
+
+def test_values_too_alike_for_a_log_axis():
+    with pytest.raises(kc.InputError, match="linear axis"):
+        kc.histogram(1e6 + 1e-9 * np.arange(5), log=True)
