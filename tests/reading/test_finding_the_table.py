@@ -218,3 +218,16 @@ def test_dates_and_clock_times_keep_their_origin_and_are_previewed_as_written():
     assert table.preview()[1:] == [["2022-02-03", "13:05:00"], ["2022-02-09", "07:30:00"]]
     found = [table.samples(column=name) for name in ("day", "at")]
     assert [(each.origin, each.unit) for each in found] == [("2022-02-03", "days"), ("midnight", "s")]
+
+
+def test_a_footer_as_wide_as_the_table_is_no_row():
+    rows = "".join(f"2000 {month} {month * 1.5}\n" for month in range(1, 13))
+    assert read_table(f"Year Month Temp\n{rows}Source: MET 2023\n")["Temp"].max() == 18
+    samples = read_table(f"Year Month Temp\n{rows}Copyright 11 2023\n").samples(column="Temp")
+    assert (samples.values["Temp"].max(), samples.notes[0].weight) == (18, "caution")
+    assert read_table("age,people\n70,410\n75,300\n80,220\n85+,130\n")["people"][-1] == 130
+
+
+@pytest.mark.parametrize("prices", [[9.99, 4.99, 99.99, 2.49, 12.5, 7.25], [49, 199, 999, 149, 120]])
+def test_a_price_in_nines_is_no_code(prices):
+    assert read_table("\n".join(map(str, ["price", *prices])))["price"].tolist() == prices

@@ -31,6 +31,8 @@ def missing_codes(values: Floats) -> list[float]:
         repeated = bool(np.count_nonzero(values == code) > 1)
         if code < 0:
             return low >= 0 or low - code > high - low or (repeated and code <= -999)
+        if np.mean([f"{value:.10g}".endswith("9") for value in rest[:100]]) > 0.5:  # Prices.
+            return False
         last_of_rising = not repeated and not (values[1:] < values[:-1]).any()
         return code > (8 if code == 99 else 3) * max(high, -low) and not last_of_rising
 

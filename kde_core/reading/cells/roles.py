@@ -31,7 +31,7 @@ SESSION = re.compile(rf"(?:session|block|run|subject|participant|animal|mouse|ra
 ONE_TRIAL = re.compile(r"(?:trial|sweep|rep) ?\d+")
 ONE_NEURON = re.compile(r"(?:neuron|unit|cell|channel|cluster)(?: ?\d+[a-z]?| [a-z]\d*)")
 ONSET = re.compile(
-    r"(?:.* )?(?:onsets?|triggers?)(?: times?)?|(?:.* )?(?:stim|stimulus|cue)(?: on)? ?times?|trial starts?"
+    r"(?:.* )?(?:onsets?|triggers?)(?: times?)?|(?:.* )?(?:stim|stimulus|cue)(?: ?on|(?: on)? ?times?)|trial starts?"
 )
 EVENT_TIME = re.compile(r"(?:.* )?(?:t|times?|timestamps?|spikes?|spiketimes|events?|latency)")
 SPIKE_COUNT = re.compile(r"(?:n )?(?:spikes?|spiked|events?|fired)(?: ?counts?)?|counts?")

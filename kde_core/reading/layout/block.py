@@ -42,7 +42,8 @@ def largest_table(read: Callable[[ReadOptions], RawTable], options: ReadOptions)
     lines, inside = raw.cells.lines, page.cells.lines[[body[0], body[-1]]]
     outside = (lines > inside[1]) | ((lines < inside[0]) & bool(body.start))
     doubtful = not notes and any(
-        not page.has("text", row) for row in (*range(body.start), *range(body.stop, chosen.stop))
+        not page.has("text", row) or (page.has("number", row) and page.cells.widths[row] == page.cells.widths[body[-1]])
+        for row in (*range(body.start), *range(body.stop, chosen.stop))
     )
     lost = omitted(
         "outside the table",
@@ -156,7 +157,10 @@ class Page:
             return "number" not in in_place and (sentence or (bool(self.apart[row]) and len(words) == 1))
         leads = not shape[0] and self.kinds(row)[0] == "text"
         misshapen = len(words) != full and (leads or len(words) > full or "number" not in in_place)
-        return bool(misshapen or (self.apart[row] and (leads or "number" not in in_place)))
+        # A word below nothing but numbers, unlike “85+” or a mistyped number.
+        above = (self.kinds(earlier)[0] for earlier in range(min(row // 2 + 1, SAMPLED)))
+        wordy = leads and not any(map(str.isdigit, words[0])) and "text" not in above
+        return bool(misshapen or wordy or (self.apart[row] and (leads or "number" not in in_place)))
 
     def _preamble(self, stop: int, shape: tuple[bool, ...]) -> int:
         """The number of first rows that are much shorter or longer than the unlike columns below them."""
