@@ -33,3 +33,13 @@ def distinct_values(values: ArrayLike) -> NDArray[Any]:
     """Like `np.unique`, which would import `numpy.ma` on the way to the page's first answer."""
     ordered = np.sort(values, axis=None)
     return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))] if len(ordered) else ordered
+
+
+def median(values: ArrayLike) -> float:
+    """Like `np.median`, which would import `numpy.ma` too.
+
+    >>> median([4, 1, 2, 8])
+    3.0
+    """
+    ordered = np.sort(values, axis=None)
+    return float(ordered[ordered.size // 2] / 2 + ordered[(ordered.size - 1) // 2] / 2)

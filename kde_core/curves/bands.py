@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats, Frozen
+from kde_core.arrays import Floats, Frozen, median
 from kde_core.checks import as_choice, as_fraction, as_generator, as_whole
 from kde_core.estimators.estimate import Estimate, Fit, LocalEstimate, band_width
 from kde_core.estimators.fixed import GaussEstimate, fixed_estimate
@@ -76,15 +76,16 @@ def debiased(fit: Fit) -> tuple[Floats, Floats]:
         return 0 * estimate.y, estimate.debiased()[1] / (fit.dataset.trials or 1)
     if not fit.scale:
         return estimate.debiased()
-    if data.ties.step > np.median(estimate.bandwidth) and not isinstance(estimate, GaussEstimate):
+    width = median(estimate.bandwidth[:: 1 + estimate.x.size // 1000])
+    if data.ties.step > width and not isinstance(estimate, GaussEstimate):
         # Coarse rounding blurs the data, and only the Gauss band takes that out.
-        gauss = fixed_estimate(data.drawn, GAUSSIAN, float(np.median(estimate.bandwidth)))
+        gauss = fixed_estimate(data.drawn, GAUSSIAN, width)
         centre, factor = gauss.debiased()
         centre, factor = np.interp(estimate.x, gauss.x, centre, 0, 0), np.interp(estimate.x, gauss.x, factor)
     else:
         centre, factor = estimate.debiased()
     if data.weights is not None:
-        factor = factor * _heaviness(data, estimate)
+        factor = factor * _heaviness(data, estimate.x, width)
     if data.trials and data.trials.count >= LEAST_TRIALS:
         # The scatter across trials holds that of repeated rows already.
         widths = band_width(estimate.bandwidth, data.drawn.coarse)
@@ -92,14 +93,14 @@ def debiased(fit: Fit) -> tuple[Floats, Floats]:
     return centre * fit.scale, factor * fit.scale
 
 
-def _heaviness(data: Observations, estimate: Estimate) -> Floats:
+def _heaviness(data: Observations, x: Floats, width: float) -> Floats:
     """At each x, the size of the weights nearby over their size in all: heavy values make a noisy estimate."""
-    width = float(band_width(np.median(estimate.bandwidth), data.drawn.coarse))
+    width = float(band_width(width, data.drawn.coarse))
     sample = data.drawn.at(width / 4)
     grid = RoughGrid(sample, GAUSSIAN.shape, width, reflect=True)
     weights, squares = grid.sums(np.array([sample.weights, sample.squares]))
     ratios = np.interp(sample.values, grid.nodes, squares) / np.interp(sample.values, grid.nodes, weights)
-    return np.asarray(np.interp(estimate.x, sample.values, ratios) * sample.total / sample.squares.sum())
+    return np.asarray(np.interp(x, sample.values, ratios) * sample.total / sample.squares.sum())
 
 
 def poisson_limits(centre: Floats, factor: Floats, level: float) -> tuple[Floats, Floats]:

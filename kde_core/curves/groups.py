@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats, Frozen
+from kde_core.arrays import Floats, Frozen, distinct_values
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import Bounds, as_bounds, as_fraction, as_window
 from kde_core.curves.bands import debiased
@@ -144,7 +144,7 @@ def _one_scale(groups: list[Observations]) -> bool:
     few = all(data.drawn.coarse.values.size <= MOST_LEVELS for data in groups)
     if not few or len({data.levels is None for data in groups}) < 2:
         return False
-    return np.unique(np.concatenate([data.values for data in groups])).size <= MOST_LEVELS
+    return distinct_values(np.concatenate([data.values for data in groups])).size <= MOST_LEVELS
 
 
 def rates(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, median
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import Sample
 
@@ -102,7 +102,7 @@ def effect_among(
         gaps = np.diff(values)
         least = sliding_window_view(np.pad(gaps, 2, "edge"), 5).min(axis=1)
         steps = np.maximum(gaps / np.clip(step, least, 2 * least), 1)
-    filled = table and steps.size and np.median(steps) < 1.5
+    filled = table and steps.size and median(steps) < 1.5
     return design_effect(steps, counts, _TABLE_ERRORS if filled else math.inf, fades_at)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, median
 from kde_core.numerics.sample import Sample
 from kde_core.observations.ties import MOST_POINT_MASSES, without_point_masses
 from kde_core.observations.treatment import PointMass, Ties, Untied
@@ -24,7 +24,7 @@ def is_scale(counts: Floats, point_masses: Sequence[PointMass] = ()) -> bool:
     >>> is_scale(np.array([900.0, 100])), is_scale(np.array([90.0, 1, 1, 1]))
     (True, False)
     """
-    if not 1 < counts.size <= _MOST_DRAWN or counts.sum() < _PER_LEVEL * counts.size or np.median(counts) < 2:
+    if not 1 < counts.size <= _MOST_DRAWN or counts.sum() < _PER_LEVEL * counts.size or median(counts) < 2:
         return False
     kept = without_point_masses(counts)
     lumpy = len(point_masses) > MOST_POINT_MASSES and sum(mass.observed for mass in point_masses) > 0.5

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, median
 from kde_core.notes import Note
 from kde_core.numerics.grids import ranges, sum_by
 from kde_core.numerics.sample import Sample
@@ -111,7 +111,7 @@ def untie(sample: Sample, counts: Floats, *, table: bool = False) -> Untied:
     effect = effect_among(values, kept - doubtful, step, table=table)
     # No record is repeated so often as to be a twentieth of the data. Such a value is one that the variable favours.
     if effect > 1 and (heavy := record_sizes(kept - doubtful, effect) >= _heavy(counts)).any():
-        kept = np.where(heavy, 1.0 if heavy.all() else np.median(kept[~heavy]), kept)
+        kept = np.where(heavy, 1.0 if heavy.all() else median(kept[~heavy]), kept)
         doubtful = doubtful * ~heavy
         effect = effect_among(values, kept - doubtful, step, table=table)
     frequent, masses = tuple(values[doubtful > 0].tolist()), _point_masses(sample, counts, kept)

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from kde_core.arrays import Floats, distinct_values
+from kde_core.arrays import Floats, distinct_values, median
 from kde_core.reading.cells.columns import Column
 
 PROBED = 2000
@@ -137,7 +137,7 @@ def _is_key(values: Floats) -> bool:
         return True
     if distinct == 1 or not is_whole(values):
         return distinct == 1 or (count >= 20 and is_clock(values))
-    step = np.median(steps[steps > 0]) if (steps > 0).any() else 0
+    step = median(steps[steps > 0]) if (steps > 0).any() else 0
     regular = np.mean((steps == 0) | (steps == step) | ((steps < 0) & (values[1:] == values.min()))) >= 0.9
     ordered = max(np.mean(steps >= 0), np.mean(steps <= 0)) >= 0.95
     years = values.min() >= 1800 and values.max() <= 2100 and (ordered or np.ptp(values) < max(count, 30))

@@ -7,6 +7,7 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
+from kde_core.arrays import median
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import omitted, quoted
 from kde_core.reading.cells.raw_table import NUMBER, RawTable
@@ -164,7 +165,7 @@ class Page:
 
     def _preamble(self, stop: int, shape: tuple[bool, ...]) -> int:
         """The number of first rows that are much shorter or longer than the unlike columns below them."""
-        width = int(np.median(self.cells.lengths[:stop]))
+        width = int(median(self.cells.lengths[:stop]))
         odd = np.flatnonzero(self.cells.lengths[:stop] != width)
         start = len(odd)
         if not 0 < start <= min(LONGEST_PREAMBLE, stop / 4) or odd[-1] >= start:

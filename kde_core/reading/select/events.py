@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, median
 from kde_core.checks import as_positive
 from kde_core.errors import InputError
 from kde_core.notes import Note
@@ -122,7 +122,7 @@ def _line_labels(part: Arrangement) -> tuple[list[Column], Column | None]:
     guess = repeating(offered) or next(filter(roles.names_neurons, part.beside), None)
     if not 1 < count <= MOST_DEFAULT_GROUPS or part.beside:
         return offered, guess
-    neurons = OF_NEURONS.fullmatch(part.raw.title) and np.median(part.trial_sizes) >= LONG_RECORDING
+    neurons = OF_NEURONS.fullmatch(part.raw.title) and median(part.trial_sizes) >= LONG_RECORDING
     each = vector_column("neuron" if neurons else "line", np.arange(count) + 1)
     return [*offered, each], each if neurons else guess
 

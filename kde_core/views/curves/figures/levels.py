@@ -4,7 +4,7 @@ from dataclasses import astuple, replace
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, distinct_values
 from kde_core.curves.curve import Scale
 from kde_core.curves.groups import Difference
 from kde_core.figure import INK, MUTED, Axis, Layer, Points, Segments
@@ -57,7 +57,7 @@ def _full_height(chart: Chart) -> float:
 
 
 def _levels(chart: Chart) -> Floats:
-    return np.unique(np.concatenate([np.empty(0), *(scale.x for _, scale in chart.scales)]))
+    return distinct_values(np.concatenate([np.empty(0), *(scale.x for _, scale in chart.scales)]))
 
 
 def _at(positions: Floats, axis: Axis) -> Floats:
