@@ -1,7 +1,7 @@
 """Turn what callers pass into arrays and numbers, or say why it cannot be used."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,11 @@ def as_floats(values: Any, name: str = "the data") -> Floats:
         return np.array(values, dtype=np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"Expected only numbers for {name} ({error}). Remove or convert other entries.") from None
+
+
+def reusable(values: Any) -> Any:
+    """An argument that can be read more than once, as a generator cannot."""
+    return list(values) if isinstance(values, Iterator) else values
 
 
 def as_column(values: Any, name: str = "the data") -> Floats:

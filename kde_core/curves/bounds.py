@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.bandwidth.shimazaki import shimazaki
-from kde_core.checks import Bounds
+from kde_core.checks import Bounds, reusable
 from kde_core.curves.advice import VISIBLE_SPILL
 from kde_core.errors import InputError
 from kde_core.notes import Note
@@ -30,7 +30,7 @@ _NARROW, _WIDE = 10, 2.5  # A third of the usual width, in cells; and the most t
 def bounded_dataset(x: Any, bounds: Any, weights: Any, counts: Any, log: bool, *, reflects: bool = True) -> Dataset:
     """The values of one variable within the given bounds or, for "auto", those that they prove."""
     inferred = is_automatic(bounds)
-    prepare = partial(sample_dataset, x, weights=weights, counts=counts, log=log)
+    prepare = partial(sample_dataset, reusable(x), weights=reusable(weights), counts=reusable(counts), log=log)
     dataset = prepare(None if inferred else bounds)
     return within(dataset, proven_bounds(dataset), prepare) if inferred and reflects else dataset
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from kde_core.arrays import Floats, Frozen, distinct_values
 from kde_core.bandwidth.selection import Selection
-from kde_core.checks import Bounds, as_bounds, as_fraction, as_window
+from kde_core.checks import Bounds, as_bounds, as_fraction, as_window, reusable
 from kde_core.curves.bands import debiased
 from kde_core.curves.bounds import is_automatic, proven_bounds, within
 from kde_core.curves.curve import Curve, Scale, fit_curve
@@ -112,11 +112,14 @@ def densities(
     inferred = is_automatic(bounds)
     given = None if inferred else bounds
     method, shape = smoother(bandwidth, kernel, rate=False, bounded=bool(Boundary(*as_bounds(given)).ends))
-    _check_names(groups, weights=weights, counts=counts)
+    groups = _by_name(groups, weights=weights, counts=counts)
+    arguments = {
+        name: [None if each is None else reusable(each[name]) for each in (groups, weights, counts)] for name in groups
+    }
 
     def prepare(name: str, limits: Any = given, scale: bool = False) -> Dataset:
-        own_weights, own_counts = (None if each is None else each[name] for each in (weights, counts))
-        return sample_dataset(groups[name], limits, own_weights, own_counts, log, scale=scale)
+        x, own_weights, own_counts = arguments[name]
+        return sample_dataset(x, limits, own_weights, own_counts, log, scale=scale)
 
     datasets, failures = each_group(groups, lambda name, _: prepare(name))
     # The groups hold one variable, so what one of them shows about it holds for all that it fits.
@@ -129,14 +132,15 @@ def densities(
     return _fit_all(groups, datasets, failures, shared, bandwidth, kernel, method)
 
 
-def _check_names(groups: Any, **companions: Any) -> None:
+def _by_name(groups: Any, **companions: Any) -> dict[str, Any]:
+    """The groups as a dictionary, if each has its companions."""
     if not hasattr(groups, "items") or not len(groups):
         raise InputError("Give the groups as a dictionary from each name to its data, with at least one.")
+    named = dict(groups.items())
     for keyword, each in companions.items():
-        if each is not None and (not hasattr(each, "items") or not all(name in each for name in groups)):
-            raise InputError(
-                f"Give {keyword} as a dictionary with an entry for each of {listing([*map(str, groups)])}."
-            )
+        if each is not None and (not hasattr(each, "items") or not all(name in each for name in named)):
+            raise InputError(f"Give {keyword} as a dictionary with an entry for each of {listing([*map(str, named)])}.")
+    return named
 
 
 def _one_scale(groups: list[Observations]) -> bool:
@@ -164,7 +168,7 @@ def rates(
     """
     as_window(window)
     method = smoother(bandwidth, kernel, rate=True, bounded=True)[0]
-    _check_names(conditions, recorded=recorded)
+    conditions = _by_name(conditions, recorded=recorded)
     datasets, failures = each_group(
         conditions, lambda name, trials: trial_dataset(trials, window, None if recorded is None else recorded[name])
     )

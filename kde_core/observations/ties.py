@@ -74,11 +74,6 @@ def without_point_masses(counts: Floats) -> Floats:
     return kept
 
 
-def common_divisor(counts: Floats) -> int:
-    """The number of times that every value is repeated."""
-    return 1 if counts.min() == 1 else int(np.gcd.reduce(counts.astype(np.int64)))
-
-
 def rounding_step(values: Floats, counts: Floats) -> float:
     """The step to which most of these distinct values were rounded, however often each is repeated; 0 if none.
 

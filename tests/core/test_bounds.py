@@ -63,3 +63,9 @@ def test_small_groups_prove_a_bound_together():
     groups = dict(enumerate(np.split(WAITS[:120], 10)))
     assert all(kc.density(x).bounds == (None, None) for x in groups.values())
     assert all(curve.bounds == (0, None) for curve in kc.densities(groups).curves.values())
+
+
+def test_generators_are_read_once():
+    x = R(0).uniform(size=500)
+    assert kc.density(iter(x), log=True).bounds == (None, 1)
+    assert kc.densities({"a": iter(x)}, log=True).curves["a"].n == 500

@@ -30,3 +30,9 @@ def test_a_weight_that_outweighs_the_rest_is_named():
     assert note.weight == "caution"
     assert "83%" in note
     assert not said(kc.density(Z, weights=WEIGHTS), "weight")
+
+
+def test_a_pandas_series_of_groups():
+    groups = pytest.importorskip("pandas").Series({"a": Z[:50], "b": Z[50:]})
+    assert [curve.n for curve in kc.densities(groups).curves.values()] == [50, 950]
+    assert list(kc.rates(groups, window=(-5, 5)).curves) == ["a", "b"]
