@@ -20,7 +20,7 @@ COMMANDS = {
     "build": ("requirements-build.txt", ["kde_core.site", "build"]),
     "serve": ("requirements-build.txt", ["kde_core.site", "serve"]),
     "test": ("requirements-test.txt", ["tests.stages"]),
-    "bench": ("requirements-test.txt", ["tests.benchmarks"]),
+    "bench": ("requirements-bench.txt", ["tests.benchmarks"]),
 }
 
 

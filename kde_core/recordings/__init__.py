@@ -1,0 +1,1 @@
+"""Many neurons at once: a recording, its population of responses, and tuning curves."""
