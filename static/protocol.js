@@ -15,7 +15,7 @@
  *   answers: Record<string, Options>}} Note
  * @typedef {{label: string, text: string, role: "bandwidth" | "major" | "minor"}} Fact
  * @typedef {{value: number, optimal: number | null, low: number, high: number, unit: string}} Slider
- * @typedef {{view: string, headline: string, facts: Fact[], slider: Slider | null,
+ * @typedef {{view: string, headline: string, findings: string[], facts: Fact[], slider: Slider | null,
  *   notes: Note[], figures: Figure[], tables: Sheet[], sheets: {key: string, title: string}[],
  *   methods: string}} Report
  * @typedef {{summary: string, preview: string[][], view: string}} Reading

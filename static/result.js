@@ -42,7 +42,9 @@ export class Result {
   withdraw() {
     this.report = undefined;
     output.removeAttribute("data-value");
-    for (const value of document.querySelectorAll("#bandwidth, #facts dd:not(:has(output))")) value.textContent = "";
+    for (const value of document.querySelectorAll("#bandwidth, #facts dd:not(:has(output)), #findings li")) {
+      value.textContent = "";
+    }
   }
 
   /**
@@ -72,7 +74,7 @@ export class Result {
   }
 
   /** @param {Report} report */
-  #showFacts({ facts, slider }) {
+  #showFacts({ facts, findings, slider }) {
     const own = facts.find((fact) => fact.role === "bandwidth");
     const holder = byId("bandwidth-fact");
     holder.hidden = !own;
@@ -86,6 +88,7 @@ export class Result {
         .filter((fact) => fact.role === role)
         .map(({ label, text }) => element("div", {}, element("dt", {}, label), element("dd", {}, text)));
     arrange(byId("facts"), [holder, ...listed("major")]);
+    byId("findings").replaceChildren(...findings.map((finding) => element("li", {}, finding)));
     byId("minor-facts").replaceChildren(...listed("minor"));
   }
 

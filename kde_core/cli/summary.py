@@ -17,12 +17,12 @@ MOST_ROWS = 40
 
 
 def summary(report: Report, reading: str) -> str:
-    """The headline, the cautions, the facts, the small tables and the remarks, each note with its arguments."""
+    """The headline, findings, cautions, facts, small tables and remarks, each note with its arguments."""
     read_as = zip_longest(["Read as"], reading.split("\n"), fillvalue="")
     facts = [*((fact.label, fact.text) for fact in report.facts), *read_as]
     indent = max(len(label) for label, _ in facts) + 2
     blocks = [
-        _wrapped(report.headline),
+        "\n".join(map(_wrapped, (report.headline, *report.findings))),
         _notes(report, "caution", "Check before use", "  ! "),
         "\n".join(_wrapped(text, f"  {label:{indent}}") for label, text in facts),
         *map(_table, report.tables),

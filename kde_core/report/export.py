@@ -20,6 +20,7 @@ def to_json(report: Report) -> str:
         "view": report.view,
         "settings": report.options,
         "automatic": {name: value for name, value in report.automatic.items() if report.options.get(name, 0) is None},
+        "findings": report.findings,
         "notes": report.notes,
         "methods": report.methods,
         **report.results(),

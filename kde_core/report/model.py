@@ -46,6 +46,7 @@ class Report:
 
     Attributes:
         headline: The answer in one sentence.
+        findings: What the data support, in plain sentences.
         notes: Their remedies are changes to ``options``.
         figures: The main figure first.
         tables: Small tables that are always shown.
@@ -65,6 +66,7 @@ class Report:
     methods: str
     code: Callable[[], str]
     results: Callable[[], dict[str, Any]]
+    findings: tuple[str, ...] = ()
     tables: tuple[Sheet, ...] = ()
     sheets: Mapping[str, Download] = field(default_factory=dict)
     slider: Slider | None = None
@@ -82,6 +84,7 @@ class Report:
         return {
             "view": self.view,
             "headline": self.headline,
+            "findings": [typeset(finding) for finding in self.findings],
             "facts": [{**vars(fact), "text": typeset(fact.text)} for fact in self.facts],
             "slider": self.slider and asdict(self.slider),
             "notes": [{"text": str(note), **vars(note)} for note in self.notes],
