@@ -41,18 +41,25 @@ class Band(Frozen):
     high: Floats
     level: float
     method: str
+    simultaneous: bool
     notes: tuple[Note, ...]
 
     def __repr__(self) -> str:
         return f"Band(level={self.level:g}, method={self.method!r}, points={self.low.size})"
 
 
-def pointwise_band(fit: Fit, level: float, method: str, resamples: int, rng: Any) -> Band:
+def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, resamples: int, rng: Any) -> Band:
     """See ``Curve.band``."""
     level, trials = as_fraction(level, "level"), fit.dataset.trials
     sentences = [f"The band is pointwise: at each position it aims at {100 * level:g}%, not at all positions at once."]
-    if as_choice(method, ("debiased", "bootstrap"), "band method") == "debiased":
-        low, high = poisson_limits(*debiased(fit), level)
+    if simultaneous:
+        sentences = [
+            f"The band is simultaneous: it aims to hold the whole curve at once, {100 * level:g}% of the time."
+        ]
+    if as_choice(method, ("debiased", "bootstrap"), "band method") == "debiased" or simultaneous:
+        # Sidak's rule, with one independent look for each bandwidth.
+        looks = 1 + float(np.trapezoid(1 / fit.estimate.bandwidth, fit.estimate.x)) if simultaneous and fit.scale else 1
+        low, high = poisson_limits(*debiased(fit), level ** (1 / looks))
         curve = fit.estimate.y * fit.scale
         low, high = np.minimum(low, curve), np.maximum(high, curve)
     else:
@@ -66,7 +73,7 @@ def pointwise_band(fit: Fit, level: float, method: str, resamples: int, rng: Any
         sentences.append("Its variance is taken across trials.")
     elif trials:
         sentences.append(f"With fewer than {LEAST_TRIALS} trials it assumes Poisson events, not bursts.")
-    return Band(low, high, level, method, (Note("band", " ".join(sentences)),))
+    return Band(low, high, level, method, bool(simultaneous), (Note("band", " ".join(sentences)),))
 
 
 def debiased(fit: Fit) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from kde_core.arrays import Floats, Frozen
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import as_bounds, as_floats, as_fraction, as_generator, as_number, as_whole
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
-from kde_core.curves.bands import Band, pointwise_band
+from kde_core.curves.bands import Band, confidence_band
 from kde_core.curves.cumulative import Cumulative
 from kde_core.curves.peaks import Peak, find_peaks
 from kde_core.curves.shares import SCALE, NoDensity, Share, modes, shares_of
@@ -76,13 +76,22 @@ class Curve(Frozen, Shown):
         heights[finite] = self.fit.estimate.evaluate(flat[finite]) * self.fit.scale
         return heights.reshape(positions.shape)[()]
 
-    def band(self, level: float = 0.95, *, method: str = "debiased", resamples: int = 1000, rng: Any = 0) -> Band:
-        """Pointwise limits, aligned with ``x``.
+    def band(
+        self,
+        level: float = 0.95,
+        simultaneous: bool = False,
+        *,
+        method: str = "debiased",
+        resamples: int = 1000,
+        rng: Any = 0,
+    ) -> Band:
+        """Limits, aligned with ``x``, that hold the true curve at each position; or at all at once if ``simultaneous``.
 
         "debiased" aims to cover the true curve. "bootstrap" gives the percentiles of ``resamples`` estimates at the
-        same bandwidth, seeded by ``rng``; it shows the estimate's noise, but not its bias.
+        same bandwidth, seeded by ``rng``; it shows the estimate's noise, but not its bias. A simultaneous band is
+        always debiased, and "bootstrap" then finds its height by resampling in place of a formula.
         """
-        return pointwise_band(self.fit, level, method, resamples, rng)
+        return confidence_band(self.fit, level, simultaneous, method, resamples, rng)
 
     def peaks(self, prominence: float = 0.01) -> tuple[Peak, ...]:
         """The local maxima, left to right, that rise above their valleys by this share of their own height."""
@@ -155,9 +164,9 @@ class Scale(Curve):
     ``x`` holds the levels, ``y`` and ``bandwidth`` are 0, and ``selection`` is the width that would smooth them.
     """
 
-    def levels(self, level: float = 0.95) -> tuple[Share, ...]:
-        """Each level's share of the data, with its confidence interval."""
-        return shares_of(self.counted, as_fraction(level, "level"))
+    def levels(self, level: float = 0.95, simultaneous: bool = False) -> tuple[Share, ...]:
+        """Each level's share of the data with its confidence interval; ``simultaneous`` ones hold all at once."""
+        return shares_of(self.counted, as_fraction(level, "level"), simultaneous=simultaneous)
 
     def peaks(self, prominence: float = 0.01) -> tuple[Peak, ...]:
         """The levels that are more frequent than their neighbours. A peak's height is its level's share."""

@@ -52,7 +52,9 @@ class NoDensity:
         return self.y, self.y
 
 
-def shares_of(levels: Sample, confidence: float, at: Floats | None = None) -> tuple[Share, ...]:
+def shares_of(
+    levels: Sample, confidence: float, at: Floats | None = None, *, simultaneous: bool = False
+) -> tuple[Share, ...]:
     """The share of each level; or of each value in ``at``, which holds them all.
 
     >>> yes_or_no = Sample(np.array([0.0, 1]), np.array([90.0, 10]), np.array([90.0, 10]))
@@ -60,6 +62,9 @@ def shares_of(levels: Sample, confidence: float, at: Floats | None = None) -> tu
     [1.0, 0.1, 0.055, 0.174]
     """
     values = levels.values if at is None else at
+    if simultaneous and values.size > 2:
+        # Sidak's rule. Two levels need none, since one's share fixes the other's.
+        confidence **= 1 / values.size
     places = values.searchsorted(levels.values)
     shares = sum_by(places, levels.weights, values.size) / levels.total
     squares = sum_by(places, levels.squares, values.size) / levels.total**2
