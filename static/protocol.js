@@ -30,7 +30,8 @@
  * say which of its numbers to use, and `dataOptions` lose their meaning when other data arrive.
  * @type {{version: string, answer: Answer, examples: Example[], defaults: Record<string, string>, mostBytes: number,
  *   readingOptions: string[], choosing: string[], dataOptions: string[],
- *   palettes: Record<string, {series: string[], ink: string, muted: string}>}}
+ *   palettes: Record<string, {series: string[], ink: string, muted: string, sequential: string[],
+ *   diverging: string[]}>}}
  */
 export const opening = JSON.parse(document.getElementById("opening")?.textContent ?? "");
 

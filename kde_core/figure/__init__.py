@@ -1,6 +1,34 @@
 """What a plot shows, decided once. The page and Matplotlib only draw these layers."""
 
-from kde_core.figure.model import Area, Axis, Figure, Layer, Line, Panel, Points, Regions, Rule, Segments
+from kde_core.figure.model import (
+    Area,
+    Axis,
+    ColorScale,
+    Figure,
+    Image,
+    Layer,
+    Line,
+    Panel,
+    Points,
+    Regions,
+    Rule,
+    Segments,
+)
 from kde_core.figure.palette import INK, MUTED
 
-__all__ = ["INK", "MUTED", "Area", "Axis", "Figure", "Layer", "Line", "Panel", "Points", "Regions", "Rule", "Segments"]
+__all__ = [
+    "INK",
+    "MUTED",
+    "Area",
+    "Axis",
+    "ColorScale",
+    "Figure",
+    "Image",
+    "Layer",
+    "Line",
+    "Panel",
+    "Points",
+    "Regions",
+    "Rule",
+    "Segments",
+]

@@ -1,14 +1,16 @@
 """Figures as JSON, with no more digits than can be seen."""
 
+import binascii
 import math
 from typing import Any
 
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.figure.model import Axis, Figure, Layer, Panel, Regions
+from kde_core.figure.model import Axis, Figure, Image, Layer, Panel, Regions
 
 DIGITS = 5
+BLANK = 255  # The byte of an image's empty cells. The others run from the low end of its scale to the high end.
 
 
 @np.errstate(all="ignore")
@@ -27,6 +29,8 @@ def figure_json(figure: Figure) -> dict[str, Any]:
 
 
 def _layer(layer: Layer, panel: Panel) -> dict[str, Any]:
+    if isinstance(layer, Image):
+        return {"type": "image", **vars(layer), **_cells(layer), "scale": {**vars(layer.scale)}}
     fields = {
         name: _rounded(value, panel.x if name == "x" else panel.y) if isinstance(value, np.ndarray) else value
         for name, value in vars(layer).items()
@@ -34,6 +38,14 @@ def _layer(layer: Layer, panel: Panel) -> dict[str, Any]:
     if isinstance(layer, Regions):
         fields["rings"] = [{"x": _rounded(r[:, 0], panel.x), "y": _rounded(r[:, 1], panel.y)} for r in layer.rings]
     return {"type": type(layer).__name__.lower(), **fields}
+
+
+def _cells(image: Image) -> dict[str, Any]:
+    """A byte for each cell, row by row, in Base64."""
+    low, high = image.scale.low, image.scale.high
+    shades = np.clip((image.values - low) * ((BLANK - 1) / (high - low)) + 0.5, 0, BLANK - 1)
+    cells = np.where(np.isnan(shades), BLANK, shades).astype(np.uint8)
+    return {"values": binascii.b2a_base64(cells.tobytes(), newline=False).decode(), "shape": cells.shape}
 
 
 def _rounded(values: Floats, axis: Axis) -> list[float | None]:

@@ -1,5 +1,6 @@
 """Figures drawn by Matplotlib."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +8,14 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure as Canvas
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.transforms import Affine2D, Bbox
 
-from kde_core.figure.model import Area, Axis, Figure, Layer, Line, Panel, Points, Regions, Rule, Segments
+from kde_core.figure.model import Area, Axis, Figure, Image, Layer, Line, Panel, Points, Regions, Rule, Segments
 from kde_core.figure.palette import PALETTES
 from kde_core.wording import printable
 
@@ -65,13 +68,45 @@ def fill(canvas: Canvas, figure: Figure) -> list[Axes]:
             axes.set_ylabel("")
             axes.tick_params(axis="y", which="both", labelleft=False, left=False)
         all_axes.append(axes)
+    labelled = [axes for axes in all_axes if axes.get_xlabel()]
+    if len(labelled) > 2 and len({axes.get_xlabel() for axes in labelled}) == 1 and not entries:
+        canvas.supxlabel(labelled[0].get_xlabel(), fontsize="medium", **PLAIN)
+        for axes in labelled:
+            axes.set_xlabel("")
+    color_bar(all_axes, figure.panels)
     if entries:
         letters = max(map(len, entries)) + 7
         across = max(int(canvas.get_figwidth() * 13 / letters), 1)
         legend(canvas, entries, loc="outside lower center", ncols=across)
     if figure.title:
         canvas.suptitle(printable(figure.title), fontweight="bold", **PLAIN)
+    if figure.panels[figure.main].equal:
+        _equalise(canvas, all_axes, all_axes[figure.main])
     return all_axes
+
+
+def color_bar(all_axes: list[Axes], panels: Iterable[Panel]) -> None:
+    """The scale of the panels' images, beside the axes that hold one."""
+    scales = [layer.scale for panel in panels for layer in panel.layers if isinstance(layer, Image)]
+    if holders := [axes for axes in all_axes if axes.images]:
+        bar = holders[0].figure.colorbar(holders[0].images[0], ax=holders, pad=0.02, aspect=30)
+        bar.set_label(printable(scales[0].label), **PLAIN)
+
+
+def _equalise(canvas: Canvas, all_axes: list[Axes], main: Axes) -> None:
+    """Shrink the grid of panels one way, so that those beside the main one stay in line with it."""
+    main.set_aspect("auto")
+    canvas.draw_without_rendering()
+    canvas.set_layout_engine("none")
+    (left, bottom), (right, top) = main.transData.transform([(0, 0), (1, 1)])
+    across, up = min((top - bottom) / (right - left), 1), min((right - left) / (top - bottom), 1)
+    whole = Bbox.union([axes.get_position() for axes in all_axes])
+    x, y = whole.get_points().mean(axis=0)
+    shrink = Affine2D().translate(-x, -y).scale(across, up).translate(x, y)
+    for axes in canvas.axes:
+        box = axes.get_position()
+        beside = box.translated((across - 1) * whole.width / 2, 0)
+        axes.set_position(box.transformed(shrink) if axes in all_axes else beside)
 
 
 def legend(parent: Axes | Canvas, entries: dict[str, Artist], **placement: Any) -> None:
@@ -95,7 +130,11 @@ def draw_panel(axes: Axes, panel: Panel) -> dict[str, Artist]:
     _label(axes.xaxis, panel.x)
     _label(axes.yaxis, panel.y)
     axes.spines["left"].set_visible(panel.y.ticks != ())
-    if panel.title:
+    if panel.equal:
+        axes.set_aspect("equal")
+    if panel.title_at == "above":
+        axes.set_title(printable(panel.title), fontsize="medium", pad=3, **PLAIN)
+    elif panel.title:
         across = {"left": 0.01, "center": 0.5, "right": 0.995}[panel.title_at]
         axes.text(across, 0.97, printable(panel.title), transform=axes.transAxes, ha=panel.title_at, va="top", **PLAIN)
     return entries
@@ -130,6 +169,20 @@ def _draw(layer: Layer, axes: Axes, style: dict[str, Any]) -> Artist:
     if isinstance(layer, Regions):
         rings = [Outline(np.vstack([ring, ring[:1]]), closed=True) for ring in layer.rings]
         return axes.add_artist(PathPatch(Outline.make_compound_path(*rings), linewidth=0, **style))
+    if isinstance(layer, Image):
+        stops = PALETTES["paper"].diverging if layer.scale.diverging else PALETTES["paper"].sequential
+        return axes.imshow(
+            layer.values,
+            LinearSegmentedColormap.from_list("", stops),
+            vmin=layer.scale.low,
+            vmax=layer.scale.high,
+            extent=(*layer.x, *layer.y),
+            origin="lower",
+            aspect="auto",
+            interpolation="nearest",
+            alpha=layer.opacity,
+            zorder=style["zorder"],
+        )
     assert isinstance(layer, Rule)
     upright = layer.axis == "x"
     if layer.label:

@@ -6,7 +6,7 @@ from typing import Literal
 from kde_core.arrays import Floats
 
 Dash = Literal["solid", "dashed", "dotted"]
-Side = Literal["left", "center", "right"]
+Side = Literal["left", "center", "right", "above"]
 Marker = Literal["circle", "diamond", "square", "triangle"]
 
 
@@ -86,6 +86,33 @@ class Regions(Layer):
     rings: tuple[Floats, ...]
 
 
+@dataclass(frozen=True)
+class ColorScale:
+    """Values from ``low`` to ``high`` as colours; those beyond take the end's. A diverging one has a neutral middle."""
+
+    label: str
+    low: float
+    high: float
+    diverging: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Image(Layer):
+    """A heat map of equal cells; NaN is left blank. The images of a figure share one scale, and its colour bar.
+
+    Attributes:
+        values: By row and column.
+        x, y: The outer edges of the first and the last column, and of the first and the last row.
+        rows: What each row is called, if it stands for something with a name.
+    """
+
+    values: Floats
+    x: tuple[float, float]
+    y: tuple[float, float]
+    scale: ColorScale
+    rows: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, eq=False)
 class Rule(Layer):
     """A line across the whole panel, where ``axis`` has the value ``at``."""
@@ -98,7 +125,10 @@ class Rule(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """A plot area. Layers are drawn in order and clipped to it; the title stands inside, at the top."""
+    """A plot area. Layers are drawn in order and clipped to it; the title stands at the top.
+
+    If the main panel is ``equal``, the figure is drawn smaller so that a unit has one length along both its axes.
+    """
 
     x: Axis
     y: Axis
@@ -107,6 +137,7 @@ class Panel:
     column: int = 0
     title: str = ""
     title_at: Side = "right"
+    equal: bool = False
 
 
 @dataclass(frozen=True, eq=False)

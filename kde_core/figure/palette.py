@@ -7,11 +7,16 @@ MUTED = -2
 
 
 class Palette(NamedTuple):
-    """The first six series are Okabe and Ito's colour-blind-safe set, and the rest Paul Tol's."""
+    """The first six series are Okabe and Ito's colour-blind-safe set, and the rest Paul Tol's.
+
+    A colour scale runs evenly through the stops of ``sequential`` or of ``diverging``.
+    """
 
     series: tuple[str, ...]
     ink: str
     muted: str
+    sequential: tuple[str, ...]
+    diverging: tuple[str, ...]
 
     def color(self, slot: int) -> str:
         """The colour of a slot."""
@@ -20,8 +25,12 @@ class Palette(NamedTuple):
 
 _LIGHT = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933", "#882255")
 _DARK = ("#56b4e9", "#f5873a", "#2fc79b", "#e595c1", "#f0e442", "#7d9bff", "#bbccee", "#bbcc33", "#ff8899")
+# Smith and van der Walt's viridis, and Brewer's blue to red. On a dark page it is the middle that is dark.
+_VIRIDIS = ("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725")
+_BLUE_RED = ("#2166ac", "#4393c3", "#92c5de", "#d1e5f0", "#f7f7f7", "#fddbc7", "#f4a582", "#d6604d", "#b2182b")
+_BLUE_ORANGE = ("#b5dcff", "#62aee8", "#357ab0", "#2a4d6c", "#23272e", "#6b4028", "#b05f26", "#ee8f45", "#ffd0a0")
 PALETTES = {
-    "light": Palette(_LIGHT, "#1c2430", "#7b8593"),
-    "dark": Palette(_DARK, "#e4e8ee", "#8b96a5"),
-    "paper": Palette(_LIGHT, "#000000", "#777777"),
+    "light": Palette(_LIGHT, "#1c2430", "#7b8593", _VIRIDIS, _BLUE_RED),
+    "dark": Palette(_DARK, "#e4e8ee", "#8b96a5", _VIRIDIS, _BLUE_ORANGE),
+    "paper": Palette(_LIGHT, "#000000", "#777777", _VIRIDIS, _BLUE_RED),
 }

@@ -8,9 +8,9 @@ import { CustomChart } from "echarts/charts";
 import { GridSimpleComponent } from "echarts/components";
 import { use } from "echarts/core";
 import { CanvasRenderer, SVGRenderer } from "echarts/renderers";
-import { drawLayer, placeLabels, text, textWidth } from "./layers.js";
+import { drawLayer, placeLabels, shortened, text, textWidth } from "./layers.js";
 import { drawLegend } from "./legend.js";
-import { fractionOf } from "./model.js";
+import { fractionOf, mainPanel } from "./model.js";
 import { ticksOf } from "./ticks.js";
 
 use([CustomChart, GridSimpleComponent, CanvasRenderer, SVGRenderer]);
@@ -18,19 +18,22 @@ use([CustomChart, GridSimpleComponent, CanvasRenderer, SVGRenderer]);
 /** Each drawing is a new series, or ECharts would reuse the last one's elements with their old positions. */
 let drawings = 0;
 
+/** @param {number[]} numbers */
+const sum = (numbers) => numbers.reduce((total, number) => total + number);
+
 /**
  * Starts and lengths of parts that share a stretch in proportion.
  * @param {number[]} shares
  * @param {number} start
  * @param {number} length
- * @param {number} gap
+ * @param {number[]} gaps The room before each part.
  */
-function divide(shares, start, length, gap) {
-  const unit = (length - gap * (shares.length - 1)) / shares.reduce((sum, share) => sum + share);
+function divide(shares, start, length, gaps) {
+  const unit = (length - sum(gaps)) / sum(shares);
   let next = start;
-  return shares.map((share) => {
-    const part = { start: next, length: share * unit };
-    next += part.length + gap;
+  return shares.map((share, index) => {
+    const part = { start: next + gaps[index], length: share * unit };
+    next = part.start + part.length;
     return part;
   });
 }
@@ -61,23 +64,20 @@ function axisOption(axis, ticks, shown, theme) {
 }
 
 /**
- * The y labels of the first column; neighbours with the same label share one.
- * @param {Panel[]} panels
- * @param {Box[]} boxes
- * @param {Theme} theme
+ * The labels along one side, each with its middle; neighbours with the same label share one.
+ * @param {{label: string, start: number, length: number}[]} parts
  */
-function sideLabels(panels, boxes, theme) {
-  const first = panels.map((panel, index) => ({ panel, box: boxes[index] })).filter(({ panel }) => !panel.column);
-  const labels = new Set(first.map(({ panel }) => panel.y.label).filter(Boolean));
-  return [...labels].map((label) => {
-    const alike = first.filter(({ panel }) => panel.y.label === label).map(({ box }) => box);
-    const middle = (Math.min(...alike.map((box) => box.y)) + Math.max(...alike.map((box) => box.y + box.height))) / 2;
-    return {
-      ...text(label, theme.size * 0.8, middle, theme, { align: "center", fill: theme.ink }),
-      rotation: Math.PI / 2,
-    };
+function sharedLabels(parts) {
+  const named = parts.filter(({ label }) => label).sort((a, b) => a.start - b.start);
+  return named.flatMap(({ label, start }, index) => {
+    if (named[index - 1]?.label === label) return [];
+    const last = named.find((_, later) => later >= index && named[later + 1]?.label !== label) ?? named[index];
+    return [{ label, middle: (start + last.start + last.length) / 2 }];
   });
 }
+
+/** @param {Panel} panel */
+const isHeaded = (panel) => panel.title_at === "above" && panel.title !== "";
 
 /**
  * @param {Figure} figure
@@ -93,18 +93,31 @@ export function layOut(figure, width, height, theme) {
   const margin = Math.min(titleWidth + 1, width / 4);
   const fits =
     (titleWidth < margin ? 1 : Math.ceil((1.2 * titleWidth) / margin)) * size < height / (figure.rows.length + 2);
-  const titlesBeside = figure.rows.length > 2 && figure.columns.length === 1 && fits;
+  const titlesBeside = figure.rows.length > 2 && figure.columns.length === 1 && fits && !panels.some(isHeaded);
   const right = width - Math.max(size * 1.4, titlesBeside ? margin + size : 0);
   const titleHeight = figure.title ? size * 2 : 0;
   const legend = drawLegend(figure, { x: size * 4, y: titleHeight + 2, width: right - size * 4 }, theme);
   const top = titleHeight + legend.height + size * 0.7;
   const gap = size * (figure.rows.length > 4 ? 0.3 : 0.9);
-  const rows = divide(figure.rows, top, height - top - size * 3.5, gap);
+  const headed = new Set(panels.filter(isHeaded).map((panel) => panel.row));
+  const above = figure.rows.map((_, row) => (row ? gap : 0) + (headed.has(row) ? size * 1.4 : 0));
+  const tall = height - top - size * 3.5;
+  let rows = divide(figure.rows, top, tall, above);
 
   const yTicks = panels.map(({ y, row }) => ticksOf(y, Math.min(rows[row].length / (size * 3.6), 7)));
   const widest = Math.max(size, ...yTicks.flat().map(([, label]) => textWidth(label, theme)));
-  const left = size * 2 + widest + 7;
-  const columns = divide(figure.columns, left, right - left, gap);
+  let left = size * 2 + widest + 7;
+  const before = figure.columns.map((_, column) => (column ? Math.max(gap, Math.min(size * 0.9, width / 80)) : 0));
+  let columns = divide(figure.columns, left, right - left, before);
+  const main = mainPanel(figure);
+  if (main.equal) {
+    const wanted = (main.x.high - main.x.low) / (main.y.high - main.y.low);
+    const excess = columns[main.column].length / rows[main.row].length / wanted;
+    const spare = (right - left - sum(before)) * Math.max(1 - 1 / excess, 0);
+    columns = divide(figure.columns, left + spare / 2, right - left - spare, before);
+    rows = divide(figure.rows, top, tall - (tall - sum(above)) * Math.max(1 - excess, 0), above);
+    left += spare / 2;
+  }
   const boxes = panels.map(({ row, column }) => ({
     x: columns[column].start,
     y: rows[row].start,
@@ -115,7 +128,17 @@ export function layOut(figure, width, height, theme) {
   /** @type {Mark[]} */
   const paths = [];
   /** @type {Mark[]} */
-  const texts = [...legend.marks, ...sideLabels(panels, boxes, theme)];
+  const texts = [...legend.marks];
+  const centred = { align: "center", fill: theme.ink };
+  /** @param {Panel} panel */
+  const isLowest = (panel) => !panels.some((other) => other.column === panel.column && other.row > panel.row);
+  const sides = panels.filter(({ column }) => !column).map(({ y, row }) => ({ label: y.label, ...rows[row] }));
+  for (const { label, middle } of sharedLabels(sides)) {
+    texts.push({ ...text(label, left - widest - 7 - size * 1.2, middle, theme, centred), rotation: Math.PI / 2 });
+  }
+  const foot = sum(Object.values(rows[rows.length - 1])) + size * 2.7;
+  const feet = panels.filter(isLowest).map(({ x, column }) => ({ label: x.label, ...columns[column] }));
+  for (const { label, middle } of sharedLabels(feet)) texts.push(text(label, middle, foot, theme, centred));
   if (figure.title) {
     const style = { align: "center", fill: theme.ink, fontSize: size * 1.15, fontWeight: "bold" };
     texts.push(text(figure.title, (left + right) / 2, size * 0.9, theme, style));
@@ -123,12 +146,12 @@ export function layOut(figure, width, height, theme) {
   const labelTheme = figure.rows.length > 4 ? { ...theme, size: size * 0.85 } : theme;
   const axes = panels.map((panel, index) => {
     const box = boxes[index];
-    const lowest = !panels.some((other) => other.column === panel.column && other.row > panel.row);
+    const lowest = isLowest(panel);
     const leftmost = !panels.some((other) => other.row === panel.row && other.column < panel.column);
     const layers = panel.layers.map((layer) => drawLayer(layer, panel, box, labelTheme));
     const clipPath = { type: "rect", shape: { ...box, y: box.y - 1, height: box.height + 2 } };
     paths.push({ type: "group", clipPath, children: layers.map((layer) => layer.path) });
-    const titleX = box.x + box.width * { left: 0, center: 0.5, right: 1 }[panel.title_at];
+    const titleX = box.x + box.width * { left: 0, center: 0.5, right: 1, above: 0.5 }[panel.title_at];
     const title = { words: panel.title, x: titleX, y: box.y + size * 0.6, beside: panel.title_at !== "center" };
     const labels = layers.flatMap((layer) => layer.labels);
     if (titlesBeside && panel.title) {
@@ -137,11 +160,10 @@ export function layOut(figure, width, height, theme) {
       const style = long ? { width: margin, overflow: "break" } : {};
       texts.push(text(words, right + size / 2, box.y + box.height / 2, theme, style));
     }
-    texts.push(...placeLabels(titlesBeside ? labels : [title, ...labels], box, labelTheme));
-    if (lowest && panel.x.label) {
-      const style = { align: "center", fill: theme.ink };
-      texts.push(text(panel.x.label, box.x + box.width / 2, box.y + box.height + size * 2.7, theme, style));
+    if (isHeaded(panel)) {
+      texts.push(text(shortened(panel.title, box.width, labelTheme), titleX, box.y - size * 0.7, labelTheme, centred));
     }
+    texts.push(...placeLabels(titlesBeside || isHeaded(panel) ? labels : [title, ...labels], box, labelTheme));
     const longest = Math.max(0, ...ticksOf(panel.x, 8).map(([, label]) => textWidth(label, theme)));
     const xTicks = ticksOf(panel.x, Math.min(box.width / Math.max(size * 5.5, longest * 1.8), 9));
     const yShown = { labelled: leftmost, line: leftmost && yTicks[index].length > 0, grid: !panel.y.ticks };

@@ -3,7 +3,8 @@
  * @import {Box, Range} from "./model.js"
  * @typedef {{x: Range, y: Range}} Window
  * @typedef {{box: () => Box, square: () => boolean, zoom: (window: Window) => void, reset: () => void,
- *   point: (x: number, y: number | null) => void, leave: () => void}} Target `square`: both axes zoom.
+ *   point: (x: number, y: number | null) => void, leave: () => void, aim: (left: number, top: number) => void,
+ *   tap: (x: number, y: number) => void}} Target `square`: both axes zoom. `aim` may change the box.
  */
 import { element } from "../dom.js";
 
@@ -32,8 +33,10 @@ export function watchGestures(surface, target) {
 
   /** @param {MouseEvent} event */
   function place(event) {
-    const [frame, box] = [surface.getBoundingClientRect(), target.box()];
+    const frame = surface.getBoundingClientRect();
     const [left, top] = [event.clientX - frame.left, event.clientY - frame.top];
+    if (!start) target.aim(left, top);
+    const box = target.box();
     return { x: Math.max(0, Math.min(1, (left - box.x) / box.width)), y: 1 - (top - box.y) / box.height, top };
   }
 
@@ -70,6 +73,7 @@ export function watchGestures(surface, target) {
   };
   surface.onpointerup = (event) => {
     if (start && !selection.hidden) target.zoom(between(start, place(event)));
+    else if (start && !event.shiftKey) target.tap(start.x, start.y);
   };
   surface.onlostpointercapture = () => {
     start = null;

@@ -6,6 +6,7 @@
  * @typedef {{runs: number[][], closed?: boolean, radius?: number}} Outline Runs of x, y, x, y, ... in pixels.
  */
 import { format, graphic } from "echarts/core";
+import { drawImage } from "./image.js";
 import { fractionOf } from "./model.js";
 import { colorOf } from "./theme.js";
 
@@ -45,6 +46,10 @@ export function text(words, x, y, theme, style = {}) {
   const font = { fontSize: theme.size, fontFamily: theme.font, fill: theme.text, verticalAlign: "middle" };
   return { type: "text", x, y, style: { text: words, ...font, ...style } };
 }
+
+/** @type {(words: string, width: number, theme: Theme) => string} */
+export const shortened = (words, width, theme) =>
+  format.truncateText(words, width, `${theme.size}px ${theme.font}`, "…");
 
 /** @type {(axis: Axis, start: number, length: number) => (value: number | null) => number} */
 function pixels(axis, start, length) {
@@ -94,6 +99,8 @@ export function drawLayer(layer, axes, box, theme) {
         { runs: joined(layer.x, layer.y) },
         { stroke: color, lineWidth: layer.width, lineDash: DASHES[layer.dash] },
       );
+    case "image":
+      return { path: drawImage(layer, [...layer.x.map(across), ...layer.y.map(up)], box, theme), labels: [] };
     case "regions":
       return drawn({ runs: layer.rings.flatMap((ring) => joined(ring.x, ring.y)), closed: true }, { fill: color });
     case "area": {

@@ -1,10 +1,13 @@
 /**
  * A legend whose keys are small drawings of the layers themselves.
- * @import {Axis, Figure, Layer} from "./model.js"
+ * @import {Axis, Figure, Image, Layer} from "./model.js"
  * @import {Mark} from "./layers.js"
  * @import {Theme} from "./theme.js"
  */
+import { rampOf } from "./image.js";
 import { drawLayer, text, textWidth } from "./layers.js";
+import { imageOf } from "./model.js";
+import { ticksOf } from "./ticks.js";
 
 /** @type {Axis} */
 const UNIT = { label: "", low: 0, high: 1, log: false, ticks: null, limits: null };
@@ -31,7 +34,25 @@ function specimen(layer) {
 }
 
 /**
- * The legend, flowing from a top left corner over as many lines as it needs.
+ * An image's scale with its label, at the right end of a line.
+ * @param {Image} image
+ * @param {{x: number, y: number, width: number}} room
+ * @param {Theme} theme
+ */
+function colorBar(image, room, theme) {
+  const { label, low, high } = image.scale;
+  const width = Math.min(theme.size * 13, room.width * 0.45);
+  const box = { x: room.x + room.width - width, y: room.y, width, height: theme.size * 0.8 };
+  const ticks = ticksOf({ ...UNIT, low, high }, width / (theme.size * 3.2)).map(([value, words]) => {
+    const x = box.x + (width * (value - low)) / (high - low);
+    return text(words, x, box.y + theme.size * 1.5, theme, { align: "center", fontSize: theme.size * 0.9 });
+  });
+  const name = text(label, box.x - theme.size * 0.7, box.y + box.height / 2, theme, { align: "right" });
+  return [drawLayer(rampOf(image), { x: UNIT, y: UNIT }, box, theme).path, name, ...ticks];
+}
+
+/**
+ * The colour bar and the legend, flowing from a top left corner over as many lines as it needs.
  * @param {Figure} figure
  * @param {{x: number, y: number, width: number}} room
  * @param {Theme} theme
@@ -41,7 +62,10 @@ export function drawLegend(figure, room, theme) {
   const [keyWidth, line] = [theme.size * 1.6, theme.size * 1.45];
   /** @type {Mark[]} */
   const marks = [];
-  let [x, y] = [room.x, room.y];
+  const image = figure.panels.map(imageOf).find(Boolean);
+  const barHeight = image ? theme.size * 1.8 : 0;
+  if (image) marks.push(...colorBar(image, room, theme));
+  let [x, y] = [room.x, room.y + barHeight];
   for (const name of new Set(named.map((layer) => layer.name))) {
     const words = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
     const width = keyWidth + 5 + textWidth(words, theme);
@@ -53,5 +77,5 @@ export function drawLegend(figure, room, theme) {
     marks.push(text(words, x + keyWidth + 5, y + theme.size / 2, theme));
     x += width + theme.size * 1.2;
   }
-  return { marks, height: marks.length ? y + line - room.y : 0 };
+  return { marks, height: named.length ? y + line - room.y : barHeight };
 }

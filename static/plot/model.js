@@ -14,9 +14,12 @@
  * @typedef {Styled & {type: "segments", x: Values, low: Values, high: Values, width: number}} Segments
  * @typedef {Styled & {type: "regions", rings: {x: Values, y: Values}[]}} Regions
  * @typedef {Styled & {type: "rule", axis: "x" | "y", at: number, label: string, dash: Dash}} Rule
- * @typedef {Line | Area | Points | Segments | Regions | Rule} Layer
+ * @typedef {{label: string, low: number, high: number, diverging: boolean}} ColorScale
+ * @typedef {Styled & {type: "image", values: string, shape: [number, number], x: Range, y: Range, scale: ColorScale,
+ *   rows: string[]}} Image
+ * @typedef {Line | Area | Points | Segments | Regions | Rule | Image} Layer
  * @typedef {{x: Axis, y: Axis, layers: Layer[], row: number, column: number, title: string,
- *   title_at: "left" | "center" | "right"}} Panel
+ *   title_at: "left" | "center" | "right" | "above", equal?: boolean}} Panel
  * @typedef {{key: string, heading: string, summary: string, panels: Panel[], title: string, rows: number[],
  *   columns: number[], aspect: number, main: number}} Figure
  * @typedef {{x?: Range, y?: Range}} Zoom
@@ -64,6 +67,9 @@ export function labelsOf(figure) {
   const y = mainPanel(figure).y.label || first.find((panel) => panel.y.label)?.y.label;
   return { title: figure.title, x: first.findLast((panel) => panel.x.label)?.x.label ?? "", y: y ?? "" };
 }
+
+/** @param {Panel} panel */
+export const imageOf = (panel) => panel.layers.find((layer) => layer.type === "image");
 
 /** @param {Figure} figure */
 export const mainPanel = ({ panels, main }) => panels[main];

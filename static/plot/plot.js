@@ -7,7 +7,8 @@ import { init } from "echarts/core";
 import { button, element } from "../dom.js";
 import { layOut } from "./chart.js";
 import { scaled, watchGestures } from "./gestures.js";
-import { fractionOf, mainPanel, valueAt } from "./model.js";
+import { cellAt } from "./image.js";
+import { fractionOf, imageOf, mainPanel, valueAt } from "./model.js";
 import { readOut } from "./readout.js";
 import { screenTheme } from "./theme.js";
 
@@ -34,7 +35,14 @@ export class Plot {
   #summary = element("p", { className: "summary" });
   #readout = element("span", { className: "readout" });
   #cursor = element("div", { className: "cursor", hidden: true });
-  #surface = element("div", { className: "surface", tabIndex: 0, role: "img" }, this.#canvas, this.#cursor);
+  #marks = element("div");
+  #surface = element(
+    "div",
+    { className: "surface", tabIndex: 0, role: "img" },
+    this.#canvas,
+    this.#marks,
+    this.#cursor,
+  );
   #resetButton = button("Reset", () => this.#zoomTo({}), "quiet small");
   #resizes = new ResizeObserver(() => this.#surface.clientWidth !== this.#width && this.draw());
   /** @type {Box[]} */
@@ -44,12 +52,17 @@ export class Plot {
   #zoom = {};
   #figure;
   #onZoom;
+  /** The panel that the pointer was last over. */
+  #aimed = -1;
+  /** @type {string | undefined} */
+  #marked;
 
   /**
    * @param {Figure} figure
    * @param {(range: Range | null) => void} onZoom Asks Python for another range of an axis that has `limits`.
+   * @param {(name: string) => void} [onRow] Is told which named row of an image was clicked.
    */
-  constructor(figure, onZoom) {
+  constructor(figure, onZoom, onRow) {
     this.#figure = figure;
     this.#onZoom = onZoom;
     this.#chart = init(this.#canvas, null, { width: 1, height: 1 });
@@ -71,6 +84,17 @@ export class Plot {
       zoom: (window) => this.#zoomBy(window),
       reset: () => this.#zoomTo({}),
       point: (across, top) => this.#point(across, top),
+      aim: (left, top) => {
+        const holds = (/** @type {Box} */ { x, y, width, height }) =>
+          left >= x && left <= x + width && top >= y && top <= y + height;
+        if (this.#boxes.some(holds)) this.#aimed = this.#boxes.findIndex(holds);
+      },
+      tap: (across, up) => {
+        const panel = this.seen.panels[this.#active()];
+        const image = imageOf(panel);
+        const name = image && cellAt(image, valueAt(panel.x, across), valueAt(panel.y, up))?.name;
+        if (name !== undefined) onRow?.(name);
+      },
       leave: () => {
         this.#cursor.hidden = true;
         this.#readout.textContent = "";
@@ -101,8 +125,8 @@ export class Plot {
     const within = (axis, range) => (range ? { ...axis, low: range[0], high: range[1] } : axis);
     const panels = this.#figure.panels.map((panel) => ({
       ...panel,
-      x: within(panel.x, panel.column === main.column && this.#zoom.x),
-      y: within(panel.y, panel.row === main.row && this.#zoom.y),
+      x: within(panel.x, (panel.column === main.column || this.#isTiled()) && this.#zoom.x),
+      y: within(panel.y, (panel.row === main.row || Boolean(imageOf(panel))) && this.#zoom.y),
     }));
     return { ...this.#figure, panels };
   }
@@ -123,6 +147,22 @@ export class Plot {
     this.#boxes = boxes;
     if (width !== this.#chart.getWidth() || height !== this.#chart.getHeight()) this.#chart.resize({ width, height });
     this.#chart.setOption(option, { notMerge: true });
+    this.mark(this.#marked);
+  }
+
+  /** Points at the row of this name in each image. @param {string | undefined} name */
+  mark(name) {
+    this.#marked = name;
+    const marks = this.seen.panels.flatMap((panel, index) => {
+      const [image, box] = [imageOf(panel), this.#boxes[index]];
+      const row = image?.rows.indexOf(name ?? "") ?? -1;
+      if (!image || !box || row < 0) return [];
+      const up = fractionOf(panel.y, image.y[0] + ((row + 0.5) / image.shape[0]) * (image.y[1] - image.y[0]));
+      const mark = element("div", { className: "mark", hidden: up < 0 || up > 1 });
+      Object.assign(mark.style, { left: `${box.x + box.width}px`, top: `${box.y + (1 - up) * box.height}px` });
+      return [mark];
+    });
+    this.#marks.replaceChildren(...marks);
   }
 
   dispose() {
@@ -130,15 +170,24 @@ export class Plot {
     this.#chart.dispose();
   }
 
-  #isMap() {
-    return mainPanel(this.#figure).layers.some((layer) => layer.type === "regions");
+  /** Whether the main panel is an image. Its fellows, and the curves that go with them, then all zoom together. */
+  #isTiled() {
+    return Boolean(imageOf(mainPanel(this.#figure)));
   }
 
-  /** The main panel of a map, else all the panels that share its x axis. @returns {Box} */
+  /** The panel that gestures act on. */
+  #active() {
+    return this.#isTiled() && this.#figure.panels[this.#aimed] ? this.#aimed : this.#figure.main;
+  }
+
+  #isMap() {
+    return this.#figure.panels[this.#active()].layers.some(({ type }) => type === "regions" || type === "image");
+  }
+
+  /** The active panel of a map, else all the panels that share its x axis. @returns {Box} */
   #frame() {
-    const { panels } = this.#figure;
-    const main = this.#boxes[panels.indexOf(mainPanel(this.#figure))];
-    if (this.#isMap()) return main;
+    const main = this.#boxes[this.#active()];
+    if (this.#isMap() || this.#isTiled()) return main;
     const y = Math.min(...this.#boxes.map((box) => box.y));
     return { ...main, y, height: Math.max(...this.#boxes.map((box) => box.y + box.height)) - y };
   }
@@ -147,7 +196,7 @@ export class Plot {
   #zoomBy(window) {
     const [whole, seen] = [mainPanel(this.#figure), mainPanel(this.seen)];
     const x = narrowed(seen.x, window.x, whole.x.limits ?? [whole.x.low, whole.x.high]);
-    const y = this.#isMap() ? narrowed(seen.y, window.y, [whole.y.low, whole.y.high]) : undefined;
+    const y = this.#isMap() ? narrowed(seen.y, window.y, [whole.y.low, whole.y.high]) : this.#zoom.y;
     if (x && y !== null) this.#zoomTo({ x, y });
   }
 
@@ -168,7 +217,7 @@ export class Plot {
     });
     const up = this.#isMap() ? Math.max(0, Math.min(1, top === null ? 0.5 : 1 - (top - frame.y) / frame.height)) : null;
     this.#readout.ariaLive = top === null ? "polite" : "off";
-    this.#readout.textContent = readOut((up === null && under) || mainPanel(figure), across, up);
+    this.#readout.textContent = readOut((up === null && under) || figure.panels[this.#active()], across, up);
     this.#cursor.hidden = false;
     const line = { left: `${frame.x + across * frame.width}px`, top: `${frame.y}px`, height: `${frame.height}px` };
     Object.assign(this.#cursor.style, line);

@@ -1,5 +1,6 @@
-/** The values under the pointer. @import {Axis, Panel, Values} from "./model.js" */
-import { fractionOf, valueAt } from "./model.js";
+/** The values under the pointer. @import {Axis, ColorScale, Panel, Values} from "./model.js" */
+import { cellAt } from "./image.js";
+import { fractionOf, imageOf, valueAt } from "./model.js";
 import { label } from "./ticks.js";
 
 const MOST_LINES = 4;
@@ -31,15 +32,26 @@ function heightAt({ x, y }, axis, fraction) {
   return to > from ? low + ((high - low) * (fraction - from)) / (to - from) : high;
 }
 
+/** @type {(scale: ColorScale, shade: number) => string} The ends of a scale also stand for all beyond them. */
+function shadeReading({ label: name, low, high }, shade) {
+  const beyond = shade === 1 ? "≥ " : shade === 0 && low ? "≤ " : "";
+  return `${name} ${beyond}${label(low + shade * (high - low), (high - low) / 50)}`;
+}
+
 /**
- * The position and each line's height there; on a map, given `up`, both coordinates.
+ * The position and each line's height there; on a map, given `up`, both coordinates and an image's value.
  * @param {Panel} panel
  * @param {number} across
  * @param {number | null} up
  */
 export function readOut(panel, across, up) {
   const x = `x ${reading(panel.x, valueAt(panel.x, across))}`;
-  if (up !== null) return `${x} · y ${reading(panel.y, valueAt(panel.y, up))}`;
+  if (up !== null) {
+    const [image, y] = [imageOf(panel), valueAt(panel.y, up)];
+    const cell = image && cellAt(image, valueAt(panel.x, across), y);
+    const row = cell?.name === undefined ? `y ${reading(panel.y, y)}` : `${panel.y.label} ${cell.name}`;
+    return [x, row, ...(image && cell?.shade != null ? [shadeReading(image.scale, cell.shade)] : [])].join(" · ");
+  }
   const heights = panel.layers.flatMap((layer) => {
     const height = layer.type === "line" ? heightAt(layer, panel.x, across) : null;
     return height === null ? [] : [`${layer.name || panel.title || "y"} ${reading(panel.y, height)}`];

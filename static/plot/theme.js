@@ -1,7 +1,7 @@
 /**
  * Colours and type of figures. The palettes are those of `kde_core.figure.palette`.
  * @typedef {{series: string[], ink: string, muted: string, text: string, grid: string, halo?: string, font: string,
- *   size: number}} Theme
+ *   size: number, sequential: string[], diverging: string[], density: number}} Theme `density`: dots to a pixel.
  */
 import { opening } from "../protocol.js";
 
@@ -15,7 +15,7 @@ export function screenTheme() {
   const colors = darkScheme.matches
     ? { ...opening.palettes.dark, text: "#b4bdc9", grid: "#262e3a", halo: "#181f29" }
     : { ...opening.palettes.light, text: "#4a5565", grid: "#edf0f4", halo: "#ffffff" };
-  return { ...colors, font: SCREEN_FONT, size };
+  return { ...colors, font: SCREEN_FONT, size, density: devicePixelRatio };
 }
 
 /**
@@ -25,7 +25,7 @@ export function screenTheme() {
  */
 export function paperTheme(size) {
   const font = "Arial, Helvetica, sans-serif";
-  return { ...opening.palettes.paper, text: "#000000", grid: "", font, size };
+  return { ...opening.palettes.paper, text: "#000000", grid: "", font, size, density: 4 };
 }
 
 /**

@@ -1,10 +1,11 @@
+import base64
 import json
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
-from kde_core.figure import Axis, Figure, Line, Panel, Regions
+from kde_core.figure import Axis, ColorScale, Figure, Image, Line, Panel, Regions
 from kde_core.figure.json import figure_json
 from kde_core.figure.layers import bars, curve_line, marks, outline, spaced
 
@@ -54,3 +55,38 @@ def test_json_keeps_what_can_be_seen_at_any_offset_and_scale(offset, scale):
     line, regions = json.loads(json.dumps(figure_json(figure), allow_nan=False))["panels"][0]["layers"]
     assert np.abs(line["x"] - x).max() <= 1e-5 * scale
     assert (line["type"], line["y"][:2], regions["rings"][0]["x"]) == ("line", [None, 1], line["x"])
+
+
+def heat_map(values, **panel):
+    image = Image(np.asarray(values), (0, 4), (0, 1), ColorScale("Rate", 0, 10))
+    return Figure("main", "", "", (Panel(Axis("", 0, 4), Axis("", 0, 1), (image,), **panel),))
+
+
+def test_an_image_travels_as_a_byte_for_each_cell():
+    figure = figure_json(heat_map([[0, 5, 10], [-3, np.nan, 99]]))
+    (layer,) = json.loads(json.dumps(figure, allow_nan=False))["panels"][0]["layers"]
+    assert (list(base64.b64decode(layer["values"])), layer["shape"]) == ([0, 127, 254, 0, 255, 254], [2, 3])
+
+
+def test_matplotlib_draws_the_first_row_at_the_first_edge_with_a_colour_bar():
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    from kde_core.figure.matplotlib import draw
+
+    canvas = FigureCanvasAgg(draw(heat_map([[0.0], [10.0]])))
+    canvas.draw()
+    axes, bar = canvas.figure.axes
+    dots = np.asarray(canvas.buffer_rgba())[::-1]
+    seen = [dots[int(y), int(x), :3].tobytes().hex() for x, y in axes.transData.transform([(2, 0.25), (2, 0.75)])]
+    assert (seen, bar.get_ylabel()) == (["440154", "fde725"], "Rate")
+
+
+@pytest.mark.parametrize("size", [(160, 160), (250, 40)])
+def test_an_equal_panel_has_one_length_for_a_unit_along_both_axes(size):
+    import matplotlib  # noqa: F401
+
+    from kde_core.figure.matplotlib import draw
+
+    canvas = draw(heat_map([[1.0]], equal=True), *size)
+    box = canvas.axes[0].get_window_extent()
+    assert box.width / box.height == pytest.approx(4)
