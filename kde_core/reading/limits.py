@@ -7,6 +7,8 @@ MAX_BYTES = 400_000_000
 MAX_COLUMNS = 10_000
 MAX_GROUPS = 1_000
 MAX_TRIALS = 1_000_000
+MAX_SPIKES = 200_000_000
+MAX_UNITS = 50_000
 
 
 def check_cells(count: float) -> None:

@@ -6,23 +6,29 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names, quoted
 from kde_core.reading.cells.times import DATE_ORDERS
+from kde_core.reading.content import Content, loaded, path_named, start_of
 from kde_core.reading.formats import read_raw
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.block import largest_table
 from kde_core.reading.layout.cleanups import cleaned
 from kde_core.reading.layouts import LAYOUTS, arrange, silent_trials
-from kde_core.reading.limits import MAX_BYTES, check_bytes
+from kde_core.reading.limits import MAX_BYTES
 from kde_core.reading.options import KEEPABLE, ReadOptions
+from kde_core.reading.select.columns import Name
 from kde_core.reading.select.files import PerFile, own_options
 from kde_core.reading.table import Table, on_one_calendar
 from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
 
-Readable = str | bytes | os.PathLike[str] | IO[Any] | tuple[str, bytes | str]
+if TYPE_CHECKING:
+    from kde_core.recordings.recording import Recording
+
+Readable = str | bytes | os.PathLike[str] | IO[Any] | tuple[str, Content]
+HDF5 = b"\x89HDF"
 ONLY_FOR_SOME = {
     "sheet": "sheets or variables to choose from",
     "delimiter": "separators",
@@ -81,11 +87,17 @@ def read_table(
     if len(names) > 1:
         names = tuple(distinct_names(name or f"data {position}" for position, name in enumerate(names, 1)))
     own = own_options(names, per_file, vars(shared))
-    parts = []
-    for name, data in zip(names, contents, strict=True):
+    parts, held = [], {}
+    for name, content in zip(names, contents, strict=True):
         try:
             options = replace(shared, **own[name]) if own[name] else shared
-            parts.append(_read(name, data, options, alone=len(names) == 1))
+            if start_of(content, len(HDF5)) == HDF5:
+                from kde_core.reading.recordings.nwb import read_nwb
+
+                held[name] = read_nwb(content)
+                parts.append(held[name].overview(name))
+            else:
+                parts.append(_read(name, loaded(content), options, alone=len(names) == 1))
         except InputError as error:
             if len(names) == 1:
                 raise
@@ -93,7 +105,51 @@ def read_table(
     for option, words in ONLY_FOR_SOME.items():
         if getattr(shared, option) is not None and not any(part.raw.offers(option) for part in parts):
             raise InputError(f"This input has no {words}. Leave out the option {option}.")
-    return Table(on_one_calendar(parts))
+    return Table(on_one_calendar(parts), held)
+
+
+def read_recording(
+    source: Any,
+    *,
+    events: Any = None,
+    sampling_rate: float | None = None,
+    unit: str | None = None,
+    event_unit: str | None = None,
+    quality: str | Sequence[str] | None = None,
+    column: Name | Sequence[Name] = None,
+    neuron: Name = None,
+) -> "Recording":
+    """Read a sorted recording: NWB, a Kilosort or Phy folder, .mat, tables, or the objects of Neo and pynapple.
+
+    Args:
+        source: Whatever `read_table` takes; or a Neo segment, a `TsGroup`, or a dictionary or list of spike trains.
+        events: Another file, onsets, a table of columns, or events of Neo or pynapple. By default, the source's own.
+        sampling_rate: In Hz, for times that count samples. Kilosort's is taken from params.py.
+        unit, event_unit: "s", "ms", "us" or "samples", for the spikes and for the events. It is never guessed.
+        quality: The labels of the units to keep, such as "good", or "all". By default, all but "noise".
+        column, neuron: In a table, the columns of spike times and the column that names the units.
+
+    >>> recording = read_recording("unit,time (ms)\\na,120\\nb,250\\na,1130", events={"onset (s)": [0.1, 1.1]})
+    >>> recording.units, recording.onsets().times
+    ({'a': array([0.12, 1.13]), 'b': array([0.25])}, array([0.1, 1.1]))
+    """
+    from kde_core.reading.recordings.assembly import RecordingQuery, assemble
+    from kde_core.reading.recordings.objects import given_events, given_units
+
+    query = RecordingQuery(events, sampling_rate, unit, event_unit, quality, column, neuron)
+    sources = source if isinstance(source, list) else [source]
+    if not (sources and all(map(_is_readable, sources))):
+        held = given_units(source)
+        return assemble(held if events is None else replace(held, events=given_events(events)), query)
+    if _is_readable(events):
+        name, content = _content(events)
+        sources, query = [*sources, (name or "events", content)], replace(query, events=name or "events")
+    return read_table(sources).recording(**vars(query))
+
+
+def _is_readable(source: Any) -> bool:
+    is_pair = isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], bytes | str | Path)
+    return is_pair or isinstance(source, str | bytes | os.PathLike) or hasattr(type(source), "read")
 
 
 def _read(name: str, data: bytes | str, options: ReadOptions, *, alone: bool) -> Arrangement:
@@ -120,27 +176,25 @@ def _check(options: ReadOptions) -> None:
         raise InputError(f"skip must be a whole number of lines from 0 to a million, not {options.skip!r}.")
 
 
-def _content(source: Readable) -> tuple[str, bytes | str]:
+def _content(source: Readable) -> tuple[str, Content]:
     """A source's name, without folders, and its content."""
-    if isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], bytes | str):
+    if isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], bytes | str | Path):
         return source
     if isinstance(source, bytes):
         return "", source
     if isinstance(source, str) and (len(source) > 1000 or not (os.path.exists(source) or _names_a_file(source))):
         return "", source
     try:
-        if isinstance(source, str | os.PathLike):
-            path = Path(source)
-            check_bytes(path.stat().st_size)
-            with path.open("rb") as stream:
-                return path.name, stream.read(None if path.is_file() else MAX_BYTES + 1)
-        if hasattr(source, "read"):
-            name = getattr(source, "name", "")
-            return Path(name).name if isinstance(name, str) and name[:1] != "<" else "", source.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(
-            f"Cannot open {error.filename or source}: {error.strerror or error}. Check the path."
-        ) from error
+        with path_named(source):
+            if isinstance(source, str | os.PathLike):
+                path = Path(source)
+                if path.is_file():
+                    return path.name, path.absolute()
+                with path.open("rb") as stream:
+                    return path.name, stream.read(MAX_BYTES + 1)
+            if hasattr(source, "read"):
+                name = getattr(source, "name", "")
+                return Path(name).name if isinstance(name, str) and name[:1] != "<" else "", source.read(MAX_BYTES + 1)
     except UnicodeError as error:
         raise InputError(f"The open file cannot be decoded ({quoted(str(error))}). Open it in binary mode.") from error
     raise InputError(f"read_table takes a path, text, bytes or an open file, not {type(source).__name__}.")

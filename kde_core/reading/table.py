@@ -1,15 +1,16 @@
 """`Table`: what was read, how it was read, and the ways to take data out of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike, NDArray
 
+from kde_core.errors import InputError
 from kde_core.notes import Note
-from kde_core.reading.cells.accounts import Choice, Omission
+from kde_core.reading.cells.accounts import Choice, Omission, quoted
 from kde_core.reading.cells.columns import Column, on_one_clock
 from kde_core.reading.cells.times import DATE_ORDERS
 from kde_core.reading.layout.arrangement import Arrangement
@@ -24,16 +25,23 @@ from kde_core.reading.select.samples import SampleQuery, Samples, take_samples
 from kde_core.reading.select.trials import Trials, take_trials
 from kde_core.wording import count_of
 
+if TYPE_CHECKING:
+    from kde_core.reading.recordings.holdings import Holdings
+    from kde_core.recordings.recording import Recording
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
     """Data as `read_table` understood them. `parts` has one entry for each file.
+
+    `held` has the files that are sorted recordings, by name. Their parts only list the units.
 
     Columns are named by their header or by their position from 1. In the methods, None asks for a guess and False
     for no such column.
     """
 
     parts: tuple[Arrangement, ...]
+    held: Mapping[str, "Holdings"] = field(default_factory=dict)
     _suited: dict[str, tuple[Arrangement, ...]] = field(default_factory=dict)
 
     @property
@@ -63,20 +71,25 @@ class Table:
 
     @cached_property
     def view(self) -> str:
-        """The analysis that suits the data: "density", "rate", "joint" or "classify"."""
+        """The analysis that suits the data: "density", "rate", "joint", "classify" or "population"."""
+        if self.held:
+            return "population"
         spikes = any("spike" in name.casefold() for name in self.sheets if self.parts[0].raw.vectors)
         return "rate" if spikes or onset_file(self.parts, None) else best_view(self.columns, self.layout)
 
     @cached_property
     def summary(self) -> str:
         """How the input was read, in one line for each file."""
-        if len(self.parts) == 1:
-            return _summary(self.parts[0])
-        return "\n".join(f"{part.name}: {_summary(part)}" for part in self.parts)
+        lines = {
+            part.name: self.held[part.name].summary if part.name in self.held else _summary(part) for part in self.parts
+        }
+        return "\n".join(f"{name}: {line}" if self.parts[1:] else line for name, line in lines.items())
 
     @cached_property
     def choices(self) -> tuple[Choice, ...]:
         """The guesses, as options of `read_table`."""
+        if self.parts[0].name in self.held:
+            return self.parts[0].raw.choices
         orders = [column.times.order for column in self.columns if column.times and column.times.order]
         dates = [Choice("dates", "Dates", order, tuple(DATE_ORDERS.items())) for order in orders[:1]]
         return (*self.parts[0].raw.choices, Choice("layout", "Layout", self.layout, LAYOUT_LABELS), *dates)
@@ -106,10 +119,13 @@ class Table:
     def only(self, name: str) -> "Table":
         """The table of one of the files."""
         own_options([part.name for part in self.parts], {name: {}}, ())
-        return Table(tuple(part for part in self.parts if part.name == name))
+        held = {name: self.held[name]} if name in self.held else {}
+        return Table(tuple(part for part in self.parts if part.name == name), held)
 
     def suited(self, view: str) -> "Table":
         """The table as a view reads it: bare lines of numbers are trials for "rate", and columns in two dimensions."""
+        if self.held or view == "population":
+            return self
         if view not in self._suited:
             self._suited[view] = on_one_calendar([rearrange(part, view) for part in self.parts])
         return self if self._suited[view] == self.parts else Table(self._suited[view])
@@ -129,6 +145,7 @@ class Table:
         >>> read_table("a,b\\n1.5,2\\n2.5,").samples(column=["a", "b"]).values
         {'a': array([1.5, 2.5]), 'b': array([2.])}
         """
+        self._check_is_table()
         query = SampleQuery(column, group, weights, counts)
         return take_samples(self.parts, query, per_file, lambda part, query: LAYOUTS[part.layout].samples(part, query))
 
@@ -165,6 +182,7 @@ class Table:
         >>> read_table("0.1 0.4\\n\\n0.2 0.3 0.9").trials().conditions
         {'time': [array([0.1, 0.4]), array([], dtype=float64), array([0.2, 0.3, 0.9])]}
         """
+        self._check_is_table()
         query = TrialQuery(column, trial, group, onsets, period, window, trial_count, times, unit, start, recording)
         marks = onset_file(self.parts, onsets) if period is None else None
         parts = [part for part in self.suited("rate").parts if not marks or part.name != marks.name]
@@ -188,7 +206,37 @@ class Table:
         >>> read_table("x,y\\n1.5,2\\n2.5,NA\\n3,4").rows().points.tolist()
         [[1.5, 2.0], [3.0, 4.0]]
         """
+        self._check_is_table()
         return take_rows(self.suited("joint").parts, columns, label, weights, count, incomplete)
+
+    def recording(
+        self,
+        *,
+        events: Any = None,
+        sampling_rate: float | None = None,
+        unit: str | None = None,
+        event_unit: str | None = None,
+        quality: str | Sequence[str] | None = None,
+        column: Name | Sequence[Name] = None,
+        neuron: Name = None,
+    ) -> "Recording":
+        """The files as one recording. The keywords are those of `read_recording`; `events` may name one of the files.
+
+        >>> from kde_core import read_table
+        >>> read_table("unit,time (s)\\na,0.1\\nb,0.2\\na,0.4").recording().units
+        {'a': array([0.1, 0.4]), 'b': array([0.2])}
+        """
+        from kde_core.reading.recordings.assembly import RecordingQuery, take_recording
+
+        query = RecordingQuery(events, sampling_rate, unit, event_unit, quality, column, neuron)
+        return take_recording(self.parts, self.held, query)
+
+    def _check_is_table(self) -> None:
+        for name, held in self.held.items():
+            raise InputError(
+                f"{quoted(name) if name else 'This'} is a whole recording ({held.summary.rstrip('.')}). "
+                "Open it in the Population view, with kde-core population, or with read_recording."
+            )
 
     def __getitem__(self, name: str | int) -> NDArray[Any]:
         return find(self.columns, name).values

@@ -4,14 +4,14 @@ import gzip
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import import_module
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.raw_table import RawTable
+from kde_core.reading.content import damage_named
 from kde_core.reading.formats.arrays import read_npy, read_npz
 from kde_core.reading.formats.mat4 import is_mat4, read_mat4
 from kde_core.reading.formats.matlab import read_mat
@@ -66,21 +66,10 @@ def read_raw(data: bytes | str, options: ReadOptions) -> RawTable:
     return raw if encoding.startswith("utf") else replace(raw, account=(*raw.account, f"as {encoding} text"))
 
 
-@contextmanager
-def _damage_named(name: str) -> Iterator[None]:
-    """Zip, XML and binary parsers each have their own ways to fail on a damaged file. All become an `InputError`."""
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:
-        raise InputError(f"The {name} file is damaged ({quoted(str(error))}). Save it again, or as CSV.") from error
-
-
 def _unpacked(data: bytes) -> bytes:
     """The content of a .gz file. Unpacking stops at the limit."""
     content = io.BytesIO()
-    with _damage_named(".gz"), gzip.open(io.BytesIO(data)) as stream:
+    with damage_named(".gz"), gzip.open(io.BytesIO(data)) as stream:
         while content.write(stream.read(1 << 20)):
             check_bytes(content.tell(), "Unpacked, the file is")
     return content.getvalue()
@@ -93,7 +82,7 @@ def _read_binary(kind: Format, data: bytes, options: ReadOptions) -> RawTable:
         except ImportError as error:
             package = kind.module.replace("_", "-")
             raise InputError(f"Reading {kind.name} files needs a package: pip install {package}") from error
-    with _damage_named(kind.name):
+    with damage_named(kind.name):
         if data.startswith(ZIP):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the file is")

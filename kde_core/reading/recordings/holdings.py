@@ -1,0 +1,176 @@
+"""What one file adds to a recording, on the file's own clock, and the steps that all readers of recordings share."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.arrays import Floats, Indices
+from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.reading.cells import roles
+from kde_core.reading.cells.accounts import Choice, quoted
+from kde_core.reading.cells.columns import Column, vector_column
+from kde_core.reading.cells.raw_table import RawTable, encoded
+from kde_core.reading.layout.arrangement import Arrangement
+from kde_core.reading.limits import MAX_UNITS
+from kde_core.reading.select.time_unit import SPELLINGS, stated_unit
+from kde_core.recordings.recording import Covariate, Recording
+from kde_core.wording import count_of
+
+CHUNK = 1 << 20
+TIME_NAME = re.compile(
+    rf"(?:.* )?(?:t|ts|\w*times?|timestamps?|onsets?|starts?|triggers?|on|events?|sample numbers?)"
+    rf"(?: (?:in )?(?:{'|'.join(SPELLINGS)}))?"
+)
+DURATION_NAME = re.compile(r".*\b(?:reaction|duration|delay|latency|hold|wait|rt|iti|isi)\b.*")
+QUALITY_NAME = re.compile(r"quality|(?:ks ?)?label|group")
+DEPTH_NAME = re.compile(r"(?:.* )?depths?")
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """A covariate that is not read yet, and the unit of its times."""
+
+    read: Callable[[], Covariate]
+    time_unit: str
+
+
+@dataclass(frozen=True, eq=False)
+class Holdings:
+    """The parts of a `Recording` that one file has. `kind` names the file's format.
+
+    `time_unit` is that of the spikes and of `observed`: a key of `TIME_UNITS`, or "" if the file does not say. In
+    `events`, columns of the kind "time" have theirs as `unit`. `sampling_rate` is set if the spikes were counted in
+    samples and have been divided by it. `choices` are the guesses that were made.
+    """
+
+    kind: str = ""
+    units: Mapping[str, Floats] = field(default_factory=dict)
+    time_unit: str = ""
+    sampling_rate: float | None = None
+    events: Mapping[str, Sequence[Column]] = field(default_factory=dict)
+    observed: Mapping[str, Floats] = field(default_factory=dict)
+    properties: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    covariates: Mapping[str, Sampled] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    choices: tuple[Choice, ...] = ()
+
+    def overview(self, name: str) -> Arrangement:
+        """The file as a part of a `Table`: a row for each unit."""
+        counts = np.array([len(times) for times in self.units.values()])
+        columns = [replace(vector_column("unit", np.array(list(self.units), dtype=str)), kind="index")]
+        columns.append(vector_column("spikes", counts))
+        for title, values in list(self.properties.items())[:6]:
+            blank = "" if isinstance(next(iter(values.values())), str) else np.nan
+            columns.append(vector_column(title, np.array([values.get(unit, blank) for unit in self.units])))
+        raw = RawTable(encoded(), layout="columns", account=(self.summary,))
+        return Arrangement(raw, "columns", tuple(columns), np.arange(len(counts)) + 1, name=name)
+
+    @property
+    def summary(self) -> str:
+        unread: Any = self.covariates
+        return f"{self.kind}: {Recording(self.units, dict.fromkeys(self.events, {}), covariates=unread).summary}."  # noqa: RUF024
+
+
+def check_units(count: int) -> None:
+    """Refuse more than `MAX_UNITS` units."""
+    if count > MAX_UNITS:
+        raise InputError(f"There are more than {MAX_UNITS:,} units, which is the limit. Check the column of units.")
+
+
+def by_unit(places: NDArray[np.integer[Any]], count: int, chunks: Iterable[NDArray[Any]]) -> list[Floats]:
+    """The times of each unit from 0 to `count` - 1, as views of one array. `chunks` hold the times in their order.
+
+    A counting sort: its time is linear, and beside the result it needs the memory of one chunk.
+
+    >>> by_unit(np.array([1, 0, 1]), 2, [np.array([5, 6]), np.array([7])])
+    [array([6.]), array([5., 7.])]
+    """
+    sizes = np.zeros(count, np.intp)
+    for start in range(0, len(places), CHUNK):
+        sizes += np.bincount(places[start : start + CHUNK], minlength=count)
+    times, ends = np.empty(len(places)), np.cumsum(sizes)
+    filled, start = ends - sizes, 0
+    for chunk in chunks:
+        own = places[start : start + len(chunk)]
+        counts = np.bincount(own, minlength=count)
+        order = np.argsort(own.astype(np.uint16), kind="stable")
+        times[np.repeat(filled - np.cumsum(counts) + counts, counts) + np.arange(len(own))] = chunk[order]
+        filled, start = filled + counts, start + len(chunk)
+    return np.split(times, ends[:-1])
+
+
+def ascending(units: Mapping[str, Floats]) -> tuple[dict[str, Floats], list[Note]]:
+    """Each unit's times in order, and a note if some were not finite. Arrays that are in order are not copied."""
+    check_units(len(units))
+    result, lost = {}, 0
+    for name, times in units.items():
+        finite = np.isfinite(times)
+        kept = times if finite.all() else times[finite]
+        lost += len(times) - len(kept)
+        result[name] = np.sort(kept) if (kept[1:] < kept[:-1]).any() else kept
+    what = f"{count_of(lost, 'spike time')} (missing or infinite)"
+    return result, [Note("missing", f"Left out {what}.", paper=f"The analysis left out {what}.")] if lost else []
+
+
+def unit_properties(units: Sequence[str], columns: Iterable[Column]) -> dict[str, dict[str, object]]:
+    """Columns with a row for each unit. The first that gives a depth is "depth", and the sorter's verdict "label"."""
+    properties: dict[str, dict[str, object]] = {}
+    for column in columns:
+        known = ~np.isnan(column.values) if column.is_numeric else column.values != ""
+        common, pattern = ("depth", DEPTH_NAME) if column.is_numeric else ("label", QUALITY_NAME)
+        name = common if pattern.fullmatch(column.stem) and common not in properties else column.name
+        if known.any() and name not in properties and (name == common or name not in ("depth", "label")):
+            properties[name] = {units[row]: value for row, value in enumerate(column.values.tolist()) if known[row]}
+    return dict(sorted(properties.items(), key=lambda item: item[0] not in ("depth", "label")))
+
+
+def unit_of(column: Column, raw: RawTable | None = None) -> str:
+    """The unit of time that a column's name or cells state, or the titles above it."""
+    unit = stated_unit(column, raw or RawTable(encoded()))
+    if column.unit and not unit:
+        raise InputError(f"{quoted(column.name)} is in {quoted(column.unit)}, which is no unit of time.")
+    return unit
+
+
+def event_columns(columns: Sequence[Column], unit: str = "", raw: RawTable | None = None) -> list[Column]:
+    """A table of events with its times marked by the kind "time"; nothing if it has none.
+
+    The first column that is named as times are, or else the first that rises, holds times. So does every other that
+    rises with it, which a duration or a condition does not. `unit` holds where the columns state none.
+    """
+    usable = [
+        column
+        for column in columns
+        if column.is_numeric and np.isfinite(column.values).any() and (not column.unit or column.unit in SPELLINGS)
+    ]
+    named = [c for c in usable if TIME_NAME.fullmatch(c.stem) and not DURATION_NAME.fullmatch(c.stem)]
+    usable = [column for column in usable if column in named or len(columns) == 1 or not _numbers_rows(column)]
+    rising = [column for column in usable if _rises(column.values)]
+    anchor = next(iter([c for c in named if c in rising] or named or rising or usable[: len(columns) == 1]), None)
+    if not anchor:
+        return []
+    order: Indices = np.argsort(anchor.values, kind="stable")[: np.count_nonzero(~np.isnan(anchor.values))]
+    few = len(order) < 8  # So few values often rise by chance.
+    timed = [c for c in usable if c is anchor or (_rises(c.values[order]) and (c in named or not few))]
+    unit = unit or next(filter(None, (unit_of(column, raw) for column in timed)), "")
+    return [
+        replace(column, kind="time", unit=unit_of(column) or unit) if column in timed else replace(column, kind="label")
+        for column in columns
+    ]
+
+
+def _rises(values: Floats) -> bool:
+    steps = np.diff(values[np.isfinite(values)])
+    return not len(steps) or bool(np.mean(steps > 0) >= 0.8)
+
+
+def _numbers_rows(column: Column) -> bool:
+    """Whether a column counts trials or is an ID."""
+    named = roles.TRIAL.fullmatch(column.stem) or roles.IDENTIFIER.fullmatch(column.stem)
+    steps = np.diff(column.values)
+    return roles.is_whole(column.values) and bool(named or (len(steps) and np.mean(steps == 1) > 0.5))

@@ -1,0 +1,146 @@
+"""A Neurodata Without Borders file, version 2: its units, its tables of intervals, and its small time series."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import distinct_names, quoted
+from kde_core.reading.cells.columns import Column, vector_column
+from kde_core.reading.content import Content
+from kde_core.reading.formats.hdf5 import Hdf5Node, open_hdf5
+from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES
+from kde_core.reading.recordings.holdings import (
+    Holdings,
+    Sampled,
+    ascending,
+    check_units,
+    event_columns,
+    unit_properties,
+)
+from kde_core.recordings.recording import Covariate
+
+SEARCHED = ("processing", "acquisition", "stimulus")
+DEEPEST = 4  # As in processing/behavior/Position/SpatialSeries.
+MOST_SEARCHED = 200  # Members of one group. Patch-clamp files have thousands of sweeps.
+NOT_BEHAVIOUR = ("Electrical", "SpikeEvent", "Image", "Optical", "Photon", "Clamp", "Index", "Interval", "Annotation")
+
+
+def read_nwb(content: Content) -> Holdings:
+    """All times in NWB are seconds on one clock. Voltages, images and waveforms are never read."""
+    with open_hdf5(content, "NWB or HDF5") as root:
+        if not (root.attribute("nwb_version") or root.get("units")):
+            raise InputError(
+                "This is an HDF5 file, but neither NWB 2 nor MATLAB's, so it cannot be read. "
+                "Save the data as CSV, .npy or .mat."
+            )
+        found = {path: node for top in SEARCHED for path, node in _groups(root.get(top), top)}
+        tables = dict(_groups(root.get("intervals"), "intervals")) | dict(_groups(root.get("events"), "events"))
+        tables |= {path: node for path, node in found.items() if node.get("start_time")}
+        events = {name: columns for name, path in _named(list(tables)).items() if (columns := _events(tables[path]))}
+        series = _named([path for path, node in found.items() if _is_covariate(node)])
+        covariates = {name: Sampled(partial(_covariate, content, path), "s") for name, path in series.items()}
+        table = root.get("units") or next((node for node in found.values() if node.get("spike_times_index")), None)
+        if not table or not table.get("spike_times"):
+            return Holdings("NWB", events=events, covariates=covariates)
+        columns = _columns(table)
+        names = _unit_names(table)
+        units, notes = ascending(dict(zip(names, _ragged(table, "spike_times", 1), strict=True)))
+        stretches = _ragged(table, "obs_intervals", 2) if table.get("obs_intervals") else []
+        observed = {name: own for name, own in zip(names, stretches, strict=False) if len(own)}
+        if "invalid_times" in events:
+            text = "The file marks some times as invalid, in the table “invalid_times”. They were not left out."
+            notes.append(Note("invalid-times", text, weight="caution"))
+        properties = unit_properties(names, columns)
+        return Holdings("NWB", units, "s", None, events, observed, properties, covariates, tuple(notes))
+
+
+def _groups(group: Hdf5Node | None, path: str) -> Iterator[tuple[str, Hdf5Node]]:
+    """The groups below one, by their paths."""
+    for name in group.names()[:MOST_SEARCHED] if group and path.count("/") < DEEPEST else ():
+        if group and (node := group.get(name)) and node.shape is None:
+            yield f"{path}/{name}", node
+            if not node.get("data") and not node.get("id"):
+                yield from _groups(node, f"{path}/{name}")
+
+
+def _named(paths: list[str]) -> dict[str, str]:
+    """Paths by their last part, or in full where that is not enough."""
+    ends = [path.rpartition("/")[2] for path in paths]
+    return {end if ends.count(end) == 1 else path: path for end, path in zip(ends, paths, strict=True)}
+
+
+def _member(group: Hdf5Node, name: str) -> Hdf5Node:
+    if not (node := group.get(name)):
+        raise InputError(f"The NWB file is damaged: {quoted(group.name)} lacks {quoted(name)}. Copy or save it again.")
+    return node
+
+
+def _unit_names(table: Hdf5Node) -> list[str]:
+    numbers = _member(table, "id")
+    check_units(numbers.shape[0] if numbers.shape else 0)
+    return distinct_names(map(str, numbers.read().tolist()))
+
+
+def _ragged(table: Hdf5Node, name: str, dimensions: int) -> list[Floats]:
+    """A column with several values in each row: all values in a row, and an index of where each row ends."""
+    values = _member(table, name).read().astype(np.float64, copy=False)
+    ends = np.r_[0, _member(table, f"{name}_index").read().astype(np.int64)]
+    fits = values.shape[1:] == (2,) * (dimensions - 1) or not values.size
+    if (
+        not fits
+        or (np.diff(ends) < 0).any()
+        or ends[-1] != len(values)
+        or (len(ends) - 1,) != _member(table, "id").shape
+    ):
+        raise InputError(f"The NWB file is damaged: {quoted(name)} does not fit its index. Copy or save it again.")
+    return np.split(values, ends[1:].tolist())[:-1]
+
+
+def _columns(table: Hdf5Node) -> list[Column]:
+    """The columns with one number or text in each row, in the table's order."""
+    members = table.members()
+    rows = members["id"].shape if "id" in members else None
+    order = [name for name in np.atleast_1d(table.attribute("colnames") or []).tolist() if name in members]
+    return [
+        vector_column(name, members[name].read())
+        for name in dict.fromkeys([*order, *members])
+        if members[name].shape == rows and rows and rows[0] <= MAX_TRIALS and members[name].kind in ("number", "text")
+        if name != "id"
+        and f"{name}_index" not in members
+        and name.removesuffix("_index") not in members.keys() - {name}
+    ]
+
+
+def _events(table: Hdf5Node) -> list[Column]:
+    return event_columns(_columns(table), "s")
+
+
+def _is_covariate(series: Hdf5Node) -> bool:
+    data = series.get("data")
+    if not data or not data.shape or data.kind != "number" or data.shape[1:] not in ((), (1,), (2,), (3,)):
+        return False
+    kind = str(series.attribute("neurodata_type"))
+    timed = series.get("timestamps") or series.get("starting_time")
+    return bool(timed) and 1 < data.shape[0] <= MAX_VALUES and not any(word in kind for word in NOT_BEHAVIOUR)
+
+
+def _covariate(content: Content, path: str) -> Covariate:
+    """A time series in its stated unit. Of a position in three dimensions, the first two are taken."""
+    with open_hdf5(content, "NWB") as series:
+        for name in path.split("/"):
+            series = _member(series, name)
+        data = _member(series, "data")
+        values = data.read().astype(np.float64).reshape(data.shape[0] if data.shape else 0, -1)[:, :2]
+        values = values * float(data.attribute("conversion") or 1) + float(data.attribute("offset") or 0)
+        if stamps := series.get("timestamps"):
+            times = stamps.read().astype(np.float64)
+        else:
+            start = _member(series, "starting_time")
+            times = float(start.read()) + np.arange(len(values)) / float(start.attribute("rate"))
+        if times.shape != values.shape[:1]:
+            raise InputError(f"{quoted(series.name)} has {len(values):,} values but {times.size:,} timestamps.")
+        return Covariate(times, values[:, 0] if values.shape[1] == 1 else values, str(data.attribute("unit") or ""))

@@ -1,0 +1,120 @@
+"""Spikes and events that are Python objects. Those of Neo, pynapple and pandas are known by their attributes."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.checks import as_column
+from kde_core.errors import InputError
+from kde_core.reading.cells.accounts import distinct_names
+from kde_core.reading.cells.columns import Column, vector_column
+from kde_core.reading.recordings.holdings import Holdings, ascending, event_columns, unit_properties
+
+
+def given_units(source: Any) -> Holdings:
+    """A Neo segment or block, a pynapple `TsGroup`, or a dictionary or list of spike trains."""
+    if hasattr(source, "segments"):
+        if len(source.segments) != 1:
+            raise InputError(f"The block has {len(source.segments)} segments, each with its own clock. Pass one.")
+        source = source.segments[0]
+    marks = [*getattr(source, "events", ()), *getattr(source, "epochs", ())]
+    trains = getattr(source, "spiketrains", source)
+    if (hasattr(trains, "time_support") and not hasattr(trains, "items")) or (
+        hasattr(trains, "t_stop") and hasattr(trains, "ndim")
+    ):
+        trains = [trains]
+    if not isinstance(trains, Iterable):
+        raise InputError(f"read_recording takes files, a folder or spike trains, not {type(source).__name__}.")
+    pairs = list(trains.items()) if hasattr(trains, "items") else [(_name(t, str(n)), t) for n, t in enumerate(trains)]
+    named = dict(zip(distinct_names(str(name) for name, _ in pairs), (train for _, train in pairs), strict=True))
+    times = {name: _times(train, "the spike times") for name, train in named.items()}
+    if len(stated := {unit for _, unit in times.values()}) > 1:
+        raise InputError("Some spike trains have a unit of time and some have none. Give all in one form.")
+    units, notes = ascending({name: own for name, (own, _) in times.items()})
+    return Holdings(
+        "Spike trains",
+        units,
+        max(stated, default=""),
+        events=given_events(marks) if marks else {},
+        observed={name: own for name, train in named.items() if (own := _observed(train)) is not None},
+        properties=unit_properties(list(units), _metadata(source, named.values())),
+        notes=tuple(notes),
+    )
+
+
+def _name(item: Any, otherwise: str) -> str:
+    return str(getattr(item, "name", None) or otherwise)
+
+
+def _times(item: Any, what: str) -> tuple[Floats, str]:
+    """Times, and "s" if they carried a unit and are now in seconds."""
+    if hasattr(item, "rescale"):
+        quantity = getattr(item, "times", item)
+        try:
+            return as_column(quantity.magnitude, what) * float(quantity.units.rescale("s")), "s"
+        except ValueError as error:
+            raise InputError(f"Expected a unit of time for {what} ({error}).") from None
+    if hasattr(item, "time_support"):
+        return as_column(item.t, what), "s"
+    if getattr(getattr(item, "dtype", None), "kind", "") == "m":
+        return as_column(np.asarray(item) / np.timedelta64(1, "s"), what), "s"
+    return as_column(item, what), ""
+
+
+def _observed(train: Any) -> Floats | None:
+    if hasattr(train, "t_stop"):
+        return np.column_stack([_times(end, "the ends of a spike train")[0] for end in (train.t_start, train.t_stop)])
+    support = getattr(train, "time_support", ())
+    return np.column_stack([support.start, support.end]) if len(support) else None  # type: ignore[union-attr]
+
+
+def _metadata(source: Any, trains: Iterable[Any] = ()) -> list[Column]:
+    """pynapple's metadata, or the annotations that all of Neo's spike trains have."""
+    table = {name: source.get_info(name) for name in getattr(source, "metadata_columns", ())}
+    notes = [getattr(train, "annotations", {}) for train in trains]
+    shared = [name for name in (notes[0] if notes else ()) if all(np.isscalar(own.get(name)) for own in notes)]
+    return _columns(table | {name: [own[name] for own in notes] for name in shared})
+
+
+def _columns(table: Any) -> list[Column]:
+    columns = []
+    for name, values in table.items():
+        if hasattr(values, "rescale") or getattr(getattr(values, "dtype", None), "kind", "") == "m":
+            columns.append(replace(vector_column(str(name), _times(values, str(name))[0]), unit="s"))
+        else:
+            cells = np.atleast_1d(np.asarray(values))
+            if cells.dtype.kind == "O":
+                cells = np.array(["" if cell is None else str(cell) for cell in cells.ravel()])
+            columns.append(vector_column(str(name), cells.ravel()))
+    if len({len(column.values) for column in columns}) > 1:
+        raise InputError("The columns of the events differ in length. Give one value in each for every event.")
+    return columns
+
+
+def given_events(events: Any) -> dict[str, list[Column]]:
+    """Numbers, a table of columns, pynapple's `Ts` or `IntervalSet`, or one or more of Neo's events and epochs."""
+    if isinstance(events, list | tuple) and events and all(hasattr(each, "labels") for each in events):
+        names = distinct_names(_name(each, "events") for each in events)
+        return {name: _event_table(each) for name, each in zip(names, events, strict=True) if len(each)}
+    return {"events": _event_table(events)}
+
+
+def _event_table(events: Any) -> list[Column]:
+    if hasattr(events, "start") and hasattr(events, "end"):
+        columns = event_columns([*_columns({"start": events.start, "end": events.end}), *_metadata(events)], "s")
+    elif isinstance(events, Mapping) or (hasattr(events, "columns") and hasattr(events, "items")):
+        columns = event_columns(_columns(events))
+    else:
+        times, unit = _times(events, "the events")
+        labels = {"label": events.labels} if len(getattr(events, "labels", ())) else {}
+        labels |= (
+            {"value": events.d} if hasattr(events, "time_support") and np.ndim(getattr(events, "d", 0)) == 1 else {}
+        )
+        beside = _columns(labels | dict(getattr(events, "array_annotations", {})))
+        columns = event_columns([vector_column("onset", times), *beside], unit)
+    if not columns:
+        raise InputError("The events have no times. Give their onsets, or a table with a column “onset”.")
+    return columns
