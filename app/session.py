@@ -1,5 +1,6 @@
 """Requests from the page, and their answers."""
 
+from binascii import b2a_base64
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -43,7 +44,13 @@ class Session:
         if attachments:
             self._source, self._reporter, self._sheets = Input.from_attachments(attachments), Reporter(), Cache()
         self._progress = progress
-        actions = {"analyse": self._analyse, "sheet": self._sheet, "export": self._export, "link": self._link}
+        actions = {
+            "analyse": self._analyse,
+            "detail": self._detail,
+            "sheet": self._sheet,
+            "export": self._export,
+            "link": self._link,
+        }
         try:
             return actions[request["action"]](request)
         except InputError as error:
@@ -76,7 +83,19 @@ class Session:
 
             return learn.report(request.get("lesson"), options, self._scenes)
         table = self._source.table(options)
-        return self._reporter.report(table, view, options, progress=lambda stage: self._progress(stage, None))
+        stages = ["Working"]
+
+        def begin(stage: str) -> None:
+            stages.append(stage)
+            self._progress(stage, None)
+
+        return self._reporter.report(table, view, options, begin, lambda share: self._progress(stages[-1], share))
+
+    def _detail(self, request: Request) -> Json:
+        """All that changes when another row of the roster is chosen."""
+        detail = self._report(request).detail
+        link = to_link(request["view"], request["options"], request.get("example"))
+        return {"detail": detail and detail.to_json(), "link": link}
 
     def _sheet(self, request: Request) -> Json:
         """A page of a sheet's rows or, given a delimiter, the whole of it as text."""
@@ -87,9 +106,11 @@ class Session:
         return {"sheet": sheet.to_json(request.get("page", 0) * SHEET_ROWS, SHEET_ROWS)}
 
     def _export(self, request: Request) -> Json:
-        from kde_core.report.export import python_code, to_json
+        from kde_core.report.export import python_code, to_json, to_npz
 
         report = self._report(request)
+        if request["format"] == "npz":
+            return {"base64": b2a_base64(to_npz(report), newline=False).decode()}
         return {"text": to_json(report) if request["format"] == "json" else python_code(report, self._source.names)}
 
     def _link(self, request: Request) -> Json:

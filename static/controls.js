@@ -1,7 +1,8 @@
 /**
  * One control for each kind of field.
  * @import {Field} from "./protocol.js"
- * @typedef {"click" | "type" | "slide"} Manner How a change was made, which decides how soon Python is asked.
+ * @typedef {"click" | "type" | "slide" | "pick"} Manner How a change was made, which decides how soon Python is
+ *   asked. A pick is the choice of a roster's row.
  * @typedef {(value: unknown, manner: Manner) => void} Emit
  * @typedef {{element: HTMLElement, update(field: Field): void}} Control
  */

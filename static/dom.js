@@ -60,6 +60,14 @@ export function tableOf({ title, header, rows, numeric }) {
   return element("div", { className: "scroller", tabIndex: 0, role: "group", ariaLabel: title }, table);
 }
 
+/** @param {string} base64 */
+export function bytesOf(base64) {
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = letters.charCodeAt(index);
+  return bytes;
+}
+
 /** @type {(name: string, content: Blob) => void} */
 export function save(name, content) {
   const href = URL.createObjectURL(content);

@@ -4,7 +4,7 @@
  * @import {Result} from "./result.js"
  * @import {Plot} from "./plot/plot.js"
  */
-import { attempt, byId, copy, save } from "./dom.js";
+import { attempt, byId, bytesOf, copy, save } from "./dom.js";
 import { labelsOf, relabelled } from "./plot/model.js";
 import { toPng, toSvg } from "./plot/picture.js";
 import { saveCsv, sheetsOf } from "./sheet.js";
@@ -54,7 +54,10 @@ export function setUpExport(python, result) {
   byId("export-open").onclick = async () => {
     const report = result.settled;
     if (!report) return;
-    choice.replaceChildren(...report.figures.map(({ key, heading }) => new Option(heading, key)));
+    choice.replaceChildren(
+      ...[...report.figures, ...(report.detail?.figures ?? [])].map(({ key, heading }) => new Option(heading, key)),
+    );
+    byId("export-npz").hidden = !report.arrays;
     byId("methods-text").textContent = report.methods;
     byId("python-text").textContent = "";
     byId("export-texts").hidden = report.view === "learn";
@@ -78,6 +81,10 @@ export function setUpExport(python, result) {
     json: async () => {
       const { text } = await python.demand("export", { format: "json" });
       save(`${result.report?.view}.json`, new Blob([text], { type: "application/json" }));
+    },
+    npz: async () => {
+      const { base64 } = await python.demand("export", { format: "npz" });
+      save(`${result.report?.view}.npz`, new Blob([bytesOf(base64)]));
     },
   };
   for (const [format, saver] of Object.entries(savers)) {

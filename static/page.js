@@ -32,6 +32,8 @@ export class Page {
   /** What stands around the report, as text to compare. */
   #around = "";
   #sliding = false;
+  /** Whether the report on the screen is up to date but for the detail of its roster. */
+  #onlyPicked = false;
   #typingTimer = 0;
   #addressTimer = 0;
   /** @type {(changes: Options, manner: Manner) => void} */
@@ -109,6 +111,7 @@ export class Page {
   /** @param {Manner} manner */
   #changed(manner) {
     this.#turn++;
+    this.#onlyPicked &&= manner === "pick";
     document.body.dataset.state = "busy";
     clearTimeout(this.#typingTimer);
     clearTimeout(this.#addressTimer);
@@ -125,7 +128,7 @@ export class Page {
     do {
       turn = this.#turn;
       await this.#analyse();
-    } while (turn !== this.#turn && this.#lastManner === "slide");
+    } while (turn !== this.#turn && ["slide", "pick"].includes(this.#lastManner));
     this.#sliding = false;
   }
 
@@ -140,8 +143,13 @@ export class Page {
     }
     try {
       /** @type {Answer} */
-      const answer = await this.#python.ask("analyse");
-      if (turn === this.#turn) {
+      const answer = await this.#python.ask(this.#onlyPicked ? "detail" : "analyse", {}, "analyse");
+      if (answer.detail) {
+        if (this.#onlyPicked) this.result.showDetail(answer.detail, turn === this.#turn);
+        if (turn !== this.#turn) return;
+        this.#showLink(answer.link);
+        this.#settle("ready");
+      } else if (turn === this.#turn) {
         this.#show(answer, answer.report ? "ready" : "error");
       } else if (answer.report && this.result.report && this.#lastManner === "slide") {
         this.result.show(answer.report, this.#zoom);
@@ -163,7 +171,7 @@ export class Page {
     const { report, error = "", fields = [], link } = answer;
     const unseen = input !== this.#answered;
     this.#answered = input;
-    const better = unseen && answer.reading && this.#workspace.betterView(answer.reading.view === "rate");
+    const better = unseen && answer.reading && this.#workspace.betterView(answer.reading.view);
     if (better) return this.move(() => this.#workspace.openView(better, true));
     this.#settle(state);
     const empty = view !== "learn" && !input.example && !this.#workspace.hasOwnData;
@@ -182,6 +190,13 @@ export class Page {
     this.#tuner.show(empty ? undefined : tuned, report?.slider);
     if (!report) return this.result.withdraw();
     this.result.show(report, this.#zoom);
+    this.#onlyPicked = true;
+    this.#showLink(link);
+  }
+
+  /** @param {string | undefined} link */
+  #showLink(link) {
+    const { view, input } = this.#workspace.saved;
     byId("link-text").textContent = new URL(`#${link}`, location.href).href;
     // The address follows examples and lessons. Of the user's own work, not even a setting goes into the history.
     const address = input.example || view === "learn" ? `#${link}` : location.href.split("#")[0];
@@ -200,6 +215,7 @@ export class Page {
 
   /** @type {(message: string, actions?: HTMLElement[]) => void} */
   #fail(message, actions) {
+    this.#onlyPicked = false;
     this.result.withdraw();
     this.#around = "";
     showProblem(message, { actions });

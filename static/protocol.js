@@ -15,11 +15,13 @@
  *   answers: Record<string, Options>}} Note
  * @typedef {{label: string, text: string, role: "bandwidth" | "major" | "minor"}} Fact
  * @typedef {{value: number, optimal: number | null, low: number, high: number, unit: string}} Slider
+ * @typedef {Sheet & {ranks: (number | null)[][], option: string}} Roster
+ * @typedef {{name: string, heading: string, findings: string[], figures: Figure[]}} Detail
  * @typedef {{view: string, headline: string, findings: string[], facts: Fact[], slider: Slider | null,
  *   notes: Note[], figures: Figure[], tables: Sheet[], sheets: {key: string, title: string}[],
- *   methods: string}} Report
+ *   methods: string, roster?: Roster | null, detail?: Detail | null, arrays?: boolean}} Report
  * @typedef {{summary: string, preview: string[][], view: string}} Reading
- * @typedef {{error?: string, report?: Report, link?: string, fields?: Field[], reading?: Reading,
+ * @typedef {{error?: string, report?: Report, detail?: Detail, link?: string, fields?: Field[], reading?: Reading,
  *   lesson?: {key: string, title: string, text: string[]},
  *   lessons?: {key: string, title: string, link: string}[]}} Answer
  * @typedef {{name: string, title: string, view: string, credit: string, text: string, options: Options}} Example

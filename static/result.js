@@ -1,13 +1,16 @@
 /**
  * A report on the page: facts, figures, notes and tables.
- * @import {Note, Options, Report, Sheet} from "./protocol.js"
+ * @import {Detail, Note, Options, Report, Sheet} from "./protocol.js"
  * @import {Figure, Range} from "./plot/model.js"
  * @import {Manner} from "./controls.js"
  */
 import { arrange, button, byId, element, tableOf } from "./dom.js";
 import { Plot } from "./plot/plot.js";
 import { darkScheme } from "./plot/theme.js";
+import { RosterTable } from "./roster.js";
 
+/** A click on a figure may be the first half of a double click, which must not find the page scrolled away. */
+const DOUBLE_CLICK_MILLISECONDS = 350;
 const output = byId("bandwidth", HTMLOutputElement);
 
 /** @param {Sheet} sheet */
@@ -25,10 +28,13 @@ export class Result {
   /** @type {Report | undefined} */
   report;
   #change;
+  #roster = new RosterTable((name) => this.#pick(name));
+  #scrollTimer = 0;
 
   /** @param {(changes: Options, manner: Manner) => void} change */
   constructor(change) {
     this.#change = change;
+    byId("main-figure").ondblclick = () => clearTimeout(this.#scrollTimer);
     darkScheme.addEventListener("change", () => this.#redraw());
     window.addEventListener("beforeprint", () => this.#redraw());
   }
@@ -61,9 +67,52 @@ export class Result {
     }
     byId("tables").replaceChildren(...report.tables.map(titled));
     byId("sheet-open").hidden = report.sheets.length + report.tables.length === 0;
-    this.#showFigures(report, zoom);
+    byId("roster").hidden = !report.roster;
+    if (report.roster) this.#roster.show(report.roster);
+    const kept = [...report.figures, ...(report.detail?.figures ?? [])];
+    this.#dropPlots((key) => !kept.some((figure) => figure.key === key));
+    const leading = report.view === "learn" ? report.figures.length : 1;
+    this.#showFigures("main-figure", report.figures.slice(0, leading), zoom);
+    this.#showFigures("figures", report.figures.slice(leading), zoom);
+    if (report.detail) this.showDetail(report.detail, true);
     // A remedy's button goes with its note. The keyboard carries on from the same place.
     if (focused) (focused.querySelector("button") ?? byId("result")).focus({ preventScroll: true });
+  }
+
+  /**
+   * @param {Detail} detail
+   * @param {boolean} current Whether its row is still the chosen one.
+   */
+  showDetail(detail, current) {
+    if (!this.report) return;
+    const { figures } = this.report;
+    this.report = { ...this.report, detail };
+    this.#dropPlots((key) => ![...figures, ...detail.figures].some((figure) => figure.key === key));
+    byId("detail-heading").textContent = detail.heading;
+    byId("detail-findings").textContent = detail.findings.join(" ");
+    this.#showFigures("detail-figures", detail.figures, undefined);
+    if (current) this.#mark(detail.name);
+  }
+
+  /** @param {string} name */
+  #mark(name) {
+    this.#roster.mark(name);
+    for (const plot of this.plots.values()) plot.mark(name);
+  }
+
+  /** @param {string} name */
+  #pick(name) {
+    if (!this.report?.roster) return;
+    this.#mark(name);
+    this.#change({ [this.report.roster.option]: name }, "pick");
+  }
+
+  /** @param {string} name */
+  #pickInFigure(name) {
+    this.#pick(name);
+    clearTimeout(this.#scrollTimer);
+    const reveal = () => byId("detail").scrollIntoView({ block: "nearest", behavior: "smooth" });
+    this.#scrollTimer = window.setTimeout(reveal, DOUBLE_CLICK_MILLISECONDS);
   }
 
   /** @param {Note} note */
@@ -92,19 +141,28 @@ export class Result {
     byId("minor-facts").replaceChildren(...listed("minor"));
   }
 
-  /** @type {(report: Report, zoom: Range | undefined) => void} */
-  #showFigures({ figures, view }, zoom) {
-    /** @param {Figure} figure */
-    const plotFor = (figure) =>
-      this.plots.get(figure.key) ?? new Plot(figure, (range) => this.#change({ zoom: range }, "slide"));
-    const plots = figures.map(plotFor);
-    for (const plot of this.plots.values()) if (!plots.includes(plot)) plot.dispose();
-    this.plots = new Map(figures.map((figure, index) => [figure.key, plots[index]]));
-    const elements = plots.map((plot) => plot.element);
-    const leading = view === "learn" ? elements.length : 1;
-    arrange(byId("main-figure"), elements.slice(0, leading));
-    arrange(byId("figures"), elements.slice(leading));
+  /** @type {(place: string, figures: Figure[], zoom: Range | undefined) => void} */
+  #showFigures(place, figures, zoom) {
+    const plots = figures.map((figure) => {
+      const onZoom = (/** @type {Range | null} */ range) => this.#change({ zoom: range }, "slide");
+      const plot = this.plots.get(figure.key) ?? new Plot(figure, onZoom, (name) => this.#pickInFigure(name));
+      this.plots.set(figure.key, plot);
+      return plot;
+    });
+    arrange(
+      byId(place),
+      plots.map((plot) => plot.element),
+    );
     for (const [index, plot] of plots.entries()) plot.show(figures[index], zoom);
+  }
+
+  /** @param {(key: string) => boolean} unwanted */
+  #dropPlots(unwanted) {
+    for (const [key, plot] of this.plots) {
+      if (!unwanted(key)) continue;
+      plot.dispose();
+      this.plots.delete(key);
+    }
   }
 
   #redraw() {

@@ -3,6 +3,7 @@
  * @import {Answer, Reading} from "./protocol.js"
  */
 import { arrange, button, byId, element, tableOf } from "./dom.js";
+import { OFFERS } from "./workspace.js";
 
 /** @type {NodeListOf<HTMLAnchorElement>} */
 export const viewLinks = document.querySelectorAll("#views a");
@@ -32,9 +33,9 @@ export function showReading({ reading, error }, view, openView) {
   const [header, ...rows] = reading?.preview ?? [];
   byId("preview").replaceChildren(...(header ? [tableOf({ title: "Preview", header, rows })] : []));
   if (error && !reading) byId("reading-details", HTMLDetailsElement).open = true;
-  const suiting = reading?.view === "rate" && view !== "rate";
-  const offer = button("These look like trials: open in Rate", () => openView("rate"));
-  byId("suggestion").replaceChildren(...(suiting ? [offer] : []));
+  const suited = reading?.view ?? view;
+  const offers = suited !== view && suited in OFFERS ? [button(OFFERS[suited], () => openView(suited))] : [];
+  byId("suggestion").replaceChildren(...offers);
 }
 
 /** @type {Map<string, HTMLElement>} */

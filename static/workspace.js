@@ -10,6 +10,12 @@ import { baseName, opening } from "./protocol.js";
 const only = (options, wanted) =>
   Object.fromEntries(Object.entries(options).filter(([name]) => wanted(baseName(name))));
 
+/** The views that some data call for, each with the words that offer it. @type {Record<string, string>} */
+export const OFFERS = {
+  rate: "These look like trials: open in Rate",
+  population: "This looks like a recording: open in Population",
+};
+
 /** @param {string} [name] */
 export const exampleNamed = (name) => opening.examples.find((example) => example.name === name);
 
@@ -123,13 +129,15 @@ export class Workspace {
   }
 
   /**
-   * The view that new input should move to, if any: files of trials go to Rate, and other data come back from there.
-   * @param {boolean} trials
+   * The view that new input should move to, if any: files of trials go to Rate and those of many units to
+   * Population, and other data come back from there.
+   * @param {string} suited The view that suits the input best.
    */
-  betterView(trials) {
+  betterView(suited) {
     const { view, input } = this.saved;
-    if (trials) return view === "density" && input.files.length ? "rate" : undefined;
-    return view === "rate" && this.#guessed ? "density" : undefined;
+    if (suited === view) return undefined;
+    if (!(suited in OFFERS)) return this.#guessed && view !== "density" ? "density" : undefined;
+    return input.files.length && (view === "density" || this.#guessed) ? suited : undefined;
   }
 
   /** @param {Settings} link As Python read it. Data that the user has entered are never replaced. */

@@ -3,17 +3,20 @@
 import io
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kde_core.cli.arguments import flag
 from kde_core.cli.progress import progress
 from kde_core.cli.summary import summary, with_advice
 from kde_core.errors import InputError
+from kde_core.figure import Figure
 from kde_core.notes import Note
 from kde_core.reading.read import read_table
 from kde_core.reading.table import Table
-from kde_core.report.export import python_code, to_json
+from kde_core.report.export import python_code, to_json, to_npz
 from kde_core.report.model import Report
 from kde_core.report.option import Option, Options, Settings
 from kde_core.report.settings import reading_options
@@ -22,24 +25,37 @@ from kde_core.views.registry import VIEWS
 from kde_core.views.reporter import Reporter
 from kde_core.wording import listing, printable
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 SIZE = Option("size", "--size", "", "numbers", default=[160], low=30, high=1000)
 DPI = Option("dpi", "--dpi", "", "number", default=300, low=30, high=2400)
+JOBS = Option("jobs", "--jobs", "", "integer", default=1, low=1, high=61)  # Windows allows no more.
 MOST_PIXELS = 2e8
 
 
 def run(arguments: Namespace) -> None:
     """Check the arguments, read the files, and write what was asked for."""
     settings = VIEWS[arguments.command].settings(arguments.options)
-    plot = _plotter(arguments) if arguments.plot else None
-    with progress() as announce:
+    picture = _target(arguments.plot, "--plot", ".pdf", ".svg", ".png")
+    plot = _plotter(arguments, picture) if picture else None
+    pages, npz = _target(arguments.pages, "--pages", ".pdf"), _target(arguments.npz, "--npz", ".npz")
+    if pages:
+        require_matplotlib()
+    with _executor(JOBS.parse(arguments.jobs)) as executor, progress() as (announce, advance):
         announce("Reading")
         sources = [sys.stdin.buffer if name == "-" else Path(name) for name in arguments.files]
         table = read_table(sources if len(sources) > 1 else sources[0], **reading_options(arguments.options))
-        report = Reporter().report(table, arguments.command, arguments.options, announce)
+        report = Reporter(executor).report(table, arguments.command, arguments.options, announce, advance)
         announce("Writing")
         text = _text(arguments, report, table)
         if plot:
             plot(report)
+        if npz:
+            npz.write_bytes(to_npz(report))
+        if pages:
+            announce("Drawing the pages")
+            _write_pages(report, pages, advance)
     notes = _idle(arguments.options, settings.in_force(report.automatic), table)
     if arguments.table or arguments.output:  # The summary shows all notes, and JSON holds them out of sight.
         notes += [note for note in report.notes if arguments.output != "json" or note.weight == "caution"]
@@ -49,6 +65,43 @@ def run(arguments: Namespace) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     sys.stdout.write(text)
     sys.stdout.flush()
+
+
+def _executor(jobs: int) -> "AbstractContextManager[Executor | None]":
+    if jobs == 1:
+        return nullcontext()
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # A fork would copy the locks of the thread that shows progress.
+    return ProcessPoolExecutor(jobs, get_context("spawn"))
+
+
+def _target(name: str | None, argument: str, *endings: str) -> Path | None:
+    """The file that an argument names, checked before the work and not after it."""
+    if name is None:
+        return None
+    target = Path(name)
+    if target.suffix.lower() not in endings:
+        kinds = " or ".join(filter(None, [", ".join(endings[:-1]), endings[-1]]))
+        raise InputError(f"{argument} needs a file name that ends in {kinds}, not {target.name!r}.")
+    target.parent.resolve(strict=True)
+    return target
+
+
+def _write_pages(report: Report, target: Path, advance: Callable[[float], None]) -> None:
+    """The report's own figures on the first page, and then each row of its roster."""
+    from kde_core.figure.matplotlib import save_pages
+
+    def pages() -> Iterator[tuple[str, str, Sequence[Figure]]]:
+        assert report.roster is not None
+        yield report.figures[0].heading, " ".join((report.headline, *report.findings)), report.figures
+        names = report.roster.sheet.columns[0]
+        for done, detail in enumerate(map(report.roster.detail, names)):
+            advance(done / len(names))
+            yield detail.heading, " ".join(detail.findings), detail.figures
+
+    save_pages(pages(), target)
 
 
 def _text(arguments: Namespace, report: Report, table: Table) -> str:
@@ -67,11 +120,9 @@ def _text(arguments: Namespace, report: Report, table: Table) -> str:
     return summary(report, table.suited(arguments.command).summary)
 
 
-def _plotter(arguments: Namespace) -> Callable[[Report], None]:
+def _plotter(arguments: Namespace, target: Path) -> Callable[[Report], None]:
     """What writes the figure, once everything that can be checked beforehand has been."""
-    target, size, dpi = Path(arguments.plot), SIZE.parse(arguments.size), DPI.parse(arguments.dpi)
-    if target.suffix.lower() not in (".pdf", ".svg", ".png"):
-        raise InputError(f"--plot needs a file name that ends in .pdf, .svg or .png, not {target.name!r}.")
+    size, dpi = SIZE.parse(arguments.size), DPI.parse(arguments.dpi)
     if len(size) > 2:
         raise InputError("--size takes a width, or a width and a height, in millimetres.")
     if target.suffix.lower() == ".png" and size[0] * size[-1] * (dpi / 25.4) ** 2 > MOST_PIXELS:
@@ -80,7 +131,8 @@ def _plotter(arguments: Namespace) -> Callable[[Report], None]:
     from kde_core.figure.matplotlib import save
 
     def plot(report: Report) -> None:
-        figures = {figure.key: figure for figure in report.figures}
+        detail = report.detail
+        figures = {figure.key: figure for figure in (*report.figures, *(detail.figures if detail else ()))}
         if arguments.figure not in figures:
             raise InputError(f"This result has no figure {arguments.figure!r}; it has {listing(list(figures))}.")
         save(figures[arguments.figure], target, **dict(zip(("width", "height"), size, strict=False)), dpi=dpi)

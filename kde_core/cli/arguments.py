@@ -82,11 +82,14 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
     parser.usage = "%(prog)s FILE [FILE ...] [options]"
     parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="Text, JSON, a workbook, .mat or .npy; - is standard input."
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="Text, JSON, a workbook, .mat, .npy, NWB or a Kilosort folder; - is standard input.",
     )
-    _add_outputs(parser.add_argument_group("output (by default, a summary)"))
-    groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(SECTIONS.values())}
     view = VIEWS[name]
+    _add_outputs(parser.add_argument_group("output (by default, a summary)"), view.each)
+    groups = {title: parser.add_argument_group(title) for title in dict.fromkeys(SECTIONS.values())}
     declared = [option for option in view.settings.declared if option.name != "file"]
     for option in declared:
         _add(groups[SECTIONS[option.section]], option, view)
@@ -98,7 +101,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         metavar=("FILE", "OPTION=VALUE"),
         help="Options for one of several files, as in --for b.csv skip=2 trial-count=19.",
     )
-    given = vars(parser.parse_args(rest, argparse.Namespace(command=name)))
+    given = vars(parser.parse_args(rest, argparse.Namespace(command=name, pages=None, npz=None, jobs=None)))
     arguments = argparse.Namespace(**{key: _unspaced(value) for key, value in given.items()})
     options = {option.name: getattr(arguments, option.name) for option in declared}
     for file, *pairs in arguments.own or ():
@@ -139,7 +142,7 @@ def _unspaced(value: Any) -> Any:
     return value[1:] if isinstance(value, str) and NEGATIVE.match(value, 1) and value[0] == " " else value
 
 
-def _add_outputs(group: Any) -> None:
+def _add_outputs(group: Any, each: str) -> None:
     printed = group.add_mutually_exclusive_group()
     for name, purpose in OUTPUTS.items():
         printed.add_argument(flag(name), dest="output", action="store_const", const=name, help=purpose)
@@ -148,6 +151,10 @@ def _add_outputs(group: Any) -> None:
     group.add_argument("--figure", default="main", metavar="NAME", help="The figure to write, such as cost.")
     group.add_argument("--size", nargs="+", metavar="MM", help="Its width, and its height if wanted. Default: 160.")
     group.add_argument("--dpi", metavar="N", help="The resolution of a PNG. Default: 300.")
+    if each:
+        group.add_argument("--pages", metavar="F", help=f"Also write a .pdf file with a page for each {each}.")
+        group.add_argument("--npz", metavar="F", help="Also write the matrix to an .npz file.")
+        group.add_argument("--jobs", metavar="N", help=f"The number of processes that share the {each}s. Default: 1.")
 
 
 def _add(group: Any, option: Option, view: View[Any]) -> None:

@@ -25,7 +25,7 @@ def summary(report: Report, reading: str) -> str:
         "\n".join(map(_wrapped, (report.headline, *report.findings))),
         _notes(report, "caution", "Check before use", "  ! "),
         "\n".join(_wrapped(text, f"  {label:{indent}}") for label, text in facts),
-        *map(_table, report.tables),
+        *map(_table, (*report.tables, *([report.roster.sheet] if report.roster else []))),
         _notes(report, "remark", "Notes", "  - "),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

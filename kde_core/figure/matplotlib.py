@@ -1,6 +1,7 @@
 """Figures drawn by Matplotlib."""
 
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure as Canvas
+from matplotlib.figure import Figure as Canvas, SubFigure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
@@ -30,6 +31,7 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "text.usetex": False,
 }
+A4 = (210 / MILLIMETRES_PER_INCH, 297 / MILLIMETRES_PER_INCH)
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
@@ -50,9 +52,33 @@ def save(figure: Figure, target: Any, *, width: float = 160, height: float | Non
         draw(figure, width, height).savefig(target, format=kind, dpi=dpi, metadata=undated)
 
 
+def save_pages(pages: Iterable[tuple[str, str, Sequence[Figure]]], target: Path) -> None:
+    """Write a PDF. Each page has a heading, a paragraph, its first figure, and under that the others in a row."""
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    with mpl.rc_context(STYLE), PdfPages(target, metadata={"CreationDate": None}) as document:
+        for heading, paragraph, (first, *others) in pages:
+            canvas = Canvas(figsize=A4)
+            canvas.set_layout_engine("constrained", h_pad=0.03, w_pad=0.03)
+            grid = canvas.add_gridspec(5, 3, height_ratios=(11, 50, 2, 30, 5), width_ratios=(1, 14, 1))
+            canvas.text(0.07, 0.955, printable(heading), fontsize=13, fontweight="bold", **PLAIN)
+            canvas.text(0.07, 0.943, textwrap.fill(printable(paragraph), 125), va="top", linespacing=1.4, **PLAIN)
+            row = grid[3, 1].subgridspec(1, len(others) or 1)
+            for figure, place in zip((first, *others), (grid[1, 1], *row), strict=False):
+                _lay_out(canvas.add_subfigure(place), figure)
+            document.savefig(canvas)
+
+
 def fill(canvas: Canvas, figure: Figure) -> list[Axes]:
     """Lay the panels out on an empty canvas, with one legend above them. Returns their axes."""
     canvas.set_layout_engine("constrained", h_pad=0.03, w_pad=0.03, hspace=0, wspace=0)
+    all_axes = _lay_out(canvas, figure)
+    if figure.panels[figure.main].equal:
+        _equalise(canvas, all_axes, all_axes[figure.main])
+    return all_axes
+
+
+def _lay_out(canvas: Canvas | SubFigure, figure: Figure) -> list[Axes]:
     rows, columns = figure.rows, figure.columns
     grid = canvas.add_gridspec(len(rows), len(columns), height_ratios=rows, width_ratios=columns)
     all_axes: list[Axes] = []
@@ -76,12 +102,10 @@ def fill(canvas: Canvas, figure: Figure) -> list[Axes]:
     color_bar(all_axes, figure.panels)
     if entries:
         letters = max(map(len, entries)) + 7
-        across = max(int(canvas.get_figwidth() * 13 / letters), 1)
+        across = max(int(canvas.bbox.width / canvas.dpi * 13 / letters), 1)
         legend(canvas, entries, loc="outside lower center", ncols=across)
     if figure.title:
         canvas.suptitle(printable(figure.title), fontweight="bold", **PLAIN)
-    if figure.panels[figure.main].equal:
-        _equalise(canvas, all_axes, all_axes[figure.main])
     return all_axes
 
 
@@ -109,7 +133,7 @@ def _equalise(canvas: Canvas, all_axes: list[Axes], main: Axes) -> None:
         axes.set_position(box.transformed(shrink) if axes in all_axes else beside)
 
 
-def legend(parent: Axes | Canvas, entries: dict[str, Artist], **placement: Any) -> None:
+def legend(parent: Axes | Canvas | SubFigure, entries: dict[str, Artist], **placement: Any) -> None:
     """A legend whose entries are plain text, whatever they hold."""
     box = parent.legend(list(entries.values()), [" "] * len(entries), frameon=False, **placement)
     for text, name in zip(box.get_texts(), entries, strict=True):

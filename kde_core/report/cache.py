@@ -2,15 +2,21 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from kde_core.errors import InputError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Value = TypeVar("Value")
 
 
 class Cache:
     """Keeps the last few results of each kind for one table, so that memory stays bounded.
+
+    Work that is not kept yet names its stage to ``progress``, may tell ``advance`` the share of it that is done,
+    and may be spread over an ``executor``.
 
     >>> cache = Cache()
     >>> cache.get("fit", ["gaussian"], lambda: 1), cache.get("fit", ["gaussian"], lambda: 2)
@@ -19,6 +25,8 @@ class Cache:
 
     def __init__(self, progress: Callable[[str], None] = lambda stage: None) -> None:
         self.progress = progress
+        self.advance: Callable[[float], None] = lambda share: None
+        self.executor: Executor | None = None
         self._kinds: dict[str, OrderedDict[str, Any]] = {}
 
     def get(self, kind: str, key: object, make: Callable[[], Value], *, stage: str = "", keep: int = 2) -> Value:

@@ -1,8 +1,12 @@
-"""Results as files: versioned JSON, and Python code that makes them again."""
+"""Results as files: versioned JSON, arrays, and Python code that makes them again."""
 
+import io
 import json
 from collections.abc import Sequence
 
+import numpy as np
+
+from kde_core.errors import InputError
 from kde_core.report.code import call, plain_values
 from kde_core.report.model import Report
 from kde_core.report.settings import reading_options
@@ -26,6 +30,15 @@ def to_json(report: Report) -> str:
         **report.results(),
     }
     return json.dumps(plain_values(document), allow_nan=False, separators=(",", ":"))
+
+
+def to_npz(report: Report) -> bytes:
+    """The report's arrays as a file that ``np.load`` opens without pickles."""
+    if report.arrays is None:
+        raise InputError("This result has no matrix to save as .npz.")
+    buffer = io.BytesIO()
+    np.savez(buffer, **report.arrays())
+    return buffer.getvalue()
 
 
 def python_code(report: Report, files: Sequence[str] = ()) -> str:

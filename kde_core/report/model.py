@@ -41,6 +41,41 @@ class Download:
 
 
 @dataclass(frozen=True, eq=False)
+class Detail:
+    """What is shown about one row of a roster. Its figures' keys differ from those of the report."""
+
+    name: str
+    heading: str
+    findings: tuple[str, ...]
+    figures: tuple[Figure, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        """All of it, for the page."""
+        findings = [typeset(finding) for finding in self.findings]
+        return {**vars(self), "findings": findings, "figures": [figure_json(figure) for figure in self.figures]}
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """A sortable table of many things, one of which is shown in detail.
+
+    Attributes:
+        sheet: Its first column names the rows.
+        option: The option that holds the name of the ``chosen`` row. Nothing but the detail may depend on it.
+        detail: Makes the detail of the row with a name.
+    """
+
+    sheet: Sheet
+    option: str
+    chosen: str
+    detail: Callable[[str], Detail]
+
+    def to_json(self) -> dict[str, Any]:
+        """Every row, with what sorts them."""
+        return {**self.sheet.to_json(count=len(self.sheet)), "ranks": self.sheet.ranks(), "option": self.option}
+
+
+@dataclass(frozen=True, eq=False)
 class Report:
     """Everything that is shown about one analysis.
 
@@ -56,6 +91,7 @@ class Report:
         methods: A paragraph for a paper, with its references.
         code: Makes Python code that reproduces the result, in which ``kc`` and ``table`` are already defined.
         results: Makes the view's part of the exported JSON; arrays may stand in it.
+        arrays: Makes the arrays of an .npz file, if the view has one.
         options: The value of every option of the ``view``. The reporter fills in both.
     """
 
@@ -72,12 +108,19 @@ class Report:
     slider: Slider | None = None
     automatic: Mapping[str, Any] = field(default_factory=dict)
     choices: tuple[Choice, ...] = ()
+    roster: Roster | None = None
+    arrays: Callable[[], dict[str, Any]] | None = None
     view: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def sheet(self, key: str) -> Sheet:
         """One of ``tables`` or ``sheets``, whole."""
         return self.sheets[key].make() if key in self.sheets else {table.key: table for table in self.tables}[key]
+
+    @property
+    def detail(self) -> Detail | None:
+        """That of the roster's chosen row."""
+        return self.roster.detail(self.roster.chosen) if self.roster else None
 
     def to_json(self) -> dict[str, Any]:
         """What the page shows at once. It stays small however large the data are."""
@@ -91,6 +134,9 @@ class Report:
             "figures": [figure_json(figure) for figure in self.figures],
             "tables": [table.to_json(count=50) for table in self.tables],
             "sheets": [{"key": key, "title": sheet.title} for key, sheet in self.sheets.items()],
+            "roster": self.roster and self.roster.to_json(),
+            "detail": (detail := self.detail) and detail.to_json(),
+            "arrays": self.arrays is not None,
             "automatic": dict(self.automatic),
             "methods": self.methods,
         }

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -58,6 +59,14 @@ class Sheet:
         head = {"key": self.key, "title": self.title, "header": list(self.header), "numeric": numeric}
         return {**head, "rows": rows, "start": start, "total": len(self)}
 
+    def ranks(self) -> list[list[int | None]]:
+        """For sorting: each cell's place in its column, or ``None`` if it is empty. Equal cells share a place.
+
+        >>> Sheet("", "", ("name", "x"), (["u10", "u9", "U9"], [0.5, np.nan, -1.0])).ranks()
+        [[1, 0, 0], [1, None, 0]]
+        """
+        return [_ranks(_cells(column)) for column in self.columns]
+
     def to_csv(self, delimiter: str = ",") -> str:
         """Every row at full precision. Text that a spreadsheet would run as a formula starts with an apostrophe."""
         buffer = io.StringIO()
@@ -79,6 +88,16 @@ def _texts(cells: list[Any]) -> list[str]:
     return [
         "" if cell is None else number(cell, within=within) if isinstance(cell, float) else str(cell) for cell in cells
     ]
+
+
+def _ranks(cells: list[Any]) -> list[int | None]:
+    """Digits within text count as numbers."""
+    keys = [
+        re.sub(r"\d+", lambda digits: digits[0].zfill(20), cell.casefold()) if isinstance(cell, str) else cell
+        for cell in cells
+    ]
+    places = {key: place for place, key in enumerate(sorted({key for key in keys if key == key} - {None, ""}))}
+    return [places.get(key) for key in keys]
 
 
 def _exact(column: SheetColumn) -> list[Any]:

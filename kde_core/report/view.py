@@ -25,6 +25,7 @@ class View(Generic[Chosen]):
         tab: Its name in the page, if it is there; ``example`` is the built-in one that it opens on.
         figure: Draws a result of the library, if it is one of this view's.
         aliases: Further arguments for some options.
+        each: What it analyses many of, such as "unit". The command then takes ``--jobs``, ``--pages`` and ``--npz``.
     """
 
     name: str
@@ -36,3 +37,4 @@ class View(Generic[Chosen]):
     example: str = ""
     figure: Callable[[object], Figure | None] = lambda result: None
     aliases: Mapping[str, str] = field(default_factory=dict)
+    each: str = ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from kde_core.errors import InputError
 from kde_core.figure import Figure
@@ -13,6 +14,9 @@ from kde_core.report.option import FOR_FILE, Options, Settings
 from kde_core.report.settings import ViewSettings
 from kde_core.views.registry import view_named
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 
 class Reporter:
     """Makes reports, and keeps what it fitted for as long as the table stays the same.
@@ -22,19 +26,25 @@ class Reporter:
     'Density of 4 values: typed bandwidth 2.'
     """
 
-    def __init__(self) -> None:
+    def __init__(self, executor: "Executor | None" = None) -> None:
+        self._executor = executor
         self._table: Table | None = None
         self._cache = Cache()
 
     def report(
-        self, table: Table, view: str, options: Options, progress: Callable[[str], None] = lambda stage: None
+        self,
+        table: Table,
+        view: str,
+        options: Options,
+        progress: Callable[[str], None] = lambda stage: None,
+        advance: Callable[[float], None] = lambda share: None,
     ) -> Report:
-        """The report of one view. ``progress`` is told each stage that may take long."""
+        """The report of one view. ``progress`` is told each slow stage, and ``advance`` its share done."""
         chosen = view_named(view)
         settings = chosen.settings(options)
         if table is not self._table:
             self._table, self._cache = table, Cache()
-        self._cache.progress = progress
+        self._cache.progress, self._cache.advance, self._cache.executor = progress, advance, self._executor
         report = chosen.build(table, settings, self._cache)
         figures = tuple(_titled(figure, settings) if figure.key == "main" else figure for figure in report.figures)
         notes = tuple(_with_checked_remedy(note, settings) for note in dict.fromkeys(report.notes))
@@ -63,7 +73,9 @@ def _titled(figure: Figure, settings: ViewSettings) -> Figure:
     panels = tuple(
         replace(
             panel,
-            x=replace(panel.x, label=settings.x_label or panel.x.label) if panel.column == main.column else panel.x,
+            x=replace(panel.x, label=settings.x_label or panel.x.label)
+            if panel.column == main.column or panel.x == main.x
+            else panel.x,
             y=replace(panel.y, label=settings.y_label or panel.y.label) if panel is main else panel.y,
         )
         for panel in figure.panels

@@ -3,7 +3,7 @@
  * @import {Box, ColorScale, Image} from "./model.js"
  * @import {Theme} from "./theme.js"
  */
-import { element } from "../dom.js";
+import { bytesOf, element } from "../dom.js";
 
 const BLANK = 255;
 /** @type {WeakMap<Image, Uint8Array>} */
@@ -11,10 +11,7 @@ const decoded = new WeakMap();
 
 /** @param {Image} image */
 function cellsOf(image) {
-  const known = decoded.get(image);
-  if (known) return known;
-  const letters = atob(image.values);
-  const cells = new Uint8Array(letters.length).map((_, index) => letters.charCodeAt(index));
+  const cells = decoded.get(image) ?? bytesOf(image.values);
   decoded.set(image, cells);
   return cells;
 }

@@ -168,6 +168,7 @@ export class Plot {
   dispose() {
     this.#resizes.disconnect();
     this.#chart.dispose();
+    this.element.remove();
   }
 
   /** Whether the main panel is an image. Its fellows, and the curves that go with them, then all zoom together. */
