@@ -190,7 +190,7 @@ export class Page {
     this.#tuner.show(empty ? undefined : tuned, report?.slider);
     if (!report) return this.result.withdraw();
     this.result.show(report, this.#zoom);
-    this.#onlyPicked = true;
+    this.#onlyPicked = Boolean(report.roster);
     this.#showLink(link);
   }
 

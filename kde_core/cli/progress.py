@@ -12,7 +12,7 @@ PATIENCE_IN_LOGS = 5.0
 
 @contextmanager
 def progress() -> Iterator[tuple[Callable[[str], None], Callable[[float], None]]]:
-    """Gives a function that names the present stage, and one for the share of it that is done. Quick work prints nothing.
+    """Gives a function that names the present stage, and one for its share done. Quick work prints nothing.
 
     A terminal shows one line with the time so far, and is left clean. A log gets a line for each slow stage.
     """

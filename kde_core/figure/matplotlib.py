@@ -64,8 +64,9 @@ def save_pages(pages: Iterable[tuple[str, str, Sequence[Figure]]], target: Path)
             canvas.text(0.07, 0.955, printable(heading), fontsize=13, fontweight="bold", **PLAIN)
             canvas.text(0.07, 0.943, textwrap.fill(printable(paragraph), 125), va="top", linespacing=1.4, **PLAIN)
             row = grid[3, 1].subgridspec(1, len(others) or 1)
-            for figure, place in zip((first, *others), (grid[1, 1], *row), strict=False):
-                _lay_out(canvas.add_subfigure(place), figure)
+            _lay_out(canvas.add_subfigure(grid[1, 1]), first)
+            for column, figure in enumerate(others):
+                _lay_out(canvas.add_subfigure(row[column]), figure)
             document.savefig(canvas)
 
 

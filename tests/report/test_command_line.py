@@ -123,7 +123,7 @@ def test_slow_work_shows_progress(monkeypatch, capsys):
 
     monkeypatch.setattr(progress, "PATIENCE_IN_LOGS", 0.01)
     said = ""
-    with progress.progress() as announce:
+    with progress.progress() as (announce, _):
         announce("Working")
         for _ in range(1000):
             time.sleep(0.01)
