@@ -61,7 +61,8 @@ def trial_dataset(trials: Any, window: Any, recorded: Any = None) -> Dataset:
             what = f"{count_of(outside, 'event')} outside the {'recorded part of the ' if exposure else ''}window"
             notes.append(Note("outside", f"Left out {what}.", paper=f"The analysis left out {what}."))
         times, trial_of = times[inside], trial_of[inside]
-    index = TrialIndex(len(rows), int(records.max()) + 1, trial_of)
+    stretches = np.column_stack((exposure.starts, exposure.ends)) if exposure and exposure.partial else None
+    index = TrialIndex(len(rows), int(records.max()) + 1, trial_of, records, stretches)
     if copies := index.given - index.count:
         text = (
             f"Exact copies of other trials ({copies:,}) count in the rate, but add no evidence for its detail or band."

@@ -28,11 +28,15 @@ class TrialIndex:
         given: The number of trials, empty ones included.
         count: The number of independent ones, in which copies of a trial count once.
         of_event: Which of those each event belongs to.
+        of_trial: Which of those each given trial is.
+        recorded: The (start, end) of each given trial within the window; None if all cover it.
     """
 
     given: int
     count: int
     of_event: Indices
+    of_trial: Indices
+    recorded: Floats | None
 
     @cached_property
     def filled(self) -> int:
