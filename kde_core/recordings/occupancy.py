@@ -1,0 +1,193 @@
+"""The time spent at each value of a covariate, on a grid on which spikes are counted too."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.arrays import Floats, Frozen, Indices
+from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.numerics.grids import fast_length, sum_by
+from kde_core.numerics.kernels import CUT
+from kde_core.recordings.tracking import track
+from kde_core.wording import number
+
+STRETCHES = 80
+"""Equal stretches of tracked time: far longer than a burst, and enough to give a variance."""
+FOOTPRINT = 0.02
+"""Whether a place was visited at all is judged under a kernel of this part of the range,"""
+BRIEFEST_VISIT = 0.1
+"""which must hold this many seconds: three frames of a video."""
+_CELLS = {1: 1024, 2: 128}  # Along each axis, by the number of axes. Powers of 2, so that grids can be halved.
+
+
+@dataclass(frozen=True, eq=False)
+class CovariateAxis(Frozen):
+    """The centres of the cells along one axis, ``step`` apart; for a covariate's few levels the step is 0."""
+
+    nodes: Floats
+    step: float
+    period: float | None
+    shown: Floats
+    """Where results are given: the nodes, or for an angle one whole turn."""
+
+    @staticmethod
+    def over(values: Floats, period: float | None, cells: int) -> "CovariateAxis":
+        """The axis that holds the values. That of an angle starts at the first one, and so turns with the data."""
+        low, high = float(values.min()), float(values.max())
+        if period:
+            start = -period / 2 if low < 0 and high <= period / 2 * (1 + 1e-6) else 0.0
+            nodes = values[0] + np.arange(cells) * (period / cells)
+            return CovariateAxis(nodes, period / cells, period, np.linspace(start, start + period, cells + 1))
+        if high - low <= max(1e-12 * abs(high), 1e-100):
+            raise InputError(f"A column of the covariate stays at {low:g}. Leave it out.")
+        nodes = np.linspace(low, high, cells)
+        return CovariateAxis(nodes, (high - low) / (cells - 1), None, nodes)
+
+    def places(self, values: Floats) -> Floats:
+        """Where values lie, in cells from the first node; NaN off the axis, and between levels."""
+        if self.step:
+            places = (values - self.nodes[0]) / self.step
+            if self.period:
+                return places - self.nodes.size * np.floor(places / self.nodes.size)
+            last = self.nodes.size - 1
+            return np.where(np.abs(places - last / 2) <= last / 2 + 0.5, places.clip(0, last), np.nan)
+        places = np.full(values.shape, np.nan)
+        for index, level in enumerate(self.nodes):
+            turns = (values - level) / (self.period or 1)
+            places[np.abs(turns - np.rint(turns)) < 1e-9 if self.period else values == level] = index
+        return places
+
+
+class GridKernels:
+    """Gauss kernels of height 1 on a grid, one for each row of ``widths``, which are in cells along each axis."""
+
+    def __init__(self, axes: tuple[CovariateAxis, ...], shape: tuple[int, ...], widths: Floats) -> None:
+        self.shape, self.lengths, self.response = shape, [], np.ones(len(widths))
+        for index, (axis, size) in enumerate(zip(axes, shape, strict=True)):
+            width = widths[:, index, None].clip(1e-3, 1e6 * size)
+            length = size if axis.period else fast_length(size + min(math.ceil(CUT * width.max()), size))
+            lags = np.minimum(np.arange(length), np.arange(length, 0, -1))
+            if axis.period:  # At a width of one period the wrapped kernel is flat to 1e-8.
+                width = np.minimum(width, size)
+                turns = math.ceil(CUT * width.max() / size - 0.5)
+                taps = np.exp(-0.5 * ((lags + size * np.arange(-turns, turns + 1)[:, None, None]) / width) ** 2).sum(0)
+                taps /= taps[:, :1]
+            else:
+                taps = np.exp(-0.5 * (lags / width) ** 2)
+            spectrum = (np.fft.rfft if index == len(shape) - 1 else np.fft.fft)(taps).real
+            self.response = self.response[..., None] * spectrum.reshape(len(widths), *[1] * index, -1)
+            self.lengths.append(length)
+
+    def sums(self, grids: Floats, *, signed: bool = False) -> Floats:
+        """The kernel sums over each of a stack of grids, as (widths, grids, *shape); unless signed, not below 0."""
+        over = range(-len(self.shape), 0)
+        spectra = np.fft.rfftn(grids, self.lengths, over) * self.response[:, None]
+        sums = np.fft.irfftn(spectra, self.lengths, over)[(..., *map(slice, self.shape))]
+        return sums if signed else np.maximum(sums, 0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Occupancy(Frozen):
+    """Where the covariate was and when, prepared once for any number of units.
+
+    Attributes:
+        edges: Ascending times in seconds; between two of them the covariate stays in one cell.
+        cells: That cell's place in the flattened grid, or -1 if it was not tracked.
+        stretches: The stretch of time that each such visit belongs to.
+        names: The covariate's columns, as far as they had names.
+    """
+
+    axes: tuple[CovariateAxis, ...]
+    edges: Floats
+    cells: Indices
+    stretches: Indices
+    names: tuple[str, ...]
+    notes: tuple[Note, ...]
+    memo: dict[str, Any] = field(default_factory=dict)
+    """What the search for a width needs of the occupancy alone."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The number of cells along each axis."""
+        return tuple(axis.nodes.size for axis in self.axes)
+
+    @cached_property
+    def seconds(self) -> Floats:
+        """The time spent in each cell."""
+        return np.asarray(self.tally()[0])
+
+    @cached_property
+    def visited(self) -> NDArray[np.bool_]:
+        """Whether each cell lies on the path."""
+        widths = np.array([[FOOTPRINT * axis.nodes.size * bool(axis.step) for axis in self.axes]])
+        return self.enough(GridKernels(self.axes, self.shape, widths).sums(self.seconds[None])[0, 0], BRIEFEST_VISIT)
+
+    def enough(self, near: Floats, seconds: float) -> NDArray[np.bool_]:
+        """Where the time ``near`` a cell reaches ``seconds``, or in a very short recording a tenth of its mean."""
+        return near >= min(seconds, 0.1 * float((near * self.seconds).sum() / self.seconds.sum()))
+
+    def visits(self, spikes: Floats) -> Indices:
+        """The visit during which each spike fell, without those outside the tracked time."""
+        inside = spikes[(spikes >= self.edges[0]) & (spikes <= self.edges[-1])]
+        visits = self.edges[1:-1].searchsorted(inside, "right")
+        return np.asarray(visits[self.cells[visits] >= 0])
+
+    def tally(self, visits: Indices | None = None, groups: Indices | None = None) -> Floats:
+        """Spikes at these visits, or else seconds, in each cell: a grid for each group of stretches."""
+        groups = np.zeros(STRETCHES, np.intp) if groups is None else groups
+        chosen = np.flatnonzero(self.cells >= 0) if visits is None else visits
+        weights = np.diff(self.edges)[chosen] if visits is None else None
+        size, count = math.prod(self.shape), int(groups.max()) + 1
+        places = groups[self.stretches[chosen]] * size + self.cells[chosen]
+        return sum_by(places, weights, count * size).reshape(count, *self.shape)
+
+    def interpolate(self, grid: Floats, columns: Floats) -> Floats:
+        """A grid's values at (d, ...) positions, linearly from the nodes around them that are not NaN."""
+        corners: list[tuple[Any, Any]] = [(0, 1.0)]
+        for axis, column in zip(self.axes, columns, strict=True):
+            places, size = axis.places(np.where(np.isfinite(column), column, np.nan)), axis.nodes.size
+            below = np.nan_to_num(places).astype(np.intp)
+            sides = (below % size, 1 - (places - below)), ((below + 1) % size, places - below)
+            corners = [(cell * size + node, weight * share) for cell, weight in corners for node, share in sides]
+        values, weights = grid.take([cell for cell, _ in corners]), np.array([weight for _, weight in corners])
+        known = (weights * ~np.isnan(values)).sum(axis=0)
+        return np.asarray((weights * np.nan_to_num(values)).sum(axis=0) / np.where(known >= 0.5, known, np.nan))
+
+    def __repr__(self) -> str:
+        return f"Occupancy({number(self.seconds.sum())} s, cells={' x '.join(map(str, self.shape))})"
+
+
+def occupancy(times: Any, covariate: Any, *, period: Any = None) -> Occupancy:
+    """Prepare a covariate once, to pass to ``tuning`` for each unit in place of the times and the covariate.
+
+    >>> times = np.arange(0, 60.01, 0.02)
+    >>> occupancy(times, np.sin(times))
+    Occupancy(60 s, cells=1024)
+    """
+    path = track(times, covariate, period)
+    tracked = ~np.isnan(path.values).any(axis=0)
+    edges = np.concatenate((path.times[:1], (path.times[1:] + path.times[:-1]) / 2, path.times[-1:]))
+    seconds = np.diff(edges) * tracked
+    if not seconds.any():
+        raise InputError("The covariate was not tracked for any length of time. Give samples that follow each other.")
+    axes, cells = [], np.zeros(np.count_nonzero(tracked), np.intp)
+    for column, turn in zip(path.values, path.periods, strict=True):
+        if path.levels.size:
+            axis = CovariateAxis(path.levels, 0.0, turn, path.levels)
+        else:
+            axis = CovariateAxis.over(column[tracked], turn, _CELLS[len(path.values)])
+        cells = cells * axis.nodes.size + np.rint(axis.places(column[tracked])).astype(np.intp) % axis.nodes.size
+        axes.append(axis)
+    places = np.full(tracked.size, -1, np.intp)
+    places[tracked] = cells
+    stretches = ((seconds.cumsum() - seconds / 2) * (STRETCHES / seconds.sum())).astype(np.intp).clip(0, STRETCHES - 1)
+    starts = np.flatnonzero(np.append(True, (places[1:] != places[:-1]) | (stretches[1:] != stretches[:-1])))
+    labels = getattr(covariate, "columns", [getattr(covariate, "name", None)])
+    names = tuple(labels) if len(labels) == len(axes) and all(isinstance(name, str) for name in labels) else ()
+    edges = np.append(edges[starts], edges[-1])
+    return Occupancy(tuple(axes), edges, places[starts], stretches[starts], names, path.notes)

@@ -1,0 +1,156 @@
+"""A sampled covariate made ready: in order of time, without gaps and outliers, and fine enough to follow."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.arrays import Floats, distinct_values, median, subset
+from kde_core.checks import LARGEST, aligned, as_column, as_positive
+from kde_core.errors import InputError
+from kde_core.joint.points import as_columns
+from kde_core.notes import Note
+from kde_core.wording import count_of
+
+Periods = tuple[float | None, ...]
+
+GAP = 5
+"""An interval this many times as long as those around it is a gap in the tracking,"""
+SHORTEST_GAP = 0.5
+"""if it also lasts this many seconds: time stamps that come in packets leave shorter ones."""
+MOST_LEVELS = 12  # As for a density: so few values, each seen several times, are no continuum.
+_JUMP = 4  # A step this many times the ninth decile of steps is not movement: a glitch, or the start of a new lap.
+_FINEST = 64  # Steps are divided until most are under this part of the range, which blurs by under 0.5% of it,
+_MOST_SAMPLES = 500_000  # unless that makes more samples than this.
+
+
+class Track(NamedTuple):
+    """Ascending times, and the (d, n) values, each of which holds until halfway to the next; NaN is not tracked.
+
+    ``levels`` are the values of a covariate that takes only a few, and otherwise empty.
+    """
+
+    times: Floats
+    values: Floats
+    periods: Periods
+    levels: Floats
+    notes: tuple[Note, ...]
+
+
+def track(times: Any, covariate: Any, period: Any) -> Track:
+    """Check the samples and make them ready."""
+    clock, values = _samples(as_column(times, "the times"), as_columns(aligned(covariate, times), "covariate's values"))
+    periods = _periods(period, len(values))
+    lost = ~(np.abs(values) < LARGEST).all(axis=0)
+    if lost.all():
+        raise InputError("Every sample of the covariate is missing (NaN). Choose one that was tracked.")
+    values[:, lost] = np.nan
+    notes = _left_out("missing", int(lost.sum()), "with no value")
+    clock, values, gaps = _with_gaps(clock, values)
+    if gaps:
+        text = f"{count_of(gaps, 'gap')} in the tracking"
+        rule = f"intervals over {SHORTEST_GAP} s and {GAP} times as long as those around them"
+        notes.append(Note("gap", f"Left out {text}.", paper=f"The analysis left out {text} ({rule})."))
+    if len(values) == 1 and (levels := _levels(values[0], periods[0])).size:
+        return Track(clock, values, periods, levels, tuple(notes))
+    steps = np.diff(values)
+    far, smooth, coarseness = np.zeros(clock.size, bool), np.ones(clock.size - 1, bool), 0.0
+    for column, step, turn in zip(values, steps, periods, strict=True):
+        if turn:
+            step -= turn * np.rint(step / turn)
+        size = np.abs(step)
+        if not (size > 0).any():
+            continue
+        usual = _quantile(size[size > 0], 0.9)
+        moving = (size > 0) & (size <= _JUMP * usual)
+        smooth &= size <= _JUMP * usual
+        low, high = (0.0, turn) if turn else _reach(np.append(column[:-1][moving], column[1:][moving]))
+        if not turn:
+            far |= (column < low - _JUMP * usual) | (column > high + _JUMP * usual)
+        # A value that mostly stands still is switched, and does not pass through those between.
+        coarseness = max(coarseness, usual / (high - low) if moving.mean() > 0.25 else 0)
+    values[:, far] = np.nan
+    notes += _left_out("outlier", int(far.sum()), "far from the rest of the path")
+    parts = min(math.ceil(coarseness * _FINEST), _MOST_SAMPLES // clock.size)
+    if parts > 1:
+        clock, values = _divided(clock, values, np.where(smooth, steps, np.nan), parts - 1 + parts % 2)
+    return Track(clock, values, periods, np.empty(0), tuple(notes))
+
+
+def _samples(clock: Floats, values: Floats) -> tuple[Floats, Floats]:
+    if values.shape[1] != clock.size and len(values) == clock.size:
+        values = values.T.copy()
+    if values.shape[1] != clock.size:
+        raise InputError(
+            f"There are {clock.size:,} times but {values.shape[1]:,} values of the covariate. Give one for each time."
+        )
+    if len(values) not in (1, 2):
+        raise InputError(f"The covariate has {len(values):,} columns. Give one, or two for a map.")
+    if not (clock[1:] >= clock[:-1]).all() or not (np.abs(clock) < LARGEST).all():
+        timed = np.flatnonzero(np.abs(clock) < LARGEST)
+        order = timed[clock[timed].argsort(kind="stable")]
+        clock, values = clock[order], values[:, order]
+    if clock.size < 2 or clock[0] == clock[-1]:
+        raise InputError("The covariate needs samples at two times or more. Give the time of each, in seconds.")
+    return clock, values
+
+
+def _periods(period: Any, count: int) -> Periods:
+    given = list(period) if isinstance(period, tuple | list) else [period] * count
+    if len(given) != count:
+        raise InputError(f"There are {len(given)} periods for {count_of(count, 'column')}. Give one, or None, for each.")
+    return tuple(None if each is None else as_positive(each, "period") for each in given)
+
+
+def _left_out(kind: str, count: int, why: str) -> list[Note]:
+    what = f"{count_of(count, 'sample')} of the covariate {why}"
+    return [Note(kind, f"Left out {what}.", paper=f"The analysis left out {what}.")] if count else []
+
+
+def _quantile(values: Floats, share: float) -> float:
+    ordered = np.sort(values[subset(values.size, 4000)])
+    return float(ordered[round(share * (ordered.size - 1))])
+
+
+def _with_gaps(clock: Floats, values: Floats) -> tuple[Floats, Floats, int]:
+    """The samples with a missing one at both ends of each gap, and the number of gaps."""
+    intervals = np.diff(clock)
+    long = np.flatnonzero(intervals > SHORTEST_GAP)
+    if not long.size:
+        return clock, values, 0
+    positive = intervals[intervals > 0]
+    around = np.pad(positive, 4, constant_values=median(positive))
+    places = (intervals > 0).cumsum()[long, None] - 1 + np.arange(9)
+    gaps = long[intervals[long] > GAP * np.sort(around[places])[:, 4]]
+    at = np.repeat(gaps + 1, 2)
+    ends = np.column_stack((clock[gaps], clock[gaps + 1])).ravel()
+    return np.insert(clock, at, ends), np.insert(values, at, np.nan, axis=1), gaps.size
+
+
+def _levels(column: Floats, period: float | None) -> Floats:
+    seen = column[~np.isnan(column)]
+    for part in (seen[:: 1 + seen.size // 500], seen):
+        levels = distinct_values(part)
+        if levels.size > min(MOST_LEVELS + bool(period), max(seen.size // 3, 1)):
+            return np.empty(0)
+    if period:  # 0 and 360 degrees are one level.
+        turns = np.rint((levels - levels[0]) / period * 1e9) % 1e9
+        levels = levels[~np.tril(turns == turns[:, None], -1).any(axis=1)]
+    return np.asarray(levels)
+
+
+def _reach(path: Floats) -> tuple[float, float]:
+    """The range of the path, without what lies further from its middle 99% than that is wide."""
+    low, high = _quantile(path, 0.005), _quantile(path, 0.995)
+    near = path[(path >= 2 * low - high) & (path <= 2 * high - low)] if low < high else path
+    return float(near.min()), float(near.max())
+
+
+def _divided(clock: Floats, values: Floats, steps: Floats, parts: int) -> tuple[Floats, NDArray[Any]]:
+    """Each interval in an odd number of parts: along its step, or where that is NaN at the nearer end's value."""
+    shares = np.arange(parts) / parts
+    start, end = values[:, :-1, None], values[:, 1:, None]
+    between = np.where(np.isnan(steps)[..., None], np.where(shares < 0.5, start, end), start + steps[..., None] * shares)
+    times = clock[:-1, None] + np.diff(clock)[:, None] * shares
+    return np.append(times, clock[-1]), np.hstack((between.reshape(len(values), -1), values[:, -1:]))
