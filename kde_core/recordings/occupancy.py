@@ -36,13 +36,12 @@ class CovariateAxis(Frozen):
     """Where results are given: the nodes, or for an angle one whole turn."""
 
     @staticmethod
-    def over(values: Floats, period: float | None, cells: int) -> "CovariateAxis":
-        """The axis that holds the values. That of an angle starts at the first one, and so turns with the data."""
-        low, high = float(values.min()), float(values.max())
+    def over(values: Floats, period: float | None, start: float, cells: int) -> "CovariateAxis":
+        """The axis that holds the values. An angle's nodes begin at the first one, and so turn with the data."""
         if period:
-            start = -period / 2 if low < 0 and high <= period / 2 * (1 + 1e-6) else 0.0
             nodes = values[0] + np.arange(cells) * (period / cells)
             return CovariateAxis(nodes, period / cells, period, np.linspace(start, start + period, cells + 1))
+        low, high = float(values.min()), float(values.max())
         if high - low <= max(1e-12 * abs(high), 1e-100):
             raise InputError(f"A column of the covariate stays at {low:g}. Leave it out.")
         nodes = np.linspace(low, high, cells)
@@ -53,7 +52,7 @@ class CovariateAxis(Frozen):
         if self.step:
             places = (values - self.nodes[0]) / self.step
             if self.period:
-                return places - self.nodes.size * np.floor(places / self.nodes.size)
+                return np.asarray(places - self.nodes.size * np.floor(places / self.nodes.size))
             last = self.nodes.size - 1
             return np.where(np.abs(places - last / 2) <= last / 2 + 0.5, places.clip(0, last), np.nan)
         places = np.full(values.shape, np.nan)
@@ -87,7 +86,7 @@ class GridKernels:
         """The kernel sums over each of a stack of grids, as (widths, grids, *shape); unless signed, not below 0."""
         over = range(-len(self.shape), 0)
         spectra = np.fft.rfftn(grids, self.lengths, over) * self.response[:, None]
-        sums = np.fft.irfftn(spectra, self.lengths, over)[(..., *map(slice, self.shape))]
+        sums = np.fft.irfftn(spectra, self.lengths, over)[:, :, : self.shape[0]][..., : self.shape[-1]]
         return sums if signed else np.maximum(sums, 0)
 
 
@@ -176,11 +175,11 @@ def occupancy(times: Any, covariate: Any, *, period: Any = None) -> Occupancy:
     if not seconds.any():
         raise InputError("The covariate was not tracked for any length of time. Give samples that follow each other.")
     axes, cells = [], np.zeros(np.count_nonzero(tracked), np.intp)
-    for column, turn in zip(path.values, path.periods, strict=True):
+    for column, turn, start in zip(path.values, path.periods, path.starts, strict=True):
         if path.levels.size:
             axis = CovariateAxis(path.levels, 0.0, turn, path.levels)
         else:
-            axis = CovariateAxis.over(column[tracked], turn, _CELLS[len(path.values)])
+            axis = CovariateAxis.over(column[tracked], turn, start, _CELLS[len(path.values)])
         cells = cells * axis.nodes.size + np.rint(axis.places(column[tracked])).astype(np.intp) % axis.nodes.size
         axes.append(axis)
     places = np.full(tracked.size, -1, np.intp)

@@ -4,7 +4,6 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, distinct_values, median, subset
 from kde_core.checks import LARGEST, aligned, as_column, as_positive
@@ -20,6 +19,7 @@ GAP = 5
 SHORTEST_GAP = 0.5
 """if it also lasts this many seconds: time stamps that come in packets leave shorter ones."""
 MOST_LEVELS = 12  # As for a density: so few values, each seen several times, are no continuum.
+_DRAWN = 4000  # Values from which a quantile is taken.
 _JUMP = 4  # A step this many times the ninth decile of steps is not movement: a glitch, or the start of a new lap.
 _FINEST = 64  # Steps are divided until most are under this part of the range, which blurs by under 0.5% of it,
 _MOST_SAMPLES = 500_000  # unless that makes more samples than this.
@@ -28,12 +28,14 @@ _MOST_SAMPLES = 500_000  # unless that makes more samples than this.
 class Track(NamedTuple):
     """Ascending times, and the (d, n) values, each of which holds until halfway to the next; NaN is not tracked.
 
+    A turn of each angle is shown from its entry in ``starts``: minus half a period if it is given so, and else 0.
     ``levels`` are the values of a covariate that takes only a few, and otherwise empty.
     """
 
     times: Floats
     values: Floats
     periods: Periods
+    starts: Floats
     levels: Floats
     notes: tuple[Note, ...]
 
@@ -47,22 +49,26 @@ def track(times: Any, covariate: Any, period: Any) -> Track:
         raise InputError("Every sample of the covariate is missing (NaN). Choose one that was tracked.")
     values[:, lost] = np.nan
     notes = _left_out("missing", int(lost.sum()), "with no value")
+    halves = np.array([turn or 0.0 for turn in periods]) / 2
+    starts = np.where((np.nanmin(values, axis=1) < 0) & (np.nanmax(values, axis=1) < 1.01 * halves), -halves, 0.0)
     clock, values, gaps = _with_gaps(clock, values)
     if gaps:
         text = f"{count_of(gaps, 'gap')} in the tracking"
         rule = f"intervals over {SHORTEST_GAP} s and {GAP} times as long as those around them"
         notes.append(Note("gap", f"Left out {text}.", paper=f"The analysis left out {text} ({rule})."))
     if len(values) == 1 and (levels := _levels(values[0], periods[0])).size:
-        return Track(clock, values, periods, levels, tuple(notes))
+        return Track(clock, values, periods, starts, levels, tuple(notes))
     steps = np.diff(values)
     far, smooth, coarseness = np.zeros(clock.size, bool), np.ones(clock.size - 1, bool), 0.0
     for column, step, turn in zip(values, steps, periods, strict=True):
         if turn:
             step -= turn * np.rint(step / turn)
         size = np.abs(step)
-        if not (size > 0).any():
+        if not (elapsed := (np.diff(clock) * (size > 0)).cumsum())[-1]:
             continue
-        usual = _quantile(size[size > 0], 0.9)
+        # Steps are drawn evenly over time, so that a session that was sampled more slowly has its say.
+        drawn = size[elapsed.searchsorted(np.linspace(0, elapsed[-1], _DRAWN)[1:])]
+        usual = _quantile(drawn, 0.9)
         moving = (size > 0) & (size <= _JUMP * usual)
         smooth &= size <= _JUMP * usual
         low, high = (0.0, turn) if turn else _reach(np.append(column[:-1][moving], column[1:][moving]))
@@ -75,7 +81,7 @@ def track(times: Any, covariate: Any, period: Any) -> Track:
     parts = min(math.ceil(coarseness * _FINEST), _MOST_SAMPLES // clock.size)
     if parts > 1:
         clock, values = _divided(clock, values, np.where(smooth, steps, np.nan), parts - 1 + parts % 2)
-    return Track(clock, values, periods, np.empty(0), tuple(notes))
+    return Track(clock, values, periods, starts, np.empty(0), tuple(notes))
 
 
 def _samples(clock: Floats, values: Floats) -> tuple[Floats, Floats]:
@@ -99,7 +105,9 @@ def _samples(clock: Floats, values: Floats) -> tuple[Floats, Floats]:
 def _periods(period: Any, count: int) -> Periods:
     given = list(period) if isinstance(period, tuple | list) else [period] * count
     if len(given) != count:
-        raise InputError(f"There are {len(given)} periods for {count_of(count, 'column')}. Give one, or None, for each.")
+        raise InputError(
+            f"There are {len(given)} periods for {count_of(count, 'column')}. Give one, or None, for each."
+        )
     return tuple(None if each is None else as_positive(each, "period") for each in given)
 
 
@@ -109,7 +117,7 @@ def _left_out(kind: str, count: int, why: str) -> list[Note]:
 
 
 def _quantile(values: Floats, share: float) -> float:
-    ordered = np.sort(values[subset(values.size, 4000)])
+    ordered = np.sort(values[subset(values.size, _DRAWN)])
     return float(ordered[round(share * (ordered.size - 1))])
 
 
@@ -147,10 +155,12 @@ def _reach(path: Floats) -> tuple[float, float]:
     return float(near.min()), float(near.max())
 
 
-def _divided(clock: Floats, values: Floats, steps: Floats, parts: int) -> tuple[Floats, NDArray[Any]]:
+def _divided(clock: Floats, values: Floats, steps: Floats, parts: int) -> tuple[Floats, Floats]:
     """Each interval in an odd number of parts: along its step, or where that is NaN at the nearer end's value."""
     shares = np.arange(parts) / parts
     start, end = values[:, :-1, None], values[:, 1:, None]
-    between = np.where(np.isnan(steps)[..., None], np.where(shares < 0.5, start, end), start + steps[..., None] * shares)
+    between = np.where(
+        np.isnan(steps)[..., None], np.where(shares < 0.5, start, end), start + steps[..., None] * shares
+    )
     times = clock[:-1, None] + np.diff(clock)[:, None] * shares
     return np.append(times, clock[-1]), np.hstack((between.reshape(len(values), -1), values[:, -1:]))

@@ -22,7 +22,9 @@ from kde_core.wording import count_of, listing, number
 
 LEAST_SECONDS = 0.3
 """With less time under the kernel, one stray spike would read as more than 3 a second."""
-_OTHER_CLOCK = 300  # Under the 1,000 between seconds and milliseconds, and over any recording's share of untracked time.
+_OTHER_CLOCK = (
+    300  # Under the 1,000 between seconds and milliseconds, and over any recording's share of untracked time.
+)
 _TWICED = 4 - 4 * math.sqrt(2 / 3) + math.sqrt(1 / 2)  # The variance under the kernel 2 K - K * K, over that under K.
 _BAND_WIDTH = 0.75  # Of the curve's: with few bursts to go by, the chosen width is often too wide for the peak.
 _WIDEST_BAND = 0.1  # Of the range. A wider kernel flattens weak tuning, which the band must still hold.
@@ -37,7 +39,7 @@ class TuningPeak(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tuning(Frozen, Shown):
+class TuningCurve(Frozen, Shown):
     """Events per second at each value of a covariate; NaN where it was too briefly.
 
     Attributes:
@@ -143,8 +145,8 @@ class Tuning(Frozen, Shown):
         turns = listing([number(axis.period) for axis in axes if axis.period])
         widths = listing(list(dict.fromkeys(map(number, np.atleast_1d(self.bandwidth)))))
         chosen = (
-            f"minimised the squared error of the rate under {FOLDS[len(axes)]}-fold cross-validation over {STRETCHES} equal "
-            "stretches of time"
+            f"minimised the squared error of the rate under {FOLDS[len(axes)]}-fold cross-validation "
+            f"over {STRETCHES} equal stretches of time"
         )
         sentences = [
             f"{start} {SOFTWARE} as the ratio of Gaussian kernel sums over the spikes and over the time spent"
@@ -163,7 +165,7 @@ class Tuning(Frozen, Shown):
     @property
     def _widths(self) -> Floats:
         """The kernel's widths in cells, as one row."""
-        return np.atleast_2d(self.bandwidth) / np.array([axis.step or 1 for axis in self.occupancy.axes])
+        return np.asarray(np.atleast_2d(self.bandwidth) / [axis.step or 1 for axis in self.occupancy.axes])
 
     @cached_property
     def _sums(self) -> Floats:
@@ -209,10 +211,14 @@ class Tuning(Frozen, Shown):
     def __repr__(self) -> str:
         widths, at = (", ".join(map(number, np.atleast_1d(each))) for each in (self.bandwidth, self.peak.position))
         peak = f", peak={number(self.peak.rate, 3)}/s at {at}" if at.strip(", ") else ""
-        return f"Tuning(n={self.n:,}, bandwidth={widths}{peak})" + "".join(f"\n  Note: {note}" for note in self.notes)
+        return f"TuningCurve(n={self.n:,}, bandwidth={widths}{peak})" + "".join(
+            f"\n  Note: {note}" for note in self.notes
+        )
 
 
-def tuning(spikes: Any, times: Any, covariate: Any = None, *, period: Any = None, bandwidth: Any = "auto") -> Tuning:
+def tuning(
+    spikes: Any, times: Any, covariate: Any = None, *, period: Any = None, bandwidth: Any = "auto"
+) -> TuningCurve:
     """Estimate the firing rate against a position, a direction or any other sampled covariate.
 
     The rate is the kernel sum over the spikes divided by that over the time spent, at one width for both.
@@ -255,13 +261,15 @@ def tuning(spikes: Any, times: Any, covariate: Any = None, *, period: Any = None
             text = "The width is the narrowest that the grid resolves, so finer detail may be lost."
             notes.append(Note("narrowest", text, paper="That was the narrowest width tried."))
     elif widths is None:
-        widths = np.array([axis.step * axis.nodes.size for axis in where.axes])
+        widths = np.full(count, max(axis.step * axis.nodes.size for axis in where.axes))
     elif (widths < [axis.step for axis in where.axes]).any():
         least = listing([number(1.001 * axis.step) for axis in where.axes])
         raise InputError(f"The bandwidth is under the grid's step. Give at least {least}, or a part of the range.")
     if not visits.size:
         notes.append(Note("no-events", "There are no spikes in the tracked time, so the rate is 0."))
-    return Tuning(float(widths[0]) if count == 1 else tuple(widths.tolist()), selection, where, visits, tuple(notes))
+    return TuningCurve(
+        float(widths[0]) if count == 1 else tuple(widths.tolist()), selection, where, visits, tuple(notes)
+    )
 
 
 def _typed(bandwidth: Any, count: int) -> Floats | None:

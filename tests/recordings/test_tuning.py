@@ -1,0 +1,286 @@
+"""Tuning curves and rate maps, against direct sums and simulated cells."""
+
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import kde_core as kc
+from kde_core.figure import Area, Image, Points
+from kde_core.recordings.occupancy import occupancy
+from kde_core.recordings.tuning import tuning
+from kde_core.views.population.tuning import tuning_figure, tuning_sheet
+from tests.recordings.walks import HERTZ, bump, fire, walk, wander
+
+PLACE_CELL = Path(__file__).resolve().parents[3] / "shared" / "data" / "Ch9-spikes-1.mat"
+
+
+def field(x):
+    return 0.5 + bump(x, 60, 6)
+
+
+def cell(seed=0, seconds=600, burst=1):
+    rng = np.random.default_rng(seed)
+    times, x = walk(rng, seconds)
+    return fire(rng, times[1:-9], field(x[1:-9]), burst), times, x
+
+
+def place_cell(seconds=900):
+    rng = np.random.default_rng(0)
+    times, path = walk(rng, seconds, 2)
+    return fire(rng, times[1:-1], 0.2 + bump(path[1:-1], (30, 70), 9)), times, path
+
+
+def direct(spikes, times, path, at, width):
+    """The ratio of two kernel sums, term by term."""
+    path, at = path.reshape(len(path), -1), np.reshape(at, (len(at), -1))
+    fired = np.column_stack([np.interp(spikes, times, column) for column in path.T])
+    sums = [np.exp(-0.5 * (((at[:, None] - points) / width) ** 2).sum(axis=2)).sum(axis=1) for points in (fired, path)]
+    return sums[0] / sums[1] * HERTZ
+
+
+def kinds(result):
+    return [note.kind for note in result.notes]
+
+
+def error(result, truth=field):
+    return np.sqrt(np.nanmean((result.y - truth(result.x)) ** 2))
+
+
+def test_a_curve_and_a_map_are_ratios_of_kernel_sums():
+    at = np.linspace(1, 99, 30)
+    assert tuning(*cell(), bandwidth=3).evaluate(at) == pytest.approx(direct(*cell(), at, 3), abs=0.06)
+    at = np.random.default_rng(0).uniform(10, 90, (30, 2))
+    found = tuning(*place_cell(), bandwidth=(4, 6)).evaluate(at)
+    assert found == pytest.approx(direct(*place_cell(), at, np.array([4, 6])), abs=0.1)
+
+
+def test_the_cost_estimates_the_error_less_the_mean_square_of_the_truth():
+    spikes, times, x = cell(seconds=3000)
+    selection = tuning(spikes, times, x).selection
+    for index in (12, 22, 28):
+        rates = tuning(spikes, times, x, bandwidth=selection.candidates[index]).evaluate(x)
+        assert selection.cost[index] == pytest.approx(np.mean(rates**2 - 2 * rates * field(x)), rel=0.06)
+
+
+@pytest.mark.parametrize("burst", [1, 4])
+def test_the_chosen_width_is_near_the_best_also_with_bursts(burst):
+    chosen, fixed = [], []
+    for seed in range(8):
+        spikes, *path = cell(seed, burst=burst)
+        where = occupancy(*path)
+        chosen.append(error(tuning(spikes, where)))
+        fixed.append([error(tuning(spikes, where, bandwidth=width)) for width in (0.7, 1, 1.5, 2, 3, 4)])
+    assert np.mean(chosen) < 1.25 * np.mean(fixed, axis=0).min()
+
+
+@pytest.mark.parametrize("burst", [1, 4])
+def test_the_band_holds_the_truth_and_is_not_idly_wide(burst):
+    held = []
+    for seed in range(20):
+        curve = tuning(*cell(seed, 300, burst))
+        truth = field(curve.x)
+        held.append([np.mean((band.low <= truth) & (truth <= band.high)) for band in map(curve.band, (0.95, 0.5))])
+    assert np.mean(held, axis=0)[0] > 0.93
+    assert 0.45 < np.mean(held, axis=0)[1] < 0.75
+
+
+def test_a_place_field_is_found_and_an_unvisited_corner_has_no_rate():
+    spikes, times, path = place_cell()
+    path[(path[:, 0] > 65) & (path[:, 1] < 35)] = np.nan
+    found = tuning(spikes, times, path)
+    assert found.peak.position == pytest.approx((30, 70), abs=4)
+    assert found.peak.rate == pytest.approx(15, rel=0.25)
+    assert found.bandwidth[0] == pytest.approx(found.bandwidth[1])
+    assert np.isnan(found.evaluate([[85, 15], [50, 150]])).all()
+    assert found.evaluate([found.x[40], found.y[90]]) == pytest.approx(found.rate[40, 90])
+    flat = tuning(times[::7], times, path)
+    assert np.isnan(flat.evaluate([85, 15]))
+    assert flat.evaluate([20, 20]) == pytest.approx(HERTZ / 7, rel=0.02)
+
+
+def test_axes_in_different_units_get_their_own_widths():
+    spikes, times, path = place_cell()
+    found = tuning(spikes, times, path * [1, 0.001])
+    assert found.bandwidth[0] / found.bandwidth[1] == pytest.approx(1000, rel=0.02)
+    assert found.peak.position == pytest.approx((30, 0.07), rel=0.15)
+
+
+@pytest.mark.parametrize("turn", [0.3, 123.4, 270])
+def test_turning_an_angle_only_turns_the_curve(turn):
+    rng = np.random.default_rng(0)
+    times, angle = wander(rng, 300, 200)
+    spikes = fire(rng, times, 20 * np.exp(3 * np.cos(np.radians(angle)) - 3))
+    plain, turned = (tuning(spikes, times, (angle + by) % 360, period=360) for by in (0, turn))
+    at = np.arange(-400, 400, 7.0)
+    assert turned.bandwidth == pytest.approx(plain.bandwidth)
+    assert turned.evaluate(at + turn) == pytest.approx(plain.evaluate(at))
+    assert (turned.peak.position - turn + 180) % 360 == pytest.approx(180, abs=10)
+    assert (plain.x[0], plain.x[-1], plain.y[0]) == (0, 360, pytest.approx(plain.y[-1]))
+
+
+def test_a_coarsely_sampled_phase_is_followed_across_the_wrap():
+    times = np.arange(0, 300, 1 / 20)
+    spikes = np.arange(1, 1500) / 5
+    curve = tuning(
+        spikes, times, (2 * np.pi * 5 * times + np.pi + 0.7) % (2 * np.pi) - np.pi, period=2 * np.pi, bandwidth=0.3
+    )
+    assert curve.x[0] == -np.pi
+    assert curve.peak.position == pytest.approx(0.7, abs=0.1)
+    assert not np.isnan(curve.y).any()
+    assert curve.evaluate(0.7) == pytest.approx(5 * np.sqrt(2 * np.pi) / 0.3, rel=0.03)
+
+
+def test_the_jump_to_a_new_lap_is_not_a_run_along_the_track():
+    times = np.arange(0, 600, 0.2)
+    curve = tuning(np.arange(1, 100) * 5 - 0.05, times, 20 * (np.arange(times.size) % 25) / 5, bandwidth=2)
+    assert curve.evaluate(np.arange(20, 80)).max() == 0
+
+
+def test_lost_tracking_and_gaps_count_neither_time_nor_spikes():
+    spikes, times, x = cell()
+    lost = (times > 100) & (times < 300)
+    extra = np.append(spikes, np.linspace(101, 299, 5000))
+    masked, cut = tuning(extra, times, np.where(lost, np.nan, x)), tuning(extra, times[~lost], x[~lost])
+    assert (kinds(masked), kinds(cut)) == (["missing", "left-out"], ["gap", "left-out"])
+    for curve in (masked, cut):
+        assert curve.n == pytest.approx(np.count_nonzero((spikes < 100) | (spikes > 300)), abs=2)
+        assert curve.n / curve.mean_rate == pytest.approx(400, abs=0.1)
+        assert error(curve) < 0.8
+        assert "outside the tracked time" in curve.methods
+
+
+def test_sampling_may_be_uneven_unsorted_or_change_its_rate():
+    spikes, times, x = cell()
+    rng, plain = np.random.default_rng(0), tuning(spikes, times, x, bandwidth=3)
+    order = rng.permutation(times.size)
+    assert (tuning(rng.permutation(spikes), times[order], x[order], bandwidth=3).y == plain.y).all()
+    for kept in (rng.random(times.size) < 0.3 + x / 150, (times < 300) | (np.arange(times.size) % 20 == 0)):
+        curve = tuning(spikes, times[kept], x[kept], bandwidth=3)
+        assert curve.n > 0.99 * plain.n
+        assert curve.evaluate([30, 55, 60, 70]) == pytest.approx(plain.evaluate([30, 55, 60, 70]), abs=0.6)
+
+
+@pytest.mark.parametrize("glitch", [lambda rng, count: 9999, lambda rng, count: rng.uniform(200, 5000, count)])
+def test_outlying_positions_are_left_out(glitch):
+    spikes, times, x = cell()
+    rng = np.random.default_rng(1)
+    wrong = rng.random(x.size) < 0.02
+    x[wrong] = glitch(rng, wrong.sum())
+    curve = tuning(spikes, times, x)
+    assert "outlier" in kinds(curve)
+    assert curve.x[-1] <= 100
+    assert error(curve) < 0.7
+
+
+def test_a_long_rest_does_not_make_the_run_an_outlier():
+    _, times, x = cell()
+    rng = np.random.default_rng(0)
+    x[900:] = x[900] + rng.normal(0, 0.05, x.size - 900)
+    assert "outlier" not in kinds(tuning(times[::9], times, x))
+
+
+def test_each_of_a_few_levels_has_its_own_rate():
+    rng, times = np.random.default_rng(0), np.arange(12000) / HERTZ
+    doses = np.repeat(rng.choice([0, 0.001, 1, 100], 200), 60)
+    spikes = fire(rng, times[1:-1], 2 + 8 * (doses[1:-1] == 0.001))
+    curve, at_spikes = tuning(spikes, times, doses), doses[np.rint(spikes * HERTZ).astype(int)]
+    assert curve.x.tolist() == [0, 0.001, 1, 100]
+    assert curve.y == pytest.approx([(at_spikes == x).sum() / (doses == x).sum() * HERTZ for x in curve.x], rel=1e-3)
+    assert (curve.peak.position, curve.bandwidth, np.isnan(curve.evaluate(50))) == (0.001, 0, True)
+    assert ((curve.band(0.99).low < [2, 10, 2, 2]) & (curve.band(0.99).high > [2, 10, 2, 2])).all()
+    assert isinstance(tuning_figure(curve).panels[0].layers[-1], Points)
+    assert tuning(spikes, times, np.repeat([0, 90, 360, 180], 3000), period=360).x.tolist() == [0, 90, 180]
+
+
+def test_many_switched_levels_are_not_passed_through():
+    rng, times = np.random.default_rng(0), np.arange(30000) / HERTZ
+    angles = np.repeat(15.0 * rng.integers(0, 24, 1000), 30)
+    curve = tuning(fire(rng, times, 1 + 30 * (angles == 45)), times, angles, period=360)
+    assert curve.peak.position == pytest.approx(45, abs=0.2)
+    assert curve.evaluate([30, 45, 60]) == pytest.approx([1, 31, 1], abs=2)
+
+
+def test_no_spikes_give_a_rate_of_zero():
+    curve = tuning([], *cell()[1:])
+    assert (curve.n, curve.y.max(), curve.peak.rate, kinds(curve)) == (0, 0, 0, ["no-events"])
+    assert (curve.band().low.max(), 0 < curve.band().high.max() < 0.2) == (0, True)
+    assert tuning_figure(tuning([], *place_cell(60)[1:])).panels[0].layers[0].scale.high == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda s, t, x: (s * 1000, t, x), "another clock"),
+        (lambda s, t, x: (s, t * 1000, x), "another clock"),
+        (lambda s, t, x: (s + 1.7e9, t, x), "another clock"),
+        (lambda s, t, x: (s, t[1:], x), "one for each time"),
+        (lambda s, t, x: (s, t, x * np.nan), "missing"),
+        (lambda s, t, x: (s, t * 0, x), "two times"),
+        (lambda s, t, x: (s, [], []), "two times"),
+        (lambda s, t, x: (s, t, np.column_stack([x, x, x])), "3 columns"),
+        (lambda s, t, x: (s, t, np.column_stack([x, 0 * x])), "stays at 0"),
+        (lambda s, t, x: ([np.inf], t, x), "infinite"),
+        (lambda s, t, x: (s, t), "Occupancy"),
+    ],
+)
+def test_bad_data_are_refused(change, message):
+    with pytest.raises(kc.InputError, match=message):
+        tuning(*change(*cell(seconds=100)))
+
+
+@pytest.mark.parametrize(
+    "options", [{"period": 0}, {"period": (1, 2)}, *({"bandwidth": bad} for bad in (-1, "wide", (1, 2), None, 1e-9))]
+)
+def test_bad_options_are_refused(options):
+    with pytest.raises(kc.InputError):
+        tuning(*cell(seconds=20), **options)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_small_input_gives_rates_or_an_input_error(seed):
+    rng = np.random.default_rng(seed)
+    count = rng.choice([2, 3, 10, 200])
+    times = rng.exponential(10.0 ** rng.integers(-3, 2), count).cumsum().round(rng.integers(1, 6))
+    path = rng.standard_cauchy((count, rng.choice([1, 1, 2]))).round(rng.integers(0, 3)) * 10.0 ** rng.integers(-9, 9)
+    path[rng.random(count) < rng.choice([0, 0.5])] = np.nan
+    try:
+        found = tuning(rng.uniform(0, times[-1], rng.choice([0, 1, 50])), times, path, period=[None, 7][seed % 3 == 0])
+    except kc.InputError:
+        return
+    assert np.nanmin(found.rate) >= 0
+    assert np.isfinite(np.nanmax(found.rate))
+    assert tuning_figure(found).summary and len(tuning_sheet(found)) == found.rate.size and found.methods
+    if found.rate.ndim == 1:
+        assert ((found.band().low <= found.y) & (found.y <= found.band().high))[~np.isnan(found.y)].all()
+
+
+def test_a_result_is_frozen_picklable_and_the_same_from_a_prepared_occupancy():
+    spikes, times, x = cell()
+    curve = tuning(spikes, times, x)
+    for other in (pickle.loads(pickle.dumps(curve)), tuning(spikes, curve.occupancy)):
+        assert (other.y == curve.y).all()
+        assert not other.y.flags.writeable
+    assert f"{curve.bandwidth:.4g}" in curve.methods
+    assert "set to 3." in tuning(spikes, times, x, bandwidth=3).methods
+
+
+def test_figures_and_sheets_show_the_result():
+    curve, field_map = tuning(*cell()), tuning(*place_cell(200))
+    (panel,) = tuning_figure(curve, ["Position (cm)"]).panels
+    assert (panel.x.label, type(panel.layers[0]), panel.layers[1].y.max()) == ("Position (cm)", Area, curve.y.max())
+    (panel,) = tuning_figure(field_map).panels
+    assert (type(panel.layers[0]), panel.equal) == (Image, True)
+    assert panel.layers[0].values[90, 40] == field_map.rate[40, 90]
+    x, y, rate, _ = (column[40 * 128 + 90] for column in tuning_sheet(field_map).columns)
+    assert field_map.evaluate([x, y]) == pytest.approx(rate)
+
+
+@pytest.mark.skipif(not PLACE_CELL.exists(), reason="The real recording is not here.")
+def test_a_real_place_cell_has_its_published_field():
+    from scipy.io import loadmat
+
+    data = loadmat(PLACE_CELL)
+    curve = tuning(data["spiketimes"], data["t"], data["X"])
+    assert (curve.n, *curve.peak) == (220, pytest.approx(65, abs=2), pytest.approx(14, abs=1.5))
