@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from statistics import NormalDist
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -28,6 +28,9 @@ from kde_core.observations.dataset import Dataset, sample_dataset, trial_dataset
 from kde_core.observations.prepare import Observations
 from kde_core.observations.scales import MOST_LEVELS
 from kde_core.wording import listing
+
+if TYPE_CHECKING:
+    from kde_core.evidence.comparison import Comparison
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +65,21 @@ class Groups(Shown):
     def failures(self) -> Mapping[str, str]:
         """Why each other group has no curve."""
         return MappingProxyType(self._failures)
+
+    def compare(self, level: float = 0.95, rng: Any = 0) -> "Comparison":
+        """Test whether the groups differ, and find where and by how much.
+
+        Values, or whole trials, are treated as independent and shuffled among the groups. The p-values and stretches
+        depend on neither the bandwidth nor ``rng``, which seeds the interval of the overlap.
+
+        >>> early, late = np.linspace(0, 2, 40), np.linspace(1, 3, 40)
+        >>> comparison = densities({"early": early, "late": late}).compare()
+        >>> comparison.p_value < 0.001, comparison.pairs[0].higher
+        (True, ('early', 'late'))
+        """
+        from kde_core.evidence.comparison import compare_fits
+
+        return compare_fits({name: curve.fit for name, curve in self.curves.items()}, level, rng)
 
     def difference(self, level: float = 0.95) -> Difference:
         """The first of exactly two curves less the second."""

@@ -1,0 +1,82 @@
+"""The area that two densities share, and a confidence interval for it."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.estimators.estimate import Fit
+from kde_core.evidence.comparison.tally import Tally
+
+DRAWS = 200
+_WIDTH = 0.4  # Of the smoothing that tells which group is higher: a share of the data, times N^(1/3).
+_CLEAR = 2.5  # Standard errors from which a smoothed difference is taken at face value.
+
+
+def shared_area(first: Fit, second: Fit) -> float:
+    """The integral of the lower of two curves of unit area, and the lesser share of each point mass."""
+    fits = first, second
+    x = np.union1d(first.estimate.x, second.estimate.x)
+    masses = [_masses(fit) for fit in fits]
+    heights = (
+        np.interp(x, fit.estimate.x, fit.estimate.y) * (1 - sum(own.values()))
+        for fit, own in zip(fits, masses, strict=True)
+    )
+    within = (x[:-1] >= max(fit.estimate.x[0] for fit in fits)) & (x[1:] <= min(fit.estimate.x[-1] for fit in fits))
+    lower = np.minimum(*heights)
+    area = float((lower[1:] + lower[:-1]) / 2 @ (np.diff(x) * within))
+    # A value may be frequent in both groups, and yet have been kept apart in only one.
+    for value in sorted({*masses[0], *masses[1]}):
+        area += min(own.get(value) or _share_at(fit, value) for fit, own in zip(fits, masses, strict=True))
+    return min(area, 1.0)
+
+
+def _masses(fit: Fit) -> dict[float, float]:
+    data = fit.dataset.observations
+    assert data is not None
+    if data.levels and not fit.scale:
+        return dict(zip(data.levels.values.tolist(), (data.levels.weights / data.levels.total).tolist(), strict=True))
+    return {mass.value: mass.share for mass in data.ties.point_masses}
+
+
+def _share_at(fit: Fit, value: float) -> float:
+    data = fit.dataset.observations
+    assert data is not None
+    return float(np.average(np.abs(data.values - value) <= 1e-9 * abs(value), weights=data.weights))
+
+
+def overlap_limits(tally: Tally, overlap: float, level: float, normals: Floats) -> tuple[float, float]:
+    """Limits for the true overlap of two groups. ``normals`` has a row of standard normal values for each draw.
+
+    One less the overlap is the excess share of the first group where it is the higher. Choosing that region from the
+    data overstates the excess, most of all for equal groups. So the upper limit allows for as much as the choice gains
+    in draws of the noise, and the lower limit allows for none.
+    """
+    cells, ranks = tally.starts.size, tally.ranks
+    difference, covariance = np.zeros(cells), np.zeros((cells, cells))
+    for sign, members, size in zip((1, -1), tally.members, tally.sizes, strict=True):
+        pooled = members @ tally.counts
+        shares = pooled / pooled.sum()
+        if tally.events:
+            residuals = (own := tally.counts[members > 0]) - np.outer(own.sum(axis=1), shares)
+            covariance += residuals.T @ residuals / pooled.sum() ** 2 * size / (size - 1)
+        else:
+            covariance += (np.diag(shares) - np.outer(shares, shares)) / (size - 1)
+        difference += sign * shares
+    totals = tally.members @ tally.counts.sum(axis=1)
+    width = _WIDTH * float((1 / totals).sum()) ** (1 / 3)
+    kernel = np.exp(-0.5 * ((ranks - ranks[:, None]) / width) ** 2)
+    smoothed = kernel @ difference
+    region = smoothed > 0
+    excess, error = float(difference @ region), float(max(region @ covariance @ region, 0)) ** 0.5
+    root = np.linalg.cholesky(covariance + np.eye(cells) * (1e-9 * covariance.trace() + 1e-300))
+    noise = normals[:, :cells] @ root.T
+    clear = smoothed * (smoothed**2 > _CLEAR**2 * ((kernel @ root) ** 2).sum(axis=1))
+    blurred = noise @ kernel
+    gains = [(noise * (blurred + sign * clear > 0)).sum(axis=1) for sign in (1, -1)]
+    quantile = NormalDist().inv_cdf((1 + level) / 2)
+    # Groups that lie apart show no noise, though a few more values might have fallen together.
+    unseen = quantile**2 / 2 / float(totals.min())
+    low = min(1 - excess, overlap) - quantile * error
+    high = max(1 - excess + float(np.mean(gains) + quantile * np.std(gains)) + unseen * excess, overlap)
+    return max(low, 0.0), min(high, 1.0)

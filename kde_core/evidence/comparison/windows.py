@@ -1,0 +1,99 @@
+"""Where groups differ: a test in each of many runs of cells, with the error rate shared out among them in advance."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from kde_core.arrays import Floats, Indices
+from kde_core.evidence.comparison.permutation import log_tail, normal_score
+from kde_core.evidence.comparison.tally import Tally
+
+_CHUNK = 1 << 18
+_WORTH_TESTING = 2.0  # Standard deviations. No window's share of the error rate lets less be significant.
+_BREVITY = 1 / 3
+"""Windows compete by score over this power of their length, so one seldom spans the gap between two differences."""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A closed range in the data's unit, and which of two groups has more in it: 0 or 1."""
+
+    start: float
+    end: float
+    higher: int
+
+
+@lru_cache(maxsize=256)
+def _windows(cells: int, most_steps: int) -> tuple[Indices, Indices, Floats]:
+    """The first cell of each window, the cell after it, and the logarithm of its share of the error rate.
+
+    Each octave of lengths gets the same share. Most of it goes to the few windows that lie on a coarse grid: so a weak
+    difference is found, and a strong one can pay for finer ends.
+    """
+    found: dict[tuple[int, int], float] = {}
+    for level in reversed(range((cells - 1).bit_length())):
+        marks = np.linspace(0, cells, 2 ** ((cells - 1).bit_length() - level) + 1).round().astype(int).tolist()
+        for steps in range(1, most_steps + 1):
+            for window in zip(marks, marks[steps:], strict=False):
+                found.setdefault(window, 1 / (len(marks) - 1) / max(steps / 2, 1) ** 3)
+    windows = {window: share for window, share in found.items() if window[1] > window[0]} or {(0, 1): 1}
+    firsts, ends = np.array(list(windows), np.intp).T
+    shares = np.array(list(windows.values()))
+    return firsts, ends, np.log(shares / shares.sum())
+
+
+def window_tests(tally: Tally, most_steps: int) -> tuple[Indices, Indices, Floats, Floats]:
+    """The windows that stand out: their first cells, the cells after them, their scores and adjusted log p-values.
+
+    Each group is tested against the rest; of two groups the first, so that a positive score says that it has more.
+    """
+    firsts, ends, log_shares = _windows(tally.starts.size, most_steps)
+    total, tested = tally.sizes.sum(), slice(1 if tally.sizes.size == 2 else None)
+    sizes, running = tally.sizes[tested, None], np.zeros((tally.units.size, tally.starts.size + 1))
+    np.cumsum(tally.centred(tally.counts), axis=1, out=running[:, 1:])
+    squares, cubes = _central_sums(tally, running, firsts, ends)
+    sums = tally.members[tested] @ running
+    balance = sizes * (total - sizes) / (total * (total - 1))
+    spread = np.sqrt(balance * np.where(squares > 1e-9, squares, np.inf))
+    deviations = (sums[:, ends] - sums[:, firsts]) / spread
+    group, window = np.nonzero(np.abs(deviations) > _WORTH_TESTING)
+    deviations, third = deviations[group, window], (balance * (total - 2 * sizes) / (total - 2))[group, 0]
+    signs = np.sign(deviations)
+    scores = normal_score(deviations * signs, signs * third * cubes[window] / spread[group, window] ** 3)
+    log_p = log_tail(scores) + np.log(2 * sizes.size) - log_shares[window]
+    return firsts[window], ends[window], scores * signs, log_p
+
+
+def _central_sums(tally: Tally, running: Floats, firsts: Indices, ends: Indices) -> tuple[Floats, Floats]:
+    """The summed squares and cubes of the units' centred counts in each window."""
+    if not tally.events:
+        below = np.append(0, tally.shares.cumsum())
+        inside = below[ends] - below[firsts]
+        squares = tally.sizes.sum() * inside * (1 - inside) * (ends - firsts < tally.starts.size)
+        return squares, squares * (1 - 2 * inside)
+    sums = np.zeros((2, firsts.size))
+    for part in np.array_split(running, 1 + len(running) * firsts.size // _CHUNK):
+        columns = np.ascontiguousarray(part.T)
+        counts = columns[ends] - columns[firsts]
+        squared = counts * counts
+        sums += squared.sum(axis=1), np.einsum("ij,ij->i", squared, counts)
+    return sums[0], sums[1]
+
+
+def stretches(tally: Tally, error_rate: float) -> list[Stretch]:
+    """Where two groups differ, from left to right: the best significant windows that do not overlap, joined."""
+    firsts, ends, scores, log_p = window_tests(tally, most_steps=8)
+    significant = np.flatnonzero(log_p < np.log(error_rate))
+    merit = np.abs(scores[significant]) / (ends - firsts)[significant] ** _BREVITY
+    signs = np.zeros(tally.starts.size)
+    for window in significant[np.argsort(-merit.round(9), kind="stable")]:
+        if not (cells := signs[firsts[window] : ends[window]]).any():
+            cells[:] = np.sign(scores[window])
+    edges = np.flatnonzero(np.diff(signs, prepend=0, append=0))
+    return [
+        Stretch(float(tally.starts[first]), float(tally.ends[end - 1]), int(signs[first] < 0))
+        for first, end in pairwise(edges)
+        if signs[first]
+    ]
