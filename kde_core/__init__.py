@@ -27,7 +27,7 @@ if TYPE_CHECKING:
         rates as rates,
     )
     from kde_core.curves.histogram import Histogram as Histogram, histogram as histogram, psth as psth
-    from kde_core.curves.peaks import Peak as Peak
+    from kde_core.curves.peaks import Peak as Peak, Peaks as Peaks
     from kde_core.curves.shares import Share as Share
     from kde_core.estimators.adaptive import Adaptive as Adaptive
     from kde_core.joint.density import JointDensity as JointDensity, joint_density as joint_density
@@ -49,7 +49,7 @@ _HOMES = {
     "curves.density": ["density", "rate", "select_bandwidth"],
     "curves.groups": ["Difference", "Groups", "densities", "rates"],
     "curves.histogram": ["Histogram", "histogram", "psth"],
-    "curves.peaks": ["Peak"],
+    "curves.peaks": ["Peak", "Peaks"],
     "curves.shares": ["Share"],
     "estimators.adaptive": ["Adaptive"],
     "joint.density": ["JointDensity", "joint_density"],

@@ -61,7 +61,7 @@ def _guess(values: BandwidthControls, cache: Cache) -> Scene:
     curve = _optimal(values.n, values.seed, cache)[0].with_bandwidth(values.guess)
     summary = f"The estimate from {curve.n:,} values at a bandwidth of {values.guess:g}."
     figure = _over_values("Your estimate", summary, curve, estimate_line(curve, AXIS, color=1), aspect=0.45)
-    facts = (Fact("Your bandwidth", f"{values.guess:g}"), Fact("Peaks", str(len(curve.peaks()))))
+    facts = (Fact("Your bandwidth", f"{values.guess:g}"), Fact("Peaks", str(len(curve.peaks(None)))))
     return Scene(
         (figure,),
         facts,

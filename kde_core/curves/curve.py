@@ -13,18 +13,20 @@ from kde_core.checks import as_bounds, as_floats, as_fraction, as_generator, as_
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
 from kde_core.curves.bands import Band, confidence_band
 from kde_core.curves.cumulative import Cumulative
-from kde_core.curves.peaks import Peak, find_peaks
+from kde_core.curves.peaks import Peak, Peaks, as_peak_level, find_peaks, supported
 from kde_core.curves.shares import SCALE, NoDensity, Share, modes, shares_of
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Estimate, Fit
 from kde_core.estimators.fixed import fixed_estimate
 from kde_core.estimators.methods import Bandwidth, smoother
+from kde_core.evidence.modes import find_modes
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT, Boundary
 from kde_core.numerics.kernels import GAUSSIAN, Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.observations.dataset import NO_EVENTS, Dataset
+from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
 from kde_core.observations.treatment import PointMass
 
@@ -93,9 +95,26 @@ class Curve(Frozen, Shown):
         """
         return confidence_band(self.fit, level, simultaneous, method, resamples, rng)
 
-    def peaks(self, prominence: float = 0.01) -> tuple[Peak, ...]:
-        """The local maxima, left to right, that rise above their valleys by this share of their own height."""
-        least, estimate = as_number(prominence, "prominence"), self.fit.estimate
+    def peaks(self, level: float | None = 0.95, *, prominence: float = 0.01) -> Peaks:
+        """The highest peak and those that the data support at this level; with None, every local maximum.
+
+        Most bumps of an optimal curve are noise. The test asks the data themselves, so a narrow bandwidth adds no
+        peak, though a wide one can hide one. A maximum must rise above its valleys by ``prominence`` of its height.
+
+        >>> import kde_core as kc
+        >>> curve = kc.density(np.random.default_rng(1).normal([0, 6], 1, (200, 2)).ravel(), bandwidth=0.1)
+        >>> len(curve.peaks(None)) > 10, [round(peak.position / 6) * 6 for peak in curve.peaks()]
+        (True, [0, 6])
+        """
+        level, data = None if level is None else as_peak_level(level), self.fit.dataset.observations
+        maxima = self._maxima(as_number(prominence, "prominence"))
+        return Peaks(maxima) if level is None or data is None else self._supported(maxima, data, level)
+
+    def _supported(self, maxima: tuple[Peak, ...], data: Observations, level: float) -> Peaks:
+        return supported(maxima, find_modes(data, level), lambda at: self.fit.dataset.boundary.clip(self._in_unit(at)))
+
+    def _maxima(self, least: float) -> tuple[Peak, ...]:
+        estimate = self.fit.estimate
         if not self.y.any():
             return ()
         if (data := self.fit.dataset.observations) and (step := data.ties.step) and self.bandwidth.min() > 0.49 * step:
@@ -162,15 +181,21 @@ class Scale(Curve):
     """Ratings, doses, yes or no: a share for each level, and no density between them.
 
     ``x`` holds the levels, ``y`` and ``bandwidth`` are 0, and ``selection`` is the width that would smooth them.
+    Its peaks are levels, and their heights are shares.
     """
 
     def levels(self, level: float = 0.95, simultaneous: bool = False) -> tuple[Share, ...]:
         """Each level's share of the data with its confidence interval; ``simultaneous`` ones hold all at once."""
         return shares_of(self.counted, as_fraction(level, "level"), simultaneous=simultaneous)
 
-    def peaks(self, prominence: float = 0.01) -> tuple[Peak, ...]:
-        """The levels that are more frequent than their neighbours. A peak's height is its level's share."""
-        return modes(self.counted, as_number(prominence, "prominence"))
+    def _maxima(self, least: float) -> tuple[Peak, ...]:
+        return modes(self.counted, least)
+
+    def _supported(self, maxima: tuple[Peak, ...], data: Observations, level: float) -> Peaks:
+        def nearest(ranks: Floats) -> Floats:
+            return np.interp(ranks, np.arange(self.x.size), self.x)
+
+        return supported(maxima, find_modes(data, level, levels=True), nearest)
 
     @property
     def counted(self) -> Sample:

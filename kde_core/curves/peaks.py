@@ -1,12 +1,17 @@
 """The peaks of a curve."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from typing import Self
 
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
+from kde_core.checks import as_fraction
+from kde_core.errors import InputError
+from kde_core.evidence.modes import MOST_MODES, Modes
+from kde_core.notes import Note
 from kde_core.numerics.sample import run_starts
 
 
@@ -18,13 +23,73 @@ class Peak:
         position: Where it is, in the data's unit.
         height: The curve's value there.
         prominence: How far it rises above the highest valley that leads to a taller peak.
-        share: The share of all data between the valleys on either side.
+        share: The share of all data between the valleys that part it from the peaks listed beside it.
+        p_value: The evidence that it is a peak of its own. None if it is the only one, or nothing supports it.
+        interval: The confidence interval for its position; None if there was no test.
     """
 
     position: float
     height: float
     prominence: float
     share: float
+    p_value: float | None = None
+    interval: tuple[float, float] | None = None
+
+
+class Peaks(tuple[Peak, ...]):
+    """Peaks from left to right.
+
+    Attributes:
+        p_value: The chance of such evidence for a second peak if there is just one; None if there was no test.
+        notes: Why there was none, or that there are more peaks than were tested.
+    """
+
+    p_value: float | None
+    notes: tuple[Note, ...]
+
+    def __new__(cls, peaks: Iterable[Peak] = (), p_value: float | None = None, notes: Iterable[Note] = ()) -> Self:
+        made = super().__new__(cls, peaks)
+        vars(made).update(p_value=p_value, notes=tuple(notes))
+        return made
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("Peaks cannot be changed.")
+
+    def __repr__(self) -> str:
+        return super().__repr__() + "".join(f"\n  Note: {note}" for note in self.notes)
+
+
+def as_peak_level(level: object) -> float:
+    """A confidence level. A low one is most likely a prominence in the wrong place."""
+    if (fraction := as_fraction(level, "level")) < 0.5:
+        raise InputError(f"The level must be 0.5 or more, not {fraction:g}. For a least height, give prominence=.")
+    return fraction
+
+
+def supported(maxima: Sequence[Peak], modes: Modes, in_unit: Callable[[Floats], Floats]) -> Peaks:
+    """Of a curve's local maxima, the highest within each mode."""
+    if not modes.found:
+        text = f"Only the highest peak is given, since {modes.refusal}."
+        return Peaks([_top(maxima)] if maxima else [], None, [Note("untested", text)])
+    valleys = in_unit(np.array([mode.end for mode in modes.found[:-1]]))
+    places = valleys.searchsorted([peak.position for peak in maxima]).tolist()
+    pairs = groupby(zip(places, maxima, strict=True), key=lambda pair: pair[0])
+    tops, peaks = {place: _top([peak for _, peak in members]) for place, members in pairs}, []
+    evidence = [mode.p_value for mode in modes.found]
+    for place, top in tops.items():
+        low, high = in_unit(np.array([modes.found[place].low, modes.found[place].high])).tolist()
+        # A peak stands on its own if a valley parts it from every higher one.
+        higher = [sorted((place, other)) for other, rival in tops.items() if rival.height > top.height]
+        p_value = max((min(evidence[first:last]) for first, last in higher), default=min(evidence))
+        interval = min(low, top.position), max(high, top.position)
+        peaks.append(replace(top, p_value=p_value if len(tops) > 1 else None, interval=interval))
+    text = f"The test stops at {MOST_MODES} peaks, so there may be more."
+    return Peaks(peaks, modes.p_value, [Note("untested", text)] if len(modes.found) == MOST_MODES else [])
+
+
+def _top(maxima: Sequence[Peak]) -> Peak:
+    """The highest, with the share of them all."""
+    return replace(max(maxima, key=lambda peak: peak.height), share=sum(peak.share for peak in maxima))
 
 
 def find_peaks(

@@ -164,6 +164,11 @@ class Resolutions:
         ones = np.broadcast_to(1.0, self._source.size)
         return replace(self.coarse, values=np.sort(self._source), weights=ones, squares=ones, cell=0.0)
 
+    @property
+    def at_hand(self) -> Sample:
+        """Every value if they are sorted already, as tied or clumped ones are; else ``coarse``."""
+        return self._source if isinstance(self._source, Sample) else self.coarse
+
     def at(self, cell: float) -> Sample:
         """The sample with no point moved by more than ``cell``."""
         if not self.is_merged or cell >= self.cell * (1 - 1e-9):

@@ -29,7 +29,7 @@ def check(curve):
     assert (curve.y <= band.high).all()
     assert (np.diff(shares) > -1e-9).all()
     assert shares[-1] == 1
-    assert all(np.isfinite(peak.height) for peak in curve.peaks())
+    assert all(np.isfinite(peak.height) for peak in (*curve.peaks(), *curve.peaks(None)))
 
 
 def density(r):

@@ -106,20 +106,20 @@ def test_cumulative_quantiles_and_sampling():
 
 @pytest.mark.parametrize("kernel", ["gaussian", "epanechnikov", "triangular", "boxcar"])
 def test_peak_is_not_tied_to_the_grid(kernel):
-    (peak,) = kc.density([0.298, 0.3, 0.302], kernel=kernel).peaks()
+    (peak,) = kc.density([0.298, 0.3, 0.302], kernel=kernel).peaks(None)
     assert peak.position == pytest.approx(0.3, abs=1e-5)
     assert peak.share == pytest.approx(1)
 
 
 def test_peak_table():
-    low, high = kc.density([0, 0, 0, 4], bandwidth=1).peaks()
+    low, high = kc.density([0, 0, 0, 4], bandwidth=1).peaks(None)
     at = np.linspace(-1, 5, 6001)
     exact = kernel_sum([0, 0, 0, 4], 1, at)
     assert (low.position, low.height) == pytest.approx((at[exact.argmax()], exact.max()), abs=1e-3)
     assert high.prominence == pytest.approx(exact[4500:].max() - exact[2000:5000].min(), abs=1e-4)
     assert low.share + high.share == pytest.approx(1)
-    assert len(kc.density(regular_bursts(), bandwidth=0.05).peaks()) == 60
-    assert kc.density(R(0).exponential(size=500), bounds=(0, None), bandwidth=0.5).peaks()[0].position == 0
+    assert len(kc.density(regular_bursts(), bandwidth=0.05).peaks(None)) == 60
+    assert kc.density(R(0).exponential(size=500), bounds=(0, None), bandwidth=0.5).peaks(None)[0].position == 0
 
 
 @pytest.mark.parametrize("options", [{}, {"kernel": "laplace"}, {"bandwidth": "adaptive"}])
@@ -209,4 +209,4 @@ def test_any_data_and_options_give_a_density(seed):
     assert np.trapezoid(curve.y, curve.x) + sum(mass.share for mass in curve.point_masses) == pytest.approx(1, abs=2e-3)
     assert ((band.low >= 0) & (band.low <= curve.y) & (curve.y <= band.high) & np.isfinite(band.high)).all()
     assert (np.diff(curve.quantile(np.linspace(0, 1, 30))) >= 0).all()
-    assert sum(peak.share for peak in curve.peaks()) <= 1 + 1e-9
+    assert sum(peak.share for peak in curve.peaks(None)) <= 1 + 1e-9

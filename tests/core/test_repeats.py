@@ -55,7 +55,7 @@ def test_counts_are_evidence():
     values = np.arange(-30, 31) / 10
     small, large = (R(0).poisson(size * gauss(values, 1) / 10) for size in (1e3, 1e6))
     assert max(width(values, counts=large), width(values, counts=1000 * small)) < 0.4 * width(values, counts=small)
-    assert len(kc.density(values, counts=large).peaks()) == 1
+    assert len(kc.density(values, counts=large).peaks(None)) == 1
     in_fives = kc.density(values, counts=5 * np.rint(small / 5))
     assert in_fives.selection.value == pytest.approx(width(values, counts=small), rel=0.15)
     assert not said(in_fives, "duplicate")
@@ -69,7 +69,7 @@ def test_a_jump_among_many_rounded_values_is_no_repeat():
 @pytest.mark.parametrize("size", [300, 1200, 6000])
 def test_real_peaks_narrower_than_the_rounding_step_stay(size):
     curve = kc.density(R(0).normal(R(1).integers(2, 8, size), 0.03).round(1))
-    assert [peak.position for peak in curve.peaks()] == pytest.approx(range(2, 8), abs=0.03)
+    assert [peak.position for peak in curve.peaks(None)] == pytest.approx(range(2, 8), abs=0.03)
     assert not curve.point_masses
     assert not said(curve, "heap")
 

@@ -60,7 +60,7 @@ def test_intervals_hold_with_weights_that_follow_the_level():
 
 
 def test_peaks_are_the_most_frequent_levels():
-    peaks = kc.density(TABLES[0][0], counts=TABLES[0][1]).peaks()
+    peaks = kc.density(TABLES[0][0], counts=TABLES[0][1]).peaks(None)
     assert [(peak.position, round(peak.height * 1011)) for peak in peaks] == [(1, 410), (5, 300)]
 
 

@@ -71,7 +71,7 @@ def test_width_is_narrow_at_a_spike_and_wide_in_its_tails():
 def test_distant_clusters_of_unlike_scale_give_two_main_peaks():
     rng = R(0)
     curve = kc.density(np.r_[rng.normal(30, 1, 40), rng.normal(1800, 150, 60)], bandwidth="adaptive")
-    narrow, wide = curve.peaks(prominence=0.5)
+    narrow, wide = curve.peaks(None, prominence=0.5)
     assert narrow.position == pytest.approx(30, abs=1)
     assert wide.position == pytest.approx(1800, abs=150)
 

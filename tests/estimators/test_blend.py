@@ -91,7 +91,7 @@ def test_the_fitting_script_brings_a_spoilt_constant_back():
 def test_no_peak_lies_beyond_the_data(size):
     for seed in range(8):
         x = np.random.default_rng(seed).uniform(-1.3, 1.3, size)
-        assert all(x.min() <= peak.position <= x.max() for peak in kc.density(x, bandwidth="blend").peaks())
+        assert all(x.min() <= peak.position <= x.max() for peak in kc.density(x, bandwidth="blend").peaks(None))
 
 
 def test_two_levels_on_the_bounds():

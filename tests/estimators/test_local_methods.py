@@ -126,7 +126,7 @@ def test_rounded_values_give_one_smooth_peak(method, size, step):
     curve = kc.density(np.round(R(1).normal(size=size) / step) * step, bandwidth=method)
     assert np.abs(curve.evaluate(AT) - bell(AT, 0, 1)).max() < 0.05
     assert curve.bandwidth.min() > 0.49 * step
-    assert len([peak for peak in curve.peaks() if peak.height > 0.02]) == 1
+    assert len([peak for peak in curve.peaks(None) if peak.height > 0.02]) == 1
 
 
 def test_counts_are_repeated_values_and_weights_tilt_the_density(method):

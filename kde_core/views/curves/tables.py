@@ -41,7 +41,7 @@ def level_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
 
 def peak_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """The peaks from left to right, with the share of the area under each."""
-    peaks = sorted(series.peaks or curve.peaks(), key=lambda peak: peak.position)
+    peaks = sorted(series.peaks or curve.peaks(None), key=lambda peak: peak.position)
     scales = {"position": 1, "height": series.scale, "prominence": series.scale, "share": 1}
     columns = {name: [float(getattr(peak, name) * scale) for peak in peaks] for name, scale in scales.items()}
     return _written(chart, series, columns["position"]) | columns
