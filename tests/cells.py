@@ -1,0 +1,52 @@
+"""Simulated cells: one long train with a known rate around each onset, in seconds."""
+
+import numpy as np
+
+WINDOW = (-0.5, 1.0)
+KINDS = ("Poisson", "regular", "bursty", "variable gain", "drifting")
+_STEP = 5e-4
+
+
+def flat(t):
+    return np.zeros_like(t)
+
+
+def bump(at, sd, height):
+    return lambda t: height * np.exp(-0.5 * ((t - at) / sd) ** 2)
+
+
+def plateau(start, end, height):
+    return lambda t: height * ((t >= start) & (t < end))
+
+
+def decay(start, tau, height):
+    return lambda t: height * (t >= start) * np.exp(-np.abs(t - start) / tau)
+
+
+def trials(rng, kind="Poisson", count=40, rate=5.0, change=flat, window=WINDOW):
+    """Trials of a cell that fires at `rate` times 1 + change(t), by rescaling the time of a stationary train."""
+    edges = np.linspace(*window, round((window[1] - window[0]) / _STEP) + 1)
+    expected = np.append(0, (rate * np.maximum(1 + change(edges[1:] - _STEP / 2), 0) * _STEP).cumsum())
+    total, rows = expected[-1], []
+    for _ in range(count):
+        if kind == "regular":  # Gamma intervals with a coefficient of variation of 0.25
+            ticks = rng.gamma(16, 1 / 16, int(total + 3 * total**0.5) + 30).cumsum() - 20 - rng.random()
+        elif kind == "drifting":  # A gain that wanders within the trial, with a phase of its own
+            ticks = rng.uniform(0, total, rng.poisson(2 * total))
+            phase = 2 * np.pi * (rng.uniform(0.1, 1) * np.interp(ticks, expected, edges) + rng.random())
+            ticks = ticks[rng.random(ticks.size) < 0.5 + 0.4 * np.sin(phase)]
+        else:
+            gain = {"variable gain": rng.gamma(2, 0.5), "bursty": 1 / 2.5}.get(kind, 1)
+            ticks = rng.uniform(-1, total, rng.poisson(gain * (total + 1)))
+        times = np.where(ticks < 0, window[0] + ticks / rate, np.interp(ticks, expected, edges, right=np.inf))
+        if kind == "bursty":  # 2.5 spikes on average, about 4 ms apart
+            sizes = rng.geometric(0.4, times.size)
+            places = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes)
+            times = times.repeat(sizes) + places * rng.uniform(0.003, 0.005, times.size).repeat(sizes)
+        rows.append(np.sort(times[(times >= window[0]) & (times < window[1])]))
+    return rows
+
+
+def train(rows, onsets):
+    """Trials put on one clock."""
+    return np.sort(np.concatenate([row + onset for row, onset in zip(rows, onsets, strict=True)]))
