@@ -7,6 +7,7 @@ import numpy as np
 from kde_core.arrays import Floats, Indices
 
 _CHUNK = 1 << 14
+_LONG_TAPS = 256  # On each side. From here on the FFT is quicker, though it leaves noise of 1e-16 where sums are 0.
 
 SPLINE_VARIANCE = 0.25
 """The variance, in cells squared, that ``spread`` adds to every point."""
@@ -59,6 +60,8 @@ def convolve(first: Floats, second: Floats) -> Floats:
 def smooth(grid: Floats, taps: Floats) -> Floats:
     """A grid convolved with an odd number of taps, centred."""
     half = taps.size // 2
+    if half > _LONG_TAPS:
+        return convolve(grid, taps)[half : half + grid.size]
     if grid.size < 1 << 13:
         return np.convolve(grid, taps, "same")
     # NumPy's convolve pays for a call at every node. Rows of the grid times bands of taps do not.
