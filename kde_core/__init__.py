@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from kde_core.curves.bands import Band as Band
     from kde_core.curves.curve import Curve as Curve, Scale as Scale
     from kde_core.curves.density import density as density, rate as rate, select_bandwidth as select_bandwidth
+    from kde_core.curves.difference import Difference as Difference
     from kde_core.curves.groups import (
-        Difference as Difference,
         Groups as Groups,
         densities as densities,
         rates as rates,
@@ -30,11 +30,16 @@ if TYPE_CHECKING:
     from kde_core.curves.peaks import Peak as Peak, Peaks as Peaks
     from kde_core.curves.shares import Share as Share
     from kde_core.estimators.adaptive import Adaptive as Adaptive
+    from kde_core.evidence.comparison import Comparison as Comparison, Pair as Pair
+    from kde_core.evidence.response import Response as Response
     from kde_core.joint.density import JointDensity as JointDensity, joint_density as joint_density
     from kde_core.observations.treatment import PointMass as PointMass
     from kde_core.observations.trials import cut_trials as cut_trials
-    from kde_core.reading.read import read_table as read_table
+    from kde_core.reading.read import read_recording as read_recording, read_table as read_table
     from kde_core.reading.table import Table as Table
+    from kde_core.recordings.occupancy import Occupancy as Occupancy, occupancy as occupancy
+    from kde_core.recordings.recording import Recording as Recording
+    from kde_core.recordings.tuning import TuningCurve as TuningCurve, tuning as tuning
     from kde_core.views.plots import plot as plot
 
 
@@ -47,16 +52,22 @@ _HOMES = {
     "curves.bands": ["Band"],
     "curves.curve": ["Curve", "Scale"],
     "curves.density": ["density", "rate", "select_bandwidth"],
-    "curves.groups": ["Difference", "Groups", "densities", "rates"],
+    "curves.difference": ["Difference"],
+    "curves.groups": ["Groups", "densities", "rates"],
     "curves.histogram": ["Histogram", "histogram", "psth"],
     "curves.peaks": ["Peak", "Peaks"],
     "curves.shares": ["Share"],
     "estimators.adaptive": ["Adaptive"],
+    "evidence.comparison": ["Comparison", "Pair"],
+    "evidence.response": ["Response"],
     "joint.density": ["JointDensity", "joint_density"],
     "observations.treatment": ["PointMass"],
     "observations.trials": ["cut_trials"],
-    "reading.read": ["read_table"],
+    "reading.read": ["read_recording", "read_table"],
     "reading.table": ["Table"],
+    "recordings.occupancy": ["Occupancy", "occupancy"],
+    "recordings.recording": ["Recording"],
+    "recordings.tuning": ["TuningCurve", "tuning"],
     "views.plots": ["plot"],
 }
 

@@ -54,16 +54,24 @@ def check_group_count(count: int, most: int) -> None:
         )
 
 
-def each_group(
+def try_each(
     groups: Mapping[Key, Member], make: Callable[[Key, Member], Result]
 ) -> tuple[dict[Key, Result], dict[Key, str]]:
-    """The result of each group that has one, and the reason for each that has none. It is an error if none has."""
+    """The result of each group that has one, and the reason for each that has none."""
     results, failures = {}, {}
     for key, member in groups.items():
         try:
             results[key] = make(key, member)
         except InputError as error:
             failures[key] = str(error)
+    return results, failures
+
+
+def each_group(
+    groups: Mapping[Key, Member], make: Callable[[Key, Member], Result]
+) -> tuple[dict[Key, Result], dict[Key, str]]:
+    """As ``try_each``, but it is an error if no group has a result."""
+    results, failures = try_each(groups, make)
     if failures and not results:
         key, reason = next(iter(failures.items()))
         raise InputError(reason if len(failures) == 1 else f"No group can be drawn. {name_of(key)}: {reason}")

@@ -22,6 +22,17 @@ def number(value: float, digits: int = 4, *, within: float | None = None) -> str
     return f"{value:.{min(max(digits, size if size <= 7 else 0), 16)}g}"
 
 
+def p_text(p_value: float) -> str:
+    """A p-value as papers give it.
+
+    >>> p_text(0.2345), p_text(0.0496), p_text(0.0031), p_text(1e-7)
+    ('p = 0.23', 'p = 0.0496', 'p = 0.0031', 'p < 0.001')
+    """
+    # Rounding must not carry it onto the usual limit.
+    digits = 3 if f"{p_value:.2g}" in ("0.05", "0.01") else 2
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{digits}g}"
+
+
 def typeset(text: str) -> str:
     """Text with a true minus sign before each negative number."""
     return re.sub(r"(?<![^\s(])-(?=\d)", "\N{MINUS SIGN}", text)
@@ -35,6 +46,17 @@ def listing(words: Sequence[str], most: int = 6) -> str:
     """
     parts = [*words[:most], f"{len(words) - most} more"] if len(words) > most else list(words)
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def name_order(name: str) -> tuple[float, str]:
+    """What to sort names by: numbers by their value, then text, in which digits count as numbers too.
+
+    >>> sorted(["u10", "U9", "0.25", "u1", "-3", "0.5"], key=name_order)
+    ['-3', '0.25', '0.5', 'u1', 'U9', 'u10']
+    """
+    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", name):
+        return float(name), ""
+    return math.inf, re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
 
 
 def printable(text: str) -> str:

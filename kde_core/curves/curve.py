@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -29,6 +29,9 @@ from kde_core.observations.dataset import NO_EVENTS, Dataset
 from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
 from kde_core.observations.treatment import PointMass
+
+if TYPE_CHECKING:
+    from kde_core.evidence.response import Response
 
 _MOST_DECADES = 300  # A float ends at 308.
 
@@ -127,6 +130,22 @@ class Curve(Frozen, Shown):
             (self._in_unit(positions), heights * scale, rises * scale, shares[: rises.size] * smooth)
         )
         return tuple(Peak(*row) for row in rows.tolist())
+
+    def response(self, onset: float = 0, level: float = 0.95, rng: Any = 0) -> "Response":
+        """Test whether a rate responds after ``onset``, and find its latency, peak, baseline and stretches.
+
+        Only the peak depends on the bandwidth. ``rng`` seeds what little is drawn at random.
+
+        >>> import kde_core as kc
+        >>> rng = np.random.default_rng(1)
+        >>> trials = [np.append(rng.uniform(-0.5, 1, 6), rng.uniform(0.05, 0.15, 4)) for _ in range(40)]
+        >>> response = kc.rate(trials, window=(-0.5, 1)).response()
+        >>> response.p_value < 0.001, round(response.latency, 2)
+        (True, 0.05)
+        """
+        from kde_core.evidence.response import respond
+
+        return respond(self.fit, onset, level, rng)
 
     def cdf(self, at: Any) -> Floats:
         """The share of the data at or below each position, point masses included; for a rate, the share of events."""

@@ -69,7 +69,7 @@ def as_peak_level(level: object) -> float:
 def supported(maxima: Sequence[Peak], modes: Modes, in_unit: Callable[[Floats], Floats]) -> Peaks:
     """Of a curve's local maxima, the highest within each mode."""
     if not modes.found:
-        text = f"Only the highest peak is given, since {modes.refusal}."
+        text = f"Peaks were not tested, since {modes.refusal}."
         return Peaks([_top(maxima)] if maxima else [], None, [Note("untested", text)])
     valleys = in_unit(np.array([mode.end for mode in modes.found[:-1]]))
     places = valleys.searchsorted([peak.position for peak in maxima]).tolist()

@@ -21,7 +21,14 @@ from contextlib import suppress
 from html import escape
 
 
-def plot(*results: Any, ax: "Axes | None" = None, band: bool = False, stack: bool | None = None) -> "Axes":
+def plot(
+    *results: Any,
+    ax: "Axes | None" = None,
+    band: bool = False,
+    stack: bool | None = None,
+    arrange: str | None = None,
+    order: str | None = None,
+) -> "Axes":
     """Draw results, and return the axes of the main panel.
 
     Args:
@@ -29,6 +36,8 @@ def plot(*results: Any, ax: "Axes | None" = None, band: bool = False, stack: boo
         ax: Axes to draw on, which take the main panel alone. By default a new pyplot figure holds every panel.
         band: Whether to draw each curve's 95% band.
         stack: Whether each curve gets its own panel; by default, when there are more than four.
+        arrange: "ridgeline", "violin" or "raincloud" for a lane each, with its median and quartiles.
+        order: That of the groups: "given", "name", "median" or "size".
 
     >>> import kde_core as kc
     >>> from matplotlib.figure import Figure
@@ -38,24 +47,28 @@ def plot(*results: Any, ax: "Axes | None" = None, band: bool = False, stack: boo
     require_matplotlib()
     from kde_core.figure import matplotlib as drawing
 
-    figure = figure_of(results, band=band, stack=stack if ax is None else False)
+    arrange = arrange or {True: "stack", False: "overlay", None: None}[stack]
+    if ax is not None and arrange in (None, "stack"):
+        arrange = "overlay"
+    figure = figure_of(results, band=band, arrange=arrange, order=order)
     if ax is not None:
         if entries := drawing.draw_panel(ax, figure.panels[figure.main]):
             drawing.legend(ax, entries)
+        drawing.color_bar([ax], [figure.panels[figure.main]])
         return ax
     from matplotlib import pyplot
 
     return drawing.fill(pyplot.figure(figsize=(7, 7 * figure.aspect)), figure)[figure.main]
 
 
-def figure_of(results: Sequence[Any], *, band: bool = False, stack: bool | None = None) -> Figure:
+def figure_of(results: Sequence[Any], **looks: Any) -> Figure:
     """One figure of curves, histograms, groups and mappings of them; or of one result of another kind."""
     for view in (
         VIEWS.values() if len(results) == 1 and not isinstance(results[0], Curve | Histogram | Groups | Mapping) else ()
     ):
         if figure := view.figure(results[0]):
             return figure
-    return main_figure(chart_of(results, band=band, stack=stack), one_panel=True)
+    return main_figure(chart_of(results, **looks), one_panel=True)
 
 
 def require_matplotlib() -> None:

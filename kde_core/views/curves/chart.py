@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from kde_core.curves.bands import Band
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
 from kde_core.curves.histogram import Histogram
-from kde_core.curves.peaks import Peak
+from kde_core.curves.peaks import Peak, Peaks
 from kde_core.figure import Axis
 from kde_core.figure.calendar import Calendar, on_calendar
 from kde_core.observations.dataset import Dataset
@@ -20,6 +21,10 @@ from kde_core.reading.cells.names import axis_title
 from kde_core.views.curves.data.groups import Quantity
 from kde_core.views.curves.settings import CurveSettings
 from kde_core.wording import count_of, number
+
+if TYPE_CHECKING:
+    from kde_core.evidence.comparison import Comparison
+    from kde_core.evidence.response import Response
 
 MOST_OVERLAID = 4
 
@@ -36,6 +41,7 @@ class Series:
         selections: Each selector's choice, or the reason why it has none.
         values: The observations, ascending, for a rug.
         trials: The events of each trial, for a raster.
+        quartiles: Those of the observations, with the median between them.
     """
 
     name: str
@@ -51,6 +57,7 @@ class Series:
     selections: Mapping[str, Selection | str] = field(default_factory=dict)
     values: Floats | None = None
     trials: Sequence[Floats] | None = None
+    quartiles: Floats | None = None
     truth: Callable[[Floats], Floats] | None = None
 
     @property
@@ -98,6 +105,16 @@ class Series:
 
 
 @dataclass(frozen=True, eq=False)
+class Findings:
+    """What the tests found, whatever bandwidth is typed; ``refusals`` says why any could not be made."""
+
+    peaks: Mapping[str, Peaks] = field(default_factory=dict)
+    comparison: "Comparison | None" = None
+    responses: "Mapping[str, Response]" = field(default_factory=dict)
+    refusals: Sequence[str] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Chart:
     """Series on one axis, and how to show them.
 
@@ -114,11 +131,13 @@ class Chart:
     settings: CurveSettings
     log: bool = False
     unit: str = ""
+    y_unit: str = ""
     origin: str = ""
     by_size: bool = False
     stimulus: Sequence[float] | None = None
     difference: Difference | None = None
     failures: Mapping[str, str] = field(default_factory=dict)
+    findings: Findings = field(default_factory=Findings)
 
     @property
     def curves(self) -> list[tuple[Series, Curve]]:
@@ -146,10 +165,15 @@ class Chart:
         return len(self.series) + len(self.failures) > 1
 
     @property
-    def stacked(self) -> bool:
-        """Whether each series has its own panel."""
+    def arrangement(self) -> str:
+        """A key of ``ARRANGEMENTS``."""
         arrange = self.settings.arrange or ("stack" if len(self.series) > MOST_OVERLAID else "overlay")
-        return arrange == "stack" and len(self.series) > 1
+        return "overlay" if arrange == "stack" and len(self.series) == 1 else arrange
+
+    @property
+    def apart(self) -> bool:
+        """Whether each series has a panel or a lane of its own."""
+        return self.arrangement != "overlay"
 
     @property
     def width_unit(self) -> str:

@@ -3,8 +3,8 @@
 Each step is cached, so a change redoes only what depends on it.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -18,14 +18,21 @@ from kde_core.curves.groups import Difference, Groups
 from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
 from kde_core.estimators.methods import METHODS
-from kde_core.groups import each_group
+from kde_core.groups import each_group, try_each
 from kde_core.notes import Note
 from kde_core.report.cache import Cache
 from kde_core.views.curves.chart import Series
-from kde_core.views.curves.data.groups import GroupData
-from kde_core.views.curves.settings import CurveSettings
+from kde_core.views.curves.data.groups import DENSITY, GroupData
+from kde_core.views.curves.settings import LANES, CurveSettings
+from kde_core.wording import name_order
 
 Result = TypeVar("Result")
+_ORDERS: dict[str, Callable[[Series], Any]] = {
+    "given": lambda series: series.color,
+    "name": lambda series: name_order(series.name),
+    "median": lambda series: math.inf if series.quartiles is None else series.quartiles[1],
+    "size": lambda series: -series.n,
+}
 
 
 def histograms(
@@ -47,7 +54,7 @@ class Fitter:
 
     def series(self, notes: list[Note], *, rug: bool) -> list[Series]:
         """Each group that has a curve, with all that goes with it. Adds to ``notes`` what could not be made."""
-        data, settings, method = self.data, self.settings, METHODS[self._method]
+        data, settings, method = self.data, self.settings, METHODS[self.settings.selector_in_force]
         curves, chosen = self.shown().curves, self._chosen_if_possible(method.name)
         own_cost = all(curve.selection is not None and len(curve.selection.candidates) for curve in chosen.values())
         compared = settings.histogram or settings.selectors or not own_cost
@@ -76,9 +83,12 @@ class Fitter:
             if settings.band
             else {}
         )
-        peaks = each("peaks", self._shown_key, Curve.peaks) if settings.peaks else {}
+        level = settings.peak_level
+        peaks = each("peaks", (self._shown_key, level), lambda curve: curve.peaks(level)) if settings.peaks else {}
+        in_lanes = settings.arrange in LANES and data.quantity is DENSITY
+        quartiles = each("quartiles", data.key, quartiles_of) if in_lanes or settings.order == "median" else {}
         selections = each("selectors", selectors, self._selections, "Running every selector") if selectors else {}
-        return [
+        series = [
             Series(
                 name,
                 color,
@@ -91,19 +101,22 @@ class Fitter:
                 peaks=peaks.get(name, ()),
                 selections=selections.get(name, {}),
                 values=values.get(name),
+                quartiles=quartiles.get(name),
             )
             for color, name in enumerate(data.groups)
             if name in curves
         ]
+        return ordered(series, settings.order)
 
     def difference(self, notes: list[Note]) -> Difference | None:
         """The difference of two curves, if it is asked for."""
-        groups, level = self.shown(), self.settings.level
+        groups, keywords = self.shown(), self.settings.difference_keywords
         if self.settings.difference and len({type(curve) for curve in groups.curves.values()}) > 1:
             notes.append(Note("idle-option", "No difference is drawn between a scale and a density."))
             return None
         if self.settings.difference and len(groups.curves) == 2:
-            return self.cache.get("difference", (self._shown_key, level), lambda: groups.difference(level), keep=1)
+            make = partial(groups.difference, **keywords)
+            return self.cache.get("difference", (self._shown_key, keywords), make, keep=1)
         if self.settings.difference:
             notes.append(
                 Note("idle-option", f"No difference is drawn: it needs exactly two curves, not {len(groups.curves)}.")
@@ -114,12 +127,15 @@ class Fitter:
         """The curves at the typed bandwidth if there is one, and else at the chosen one."""
         if width := self.settings.bandwidth:
             return self.cache.get("typed", self._shown_key, lambda: self._typed(width), keep=1)
-        return self._chosen(self._method)
+        return self._chosen(self.settings.selector_in_force)
 
-    @property
-    def _method(self) -> str:
-        """The selector in force. Beside a typed bandwidth, only a fixed one has meaning."""
-        return "auto" if self.settings.bandwidth and METHODS[self.settings.method].vary else self.settings.method
+    def tested(self) -> tuple[object, Groups]:
+        """The curves that findings are about, with a key: the chosen ones, so that the slider repeats no test."""
+        if len(self._chosen_if_possible(self.settings.selector_in_force)) < len(self.shown().curves):
+            return self._shown_key, self.shown()
+        return (self.data.key, self._smoothing(self.settings.selector_in_force)), self._chosen(
+            self.settings.selector_in_force
+        )
 
     def _smoothing(self, method: str) -> dict[str, Any]:
         shared = self.settings.shared and len(self.data.groups) > 1
@@ -127,7 +143,7 @@ class Fitter:
 
     @property
     def _shown_key(self) -> object:
-        return self.data.key, self._smoothing(self._method), self.settings.bandwidth
+        return self.data.key, self._smoothing(self.settings.selector_in_force), self.settings.bandwidth
 
     def _chosen(self, method: str) -> Groups:
         smoothing = self._smoothing(method)
@@ -141,7 +157,7 @@ class Fitter:
             return {}
 
     def _typed(self, width: float) -> Groups:
-        curves = self._chosen_if_possible(self._method)
+        curves = self._chosen_if_possible(self.settings.selector_in_force)
         if len(curves) < len(self.data.groups):
             return self.data.curves(bandwidth=width, kernel=self.settings.kernel)
         return Groups({name: curve.with_bandwidth(width) for name, curve in curves.items()}, {}, ())
@@ -153,13 +169,28 @@ class Fitter:
             for name, each in METHODS.items()
             if name != "auto" and not each.vary and (curve.trials or not each.needs_trials)
         }
-        with suppress(InputError):
-            made, failures = each_group(
-                methods if curve.n else {}, lambda name, _: curve.with_bandwidth(self.settings.selector(name)).selection
-            )
-            return {name: made.get(name) or failures[name] for name in methods if curve.n}
-        return {}
+        made, failures = try_each(
+            methods if curve.n else {}, lambda name, _: curve.with_bandwidth(self.settings.selector(name)).selection
+        )
+        return {name: made.get(name) or failures[name] for name in methods if made}
 
 
 def _ascending(values: Floats) -> Floats:
     return values if (values[1:] >= values[:-1]).all() else np.sort(values)
+
+
+def ordered(series: Iterable[Series], order: str) -> list[Series]:
+    """The series in one of the orders that the settings offer."""
+    return sorted(series, key=_ORDERS[order])
+
+
+def quartiles_of(curve: Curve) -> Floats | None:
+    """Those of the data themselves, since smoothing spreads them. Counts give what as many rows would."""
+    data, shares = curve.fit.dataset.observations, np.array([0.25, 0.5, 0.75])
+    if data is None or data.weights is None:
+        return np.quantile(curve.values, shares) if data else None
+    order = data.values.argsort()
+    values, below = data.values[order], data.weights[order].cumsum() * data.n / data.weights.sum()
+    ranks = shares * (data.n - 1)
+    lower, upper = (values.take(below.searchsorted(np.floor(ranks) + step), mode="clip") for step in (0.5, 1.5))
+    return np.asarray(lower + (upper - lower) * (ranks % 1))

@@ -6,7 +6,9 @@ It is put together from what the results record, not from what was asked for.
 from collections.abc import Callable, Sequence
 
 from kde_core.curves.curve import Scale
+from kde_core.curves.peaks import Peaks
 from kde_core.estimators.methods import Method, by_hand, method_for
+from kde_core.evidence.modes import MODES_SENTENCE
 from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.kernels import GAUSSIAN
@@ -16,6 +18,7 @@ from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.departures import departures
 from kde_core.views.curves.figures.events import raster_panel
 from kde_core.views.curves.notes import notes_of
+from kde_core.views.curves.settings import LANES
 from kde_core.wording import count_of, listing, number
 
 MOST_LISTED = 30
@@ -27,11 +30,12 @@ def methods_paragraph(chart: Chart, reading: Sequence[Note], *, weighted: bool) 
         *on_paper(reading),
         *_for_groups(chart, _estimate),
         *_data(chart, weighted),
-        *_for_groups(chart, lambda _, series: on_paper(notes_of(series))),
+        *_for_groups(chart, lambda _, series: on_paper(notes_of(chart, series))),
         *_for_groups(chart, departures),
         *_for_groups(chart, _bins),
         *_for_groups(chart, _bands),
         *_display(chart),
+        *_tests(chart),
         f"The computations used {SOFTWARE}.",
     ]
     methods = [_method(chart, series) for series, _ in chart.curves if series.bandwidth]
@@ -140,20 +144,52 @@ def _bands(chart: Chart, series: Series) -> list[str]:
     if series.band is None:
         return []
     across = data is not None and data.trials is not None and data.trials.count >= LEAST_TRIALS
+    noise = ", with the variance taken across trials" if across else ", assuming Poisson events"
+    noise = noise if series.trial_count else ""
     if settings.band_method == "bootstrap":
         drawn = "whole trials" if across else "a Poisson number of events" if series.trial_count else "the values"
         how = f"from the percentiles of {settings.resamples:,} bootstrap resamples of {drawn} (seed {settings.seed})"
     else:
-        noise = ", with the variance taken across trials" if across else ", assuming Poisson events"
-        how = "around a bias-corrected kernel estimate and widened to hold the curve" + noise * bool(series.trial_count)
+        how = f"around a bias-corrected kernel estimate and widened to hold the curve{noise}"
+    if series.band.simultaneous:
+        resampled = f"{settings.resamples:,} bootstrap resamples (seed {settings.seed})"
+        height = resampled if settings.band_method == "bootstrap" else "Rice's formula"
+        how = f"around an undersmoothed, bias-corrected kernel estimate, with their height from {height}{noise}"
+        return [f"Bands are simultaneous {100 * settings.level:g}% confidence bands, {how}."]
     return [f"Bands are pointwise {100 * settings.level:g}% confidence intervals, {how}."]
+
+
+def _tests(chart: Chart) -> list[str]:
+    found, settings, sentences = chart.findings, chart.settings, []
+    listed = [series.peaks for series in chart.series if isinstance(series.peaks, Peaks)]
+    if any(peaks.p_value is not None for peaks in (*found.peaks.values(), *listed)):
+        sentences.append(MODES_SENTENCE)
+    if found.comparison:
+        sentences.append(found.comparison.methods)
+    if found.responses:
+        from kde_core.evidence.response import RESPONSE_METHOD
+
+        onsets = listing(list(dict.fromkeys(number(response.onset, 6) for response in found.responses.values())))
+        sentences += [RESPONSE_METHOD, f"The onset was at {f'{onsets} {chart.unit}'.strip()}."]
+    if sentences:
+        alone = len(found.responses) > 1 or len(found.peaks) > 1
+        each = f"; each {chart.quantity.group}'s own tests were not adjusted for the others" if alone else ""
+        sentences.append(f"The significance level was {1 - settings.level:.4g}{each}.")
+        if settings.bandwidth and all(series.chosen for series in chart.series):
+            sentences.append("The findings give positions, heights and overlaps at the optimal bandwidth.")
+    return sentences
 
 
 def _display(chart: Chart) -> list[str]:
     sentences = [raster[1]] if (raster := raster_panel(chart)) and raster[1] else []
+    if chart.arrangement in LANES and any(series.quartiles is not None for series in chart.series):
+        sentences.append("A dot marks each group's median and a bar its quartiles, both of the data themselves.")
+    if chart.settings.own_scales and chart.apart:
+        sentences.append("Each curve is drawn on its own vertical scale.")
     if chart.difference is not None:
         first, second = chart.difference.names
-        limits = "Newcombe intervals" if chart.shares else "pointwise limits"
+        coverage = "simultaneous" if chart.difference.simultaneous else "pointwise"
+        limits = f"{coverage} {'Newcombe intervals' if chart.shares else 'limits'}"
         level = f"{100 * chart.settings.level:g}%"
         sentences.append(f"The difference is {first} minus {second}, with {level} {limits} for independent groups.")
     return sentences

@@ -10,9 +10,9 @@ from kde_core.wording import listing
 QUARTILE_RATIO = 8
 
 
-def notes_of(series: Series) -> list[Note]:
+def notes_of(chart: Chart, series: Series) -> list[Note]:
     """What the library says about one series, each sentence once."""
-    parts = (series.curve, series.histogram, series.band)
+    parts = (series.curve, series.histogram, series.band, chart.findings.responses.get(series.name))
     return list(dict.fromkeys(note for part in parts if part is not None for note in part.notes))
 
 
@@ -20,15 +20,16 @@ def chart_notes(chart: Chart) -> list[Note]:
     """The notes of every series. Groups with the same note share it."""
     owners: dict[Note, list[str]] = {}
     for series in chart.series:
-        for note in notes_of(series):
+        for note in notes_of(chart, series):
             owners.setdefault(note, []).append(series.name)
     # A width or a bound that suits some groups would be forced on all of them, so such a remedy is dropped.
-    return [
+    notes = [
         note
         if not chart.grouped or len(names) == len(chart.series) > 1
         else (note.offering() if note.kind in ("rival", "bound") else note).about(listing(names))
         for note, names in owners.items()
     ]
+    return [*notes, *(chart.findings.comparison.notes if chart.findings.comparison else ())]
 
 
 def log_advice(chart: Chart, given: Range) -> list[Note]:

@@ -9,6 +9,7 @@ from kde_core.notes import Note
 from kde_core.views.curves import tables
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, evidence
+from kde_core.views.curves.findings.sheets import comparison_record, series_findings
 from kde_core.views.curves.notes import notes_of
 
 OWN_TIME_VERSION = 2
@@ -23,17 +24,20 @@ def records(chart: Chart, reading_notes: Sequence[Note]) -> dict[str, Any]:
         "y_label": chart.y_label,
         "series": [
             _series(chart, series)
+            | series_findings(chart, series)
             | ({"sample": draws[series.name]} if series.name in draws else {})
-            | {"notes": [*reading_notes, *notes_of(series)]}
+            | {"notes": [*reading_notes, *notes_of(chart, series)]}
             for series in chart.series
         ],
         "failures": [{"name": name, "reason": reason} for name, reason in chart.failures.items()],
+        **comparison_record(chart),
     }
     if chart.trial_count and chart.unit in ("", "years"):
         document["version"] = OWN_TIME_VERSION
     if (difference := chart.difference) is not None:
         heights = {name: getattr(difference, name) * chart.series[0].scale for name in ("y", "low", "high")}
-        document["difference"] = {"names": difference.names, "level": difference.level, "x": difference.x, **heights}
+        fields = {name: getattr(difference, name) for name in ("names", "level", "simultaneous", "x")}
+        document["difference"] = {**fields, **heights}
     return document
 
 
@@ -58,7 +62,7 @@ def _curve(chart: Chart, series: Series, curve: Curve) -> dict[str, Any]:
         "kernel": curve.kernel,
         **{name: columns[name] for name in ("x", "y", "cumulative") if name in columns},
         "cost": _cost(evidence(series)),
-        "peaks": _rows(tables.peak_columns(chart, series, curve)),
+        "peaks": _rows(tables.peak_columns(chart, series, curve.peaks(None))),
         "point_masses": [vars(mass) for mass in curve.point_masses],
     }
     if isinstance(curve, Scale):
@@ -69,7 +73,8 @@ def _curve(chart: Chart, series: Series, curve: Curve) -> dict[str, Any]:
         record["stiffness"] = selection.stiffness
         record["stiffness_cost"] = {"stiffnesses": selection.stiffnesses, "cost": selection.stiffness_cost}
     if (band := series.band) is not None:
-        record["band"] = {"level": band.level, "method": band.method, "low": columns["low"], "high": columns["high"]}
+        fields = {name: getattr(band, name) for name in ("level", "method", "simultaneous")}
+        record["band"] = {**fields, "low": columns["low"], "high": columns["high"]}
     if chart.settings.quantiles:
         record["quantiles"] = _rows(tables.quantile_columns(chart, series, curve))
     if chart.settings.interval:

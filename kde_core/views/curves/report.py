@@ -20,6 +20,8 @@ from kde_core.views.curves.data.trials import TRIAL_OPTIONS, trial_data
 from kde_core.views.curves.figures.cost import cost_figure
 from kde_core.views.curves.figures.main import main_figure
 from kde_core.views.curves.figures.side import cumulative_figure, stiffness_figure, width_figure
+from kde_core.views.curves.findings.sentences import sentences
+from kde_core.views.curves.findings.tests import findings_of
 from kde_core.views.curves.fits import Fitter, histograms
 from kde_core.views.curves.methods import methods_paragraph
 from kde_core.views.curves.notes import chart_notes, log_advice
@@ -40,7 +42,7 @@ VALUE_OPTIONS = ("bounds", "log", "weights", "counts")
 def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Report:
     """The report of the Density view."""
     data = _values(table, settings, cache)
-    chart, notes = _fitted(data, settings, cache, rug=settings.rug)
+    chart, notes = _fitted(data, settings, cache, rug=settings.rug or settings.arrange == "raincloud")
     series = [replace(one, truth=None if settings.log else truth_of(data.groups[one.name])) for one in chart.series]
     if settings.area == "n" and len(series) > 1:
         total = sum(one.n for one in series)
@@ -57,7 +59,7 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
 def rate_report(table: Table, settings: RateSettings, cache: Cache) -> Report:
     """The report of the Rate view."""
     data = trial_data(table, settings, cache)
-    chart, notes = _fitted(data, settings, cache, rug=False)
+    chart, notes = _fitted(data, settings, cache, rug=False, stimulus=settings.stimulus)
     series = [replace(one, trials=data.groups[one.name] if settings.raster else None) for one in chart.series]
     chart = replace(chart, series=series, stimulus=(settings.stimulus or ()) if settings.mark_stimulus else None)
     return _report(data, chart, [*notes, *chart_notes(chart)])
@@ -90,13 +92,17 @@ def _values(table: Table, settings: ValueSettings, cache: Cache) -> GroupData:
     return data
 
 
-def _fitted(data: GroupData, settings: CurveSettings, cache: Cache, *, rug: bool) -> tuple[Chart, list[Note]]:
+def _fitted(
+    data: GroupData, settings: CurveSettings, cache: Cache, *, rug: bool, stimulus: list[float] | None = None
+) -> tuple[Chart, list[Note]]:
     """The chart of the curves, and notes on the groups as a whole."""
     fitter = Fitter(data, settings, cache)
     groups = fitter.shown()
     notes = list(groups.notes)
     chart = _chart(data, fitter.series(notes, rug=rug), settings, groups.failures)
     chart = replace(chart, difference=fitter.difference(notes))
+    if settings.findings:
+        chart = replace(chart, findings=findings_of(fitter, stimulus))
     if settings.method_in_force.name == "blend":
         notes.append(Note("method", settings.method_in_force.hint))
     return chart, notes
@@ -105,7 +111,15 @@ def _fitted(data: GroupData, settings: CurveSettings, cache: Cache, *, rug: bool
 def _chart(data: GroupData, series: list[Series], settings: CurveSettings, failures: Mapping[str, str]) -> Chart:
     y_label = axis_title(data.quantity.heading, data.y_unit)
     return Chart(
-        series, data.quantity, data.x_label, y_label, settings, unit=data.unit, origin=data.origin, failures=failures
+        series,
+        data.quantity,
+        data.x_label,
+        y_label,
+        settings,
+        unit=data.unit,
+        y_unit=data.y_unit,
+        origin=data.origin,
+        failures=failures,
     )
 
 
@@ -122,12 +136,13 @@ def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
     return Report(
         headline=answer.headline(chart),
         facts=answer.facts(chart),
+        findings=sentences(chart),
         slider=answer.slider(chart),
         notes=(*data.notes, *notes),
         figures=tuple(figure for make in FIGURES if (figure := make(chart))),
         tables=tables.shown_tables(chart),
         sheets=tables.downloads(chart),
-        automatic={**data.automatic, **shown, "arrange": "stack" if chart.stacked else "overlay"},
+        automatic={**data.automatic, **shown, "arrange": chart.arrangement},
         choices=data.choices,
         methods=methods_paragraph(chart, data.notes, weighted="weights" in data.companions),
         code=partial(script, data, chart),

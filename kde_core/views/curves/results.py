@@ -12,10 +12,13 @@ from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.data.groups import DENSITY, RATE
-from kde_core.views.curves.settings import CurveSettings
+from kde_core.views.curves.fits import ordered, quartiles_of
+from kde_core.views.curves.settings import LANES, CurveSettings
 
 
-def chart_of(results: Sequence[Any], *, band: bool = False, stack: bool | None = None) -> Chart:
+def chart_of(
+    results: Sequence[Any], *, band: bool = False, arrange: str | None = None, order: str | None = None
+) -> Chart:
     """The results on one axis. One curve and one histogram are taken to show the same data."""
     named = list(_named(results))
     if not named:
@@ -28,7 +31,10 @@ def chart_of(results: Sequence[Any], *, band: bool = False, stack: bool | None =
     if len(kinds) > 1:
         raise InputError("Densities, densities on a log axis and rates have different units; plot them apart.")
     rate, log = kinds.pop()
-    settings = CurveSettings({"arrange": {True: "stack", False: "overlay", None: None}[stack]})
+    settings = CurveSettings({"arrange": arrange, "order": order})
+    if settings.arrange in LANES or settings.order == "median":
+        series = [replace(one, quartiles=quartiles_of(one.curve) if one.curve else None) for one in series]
+    series = ordered(series, settings.order)
     if rate:
         return Chart(series, RATE, "Time", "Rate (events per unit of time)", settings)
     chart = Chart(series, DENSITY, "Value", "Density (per decade)" if log else "Density", settings, log)

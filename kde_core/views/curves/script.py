@@ -16,8 +16,14 @@ def script(picked: GroupData, chart: Chart) -> str:
     lines = [f"data = {call(f'table.{picked.quantity.source}', **picked.reading)}", ""]
     if chart.curves:
         companions = {name: Code(f"data.{name}") for name in picked.companions}
-        fit = call(f"kc.{picked.quantity.curves.__name__}", data, **_smoothing(chart), **keywords, **companions)
+        function = f"kc.{picked.quantity.curves.__name__}"
+        fit = call(function, data, **_smoothing(chart, typed=bool(chart.settings.bandwidth)), **keywords, **companions)
         lines += [f"groups = {fit}", "curves = groups.curves", *_heights(picked, chart), *_extras(chart)]
+        if chart.settings.bandwidth and all(series.chosen for series in chart.series) and _tests(chart, ""):
+            chosen = call(function, data, **_smoothing(chart, typed=False), **keywords, **companions)
+            lines += [f"chosen = {chosen}", *_tests(chart, "chosen")]
+        else:
+            lines += _tests(chart, "groups")
     if names := [series.name for series in chart.series if series.histogram is not None]:
         companions = {name: Code(f"data.{name}[name]") for name in picked.companions}
         function = f"kc.{picked.quantity.histogram.__name__}"
@@ -30,15 +36,15 @@ def script(picked: GroupData, chart: Chart) -> str:
     return "\n".join([*lines, f"# To draw them: kc.plot({shown})"])
 
 
-def _smoothing(chart: Chart) -> dict[str, Any]:
+def _smoothing(chart: Chart, *, typed: bool) -> dict[str, Any]:
     settings = chart.settings
-    selector = settings.bandwidth or settings.selector(settings.method)
+    selector = settings.bandwidth if typed else settings.selector(settings.selector_in_force)
     if isinstance(selector, Adaptive | Holdout):
         selector = Code(call(f"kc.{type(selector).__name__}", **vars(selector)))
     return {
         "bandwidth": selector,
         "kernel": settings.kernel,
-        "shared": (settings.shared and chart.grouped and not settings.bandwidth) or None,
+        "shared": (settings.shared and chart.grouped and not typed) or None,
     }
 
 
@@ -59,9 +65,9 @@ def _extras(chart: Chart) -> list[str]:
     if settings.band:
         lines.append(_per_curve("bands", call("curve.band", **settings.band_keywords)))
     if chart.difference is not None:
-        lines.append(f"difference = groups.difference({settings.level!r})")
+        lines.append(f"difference = {call('groups.difference', **settings.difference_keywords)}")
     if settings.peaks:
-        lines.append(_per_curve("peaks", "curve.peaks()"))
+        lines.append(_per_curve("peaks", f"curve.peaks({settings.peak_level!r})"))
     if settings.cumulative:
         lines.append(_per_curve("cumulative", "curve.cdf(curve.x)", " if curve.n"))
     if settings.quantiles:
@@ -71,6 +77,19 @@ def _extras(chart: Chart) -> list[str]:
     if settings.sample:
         lines.append(f"rng = np.random.default_rng({settings.seed})")
         lines.append(_per_curve("draws", f"curve.sample({settings.sample}, rng)", " if curve.n"))
+    return lines
+
+
+def _tests(chart: Chart, groups: str) -> list[str]:
+    """The lines that give the findings of the ``Groups`` of this name."""
+    found, level, seed, lines = chart.findings, chart.settings.level, chart.settings.seed, []
+    if found.peaks:
+        lines.append(f"supported_peaks = {{name: curve.peaks({level!r}) for name, curve in {groups}.curves.items()}}")
+    if found.comparison:
+        lines.append(f"comparison = {groups}.compare({level!r}, rng={seed})")
+    if onsets := {name: response.onset for name, response in found.responses.items()}:
+        test = f"{groups}.curves[name].response(onset, {level!r}, rng={seed})"
+        lines += [f"onsets = {onsets!a}", f"responses = {{name: {test} for name, onset in onsets.items()}}"]
     return lines
 
 

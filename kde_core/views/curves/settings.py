@@ -15,6 +15,15 @@ from kde_core.views.curves.data.groups import SCALED, Range
 from kde_core.views.curves.data.samples import SampleSettings
 from kde_core.views.curves.data.trials import TrialSettings
 
+ARRANGEMENTS = {
+    "overlay": "Overlaid",
+    "stack": "Stacked",
+    "ridgeline": "Ridgeline",
+    "violin": "Violins",
+    "raincloud": "Rainclouds",
+}
+LANES = ("ridgeline", "violin", "raincloud")
+
 
 def _when(test: Callable[["CurveSettings"], object]) -> Callable[[Table, "CurveSettings"], object]:
     return lambda table, settings: test(settings)
@@ -119,6 +128,11 @@ class SmoothingSettings(ViewSettings):
         """The method behind the curves."""
         return by_hand(self.bandwidth) if self.bandwidth else METHODS[self.method]
 
+    @property
+    def selector_in_force(self) -> str:
+        """The method that chooses a bandwidth. Beside a typed one, only a fixed method has meaning."""
+        return "auto" if self.bandwidth and METHODS[self.method].vary else self.method
+
 
 class AxisSettings(ViewSettings):
     """Where a variable ends, and its scale."""
@@ -163,15 +177,40 @@ class CurveSettings(SmoothingSettings):
     shares = False
     arrange: str | None = option(
         "Arrangement",
-        "Draw groups on one panel, or each on its own.",
+        "Draw groups on one panel, each on its own, or each in a lane with its median and quartiles.",
         "choice",
         section="common",
-        choices=(("overlay", "Overlaid"), ("stack", "Stacked")),
+        choices=tuple(ARRANGEMENTS.items()),
         shown=_SEVERAL,
     )
-    band: bool = _flag("Confidence band", "Draw a pointwise confidence band.")
+    order: str = option(
+        "Order",
+        "The order of the groups.",
+        "choice",
+        "given",
+        "common",
+        choices=(("given", "As in the data"), ("name", "By name"), ("median", "By median"), ("size", "By size")),
+        shown=_SEVERAL,
+    )
+    own_scales: bool = _flag(
+        "Scale each to its peak",
+        "Give each group of a stack or a lane its own vertical scale, in place of one for all.",
+        section="figure",
+        shown=_when(lambda settings: settings.series > 1 and settings.arrange != "overlay"),
+    )
+    band: bool = _flag("Confidence band", "Draw a confidence band.")
     histogram: bool = _flag("Histogram", "Draw the optimal histogram behind the curve, and compare their costs.")
-    peaks: bool = _flag("Peaks", "Mark and list the peaks.")
+    peaks: bool = _flag("Peaks", "Mark and list the highest peak and those that the data support.")
+    all_peaks: bool = _flag(
+        "Unsupported bumps too",
+        "Mark and list every local maximum of the curve, though most are noise.",
+        shown=_when(lambda settings: settings.peaks),
+    )
+    findings: bool = _flag(
+        "Findings",
+        "Test for several peaks, a difference between groups or a response, and say what was found.",
+        default=True,
+    )
     difference: bool = _flag(
         "Difference",
         "Draw the difference of two groups, with a band.",
@@ -186,12 +225,20 @@ class CurveSettings(SmoothingSettings):
     )
     level: float = option(
         "Confidence level",
-        "The level of bands and intervals, such as 0.95.",
+        "The level of bands, intervals and tests, such as 0.95.",
         "number",
         0.95,
         low=0.5,
         high=0.9999,
-        shown=_when(lambda settings: settings.band or settings.difference or settings.shares),
+        shown=_when(lambda now: now.findings or now.peaks or now.band or now.difference or now.shares),
+    )
+    coverage: str | None = option(
+        "Bands hold",
+        "Whether a band holds the true curve at each point, or all of it at once. Left open, a curve's band is "
+        "pointwise and that of a difference simultaneous.",
+        "choice",
+        choices=(("pointwise", "Each point"), ("simultaneous", "The whole curve")),
+        shown=_when(lambda settings: settings.band or settings.difference),
     )
     band_method: str = option(
         "Band method",
@@ -242,7 +289,18 @@ class CurveSettings(SmoothingSettings):
     def band_keywords(self) -> dict[str, Any]:
         """The keywords of ``Curve.band``."""
         bootstrap = {"method": "bootstrap", "resamples": self.resamples, "rng": self.seed}
-        return {"level": self.level, **(bootstrap if self.band_method == "bootstrap" else {})}
+        whole = {"simultaneous": True} if self.coverage == "simultaneous" else {}
+        return {"level": self.level, **whole, **(bootstrap if self.band_method == "bootstrap" else {})}
+
+    @property
+    def difference_keywords(self) -> dict[str, Any]:
+        """The keywords of ``Groups.difference``."""
+        return {"level": self.level, "simultaneous": self.coverage != "pointwise"}
+
+    @property
+    def peak_level(self) -> float | None:
+        """The level for ``Curve.peaks``."""
+        return None if self.all_peaks else self.level
 
 
 class ValueSettings(SampleSettings, AxisSettings):
@@ -258,8 +316,12 @@ class DensitySettings(ValueSettings, AreaSettings, CurveSettings):
 class RateSettings(TrialSettings, CurveSettings):
     """The Rate view."""
 
+    arrange: str | None = CurveSettings.borrowed("arrange", choices=tuple(ARRANGEMENTS.items())[:3])
     stimulus: list[float] | None = option(
-        "Stimulus at", "Times to mark with a line; 0 if the window spans it.", "numbers", private=True
+        "Stimulus at",
+        "Times to mark with a line; 0 if the window spans it. A response is timed from the first.",
+        "numbers",
+        private=True,
     )
     mark_stimulus: bool = _flag("Stimulus mark", "Draw the line at the stimulus.", default=True, section="figure")
     raster: bool = _flag("Raster", "Draw the events above the curve.", default=True, section="figure")
@@ -269,6 +331,6 @@ class HistogramSettings(ValueSettings, TrialSettings):
     """The histogram command."""
 
     series = 0
-    arrange: str | None = CurveSettings.borrowed("arrange")
+    arrange: str | None = CurveSettings.borrowed("arrange", choices=tuple(ARRANGEMENTS.items())[:2])
     bin_width: float | None = CurveSettings.borrowed("bin_width", shown=None)
     zoom: Range = CurveSettings.borrowed("zoom")

@@ -1,20 +1,26 @@
 """The tables of a density, a rate or a histogram."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from kde_core.arrays import distinct_values
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
+from kde_core.curves.peaks import Peak
 from kde_core.estimators.methods import METHODS
+from kde_core.figure.layers import spaced
 from kde_core.report.model import Download
 from kde_core.report.sheet import Sheet
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, cost_at, evidence
+from kde_core.views.curves.findings.sheets import finding_tables
 
+_GRID_POINTS = (512, 100_000)
+_POINTS_PER_WIDTH = 4
 Columns = dict[str, Any]
 Maker = Callable[[Chart, Series, Curve], Columns]
 
@@ -39,12 +45,19 @@ def level_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     return _written(chart, series, columns["x"]) | columns
 
 
-def peak_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
-    """The peaks from left to right, with the share of the area under each."""
-    peaks = sorted(series.peaks or curve.peaks(None), key=lambda peak: peak.position)
+def peak_columns(chart: Chart, series: Series, peaks: Sequence[Peak]) -> Columns:
+    """Peaks from left to right, with the share of the area under each, and the evidence if they were tested."""
     scales = {"position": 1, "height": series.scale, "prominence": series.scale, "share": 1}
-    columns = {name: [float(getattr(peak, name) * scale) for peak in peaks] for name, scale in scales.items()}
+    columns: Columns = {name: [float(getattr(peak, name) * scale) for peak in peaks] for name, scale in scales.items()}
+    if intervals := [peak.interval for peak in peaks if peak.interval]:
+        percent = f"{100 * chart.settings.level:g}%"
+        columns["p"] = [peak.p_value for peak in peaks]
+        columns[f"position, {percent} low"], columns[f"position, {percent} high"] = zip(*intervals, strict=True)
     return _written(chart, series, columns["position"]) | columns
+
+
+def _listed_peaks(chart: Chart, series: Series, curve: Curve) -> Columns:
+    return peak_columns(chart, series, series.peaks or curve.peaks(chart.settings.peak_level))
 
 
 def quantile_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
@@ -89,9 +102,10 @@ def draws(chart: Chart) -> dict[str, Any]:
 def shown_tables(chart: Chart) -> tuple[Sheet, ...]:
     """The small tables that stand under the figures."""
     settings, tables = chart.settings, [_groups(chart)] if chart.grouped else []
+    tables += finding_tables(chart)
     offered = (
         ("levels", chart.scales, level_columns),
-        ("peaks", settings.peaks, peak_columns),
+        ("peaks", settings.peaks, _listed_peaks),
         ("quantiles", settings.quantiles, quantile_columns),
         ("selectors", settings.selectors, selector_columns),
     )
@@ -111,12 +125,14 @@ def downloads(chart: Chart) -> dict[str, Download]:
     if chart.curves:
         title, make = ("Shares", level_columns) if chart.shares else (chart.quantity.heading, curve_columns)
         makers["curve"] = title, partial(_per_curve, chart, make=make)
+    if len(chart.curves) > 1:
+        makers["grid"] = f"{chart.quantity.group.capitalize()}s on one grid", partial(_on_one_grid, chart)
     if any(series.histogram for series in chart.series):
         makers["histogram"] = "Histogram", partial(_histograms, chart)
     if any(evidence(series) or bin_evidence(series) for series in chart.series):
         makers["cost"] = "Cost", partial(_costs, chart)
     if chart.curves:
-        makers["peaks"] = "Peaks", partial(_per_curve, chart, make=peak_columns)
+        makers["peaks"] = "Peaks", partial(_per_curve, chart, make=_listed_peaks)
     if chart.difference is not None:
         makers["difference"] = "Difference", partial(_difference, chart, chart.difference)
     if chart.settings.sample:
@@ -131,6 +147,25 @@ def _long(chart: Chart, key: str, title: str, blocks: Iterable[tuple[str, Column
 
 def _per_curve(chart: Chart, key: str, title: str, make: Maker) -> Sheet:
     return _long(chart, key, title, [(series.name, make(chart, series, curve)) for series, curve in chart.curves])
+
+
+def _on_one_grid(chart: Chart, key: str, title: str) -> Sheet:
+    """A column for each group. The grid is even, unless that would take too many points to resolve the curves."""
+    x = distinct_values(np.concatenate([curve.x for _, curve in chart.curves]))
+    if not chart.scales:
+        length = np.ptp(chart.series[0].dataset.boundary.to_axis(x[[0, -1]]))
+        count = _POINTS_PER_WIDTH * length / min(curve.bandwidth.min() for _, curve in chart.curves)
+        if count <= _GRID_POINTS[1]:
+            x = spaced(replace(chart.axis, low=x[0], high=x[-1]), max(round(count), _GRID_POINTS[0]))
+    header, columns = [chart.x_label], [x]
+    for series, curve in chart.curves:
+        heights = np.diff(curve.cdf(x), prepend=0) if isinstance(curve, Scale) else curve.evaluate(x)
+        header.append(series.name)
+        columns.append(heights * series.scale)
+        for side in ("low", "high") if series.band else ():
+            header.append(f"{series.name} {side}")
+            columns.append(np.interp(x, curve.x, getattr(series.band, side), 0, 0) * series.scale)
+    return Sheet(key, title, tuple(header), tuple(columns))
 
 
 def _histograms(chart: Chart, key: str, title: str) -> Sheet:
@@ -170,6 +205,8 @@ def _groups(chart: Chart) -> Sheet:
     for series in chart.series:
         row: Columns = {"trials": series.trial_count} if series.trial_count else {}
         row[chart.quantity.total.lower()] = series.n
+        if series.quartiles is not None:
+            row |= dict(zip(("lower quartile", "median", "upper quartile"), series.quartiles.tolist(), strict=True))
         if (curve := series.curve) is not None:
             if series.bandwidth:
                 row[f"median bandwidth{unit}" if series.varying else f"bandwidth{unit}"] = series.bandwidth

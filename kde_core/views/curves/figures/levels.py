@@ -27,13 +27,16 @@ def level_axis(chart: Chart) -> Axis:
 
 def level_layers(chart: Chart, series: Series, scale: Scale, name: str) -> list[Layer]:
     """One group's bars, beside those of the others on its panel."""
-    axis, beside = chart.axis, [] if chart.stacked else [other for other, _ in chart.scales]
+    axis, beside = chart.axis, [] if chart.apart else [other for other, _ in chart.scales]
     count, place = len(beside) or 1, beside.index(series) if beside else 0
     shown = [level for level in scale.levels(chart.settings.level) if axis.low <= level.value <= axis.high]
     x, share, low, high = np.array([astuple(level) for level in shown]).reshape(-1, 4).T
     width = float(np.clip(0.72 * np.diff(position(_levels(chart), axis)).min(initial=1), 0.005 * count, 0.24)) / count
     middles = position(x, axis) + width * (place - (count - 1) / 2)
-    edges, x = _at((middles[:, None] + width * np.array([-0.47, -0.47, 0.47, 0.47])).ravel(), axis), _at(middles, axis)
+    edges, x = (
+        at_positions((middles[:, None] + width * np.array([-0.47, -0.47, 0.47, 0.47])).ravel(), axis),
+        at_positions(middles, axis),
+    )
     percent = _full_height(chart) * series.scale
     tops = (percent * share[:, None] * np.array([0, 1, 1, 0])).ravel()
     labelled = (count * len(shown) <= _MOST_LABELS and width > 0.03) or not chart.shares
@@ -60,7 +63,8 @@ def _levels(chart: Chart) -> Floats:
     return distinct_values(np.concatenate([np.empty(0), *(scale.x for _, scale in chart.scales)]))
 
 
-def _at(positions: Floats, axis: Axis) -> Floats:
+def at_positions(positions: Floats, axis: Axis) -> Floats:
+    """The values at these shares of an axis."""
     if axis.log:
         return np.asarray(axis.low * (axis.high / axis.low) ** positions)
     return axis.low + (axis.high - axis.low) * positions

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from kde_core.curves.bands import Band
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
 from kde_core.figure import INK, MUTED, Figure, Layer, Line, Panel, Points, Rule, Segments
@@ -11,7 +12,10 @@ from kde_core.figure.layers import COLUMNS, bars, curve_band, curve_line, fitted
 from kde_core.figure.model import Side
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimulus_marks
+from kde_core.views.curves.figures.lanes import lane_panel
 from kde_core.views.curves.figures.levels import difference_layers, level_axis, level_layers
+from kde_core.views.curves.figures.stretches import stretch_panel
+from kde_core.views.curves.settings import LANES
 from kde_core.wording import listing, number
 
 MOST_MARKED_PEAKS = 8
@@ -22,7 +26,7 @@ THIRDS: dict[Side, int] = {"right": 2, "left": 0, "center": 1}
 
 
 def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
-    """From the top: the raster, the curves on one panel or one each, the rug, and the difference.
+    """From the top: the raster, the curves on one panel or one each, the rug, the findings, and the difference.
 
     With ``one_panel`` the rug goes under the curves' zero line, so that a script has a single set of axes to label.
     """
@@ -31,7 +35,12 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
     if raster := raster_panel(chart):
         rows.append((raster[0], 0.6 if len(raster[0].y.ticks or ()) > 1 else 0.12))
         summary = f"{summary} {raster[1]}".strip()
-    if chart.stacked:
+    if chart.arrangement in LANES:
+        main = len(rows)
+        drawn = [_layers(chart, series, "") for series in chart.series]
+        panel = lane_panel(chart, drawn, _tops(chart, drawn, 0.01), stimulus_marks(chart))
+        rows.append((panel, max((0.13 if chart.arrangement == "ridgeline" else 0.2) * len(drawn), 1)))
+    elif chart.apart:
         main = len(rows) + (len(chart.series) - 1) // 2
         rows += [(panel, max(1.2 / len(chart.series), 0.2)) for panel in _stack(chart)]
     else:
@@ -42,6 +51,8 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
             rows[-1] = _with_rug_inside(rows[-1][0], strip), 1
         elif strip:
             rows.append((strip, min(0.02 + 0.045 * len(chart.series), 0.4)))
+    if strip := stretch_panel(chart):
+        rows.append((strip, 0.075 * len(strip.y.ticks or ())))
     if chart.difference is not None:
         rows.append((_difference(chart, chart.difference), 0.5))
     heights = tuple(height for _, height in rows)
@@ -73,14 +84,17 @@ def _with_rug_inside(panel: Panel, strip: Panel) -> Panel:
     return replace(panel, y=replace(panel.y, low=-depth), layers=(*panel.layers, *moved))
 
 
+def _tops(chart: Chart, drawn: list[list[Layer]], headroom: float) -> list[float]:
+    """The top of each series' scale. They are there to be compared, so by default all have the same."""
+    tops = [fitted_axis("", layers, headroom=headroom).high for layers in drawn]
+    tallest = max((top for top, series in zip(tops, chart.series, strict=True) if series.n), default=1.0)
+    return tops if chart.settings.own_scales else [tallest] * len(tops)
+
+
 def _stack(chart: Chart) -> list[Panel]:
-    """Panels with the rug under the zero line. Rates and areas by n are to be compared, so they share a scale."""
+    """Panels with the rug under the zero line."""
     drawn = [_layers(chart, series, "") for series in chart.series]
-    tops = [
-        fitted_axis("", layers, headroom=0.45 if chart.settings.peaks or chart.scales else 0.2).high for layers in drawn
-    ]
-    if chart.trial_count or chart.by_size or chart.shares:
-        tops = [max(tops)] * len(tops)
+    tops = _tops(chart, drawn, 0.45 if chart.settings.peaks or chart.scales else 0.2)
     panels = []
     for index, (series, layers, top) in enumerate(zip(chart.series, drawn, tops, strict=True)):
         strip = 0.0 if series.values is None else 0.16 * top
@@ -119,14 +133,15 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
         layers.append(bars(series.histogram.edges, series.histogram.heights * scale, axis, columns, **style))
     if curve is None:
         return layers
-    y = curve.y * scale
+    y, in_lane = curve.y * scale, chart.arrangement in LANES
     if series.band is not None:
-        title = f"{100 * series.band.level:g}% pointwise band" if alone else name
+        title = f"{100 * series.band.level:g}% {_coverage(series.band)} band" if alone else name
         low, high = series.band.low * scale, series.band.high * scale
         layers.append(curve_band(curve.x, low, high, axis, columns, name=title, color=series.color))
-    line = curve_line(curve.x, y, axis, columns, name=name, color=series.color, width=1.5 if chart.stacked else 2)
-    if not layers and (alone or (chart.stacked and len(chart.series) <= MOST_FILLED)):
-        layers.append(curve_band(line.x, 0 * line.y, line.y, axis, 2 * COLUMNS, color=series.color, opacity=0.12))
+    line = curve_line(curve.x, y, axis, columns, name=name, color=series.color, width=1.5 if chart.apart else 2)
+    if not layers and (alone or in_lane or (chart.apart and len(chart.series) <= MOST_FILLED)):
+        style = {"color": series.color, "opacity": 0.35 if in_lane else 0.12}
+        layers.append(curve_band(line.x, 0 * line.y, line.y, axis, 2 * COLUMNS, **style))
     if series.truth is not None:
         x = spaced(axis, COLUMNS)
         layers.append(curve_line(x, series.truth(x), axis, name="Truth", color=INK, dash="dotted", width=1.25))
@@ -180,9 +195,18 @@ def _difference(chart: Chart, difference: Difference) -> Panel:
             curve_line(difference.x, difference.y * scale, chart.axis, color=INK, width=1.5),
         ]
     )
-    title, label = " \N{MINUS SIGN} ".join(difference.names), f"Difference ({100 * difference.level:g}% limits)"
+    names, band = " \N{MINUS SIGN} ".join(difference.names), f"{100 * difference.level:g}% {_coverage(difference)} band"
     rules = (Rule("y", 0, color=MUTED, dash="dotted"), *stimulus_marks(chart))
-    return Panel(chart.axis, fitted_axis(label, layers, headroom=0.2), (*rules, *layers), title=title)
+    return Panel(
+        chart.axis,
+        fitted_axis("Difference", layers, headroom=0.3),
+        (*rules, *layers),
+        title=f"{names}, with its {band}",
+    )
+
+
+def _coverage(band: Band | Difference) -> str:
+    return "simultaneous" if band.simultaneous else "pointwise"
 
 
 def _summary(chart: Chart) -> str:
