@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,9 +13,13 @@ from kde_core.classify.classifier import fit
 from kde_core.classify.labels import Priors, as_priors, labelled_rows, shuffled_members
 from kde_core.curves.shares import wilson_limits
 from kde_core.errors import InputError
+from kde_core.frames import data_frame
 from kde_core.joint.points import column_names, listed
 from kde_core.notes import Note
 from kde_core.wording import count_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MOST_TESTED = 2000  # Enough for a standard error of at most 1.1 percentage points.
 
@@ -51,6 +55,16 @@ class Assessment(Frozen):
         """Wilson's 95% interval for the accuracy."""
         low, high = wilson_limits(self.accuracy, 1 / self.tested, 0.95)
         return float(low), float(high)
+
+    def to_frame(self) -> "DataFrame":
+        """The confusion matrix as a data frame, with the true class down and the predicted class across.
+
+        >>> held_out([0, 0.1, 0.2, 5, 5.1, 5.2], ["a", "a", "a", "b", "b", "b"]).to_frame()
+           a  b
+        a  1  0
+        b  0  1
+        """
+        return data_frame(self.classes.tolist(), list(self.confusion.T), self.classes)
 
     def __repr__(self) -> str:
         return f"Assessment(accuracy={self.accuracy:.3f}, tested={self.tested}, trained={self.trained})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from kde_core.classify.kernels import Tuned, Tuning, class_kernels, depths_at
 from kde_core.classify.labels import Labelled, Priors, as_labels, as_priors, labelled_rows
 from kde_core.display import Shown
 from kde_core.errors import InputError
+from kde_core.frames import data_frame
 from kde_core.joint.density import JointDensity
 from kde_core.joint.points import (
     as_queries,
@@ -25,6 +26,9 @@ from kde_core.joint.points import (
 )
 from kde_core.joint.sums import log_kernel_sums
 from kde_core.notes import Note
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 SMALL_CLASS = 5
 PROBES = 200  # Training rows from which the usual remoteness is measured.
@@ -39,16 +43,29 @@ class Prediction(Frozen):
         labels: The likeliest class, (m,).
         probabilities: The probability of each class, (m, classes).
         remoteness: How far each row lies from all training rows, (m,); ordinary rows stay below 1.
+        classes: The labels in the order of the probabilities.
     """
 
     labels: NDArray[Any]
     probabilities: Floats
     remoteness: Floats
+    classes: NDArray[Any]
 
     @property
     def far(self) -> NDArray[np.bool_]:
         """Which rows lie far from all training rows."""
         return self.remoteness > 1
+
+    def to_frame(self) -> "DataFrame":
+        """Each row's label, far flag and probabilities, as a data frame.
+
+        >>> classifier([0, 2], ["a", "b"], bandwidth=1).classify([0.5, 9]).to_frame().round(2)
+          label    far  P(a)  P(b)
+        0     a  False  0.73  0.27
+        1     b   True  0.00  1.00
+        """
+        header = ("label", "far", *(f"P({name})" for name in self.classes))
+        return data_frame(header, (self.labels, self.far, *self.probabilities.T))
 
     def __repr__(self) -> str:
         return f"Prediction(labels={np.array2string(self.labels, threshold=8)}, far={self.far.sum()})"
@@ -101,7 +118,12 @@ class Classifier(Frozen, Shown):
         return self.densities[0].names
 
     def classify(self, at: ArrayLike) -> Prediction:
-        """Labels, probabilities and far flags for (m, d) rows. A row with missing cells is judged on the others."""
+        """Labels, probabilities and far flags for (m, d) rows. A row with missing cells is judged on the others.
+
+        >>> model = classifier([0, 2], ["a", "b"], bandwidth=1)
+        >>> model.classify([0.5, 9])
+        Prediction(labels=['a' 'b'], far=1)
+        """
         queries = as_queries(at, self.names)[self.used]
         if (np.abs(queries) > LARGEST).any():
             raise InputError(f"A row to classify holds an infinite value or one beyond {LARGEST:g}; remove it.")
@@ -120,27 +142,59 @@ class Classifier(Frozen, Shown):
                 probabilities[rows] = posterior(-depths, self.priors).T
             nearest[rows] = means.max(axis=0)
         remoteness = np.sqrt(np.maximum(-2 * nearest, 0)) / self.reach
-        return Prediction(self.classes[probabilities.argmax(axis=1)], probabilities, remoteness)
+        return Prediction(self.classes[probabilities.argmax(axis=1)], probabilities, remoteness, self.classes)
 
     def predict(self, at: ArrayLike) -> NDArray[Any]:
-        """The likeliest class of each of (m, d) rows."""
+        """The likeliest class of each of (m, d) rows.
+
+        >>> model = classifier([0, 2], ["a", "b"], bandwidth=1)
+        >>> model.predict([0.5, 9]).tolist()
+        ['a', 'b']
+        """
         return self.classify(at).labels.copy()
 
     def predict_proba(self, at: ArrayLike) -> Floats:
-        """The probability of each class for each of (m, d) rows, as (m, classes)."""
+        """The probability of each class for each of (m, d) rows, as (m, classes).
+
+        >>> model = classifier([0, 2], ["a", "b"], bandwidth=1)
+        >>> model.predict_proba([1])
+        array([[0.5, 0.5]])
+        """
         return self.classify(at).probabilities.copy()
 
     def far(self, at: ArrayLike) -> NDArray[np.bool_]:
-        """Which of (m, d) rows lie far from all training rows, so that their prediction is an extrapolation."""
+        """Which of (m, d) rows lie far from all training rows, so that their prediction is an extrapolation.
+
+        >>> model = classifier([0, 2], ["a", "b"], bandwidth=1)
+        >>> model.far([0.5, 9]).tolist()
+        [False, True]
+        """
         return self.classify(at).far
 
     def score(self, at: ArrayLike, labels: Any) -> float:
-        """The share of the labelled among (m, d) rows that are predicted rightly."""
+        """The share of the labelled among (m, d) rows that are predicted rightly.
+
+        >>> model = classifier([0, 2], ["a", "b"], bandwidth=1)
+        >>> model.score([0.5, 3], ["a", "a"])
+        0.5
+        """
         predicted = self.predict(at)
         truth, rows = as_labels(labels, len(predicted))
         if not len(rows) or (truth.dtype.kind == "U") != (predicted.dtype.kind == "U"):
             raise InputError(f"Scoring needs labels like the classes, such as {self.classes[0].item()!r}.")
         return float(np.mean(predicted[rows] == truth))
+
+    def to_frame(self) -> "DataFrame":
+        """Each class's training rows, prior and kernel widths, as a data frame.
+
+        >>> classifier([0, 2], ["a", "b"], bandwidth=1, names=["mass"]).to_frame()
+          class  n  prior  bandwidth of mass
+        0     a  1    0.5                1.0
+        1     b  1    0.5                1.0
+        """
+        widths = np.array([density.bandwidth for density in self.densities])
+        header = ("class", "n", "prior", *(f"bandwidth of {name}" for name in self.features))
+        return data_frame(header, (self.classes, self.counts, self.priors, *widths.T))
 
     def __repr__(self) -> str:
         classes = np.array2string(self.classes, threshold=8, separator=", ")

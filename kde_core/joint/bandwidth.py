@@ -12,6 +12,7 @@ from kde_core.curves.density import select_bandwidth
 from kde_core.errors import InputError
 from kde_core.joint import points
 from kde_core.joint.cost import CostSurface
+from kde_core.joint.maps import are_measurements, bulk_covariance
 from kde_core.joint.search import blunted, lead, rows_searched, space_search, tilted_search, upright_search
 from kde_core.joint.ties import untie
 from kde_core.notes import Note
@@ -22,13 +23,15 @@ SHAPES = ("auto", "per-axis", "scaled", "round", "full")
 SHAPE_HELP = (
     "shape='per-axis' has a width for each axis, 'scaled' one width on standardised axes, "
     "'round' one width on the axes as they are given, and 'full' is a full matrix; "
-    "'auto' tilts with strongly correlated columns, and is otherwise 'per-axis'"
+    "'auto' tilts with strongly correlated columns, turns with a map, and is otherwise 'per-axis'"
 )
 RIDGE = 0.01  # The share of each variance that keeps a kernel from being flat along collinear columns.
 FEW_ROWS = 20
 MANY_ROWS = 5000  # From here on, chance makes no needles.
 STRONG = 0.8  # The correlation from which the default kernel tilts.
 CLEAR = 3.0  # The lead, in standard errors, for which the default frees the tilt.
+ELONGATED = 2.0  # The ratio of a map's two principal spreads from which its kernel may take their shape.
+SIGNIFICANT = 2.0  # The lead, in standard errors, for which it does so if the axes are those of a place.
 NEEDLE = Note(
     "needle",
     "The cost is lowest for a thinner kernel, but by no more than chance could give, so the kernel was kept rounder.",
@@ -41,7 +44,7 @@ class KernelSearch(NamedTuple):
     """The kernels among which the cost chose, and each axis's rounding step or 0.
 
     ``shape`` is one of ``SHAPES`` other than "auto", or "sphered" for multiples of the data's robust covariance.
-    It is ``adapted`` if "auto" chose it for strongly correlated columns.
+    It is ``adapted`` if "auto" chose it for strongly correlated columns, or for a map.
     """
 
     shape: str
@@ -94,17 +97,11 @@ def regular(covariance: Floats) -> Floats:
 
 
 def choose(columns: Floats, weights: Floats | None, method: str, shape: str, names: tuple[str, ...]) -> KernelChoice:
-    """Select a kernel for (d, n) complete columns by a named method."""
+    """Select a kernel for (d, n) complete columns by a named method; the shape "map" is "auto" for a map."""
     if method not in ("shimazaki", *RULES):
         raise InputError(
             f"Unknown bandwidth {method!r} for a joint density. Choose one of: shimazaki, scott, silverman. "
             f"The kernel's form is a separate option: {SHAPE_HELP}."
-        )
-    dimensions, count = columns.shape
-    if 1 < count < FEW_ROWS and dimensions >= max(10, 3 * count):
-        raise InputError(
-            f"There are only {count} rows of {dimensions:,} columns. Rows are observations, unlike in SciPy: "
-            "pass the transpose, or np.column_stack([x, y]). If the table is as meant, type a bandwidth."
         )
     centre, scale = points.centre_and_scale(columns)
     varying, constant = np.flatnonzero(scale > 0), np.flatnonzero(scale == 0)
@@ -156,12 +153,18 @@ def _by_cost(
     standard = (columns - centre[:, None]) / scale[:, None]
     correlation = points.bulk_correlation(standard)
     dependent = points.dependent_columns(correlation)
+    if shape == "map" and (len(columns) < 2 or len(dependent)):
+        shape = "auto"
+    elif shape == "map":
+        spread = bulk_covariance(standard)
+        correlation, factors = points.correlation_of(spread), np.sqrt(np.diag(spread))
+        standard, scale = standard / factors[:, None], scale * factors
     free = np.setdiff1d(np.arange(len(columns)), dependent)
-    sizes = scale.min() / scale if shape == "round" else np.ones(len(scale))
+    sizes = scale.min() / scale if shape in ("round", "map") else np.ones(len(scale))
     strongest = np.abs(correlation - np.eye(len(columns))).max()
     if shape == "auto" and strongest <= STRONG:
         shape = "per-axis"
-    tilts = shape in ("auto", "full")
+    tilts = shape in ("auto", "map", "full")
     surface, search, notes = None, None, []
     if len(free) == 1:
         selection = select_bandwidth(columns[0], "shimazaki", bounds=None, weights=weights)
@@ -174,11 +177,15 @@ def _by_cost(
         # Below this size the cost falls for ever as the kernel widens.
         size = _effective_size(len(shares), shares, least=1.05 / (1 - 2 ** (-1 - len(free) / 2)))
         data = chosen, shares / shares.sum(), steps / scale[free]
-        kernel, surface, searched = _search(*data, sizes[free], correlation[np.ix_(free, free)], shape)
-        search = KernelSearch(searched, shape == "auto", tuple(steps.tolist()))
+        if shape == "map":
+            kernel, surface, searched = _map_search(*data, sizes, correlation, place=not are_measurements(names))
+        else:
+            kernel, surface, searched = _search(*data, sizes[free], correlation[np.ix_(free, free)], shape)
+        search = KernelSearch(searched, shape in ("auto", "map"), tuple(steps.tolist()))
         if len(free) == 2 and size < MANY_ROWS and searched not in ("round", "scaled"):
             form = np.eye(2) if searched == "per-axis" else correlation[np.ix_(free, free)]
-            scott = np.clip(chosen, -3, 3).std(axis=1) * rule_factor("scott", size, 2)
+            scott = np.ones(2) if shape == "map" else np.clip(chosen, -3, 3).std(axis=1)
+            scott = scott * rule_factor("scott", size, 2)
             held = blunted(*data, kernel, form * np.outer(scott, scott)) if scott.all() else None
             if held is not None:
                 kernel = np.diag(np.diag(held)) if searched == "per-axis" else held
@@ -229,6 +236,30 @@ def _search(
     whitening = np.linalg.inv(root)
     widths = space_search(whitening @ columns, weights, np.sqrt(whitening**2 @ steps**2), start, linked=True)
     return (root * widths**2) @ root.T, None, "sphered"
+
+
+def _map_search(
+    columns: Floats, weights: Floats, steps: Floats, sizes: Floats, correlation: Floats, *, place: bool
+) -> tuple[Floats, CostSurface | None, str]:
+    """The best of the kernels that turn with the data: round, of the data's own shape, or free if that is clear.
+
+    For a ``place`` the round one is the custom, which keeps home ranges comparable, so it yields only to evidence.
+    """
+    data = columns, weights, steps
+    factor = 0.8 * rule_factor("scott", 1 / float(weights @ weights), 2)
+    narrow, wide = np.sqrt(np.linalg.eigvalsh(correlation / np.outer(sizes, sizes)))
+    best = *upright_search(*data, factor * np.sqrt(narrow * wide) * sizes, linked=True), "round"
+    if wide > ELONGATED * narrow:
+        own = *tilted_search(*data, factor**2 * correlation, linked=True), "sphered"
+        # If the length lies between clusters only, the round kernel is the larger one.
+        if np.linalg.det(own[0]) > np.linalg.det(best[0]) and lead(*data, own[0], best[0]) > (
+            SIGNIFICANT if place else -1
+        ):
+            best = own
+    if len(weights) < FEW_ROWS:
+        return best
+    free = *tilted_search(*data, best[0], linked=False), "full"
+    return free if lead(*data, free[0], best[0]) > CLEAR else best
 
 
 def _search_notes(kernel: Floats, steps: Floats, count: int, size: float, names: list[str]) -> list[Note]:

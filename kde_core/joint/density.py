@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,19 +14,25 @@ from kde_core.curves.curve import Curve
 from kde_core.curves.density import density
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.joint.bandwidth import SHAPE_HELP, SHAPES, KernelChoice, KernelSearch, choose, typed_covariance
-from kde_core.joint.contours import Contour, Grid, enclosing_levels, rings_above
+from kde_core.frames import data_frame
+from kde_core.joint.bandwidth import FEW_ROWS, SHAPE_HELP, SHAPES, KernelChoice, KernelSearch, choose, typed_covariance
+from kde_core.joint.contours import Contour, Grid, Packing, enclosed_area, enclosing_levels, rings_above
 from kde_core.joint.cost import CostSurface
 from kde_core.joint.grids import kernel_grid
+from kde_core.joint.maps import is_map
 from kde_core.joint.points import as_columns, as_queries, column_names, complete_rows
 from kde_core.joint.sums import log_kernel_sums, whitening
 from kde_core.notes import Note
 from kde_core.wording import count_of
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 Viewport = tuple[tuple[float, float], tuple[float, float]]
 
 MOST_NODES = 4096
-CONTOUR_NODES = (96, 400)
+CONTOUR_NODES = (128, 1000)
+MARGIN = 4  # Kernel widths around the points. They hold the 99.9% contour of a single one, which lies at 3.7.
 PROBABILITIES = (0.25, 0.5, 0.75, 0.95)
 MOST_DIMENSIONS = 1000
 
@@ -43,6 +50,7 @@ class JointDensity(Frozen, Shown):
         surface: The cost around the chosen widths, after a search in two dimensions.
         notes: What was decided on the way.
         search: The kernels among which the cost chose, after a search over all columns.
+        same_unit: Whether there are two axes in one unit, as on a map.
     """
 
     points: Floats
@@ -53,6 +61,7 @@ class JointDensity(Frozen, Shown):
     surface: CostSurface | None = None
     notes: tuple[Note, ...] = ()
     search: KernelSearch | None = None
+    same_unit: bool = False
 
     @property
     def n(self) -> int:
@@ -70,7 +79,11 @@ class JointDensity(Frozen, Shown):
         return float(self.covariance[0, 1] / self.bandwidth[:2].prod())
 
     def log_evaluate(self, at: ArrayLike) -> Floats:
-        """The log density at (m, d) positions or at one, as (m,). It is finite however far away; NaN gives NaN."""
+        """The log density at (m, d) positions or at one, as (m,). It is finite however far away; NaN gives NaN.
+
+        >>> joint_density([[0, 0]], bandwidth=1).log_evaluate([100, 0]).round()
+        array([-5002.])
+        """
         queries = as_queries(at, self.names)
         result = np.where(np.isnan(queries).any(axis=0), np.nan, -np.inf)
         finite = np.flatnonzero(np.isfinite(queries).all(axis=0))
@@ -80,18 +93,31 @@ class JointDensity(Frozen, Shown):
         return result
 
     def evaluate(self, at: ArrayLike) -> Floats:
-        """The density at (m, d) positions or at one, as (m,), per product of the columns' units."""
+        """The density at (m, d) positions or at one, as (m,), per product of the columns' units.
+
+        >>> joint_density([[0, 0]], bandwidth=1).evaluate([[0, 0], [1, 1]]).round(3)
+        array([0.159, 0.059])
+        """
         return np.exp(self.log_evaluate(at))
 
     def sample(self, size: int, rng: int | np.random.Generator | None = None) -> Floats:
-        """Draw (size, d) new points from the density."""
+        """Draw (size, d) new points from the density.
+
+        >>> joint_density([[0, 0], [1, 2]], bandwidth=1).sample(5, rng=0).shape
+        (5, 2)
+        """
         size, generator = as_whole(size, "sample size", 0, 10**8), as_generator(rng)
         rows = generator.choice(self.n, size, p=None if self.weights is None else self.weights / self.weights.sum())
         noise = generator.standard_normal((size, len(self.names)))
         return self.points[rows] + noise @ np.linalg.cholesky(self.covariance).T
 
     def marginal(self, axis: int | str) -> Curve:
-        """The density of one column, given by position or name, at this kernel's width along it."""
+        """The density of one column, given by position or name, at this kernel's width along it.
+
+        >>> joint = joint_density([[0, 0], [1, 2]], bandwidth=1, names=["length", "depth"])
+        >>> round(float(joint.marginal("depth").evaluate(1)), 2)
+        0.24
+        """
         if axis not in (*self.names, *range(len(self.names))):
             raise InputError(f"There is no axis {axis!r}; use 0 to {len(self.names) - 1}, or a column's name.")
         axis = self.names.index(axis) if isinstance(axis, str) else int(axis)
@@ -107,28 +133,82 @@ class JointDensity(Frozen, Shown):
         return (left - across, right + across), (bottom - up, top + up)
 
     def grid(self, size: int | tuple[int, int] = 128, view: Viewport | None = None) -> Grid:
-        """The density on ``size`` evenly spaced nodes per axis over ``((x0, x1), (y0, y1))``, by default ``view``."""
+        """The density on ``size`` evenly spaced nodes per axis over ``((x0, x1), (y0, y1))``, by default ``view``.
+
+        >>> joint_density([[0, 0]], bandwidth=1).grid((30, 20))
+        Grid(30 x 20, x=-3..3, y=-3..3)
+        """
         return self._grid(size, self._checked(view), self.covariance)
 
     def levels(self, probabilities: ArrayLike = PROBABILITIES, view: Viewport | None = None) -> Floats:
-        """The densities whose contours enclose these probabilities; NaN for one that the view does not hold."""
-        return enclosing_levels(self._upright(view)[0]._picture(view), probabilities)
+        """The densities whose contours enclose these probabilities; NaN for one that the view does not hold.
+
+        >>> joint_density([[0, 0]], bandwidth=1).levels([0.5]).round(2)
+        array([0.08])
+        """
+        packed, limits, _ = self._packed(view)
+        return enclosing_levels(packed._picture(limits), probabilities)
 
     def contours(self, probabilities: ArrayLike = PROBABILITIES, view: Viewport | None = None) -> tuple[Contour, ...]:
-        """The smallest regions that enclose these probabilities, for those that the view holds. Needs contourpy."""
-        upright, slope = self._upright(view)
-        grid = upright._picture(view)
-        levels = enclosing_levels(grid, probabilities)
-        shares, levels = np.ravel(probabilities)[levels > 0].tolist(), levels[levels > 0]
-        return tuple(map(Contour, shares, levels.tolist(), rings_above(grid.x, grid.y, grid.density, levels, slope)))
+        """The smallest regions that enclose these probabilities, for those that the view holds. Needs contourpy.
 
-    def _upright(self, view: Viewport | None) -> tuple["JointDensity", float]:
-        """The density of x and y - slope x, whose kernel is upright; a grid would cut a thin diagonal into specks."""
-        if view is not None or len(self.names) != 2 or not self.tilt:
-            return self, 0.0
-        slope = float(self.covariance[0, 1] / self.covariance[0, 0])
+        >>> (half,) = joint_density([[0, 0]], bandwidth=1).contours([0.5])
+        >>> round(half.area), half.inside
+        (4, 1.0)
+        """
+        packed, limits, packing = self._packed(view)
+        grid = packed._picture(limits)
+        levels, heights = enclosing_levels(grid, probabilities), grid.at(*packed.points.T)
+        shares, levels = np.ravel(probabilities)[levels > 0].tolist(), levels[levels > 0]
+        found, blurred = rings_above(grid.x, grid.y, grid.density, levels), packed._resolution(limits)[1].any()
+        outlines = [tuple(map(packing.unpacked, rings)) for rings in found]
+        areas = [np.nan if blurred else enclosed_area(rings) for rings in found]
+        inside = [float(np.average(heights >= level, weights=self.weights)) for level in levels]
+        return tuple(map(Contour, shares, levels.tolist(), outlines, areas, inside))
+
+    def to_frame(self, at: ArrayLike | None = None) -> "DataFrame":
+        """Positions with their density, as a data frame: by default the grid's nodes in 2-D, and else the points.
+
+        >>> joint_density([[0, 0]], bandwidth=1, names=["east", "north"]).to_frame([[0, 1]]).round(3)
+           east  north  density
+        0   0.0    1.0    0.097
+        """
+        if at is None and len(self.names) == 2:
+            grid = self.grid()
+            columns = [array.ravel() for array in (*np.meshgrid(grid.x, grid.y, indexing="ij"), grid.density)]
+        else:
+            queries = self.points.T if at is None else as_queries(at, self.names)
+            columns = [*queries, self.evaluate(queries.T)]
+        return data_frame((*self.names, "density"), columns)
+
+    def _packed(self, view: Viewport | None) -> tuple["JointDensity", Floats, Packing]:
+        """The density as contours are taken from it, their limits, and the way back.
+
+        With no view, far points count too, unless they are more than a grid can resolve.
+        """
+        if view is not None or len(self.names) != 2:
+            return self, self._checked(view), Packing()
+        packing = Packing(float(self.covariance[0, 1] / self.covariance[0, 0]))
         covariance = np.diag(self.bandwidth**2 * [1, 1 - self.tilt**2])
-        return replace(self, points=self.points @ [[1, -slope], [0, 1]], covariance=covariance), slope
+        packed = replace(self, points=packing.packed(self.points), covariance=covariance)
+        if packed._extent.max() > CONTOUR_NODES[0] / 2:
+            closing = packing.closing(packed.points, packed.bandwidth)
+            closed = replace(packed, points=closing.packed(self.points))
+            if not closed.blurred(closed.view):  # A widened kernel would reach across the cuts.
+                packed, packing = closed, closing
+        if packed._extent.max() > CONTOUR_NODES[1] / 2:
+            return packed, packed._checked(None), packing
+        room = MARGIN * packed.bandwidth
+        return (
+            packed,
+            np.array([[x.min() - by, x.max() + by] for x, by in zip(packed.points.T, room, strict=True)]),
+            packing,
+        )
+
+    @cached_property
+    def _extent(self) -> Floats:
+        """The range of the points along each axis, in kernel widths."""
+        return np.asarray([np.ptp(column) for column in self.points.T] / self.bandwidth)
 
     def _checked(self, view: Viewport | None) -> Floats:
         limits = as_columns(self.view if view is None or len(self.names) != 2 else view, "view's limits").T
@@ -137,19 +217,22 @@ class JointDensity(Frozen, Shown):
         return limits
 
     def blurred(self, view: Viewport | None = None) -> bool:
-        """Whether the kernel is so narrow beside the view that levels and contours are those of a wider one."""
-        upright = self._upright(view)[0]
-        return bool(upright._resolution(upright._checked(view))[1].any())
+        """Whether the kernel is so narrow beside the view that levels and contours are those of a wider one.
+
+        >>> joint_density([[0, 0]], bandwidth=1).blurred(((-5000, 5000), (-5000, 5000)))
+        True
+        """
+        packed, limits, _ = self._packed(view)
+        return bool(packed._resolution(limits)[1].any())
 
     def _resolution(self, limits: Floats) -> tuple[tuple[int, int], Floats]:
         """Nodes that resolve the kernel, and the variance to add to one that is too narrow for the finest grid."""
         spans = limits[:, 1] - limits[:, 0]
         narrowest = 1 / np.linalg.norm(whitening(self.covariance)[0], axis=0)
-        across, up = nodes = np.clip(2 * spans / narrowest, *CONTOUR_NODES).astype(int)
+        across, up = nodes = np.clip(3 * spans / narrowest, *CONTOUR_NODES).astype(int)
         return (int(across), int(up)), np.maximum((0.6 * spans / nodes) ** 2 - narrowest**2, 0)
 
-    def _picture(self, view: Viewport | None) -> Grid:
-        limits = self._checked(view)
+    def _picture(self, limits: Floats) -> Grid:
         size, widening = self._resolution(limits)
         return self._grid(size, limits, self.covariance + np.diag(widening))
 
@@ -182,6 +265,7 @@ def joint_density(
     *,
     bandwidth: str | ArrayLike = "shimazaki",
     shape: str = "auto",
+    same_unit: bool | None = None,
     weights: ArrayLike | None = None,
     names: Sequence[str] | None = None,
 ) -> JointDensity:
@@ -195,7 +279,9 @@ def joint_density(
         shape: The kernels among which "shimazaki" chooses: "per-axis" has a width for each axis, "scaled" one width
             on axes that it standardises, "round" one width on the axes as they are given (on a map, or after scaling
             them yourself, say to [0, 1]), and "full" may also tilt. "auto" tilts if two columns have a correlation
-            beyond 0.8, and is otherwise "per-axis".
+            beyond 0.8, and is otherwise "per-axis"; on a map it is round, unless the points call for a tilt.
+        same_unit: Whether two columns are in one unit, as on a map. The result then does not depend on which way is
+            north, and is drawn at equal scales. By default their names tell: "x (m)" and "y (m)", for one.
         weights: An importance weight for each row, (n,).
         names: The columns' names, for notes and plots; by default a data frame's.
 
@@ -211,10 +297,17 @@ def joint_density(
             f"There are {len(columns):,} columns, over the limit of {MOST_DIMENSIONS:,}; rows are observations."
         )
     rows, count = complete_rows(columns), columns.shape[1]
+    if names is None and isinstance(bandwidth, str) and 1 < count < FEW_ROWS and len(columns) >= max(10, 3 * count):
+        raise InputError(
+            f"There are only {count} rows of {len(columns):,} columns. Rows are observations, unlike in SciPy: "
+            "pass the transpose, or np.column_stack([x, y]). If the table is as meant, type a bandwidth."
+        )
     names = column_names(points, names, len(columns))
     masses = None
     if weights is not None:
         given = as_weights(aligned(weights, points), count)
+        if not given.any():
+            raise InputError("There is no weight but zero; give some rows a positive one.")
         usable = np.flatnonzero(given > np.nan_to_num(given).max() / LARGEST)
         rows = usable if rows is None else np.intersect1d(rows, usable, assume_unique=True)
         masses = given[rows]
@@ -229,8 +322,12 @@ def joint_density(
     if masses is not None:
         masses /= masses.max()
         masses /= masses.mean()
+    if same_unit not in (None, True, False) or (same_unit and len(columns) != 2):
+        raise InputError("same_unit is True or False, for two columns. With more in one unit, take shape='round'.")
+    same_unit = is_map(columns, names) if same_unit is None else bool(same_unit)
     if isinstance(bandwidth, str):
-        method, choice = bandwidth, choose(columns, masses, bandwidth, shape, names)
+        kernels = "map" if same_unit and shape == "auto" else shape
+        method, choice = bandwidth, choose(columns, masses, bandwidth, kernels, names)
     else:
         method, choice = "typed", KernelChoice(typed_covariance(bandwidth, names))
     if method != "shimazaki" and shape not in ("auto", "per-axis"):
@@ -238,4 +335,6 @@ def joint_density(
             Note("idle-option", f"The shape {shape!r} had no effect: only bandwidth='shimazaki' chooses among shapes."),
         )
     notes += choice.notes
-    return JointDensity(columns.T, masses, choice.covariance, names, method, choice.surface, notes, choice.search)
+    return JointDensity(
+        columns.T, masses, choice.covariance, names, method, choice.surface, notes, choice.search, same_unit
+    )

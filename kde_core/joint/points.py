@@ -44,8 +44,10 @@ def complete_rows(columns: Floats) -> Indices | None:
 
 
 def column_names(points: object, names: Sequence[str] | None, count: int) -> tuple[str, ...]:
-    """The names given, else a data frame's, else "column 1" and so on."""
+    """The names given, else a data frame's or a series', else "column 1" and so on."""
     found = getattr(points, "columns", None) if names is None else names
+    if found is None and isinstance(name := getattr(points, "name", None), str) and count == 1:
+        found = [name]
     if found is None:
         return tuple(f"column {index + 1}" for index in range(count))
     if len(found) != count:

@@ -13,6 +13,7 @@ from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.grids import fast_length, sum_by
 from kde_core.numerics.kernels import CUT
+from kde_core.recordings.recording import Covariate
 from kde_core.recordings.tracking import track
 from kde_core.wording import number
 
@@ -161,13 +162,17 @@ class Occupancy(Frozen):
         return f"Occupancy({number(self.seconds.sum())} s, cells={' x '.join(map(str, self.shape))})"
 
 
-def occupancy(times: Any, covariate: Any, *, period: Any = None) -> Occupancy:
+def occupancy(times: Any, covariate: Any = None, *, period: Any = None) -> Occupancy:
     """Prepare a covariate once, to pass to ``tuning`` for each unit in place of the times and the covariate.
 
     >>> times = np.arange(0, 60.01, 0.02)
     >>> occupancy(times, np.sin(times))
     Occupancy(60 s, cells=1024)
     """
+    if covariate is None:
+        if not any(hasattr(times, name) for name in ("times", "time_support")):
+            raise InputError("Give the covariate's values after its times, or a signal that holds both.")
+        times, covariate = (times.times, times.values) if isinstance(times, Covariate) else (times, times)
     path = track(times, covariate, period)
     tracked = ~np.isnan(path.values).any(axis=0)
     edges = np.concatenate((path.times[:1], (path.times[1:] + path.times[:-1]) / 2, path.times[-1:]))

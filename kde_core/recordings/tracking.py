@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kde_core.arrays import Floats, distinct_values, median, subset
-from kde_core.checks import LARGEST, aligned, as_column, as_positive
+from kde_core.checks import LARGEST, as_positive
 from kde_core.errors import InputError
 from kde_core.joint.points import as_columns
 from kde_core.notes import Note
+from kde_core.units import timed
 from kde_core.wording import count_of
 
 Periods = tuple[float | None, ...]
@@ -42,7 +43,10 @@ class Track(NamedTuple):
 
 def track(times: Any, covariate: Any, period: Any) -> Track:
     """Check the samples and make them ready."""
-    clock, values = _samples(as_column(times, "the times"), as_columns(aligned(covariate, times), "covariate's values"))
+    # The signals of Neo and pynapple hold their numbers in these.
+    given = covariate.magnitude if hasattr(covariate, "rescale") else covariate
+    given = covariate.values if hasattr(covariate, "time_support") else given
+    clock, values = _samples(timed(times, "the times")[0], as_columns(given, "covariate's values"))
     periods = _periods(period, len(values))
     lost = ~(np.abs(values) < LARGEST).all(axis=0)
     if lost.all():

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,17 @@ from kde_core.checks import as_choice, as_column, as_floats, as_fraction, as_pos
 from kde_core.curves.bands import Band, poisson_limits
 from kde_core.display import Shown
 from kde_core.errors import InputError
+from kde_core.frames import data_frame
 from kde_core.joint.points import as_queries
 from kde_core.notes import Note, missing_notes, on_paper
 from kde_core.recordings.occupancy import BRIEFEST_VISIT, FOOTPRINT, STRETCHES, GridKernels, Occupancy, occupancy
 from kde_core.recordings.tuning_width import FOLDS, choose_widths
 from kde_core.references import SOFTWARE
+from kde_core.units import timed
 from kde_core.wording import count_of, listing, number
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 LEAST_SECONDS = 0.3
 """With less time under the kernel, one stray spike would read as more than 3 a second."""
@@ -133,6 +138,18 @@ class TuningCurve(Frozen, Shown):
         )
         return Band(low, high, level, "debiased", simultaneous=False, notes=(Note("band", text, paper=paper),))
 
+    def to_frame(self) -> "DataFrame":
+        """Each position with its rate and the seconds spent near it, as a data frame.
+
+        >>> tuning([0.2, 4.1, 4.6], range(6), [0, 0, 0, 1, 1, 1]).to_frame()
+             x  rate  seconds
+        0  0.0   0.4      2.5
+        1  1.0   0.8      2.5
+        """
+        columns = [*np.meshgrid(*self.axes, indexing="ij"), self.rate, self.seconds]
+        header = (*(self.occupancy.names or "xy"[: len(self.axes)]), "rate", "seconds")
+        return data_frame(header, [column.ravel() for column in columns])
+
     @property
     def methods(self) -> str:
         """How the rate was estimated, in sentences for a paper."""
@@ -224,8 +241,9 @@ def tuning(
     The rate is the kernel sum over the spikes divided by that over the time spent, at one width for both.
 
     Args:
-        spikes: One unit's spike times, in seconds.
-        times: When the covariate was sampled, on the same clock; or, with no covariate, an ``Occupancy``.
+        spikes: One unit's spike times, in seconds unless they carry a unit, as those of Neo and pynapple do.
+        times: When the covariate was sampled, on the same clock. Or, in place of both, a recording's covariate, a
+            signal of Neo or pynapple, or the ``occupancy`` of another unit's result, which saves preparing it again.
         covariate: Its values, (n,), or (n, 2) for a map. NaN marks lost tracking.
         period: One turn of an angle, such as 360. For a map it may be a pair, such as ``(None, 360)``.
         bandwidth: "auto" takes the width that best predicts stretches of time that are left out. Or the kernel's
@@ -239,10 +257,10 @@ def tuning(
     >>> round(curve.peak.position, -1), round(curve.peak.rate, -1)
     (90.0, 20.0)
     """
-    if isinstance(times, Occupancy) != (covariate is None) or (covariate is None and period is not None):
-        raise InputError("Give the times with the covariate and any period, or else an Occupancy alone.")
+    if isinstance(times, Occupancy) and not (covariate is None and period is None):
+        raise InputError("An Occupancy holds its covariate and its period. Give neither again.")
     where = times if isinstance(times, Occupancy) else occupancy(times, covariate, period=period)
-    given = as_column(spikes, "the spike times")
+    given = timed(spikes, "the spike times")[0]
     events = given[~np.isnan(given)]
     _check_clock(events, float(where.edges[0]), float(where.edges[-1]))
     visits, count = where.visits(events), len(where.axes)

@@ -32,7 +32,7 @@ def paragraph(view, points=Z, labels=None, **options):
         ({"points": Z * [1, 0] + 0.5}, "v did not vary"),
         ({"points": np.c_[Z[np.arange(24) // 2, 0] + Z[50:74, 0] / 50, Z[:24, 1]]}, "thin kernel"),
         ({"points": np.r_[Z, [[500, 0]]]}, "omits 1 far row"),
-        ({"points": Z + 1e5 * (np.arange(300) % 2)[:, None] * [1, 0]}, "a wider kernel"),
+        ({"points": Z, "bandwidth": 1e-5, "y_bandwidth": 1e-5}, "a wider kernel"),
         ({"labels": ["", "", *KINDS[2:]]}, "left out 2 rows with no kind"),
         ({"labels": ["lone", *KINDS[1:]]}, "lone (1 row) allowed no estimate"),
         ({"shape": "full"}, "a full bandwidth matrix, descending"),

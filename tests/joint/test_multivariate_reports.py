@@ -14,7 +14,7 @@ from kde_core.figure import Regions
 from kde_core.report.export import to_json
 from kde_core.views.plots import figure_of
 from kde_core.views.reporter import Reporter
-from tests.joint.oracle import R
+from tests.joint.oracle import R, shapes
 from tests.report.making import form_of
 
 NAMES = ["=a'b", "<c>", "d e"]
@@ -106,7 +106,7 @@ def test_a_bad_group_does_not_stop_the_others_and_far_rows_are_named():
         "x,y\n1.5,2.5\n2.5,4.5",
         "x,y\n" + "\n".join(f"{value},{2 * value}" for value in POINTS[:, 0]),
         "x,y\n" + "\n".join(f"{value},0.5" for value in POINTS[:, 0]),
-        "x,y\n" + "\n".join(f"{u + 1e5 * (k == 0)},{w}" for (u, _, w), k in zip(POINTS, KINDS, strict=True)),
+        "x,y\n" + "\n".join(f"{u},{v}" for u, v in shapes(3000)["clusters"]),
     ],
     ids=["two rows", "collinear", "constant", "far apart"],
 )

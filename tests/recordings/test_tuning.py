@@ -1,7 +1,6 @@
 """Tuning curves and rate maps, against direct sums and simulated cells."""
 
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,11 +8,10 @@ import pytest
 import kde_core as kc
 from kde_core.figure import Area, Image, Points
 from kde_core.recordings.occupancy import occupancy
+from kde_core.recordings.recording import Covariate
 from kde_core.recordings.tuning import tuning
 from kde_core.views.population.tuning import tuning_figure, tuning_sheet
 from tests.recordings.walks import HERTZ, bump, fire, walk, wander
-
-PLACE_CELL = Path(__file__).resolve().parents[3] / "shared" / "data" / "Ch9-spikes-1.mat"
 
 
 def field(x):
@@ -222,7 +220,7 @@ def test_no_spikes_give_a_rate_of_zero():
         (lambda s, t, x: (s, t, np.column_stack([x, x, x])), "3 columns"),
         (lambda s, t, x: (s, t, np.column_stack([x, 0 * x])), "stays at 0"),
         (lambda s, t, x: ([np.inf], t, x), "infinite"),
-        (lambda s, t, x: (s, t), "Occupancy"),
+        (lambda s, t, x: (s, t), "values after its times"),
     ],
 )
 def test_bad_data_are_refused(change, message):
@@ -266,6 +264,27 @@ def test_a_result_is_frozen_picklable_and_the_same_from_a_prepared_occupancy():
     assert "set to 3." in tuning(spikes, times, x, bandwidth=3).methods
 
 
+def test_neo_pynapple_and_pandas_objects_keep_their_units_and_names():
+    import neo
+    import pandas as pd
+    import pynapple as nap
+    import quantities as pq
+
+    spikes, times, x = cell(seconds=100)
+    train = neo.SpikeTrain(1000 * spikes, units="ms", t_stop=1e5)
+    signal = neo.AnalogSignal(x, units="cm", sampling_period=1000 / HERTZ * pq.ms)
+    series = pd.Series(x, pd.to_timedelta(times, unit="s"), name="Position")
+    for given in (
+        (train, signal),
+        (train, signal.times, signal),
+        (nap.Ts(spikes), nap.Tsd(times, x)),
+        (spikes, Covariate(times, x)),
+        (spikes, series.index, series),
+    ):
+        assert tuning(*given).y == pytest.approx(tuning(spikes, times, x).y, rel=1e-3)
+    assert tuning_figure(tuning(*given)).panels[0].x.label == "Position"
+
+
 def test_figures_and_sheets_show_the_result():
     curve, field_map = tuning(*cell()), tuning(*place_cell(200))
     (panel,) = tuning_figure(curve, ["Position (cm)"]).panels
@@ -277,10 +296,9 @@ def test_figures_and_sheets_show_the_result():
     assert field_map.evaluate([x, y]) == pytest.approx(rate)
 
 
-@pytest.mark.skipif(not PLACE_CELL.exists(), reason="The real recording is not here.")
-def test_a_real_place_cell_has_its_published_field():
+def test_a_real_place_cell_has_its_published_field(shared_data):
     from scipy.io import loadmat
 
-    data = loadmat(PLACE_CELL)
+    data = loadmat(shared_data / "Ch9-spikes-1.mat")
     curve = tuning(data["spiketimes"], data["t"], data["X"])
     assert (curve.n, *curve.peak) == (220, pytest.approx(65, abs=2), pytest.approx(14, abs=1.5))

@@ -19,6 +19,7 @@ from kde_core.wording import listing, number
 
 MOST_POINTS = 2000
 TOGETHER = (0.5, 0.9)  # The contours of each of several groups.
+THINNEST = 0.4  # A map's shorter side over its longer one.
 MARKERS: Final = ("circle", "triangle", "square")
 Contours = Mapping[str, Sequence[Contour]]
 
@@ -47,7 +48,10 @@ def thinned(total: int) -> str:
 def shared_axes(joints: Sequence[JointDensity]) -> tuple[Axis, Axis]:
     """Axes that hold the bulk of every density."""
     views = np.array([joint.view for joint in joints])
-    x, y = (Axis(joints[0].names[k], float(views[:, k, 0].min()), float(views[:, k, 1].max())) for k in range(2))
+    low, high = views[:, :, 0].min(axis=0), views[:, :, 1].max(axis=0)
+    # At equal scales, a river would leave a figure too thin for its labels.
+    room = np.maximum((high - low).max() * THINNEST - (high - low), 0) / 2 * joints[0].same_unit
+    x, y = map(Axis, joints[0].names, (low - room).tolist(), (high + room).tolist())
     return x, y
 
 
@@ -79,7 +83,8 @@ def main_figure(
         f"Joint density of {x.label} and {y.label}{groups}, from {total:,} rows. "
         f"The contours enclose {percents} of the probability.{thinned(total) if points else ''}"
     )
-    main = Panel(x, y, (*dots, *fills), row=int(marginals), title=f"Contours: {percents}" if grouped else "")
+    title, equal = f"Contours: {percents}" if grouped else "", next(iter(joints.values())).same_unit
+    main = Panel(x, y, (*dots, *fills), row=int(marginals), title=title, equal=equal)
     if not marginals:
         return Figure("main", "Joint density", summary, (main,), aspect=0.72)
     panels = main, _marginal(joints, x, 0), _marginal(joints, y, 1)

@@ -54,6 +54,7 @@ def methods(
     if shares:
         percents = listing([f"{100 * share:g}%" for share in shares], 12)
         sentences.append(f"Contours bound the smallest regions that hold {percents} of the estimated probability.")
+        sentences.append("Their areas are those of the outlines traced on a grid, less any holes.")
     return " ".join(sentences) + shown + (f"\n\n{KERNEL_2010.entry}" if method == "shimazaki" else "")
 
 
@@ -77,9 +78,15 @@ def _search(joint: JointDensity) -> list[str]:
         if shape in ("full", "sphered")
         else "taking the widest minimum within one standard error of the lowest"
     )
+    why = f"The kernel's shape was chosen from the data, whose correlation was beyond {STRONG}."
+    if joint.same_unit:
+        why = (
+            "Since both axes had one unit, the kernel's shape was chosen from the data, among those that turn with "
+            "them: round, their own, or free."
+        )
     return [
         "That paper treats one dimension; its cost was extended here to two.",
-        *([f"The kernel's shape was chosen from the data, whose correlation was beyond {STRONG}."] if adapted else []),
+        *([why] if adapted else []),
         f"The search was for {SHAPE_WORDS[shape]}, {rule}.",
         *(
             f"Tied values of {name} were taken as rounded to {number(step)}: the cost spread their offsets over that "

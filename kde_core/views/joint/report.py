@@ -11,6 +11,7 @@ from kde_core.estimators.methods import METHODS
 from kde_core.groups import check_group_count, each_group, failure_notes, split_rows
 from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import PROBABILITIES, JointDensity, joint_density
+from kde_core.joint.maps import is_map
 from kde_core.notes import Note
 from kde_core.reading.select.rows import Rows
 from kde_core.reading.table import Table
@@ -35,6 +36,10 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         keywords["shape"] = settings.shape
     if len(typed) == 2:
         keywords = {"bandwidth": list(typed.values())}
+    titles = {column.name: column.title for column in table.suited("joint").columns}
+    names = [titles.get(name, name) for name in rows.names]
+    named_alike = cache.get("joint units", source, lambda: is_map(rows.points.T, names))
+    keywords["same_unit"] = named_alike if settings.axis_units == "auto" else settings.axis_units == "same"
     chosen, notes = cache.get(
         "joint", [source, keywords], lambda: _fitted(rows, keywords), stage="Choosing the bandwidth"
     )
@@ -58,6 +63,9 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     optimal = None if len(typed) == 2 else float(chosen[group].bandwidth[0])
     centre = optimal or float(across)
     notes = [*rows.notes, *notes, *_view_notes(joints, contours, shares)]
+    if first.same_unit and settings.axis_units == "auto":
+        text = f"{listing(rows.names)} are taken to be in one unit, as on a map."
+        notes.append(Note("same-unit", text, action="Their units differ", remedy={"axis_units": "different"}))
     shown = thinned(0 if settings.hide_points else count)
     drawn = sorted({contour.probability for found in contours.values() for contour in found})
     return Report(
@@ -69,7 +77,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         methods(chosen, joints, notes, drawn, shown),
         code=lambda: script(rows, list(joints), keywords, typed, shares),
         results=lambda: joint_sheets.results(joints, contours),
-        tables=(joint_sheets.widths(joints),) if grouped else (),
+        tables=(joint_sheets.areas(contours, names), *([joint_sheets.widths(joints)] if grouped else [])),
         sheets={
             "grid": Download("Density on a grid", lambda: joint_sheets.grids(joints)),
             "contours": Download("Contours", lambda: joint_sheets.outlines(contours, first.names)),
@@ -143,8 +151,8 @@ def _view_notes(joints: dict[str, JointDensity], contours: Contours, shares: lis
         text = f"The view shows the bulk, without {far}; all count in the density."
         notes.append(Note("view", text, paper=f"The figure omits {far}, which still entered the density."))
     if missing := [f"{100 * share:g}%" for share in shares[min(map(len, contours.values())) :]]:
-        notes.append(Note("view", f"The view holds too little of the probability for the {listing(missing)} contour."))
+        notes.append(Note("view", f"The points are too scattered for a grid to hold the {listing(missing)} contour."))
     if any(joint.blurred() for joint in joints.values()):
-        text = "The kernel is too narrow to draw at this scale, so the contours are those of a wider one."
+        text = "The kernel is too narrow to draw at this scale, so the contours are those of a wider one, with no area."
         notes.append(Note("view", text, paper="Contours were drawn with a wider kernel, which the grid could resolve."))
     return notes

@@ -6,7 +6,7 @@ from kde_core.report.option import Settings, option
 from kde_core.report.settings import ColumnName, ViewSettings, column_option, label_columns, never
 
 _SHAPES = (
-    ("auto", "Tilted if strongly correlated"),
+    ("auto", "Chosen from the data"),
     ("per-axis", "A width for each axis"),
     ("scaled", "One width on standardised axes"),
     ("round", "One width in the data's unit"),
@@ -63,6 +63,14 @@ class JointSettings(ViewSettings):
         "The kernel's standard deviation along the vertical axis. With both widths typed, the kernel is upright.",
         "number",
         positive=True,
+    )
+    axis_units: str = option(
+        "Units of the axes",
+        "Axes in one unit, as on a map, are drawn at equal scales, and the result does not depend on north.",
+        "choice",
+        "auto",
+        choices=(("auto", "As their names say"), ("same", "The same"), ("different", "Different")),
+        clears=_WIDTHS,
     )
     contours: list[float] | None = option(
         "Contours (%)",

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from kde_core.joint.density import JointDensity
+from kde_core.joint.maps import shared_unit
 from kde_core.report.sheet import Sheet
+from kde_core.units import split_unit
 from kde_core.views.joint.figures import Contours
 
 Joints = Mapping[str, JointDensity]
@@ -20,6 +22,20 @@ def widths(joints: Joints) -> Sheet:
     rows = [[name, joint.n, *joint.bandwidth.tolist(), joint.tilt] for name, joint in joints.items()]
     shown = 5 if any(row[-1] for row in rows) else 4
     return Sheet.from_rows("groups", "Groups", header[:shown], [row[:shown] for row in rows])
+
+
+def areas(contours: Contours, names: Sequence[str]) -> Sheet:
+    """Each contour's area, and the share of the points inside it."""
+    unit = shared_unit(names)
+    product = f"{unit}²" if unit.isalpha() else " × ".join(split_unit(name)[1] or name for name in names)
+    header = ["Group", "Contour (%)", f"Area ({product})", "Points inside (%)"]
+    rows = [
+        [name, round(100 * contour.probability, 9), contour.area, 100 * contour.inside]
+        for name, found in contours.items()
+        for contour in found
+    ]
+    first = int(not any(contours))
+    return Sheet.from_rows("areas", "Areas", header[first:], [row[first:] for row in rows])
 
 
 def grids(joints: Joints) -> Sheet:
@@ -65,6 +81,7 @@ def results(joints: Joints, contours: Contours) -> dict[str, Any]:
             "n": joint.n,
             "method": joint.method,
             "bandwidth": joint.bandwidth,
+            "same_unit": joint.same_unit,
             "covariance": joint.covariance,
             **vars(joint.grid()),
             "contours": [{**vars(contour), "rings": list(contour.rings)} for contour in contours[name]],

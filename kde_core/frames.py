@@ -1,0 +1,18 @@
+"""Results as data frames. pandas is optional, and imported only here."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from kde_core.errors import InputError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def data_frame(header: Sequence[Any], columns: Sequence[Any], index: Any = None) -> "DataFrame":
+    """Copies of columns of one length, under their headings, which may repeat."""
+    try:
+        import pandas
+    except ModuleNotFoundError as error:
+        raise InputError("Data frames need pandas; install it with: pip install pandas") from error
+    return pandas.DataFrame(dict(enumerate(columns)), index=index).set_axis(list(header), axis=1)

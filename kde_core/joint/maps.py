@@ -1,0 +1,70 @@
+"""Two axes in one unit, as on a map: knowing them, and a spread of their points that turns with them."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from kde_core.arrays import Floats, median, subset
+from kde_core.joint.points import centre_and_scale
+from kde_core.units import is_same_unit, split_unit
+
+COMPARABLE = 5.0
+"""Spreads further apart than this factor belie a single hint that two axes share a unit."""
+_COORDINATES = ({"x", "y"}, {"e", "n"}, {"east", "north"}, {"easting", "northing"})
+_FAR = 8.0  # Times the median squared distance: 0.4% of normal points lie further out.
+
+
+def shared_unit(names: Sequence[str]) -> str:
+    """The unit that both names state, or "". A degree of longitude is not as long as one of latitude.
+
+    >>> shared_unit(["x (m)", "y (m)"]), shared_unit(["length_mm", "mass_g"]), shared_unit(["lon (°)", "lat (°)"])
+    ('m', '', '')
+    """
+    (stem, one), (other_stem, other) = map(split_unit, names)
+    return one if is_same_unit(one, other) and not {"lat", "latitude"} & {*_words(stem), *_words(other_stem)} else ""
+
+
+def is_map(columns: Floats, names: Sequence[str]) -> bool:
+    """Whether (d, n) columns are two in one unit: their names state it, or are those of coordinates.
+
+    >>> points = np.array([[0.0, 1, 2], [0, 2, 1]])
+    >>> [is_map(points, names) for names in (["UTM_E", "UTM_N"], ["x (s)", "y (m)"], ["age", "mass"])]
+    [True, False, False]
+    """
+    if len(names) != 2:
+        return False
+    coordinates = _are_coordinates(names)
+    if coordinates == bool(shared_unit(names)):
+        return coordinates
+    spreads = centre_and_scale(columns)[1]
+    return bool(spreads.max() <= COMPARABLE * spreads.min())
+
+
+def are_measurements(names: Sequence[str]) -> bool:
+    """Whether the names are of two quantities in one unit, such as a length and a depth, and not of a place."""
+    return bool(shared_unit(names)) and not _are_coordinates(names)
+
+
+def _are_coordinates(names: Sequence[str]) -> bool:
+    (stem, one), (other_stem, other) = map(split_unit, names)
+    return _words(stem) ^ _words(other_stem) in _COORDINATES and is_same_unit(one, other)
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)}
+
+
+def bulk_covariance(columns: Floats) -> Floats:
+    """The covariance of (2, n) columns without far outliers. Unlike quartiles along the axes, it turns with them."""
+    rows = columns[:, subset(columns.shape[1], 20_000)]
+    covariance, near = np.cov(rows), rows
+    for _ in range(6):
+        offsets = rows - near.mean(axis=1, keepdims=True)
+        squares = (offsets * (np.linalg.pinv(covariance) @ offsets)).sum(axis=0)
+        near = rows[:, squares <= _FAR * median(squares)]
+        narrowest, widest = np.linalg.eigvalsh(trimmed := np.cov(near))
+        if narrowest <= 1e-12 * widest:
+            break
+        covariance = trimmed
+    return np.asarray(covariance)
