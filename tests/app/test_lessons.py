@@ -259,7 +259,10 @@ def test_every_corner_of_the_controls_can_be_drawn(lesson, step):
 def test_every_control_shown_changes_the_scene_even_through_the_cache(lesson, step):
     cache = Cache()
     first = learn.report(lesson.key, {"step": step}, cache).to_json()
-    changes = [{each.name: each.choices[1][0] if each.choices else each.low} for each in shown_controls(lesson, step)]
+    changes = [
+        {each.name: next((value for value, _ in each.choices if value != each.default), each.low)}
+        for each in shown_controls(lesson, step)
+    ]
     for change in [*changes, {"seed": 2}]:
         changed = learn.report(lesson.key, {"step": step, **change}, cache).to_json()
         assert changed["figures"] != first["figures"], change
@@ -287,4 +290,5 @@ def test_names_in_shared_links_stay():
         "cross-validation": (["exercise", "training"], {"step", "held", "width"}),
         "spikes": (["train", "adaptive"], {"step", "width", "trials"}),
         "decisions": (["boundary", "dimensions"], {"step", "prior", "gap", "n", "dimensions", "allowed"}),
+        "peaks": (["noise", "again", "tested"], {"step", "width", "truth", "size"}),
     }

@@ -86,7 +86,7 @@ def test_the_slider_zoom_and_toggles_do_not_choose_again():
     first = reporter.report(table, "density", {}, stages.append)
     moved = reporter.report(table, "density", {"bandwidth": 0.1}, stages.append)
     reporter.report(table, "density", {"zoom": [0, 1], "peaks": True, "rug": False}, stages.append)
-    assert stages == ["Choosing the bandwidth"]
+    assert stages == ["Choosing the bandwidth", "Testing"]
     assert (moved.slider.value, moved.slider.optimal, moved.slider.low) == (0.1, first.slider.value, first.slider.low)
     assert [rule.at for rule in layers(figure(moved, "cost"), Rule)] == [0.1]
     (line,) = layers(figure(moved), Line)
@@ -144,7 +144,7 @@ def test_groups_carry_their_n_and_can_share_or_scale():
 
 
 def test_many_groups_are_stacked_on_one_axis():
-    drawn = figure(report_of(long_form({f"g{k}": NORMAL[k::16] + k for k in range(16)})))
+    drawn = figure(report_of(long_form({f"g{k}": NORMAL[k::16] + k for k in range(16)}), findings=False))
     assert [panel.title.split()[0] for panel in drawn.panels] == [f"g{k}" for k in range(16)]
     assert len({panel.x for panel in drawn.panels}) == 1
 
@@ -170,7 +170,9 @@ def test_counts_equal_repeated_values():
 
 
 def test_numbers_out():
-    report = report_of("-10\n10\n", bandwidth=1, peaks=True, quantiles="0.25 0.75", interval=[9, 11], cumulative=True)
+    report = report_of(
+        "-10\n10\n", bandwidth=1, peaks=True, all_peaks=True, quantiles="0.25 0.75", interval=[9, 11], cumulative=True
+    )
     assert report.sheet("peaks").columns[0] == pytest.approx([-10, 10], abs=1e-3)
     assert report.sheet("quantiles").columns[1] == pytest.approx([-10, 10], abs=1e-2)
     assert facts(report)["Share from 9 to 11"] == "34.1%"

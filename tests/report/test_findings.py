@@ -68,7 +68,7 @@ def test_a_difference_is_stated_marked_tabled_and_exported():
     report, (pair,) = report_of(long_form(APART)), kc.densities(APART).compare().pairs
     assert report.findings[0].startswith("high differs from low from ")
     assert report.findings[0].endswith(f"(p < 0.001); overlap {pair.overlap:.0%}.")
-    assert abs(pair.overlap - 0.453) < 0.08  # 2 Phi(-0.75)
+    assert pair.overlap_interval[0] < 0.453 < pair.overlap_interval[1]  # 2 Phi(-0.75)
     (bars,) = strip(report).layers
     assert bars.x.reshape(-1, 3)[:, :2] == pytest.approx(np.array(pair.intervals))
     assert [cells[0] for cells in report.sheet("comparison").columns[:4]] == ["low", "high", pair.p_value, pair.overlap]
