@@ -1,4 +1,4 @@
-"""Pointwise confidence bands: around a debiased estimate, or from the percentiles of resampled ones."""
+"""Confidence bands: around a debiased estimate, or from the percentiles of resampled ones."""
 
 import math
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from kde_core.checks import as_choice, as_fraction, as_generator, as_whole
 from kde_core.estimators.estimate import Estimate, Fit, LocalEstimate, band_width
 from kde_core.estimators.fixed import GaussEstimate, fixed_estimate
 from kde_core.notes import Note
-from kde_core.numerics.boundary import FLAT
+from kde_core.numerics.boundary import FLAT, OPEN
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.kernel_sums import RoughGrid
 from kde_core.numerics.kernels import GAUSSIAN, Kernel
@@ -25,11 +25,16 @@ Resamples = Callable[[int], Floats]
 """Makes that many rows, one for each resample."""
 
 _BATCH_CELLS = 1 << 18
+_ROUGHNESS = 27 / 32 / math.sqrt(math.pi)  # The integral of the debiased Gauss kernel's square.
+_AS_LIVELY = 0.7  # The width of the plain Gauss kernel whose noise changes as quickly as the debiased one's.
+_UNDERSMOOTHED = 0.55
+"""A simultaneous band's width over a pointwise one's. It fails wherever bias is worst, so it must leave less."""
+_SPARSE = 2.0  # The observations under a kernel at which its noise strays half as often as normal noise would.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Band(Frozen):
-    """Limits that hold the true curve with probability ``level`` at each x, though not at all x at once.
+    """Limits that hold the true curve with probability ``level`` at each x; at all x at once if ``simultaneous``.
 
     Attributes:
         low: The lower limit at each of the curve's ``x``, in the curve's unit.
@@ -48,56 +53,127 @@ class Band(Frozen):
         return f"Band(level={self.level:g}, method={self.method!r}, points={self.low.size})"
 
 
+@dataclass(frozen=True, eq=False)
+class Debiased:
+    """An estimate without its leading bias, and its noise, at the ``x`` of a fit and in the curve's unit.
+
+    Attributes:
+        factor: The variance over ``centre``.
+        pace: One over the width of its kernel: how quickly the noise changes along the axis.
+        excess: The part of ``factor`` that uneven weights and the scatter across trials make; else 1.
+    """
+
+    centre: Floats
+    factor: Floats
+    pace: Floats
+    excess: Floats
+
+    @property
+    def lively(self) -> Floats:
+        """``pace``, fading where data are too sparse to stray outside a band."""
+        return self.pace * self.centre / (self.centre + _SPARSE * self.factor + 1e-300)
+
+
 def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, resamples: int, rng: Any) -> Band:
     """See ``Curve.band``."""
-    level, trials = as_fraction(level, "level"), fit.dataset.trials
-    sentences = [f"The band is pointwise: at each position it aims at {100 * level:g}%, not at all positions at once."]
-    if simultaneous:
-        sentences = [
-            f"The band is simultaneous: it aims to hold the whole curve at once, {100 * level:g}% of the time."
-        ]
-    if as_choice(method, ("debiased", "bootstrap"), "band method") == "debiased" or simultaneous:
-        # Sidak's rule, with one independent look for each bandwidth.
-        looks = 1 + float(np.trapezoid(1 / fit.estimate.bandwidth, fit.estimate.x)) if simultaneous and fit.scale else 1
-        low, high = poisson_limits(*debiased(fit), level ** (1 / looks))
-        curve = fit.estimate.y * fit.scale
-        low, high = np.minimum(low, curve), np.maximum(high, curve)
-    else:
+    level, data, x = as_fraction(level, "level"), fit.dataset.observations, fit.estimate.x
+    sentences = [aim_of_band(level, simultaneous)]
+    if bootstrap := as_choice(method, ("debiased", "bootstrap"), "band method") == "bootstrap":
         count, generator = as_whole(resamples, "number of resamples", 20, 10**5), as_generator(rng)
-        low = high = np.zeros(fit.estimate.x.size)
-        if data := fit.dataset.observations:
+    if bootstrap and not simultaneous:
+        low = high = np.zeros(x.size)
+        if data:
             limits = bootstrap_limits(data, fit.estimate, fit.kernel, level, count, generator)
             low, high = (limit * fit.scale for limit in limits)
         sentences.append("The bootstrap shows the estimate's noise but not its bias, so it misses sharp peaks.")
-    if trials and trials >= LEAST_TRIALS:
+    else:
+        estimate = debiased(fit, simultaneous_widths(fit) if simultaneous else None)
+        if bootstrap and data and fit.scale:
+            quantile = _resampled_quantile(data, x, estimate, level, count, generator)
+            sentences.append("It lies around a debiased estimate, and its height comes from the bootstrap.")
+        else:
+            quantile = normal_quantile(level, float(np.trapezoid(estimate.lively, x)) if simultaneous else 0)
+        (low, high), curve = root_limits(estimate.centre, estimate.factor, quantile), fit.estimate.y * fit.scale
+        low, high = np.minimum(low, curve), np.maximum(high, curve)
+    if (trials := fit.dataset.trials) and trials >= LEAST_TRIALS:
         sentences.append("Its variance is taken across trials.")
     elif trials:
         sentences.append(f"With fewer than {LEAST_TRIALS} trials it assumes Poisson events, not bursts.")
     return Band(low, high, level, method, bool(simultaneous), (Note("band", " ".join(sentences)),))
 
 
-def debiased(fit: Fit) -> tuple[Floats, Floats]:
-    """The centre of the band, and its variance over the centre, in the curve's unit."""
-    data, estimate = fit.dataset.observations, fit.estimate
+def aim_of_band(level: float, simultaneous: bool) -> str:
+    """What a band claims, as a sentence."""
+    if simultaneous:
+        return f"The band is simultaneous: it aims to hold the whole true curve {100 * level:g}% of the time."
+    return f"The band is pointwise: at each position it aims at {100 * level:g}%, not at all positions at once."
+
+
+def normal_quantile(level: float, widths: float) -> float:
+    """The height that smooth standard normal noise stays within over so many kernel widths; 0 for a single point.
+
+    By Rice's formula, the noise of the debiased Gauss kernel leaves (-z, z) about exp(-z^2 / 2) / pi times a width.
+
+    >>> round(normal_quantile(0.95, 0), 2), round(normal_quantile(0.95, 20), 2)
+    (1.96, 3.12)
+    """
+    normal = NormalDist()
+    quantile = -normal.inv_cdf((1 - level) / 2)
+    for _ in range(8 if widths else 0):
+        crossings = widths / math.pi * math.exp(-(quantile**2) / 2) - math.log1p(-math.erfc(quantile / math.sqrt(2)))
+        quantile = math.sqrt(quantile**2 + 2 * math.log(crossings / -math.log(level)))
+    return quantile
+
+
+def simultaneous_widths(fit: Fit) -> Floats | None:
+    """The Gauss kernel's width at each x for a simultaneous band; None if there is nothing to smooth.
+
+    It follows the pointwise band's variance, so it is narrower too at a bound or a jump, where bias is worst.
+    """
+    if not (fit.scale and (data := fit.dataset.observations)):
+        return None
+    widths = _ROUGHNESS / (fit.estimate.debiased()[1] * data.drawn.coarse.size)
+    usual = band_width(fit.estimate.bandwidth, data.drawn.coarse)
+    return np.asarray(_UNDERSMOOTHED * widths.clip(usual / 8, usual))
+
+
+def debiased(fit: Fit, widths: Floats | None = None) -> Debiased:
+    """The centre of a band and its noise; under Gauss kernels of these ``widths``, if they are given."""
+    data, estimate, ones = fit.dataset.observations, fit.estimate, np.ones(fit.estimate.x.size)
     if data is None:
-        return 0 * estimate.y, estimate.debiased()[1] / (fit.dataset.trials or 1)
+        return Debiased(0 * ones, estimate.debiased()[1] / (fit.dataset.trials or 1), 0 * ones, ones)
     if not fit.scale:
-        return estimate.debiased()
-    width = median(estimate.bandwidth[:: 1 + estimate.x.size // 1000])
-    if data.ties.step > width and not isinstance(estimate, GaussEstimate):
+        return Debiased(*estimate.debiased(), 0 * ones, ones)
+    typical, excess = median(estimate.bandwidth[:: 1 + estimate.x.size // 1000]), ones
+    if widths is not None:
+        centre, factor = _under_gauss(data, estimate.x, widths)
+    elif data.ties.step > typical and not isinstance(estimate, GaussEstimate):
         # Coarse rounding blurs the data, and only the Gauss band takes that out.
-        gauss = fixed_estimate(data.drawn, GAUSSIAN, width)
-        centre, factor = gauss.debiased()
-        centre, factor = np.interp(estimate.x, gauss.x, centre, 0, 0), np.interp(estimate.x, gauss.x, factor)
+        centre, factor = _under_gauss(data, estimate.x, typical * ones)
     else:
         centre, factor = estimate.debiased()
     if data.weights is not None:
-        factor = factor * _heaviness(data, estimate.x, width)
+        excess = _heaviness(data, estimate.x, typical)
     if data.trials and data.trials.count >= LEAST_TRIALS:
         # The scatter across trials holds that of repeated rows already.
-        widths = band_width(estimate.bandwidth, data.drawn.coarse)
-        factor = factor * dispersion(data, data.trials, estimate.x, widths) / data.ties.effect
-    return centre * fit.scale, factor * fit.scale
+        scales = band_width(estimate.bandwidth if widths is None else widths, data.drawn.coarse)
+        excess = excess * dispersion(data, data.trials, estimate.x, scales) / data.ties.effect
+    pace = factor * data.drawn.coarse.size / _ROUGHNESS
+    return Debiased(centre * fit.scale, factor * excess * fit.scale, pace, excess)
+
+
+def _under_gauss(data: Observations, x: Floats, widths: Floats) -> tuple[Floats, Floats]:
+    """The debiased sum and its variance factor, interpolated among fixed widths half an octave apart."""
+    widest, centre, factor = float(widths.max()), np.zeros(x.size), np.zeros(x.size)
+    rungs = (2 * np.log2(widest / widths)).round(2)
+    for rung in range(math.ceil(rungs.max()) + 1):
+        if (shares := np.maximum(1 - np.abs(rungs - rung), 0)).any():
+            width = widest / 2 ** (rung / 2)
+            gauss = fixed_estimate(data.for_width(width), GAUSSIAN, width)
+            heights, factors = gauss.debiased()
+            centre += shares * np.interp(x, gauss.x, heights, 0, 0)
+            factor += shares * np.interp(x, gauss.x, factors)
+    return centre, factor
 
 
 def _heaviness(data: Observations, x: Floats, width: float) -> Floats:
@@ -111,8 +187,13 @@ def _heaviness(data: Observations, x: Floats, width: float) -> Floats:
 
 
 def poisson_limits(centre: Floats, factor: Floats, level: float) -> tuple[Floats, Floats]:
-    """Limits for an estimate of variance ``factor * centre``, on the square-root scale where that is constant."""
-    half = NormalDist().inv_cdf((1 + level) / 2) * np.sqrt(factor) / 2
+    """Pointwise limits for an estimate of variance ``factor * centre``."""
+    return root_limits(centre, factor, normal_quantile(level, 0))
+
+
+def root_limits(centre: Floats, factor: Floats, quantile: float) -> tuple[Floats, Floats]:
+    """So many standard errors either way, on the square-root scale where they are constant."""
+    half = quantile * np.sqrt(factor) / 2
     return np.maximum(np.sqrt(centre) - half, 0) ** 2, (np.sqrt(centre + 3 * factor / 8) + half) ** 2
 
 
@@ -166,9 +247,32 @@ def bootstrap_limits(
     else:
         grid = RoughGrid(sample, kernel.shape, width, reflect=not kernel.causal)
         nodes, curves = grid.nodes, lambda count: grid.sums(weights(count))
-    batch = 1 + _BATCH_CELLS // max(nodes.size, sample.values.size, data.values.size if trials else 0)
-    low, high = _percentiles(curves, resamples, batch, level).clip(0) / sample.total
+    low, high = _percentiles(curves, resamples, _batch(nodes, sample, data), level).clip(0) / sample.total
     return np.interp(estimate.x, nodes, low), np.interp(estimate.x, nodes, high)
+
+
+def _resampled_quantile(
+    data: Observations, x: Floats, estimate: Debiased, level: float, resamples: int, generator: "np.random.Generator"
+) -> float:
+    """The height at which the limits of that share of the resamples hold the whole estimate of the data."""
+    # On a clock that counts kernel widths, and skips the gaps, one fixed kernel serves for any estimate.
+    clock = np.append(0, np.minimum(np.diff(x) * estimate.pace[1:], 1).cumsum())
+    points = data.drawn.at(0.25 / estimate.pace.max())
+    sample = replace(points, values=np.interp(points.values, x, clock), boundary=OPEN).merged(0.2)
+    weights = _resampled_weights(sample, np.interp(data.values, x, clock), data.trials, generator)
+    grid = RoughGrid(sample, GAUSSIAN.shape, _AS_LIVELY, reflect=False)
+    unit = GAUSSIAN.shape.roughness / _AS_LIVELY * sample.squares.sum() / sample.total
+    factor = unit * np.interp(grid.nodes, clock, estimate.excess)
+    truth = np.sqrt(grid.sums(sample.weights[None]).clip(0) / factor)
+    batch, heights = _batch(grid.nodes, sample, data), []
+    for first in range(0, resamples, batch):
+        sums = grid.sums(weights(min(batch, resamples - first))).clip(0) / factor
+        heights.append(2 * np.maximum(np.sqrt(sums) - truth, truth - np.sqrt(sums + 3 / 8)).max(axis=1))
+    return max(float(np.sort(np.concatenate(heights))[int(level * resamples)]), normal_quantile(level, 0))
+
+
+def _batch(nodes: Floats, sample: Sample, data: Observations) -> int:
+    return 1 + _BATCH_CELLS // max(nodes.size, sample.values.size, data.values.size if data.trials else 0)
 
 
 def _resampled_weights(

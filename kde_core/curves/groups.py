@@ -4,19 +4,17 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from statistics import NormalDist
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kde_core.arrays import Floats, Frozen, distinct_values
+from kde_core.arrays import distinct_values
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import Bounds, as_bounds, as_fraction, as_window, reusable
-from kde_core.curves.bands import debiased
 from kde_core.curves.bounds import is_automatic, proven_bounds, within
-from kde_core.curves.curve import Curve, Scale, fit_curve
-from kde_core.curves.shares import share_differences
+from kde_core.curves.curve import Curve, fit_curve
+from kde_core.curves.difference import Difference as Difference, difference_of
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import Bandwidth, Method, smoother
@@ -31,21 +29,6 @@ from kde_core.wording import listing
 
 if TYPE_CHECKING:
     from kde_core.evidence.comparison import Comparison
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Difference(Frozen):
-    """The first curve less the second at ``x``, with pointwise limits for independent groups; of scales, by share."""
-
-    x: Floats
-    y: Floats
-    low: Floats
-    high: Floats
-    names: tuple[str, str]
-    level: float
-
-    def __repr__(self) -> str:
-        return f"Difference({self.names[0]!r} - {self.names[1]!r}, level={self.level:g})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,27 +64,19 @@ class Groups(Shown):
 
         return compare_fits({name: curve.fit for name, curve in self.curves.items()}, level, rng)
 
-    def difference(self, level: float = 0.95) -> Difference:
-        """The first of exactly two curves less the second."""
+    def difference(self, level: float = 0.95, simultaneous: bool = True) -> Difference:
+        """The first of exactly two curves less the second, with a band for independent groups.
+
+        A ``simultaneous`` band holds the whole true difference, so wherever it excludes 0 the groups differ. A
+        pointwise one is narrower, but excludes 0 somewhere for most groups that do not differ at all.
+
+        >>> difference = densities({"a": np.linspace(0, 2, 200), "b": np.linspace(1, 3, 200)}).difference()
+        >>> bool(np.interp(0.5, difference.x, difference.low) > 0)
+        True
+        """
         if len(self.curves) != 2:
             raise InputError(f"A difference needs exactly two curves, not {len(self.curves)}. Choose two groups.")
-        quantile = NormalDist().inv_cdf((1 + as_fraction(level, "level")) / 2)
-        (first_name, first), (second_name, second) = self.curves.items()
-        if isinstance(first, Scale) and isinstance(second, Scale):
-            x, y, low, high = share_differences(first.counted, second.counted, level)
-            return Difference(x, y, low, high, (first_name, second_name), level)
-        if isinstance(first, Scale) or isinstance(second, Scale):
-            raise InputError("One group is a scale and the other a density. Smooth both to take their difference.")
-        x = np.union1d(first.x, second.x)
-        centres, variance = [], np.zeros(x.size)
-        for curve in (first, second):
-            centre, factor = debiased(curve.fit)
-            centres.append(np.interp(x, curve.x, centre, left=0, right=0))
-            factor = np.interp(x, curve.x, factor)
-            variance += factor * (centres[-1] + 3 * factor / 8)
-        y, middle, half = first.evaluate(x) - second.evaluate(x), centres[0] - centres[1], quantile * np.sqrt(variance)
-        low, high = np.minimum(middle - half, y), np.maximum(middle + half, y)
-        return Difference(x, y, low, high, (first_name, second_name), level)
+        return difference_of(self.curves, as_fraction(level, "level"), bool(simultaneous))
 
     def __repr__(self) -> str:
         lines = [f"  {name}: {repr(curve).splitlines()[0]}" for name, curve in self.curves.items()]

@@ -83,10 +83,11 @@ def wilson_limits(shares: Any, inverse_size: Any, confidence: float) -> tuple[An
     return np.clip(middle - half, 0, shares), np.clip(middle + half, shares, 1)
 
 
-def share_differences(first: Sample, second: Sample, confidence: float) -> Floats:
+def share_differences(first: Sample, second: Sample, confidence: float, simultaneous: bool) -> Floats:
     """Rows of the levels, the first scale's shares less the second's, and the limits of Newcombe's interval."""
     x = np.union1d(first.values, second.values)
-    ours, theirs = (np.array([astuple(each) for each in shares_of(one, confidence, x)]).T for one in (first, second))
+    shares = (shares_of(one, confidence, x, simultaneous=simultaneous) for one in (first, second))
+    ours, theirs = (np.array([astuple(share) for share in each]).T for each in shares)
     below, above = (np.hypot(ours[side] - ours[1], theirs[5 - side] - theirs[1]) for side in (2, 3))
     return np.array([x, ours[1] - theirs[1], ours[1] - theirs[1] - below, ours[1] - theirs[1] + above])
 

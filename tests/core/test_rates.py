@@ -130,7 +130,9 @@ def test_difference_band_covers_no_difference():
     covered = []
     for seed in range(25):
         r = R(seed)
-        difference = kc.rates({"a": response(r, 30), "b": response(r, 20)}, window=(0, 1)).difference()
+        difference = kc.rates({"a": response(r, 30), "b": response(r, 20)}, window=(0, 1)).difference(
+            simultaneous=False
+        )
         covered.append(np.mean((difference.low <= 0) & (difference.high >= 0)))
     assert 0.92 < np.mean(covered) < 0.99
     shifted = kc.densities({"a": Z, "b": Z + 2}).difference()

@@ -22,7 +22,7 @@ CELLS = 64
 _OF_SCORES = {1: 0.25, 2: 0.1, 4: 0.45}
 _OF_RANKS = {5: 0.11, 12: 0.04}
 _OF_TIMES = {1: 0.3, 3: 0.2, 7: 0.2, 16: 0.15}
-_OF_WINDOWS = 0.05
+_OF_VALUE_WINDOWS, _OF_TIME_WINDOWS = 0.05, 0.15
 _TAIL_STRETCH = 4.0
 """With the log odds of the ranks divided by this, the first cosine is nearly the normal score, but stays bounded."""
 _NO_EVIDENCE = 0.9  # A larger p-value counts as this, or it would cancel the others' evidence.
@@ -44,7 +44,8 @@ def p_value(tally: Tally | None) -> float:
         families = [(_uncorrelated(_cosines(at, max(each) + 1), tally.shares), each) for at, each in axes]
     logs = [_nested_tests(tally, features, list(weights)) for features, weights in families]
     logs.append(window_tests(tally, most_steps=2)[3].min(initial=0.0, keepdims=True))
-    weights = np.array([*(weight for _, each in families for weight in each.values()), _OF_WINDOWS])
+    scan = _OF_TIME_WINDOWS if tally.events else _OF_VALUE_WINDOWS
+    weights = np.array([*(weight for _, each in families for weight in each.values()), scan])
     # Cauchy's combination (Liu and Xie 2020) holds whatever the tests' correlation.
     each = np.exp(np.concatenate(logs)).clip(sys.float_info.min, _NO_EVIDENCE)
     combined = math.atan2(1, weights / weights.sum() @ (1 / np.tan(np.pi * each))) / math.pi

@@ -12,8 +12,7 @@ from kde_core.evidence.comparison.tally import Tally
 
 _CHUNK = 1 << 18
 _WORTH_TESTING = 2.0  # Standard deviations. No window's share of the error rate lets less be significant.
-_BREVITY = 1 / 3
-"""Windows compete by score over this power of their length, so one seldom spans the gap between two differences."""
+_SPLIT_COST = 9.0  # In chi-square: a stretch is split where that explains three standard deviations more.
 
 
 @dataclass(frozen=True)
@@ -83,17 +82,38 @@ def _central_sums(tally: Tally, running: Floats, firsts: Indices, ends: Indices)
 
 
 def stretches(tally: Tally, error_rate: float) -> list[Stretch]:
-    """Where two groups differ, from left to right: the best significant windows that do not overlap, joined."""
+    """Where two groups differ, from left to right.
+
+    A wide window is significant as soon as it holds a strong difference, however narrow. So of the significant windows,
+    those are kept that best explain the whole difference without overlapping. Neighbours of one sign are joined.
+    """
     firsts, ends, scores, log_p = window_tests(tally, most_steps=8)
-    significant = np.flatnonzero(log_p < np.log(error_rate))
-    merit = np.abs(scores[significant]) / (ends - firsts)[significant] ** _BREVITY
+    firsts, ends, scores = (each[log_p < np.log(error_rate)] for each in (firsts, ends, scores))
+    centred = tally.centred(tally.counts)
+    excess, share = (np.append(0, each.cumsum()) for each in (tally.members[0] @ centred, tally.shares))
+    noise = (tally.units @ centred**2).sum() * tally.sizes.prod() / tally.sizes.sum() ** 2
+    explained = (excess[ends] - excess[firsts]) ** 2 / (noise * (share[ends] - share[firsts]))
+    merits = np.maximum(explained - _SPLIT_COST, explained / 100).round(9)
     signs = np.zeros(tally.starts.size)
-    for window in significant[np.argsort(-merit.round(9), kind="stable")]:
-        if not (cells := signs[firsts[window] : ends[window]]).any():
-            cells[:] = np.sign(scores[window])
+    for window in _best_disjoint(firsts.tolist(), ends.tolist(), merits.tolist()):
+        signs[firsts[window] : ends[window]] = np.sign(scores[window])
     edges = np.flatnonzero(np.diff(signs, prepend=0, append=0))
     return [
         Stretch(float(tally.starts[first]), float(tally.ends[end - 1]), int(signs[first] < 0))
         for first, end in pairwise(edges)
         if signs[first]
     ]
+
+
+def _best_disjoint(firsts: list[int], ends: list[int], merits: list[float]) -> tuple[int, ...]:
+    """The windows of the greatest total merit that do not overlap.
+
+    >>> _best_disjoint([0, 0, 2], [4, 2, 4], [3.0, 2.0, 2.0])
+    (1, 2)
+    """
+    best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]  # The best choice that ends by each cell.
+    for window in sorted(range(len(ends)), key=ends.__getitem__):
+        best += best[-1:] * (ends[window] + 1 - len(best))
+        merit, chosen = best[firsts[window]]
+        best[-1] = max(best[-1], (merit + merits[window], (*chosen, window)))
+    return best[-1][1]

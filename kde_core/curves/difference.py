@@ -1,0 +1,80 @@
+"""One curve less another, with a confidence band."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kde_core.arrays import Floats, Frozen
+from kde_core.curves.bands import Debiased, aim_of_band, debiased, normal_quantile, root_limits, simultaneous_widths
+from kde_core.curves.curve import Curve, Scale
+from kde_core.curves.shares import share_differences
+from kde_core.errors import InputError
+from kde_core.notes import Note
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Difference(Frozen):
+    """The first curve less the second at ``x``; of scales, by share.
+
+    Attributes:
+        low: The lower limit, for independent groups.
+        high: The upper limit.
+        simultaneous: Whether the limits hold the true difference at all ``x`` at once, or at each by itself.
+    """
+
+    x: Floats
+    y: Floats
+    low: Floats
+    high: Floats
+    names: tuple[str, str]
+    level: float
+    simultaneous: bool
+    notes: tuple[Note, ...]
+
+    def __repr__(self) -> str:
+        kind = "simultaneous" if self.simultaneous else "pointwise"
+        return f"Difference({self.names[0]!r} - {self.names[1]!r}, level={self.level:g}, {kind})"
+
+
+def difference_of(curves: Mapping[str, Curve], level: float, simultaneous: bool) -> Difference:
+    """See ``Groups.difference``."""
+    (first_name, first), (second_name, second) = curves.items()
+    if isinstance(first, Scale) and isinstance(second, Scale):
+        x, y, low, high = share_differences(first.counted, second.counted, level, simultaneous)
+    elif isinstance(first, Scale) or isinstance(second, Scale):
+        raise InputError("One group is a scale and the other a density. Smooth both to take their difference.")
+    else:
+        x = np.union1d(first.x, second.x)
+        y = first.evaluate(x) - second.evaluate(x)
+        low, high = _limits(first, second, x, level, simultaneous)
+        low, high = np.minimum(low, y), np.maximum(high, y)
+    note = Note("band", aim_of_band(level, simultaneous))
+    return Difference(x, y, low, high, (first_name, second_name), level, simultaneous, (note,))
+
+
+def _limits(first: Curve, second: Curve, x: Floats, level: float, simultaneous: bool) -> tuple[Floats, Floats]:
+    curves, widths = (first, second), np.full(x.size, np.inf)
+    # Under the same widths, the bias of equal curves cancels.
+    for curve in curves if simultaneous else ():
+        if (own := simultaneous_widths(curve.fit)) is not None:
+            widths = np.minimum(widths, np.interp(x, curve.x, own))
+    ours, theirs = (
+        _at(x, curve, debiased(curve.fit, np.interp(curve.x, x, widths) if np.isfinite(widths[0]) else None))
+        for curve in curves
+    )
+    variances = [each.factor * (each.centre + 3 * each.factor / 8) for each in (ours, theirs)]
+    middle, variance = ours.centre - theirs.centre, variances[0] + variances[1]
+    if not simultaneous:
+        half = normal_quantile(level, 0) * np.sqrt(variance)
+        return middle - half, middle + half
+    pace = np.sqrt((variances[0] * ours.lively**2 + variances[1] * theirs.lively**2) / variance)
+    quantile = normal_quantile(level, float(np.trapezoid(pace, first.fit.dataset.boundary.to_axis(x))))
+    # So far out, the skew of each curve's noise matters. Newcombe's way of joining two intervals keeps it.
+    one, other = (np.array(root_limits(own.centre, own.factor, quantile)) - own.centre for own in (ours, theirs))
+    return middle - np.hypot(one[0], other[1]), middle + np.hypot(one[1], other[0])
+
+
+def _at(x: Floats, curve: Curve, estimate: Debiased) -> Debiased:
+    others = {name: np.interp(x, curve.x, getattr(estimate, name)) for name in ("factor", "pace", "excess")}
+    return replace(estimate, centre=np.interp(x, curve.x, estimate.centre, left=0, right=0), **others)
