@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from kde_core.reading.read import read_table
@@ -9,26 +10,36 @@ from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.settings import reading_options
 
-Attachments = Mapping[str, str | bytes]
+Attachments = Mapping[str, str | bytes | Path]
 
 
 @dataclass(frozen=True)
 class Input:
-    """Pasted text, or files as pairs of name and content."""
+    """Pasted text, or files and folders as pairs of name and content."""
 
     text: str = ""
-    files: tuple[tuple[str, bytes], ...] = ()
+    files: tuple[tuple[str, bytes | Path], ...] = ()
     tables: Cache = field(default_factory=Cache)
 
     @classmethod
     def from_attachments(cls, attachments: Attachments) -> "Input":
         """The attachment ``text``, or files named ``file:<position>:<name>``: two files may share a name.
 
+        A name with slashes stands for its first folder, which is taken once.
+
         >>> Input.from_attachments({"file:0:a.csv": b"1"}).files
         (('a.csv', b'1'),)
+        >>> Input.from_attachments({f"file:{n}:run/{n}.txt": Path(f"run/{n}.txt") for n in (0, 1)}).names
+        ('run',)
         """
-        files = tuple((key.split(":", 2)[2], data) for key, data in attachments.items() if isinstance(data, bytes))
-        return cls(str(attachments.get("text", "")), files)
+        files: dict[object, tuple[str, bytes | Path]] = {}
+        for key, content in attachments.items():
+            name, *below = key.split(":", 2)[-1].split("/")
+            if isinstance(content, Path) and below:
+                files[name] = name, content.parents[len(below) - 1]
+            elif not isinstance(content, str):
+                files[key] = name, content
+        return cls(str(attachments.get("text", "")), tuple(files.values()))
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -10,10 +10,13 @@ import { exampleNamed } from "./workspace.js";
 /** A text area lays out all its lines at once, which past these sizes takes longer than the analysis. */
 const MOST_CHARACTERS = 100_000;
 const MOST_LINES = 3000;
+/** A sorter's output is looked for down to this many folders, the given one included. */
+const DEEPEST = 3;
 
 const box = byId("data", HTMLTextAreaElement);
 const picker = byId("files", HTMLInputElement);
 const adder = byId("more-files", HTMLInputElement);
+const folderPicker = byId("folder", HTMLInputElement);
 const menu = byId("examples", HTMLSelectElement);
 const invitation = box.placeholder;
 
@@ -21,7 +24,38 @@ const invitation = box.placeholder;
 const isLarge = (text) => text.length > MOST_CHARACTERS || text.split("\n").length > MOST_LINES;
 
 /** @param {number} bytes */
-export const sizeOf = (bytes) => (bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`);
+export function sizeOf(bytes) {
+  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}
+
+/** @type {(file: File, path: string) => File} A folder's files are named by their paths. This copies no bytes. */
+const named = (file, path) => (path.includes("/") ? new File([file], path) : file);
+
+/** @param {string} path */
+const isWanted = (path) => path.split("/").length <= DEEPEST + 1 && !path.includes("/.");
+
+/**
+ * A dropped file, or the files in a dropped folder.
+ * @param {FileSystemEntry} entry
+ * @returns {Promise<File[]>}
+ */
+async function filesIn(entry) {
+  const path = entry.fullPath.slice(1);
+  if (!isWanted(path)) return [];
+  if (entry.isFile) {
+    const file = new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
+    return [named(await file, path)];
+  }
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  const files = [];
+  for (;;) {
+    /** @type {FileSystemEntry[]} */
+    const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!entries.length) return files;
+    files.push(...(await Promise.all(entries.map(filesIn))).flat());
+  }
+}
 
 export class DataBox {
   /** @type {Input | undefined} */
@@ -43,10 +77,11 @@ export class DataBox {
       const aimed = event.target instanceof Element && event.target.closest("input, textarea, dialog");
       if (text && !aimed && box.offsetParent) enter(text, []);
     });
-    for (const input of [picker, adder]) {
+    for (const input of [picker, adder, folderPicker]) {
       input.onchange = () => {
         const held = input === adder ? (this.#shown?.files ?? []) : [];
-        if (input.files?.length) enter("", [...held, ...input.files]);
+        const chosen = [...(input.files ?? [])].filter((file) => isWanted(file.webkitRelativePath));
+        if (chosen.length) enter("", [...held, ...chosen.map((file) => named(file, file.webkitRelativePath))]);
         input.value = "";
       };
     }
@@ -77,7 +112,13 @@ export class DataBox {
       box.setSelectionRange(0, 0);
       box.scrollTo(0, 0);
     }
-    const chips = files.map((file) => this.#chip(file.name, file.size, files.toSpliced(files.indexOf(file), 1)));
+    /** @param {File} file */
+    const source = (file) => (file.name.includes("/") ? `${file.name.split("/")[0]}/` : file);
+    const chips = [...new Set(files.map(source))].map((each) => {
+      const bytes = files.reduce((sum, file) => sum + (source(file) === each ? file.size : 0), 0);
+      const others = files.filter((file) => source(file) !== each);
+      return this.#chip(each instanceof File ? each.name : each, bytes, others);
+    });
     if (held) {
       chips.push(this.#chip("Large paste", text.length, []));
       chips[0].lastChild?.before(button("Save", () => save("data.txt", new Blob([text])), "quiet small"));
@@ -118,7 +159,12 @@ export class DataBox {
   #takeFiles(event, transfer) {
     if (!transfer?.files.length) return;
     event.preventDefault();
-    this.#enter("", [...transfer.files]);
+    const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+    const files = [...transfer.files];
+    if (!entries.some((entry) => entry.isDirectory)) return this.#enter("", files);
+    // A folder that cannot be listed goes on as a file, whose reading then fails with the browser's reason.
+    const listed = Promise.all(entries.map(filesIn)).catch(() => [files]);
+    listed.then((found) => this.#enter("", found.flat()));
   }
 
   #watchDrops() {

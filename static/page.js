@@ -135,7 +135,7 @@ export class Page {
   async #analyse() {
     const turn = this.#turn;
     const { input, view } = this.#workspace.saved;
-    const bytes = input.files.reduce((sum, file) => sum + file.size, input.text.length);
+    const bytes = input.text.length;
     if (view !== "learn" && bytes > opening.mostBytes) {
       return this.#fail(
         `The input is ${sizeOf(bytes)}, and the limit is ${sizeOf(opening.mostBytes)}. Open a part of it.`,

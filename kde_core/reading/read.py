@@ -11,8 +11,9 @@ from typing import IO, TYPE_CHECKING, Any
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names, quoted
 from kde_core.reading.cells.times import DATE_ORDERS
-from kde_core.reading.content import Content, loaded, path_named, start_of
-from kde_core.reading.formats import read_raw
+from kde_core.reading.content import Content, path_named, start_of
+from kde_core.reading.folders import gathered_files
+from kde_core.reading.formats import read_raw, unpacked
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.block import largest_table
 from kde_core.reading.layout.cleanups import cleaned
@@ -25,6 +26,7 @@ from kde_core.reading.table import Table, on_one_calendar
 from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
 
 if TYPE_CHECKING:
+    from kde_core.reading.recordings.holdings import Holdings
     from kde_core.recordings.recording import Recording
 
 Readable = str | bytes | os.PathLike[str] | IO[Any] | tuple[str, Content]
@@ -56,9 +58,11 @@ def read_table(
 ) -> Table:
     """Read delimited text, console output, JSON, a workbook, .mat, .npy or .npz. An option left at None is guessed.
 
+    A sorted recording, such as an NWB file or Kilosort's folder, gives a table of its units, and `Table.recording`.
+
     Args:
-        source: A path, the text itself, bytes, an open file, or a pair of name and content. A list of these gives
-            one group for each.
+        source: A path, the text itself, bytes, an open file, or a pair of name and content. A list of these, or a
+            folder, gives one group for each.
         text: Text that is never taken for a path, in place of `source`.
         sheet: The sheet of a workbook, the variable of a .mat or .npz file, or the path of a table in JSON.
         layout: "sample", "columns", "groups", "rows", "long", "trials", "matrix" or "matrix-columns".
@@ -83,7 +87,7 @@ def read_table(
     if (source is None) == (text is None) or (isinstance(source, list) and not source):
         raise InputError("Give read_table either a source (a path, text, bytes or an open file) or text=.")
     sources = [("", text or "")] if source is None else source if isinstance(source, list) else [source]
-    names, contents = zip(*map(_content, sources), strict=True)
+    names, contents = zip(*gathered_files(map(_content, sources)), strict=True)
     if len(names) > 1:
         names = tuple(distinct_names(name or f"data {position}" for position, name in enumerate(names, 1)))
     own = own_options(names, per_file, vars(shared))
@@ -91,17 +95,14 @@ def read_table(
     for name, content in zip(names, contents, strict=True):
         try:
             options = replace(shared, **own[name]) if own[name] else shared
-            if start_of(content, len(HDF5)) == HDF5:
-                from kde_core.reading.recordings.nwb import read_nwb
-
-                held[name] = read_nwb(content)
-                parts.append(held[name].overview(name))
-            else:
-                parts.append(_read(name, loaded(content), options, alone=len(names) == 1))
+            found = _read(name, content, options, alone=len(names) == 1)
         except InputError as error:
             if len(names) == 1:
                 raise
             raise InputError(f"{name}: {error}") from error
+        if not isinstance(found, Arrangement):
+            held[name] = found
+        parts.append(found if isinstance(found, Arrangement) else found.overview(name))
     for option, words in ONLY_FOR_SOME.items():
         if getattr(shared, option) is not None and not any(part.raw.offers(option) for part in parts):
             raise InputError(f"This input has no {words}. Leave out the option {option}.")
@@ -133,18 +134,24 @@ def read_recording(
     >>> recording.units, recording.onsets().times
     ({'a': array([0.12, 1.13]), 'b': array([0.25])}, array([0.1, 1.1]))
     """
-    from kde_core.reading.recordings.assembly import RecordingQuery, assemble
+    from kde_core.reading.recordings.assembly import RecordingQuery, assemble, beside_spikes
     from kde_core.reading.recordings.objects import given_events, given_units
 
     query = RecordingQuery(events, sampling_rate, unit, event_unit, quality, column, neuron)
     sources = source if isinstance(source, list) else [source]
     if not (sources and all(map(_is_readable, sources))):
         held = given_units(source)
-        return assemble(held if events is None else replace(held, events=given_events(events)), query)
-    if _is_readable(events):
-        name, content = _content(events)
-        sources, query = [*sources, (name or "events", content)], replace(query, events=name or "events")
-    return read_table(sources).recording(**vars(query))
+        if _is_readable(events):
+            table = read_table(events)
+            held = replace(held, events=beside_spikes(table.parts[-1], table.held, is_events=True).events)
+        elif events is not None:
+            held = replace(held, events=given_events(events))
+        return assemble(held, query)
+    if not _is_readable(events):
+        return read_table(sources).recording(**vars(query))
+    name, content = _content(events)
+    table = read_table([*sources, (name or "events", content)])
+    return table.recording(**{**vars(query), "events": table.parts[-1].name})
 
 
 def _is_readable(source: Any) -> bool:
@@ -152,8 +159,25 @@ def _is_readable(source: Any) -> bool:
     return is_pair or isinstance(source, str | bytes | os.PathLike) or hasattr(type(source), "read")
 
 
-def _read(name: str, data: bytes | str, options: ReadOptions, *, alone: bool) -> Arrangement:
+def _read(
+    name: str, content: Content | dict[str, Content], options: ReadOptions, *, alone: bool
+) -> "Arrangement | Holdings":
+    """A file as a table, unless it is a sorted recording."""
     _check(options)
+    if isinstance(content, dict):
+        from kde_core.reading.recordings.kilosort import read_kilosort
+
+        return read_kilosort(content)
+    if start_of(content, len(HDF5)) == HDF5:
+        from kde_core.reading.recordings.nwb import read_nwb
+
+        return read_nwb(content)
+    data = unpacked(content)
+    if not isinstance(data, bytes | str) and not options.sheet and not options.layout:
+        from kde_core.reading.recordings.variables import sorted_variables
+
+        if held := sorted_variables(data):
+            return held
     raw = cleaned(largest_table(partial(read_raw, data), options), options)
     is_blank = len(raw.cells.lines) and not raw.cells.widths.any()
     return silent_trials(name, raw, options) if is_blank and not alone else arrange(name, raw, options)
@@ -188,8 +212,8 @@ def _content(source: Readable) -> tuple[str, Content]:
         with path_named(source):
             if isinstance(source, str | os.PathLike):
                 path = Path(source)
-                if path.is_file():
-                    return path.name, path.absolute()
+                if path.is_file() or path.is_dir():
+                    return Path(os.path.abspath(path)).name, path.absolute()
                 with path.open("rb") as stream:
                     return path.name, stream.read(MAX_BYTES + 1)
             if hasattr(source, "read"):

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kde_core.errors import InputError
 from kde_core.notes import Note
+from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, Omission, quoted
 from kde_core.reading.cells.columns import Column, on_one_clock
 from kde_core.reading.cells.times import DATE_ORDERS
@@ -28,6 +29,8 @@ from kde_core.wording import count_of
 if TYPE_CHECKING:
     from kde_core.reading.recordings.holdings import Holdings
     from kde_core.recordings.recording import Recording
+
+FEW_UNITS = 8  # As many as the Rate view has colours for.
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +75,12 @@ class Table:
     @cached_property
     def view(self) -> str:
         """The analysis that suits the data: "density", "rate", "joint", "classify" or "population"."""
-        if self.held:
+        marks = onset_file(self.parts, None)
+        units = max(roles.count_units(part.columns) for part in self.parts)
+        if self.held or units > (1 if marks else FEW_UNITS):
             return "population"
         spikes = any("spike" in name.casefold() for name in self.sheets if self.parts[0].raw.vectors)
-        return "rate" if spikes or onset_file(self.parts, None) else best_view(self.columns, self.layout)
+        return "rate" if spikes or marks else best_view(self.columns, self.layout)
 
     @cached_property
     def summary(self) -> str:
@@ -236,6 +241,7 @@ class Table:
             raise InputError(
                 f"{quoted(name) if name else 'This'} is a whole recording ({held.summary.rstrip('.')}). "
                 "Open it in the Population view, with kde-core population, or with read_recording."
+                + (" Or choose one of its variables." if held.choices else "")
             )
 
     def __getitem__(self, name: str | int) -> NDArray[Any]:

@@ -21,7 +21,12 @@ MOST_CONDITIONS = 100  # As many as the Rate view splits a table into by itself.
 MOST_DEFAULT_CONDITIONS = 12  # Past this, too few trials are left for each, and the panels no longer fit a page.
 # Patterns of names, from the likeliest to the least likely.
 TABLES = ("trials?$", "trial|stim|present|event", "^(?!invalid|epoch|sleep)")
-STIMULUS_ONSETS = (r"(stim|cue).*(on|start)(set)?[ _.]?(time|\(|$)", "onset|trigger", r"start|^(time|t)\b")
+STIMULUS_ONSETS = (
+    r"stim.*(on|start)(set)?[ _.]?(time|\(|$)",
+    "onset|trigger|on.?time",
+    r"start|^(time|t)\b",
+    "^(?!.*(off|stop|end))",
+)
 CONDITIONS = ("cond|trial.?type", "stim|categ|orient|direction|angle|contrast|freq|odou?r|tone|type|label|class|side")
 
 
@@ -124,9 +129,7 @@ class Recording:
     @property
     def summary(self) -> str:
         """What the recording holds, in a few words."""
-        parts = [count_of(len(self.units), "unit"), count_of(sum(map(len, self.units.values())), "spike")]
-        parts += [f"{count_of(len(self.events), 'table')} of events"] if self.events else []
-        return ", ".join([*parts, count_of(len(self.covariates), "covariate")] if self.covariates else parts)
+        return contents(self.units, len(self.events), len(self.covariates))
 
     def onsets(
         self, table: str | None = None, align: str | None = None, conditions: str | Literal[False] | None = None
@@ -173,6 +176,13 @@ class Recording:
         lines += [f"Covariates: {listing(list(self.covariates), 20)}"] if self.covariates else []
         items = "".join(f"<li>{escape(line)}</li>" for line in (*lines, *self.notes))
         return f"<p>A recording of {self.summary}.</p><ul>{items}</ul>"
+
+
+def contents(units: Mapping[str, Floats], tables: int, covariates: int) -> str:
+    """The numbers of units, spikes, tables of events and covariates, in words."""
+    parts = [count_of(len(units), "unit"), count_of(sum(map(len, units.values())), "spike")]
+    parts += [f"{count_of(tables, 'table')} of events"] if tables else []
+    return ", ".join([*parts, count_of(covariates, "covariate")] if covariates else parts)
 
 
 def _named(name: str | Literal[False] | None, names: list[str], what: str) -> str | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kde_core.site.cache import cached
 from kde_core.site.folders import CACHE, HERE, SOURCES, Files, flatten, read_folder, write_folder
+from kde_core.site.h5wasm import h5wasm_parts
 from kde_core.site.toolchain import NODE, node_modules, run
 
 ENTRIES = [
@@ -35,9 +36,13 @@ def bundles() -> Files:
     def bundle(folder: Path) -> None:
         # Beside the pinned packages, no other node_modules folder can take their place.
         with tempfile.TemporaryDirectory(dir=modules.parent) as copy:
-            write_folder(Path(copy), sources)
+            write_folder(Path(copy), sources | {"internals/hdf5-script.js": h5wasm_parts()[0]})
             command = [*NODE, str(modules / "esbuild" / "bin" / "esbuild"), *ENTRIES, *OPTIONS, f"--outdir={folder}"]
             run("Bundling scripts and styles", command, folder=Path(copy))
 
-    inputs = [modules.parent.name, (HERE / "bundles.py").read_bytes(), *flatten(sources)]
+    inputs = [
+        modules.parent.name,
+        *((HERE / name).read_bytes() for name in ("bundles.py", "h5wasm.py")),
+        *flatten(sources),
+    ]
     return read_folder(cached(CACHE / "bundles", inputs, bundle))

@@ -8,7 +8,7 @@ from kde_core.site.runtime import WHEELS
 from kde_core.site.toolchain import node_modules, wheel_files
 
 NOTICE = re.compile(r"(^|/)(licen[cs]e|notice|copyright)|_license", re.IGNORECASE)
-SCRIPTS = ["echarts", "zrender", "tslib", "@picocss/pico"]
+SCRIPTS = ["echarts", "zrender", "tslib", "@picocss/pico", "h5wasm"]
 
 
 def license_notices() -> bytes:

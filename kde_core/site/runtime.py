@@ -10,6 +10,7 @@ from pathlib import Path
 
 from kde_core.site.cache import cached
 from kde_core.site.folders import CACHE, HERE, INTERNALS, LIBRARY, SOURCES, Files, flatten, read_folder, write_folder
+from kde_core.site.h5wasm import h5wasm_parts
 from kde_core.site.toolchain import CONTENTS, node_modules, pyodide_command, read_zip, run, wheel_files
 
 WHEELS = {
@@ -80,8 +81,13 @@ def runtime() -> Runtime:
         write_folder(folder, {"app.bin": pack(files)})
 
     app = cached(CACHE / "app", [others.name, *flatten(own)], compile_own)
-    assets = {path.stem: path for path in [*sorted(others.glob("*.bin")), app / "app.bin"]}
-    return Runtime(assets, json.loads((others / "deferred.json").read_bytes()))
+    hdf5 = cached(
+        CACHE / "h5wasm",
+        [pyodide.parents[1].name, (HERE / "h5wasm.py").read_bytes()],
+        lambda folder: write_folder(folder, {"h5wasm.bin": pack({"h5wasm.wasm": h5wasm_parts()[1]})}),
+    )
+    assets = {path.stem: path for path in [*sorted(others.glob("*.bin")), hdf5 / "h5wasm.bin", app / "app.bin"]}
+    return Runtime(assets, json.loads((others / "deferred.json").read_bytes()) | {"h5wasm": "h5wasm"})
 
 
 def own_files() -> Files:

@@ -4,6 +4,7 @@ import importlib
 import json
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import generated
@@ -32,9 +33,13 @@ def start(deferred: str) -> None:
 
 
 def answer(request: str, attachments: Any, progress: Callable[[str, float | None], None]) -> str:
-    """The app's answer to a request, both as JSON. `attachments` is a JavaScript Map of strings and byte arrays."""
-    contents = {name: value if isinstance(value, str) else value.to_bytes() for name, value in attachments.items()}
+    """The app's answer to a request, both as JSON. `attachments` is a JavaScript Map."""
+    contents = {name: _content(value) for name, value in attachments.items()}
     result = importlib.import_module("app").handle(json.loads(request), contents, progress)
     if isinstance(result, str):
         return result
     return json.dumps(result, allow_nan=False, separators=(",", ":"), default=lambda array: array.tolist())
+
+
+def _content(value: Any) -> str | bytes | Path:
+    return value if isinstance(value, str) else Path(value.path) if hasattr(value, "path") else value.to_bytes()

@@ -1,11 +1,17 @@
 /** Runs Python. Made from a blob, because only then does the page's content security policy bind it too. */
 
+import { addLazyFile } from "../internals/files.js";
+import { startHdf5 } from "../internals/hdf5.js";
+import createHdf5 from "../internals/hdf5-script.js";
 import { install, isFromPython, startPyodide } from "../internals/loader.js";
 import { inflate, inflated } from "./inflate.js";
 
 /** @import { Attachments, FromWorker, ToWorker } from "./messages.js" */
 
 const PROGRESS_MILLISECONDS = 50;
+/** Past this many bytes in all, files are not copied into Python, which then reads only what it needs of them. */
+const MOST_COPIED = 32e6;
+const FILES = "/files";
 
 /** @type {Map<string, {resolve(content: Uint8Array<ArrayBuffer>): void, reject(error: Error): void}>} */
 const awaited = new Map();
@@ -58,9 +64,36 @@ async function withPacks(call) {
     const packs = Promise.all(names.map(asset));
     for (const name of names) send({ type: "need", name });
     install(pyodide, await packs);
+    if (needed === "h5wasm") await startHdf5(pyodide, createHdf5);
     for (const name of names) installed.add(name);
     return withPacks(call);
   }
+}
+
+/**
+ * Each attachment as text, as bytes, or as the path of a file that stays on disk. A folder's files always stay.
+ * @param {Attachments} attachments
+ */
+async function contentsOf(attachments) {
+  const files = Object.values(attachments).filter((value) => value instanceof File);
+  const large = files.reduce((sum, file) => sum + file.size, 0) > MOST_COPIED;
+  if (files.length) {
+    if (pyodide.FS.analyzePath(FILES).exists) pyodide.FS.unmount(FILES);
+    pyodide.FS.mkdirTree(FILES);
+    pyodide.FS.mount(pyodide.FS.filesystems.MEMFS, {}, FILES);
+  }
+  const contents = new Map();
+  for (const [name, value] of Object.entries(attachments)) {
+    if (value instanceof File && (large || value.name.includes("/"))) {
+      const path = `${FILES}/${value.name.includes("/") ? "folders" : contents.size}/${value.name}`;
+      /** @type {(position: number, count: number) => Uint8Array} */
+      const read = (position, count) =>
+        new Uint8Array(new FileReaderSync().readAsArrayBuffer(value.slice(position, position + count)));
+      if (!pyodide.FS.analyzePath(path).exists) addLazyFile(pyodide.FS, path, value.size, read);
+      contents.set(name, { path });
+    } else contents.set(name, value instanceof Blob ? await value.arrayBuffer() : value);
+  }
+  return contents;
 }
 
 /**
@@ -68,10 +101,7 @@ async function withPacks(call) {
  * @param {Attachments} attachments
  */
 async function respond(request, attachments) {
-  const contents = new Map();
-  for (const [name, value] of Object.entries(attachments)) {
-    contents.set(name, value instanceof Blob ? await value.arrayBuffer() : value);
-  }
+  const contents = await contentsOf(attachments);
   let last = { message: "", time: 0 };
   /** @type {(message: string, fraction?: number) => void} */
   const progress = (message, fraction) => {

@@ -5,6 +5,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gunzipSync } from "node:zlib";
+import { HDF5_BINARY, startHdf5 } from "./hdf5.js";
 import { LIBRARY, unpack } from "./packs.js";
 
 /** @type {{pyodide: string, packs: string[], mounts: Record<string, string>, argv: string[]}} */
@@ -19,6 +20,10 @@ const pyodide = await loadPyodide({
     for (const pack of job.packs) unpack(files, gunzipSync(readFileSync(pack)));
   },
 });
+if (pyodide.FS.analyzePath(HDF5_BINARY).exists) {
+  const script = pathToFileURL(join(job.pyodide, "../h5wasm/dist/esm/hdf5_util.js"));
+  await startHdf5(pyodide, (await import(script.href)).default);
+}
 for (const [inside, outside] of Object.entries(job.mounts)) pyodide.mountNodeFS(inside, outside);
 pyodide.FS.chdir(Object.keys(job.mounts)[0]);
 

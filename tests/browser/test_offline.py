@@ -10,11 +10,12 @@ import pytest
 import kde_core as kc
 from tests.browser.driving import bandwidth, paste, stored_text, wait_ready
 from tests.browser.launching import built_variant, served
+from tests.reading.recording_files import mat73
 from tests.reading.writers import WRITERS
 
 VALUES = np.random.default_rng(11).gamma(3, size=150)
 TEXT = "\n".join(map(str, VALUES))
-READERS = ["openpyxl", "xlrd", "python_calamine", "beautifulsoup4"]
+READERS = ["openpyxl", "xlrd", "python_calamine", "beautifulsoup4", "h5wasm", "The HDF Group"]
 PATH = "lab/tools/kde/"
 
 
@@ -23,8 +24,7 @@ def assert_right_answer(page):
     assert bandwidth(page) == pytest.approx(kc.select_bandwidth(VALUES).value, rel=1e-6)
 
 
-def read_file(page, name):
-    content = WRITERS[name.removeprefix("values")]([["µ"], *([value] for value in VALUES.tolist())])
+def read_file(page, name, content):
     page.set_input_files("input[type=file]", {"name": name, "mimeType": "", "buffer": content})
     page.locator("#held", has_text=name).wait_for()
     assert_right_answer(page)
@@ -35,8 +35,9 @@ def use_every_view_and_reader(page):
         page.click(f"#views a[data-view={view}]")
         wait_ready(page)
         assert page.get_attribute("body", "data-view") == view
-    for ending in WRITERS:
-        read_file(page, f"values{ending}")
+    for ending, write in WRITERS.items():
+        read_file(page, f"values{ending}", write([["µ"], *([value] for value in VALUES.tolist())]))
+    read_file(page, "hdf5.mat", mat73(values=VALUES))
 
 
 def visit(open_page, url):
@@ -150,4 +151,4 @@ def test_the_first_answer_needs_at_most_ten_megabytes(open_page, site, site_url,
     open_page()
     names = [request.url.removeprefix(site_url) or "index.html" for request in requests]
     assert sum(len(gzip.compress((site / name).read_bytes(), 6)) for name in set(names) - {"sw.js"}) <= 10e6
-    assert not [name for name in names if re.search("spare|openpyxl|xlrd|calamine|contourpy", name)]
+    assert not [name for name in names if re.search("spare|openpyxl|xlrd|calamine|contourpy|h5wasm", name)]

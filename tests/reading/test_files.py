@@ -132,7 +132,7 @@ def test_numpy_files():
         (saved(np.save, np.ones(3)).replace(b"(3,), }" + b" " * 9, b"(3000000000,), }"), "limit"),
         (saved(np.save, np.ones(30))[:-8], "damaged"),
         (saved(np.save, np.ones((2, 2, 2))), "vectors and matrices"),
-        (b"MATLAB 7.3 MAT-file" + bytes(600), "-v7"),
+        (b"MATLAB 7.3 MAT-file" + bytes(600), "damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), r"\.xls"),
         (xlsx(a=[[1]])[:-40], "damaged"),
     ],

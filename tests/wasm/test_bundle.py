@@ -33,7 +33,7 @@ def test_every_shipped_module_imports_or_asks_for_an_extra(name):
                 importlib.import_module(module.name)
         except ModuleNotFoundError as error:
             missing.add(error.name.partition(".")[0])
-    assert missing <= {"matplotlib", "bokeh"}
+    assert missing <= {"matplotlib", "bokeh", "h5py"}
 
 
 def test_a_missing_import_fails_in_the_library_and_skips_in_a_test():

@@ -49,8 +49,7 @@ class Column(Frozen):
     @property
     def stem(self) -> str:
         """The name without its unit, in lower case, with single spaces between its words."""
-        name = re.sub(r"(?<=[a-z])(?=[A-Z][a-zA-Z])", " ", split_unit(self.name)[0])
-        return " ".join(re.split(r"[\s_.-]+", name.casefold())).strip()
+        return stem_of(self.name)
 
     @property
     def title(self) -> str:
@@ -107,6 +106,16 @@ class Column(Frozen):
             *told_as(f"not a {'time' if self.times else 'number'}: {examples}", rows[unread]),
             *told_as("infinite", rows[infinite]),
         ]
+
+
+def stem_of(name: str) -> str:
+    """The words of a name.
+
+    >>> stem_of("sStim.OnTime_ms")
+    's stim on time'
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-zA-Z])", " ", split_unit(name)[0])
+    return " ".join(re.split(r"[\s_.-]+", spaced.casefold())).strip()
 
 
 def levels(numbers: Floats, codes: Codes, words: Sequence[str]) -> tuple[list[str], Indices]:

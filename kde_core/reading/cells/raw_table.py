@@ -116,8 +116,8 @@ class RawTable:
     """The cells of a file's data, with what its reader learned on the way.
 
     `layout` is set when the format settles it. `first_is_chosen` says that the first column is the variable that
-    was picked. `vectors` are a file's other variables, which may describe a
-    spike matrix. `captions` are the titles and comments above the data. `account` holds phrases for the summary.
+    was picked. `vectors` are a file's other variables, which may describe a spike matrix, and `variables` are all that
+    it has. `captions` are the titles and comments above the data. `account` holds phrases for the summary.
     """
 
     cells: Cells
@@ -129,6 +129,7 @@ class RawTable:
     first_is_chosen: bool = False
     layout: str | None = None
     vectors: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    variables: Mapping[str, Any] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     account: tuple[str, ...] = ()
     choices: tuple[Choice, ...] = ()

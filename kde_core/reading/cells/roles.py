@@ -34,6 +34,8 @@ ONSET = re.compile(
     r"(?:.* )?(?:onsets?|triggers?)(?: times?)?|(?:.* )?(?:stim|stimulus|cue)(?: ?on|(?: on)? ?times?)|trial starts?"
 )
 EVENT_TIME = re.compile(r"(?:.* )?(?:t|times?|timestamps?|spikes?|spiketimes|events?|latency)")
+EVENT_FILE = re.compile(r"(?i)(?!.*spike).*(?:event|trial|stim|onset|trigger|ttl|cue)")
+BESIDE_SPIKES = re.compile(rf"{EVENT_FILE.pattern}|(?!.*spike).*(?:behav|position|tracking)")
 SPIKE_COUNT = re.compile(r"(?:n )?(?:spikes?|spiked|events?|fired)(?: ?counts?)?|counts?")
 INTERVAL = re.compile(r"isis?|(?:inter ?(?:spike|event) )?intervals?")
 COUNT = re.compile(r"counts?|freq|frequency|n")
@@ -164,6 +166,28 @@ def names_neurons(column: Column) -> bool:
     """Whether the labels are such as “unit 3” or “cell_a”."""
     names = column.levels()[0]
     return len(names) > 1 and all(ONE_NEURON.fullmatch(name.casefold().replace("_", " ")) for name in names)
+
+
+def unit_column(columns: Sequence[Column]) -> Column | None:
+    """The column that names the neuron of each row."""
+    named = [column for column in columns if NEURON.fullmatch(column.stem)]
+    named.sort(key=lambda column: column.stem.startswith("channel"))
+    labelled = (column for column in columns if column.kind == "label" and names_neurons(column))
+    return (next(iter(named), None) or next(labelled, None)) if columns[1:] else None
+
+
+def count_units(columns: Sequence[Column]) -> int:
+    """How many neurons a table plainly has the spike times of: in a column each, or in a row for each spike."""
+    named = [column for column in columns if ONE_NEURON.fullmatch(column.stem) and column.is_numeric]
+    if named and all(not (column.values[1:] < column.values[:-1]).any() for column in named):
+        return len(named)
+    times = named_like(EVENT_TIME, [column for column in measured(columns) if not NEURON.fullmatch(column.stem)])
+    units = unit_column(columns) if times else None
+    if not times or not units or not ("spike" in times.stem or len(measured(columns)) <= 2):
+        return 0
+    count = len(units.levels()[0])
+    repeats = 2 * len(distinct_values(times.values[:PROBED])) <= len(times.values[:PROBED])  # As a logger's clock does.
+    return 0 if repeats or 2 * count > len(units.values) else count
 
 
 def is_event_times(values: Floats) -> bool:

@@ -11,8 +11,8 @@ from importlib import import_module
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.raw_table import RawTable
-from kde_core.reading.content import damage_named
-from kde_core.reading.formats.arrays import read_npy, read_npz
+from kde_core.reading.content import Content, damage_named, loaded, start_of
+from kde_core.reading.formats.arrays import Variables, from_variables, read_npy, read_npz
 from kde_core.reading.formats.mat4 import is_mat4, read_mat4
 from kde_core.reading.formats.matlab import read_mat
 from kde_core.reading.formats.ods import read_ods
@@ -42,20 +42,44 @@ FORMATS = (
     Format(".xlsx", lambda data: data.startswith(ZIP) and b"xl/workbook.xml" in data, read_xlsx, "openpyxl"),
     Format(".xls", lambda data: data.startswith(OLE) and any(name in data for name in XLS_STREAMS), read_xls, "xlrd"),
     Format(".ods", lambda data: data.startswith(ZIP) and bool(ODS_TYPE.match(data)), read_ods, "python_calamine"),
-    Format(".mat", lambda data: data[124:128] in (b"\0\1IM", b"\1\0MI"), read_mat),
-    Format(".mat", is_mat4, read_mat4),
-    Format(".npz", lambda data: data.startswith(ZIP) and b".npy" in data[:400], read_npz),
-    Format(".npy", lambda data: data.startswith(b"\x93NUMPY"), read_npy),
 )
+ARRAY_FORMATS: tuple[tuple[str, Callable[[bytes], bool], Callable[[bytes], Variables]], ...] = (
+    (".mat", lambda data: data[124:128] in (b"\0\1IM", b"\1\0MI"), read_mat),
+    (".mat", is_mat4, read_mat4),
+    (".npz", lambda data: data.startswith(ZIP) and b".npy" in data[:400], read_npz),
+    (".npy", lambda data: data.startswith(b"\x93NUMPY"), read_npy),
+)
+"""The formats that hold named arrays: the name, the signature and the reader of each."""
+MAT73 = re.compile(rb"(?s)MATLAB 7\.3|.{124}\0\x02IM")
 
 
-def read_raw(data: bytes | str, options: ReadOptions) -> RawTable:
-    """The cells of a file's content, or of text."""
+def unpacked(content: Content) -> bytes | str | Variables:
+    """The variables of a file of arrays; of any other, the whole content, out of its gzip if it has one."""
+    if MAT73.match(start_of(content, 128)):
+        from kde_core.reading.formats.mat73 import read_mat73
+
+        return read_mat73(content)
+    data = loaded(content)
     check_bytes(len(data))
     if isinstance(data, str):
+        return data
+    if data.startswith(GZIP) and MAT73.match(data := _gunzipped(data)):
+        return unpacked(data)
+    for name, matches, read in ARRAY_FORMATS:
+        if matches(data):
+            with damage_named(name):
+                _check_zip(data)
+                return read(data)
+    return data
+
+
+def read_raw(data: bytes | str | Variables, options: ReadOptions) -> RawTable:
+    """The cells of what `unpacked` gave."""
+    if isinstance(data, str):
         return read_json(data, options) or read_text(data, options)
-    if data.startswith(GZIP):
-        data = _unpacked(data)
+    if not isinstance(data, bytes):
+        with damage_named("MATLAB or NumPy"):
+            return from_variables(data, options.sheet)
     for each in FORMATS:
         if each.matches(data):
             return _read_binary(each, data, options)
@@ -66,7 +90,7 @@ def read_raw(data: bytes | str, options: ReadOptions) -> RawTable:
     return raw if encoding.startswith("utf") else replace(raw, account=(*raw.account, f"as {encoding} text"))
 
 
-def _unpacked(data: bytes) -> bytes:
+def _gunzipped(data: bytes) -> bytes:
     """The content of a .gz file. Unpacking stops at the limit."""
     content = io.BytesIO()
     with damage_named(".gz"), gzip.open(io.BytesIO(data)) as stream:
@@ -83,10 +107,14 @@ def _read_binary(kind: Format, data: bytes, options: ReadOptions) -> RawTable:
             package = kind.module.replace("_", "-")
             raise InputError(f"Reading {kind.name} files needs a package: pip install {package}") from error
     with damage_named(kind.name):
-        if data.startswith(ZIP):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the file is")
+        _check_zip(data)
         return kind.read(data, options)
+
+
+def _check_zip(data: bytes) -> None:
+    if data.startswith(ZIP):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_bytes(sum(member.file_size for member in archive.infolist()), "Unpacked, the file is")
 
 
 def _decoded(data: bytes, encoding: str | None) -> tuple[str, str]:

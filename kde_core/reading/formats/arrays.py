@@ -16,7 +16,6 @@ from kde_core.reading.cells.raw_table import Cells, RawTable, encoded
 from kde_core.reading.cells.roles import ONSET, is_clock, is_whole
 from kde_core.reading.layout.guess import is_spike_counts
 from kde_core.reading.limits import check_bytes, check_cells
-from kde_core.reading.options import ReadOptions
 
 Array = NDArray[Any]
 
@@ -30,19 +29,25 @@ class Unreadable(NamedTuple):
 
 Variable = Array | list[Array] | Unreadable
 """A list holds vectors with one trial each."""
+Variables = Mapping[str, Variable]
 
 
-def read_npy(data: bytes, options: ReadOptions) -> RawTable:
+def read_npy(data: bytes) -> Variables:
     """One array."""
-    return from_variables(_load_npy(io.BytesIO(data), ""), options.sheet)
+    return _load_npy(io.BytesIO(data), "")
+
+
+def npy_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """The shape of an array, whether it is stored by column, and its type."""
+    first_version = np.lib.format.read_magic(stream) == (1, 0)
+    # Version 3 differs from 2 only in the encoding of the fields' names, so those are taken from the loaded array.
+    read_header = np.lib.format.read_array_header_1_0 if first_version else np.lib.format.read_array_header_2_0
+    return read_header(stream)
 
 
 def _load_npy(stream: IO[bytes], name: str) -> dict[str, Variable]:
     """The array, or each field of a structured one. Its header is checked before anything is loaded."""
-    first_version = np.lib.format.read_magic(stream) == (1, 0)
-    # Version 3 differs from 2 only in the encoding of the fields' names, so those are taken from the loaded array.
-    read_header = np.lib.format.read_array_header_1_0 if first_version else np.lib.format.read_array_header_2_0
-    shape, _, dtype = read_header(stream)
+    shape, _, dtype = npy_header(stream)
     if dtype.hasobject:
         return {name: Unreadable("pickled Python objects, which are never loaded")}
     check_cells(math.prod(shape) * len(dtype.names or "1"))
@@ -52,7 +57,7 @@ def _load_npy(stream: IO[bytes], name: str) -> dict[str, Variable]:
     return {field: array[field] for field in array.dtype.names} if dtype.names else {name: array}
 
 
-def read_npz(data: bytes, options: ReadOptions) -> RawTable:
+def read_npz(data: bytes) -> Variables:
     """An archive of arrays, which may be a zipped folder with other files too."""
     variables: dict[str, Variable] = {}
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -60,7 +65,7 @@ def read_npz(data: bytes, options: ReadOptions) -> RawTable:
             if member.endswith(".npy") and not member.startswith("__"):  # Not __MACOSX, nor MATLAB's own bytes.
                 with archive.open(member) as stream:
                     variables |= _load_npy(stream, member.removesuffix(".npy"))
-    return from_variables(variables, options.sheet)
+    return variables
 
 
 def _checked(variable: Variable) -> Variable:
@@ -73,7 +78,7 @@ def _checked(variable: Variable) -> Variable:
     return Unreadable("complex numbers or nested fields") if array.dtype.kind in "cV" else array
 
 
-def _unreadable_notes(variables: Mapping[str, Variable]) -> list[Note]:
+def unreadable_notes(variables: Variables) -> list[Note]:
     """One note for each reason."""
     names: dict[Unreadable, list[str]] = {}
     for name, variable in variables.items():
@@ -85,13 +90,13 @@ def _unreadable_notes(variables: Mapping[str, Variable]) -> list[Note]:
     ]
 
 
-def from_variables(variables: Mapping[str, Variable], wanted: str | None) -> RawTable:
+def from_variables(variables: Variables, wanted: str | None) -> RawTable:
     """The wanted or else the largest variable, with the vectors that fit beside it."""
     variables = {name: _checked(variable) for name, variable in variables.items()}
     usable = {name: v for name, v in variables.items() if not isinstance(v, Unreadable)}
-    notes = _unreadable_notes(variables)
+    notes = unreadable_notes(variables)
     if wanted in variables and wanted not in usable:
-        raise InputError(_unreadable_notes({wanted: variables[wanted]})[0])
+        raise InputError(unreadable_notes({wanted: variables[wanted]})[0])
     check_cells(max((_interest(v)[0] for v in usable.values()), default=0))
     numeric = [name for name, v in usable.items() if isinstance(v, list) or (v.size and v.dtype.kind not in "US")]
     if not numeric:
@@ -131,6 +136,7 @@ def from_variables(variables: Mapping[str, Variable], wanted: str | None) -> Raw
         first_is_chosen=bool(header),
         layout="trials" if isinstance(chosen, list) else None,
         vectors=vectors,
+        variables=variables,
         sheets=tuple(numeric) if name else (),
         account=(f"variable {quoted(name)}",) if name else ("a NumPy array",),
         choices=(Choice("sheet", "Variable", name, tuple((n, n) for n in numeric)),) if name else (),

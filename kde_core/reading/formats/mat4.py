@@ -5,9 +5,7 @@ import struct
 
 import numpy as np
 
-from kde_core.reading.cells.raw_table import RawTable
-from kde_core.reading.formats.arrays import Unreadable, Variable, from_variables
-from kde_core.reading.options import ReadOptions
+from kde_core.reading.formats.arrays import Unreadable, Variable, Variables
 
 # A type, the rows, the columns, a flag for complex values and the length of the name; in either byte order.
 START = re.compile(
@@ -21,7 +19,7 @@ def is_mat4(data: bytes) -> bool:
     return bool(START.match(data))
 
 
-def read_mat4(data: bytes, options: ReadOptions) -> RawTable:
+def read_mat4(data: bytes) -> Variables:
     """The tens of a variable's type code give the type of its values, and the units its kind."""
     order = ">" if data[2] else "<"
     variables: dict[str, Variable] = {}
@@ -36,4 +34,4 @@ def read_mat4(data: bytes, options: ReadOptions) -> RawTable:
             variables[name] = Unreadable("complex numbers" if imaginary else "a sparse matrix")
         elif code % 10 != TEXT:
             variables[name] = values.reshape((rows, columns), order="F")
-    return from_variables(variables, options.sheet)
+    return variables

@@ -7,15 +7,13 @@ dimensions, a name, and then values or further arrays. SciPy's reader does not r
 import math
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from kde_core.errors import InputError
-from kde_core.reading.cells.raw_table import RawTable
-from kde_core.reading.formats.arrays import Array, Unreadable, Variable, from_variables
+from kde_core.reading.formats.arrays import Array, Unreadable, Variable, Variables
 from kde_core.reading.limits import check_bytes, check_cells, check_trials
-from kde_core.reading.options import ReadOptions
 
 HEADER_BYTES = 128
 COMPRESSED = 15
@@ -25,12 +23,13 @@ CELL, STRUCT, CHAR, OPAQUE = 1, 2, 4, 17
 NOT_READ = {3: "a MATLAB object", 5: "a sparse matrix", 16: "a function handle", 18: "a MATLAB object"}
 COMPLEX = 0x800
 FROM_OBJECT = "In MATLAB, save it with writetable, or as a plain vector or matrix."
+IN_A_GRID = Unreadable("cells or structures in both rows and columns", "Save one row or column of them.")
 
 Fields = dict[str, Variable]
 """What an array holds, by the ending that each part adds to the array's name: "", ".field" or "{2}"."""
 
 
-def read_mat(data: bytes, options: ReadOptions) -> RawTable:
+def read_mat(data: bytes) -> Variables:
     """A variable or field that cannot be read is named, and hides no other."""
     order = "<" if data[126:128] == b"IM" else ">"
     variables: Fields = {}
@@ -45,7 +44,7 @@ def read_mat(data: bytes, options: ReadOptions) -> RawTable:
         name, fields = _array(content, order)
         if name:  # The unnamed array holds the inner state of objects, which is not data.
             variables |= {name + ending: value for ending, value in fields.items()}
-    return from_variables(variables, options.sheet)
+    return variables
 
 
 def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
@@ -80,7 +79,7 @@ def _array(data: memoryview, order: str) -> tuple[str, Fields]:
         return name, _container(parts, shape, order, is_struct=kind == STRUCT)
     stored, content = next(parts)
     if kind == CHAR:
-        return name, {"": _texts(content, CHARACTERS[stored], shape[0], order)}
+        return name, {"": texts(content, CHARACTERS[stored], shape[0], order)}
     return name, {"": np.frombuffer(content, order + NUMBERS[stored]).reshape(shape, order="F")}
 
 
@@ -88,7 +87,7 @@ def _name(content: memoryview) -> str:
     return bytes(content).partition(b"\0")[0].decode(errors="replace")
 
 
-def _texts(content: memoryview, encoding: str, rows: int, order: str) -> Array:
+def texts(content: memoryview, encoding: str, rows: int, order: str) -> Array:
     """A text for each row of a matrix of characters."""
     ending = {"<": "-le", ">": "-be"}[order] if encoding in ("utf-16", "utf-32") else ""
     text = str(content, encoding + ending, "replace")
@@ -99,17 +98,26 @@ def _texts(content: memoryview, encoding: str, rows: int, order: str) -> Array:
 def _container(parts: Iterator[tuple[int, memoryview]], shape: Sequence[int], order: str, *, is_struct: bool) -> Fields:
     """A structure or a cell array. A cell array is like a structure with one field that has no name."""
     count, names = math.prod(shape), [""]
-    if sum(length > 1 for length in shape) > 1:
-        return {"": Unreadable("cells or structures in both rows and columns", "Save one row or column of them.")}
+    if is_grid(shape):
+        return {"": IN_A_GRID}
     if is_struct:
         (width,), packed = struct.unpack(f"{order}I", next(parts)[1]), next(parts)[1]
         names = [f".{_name(packed[start : start + width])}" for start in range(0, len(packed), width or 1)]
     check_trials(count)
     check_cells(count * len(names))
     items = [_array(next(parts)[1], order)[1] for _ in range(count * len(names))]
+    return gathered({name: items[place :: len(names)] for place, name in enumerate(names)})
+
+
+def is_grid(shape: Sequence[int]) -> bool:
+    return sum(length > 1 for length in shape) > 1
+
+
+def gathered(items: Mapping[str, Sequence[Fields]]) -> Fields:
+    """The items of each field, joined where they go together and numbered where they do not."""
     fields: Fields = {}
-    for place, name in enumerate(names):
-        own = items[place :: len(names)]
+    for name, own in items.items():
+        is_struct = bool(name)
         alike = all(item.keys() == own[0].keys() for item in own)
         for ending in dict.fromkeys(ending for item in own for ending in item):
             if alike and (joined := _joined([item[ending] for item in own], is_struct=is_struct)) is not None:

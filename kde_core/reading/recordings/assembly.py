@@ -18,16 +18,16 @@ from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, distinct_names, listed, quoted
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.layout.arrangement import Arrangement
-from kde_core.reading.recordings.columns import table_beside, table_units, unit_column
+from kde_core.reading.recordings.columns import table_beside, table_units
 from kde_core.reading.recordings.holdings import Holdings, Sampled
 from kde_core.reading.recordings.objects import given_events
+from kde_core.reading.recordings.variables import variable_units, variables_beside
 from kde_core.reading.select.columns import Name
 from kde_core.reading.select.files import by_file, from_each, notes_by_file
 from kde_core.reading.select.time_unit import TIME_UNITS, UNIT_QUESTION, checked_unit
 from kde_core.recordings.recording import Covariate, Covariates, Recording
 from kde_core.wording import count_of
 
-BESIDE_SPIKES = re.compile(r"(?i)(?!.*spike).*(?:event|trial|stim|onset|trigger|ttl|cue|behav|position|track)")
 PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "min": 1 / 60, "h": 1 / 3600, "days": 1 / 86400}
 ASKED_UNITS = ("s", "ms", "us", "samples")
 NOISE = "noise"
@@ -52,12 +52,11 @@ def take_recording(parts: Sequence[Arrangement], held: Mapping[str, Holdings], q
     spiking = _spike_files([part for part in parts if part is not named or len(parts) == 1], held)
 
     def read(part: Arrangement) -> Holdings:
-        if part.name in held:
-            return held[part.name]
-        if part in spiking:
-            own = table_units(part, query.column, query.neuron)
-        else:
-            own = table_beside(part, is_events=part is named)
+        if part.name in held or part not in spiking:
+            return beside_spikes(part, held, is_events=part is named)
+        if part.raw.variables and not part.options.layout and _has_vectors(part):
+            return variable_units(part.raw.variables, part.options.sheet)
+        own = table_units(part, query.column, query.neuron)
         return replace(own, notes=(*part.all_notes, *own.notes))
 
     files = dict(zip(parts, from_each(parts, read), strict=True))
@@ -67,6 +66,11 @@ def take_recording(parts: Sequence[Arrangement], held: Mapping[str, Holdings], q
     tables = [table for own in ([files[named]] if named else [*others, spikes]) for table in own.events.items()]
     if query.events is not None and not named:
         tables = list(given_events(query.events).items())
+    if spikes.by_trial and (query.events is not None or any(own.events or own.covariates for own in others)):
+        raise InputError(
+            "The spike times start again in each trial, so other times cannot be placed among them. "
+            "Leave those out, and put each trial's condition in a column beside its spikes."
+        )
     if named and not tables:
         raise InputError(f"{quoted(named.name)} holds no times of events. Choose another file.")
     covariates = {name: each for own in (spikes, *others) for name, each in own.covariates.items()}
@@ -75,6 +79,21 @@ def take_recording(parts: Sequence[Arrangement], held: Mapping[str, Holdings], q
     offered = tuple((part.name, part.name) for part in parts if part.name not in held or not held[part.name].units)
     choices = [Choice("events", "File of events", named and named.name, offered)] if parts[1:] else []
     return replace(recording, choices=(*choices, *spikes.choices, *_quality_choice(spikes, recording)))
+
+
+def beside_spikes(part: Arrangement, held: Mapping[str, Holdings], *, is_events: bool) -> Holdings:
+    """The events or the behaviour in a file."""
+    if part.name in held:
+        return held[part.name]
+    if len(part.raw.variables) > 1:
+        return variables_beside(part.raw.variables)
+    return replace(table_beside(part, is_events=is_events), notes=tuple(part.all_notes))
+
+
+def _has_vectors(part: Arrangement) -> bool:
+    """Whether a file of arrays is more than one matrix, which is read as a table."""
+    chosen = part.raw.variables[part.raw.title]
+    return isinstance(chosen, list) or chosen.ndim == 1 or (bool(part.raw.vectors) and not part.options.sheet)
 
 
 def _named_file(parts: Sequence[Arrangement], name: str) -> Arrangement:
@@ -94,9 +113,9 @@ def _spike_files(parts: Sequence[Arrangement], held: Mapping[str, Holdings]) -> 
     tables = [part for part in parts if part.name not in held]
     if not tables:
         raise InputError("The file has no sorted units. Open one with spike times, or add it to this one.")
-    tables = [part for part in tables if not BESIDE_SPIKES.match(part.name)] or tables
+    tables = [part for part in tables if not roles.BESIDE_SPIKES.match(part.name)] or tables
     neurons = [part for part in tables if any(roles.ONE_NEURON.fullmatch(each.stem) for each in part.columns)]
-    found = [part for part in tables if unit_column(part.columns)] or neurons
+    found = [part for part in tables if roles.unit_column(part.columns)] or neurons
     return found or [part for part in tables if not roles.named_like(roles.ONSET, part.columns)] or tables[:1]
 
 

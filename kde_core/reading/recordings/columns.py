@@ -1,47 +1,32 @@
 """Recordings in tables: a row for each spike, a column for each unit, a table of events, or sampled behaviour."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import PurePath
 
 import numpy as np
 
-from kde_core.arrays import Floats, median
+from kde_core.arrays import Floats, Indices
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import distinct_names, quoted, told
+from kde_core.reading.cells.accounts import distinct_names, listed as listed_names, quoted, told
 from kde_core.reading.cells.columns import Column
-from kde_core.reading.cells.names import split_unit
-from kde_core.reading.cells.raw_table import RawTable
 from kde_core.reading.layout.arrangement import Arrangement
+from kde_core.reading.recordings.behaviour import is_sampled, sampled_columns
 from kde_core.reading.recordings.holdings import (
-    CHUNK,
     TIME_NAME,
     Holdings,
-    Sampled,
     ascending,
     by_unit,
     check_units,
     event_columns,
+    pieces,
     unit_of,
+    unit_properties,
 )
+from kde_core.reading.recordings.trials import TRIALS, end_to_end
 from kde_core.reading.select.columns import Name, choice, find, named_columns, numeric, optional, unpadded
-from kde_core.recordings.recording import Covariate
-
-FEWEST_SAMPLES = 200  # With fewer rows, or
-LONGEST_STEP = 0.1  # with more than this share of the steps away from the usual one, a table lists events.
-X_NAME = re.compile(r"(?i)(.*?)(?<![a-z])x((?![a-z]).*|pos.*)|(pos.*?)x()")
-
-
-def unit_column(columns: Sequence[Column]) -> Column | None:
-    """The column that names the unit of each row."""
-    named = [column for column in columns if roles.NEURON.fullmatch(column.stem)]
-    named.sort(key=lambda column: column.stem.startswith("channel"))
-    labelled = (column for column in columns if column.kind == "label" and roles.names_neurons(column))
-    return next(iter(named), None) or next(labelled, None) if len(columns) > 1 else None
 
 
 def table_units(part: Arrangement, column: Name | Sequence[Name], neuron: Name) -> Holdings:
@@ -51,7 +36,7 @@ def table_units(part: Arrangement, column: Name | Sequence[Name], neuron: Name) 
     if part.layout in ("trials", "rows"):
         return _line_each(part)
     chosen = named_columns(part.columns, column)
-    names = optional(part.columns, neuron, None if chosen[1:] else unit_column(part.columns) or _bare_units(part))
+    names = optional(part.columns, neuron, None if chosen[1:] else roles.unit_column(part.columns) or _bare_units(part))
     held = _row_each(part, names, chosen) if names else _column_each(part, chosen)
     others = [each for each in part.columns if not each.is_numeric or roles.is_whole(each.values)]
     offer = choice("neuron", "Units", names, others, none="A column for each unit") if part.columns[1:] else []
@@ -76,29 +61,104 @@ def _row_each(part: Arrangement, names: Column, chosen: Sequence[Column]) -> Hol
     source = found[0]
     labels, places = names.levels()
     check_units(len(labels))
-    times = source.values
-    notes = told([*source.omissions(part.lines, places >= 0), *names.omissions(part.lines, np.isfinite(times))])
-    usable = (places >= 0) & np.isfinite(times)
-    places, times = (places, times) if usable.all() else (places[usable], times[usable])
-    trains = by_unit(places, len(labels), (times[start : start + CHUNK] for start in range(0, len(times), CHUNK)))
-    units = ascending(dict(zip(labels, trains, strict=True)))[0]
-    offer = choice("column", "Spike times", source, others)
-    return Holdings("Table", units, unit_of(source, part.raw), notes=tuple(notes), choices=tuple(offer))
+    rest = [each for each in part.columns if each not in (names, source)]
+    listed = _listed_events(rest, len(part.lines) - 1)
+    trial = roles.named_like(roles.TRIAL, [each for each in rest if each not in listed])
+    usable = (places >= 0) & np.isfinite(source.values)
+    notes = told([*source.omissions(part.lines, places >= 0), *names.omissions(part.lines, np.isfinite(source.values))])
+    rest = [each for each in rest if each not in listed]
+    of_units = [own for each in rest if each is not trial and (own := _per_level(each, places, len(labels)))]
+    held = Holdings(
+        "Table",
+        time_unit=unit_of(source, part.raw),
+        events=_events(listed, part),
+        properties=unit_properties(labels, of_units),
+        notes=tuple(notes),
+        choices=tuple(choice("column", "Spike times", source, others)),
+    )
+    rest = [each for each in rest if each.name not in [own.name for own in of_units]]
+    if key := trial or roles.named_like(roles.ONSET, [each for each in rest if each.is_numeric]):
+        trials, count = _trials(key, rest)
+        of_trials = [own for each in rest if (own := _per_level(each, trials, count))]
+        if trial and _starts_again(source.values[usable & (trials >= 0)], trials[usable & (trials >= 0)], count):
+            held = replace(held, notes=(*notes, *told(trial.omissions(part.lines, usable))))
+            usable &= trials >= 0
+            times = source.values[usable]
+            marked = [_within_trial(each, times) for each in of_trials]
+            return end_to_end(held, labels, places[usable], times, trials[usable], count, marked)
+        if roles.named_like(roles.ONSET, of_trials) and (table := event_columns(of_trials, held.time_unit)):
+            held = replace(held, events={TRIALS: table})
+    places, times = (places, source.values) if usable.all() else (places[usable], source.values[usable])
+    return replace(
+        held, units=ascending(dict(zip(labels, by_unit(places, len(labels), pieces(times)), strict=True)))[0]
+    )
+
+
+def _per_level(column: Column, places: Indices, count: int) -> Column | None:
+    """A row for each of `count` levels, if the column has one value within each."""
+    placed = np.flatnonzero(places >= 0)
+    rows = np.zeros(count, np.intp)
+    rows[places[placed]] = placed
+    own, common = column.values[placed], column.values[rows][places[placed]]
+    is_constant = ((own == common) | ((own != own) & (common != common))).all()
+    return replace(column, values=column.values[rows], codes=column.codes[rows]) if is_constant else None
+
+
+def _trials(key: Column, columns: Sequence[Column]) -> tuple[Indices, int]:
+    """Each row's trial, or -1, and their number. Trial numbers may start again in each condition or session."""
+    names, trials = key.levels()
+    count = len(names)
+    for column in columns:
+        parts_trials = column.kind == "label" or any(
+            each.fullmatch(column.stem) for each in (roles.GROUP, roles.SESSION)
+        )
+        if parts_trials and column is not key and not roles.NEURON.fullmatch(column.stem):
+            pairs = (column.levels()[1].astype(np.int64) + 1) * count + trials
+            if not _per_level(column, trials, count):
+                distinct, trials[trials >= 0] = np.unique(pairs[trials >= 0], return_inverse=True)
+                count = len(distinct)
+    return trials, count
+
+
+def _starts_again(times: Floats, trials: Indices, count: int) -> bool:
+    """Whether the trials overlap in time, as they do not on one clock."""
+    firsts, lasts = np.full(count, np.inf), np.full(count, -np.inf)
+    np.minimum.at(firsts, trials, times)
+    np.maximum.at(lasts, trials, times)
+    order = np.argsort(firsts)[: np.count_nonzero(np.isfinite(firsts))]
+    return len(order) > 1 and bool(np.mean(firsts[order[1:]] < np.maximum.accumulate(lasts[order[:-1]])) > 0.5)
+
+
+def _within_trial(column: Column, times: Floats) -> Column:
+    """A column with a row for each trial: a time if it is named as one and lies among the spikes, else a label."""
+    inside = column.is_numeric and not ((column.values < times.min()) | (column.values > times.max())).any()
+    return replace(column, kind="time" if inside and TIME_NAME.fullmatch(column.stem) else "label")
+
+
+def _listed_events(columns: Sequence[Column], longest: int) -> list[Column]:
+    """A list of at most `longest` onsets beside the spikes, and the columns that end where it does."""
+    onset = roles.named_like(roles.ONSET, [each for each in columns if each.is_numeric])
+    length = np.count_nonzero(unpadded(onset)) if onset else 0
+    if not onset or not 0 < length <= longest or (onset.values[1:] == onset.values[:-1]).any():
+        return []
+    others = [each for each in columns if not roles.ONE_NEURON.fullmatch(each.stem)]
+    return [each for each in others if each is onset or np.count_nonzero(unpadded(each)) == length]
+
+
+def _events(listed: Sequence[Column], part: Arrangement) -> dict[str, list[Column]]:
+    columns = [each.head(int(np.count_nonzero(unpadded(each)))) for each in listed]
+    return {"events": table} if (table := event_columns(columns, raw=part.raw)) else {}
 
 
 def _column_each(part: Arrangement, chosen: Sequence[Column]) -> Holdings:
-    columns = part.columns
-    onsets = [each for each in columns if each not in chosen and each.is_numeric and roles.ONSET.fullmatch(each.stem)]
-    length = int(np.count_nonzero(unpadded(onsets[0]))) if onsets and columns[1:] else 0
-    beside = [
-        each
-        for each in columns
-        if length and each not in chosen and not roles.ONE_NEURON.fullmatch(each.stem)
-        if each in onsets or np.count_nonzero(unpadded(each)) == length
-    ]
-    rest = [each for each in columns if each not in beside and each.is_numeric]
-    chosen = chosen or (rest if len(rest) == 1 else [each for each in rest if is_train(each)])
-    if not chosen or roles.named_like(roles.TRIAL, rest):
+    listed = _listed_events([each for each in part.columns if each not in chosen], len(part.lines))
+    rest = [each for each in part.columns if each not in listed and each.is_numeric]
+    chosen = chosen or (rest if len(rest) == 1 else list(filter(_is_train, rest)))
+    if (
+        not chosen
+        or roles.named_like(roles.TRIAL, rest)
+        or any(roles.ONE_TRIAL.fullmatch(each.stem) for each in chosen)
+    ):
         raise InputError(
             "No units were found. Give a column of units beside one of spike times, or a column of times for each unit."
         )
@@ -107,14 +167,15 @@ def _column_each(part: Arrangement, chosen: Sequence[Column]) -> Holdings:
         raise InputError("The columns of spike times are in different units of time. Give all in one.")
     units = ascending({each.name: each.values for each in chosen})[0]
     notes = told(lost for each in chosen for lost in each.omissions(part.lines, unpadded(each)))
-    events = event_columns([each.head(length) for each in beside], raw=part.raw)
-    return Holdings("Table", units, max(stated), events={"events": events} if events else {}, notes=tuple(notes))
+    if unused := [each.name for each in rest if each not in chosen]:
+        notes.append(Note("units", f"Not read as spike times: {listed_names(unused)}."))
+    return Holdings("Table", units, max(stated), events=_events(listed, part), notes=tuple(notes))
 
 
-def is_train(column: Column) -> bool:
+def _is_train(column: Column) -> bool:
     """Whether a column's numbers never fall, and do not just count the rows. An empty one is a silent unit."""
-    steps = np.diff(column.values[np.isfinite(column.values)]) if column.is_numeric else np.array([-1])
-    named = roles.ONE_NEURON.fullmatch(column.stem) and column.is_numeric
+    steps = np.diff(column.values[np.isfinite(column.values)])
+    named = roles.ONE_NEURON.fullmatch(column.stem)
     return bool(named or ((steps >= 0).all() and (len(steps) < 3 or (steps != steps[0]).any())))
 
 
@@ -133,42 +194,6 @@ def table_beside(part: Arrangement, *, is_events: bool = False) -> Holdings:
     clock = next((each for each in columns if each.kind == "time"), None)
     if not clock:
         raise InputError("No column holds the times of events. Name one “onset” or “time”.")
-    measured = [each for each in part.columns if each.kind == "number" and each.name != clock.name]
-    if not is_events and is_sampled(clock.values) and (varied := [c for c in measured if _varies(c.values)]):
-        return Holdings("Table", covariates=sampled_columns(clock, varied))
+    if not is_events and is_sampled(clock.values) and (covariates := sampled_columns(clock, part.columns)):
+        return Holdings("Table", covariates=covariates)
     return Holdings("Table", events={PurePath(part.name).stem or "events": columns})
-
-
-def is_sampled(times: Floats) -> bool:
-    """Whether there are many times, in even steps but for jitter and lost frames."""
-    steps = np.diff(times[: 10 * roles.PROBED])
-    if len(times) < FEWEST_SAMPLES or not (steps >= 0).all():
-        return False
-    return bool(np.mean(np.abs(steps - median(steps)) >= median(steps) / 2) <= LONGEST_STEP)
-
-
-def _varies(values: Floats) -> bool:
-    """Whether each value tends to lie near the last, as behaviour does and the conditions of trials do not."""
-    values = values[np.isfinite(values)]
-    steps = np.abs(np.diff(values))
-    return bool(
-        len(steps) and np.mean(steps > 0) > 0.05 and median(steps) < values.std() / 3 and not roles.is_clock(values)
-    )
-
-
-def sampled_columns(clock: Column, columns: Sequence[Column], raw: RawTable | None = None) -> dict[str, Sampled]:
-    """A covariate for each column, and one in two dimensions for each x that has its y."""
-    by_name = {each.name.casefold(): each for each in columns}
-    parts = {}
-    for x in columns:
-        match = X_NAME.fullmatch(x.name)
-        if match and (y := by_name.get(f"{match[1] or match[3] or ''}y{match[2] or ''}".casefold())):
-            parts[f"{split_unit(x.name)[0]}, {split_unit(y.name)[0]}"] = [x, y]
-    parts |= {each.name: [each] for each in columns}
-    unit = unit_of(clock, raw)
-    return {name: Sampled(partial(_covariate, clock.values, own), unit) for name, own in parts.items()}
-
-
-def _covariate(times: Floats, columns: Sequence[Column]) -> Covariate:
-    values = np.column_stack([each.values for each in columns]) if columns[1:] else columns[0].values
-    return Covariate(times, values, columns[0].unit)

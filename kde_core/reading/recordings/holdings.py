@@ -1,7 +1,7 @@
 """What one file adds to a recording, on the file's own clock, and the steps that all readers of recordings share."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,10 +18,11 @@ from kde_core.reading.cells.raw_table import RawTable, encoded
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.limits import MAX_UNITS
 from kde_core.reading.select.time_unit import SPELLINGS, stated_unit
-from kde_core.recordings.recording import Covariate, Recording
+from kde_core.recordings.recording import Covariate, contents
 from kde_core.wording import count_of
 
-CHUNK = 1 << 20
+CHUNK = 1 << 18
+MOST_NUMBER = 10_000_000  # Of a cluster. A table of this length stands in for a sort.
 TIME_NAME = re.compile(
     rf"(?:.* )?(?:t|ts|\w*times?|timestamps?|onsets?|starts?|triggers?|on|events?|sample numbers?)"
     rf"(?: (?:in )?(?:{'|'.join(SPELLINGS)}))?"
@@ -45,7 +46,8 @@ class Holdings:
 
     `time_unit` is that of the spikes and of `observed`: a key of `TIME_UNITS`, or "" if the file does not say. In
     `events`, columns of the kind "time" have theirs as `unit`. `sampling_rate` is set if the spikes were counted in
-    samples and have been divided by it. `choices` are the guesses that were made.
+    samples and have been divided by it. `choices` are the guesses that were made. With `by_trial`, the clock is
+    not the file's: its trials were laid end to end.
     """
 
     kind: str = ""
@@ -58,6 +60,7 @@ class Holdings:
     covariates: Mapping[str, Sampled] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     choices: tuple[Choice, ...] = ()
+    by_trial: bool = False
 
     def overview(self, name: str) -> Arrangement:
         """The file as a part of a `Table`: a row for each unit."""
@@ -67,19 +70,45 @@ class Holdings:
         for title, values in list(self.properties.items())[:6]:
             blank = "" if isinstance(next(iter(values.values())), str) else np.nan
             columns.append(vector_column(title, np.array([values.get(unit, blank) for unit in self.units])))
-        raw = RawTable(encoded(), layout="columns", account=(self.summary,))
+        sheets = tuple(str(value) for choice in self.choices for value, _ in choice.alternatives)
+        raw = RawTable(encoded(), layout="columns", sheets=sheets, choices=self.choices)
         return Arrangement(raw, "columns", tuple(columns), np.arange(len(counts)) + 1, name=name)
 
     @property
     def summary(self) -> str:
-        unread: Any = self.covariates
-        return f"{self.kind}: {Recording(self.units, dict.fromkeys(self.events, {}), covariates=unread).summary}."  # noqa: RUF024
+        return f"{self.kind}: {contents(self.units, len(self.events), len(self.covariates))}."
 
 
 def check_units(count: int) -> None:
     """Refuse more than `MAX_UNITS` units."""
     if count > MAX_UNITS:
         raise InputError(f"There are more than {MAX_UNITS:,} units, which is the limit. Check the column of units.")
+
+
+def pieces(values: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """An array, `CHUNK` values at a time."""
+    return (values[start : start + CHUNK] for start in range(0, len(values), CHUNK))
+
+
+def numbered(clusters: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
+    """The distinct numbers of clusters in rising order, and each spike's place among them.
+
+    >>> numbered(np.array([7, 3, 7]))
+    (array([3, 7]...), array([1, 0, 1], dtype=uint16))
+    """
+    low, high = (clusters.min(), clusters.max()) if len(clusters) else (0, 0)
+    if not -MOST_NUMBER <= float(low) <= float(high) <= MOST_NUMBER or not all(map(roles.is_whole, pieces(clusters))):
+        raise InputError(
+            f"The clusters must be whole numbers of at most {MOST_NUMBER:,}. Check that they are clusters."
+        )
+    present = np.zeros(int(high) - int(low) + 1, np.bool_)
+    for piece in pieces(clusters):
+        present[piece.astype(np.intp) - int(low)] = True
+    check_units(int(present.sum()))
+    lookup, places = np.cumsum(present, dtype=np.uint16) - np.uint16(1), np.empty(len(clusters), np.uint16)
+    for piece, own in zip(pieces(clusters), pieces(places), strict=True):
+        own[:] = lookup[piece.astype(np.intp) - int(low)]
+    return np.flatnonzero(present).astype(np.int64) + int(low), places
 
 
 def by_unit(places: NDArray[np.integer[Any]], count: int, chunks: Iterable[NDArray[Any]]) -> list[Floats]:
@@ -91,8 +120,8 @@ def by_unit(places: NDArray[np.integer[Any]], count: int, chunks: Iterable[NDArr
     [array([6.]), array([5., 7.])]
     """
     sizes = np.zeros(count, np.intp)
-    for start in range(0, len(places), CHUNK):
-        sizes += np.bincount(places[start : start + CHUNK], minlength=count)
+    for piece in pieces(places):
+        sizes += np.bincount(piece, minlength=count)
     times, ends = np.empty(len(places)), np.cumsum(sizes)
     filled, start = ends - sizes, 0
     for chunk in chunks:
@@ -101,7 +130,7 @@ def by_unit(places: NDArray[np.integer[Any]], count: int, chunks: Iterable[NDArr
         order = np.argsort(own.astype(np.uint16), kind="stable")
         times[np.repeat(filled - np.cumsum(counts) + counts, counts) + np.arange(len(own))] = chunk[order]
         filled, start = filled + counts, start + len(chunk)
-    return np.split(times, ends[:-1])
+    return np.split(times, ends)[:-1]
 
 
 def ascending(units: Mapping[str, Floats]) -> tuple[dict[str, Floats], list[Note]]:
@@ -165,12 +194,14 @@ def event_columns(columns: Sequence[Column], unit: str = "", raw: RawTable | Non
 
 
 def _rises(values: Floats) -> bool:
-    steps = np.diff(values[np.isfinite(values)])
-    return not len(steps) or bool(np.mean(steps > 0) >= 0.8)
+    """Whether most values lie above the last, and nearly all above the one half the table back."""
+    values = values[np.isfinite(values)]
+    half = len(values) // 2
+    return not half or bool(np.mean(values[1:] > values[:-1]) >= 0.8 and np.mean(values[half:] > values[:-half]) >= 0.9)
 
 
 def _numbers_rows(column: Column) -> bool:
     """Whether a column counts trials or is an ID."""
     named = roles.TRIAL.fullmatch(column.stem) or roles.IDENTIFIER.fullmatch(column.stem)
-    steps = np.diff(column.values)
-    return roles.is_whole(column.values) and bool(named or (len(steps) and np.mean(steps == 1) > 0.5))
+    counts = column.values[1:] == column.values[:-1] + 1
+    return roles.is_whole(column.values) and bool(named or 2 * counts.sum() > len(counts))

@@ -11,7 +11,8 @@ from kde_core.notes import Note
 from kde_core.reading.cells.accounts import distinct_names, quoted
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.content import Content
-from kde_core.reading.formats.hdf5 import Hdf5Node, open_hdf5
+from kde_core.reading.hdf5 import open_hdf5
+from kde_core.reading.hdf5.node import Hdf5Node
 from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES
 from kde_core.reading.recordings.holdings import (
     Holdings,

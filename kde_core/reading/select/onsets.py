@@ -70,10 +70,22 @@ def onset_file(parts: Sequence[Arrangement], name: Any) -> Arrangement | None:
             return name in (part.name, stem) or any(column.name == name for column in part.columns)
         found = roles.measured(part.columns)
         stems = [stem.casefold().replace("_", " ").replace("-", " "), *(column.stem for column in found[:1])]
-        return any(map(roles.ONSET.fullmatch, stems)) and not any("spike" in column.stem for column in found)
+        named = any(map(roles.ONSET.fullmatch, stems)) and not any("spike" in column.stem for column in found)
+        return named or _is_beside_spikes(part, parts)
 
     found = list(filter(fits, parts)) if len(parts) > 1 and (name is None or isinstance(name, str)) else []
     return found[0] if len(found) == 1 else None
+
+
+def _is_beside_spikes(part: Arrangement, parts: Sequence[Arrangement]) -> bool:
+    """Whether a file is named as events are, and all the others plainly hold spikes."""
+
+    def has_spikes(other: Arrangement) -> bool:
+        names = [other.name, *(column.name for column in other.columns)]
+        return any("spike" in name.casefold() for name in names) or roles.count_units(other.columns) > 0
+
+    others = (other for other in parts if other is not part)
+    return bool(roles.EVENT_FILE.match(part.name)) and not has_spikes(part) and all(map(has_spikes, others))
 
 
 def file_onsets(part: Arrangement, name: str | None) -> Onsets:

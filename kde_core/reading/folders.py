@@ -1,0 +1,58 @@
+"""The files that a folder stands for, and those among several files that are one run of Kilosort."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from kde_core.errors import InputError
+from kde_core.reading.cells.accounts import listed, quoted
+from kde_core.reading.cells.roles import BESIDE_SPIKES
+from kde_core.reading.content import Content, path_named
+from kde_core.reading.limits import MAX_GROUPS
+
+Named = tuple[str, Content | dict[str, Content]]
+"""A file with its content, or Kilosort's files under one name."""
+
+SPIKE_TIMES = "spike_times.npy"
+OF_KILOSORT = re.compile(
+    r"(?:spike_\w+|amplitudes|channel_\w+|pc_feature\w+|template\w+|similar_templates|whitening\w+|ops|kept_spikes)\.npy"
+    r"|cluster_\w+\.[ct]sv|params\.py|(?:rez|chanMap)\w*\.mat|.*\.(?:dat|bin|meta|log|png)"
+)
+TABLES = (".csv", ".tsv", ".txt", ".mat", ".npy", ".npz", ".xlsx", ".json")
+
+
+def gathered_files(sources: Iterable[tuple[str, Content]]) -> list[Named]:
+    """The sources, with the files of each folder in its place, and with Kilosort's as one."""
+    files: list[Named] = []
+    for name, content in sources:
+        files += _in_folder(content) if isinstance(content, Path) and content.is_dir() else [(name, content)]
+    names = [name for name, _ in files]
+    if SPIKE_TIMES not in names or not {"spike_clusters.npy", "spike_templates.npy", "params.py"} & set(names):
+        return files
+    if names.count(SPIKE_TIMES) > 1:
+        raise InputError(f"There are several {SPIKE_TIMES}. Open the files of one run of the sorter.")
+    own = {name: content for name, content in files if not isinstance(content, dict) and _is_kilosorts(name)}
+    return [("Kilosort", own), *(file for file in files if file[0] not in own)]
+
+
+def _is_kilosorts(name: str) -> bool:
+    return bool(OF_KILOSORT.fullmatch(name)) and not (name.endswith(".dat") and BESIDE_SPIKES.match(name))
+
+
+def _in_folder(folder: Path) -> list[Named]:
+    """Beside a sorter's output, which may be in a folder below, only files named as events or behaviour are taken."""
+    with path_named(folder):
+        runs = next(filter(None, (sorted(folder.glob("*/" * depth + SPIKE_TIMES)) for depth in range(3))), [])
+        if runs[1:]:
+            names = listed([run.parent.relative_to(folder).as_posix() for run in runs])
+            raise InputError(f"{quoted(folder.name)} holds several runs of the sorter: {names}. Open one of them.")
+        homes = dict.fromkeys([*(run.parent for run in runs), folder])
+        paths = [path for home in homes for path in home.iterdir() if path.is_file() and path.name[0] not in ".~"]
+    paths.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name))
+    if runs:
+        own: dict[str, Content] = {path.name: path for path in paths if path.parent == runs[0].parent}
+        beside = [path for path in paths if path.suffix in TABLES and BESIDE_SPIKES.match(path.name)]
+        return [(folder.name, own), *((path.name, path) for path in beside if not _is_kilosorts(path.name))]
+    if not 0 < len(paths) <= MAX_GROUPS:
+        raise InputError(f"The folder {quoted(folder.name)} has {len(paths):,} files; 1 to {MAX_GROUPS:,} can be read.")
+    return [(path.name, path) for path in paths]
