@@ -121,6 +121,14 @@ def test_missing_onsets_and_labels_keep_their_rows():
     assert (onsets.conditions.tolist(), onsets.levels) == (["90", "90", "", "180", "0", "0"], ("0", "90", "180"))
 
 
+def test_a_condition_that_cycles_through_its_values_is_no_time():
+    starts = np.arange(96) * 0.6
+    onsets = read_recording(
+        SPIKES, events={"onset": starts, "off": starts + 0.3, "angle": np.arange(96) % 24 * 15}
+    ).onsets()
+    assert (onsets.time_columns, onsets.condition_columns) == (("onset", "off"), ("angle",))
+
+
 def test_a_unit_of_time_that_nothing_states_is_asked_for(tmp_path):
     source = text("unit,time", CLUSTER, SAMPLE / 30)
     recording = read_recording(source, events=ONSETS * 1000)

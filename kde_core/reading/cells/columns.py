@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from kde_core.arrays import Floats, Frozen, Indices, distinct_values
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Omission, listed, omitted
-from kde_core.reading.cells.names import axis_title, is_same_unit, split_unit
+from kde_core.reading.cells.names import axis_title
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Codes, Mask, encoded
 from kde_core.reading.cells.times import DAY, EPOCH, SECONDS, Times, read_times
 from kde_core.reading.cells.words import NO_LABEL, NO_NUMBER, READABLE, kind_of, spelled_number, spelled_numbers
+from kde_core.units import is_same_unit, split_unit
 
 PROBED = 200
 MANY = 0.05  # The share of a column's cells from which leaving them out is a caution.

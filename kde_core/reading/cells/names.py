@@ -1,34 +1,12 @@
 """The names of columns, and the units in and below them."""
 
 import re
-import unicodedata
 from itertools import zip_longest
 
-UNIT_IN_NAME = re.compile(
-    r"(?P<stem>.*?)\s*[(\[](?P<unit>[^()\[\]]*[^()\[\]\d][^()\[\]]*)[)\]]"
-    r"|(?P<start>.+?)(?:_|, | / | in |\.)(?P<suffix>[mcnuµμk]m|[mk]?g|[muµμ]?s|m?sec|min|k?Hz|mV|Ma|ka|days)"
-)
 UNIT = re.compile(
     r"[(\[<].*[)\]>]|%|°?[CFK]|-|[nuµμmck]?(?:m|g|s|l|L|V|A|Hz|M|mol|Pa)(?:[23²³]|/\w+)?|[kMG]a|sec|min|h|days?|years?|ppm|units?"
 )
 ONE_NAME = re.compile(r"(?<! ) ++(?=[(\[][^ ]*[)\]](?: |$))")
-
-
-def split_unit(name: str) -> tuple[str, str]:
-    """A header's words and its unit.
-
-    >>> split_unit("Mass [kg]"), split_unit("time_ms"), split_unit("year")
-    (('Mass', 'kg'), ('time', 'ms'), ('year', ''))
-    """
-    name = unicodedata.normalize("NFKC", name[:200])
-    match = UNIT_IN_NAME.fullmatch(name)
-    return (match["stem"] or match["start"] or "", match["unit"] or match["suffix"]) if match else (name, "")
-
-
-def is_same_unit(first: str, second: str) -> bool:
-    """Whether two spellings differ only as day and days, or um and μm, do."""
-    plain = [re.sub(r"(?<=[a-z]{3})s$", "", unit).replace("μ", "u") for unit in (first, second)]
-    return plain[0] == plain[1]
 
 
 def split_names(line: str) -> list[str]:

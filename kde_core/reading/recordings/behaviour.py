@@ -9,9 +9,9 @@ import numpy as np
 from kde_core.arrays import Floats, median
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.columns import Column
-from kde_core.reading.cells.names import split_unit
 from kde_core.reading.recordings.holdings import Sampled, unit_of
 from kde_core.recordings.recording import Covariate
+from kde_core.units import split_unit
 
 FEWEST_SAMPLES = 200  # With fewer rows, a table is taken to list events.
 MOST_UNEVEN = 0.1  # The share of steps that may be off by half, as where a camera lost frames.

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.checks import as_column
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.recordings.holdings import Holdings, ascending, event_columns, unit_properties
+from kde_core.units import timed
 
 
 def given_units(source: Any) -> Holdings:
@@ -30,7 +30,7 @@ def given_units(source: Any) -> Holdings:
         raise InputError(f"read_recording takes files, a folder or spike trains, not {type(source).__name__}.")
     pairs = list(trains.items()) if hasattr(trains, "items") else [(_name(t, str(n)), t) for n, t in enumerate(trains)]
     named = dict(zip(distinct_names(str(name) for name, _ in pairs), (train for _, train in pairs), strict=True))
-    times = {name: _times(train, "the spike times") for name, train in named.items()}
+    times = {name: timed(train, "the spike times") for name, train in named.items()}
     if len(stated := {unit for _, unit in times.values()}) > 1:
         raise InputError("Some spike trains have a unit of time and some have none. Give all in one form.")
     units, notes = ascending({name: own for name, (own, _) in times.items()})
@@ -49,24 +49,9 @@ def _name(item: Any, otherwise: str) -> str:
     return str(getattr(item, "name", None) or otherwise)
 
 
-def _times(item: Any, what: str) -> tuple[Floats, str]:
-    """Times, and "s" if they carried a unit and are now in seconds."""
-    if hasattr(item, "rescale"):
-        quantity = getattr(item, "times", item)
-        try:
-            return as_column(quantity.magnitude, what) * float(quantity.units.rescale("s")), "s"
-        except ValueError as error:
-            raise InputError(f"Expected a unit of time for {what} ({error}).") from None
-    if hasattr(item, "time_support"):
-        return as_column(item.t, what), "s"
-    if getattr(getattr(item, "dtype", None), "kind", "") == "m":
-        return as_column(np.asarray(item) / np.timedelta64(1, "s"), what), "s"
-    return as_column(item, what), ""
-
-
 def _observed(train: Any) -> Floats | None:
     if hasattr(train, "t_stop"):
-        return np.column_stack([_times(end, "the ends of a spike train")[0] for end in (train.t_start, train.t_stop)])
+        return np.column_stack([timed(end, "the ends of a spike train")[0] for end in (train.t_start, train.t_stop)])
     support = getattr(train, "time_support", ())
     return np.column_stack([support.start, support.end]) if len(support) else None  # type: ignore[union-attr]
 
@@ -83,7 +68,7 @@ def _columns(table: Any) -> list[Column]:
     columns = []
     for name, values in table.items():
         if hasattr(values, "rescale") or getattr(getattr(values, "dtype", None), "kind", "") == "m":
-            columns.append(replace(vector_column(str(name), _times(values, str(name))[0]), unit="s"))
+            columns.append(replace(vector_column(str(name), timed(values, str(name))[0]), unit="s"))
         else:
             cells = np.atleast_1d(np.asarray(values))
             if cells.dtype.kind == "O":
@@ -108,7 +93,7 @@ def _event_table(events: Any) -> list[Column]:
     elif isinstance(events, Mapping) or (hasattr(events, "columns") and hasattr(events, "items")):
         columns = event_columns(_columns(events))
     else:
-        times, unit = _times(events, "the events")
+        times, unit = timed(events, "the events")
         labels = {"label": events.labels} if len(getattr(events, "labels", ())) else {}
         labels |= (
             {"value": events.d} if hasattr(events, "time_support") and np.ndim(getattr(events, "d", 0)) == 1 else {}

@@ -13,10 +13,10 @@ from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, listed, omitted, quoted, told
 from kde_core.reading.cells.columns import MANY, Column
-from kde_core.reading.cells.names import split_unit
 from kde_core.reading.cells.raw_table import EMPTY, Mask
 from kde_core.reading.cells.words import tidy
 from kde_core.reading.limits import MAX_GROUPS
+from kde_core.units import split_unit
 
 Name = str | int | None
 """A header, a position from 1, False for no column, or None for a guess."""

@@ -15,11 +15,11 @@ from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, line_list, omitted, told
 from kde_core.reading.cells.columns import Column, vector_column
-from kde_core.reading.cells.names import split_unit
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS, starts_with_counting
 from kde_core.reading.limits import check_cells, check_trials
 from kde_core.reading.select.columns import Name, choice, find, groups_of, named_columns, option_for, optional
+from kde_core.units import split_unit
 from kde_core.wording import count_of
 
 Span = tuple[float, float]
