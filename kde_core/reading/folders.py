@@ -25,7 +25,7 @@ def gathered_files(sources: Iterable[tuple[str, Content]]) -> list[Named]:
     """The sources, with the files of each folder in its place, and with Kilosort's as one."""
     files: list[Named] = []
     for name, content in sources:
-        files += _in_folder(content) if isinstance(content, Path) and content.is_dir() else [(name, content)]
+        files += _in_folder(name, content) if isinstance(content, Path) and content.is_dir() else [(name, content)]
     names = [name for name, _ in files]
     if SPIKE_TIMES not in names or not {"spike_clusters.npy", "spike_templates.npy", "params.py"} & set(names):
         return files
@@ -39,20 +39,25 @@ def _is_kilosorts(name: str) -> bool:
     return bool(OF_KILOSORT.fullmatch(name)) and not (name.endswith(".dat") and BESIDE_SPIKES.match(name))
 
 
-def _in_folder(folder: Path) -> list[Named]:
+def _in_folder(name: str, folder: Path) -> list[Named]:
     """Beside a sorter's output, which may be in a folder below, only files named as events or behaviour are taken."""
     with path_named(folder):
         runs = next(filter(None, (sorted(folder.glob("*/" * depth + SPIKE_TIMES)) for depth in range(3))), [])
         if runs[1:]:
             names = listed([run.parent.relative_to(folder).as_posix() for run in runs])
-            raise InputError(f"{quoted(folder.name)} holds several runs of the sorter: {names}. Open one of them.")
+            raise InputError(f"{quoted(name)} holds several runs of the sorter: {names}. Open one of them.")
         homes = dict.fromkeys([*(run.parent for run in runs), folder])
         paths = [path for home in homes for path in home.iterdir() if path.is_file() and path.name[0] not in ".~"]
     paths.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name))
     if runs:
         own: dict[str, Content] = {path.name: path for path in paths if path.parent == runs[0].parent}
         beside = [path for path in paths if path.suffix in TABLES and BESIDE_SPIKES.match(path.name)]
-        return [(folder.name, own), *((path.name, path) for path in beside if not _is_kilosorts(path.name))]
+        return [(name, own), *((path.name, path) for path in beside if not _is_kilosorts(path.name))]
     if not 0 < len(paths) <= MAX_GROUPS:
-        raise InputError(f"The folder {quoted(folder.name)} has {len(paths):,} files; 1 to {MAX_GROUPS:,} can be read.")
+        raise InputError(f"The folder {quoted(name)} has {len(paths):,} files; 1 to {MAX_GROUPS:,} can be read.")
+    if len(kinds := sorted({path.suffix.lower() for path in paths if not BESIDE_SPIKES.match(path.name)})) > 1:
+        raise InputError(
+            f"The folder {quoted(name)} has no {SPIKE_TIMES}, and files of several kinds ({listed(kinds)}). "
+            "Open the files that you mean."
+        )
     return [(path.name, path) for path in paths]
