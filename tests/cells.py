@@ -50,3 +50,16 @@ def trials(rng, kind="Poisson", count=40, rate=5.0, change=flat, window=WINDOW):
 def train(rows, onsets):
     """Trials put on one clock."""
     return np.sort(np.concatenate([row + onset for row, onset in zip(rows, onsets, strict=True)]))
+
+
+def recording(rng, units, onsets, rate=5.0, responding=0.3):
+    """Poisson units of log-normal rates around a median of `rate`. The first share of them has a transient response."""
+    trains = []
+    for unit in range(units):
+        own, end = rate * rng.lognormal(0, 0.7), onsets[-1] + 2
+        spikes = rng.uniform(0, end, rng.poisson(own * end))
+        if unit < responding * units:
+            evoked = rng.choice(onsets, rng.poisson(0.15 * own * len(onsets)))
+            spikes = np.append(spikes, evoked + rng.normal(rng.uniform(0.1, 0.6), 0.03, evoked.size))
+        trains.append(np.sort(spikes))
+    return trains

@@ -86,6 +86,12 @@ def period_onsets(times: Floats, period: float) -> Floats:
     return period * (first + np.arange(last - first + 1.0))
 
 
+def trial_ranges(times: Floats, onsets: Floats, start: float | Floats, end: float | Floats) -> tuple[Indices, Indices]:
+    """Where each trial's events begin and end among ascending times. One within rounding of an edge lies after it."""
+    slack = 4 * np.spacing(np.abs(onsets) + np.maximum(np.abs(start), np.abs(end)))
+    return times.searchsorted(onsets + start - slack), times.searchsorted(onsets + end - slack)
+
+
 def cut_trials(
     events: Any, *, window: tuple[float, float] | None = None, onsets: Any = None, period: float | None = None
 ) -> list[Floats]:
@@ -110,8 +116,7 @@ def cut_trials(
     if not starts.size or not np.isfinite(starts).all():
         raise InputError("The onsets must be one or more finite times. Remove missing ones.")
     start, end = as_window(window)
-    slack = 4 * np.spacing(np.abs(starts) + max(abs(start), abs(end)))
-    firsts, ends = times.searchsorted(starts + start - slack), times.searchsorted(starts + end - slack)
+    firsts, ends = trial_ranges(times, starts, start, end)
     return [
         (times[first:stop] - onset).clip(start, end) for first, stop, onset in zip(firsts, ends, starts, strict=True)
     ]

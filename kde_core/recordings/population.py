@@ -1,0 +1,423 @@
+"""The responses of many units to the same onsets."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.arrays import Floats, Frozen, Indices, median
+from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
+from kde_core.curves.groups import Groups, rates as rates_by_condition
+from kde_core.display import Shown
+from kde_core.errors import InputError
+from kde_core.evidence.response.raster import LEAST_EVENTS
+from kde_core.evidence.response.result import RESPONSE_METHOD, peak_place
+from kde_core.groups import rows_by_level
+from kde_core.notes import Note, on_paper
+from kde_core.numerics.boundary import FLAT
+from kde_core.observations.trials import LEAST_TRIALS
+from kde_core.recordings.activity import CELLS, LEAST_CELLS, UnitActivity, tally
+from kde_core.recordings.overview import Ordering, PopulationMean, mean_across_units, sorting_times
+from kde_core.recordings.screening import Screened, q_values, screen
+from kde_core.recordings.session import Session, UnitTrain, session
+from kde_core.references import KERNEL_2010, SOFTWARE
+from kde_core.wording import count_of, listing, number
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+ORDERS = ("latency", "peak", "depth", "unit")
+_BATCH = 12  # Units in a task: a tenth of a second in the page.
+_MOST_CELLS = 16 * CELLS
+_MOST_VALUES = 10**8  # In ``rates``.
+_FOR_FLAT = 0.05  # The bandwidth, in windows, if no unit has one to offer.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Population(Frozen, Shown):
+    """A rate for each unit and condition, and a table of tests. ``population[unit]`` gives one unit's curves.
+
+    Attributes:
+        bandwidths: Each unit's kernel standard deviation in seconds.
+        selector: "auto" or "each" if they were optimised, and else "typed".
+        level: One less the false discovery rate at which units count as responsive.
+        tested: Whether the tests were run.
+    """
+
+    bandwidths: Floats
+    selector: str
+    level: float
+    tested: bool
+    _session: Session
+    _screened: tuple[Screened, ...]
+    _activities: tuple[UnitActivity, ...]
+
+    @property
+    def units(self) -> tuple[Any, ...]:
+        """The names of the units, in the order of the rows."""
+        return tuple(self._session.trains)
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """Their names: numbers in rising order, then words as they first appear; "all" if none were given."""
+        return self._session.schedule.conditions
+
+    @property
+    def window(self) -> tuple[float, float]:
+        """(start, end) in seconds from the onset."""
+        return self._session.schedule.window
+
+    @property
+    def bandwidth(self) -> float | None:
+        """The bandwidth that all units share; None if each has its own."""
+        return None if self.selector == "each" else float(self.bandwidths[0])
+
+    @cached_property
+    def x(self) -> Floats:
+        """Evenly spaced times from one end of the window to the other."""
+        return _locked(np.linspace(*self.window, self._activities[0].counts.shape[-1]))
+
+    @cached_property
+    def rates(self) -> Floats:
+        """Spikes a second, of shape (units, conditions, x); NaN where a unit was not recorded."""
+        return _locked(self._rates())
+
+    @cached_property
+    def z_scores(self) -> Floats:
+        """The rates less each baseline, over their Poisson standard error at baseline in an average condition."""
+        return _locked(self._standardised(self.rates, 1))
+
+    @cached_property
+    def trials(self) -> Indices:
+        """The number of trials in which each unit was recorded, of shape (units, conditions)."""
+        return _locked(np.array([own.trials for own in self._screened]))
+
+    @property
+    def responsive(self) -> NDArray[np.bool_]:
+        """Whether each unit responds, with the false discovery rate held to 1 - ``level``."""
+        return np.asarray(self.table["q_value"] <= 1 - self.level)
+
+    @property
+    def table(self) -> Mapping[str, NDArray[Any]]:
+        """Columns with a row for each unit; ``pandas.DataFrame(dict(table))`` takes them.
+
+        The response's columns pool the conditions, and mean what they do in ``Response``. ``q_value`` is ``p_value``
+        adjusted across units, and ``latency`` is NaN unless the unit is ``responsive``. With several conditions,
+        ``conditions_p_value`` and ``conditions_q_value`` test whether they differ. NaN is a test that cannot be made.
+        """
+        return MappingProxyType(self._columns)
+
+    @cached_property
+    def _columns(self) -> dict[str, NDArray[Any]]:
+        found, after = [own.response for own in self._screened], self._after
+        p = np.array([own.p_value if own else np.nan for own in found])
+        starts = [max(own.stretches[0][0], 0) if own and own.stretches else np.nan for own in found]
+        pooled, peaks = self._rates(pooled=True)[:, after], np.full((len(self), 2), np.nan)
+        for row, (rates, own) in enumerate(zip(pooled, found, strict=True)):
+            if (seen := np.flatnonzero(~np.isnan(rates))).size:
+                place = seen[peak_place(rates[seen], own)]
+                peaks[row] = rates[place], self.x[after][place] if rates[seen].any() else np.nan
+        columns = {
+            "unit": np.fromiter(self.units, object, len(self)),
+            "spikes": np.array([own.spikes for own in self._screened]),
+            "trials": self.trials.sum(axis=1),
+            "baseline": self._baselines,
+            "peak_rate": peaks[:, 0],
+            "peak_time": peaks[:, 1],
+            "latency": np.where(q_values(p) <= 1 - self.level, starts, np.nan),
+            "p_value": p,
+            "q_value": q_values(p),
+        }
+        if len(self.conditions) > 1:
+            p = np.array([own.conditions_p_value for own in self._screened])
+            columns |= {"conditions_p_value": p, "conditions_q_value": q_values(p)}
+        if self._session.depths is not None:
+            columns["depth"] = self._session.depths
+        return {name: _locked(column) for name, column in columns.items()}
+
+    @cached_property
+    def notes(self) -> tuple[Note, ...]:
+        """Everything that was decided for you."""
+        given, notes = self._session.schedule.onsets.size, list(self._session.notes)
+        fewest, responses = int(self.trials.sum(axis=1).min()), [own.response for own in self._screened]
+        if fewest < given or any(own.exposure.shape[-1] > 1 for own in self._activities):
+            text = "Each unit counts only while it was recorded"
+            text += f", which leaves as few as {fewest:,} of {count_of(given, 'trial')}." if fewest < given else "."
+            notes.append(Note("exposure", text, weight="caution" if 2 * fewest < given else "remark", paper=text))
+        if self.selector == "auto" and all(math.isnan(own.width) for own in self._screened):
+            text = f"No rate changes enough to choose a bandwidth from, so it is {_FOR_FLAT:.0%} of the window."
+            notes.append(Note("flat", text, paper=text))
+        if self.tested and (count := responses.count(None)):
+            text = (
+                f"No response was tested in {count_of(count, 'unit')}: that takes {LEAST_TRIALS} independent trials "
+                f"and {LEAST_EVENTS} spikes."
+            )
+            notes.append(Note("untested", text, paper=text))
+        if any(own and not own.has_before for own in responses):
+            text = (
+                "With next to no time before the onset, a baseline is the lower of the rates at the window's start and "
+                "end, or without a response the mean rate."
+            )
+            notes.append(Note("baseline", text, paper=text))
+        if count := sum(1 for own in responses if own and not own.steady):
+            text = (
+                f"The rate of {count_of(count, 'unit')} changes before the onset. That is not counted as a response: "
+                "the baseline is its longest steady level."
+            )
+            notes.append(Note("baseline", text, paper=text))
+        return tuple(notes)
+
+    @property
+    def methods(self) -> str:
+        """How the rates were estimated and tested, in sentences for a paper."""
+        least = f"the least estimated mean integrated squared error ({KERNEL_2010.cited})"
+        width = f"Its standard deviation, {number(self.bandwidth or 0)} s,"
+        sentences = [
+            f"The firing rates of {count_of(len(self), 'unit')} from {number(self.window[0])} to "
+            f"{number(self.window[1])} s around {count_of(self._session.schedule.onsets.size, 'onset')} were estimated "
+            f"with {SOFTWARE}, using a Gaussian kernel reflected at the window's edges."
+        ]
+        if self.selector == "each":
+            sentences.append(f"Each unit's bandwidth was the geometric mean over conditions of those with {least}.")
+        elif self.selector == "typed":
+            sentences.append(f"{width} was set by hand.")
+        elif not all(math.isnan(own.width) for own in self._screened):
+            sentences.append(
+                f"{width} was the median, over the units whose rate was evidently not flat, of the bandwidth with "
+                f"{least}, cross-validated between two halves of the trials."
+            )
+        if self.tested:
+            differ = " Differences among conditions were tested against permutations of the trials' labels."
+            sentences.append(
+                f"{RESPONSE_METHOD}{differ if self.conditions[1:] else ''} The false discovery rate across units was "
+                f"controlled at {number(100 * (1 - self.level))}% (Benjamini and Hochberg, 1995)."
+            )
+        return " ".join([*sentences, *on_paper(self.notes)])
+
+    def with_bandwidth(self, bandwidth: float | str) -> "Population":
+        """The same tests with the rates smoothed anew: by a number of seconds, "auto" or "each"."""
+        selector, length = _selector(bandwidth), self.window[1] - self.window[0]
+        activities = self._activities
+        if selector == "each":
+            widths = np.array([self._own_bandwidth(unit) for unit in self]).clip(LEAST_CELLS * length / self._finest)
+        elif selector == "typed":
+            widths = np.full(len(self), float(bandwidth))
+        else:
+            shares, cells = [own.width for own in self._screened], CELLS
+            while _typical(shares) * cells < 2 * LEAST_CELLS and cells < self._finest:
+                cells = min(4 * cells, self._finest)
+                shares = [own.own_width() for own in self._counted(cells)]
+            widths = np.full(len(self), length * max(_typical(shares), LEAST_CELLS / cells))
+        cells = CELLS * 2 ** math.ceil(math.log2(max(LEAST_CELLS * length / widths.min() / CELLS - 1e-9, 1)))
+        if cells > self._finest:
+            raise InputError(
+                f"A bandwidth of {widths.min():g} is too narrow for this window. Use at least "
+                f"{1.01 * LEAST_CELLS * length / self._finest:.3g}, or a shorter window."
+            )
+        if cells != activities[0].counts.shape[-1] - 1:
+            activities = tuple(self._counted(cells))
+        return replace(self, bandwidths=widths, selector=selector, _activities=activities)
+
+    def mean(self, z_scores: bool = False, level: float | None = None) -> PopulationMean:
+        """The mean over units of the rates or z-scores, with Student's pointwise band across units."""
+        level = self.level if level is None else as_fraction(level, "level")
+        return mean_across_units(self.x, self.z_scores if z_scores else self.rates, level)
+
+    def ordered(self, by: str = "latency") -> Ordering:
+        """The rows of a heat map, sorted by "latency", "peak", "depth" or "unit" (as given).
+
+        Sorting noise by its own peaks draws a diagonal. So for "latency" and "peak", one half of the trials sets the
+        order and the other half is shown: a sequence then appears only if it repeats.
+        """
+        if as_choice(by, ORDERS, "order") == "depth" and self._session.depths is None:
+            raise InputError("The depths of these units are not known. Sort by latency, peak or unit.")
+        if by in ("depth", "unit"):
+            order = np.argsort(self.table["depth"], kind="stable") if by == "depth" else np.arange(len(self))
+            caption = "Units are sorted by depth." if by == "depth" else "Units are in the order given."
+            return Ordering(order, self.rates[order], self.z_scores[order], False, caption)
+        if not self._session.schedule.half.any():
+            raise InputError(f"Sorting by {by} needs at least two trials, to sort on one and show the other.")
+        order = sorting_times(self.x, self._rates(0, pooled=True), self._after, by).argsort(kind="stable")
+        shown = self._rates(1)
+        key = "the time of their peak" if by == "peak" else "the time at which they reach half of their response"
+        caption = f"Units are sorted by {key} in one half of the trials, and the other half is shown."
+        return Ordering(order, shown[order], self._standardised(shown, 0.5)[order], True, caption)
+
+    def spikes_of(self, unit: Any) -> Floats:
+        """All of a unit's spike times, on the recording's clock."""
+        return _locked(self._train(unit).spikes)
+
+    def trials_of(self, unit: Any) -> dict[str, list[Floats]]:
+        """By condition, the spike times of each trial in which a unit was recorded, relative to the onset."""
+        aligned = self._session.schedule.align(self._train(unit))
+        rows = np.split(aligned.times, aligned.trial.searchsorted(np.arange(1, aligned.kept.size)))
+        return {name: [rows[place] for place in own] for name, own in self._by_condition(aligned.kept).items()}
+
+    def recorded_of(self, unit: Any) -> dict[str, Floats]:
+        """By condition, the (start, end) for which each of those trials was recorded."""
+        aligned = self._session.schedule.align(self._train(unit))
+        return {name: aligned.recorded[own] for name, own in self._by_condition(aligned.kept).items()}
+
+    def __getitem__(self, unit: Any) -> Groups:
+        self._train(unit)
+        return self._groups(unit, bandwidth=float(self.bandwidths[self.units.index(unit)]))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.units)
+
+    def __len__(self) -> int:
+        return len(self._screened)
+
+    def __repr__(self) -> str:
+        width = "each its own" if self.bandwidth is None else f"{self.bandwidth:.3g}"
+        parts = [count_of(len(self), "unit"), count_of(len(self.conditions), "condition"), f"bandwidth={width}"]
+        parts += [f"{np.count_nonzero(self.responsive):,} responsive"] if self.tested else []
+        return f"Population({', '.join(parts)})" + "".join(f"\n  Note: {note}" for note in self.notes)
+
+    def _train(self, unit: Any) -> UnitTrain:
+        if unit not in self.units:
+            raise InputError(f"There is no unit {unit!r}. Choose from {listing([*map(repr, self.units)])}.")
+        return self._session.trains[unit]
+
+    def _by_condition(self, kept: Indices) -> dict[str, Indices]:
+        rows = rows_by_level(self._session.schedule.condition[kept], len(self.conditions))
+        return dict(zip(self.conditions, rows, strict=True))
+
+    def _groups(self, unit: Any, **options: Any) -> Groups:
+        return rates_by_condition(self.trials_of(unit), window=self.window, recorded=self.recorded_of(unit), **options)
+
+    def _own_bandwidth(self, unit: Any) -> float:
+        try:
+            return min(float(own.bandwidth[0]) for own in self._groups(unit, shared=True).curves.values())
+        except InputError:  # It was never recorded.
+            return FLAT * (self.window[1] - self.window[0])
+
+    @property
+    def _finest(self) -> int:
+        """The most cells that the grid may have."""
+        room = _MOST_VALUES / (len(self) * len(self.conditions) * CELLS)
+        return min(CELLS << int(math.log2(room)), _MOST_CELLS)
+
+    def _counted(self, cells: int) -> Iterator[UnitActivity]:
+        plan = self._session.schedule
+        for train, own in zip(self._session.trains.values(), self._screened, strict=True):
+            yield own.activity if cells == CELLS else tally(plan.align(train), plan, cells, own.activity.step)
+
+    @property
+    def _after(self) -> slice:
+        """The nodes from the onset on, or all if there are none."""
+        return slice(int(self.x.searchsorted(0)) % self.x.size, None)
+
+    def _rates(self, half: int | None = None, *, pooled: bool = False) -> Floats:
+        length = self.window[1] - self.window[0]
+        rates = np.empty((len(self), self.x.size) if pooled else (len(self), len(self.conditions), self.x.size))
+        for row, (own, width) in enumerate(zip(self._activities, self.bandwidths.tolist(), strict=True)):
+            rates[row] = own.rates(min(width / length, FLAT), half, pooled=pooled) / length
+        return rates
+
+    @cached_property
+    def _baselines(self) -> Floats:
+        """Those of the tests, or else the mean rates before the onset."""
+        (start, end), before = self.window, -self.window[0] / (self.window[1] - self.window[0])
+        return np.array(
+            [
+                own.response.baseline if own.response else own.activity.mean_rate(before) / (end - start)
+                for own in self._screened
+            ]
+        )
+
+    def _standardised(self, rates: Floats, share: float) -> Floats:
+        """Z-scores of rates from a share of the trials. One more spike under the kernel keeps silent units finite."""
+        reach = np.minimum(2 * math.sqrt(math.pi) * self.bandwidths, self.window[1] - self.window[0])
+        seconds = np.maximum(share * self.trials.mean(axis=1), 1) * reach
+        errors = np.sqrt(self._baselines * seconds + 1) / seconds
+        return np.asarray((rates - self._baselines[:, None, None]) / errors[:, None, None])
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+def _locked(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
+def _selector(bandwidth: Any) -> str:
+    if isinstance(bandwidth, str):
+        return as_choice(bandwidth, ("auto", "each"), "bandwidth for a population")
+    as_positive(bandwidth, "bandwidth")
+    return "typed"
+
+
+def _typical(widths: list[float]) -> float:
+    """The median of the units' own widths: each has one vote, however loud it is, and flat ones have none."""
+    own = [width for width in widths if not math.isnan(width)]
+    return math.exp(median(np.log(own))) if own else _FOR_FLAT
+
+
+def population(
+    units: Any,
+    *,
+    onsets: Any,
+    window: tuple[float, float],
+    conditions: Any = None,
+    bandwidth: float | str = "auto",
+    observed: Any = None,
+    tests: bool = True,
+    level: float = 0.95,
+    rng: Any = 0,
+    executor: "Executor | None" = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Population:
+    """Estimate every unit's rate around the onsets, and test which respond and which tell the conditions apart.
+
+    Args:
+        units: Spike times in seconds: a dictionary by name, a list, or a ``Recording``. Neo's and pynapple's objects
+            keep their own unit of time and their recorded stretches.
+        onsets: Times on the same clock, or ``Recording.onsets()``. NaN is left out and counted in a note.
+        window: (start, end) in seconds from each onset. Time before 0 gives the baseline.
+        conditions: A label for each onset.
+        bandwidth: "auto" for one optimised bandwidth, so that rows are comparable; "each" for each unit's own; or
+            a number of seconds.
+        observed: The (start, end) of the stretches that were recorded, for all units or in a dictionary by unit.
+            By default, from about the first spike of any unit to the last. Other time does not count as silence.
+        tests: False gives the rates alone, sooner.
+        level: One less the false discovery rate.
+        rng: The seed that spreads rounded times and fills in partly recorded trials for the tests.
+        executor: Any ``concurrent.futures`` executor, to share out the units. The result is the same.
+        progress: Called now and then with the number of units done and of all. It may raise an error to stop.
+
+    >>> rng, onsets = np.random.default_rng(0), 2.0 * np.arange(1, 41)
+    >>> evoked = (onsets[:, None] + rng.uniform(0.05, 0.15, (40, 4))).ravel()
+    >>> units = {"a": np.append(rng.uniform(0, 82, 400), evoked), "b": rng.uniform(0, 82, 400)}
+    >>> result = population(units, onsets=onsets, window=(-0.5, 1))
+    >>> result.rates.shape, result.responsive.tolist(), result.table["latency"].round(2).tolist()
+    ((2, 1, 513), [True, False], [0.05, nan])
+    """
+    selector, level, seed = _selector(bandwidth), as_fraction(level, "level"), int(as_generator(rng).integers(2**31))
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError(f"The executor must be one of concurrent.futures, not {executor!r}.")
+    given = session(units, onsets, window, conditions, observed)
+    trains, plan = list(given.trains.values()), given.schedule
+    if tests and plan.window[1] <= 0:
+        raise InputError(
+            "The window ends before the onset, so no response can be tested. Widen it, or set tests=False."
+        )
+    if len(trains) * len(plan.conditions) * CELLS > _MOST_VALUES:
+        raise InputError(f"{len(trains):,} units in {len(plan.conditions):,} conditions are too many. Use fewer.")
+    batches = [trains[first : first + _BATCH] for first in range(0, len(trains), _BATCH)]
+    screened: list[Screened] = []
+    for batch in (executor.map if executor else map)(partial(screen, plan, level if tests else None, seed), batches):
+        screened += batch
+        if progress:
+            progress(len(screened), len(trains))
+    if not any(own.trials.any() for own in screened):
+        raise InputError("No trial lies in a stretch that was observed. Give both in seconds from the same moment.")
+    activities = tuple(own.activity for own in screened)
+    unsmoothed = Population(np.empty(0), selector, level, bool(tests), given, tuple(screened), activities)
+    return unsmoothed.with_bandwidth(bandwidth)
