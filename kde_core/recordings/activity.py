@@ -122,4 +122,4 @@ def _ladder(cells: int) -> tuple[Floats, Floats]:
 def _smoothed(grids: Floats, width: float) -> Floats:
     """Gauss kernel sums that reflect at the window's ends."""
     cells = grids.shape[-1] - 1
-    return _cosines(_cosines(grids) * _gains(width, cells)) / (2 * cells)
+    return _cosines(_cosines(grids) * (_gains(width, cells) / (2 * cells)))

@@ -127,7 +127,7 @@ def _by_name(units: Any) -> dict[Hashable, Any]:
     trains = getattr(units, "spiketrains", units)
     if isinstance(trains, Iterable) and not isinstance(trains, str | bytes):
         named = dict(trains.items() if hasattr(trains, "items") else ((str(n), own) for n, own in enumerate(trains)))
-        if named and all(np.ndim(own) for own in list(named.values())[:1] if not isinstance(own, list)):
+        if not all(isinstance(own, Real) for own in named.values()):
             return named
     raise InputError("Give the units as a dictionary or list with one array of spike times for each, or a Recording.")
 

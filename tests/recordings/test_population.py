@@ -55,7 +55,9 @@ def test_the_table_agrees_with_each_unit_on_its_own(units, result):
         own = respond(kc.rate(rows, window=WINDOW, bandwidth=result.bandwidth).fit)
         for name in ("p_value", "baseline", "peak_rate", "peak_time", "latency"):
             expected = np.nan if getattr(own, name) is None else getattr(own, name)
-            assert result.table[name][row] == pytest.approx(expected, rel=0.01, abs=0.003 * (name == "peak_time"), nan_ok=True)
+            assert result.table[name][row] == pytest.approx(
+                expected, rel=0.01, abs=0.003 * (name == "peak_time"), nan_ok=True
+            )
         assert result.table["spikes"][row] == sum(map(len, rows))
         assert result.table["conditions_p_value"][row] == pytest.approx(result[str(row)].compare().p_value)
     assert result.responsive[:10].all() and result.responsive[10:].sum() <= 1
@@ -70,7 +72,9 @@ def test_q_values_and_the_band_match_scipy(units):
         np.testing.assert_allclose(q[:-1], stats.false_discovery_control(p[:-1]))
         assert np.isnan(q[-1])
     mean = found.mean(z_scores=True, level=0.9)
-    np.testing.assert_allclose((mean.low, mean.high), stats.ttest_1samp(found.z_scores, 0).confidence_interval(0.9), atol=1e-4)
+    np.testing.assert_allclose(
+        (mean.low, mean.high), stats.ttest_1samp(found.z_scores, 0).confidence_interval(0.9), atol=1e-4
+    )
 
 
 def test_a_unit_that_prefers_a_condition_is_found(units):
@@ -207,13 +211,17 @@ def test_any_small_recording_gives_a_whole_result_or_a_clear_refusal(seed):
     observed = {"1": np.sort(rng.uniform(0, 30, 2 * rng.choice([0, 1, 30]))).reshape(-1, 2)}
     window, labels = [WINDOW, (0, 0.1), (2, 9)][seed % 3], rng.integers(0, rng.choice([1, 2, 9]), onsets.size)
     try:
-        found = around(trains, onsets, window, conditions=labels, observed=observed, bandwidth=["auto", "each"][seed % 2])
+        found = around(
+            trains, onsets, window, conditions=labels, observed=observed, bandwidth=["auto", "each"][seed % 2]
+        )
         shown = found.ordered(["latency", "peak"][seed % 2])
     except kc.InputError:
         return
     assert (np.isnan(found.rates) == np.isnan(found.z_scores)).all() and not (found.rates < 0).any()
     assert (np.isnan(found.table["latency"]) != found.responsive).all()
-    assert found.table["spikes"].tolist() == [sum(map(len, sum(found.trials_of(u).values(), []))) for u in found]
+    assert found.table["spikes"].tolist() == [
+        sum(row.size for rows in found.trials_of(unit).values() for row in rows) for unit in found
+    ]
     assert shown.rates.shape == found.rates.shape and found.mean().y.shape == found.rates.shape[1:]
     assert found.methods and repr(found)
 
