@@ -24,7 +24,7 @@ from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.recordings.activity import CELLS, LEAST_CELLS, UnitActivity, tally
 from kde_core.recordings.overview import Ordering, PopulationMean, mean_across_units, sorting_times
 from kde_core.recordings.screening import Screened, q_values, screen
-from kde_core.recordings.session import Session, UnitTrain, session
+from kde_core.recordings.session import SpikeSession, UnitTrain, session
 from kde_core.references import KERNEL_2010, SOFTWARE
 from kde_core.wording import count_of, listing, number
 
@@ -53,7 +53,7 @@ class Population(Frozen, Shown):
     selector: str
     level: float
     tested: bool
-    _session: Session
+    _session: SpikeSession
     _screened: tuple[Screened, ...]
     _activities: tuple[UnitActivity, ...]
 

@@ -88,7 +88,7 @@ class Schedule(Frozen):
 
 
 @dataclass(frozen=True, eq=False)
-class Session:
+class SpikeSession:
     """The trains by name, the trials, the depths that are known, and notes on what was left out."""
 
     trains: dict[Any, UnitTrain]
@@ -97,7 +97,7 @@ class Session:
     notes: tuple[Note, ...]
 
 
-def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any) -> Session:
+def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any) -> SpikeSession:
     """Check what ``population`` was given."""
     depths, known = None, {}
     if isinstance(units, Recording):
@@ -120,7 +120,7 @@ def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any
     plan, notes = _schedule(onsets, window, conditions)
     span = _span(list(spikes.values()), plan, stated=observed is not None)
     trains = {name: UnitTrain(own, _disjoint(known[name]) if name in known else span) for name, own in spikes.items()}
-    return Session(trains, plan, depths, (*_left_out(lost, "spike time", "missing or infinite"), *notes))
+    return SpikeSession(trains, plan, depths, (*_left_out(lost, "spike time", "missing or infinite"), *notes))
 
 
 def _by_name(units: Any) -> dict[Hashable, Any]:
