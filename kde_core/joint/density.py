@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kde_core.arrays import Floats, Frozen
+from kde_core.arrays import Floats, Frozen, subset
 from kde_core.checks import LARGEST, aligned, as_generator, as_weights, as_whole
 from kde_core.curves.curve import Curve
 from kde_core.curves.density import density
@@ -32,6 +32,8 @@ Viewport = tuple[tuple[float, float], tuple[float, float]]
 
 MOST_NODES = 4096
 CONTOUR_NODES = (128, 1000)
+NODES_PER_WIDTH = 3  # With these, a single kernel's contours have their area to 2%.
+MOST_COUNTED = 100_000  # Points that give the share inside a contour, to 0.2 percentage points.
 MARGIN = 4  # Kernel widths around the points. They hold the 99.9% contour of a single one, which lies at 3.7.
 PROBABILITIES = (0.25, 0.5, 0.75, 0.95)
 MOST_DIMENSIONS = 1000
@@ -158,12 +160,14 @@ class JointDensity(Frozen, Shown):
         """
         packed, limits, packing = self._packed(view)
         grid = packed._picture(limits)
-        levels, heights = enclosing_levels(grid, probabilities), grid.at(*packed.points.T)
+        rows = subset(self.n, MOST_COUNTED)
+        levels, heights = enclosing_levels(grid, probabilities), grid.at(*packed.points[rows].T)
         shares, levels = np.ravel(probabilities)[levels > 0].tolist(), levels[levels > 0]
         found, blurred = rings_above(grid.x, grid.y, grid.density, levels), packed._resolution(limits)[1].any()
         outlines = [tuple(map(packing.unpacked, rings)) for rings in found]
         areas = [np.nan if blurred else enclosed_area(rings) for rings in found]
-        inside = [float(np.average(heights >= level, weights=self.weights)) for level in levels]
+        weights = None if self.weights is None else self.weights[rows]
+        inside = [float(np.average(heights >= level, weights=weights)) for level in levels]
         return tuple(map(Contour, shares, levels.tolist(), outlines, areas, inside))
 
     def to_frame(self, at: ArrayLike | None = None) -> "DataFrame":
@@ -191,7 +195,8 @@ class JointDensity(Frozen, Shown):
         packing = Packing(float(self.covariance[0, 1] / self.covariance[0, 0]))
         covariance = np.diag(self.bandwidth**2 * [1, 1 - self.tilt**2])
         packed = replace(self, points=packing.packed(self.points), covariance=covariance)
-        if packed._extent.max() > CONTOUR_NODES[0] / 2:
+        # Finding the gaps sorts the points, which pays if a grid would have more cells than that.
+        if NODES_PER_WIDTH * packed._extent.max() > np.clip(self.n**0.5, *CONTOUR_NODES):
             closing = packing.closing(packed.points, packed.bandwidth)
             closed = replace(packed, points=closing.packed(self.points))
             if not closed.blurred(closed.view):  # A widened kernel would reach across the cuts.
@@ -229,7 +234,7 @@ class JointDensity(Frozen, Shown):
         """Nodes that resolve the kernel, and the variance to add to one that is too narrow for the finest grid."""
         spans = limits[:, 1] - limits[:, 0]
         narrowest = 1 / np.linalg.norm(whitening(self.covariance)[0], axis=0)
-        across, up = nodes = np.clip(3 * spans / narrowest, *CONTOUR_NODES).astype(int)
+        across, up = nodes = np.clip(NODES_PER_WIDTH * spans / narrowest, *CONTOUR_NODES).astype(int)
         return (int(across), int(up)), np.maximum((0.6 * spans / nodes) ** 2 - narrowest**2, 0)
 
     def _picture(self, limits: Floats) -> Grid:

@@ -139,11 +139,11 @@ class Occupancy(Frozen):
 
     def tally(self, visits: Indices | None = None, groups: Indices | None = None) -> Floats:
         """Spikes at these visits, or else seconds, in each cell: a grid for each group of stretches."""
-        groups = np.zeros(STRETCHES, np.intp) if groups is None else groups
         chosen = np.flatnonzero(self.cells >= 0) if visits is None else visits
         weights = np.diff(self.edges)[chosen] if visits is None else None
-        size, count = math.prod(self.shape), int(groups.max()) + 1
-        places = groups[self.stretches[chosen]] * size + self.cells[chosen]
+        size, count, places = math.prod(self.shape), 1, self.cells[chosen]
+        if groups is not None:
+            count, places = int(groups.max()) + 1, groups[self.stretches[chosen]] * size + places
         return sum_by(places, weights, count * size).reshape(count, *self.shape)
 
     def interpolate(self, grid: Floats, columns: Floats) -> Floats:

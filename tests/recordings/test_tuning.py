@@ -264,6 +264,7 @@ def test_a_result_is_frozen_picklable_and_the_same_from_a_prepared_occupancy():
     assert "set to 3." in tuning(spikes, times, x, bandwidth=3).methods
 
 
+@pytest.mark.native
 def test_neo_pynapple_and_pandas_objects_keep_their_units_and_names():
     import neo
     import pandas as pd

@@ -19,7 +19,7 @@ from kde_core.wording import listing, number
 
 MOST_POINTS = 2000
 TOGETHER = (0.5, 0.9)  # The contours of each of several groups.
-THINNEST = 0.4  # A map's shorter side over its longer one.
+THINNEST = (1.0, 0.4)  # A map's least width and height, over its longer side.
 MARKERS: Final = ("circle", "triangle", "square")
 Contours = Mapping[str, Sequence[Contour]]
 
@@ -50,7 +50,7 @@ def shared_axes(joints: Sequence[JointDensity]) -> tuple[Axis, Axis]:
     views = np.array([joint.view for joint in joints])
     low, high = views[:, :, 0].min(axis=0), views[:, :, 1].max(axis=0)
     # At equal scales, a river would leave a figure too thin for its labels.
-    room = np.maximum((high - low).max() * THINNEST - (high - low), 0) / 2 * joints[0].same_unit
+    room = np.maximum((high - low).max() * np.array(THINNEST) - (high - low), 0) / 2 * joints[0].same_unit
     x, y = map(Axis, joints[0].names, (low - room).tolist(), (high + room).tolist())
     return x, y
 
