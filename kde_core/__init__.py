@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from kde_core.reading.read import read_recording as read_recording, read_table as read_table
     from kde_core.reading.table import Table as Table
     from kde_core.recordings.occupancy import Occupancy as Occupancy, occupancy as occupancy
+    from kde_core.recordings.population import Population as Population, population as population
     from kde_core.recordings.recording import Recording as Recording
     from kde_core.recordings.tuning import TuningCurve as TuningCurve, tuning as tuning
     from kde_core.views.plots import plot as plot
@@ -66,6 +67,7 @@ _HOMES = {
     "reading.read": ["read_recording", "read_table"],
     "reading.table": ["Table"],
     "recordings.occupancy": ["Occupancy", "occupancy"],
+    "recordings.population": ["Population", "population"],
     "recordings.recording": ["Recording"],
     "recordings.tuning": ["TuningCurve", "tuning"],
     "views.plots": ["plot"],

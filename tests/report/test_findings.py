@@ -66,7 +66,7 @@ def test_what_cannot_be_tested_is_said_without_a_number():
 
 def test_a_difference_is_stated_marked_tabled_and_exported():
     report, (pair,) = report_of(long_form(APART)), kc.densities(APART).compare().pairs
-    assert report.findings[0].startswith("high differs from low from ")
+    assert report.findings[0].startswith("high differs from low between ")
     assert report.findings[0].endswith(f"(p < 0.001); overlap {pair.overlap:.0%}.")
     assert pair.overlap_interval[0] < 0.453 < pair.overlap_interval[1]  # 2 Phi(-0.75)
     (bars,) = strip(report).layers

@@ -55,6 +55,7 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
         rows.append((strip, 0.075 * len(strip.y.ticks or ())))
     if chart.difference is not None:
         rows.append((_difference(chart, chart.difference), 0.5))
+        summary += f" The limits of the difference are {_coverage(chart.difference)}."
     heights = tuple(height for _, height in rows)
     panels = tuple(replace(panel, x=level_axis(chart), row=row) for row, (panel, _) in enumerate(rows))
     aspect = round(0.2 + 0.33 * sum(heights), 3)
@@ -178,8 +179,9 @@ def _peaks(chart: Chart, series: Series) -> list[Layer]:
     shown = [peak for peak in shown if peak.prominence >= 0.05 * shown[0].prominence]
     x, y = np.array([[peak.position, peak.height * series.scale] for peak in shown]).reshape(-1, 2).T
     labels, taken = [], [-1.0]
+    crowded = chart.arrangement in LANES and len(chart.series) > MOST_WITH_TICKS
     for peak, place in zip(shown, position(x, chart.axis), strict=True):
-        room = np.abs(place - taken).min() > LABEL_WIDTH * (2.5 if chart.calendar else 1)
+        room = not crowded and np.abs(place - taken).min() > LABEL_WIDTH * (2.5 if chart.calendar else 1)
         labels.append(chart.position(series, peak.position) if room else "")
         taken += [place] if room else []
     return [Points(x, y, size=5, labels=tuple(labels), color=series.color)] if shown else []
@@ -195,7 +197,7 @@ def _difference(chart: Chart, difference: Difference) -> Panel:
             curve_line(difference.x, difference.y * scale, chart.axis, color=INK, width=1.5),
         ]
     )
-    names, band = " \N{MINUS SIGN} ".join(difference.names), f"{100 * difference.level:g}% {_coverage(difference)} band"
+    title, label = " \N{MINUS SIGN} ".join(difference.names), f"Difference ({100 * difference.level:g}% limits)"
     rules = (Rule("y", 0, color=MUTED, dash="dotted"), *stimulus_marks(chart))
     return Panel(
         chart.axis,

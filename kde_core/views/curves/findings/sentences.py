@@ -25,14 +25,14 @@ def sentences(chart: Chart) -> tuple[str, ...]:
     return (*compared, *_responses(chart), *_all_peaks(chart), *found.refusals)
 
 
-def stretch_text(chart: Chart, stretches: Sequence[tuple[float, float]], most: int = 3) -> str:
-    """Stretches of the data axis, without their unit."""
-    ends = [chart.ends(start, end, 3) for start, end in stretches]
-    return listing([f"at {start}" if start == end else f"from {start} to {end}" for start, end in ends], most)
+def _where(chart: Chart, stretches: Sequence[tuple[float, float]]) -> str:
+    ends = [chart.ends(start, end, 3) for start, end in stretches[:MOST_SENTENCES]]
+    parts = [_with_unit(chart, f"at {start}" if start == end else f"between {start} and {end}") for start, end in ends]
+    return ", and ".join(parts + ["elsewhere"] * (len(stretches) > len(parts))) or "overall"
 
 
 def _with_unit(chart: Chart, text: str) -> str:
-    return text if chart.calendar or text.endswith(" more") else f"{text} {chart.unit}".strip()
+    return text if chart.calendar else f"{text} {chart.unit}".strip()
 
 
 def _named(chart: Chart, series: Series, sentence: str) -> str:
@@ -87,8 +87,7 @@ def _pair(chart: Chart, pair: "Pair", limit: float) -> str:
     overlap = "" if pair.overlap is None or chart.trial_count else f"; overlap {pair.overlap:.0%}"
     if pair.p_value >= limit:
         return f"No difference is established between {first} and {second} ({evidence}), {_OPEN}{overlap}."
-    where = _with_unit(chart, stretch_text(chart, pair.intervals)) if pair.intervals else "overall"
-    return f"{second} differs from {first} {where} ({evidence}){overlap}."
+    return f"{second} differs from {first} {_where(chart, pair.intervals)} ({evidence}){overlap}."
 
 
 def _responses(chart: Chart) -> list[str]:

@@ -5,9 +5,6 @@ from typing import Any
 
 from kde_core.report.sheet import Sheet
 from kde_core.views.curves.chart import Chart, Series
-from kde_core.views.curves.findings.sentences import stretch_text
-
-_MOST_STRETCHES = 100
 
 
 def finding_tables(chart: Chart) -> tuple[Sheet, ...]:
@@ -55,7 +52,7 @@ def finding_tables(chart: Chart) -> tuple[Sheet, ...]:
 
 
 def _stretches(chart: Chart, stretches: list[tuple[float, float]]) -> str:
-    return stretch_text(chart, stretches, _MOST_STRETCHES).replace("from ", "")
+    return ", ".join(" to ".join(dict.fromkeys(chart.ends(start, end, 3))) for start, end in stretches)
 
 
 def _response(chart: Chart, series: Series) -> dict[str, Any]:
