@@ -18,7 +18,7 @@ from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.block import largest_table
 from kde_core.reading.layout.cleanups import cleaned
 from kde_core.reading.layouts import LAYOUTS, arrange, silent_trials
-from kde_core.reading.limits import MAX_BYTES
+from kde_core.reading.limits import MAX_BYTES, check_bytes
 from kde_core.reading.options import KEEPABLE, ReadOptions
 from kde_core.reading.select.columns import Name
 from kde_core.reading.select.files import PerFile, own_options
@@ -126,7 +126,7 @@ def read_recording(
         source: Whatever `read_table` takes; or a Neo segment, a `TsGroup`, or a dictionary or list of spike trains.
         events: Another file, onsets, a table of columns, or events of Neo or pynapple. By default, the source's own.
         sampling_rate: In Hz, for times that count samples. Kilosort's is taken from params.py.
-        unit, event_unit: "s", "ms", "us" or "samples", for the spikes and for the events. It is never guessed.
+        unit, event_unit: "s", "ms", "us" or "samples", for spikes and for other times of which the files do not say.
         quality: The labels of the units to keep, such as "good", or "all". By default, all but "noise".
         column, neuron: In a table, the columns of spike times and the column that names the units.
 
@@ -168,6 +168,7 @@ def _read(
         from kde_core.reading.recordings.kilosort import read_kilosort
 
         return read_kilosort(content)
+    check_bytes(0 if isinstance(content, Path) else len(content))
     if start_of(content, len(HDF5)) == HDF5:
         from kde_core.reading.recordings.nwb import read_nwb
 

@@ -20,7 +20,7 @@ EventTable = Mapping[str, NDArray[Any]]
 MOST_CONDITIONS = 100  # As many as the Rate view splits a table into by itself.
 MOST_DEFAULT_CONDITIONS = 12  # Past this, too few trials are left for each, and the panels no longer fit a page.
 # Patterns of names, from the likeliest to the least likely.
-TABLES = ("trials?$", "trial|stim|present|event", "^(?!invalid|epoch|sleep)")
+TABLES = ("trials?$", "trial|stim|present|event", "^(?!epoch|sleep)")
 STIMULUS_ONSETS = (
     r"stim.*(on|start)(set)?[ _.]?(time|\(|$)",
     "onset|trigger|on.?time",

@@ -84,6 +84,11 @@ def test_cells_that_do_not_go_together_are_separate_variables():
     assert (table.sheets, table["c{2}"].tolist()) == (("c{2}", "c{3}.depth"), TIMES)
 
 
+def test_a_matrix_in_a_cell_keeps_its_name():
+    table = read_table(by_scipy({"c": cells("words", np.array([[1.5, 200], [2.5, 300], [2, 250]]))}), layout="columns")
+    assert table.columns[0].name == "c{2}"
+
+
 @pytest.mark.filterwarnings("ignore:Stored array in format 3.0")
 def test_a_npy_of_version_3_keeps_the_names_of_its_fields():
     data = saved(np.save, np.array([(time,) for time in TIMES], [("Δt", "f8")]))

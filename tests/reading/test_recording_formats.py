@@ -50,7 +50,9 @@ def by_pynwb(tmp_path_factory):
     file.add_epoch(0.0, 60.0, ["task"])
     position = pynwb.behavior.Position()
     position.create_spatial_series("head", TRACK, "corner", timestamps=CLOCK, conversion=0.01)
-    file.create_processing_module("behavior", "").add(position)
+    rewards = pynwb.behavior.BehavioralEvents()
+    rewards.create_timeseries("reward", np.float32([0.1, 0.2] * 10), "ml", timestamps=ONSETS + 0.7)
+    file.create_processing_module("behavior", "").add([position, rewards])
     file.add_acquisition(pynwb.TimeSeries(name="speed", data=TRACK[:, 0], unit="cm/s", starting_time=2.0, rate=50.0))
     file.add_acquisition(pynwb.TimeSeries(name="lfp", data=np.zeros((100, 16)), unit="V", rate=1000.0))
     path = tmp_path_factory.mktemp("nwb") / "session.nwb"
@@ -76,6 +78,8 @@ def test_nwb_trials_align_on_the_stimulus_and_a_duration_is_no_time(by_pynwb):
     assert onsets.time_columns == ("start_time", "stop_time", "stim_on_time")
     assert onsets.condition_columns == ("reaction_time", "correct", "stimulus_side")
     assert recording.onsets("epochs").times.tolist() == [0]
+    rewards = recording.onsets("reward")
+    assert (rewards.times.tolist(), rewards.levels) == ((ONSETS + 0.7).tolist(), ("0.1", "0.2"))
     assert recording.onsets(conditions=False).conditions is None
     for wrong in ({"table": "x"}, {"align": "correct"}, {"conditions": "x"}):
         with pytest.raises(InputError, match="Choose from"):
@@ -112,6 +116,15 @@ def test_nwb_with_an_unknown_filter_a_wrong_index_or_an_end_missing_is_refused(t
         file["x"] = [1, 2]
     with pytest.raises(InputError, match="neither NWB"):
         read_table(tmp_path / "c.h5")
+
+
+def test_invalid_times_do_not_count_as_observed(tmp_path):
+    with pytest.importorskip("h5py").File(nwb(tmp_path / "a.nwb"), "a") as file:
+        table = file.create_group("intervals/invalid_times")
+        table["id"], table["start_time"], table["stop_time"] = [0, 1, 2], [30.0, 10, 12], [31.0, 20, 15]
+    recording = read_recording(tmp_path / "a.nwb")
+    assert recording.observed["8"].tolist() == [[0, 10], [20, 30], [31, max(map(max, TRAINS))]]
+    assert list(recording.events) == ["trials"]
 
 
 def test_events_from_another_file_come_first(tmp_path):
@@ -221,6 +234,11 @@ def test_a_cell_array_of_trials_stays_trials_and_one_for_each_unit_is_a_recordin
     assert onsets.conditions.tolist() == SIDES[:4]
     expected = [trial + onset for trial, onset in zip(trials[::-1], onsets.times, strict=True)]
     np.testing.assert_allclose(recording.units["2"], np.concatenate(expected))
+
+
+def test_measurements_of_cells_at_common_times_are_no_recording():
+    cell, time = np.divmod(np.arange(200), 20)
+    assert read_table(saved(np.savez, area=np.sqrt(cell + time), cell=cell, time=time / 2)).view == "density"
 
 
 def test_version_7_3_opens_like_any_other():

@@ -113,6 +113,10 @@ def test_events_come_in_seconds_with_their_conditions(events):
     assert (onsets.conditions.tolist(), len(onsets.time_columns), recording.notes) == (SIDES, 1, ())
 
 
+def test_bare_pairs_of_onset_and_offset_are_not_one_list():
+    assert read_recording(SPIKES, events=text("", ONSETS, ONSETS + 1)).onsets().times.tolist() == ONSETS.tolist()
+
+
 def test_missing_onsets_and_labels_keep_their_rows():
     onsets = read_recording(SPIKES, events="onset,angle\n1.5,90\nNA,90\n4.5,\n6,180\n8,0\n9,0").onsets(
         conditions="angle"
@@ -194,7 +198,7 @@ def test_plain_arrays_are_copied_sorted_and_cleared_of_nan():
 
 
 @pytest.mark.parametrize(
-    "source", [None, 5, [], {}, {"a": "words"}, [[]], object(), "a,b\nx,y", "trial,time\n1,2\n1,3"]
+    "source", [None, 5, [], {}, {"a": "words"}, [[]], object(), "a,b\nx,y", "trial,time\n1,2\n1,3", "3.5 1.2 7"]
 )
 def test_what_is_no_recording_is_refused(source):
     with pytest.raises(InputError):

@@ -160,9 +160,7 @@ def make_column(
         common, carried = unit, 0
     ranges = tally["broken"] if 2 * len(kinds) <= len(probe) and not plain else 0  # Repeated labels such as 10-19.
     if tally["text"] + ranges + tally["quantity"] - carried > plain + carried + tally["time"]:
-        names, positions = levels(numbers, codes, words)
-        values = np.array([*names, ""], dtype=object)[positions]
-        return Column(name, "", "label", values, (positions + 2).astype(np.int32), ["", "", *names])
+        return label_column(name, numbers, codes, words)
     used = distinct_values(worded)
     meanings = np.full(len(words), np.nan)
     if tally["time"] > plain + carried:
@@ -175,6 +173,13 @@ def make_column(
         common, factors = "", {"": 1.0, "k": 1e3, "M": 1e6}
     meanings[used] = spelled_numbers([words[code] for code in used.tolist()], decimal, factors)
     return Column(name, common or unit, "number", np.where(codes == NUMBER, numbers, meanings[codes]), codes, words)
+
+
+def label_column(name: str, numbers: Floats, codes: Codes, words: Sequence[str]) -> Column:
+    """Cells as text, whatever they look like."""
+    names, positions = levels(numbers, codes, words)
+    values = np.array([*names, ""], dtype=object)[positions]
+    return Column(name, "", "label", values, (positions + 2).astype(np.int32), ["", "", *names])
 
 
 def vector_column(name: str, vector: NDArray[Any]) -> Column:

@@ -60,7 +60,6 @@ def unpacked(content: Content) -> bytes | str | Variables:
 
         return read_mat73(content)
     data = loaded(content)
-    check_bytes(len(data))
     if isinstance(data, str):
         return data
     if data.startswith(GZIP) and MAT73.match(data := _gunzipped(data)):

@@ -151,8 +151,8 @@ def by_column(raw: RawTable, options: ReadOptions, layout: str | None) -> Arrang
         index for index in range(width) if header[index] or codes[0, index] != EMPTY or (codes[:, index] != EMPTY).any()
     ]
     row_names = not header[0] and used[0] == 0 and any(header) and all(header[index] for index in used[1:])
-    unnamed = ("row" if row_names else raw.title) or "column {}"
-    names = distinct_names(header[index] or unnamed.format(place) for place, index in enumerate(used, 1))
+    unnamed = "row" if row_names else raw.title
+    names = distinct_names(header[index] or unnamed or f"column {place}" for place, index in enumerate(used, 1))
     columns = [
         _decoded(_column(name, numbers[:, index], np.ascontiguousarray(codes[:, index]), raw, options), options)
         for name, index in zip(names, used, strict=True)

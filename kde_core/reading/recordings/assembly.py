@@ -18,6 +18,7 @@ from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, distinct_names, listed, quoted
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.layout.arrangement import Arrangement
+from kde_core.reading.layouts import rearrange
 from kde_core.reading.recordings.columns import table_beside, table_units
 from kde_core.reading.recordings.holdings import Holdings, Sampled
 from kde_core.reading.recordings.objects import given_events
@@ -56,6 +57,7 @@ def take_recording(parts: Sequence[Arrangement], held: Mapping[str, Holdings], q
             return beside_spikes(part, held, is_events=part is named)
         if part.raw.variables and not part.options.layout and _has_vectors(part):
             return variable_units(part.raw.variables, part.options.sheet)
+        part = _in_columns(part)
         own = table_units(part, query.column, query.neuron)
         return replace(own, notes=(*part.all_notes, *own.notes))
 
@@ -87,7 +89,14 @@ def beside_spikes(part: Arrangement, held: Mapping[str, Holdings], *, is_events:
         return held[part.name]
     if len(part.raw.variables) > 1:
         return variables_beside(part.raw.variables)
+    part = rearrange(part, "joint")
     return replace(table_beside(part, is_events=is_events), notes=tuple(part.all_notes))
+
+
+def _in_columns(part: Arrangement) -> Arrangement:
+    """Bare lines of numbers that looked like one sample are columns, unless they rise as one wrapped train does."""
+    values = part.columns[0].values if part.layout == "sample" else np.empty(0)
+    return rearrange(part, "joint") if (values[1:] < values[:-1]).any() else part
 
 
 def _has_vectors(part: Arrangement) -> bool:
@@ -145,13 +154,13 @@ def assemble(held: Holdings, query: RecordingQuery) -> Recording:
             raise InputError(f"The times of a recording cannot be in {own}. Give another unit.")
         return rate if own == "samples" and rate else PER_SECOND.get(own, 1.0)
 
-    def beside(own: str) -> float:
-        return per_second((own or event_unit) if query.event_unit is None else event_unit)
-
     divisor = per_second("samples") / held.sampling_rate if held.sampling_rate else per_second(unit)
     return Recording(
         {name: _divided(times, divisor) for name, times in units.items()},
-        {name: {each.name: _values(each, beside) for each in columns} for name, columns in held.events.items()},
+        {
+            name: {each.name: _values(each, lambda own: per_second(own or event_unit)) for each in columns}
+            for name, columns in held.events.items()
+        },
         {name: _divided(stretches, divisor) for name, stretches in held.observed.items() if name in units},
         {name: {key: own[key] for key in units if key in own} for name, own in held.properties.items()},
         Covariates(
@@ -168,6 +177,11 @@ def assemble(held: Holdings, query: RecordingQuery) -> Recording:
 def _time_units(held: Holdings, stated: Sequence[str], query: RecordingQuery) -> tuple[str, str, list[Note]]:
     """The unit of the spikes, that of other times which state none, and a question for what is not known."""
     known = checked_unit(query.unit) if query.unit else held.time_unit
+    if held.time_unit not in ("", known):
+        raise InputError(
+            f"The spike times are stated to be in {TIME_UNITS[held.time_unit].lower()}. Leave out their unit; "
+            "that of the events is event_unit."
+        )
     if not known and query.sampling_rate is not None:
         known = "samples"
     given = checked_unit(query.event_unit) if query.event_unit else ""
@@ -210,7 +224,7 @@ def _of_quality(held: Holdings, quality: str | Sequence[str] | None) -> tuple[Ma
     """The units with the wanted labels: by default all but noise."""
     labels = _labels(held)
     present = list(dict.fromkeys(labels.values()))
-    words = re.split(r"\s*,\s*", quality) if isinstance(quality, str) else quality or ()
+    words = re.split(r"\s*,\s*", quality) if isinstance(quality, str) else np.ravel(quality or ()).tolist()
     wanted = [str(word).casefold() for word in words] or [label for label in present if label != NOISE]
     if "all" in wanted or not (labels or quality):
         return held.units, []

@@ -153,7 +153,7 @@ def _events(listed: Sequence[Column], part: Arrangement) -> dict[str, list[Colum
 def _column_each(part: Arrangement, chosen: Sequence[Column]) -> Holdings:
     listed = _listed_events([each for each in part.columns if each not in chosen], len(part.lines))
     rest = [each for each in part.columns if each not in listed and each.is_numeric]
-    chosen = chosen or (rest if len(rest) == 1 else list(filter(_is_train, rest)))
+    chosen = chosen or list(filter(_is_train, rest))
     if (
         not chosen
         or roles.named_like(roles.TRIAL, rest)

@@ -13,7 +13,7 @@ from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, quoted
-from kde_core.reading.cells.columns import Column, vector_column
+from kde_core.reading.cells.columns import Column, label_column, vector_column
 from kde_core.reading.cells.raw_table import RawTable, encoded
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.limits import MAX_UNITS
@@ -23,6 +23,7 @@ from kde_core.wording import count_of
 
 CHUNK = 1 << 18
 MOST_NUMBER = 10_000_000  # Of a cluster. A table of this length stands in for a sort.
+MOST_RESPELLED = 100_000  # Longer vectors are signals, whose values name nothing.
 TIME_NAME = re.compile(
     rf"(?:.* )?(?:t|ts|\w*times?|timestamps?|onsets?|starts?|triggers?|on|events?|sample numbers?)"
     rf"(?: (?:in )?(?:{'|'.join(SPELLINGS)}))?"
@@ -65,11 +66,11 @@ class Holdings:
     def overview(self, name: str) -> Arrangement:
         """The file as a part of a `Table`: a row for each unit."""
         counts = np.array([len(times) for times in self.units.values()])
-        columns = [replace(vector_column("unit", np.array(list(self.units), dtype=str)), kind="index")]
+        columns = [typed_column("unit", np.array(list(self.units), dtype=str))]
         columns.append(vector_column("spikes", counts))
         for title, values in list(self.properties.items())[:6]:
             blank = "" if isinstance(next(iter(values.values())), str) else np.nan
-            columns.append(vector_column(title, np.array([values.get(unit, blank) for unit in self.units])))
+            columns.append(typed_column(title, np.array([values.get(unit, blank) for unit in self.units])))
         sheets = tuple(str(value) for choice in self.choices for value, _ in choice.alternatives)
         raw = RawTable(encoded(), layout="columns", sheets=sheets, choices=self.choices)
         return Arrangement(raw, "columns", tuple(columns), np.arange(len(counts)) + 1, name=name)
@@ -144,6 +145,15 @@ def ascending(units: Mapping[str, Floats]) -> tuple[dict[str, Floats], list[Note
         result[name] = np.sort(kept) if (kept[1:] < kept[:-1]).any() else kept
     what = f"{count_of(lost, 'spike time')} (missing or infinite)"
     return result, [Note("missing", f"Left out {what}.", paper=f"The analysis left out {what}.")] if lost else []
+
+
+def typed_column(name: str, values: NDArray[Any]) -> Column:
+    """An array whose type says what it is: text stays text, and 0.1 in single precision stays 0.1."""
+    if values.dtype.kind == "U":
+        cells = encoded(values)
+        return label_column(name, cells.numbers, cells.codes, cells.words)
+    is_short = values.dtype.kind == "f" and values.dtype.itemsize < 8 and len(values) <= MOST_RESPELLED
+    return vector_column(name, values.astype(str).astype(np.float64) if is_short else values)
 
 
 def unit_properties(units: Sequence[str], columns: Iterable[Column]) -> dict[str, dict[str, object]]:

@@ -1,6 +1,7 @@
 """A Neurodata Without Borders file, version 2: its units, its tables of intervals, and its small time series."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,20 +10,22 @@ from kde_core.arrays import Floats
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import distinct_names, quoted
-from kde_core.reading.cells.columns import Column, vector_column
+from kde_core.reading.cells.columns import Column
 from kde_core.reading.content import Content
 from kde_core.reading.hdf5 import open_hdf5
 from kde_core.reading.hdf5.node import Hdf5Node
-from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES
+from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES, check_cells
 from kde_core.reading.recordings.holdings import (
     Holdings,
     Sampled,
     ascending,
     check_units,
     event_columns,
+    typed_column,
     unit_properties,
 )
 from kde_core.recordings.recording import Covariate
+from kde_core.wording import count_of
 
 SEARCHED = ("processing", "acquisition", "stimulus")
 DEEPEST = 4  # As in processing/behavior/Position/SpatialSeries.
@@ -39,24 +42,49 @@ def read_nwb(content: Content) -> Holdings:
                 "Save the data as CSV, .npy or .mat."
             )
         found = {path: node for top in SEARCHED for path, node in _groups(root.get(top), top)}
-        tables = dict(_groups(root.get("intervals"), "intervals")) | dict(_groups(root.get("events"), "events"))
-        tables |= {path: node for path, node in found.items() if node.get("start_time")}
+        tables = {path: node for top in ("intervals", "events") for path, node in _groups(root.get(top), top)}
+        marks = {path for path in found if _type(found.get(path.rpartition("/")[0])) == "BehavioralEvents"}
+        tables |= {path: node for path, node in found.items() if path in marks or node.get("start_time")}
         events = {name: columns for name, path in _named(list(tables)).items() if (columns := _events(tables[path]))}
-        series = _named([path for path, node in found.items() if _is_covariate(node)])
+        series = _named([path for path, node in found.items() if path not in marks and _is_covariate(node)])
         covariates = {name: Sampled(partial(_covariate, content, path), "s") for name, path in series.items()}
+        invalid = events.pop("invalid_times", [])
+        held = Holdings("NWB", time_unit="s", events=events, covariates=covariates)
         table = root.get("units") or next((node for node in found.values() if node.get("spike_times_index")), None)
-        if not table or not table.get("spike_times"):
-            return Holdings("NWB", events=events, covariates=covariates)
-        columns = _columns(table)
-        names = _unit_names(table)
-        units, notes = ascending(dict(zip(names, _ragged(table, "spike_times", 1), strict=True)))
-        stretches = _ragged(table, "obs_intervals", 2) if table.get("obs_intervals") else []
-        observed = {name: own for name, own in zip(names, stretches, strict=False) if len(own)}
-        if "invalid_times" in events:
-            text = "The file marks some times as invalid, in the table “invalid_times”. They were not left out."
-            notes.append(Note("invalid-times", text, weight="caution"))
-        properties = unit_properties(names, columns)
-        return Holdings("NWB", units, "s", None, events, observed, properties, covariates, tuple(notes))
+        return _without(_with_units(held, table), invalid) if table and table.get("spike_times") else held
+
+
+def _with_units(held: Holdings, table: Hdf5Node) -> Holdings:
+    names = _unit_names(table)
+    units, notes = ascending(dict(zip(names, _ragged(table, "spike_times", ()), strict=True)))
+    stretches = _ragged(table, "obs_intervals", (2,)) if table.get("obs_intervals") else []
+    observed = {name: own for name, own in zip(names, stretches, strict=False) if len(own)}
+    properties = unit_properties(names, _columns(table))
+    return replace(held, units=units, observed=observed, properties=properties, notes=tuple(notes))
+
+
+def _without(held: Holdings, invalid: Sequence[Column]) -> Holdings:
+    """The stretches that the file marks as invalid do not count as observed."""
+    ends = [each.values for name in ("start_time", "stop_time") for each in invalid if each.name == name]
+    spikes = [times[[0, -1]] for times in held.units.values() if len(times)]
+    if len(ends) != 2 or not spikes:
+        return held
+    order = np.argsort(ends[0])
+    starts, stops = np.r_[-np.inf, np.fmax.accumulate(ends[1][order])], np.r_[ends[0][order], np.inf]
+    whole = np.array([[min(0, np.min(spikes)), np.max(spikes)]])
+
+    def valid(own: Floats) -> Floats:
+        check_cells(len(own) * len(starts))
+        cut = np.stack([np.maximum.outer(own[:, 0], starts), np.minimum.outer(own[:, 1], stops)], axis=-1)
+        return np.asarray(cut[cut[..., 0] < cut[..., 1]])
+
+    text = f"The file marks {count_of(len(order), 'interval')} as invalid, which did not count as recorded."
+    observed = {name: valid(held.observed.get(name, whole)) for name in held.units}
+    return replace(held, observed=observed, notes=(*held.notes, Note("invalid-times", text, paper=text)))
+
+
+def _type(node: Hdf5Node | None) -> str:
+    return str(node.attribute("neurodata_type")) if node else ""
 
 
 def _groups(group: Hdf5Node | None, path: str) -> Iterator[tuple[str, Hdf5Node]]:
@@ -86,17 +114,12 @@ def _unit_names(table: Hdf5Node) -> list[str]:
     return distinct_names(map(str, numbers.read().tolist()))
 
 
-def _ragged(table: Hdf5Node, name: str, dimensions: int) -> list[Floats]:
+def _ragged(table: Hdf5Node, name: str, shape: tuple[int, ...]) -> list[Floats]:
     """A column with several values in each row: all values in a row, and an index of where each row ends."""
     values = _member(table, name).read().astype(np.float64, copy=False)
     ends = np.r_[0, _member(table, f"{name}_index").read().astype(np.int64)]
-    fits = values.shape[1:] == (2,) * (dimensions - 1) or not values.size
-    if (
-        not fits
-        or (np.diff(ends) < 0).any()
-        or ends[-1] != len(values)
-        or (len(ends) - 1,) != _member(table, "id").shape
-    ):
+    fits = (values.shape[1:] == shape or not values.size) and (len(ends) - 1,) == _member(table, "id").shape
+    if not fits or (np.diff(ends) < 0).any() or ends[-1] != len(values):
         raise InputError(f"The NWB file is damaged: {quoted(name)} does not fit its index. Copy or save it again.")
     return np.split(values, ends[1:].tolist())[:-1]
 
@@ -104,10 +127,10 @@ def _ragged(table: Hdf5Node, name: str, dimensions: int) -> list[Floats]:
 def _columns(table: Hdf5Node) -> list[Column]:
     """The columns with one number or text in each row, in the table's order."""
     members = table.members()
-    rows = members["id"].shape if "id" in members else None
+    rows = next((members[name].shape for name in ("id", "timestamps") if name in members), None)
     order = [name for name in np.atleast_1d(table.attribute("colnames") or []).tolist() if name in members]
     return [
-        vector_column(name, members[name].read())
+        typed_column(name, members[name].read())
         for name in dict.fromkeys([*order, *members])
         if members[name].shape == rows and rows and rows[0] <= MAX_TRIALS and members[name].kind in ("number", "text")
         if name != "id"
@@ -124,9 +147,8 @@ def _is_covariate(series: Hdf5Node) -> bool:
     data = series.get("data")
     if not data or not data.shape or data.kind != "number" or data.shape[1:] not in ((), (1,), (2,), (3,)):
         return False
-    kind = str(series.attribute("neurodata_type"))
     timed = series.get("timestamps") or series.get("starting_time")
-    return bool(timed) and 1 < data.shape[0] <= MAX_VALUES and not any(word in kind for word in NOT_BEHAVIOUR)
+    return bool(timed) and 1 < data.shape[0] <= MAX_VALUES and not any(word in _type(series) for word in NOT_BEHAVIOUR)
 
 
 def _covariate(content: Content, path: str) -> Covariate:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from kde_core.arrays import Floats
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names
 from kde_core.reading.cells.columns import Column, vector_column
-from kde_core.reading.recordings.holdings import Holdings, ascending, event_columns, unit_properties
+from kde_core.reading.recordings.holdings import Holdings, ascending, event_columns, typed_column, unit_properties
 from kde_core.units import timed
 
 
@@ -70,10 +71,12 @@ def _columns(table: Any) -> list[Column]:
         if hasattr(values, "rescale") or getattr(getattr(values, "dtype", None), "kind", "") == "m":
             columns.append(replace(vector_column(str(name), timed(values, str(name))[0]), unit="s"))
         else:
-            cells = np.atleast_1d(np.asarray(values))
-            if cells.dtype.kind == "O":
-                cells = np.array(["" if cell is None else str(cell) for cell in cells.ravel()])
-            columns.append(vector_column(str(name), cells.ravel()))
+            cells = values.ravel().tolist() if hasattr(values, "ravel") else values
+            cells = list(cells) if isinstance(cells, Iterable) and not isinstance(cells, str) else [cells]
+            if not all(isinstance(cell, Real | None) for cell in cells):
+                cells = ["" if cell is None else str(cell) for cell in cells]
+            is_text = any(isinstance(cell, str) for cell in cells)
+            columns.append(typed_column(str(name), np.array(cells, dtype=str if is_text else float)))
     if len({len(column.values) for column in columns}) > 1:
         raise InputError("The columns of the events differ in length. Give one value in each for every event.")
     return columns

@@ -1,17 +1,18 @@
 """Recordings among the variables of a .mat or .npz file, told by their names and shapes."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import distinct_values
 from kde_core.errors import InputError
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, distinct_names, quoted
-from kde_core.reading.cells.columns import Column, stem_of, vector_column
+from kde_core.reading.cells.columns import Column, stem_of
 from kde_core.reading.formats.arrays import Array, Variable, Variables, unreadable_notes
 from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES
 from kde_core.reading.recordings.behaviour import is_sampled, sampled_columns
@@ -24,6 +25,7 @@ from kde_core.reading.recordings.holdings import (
     event_columns,
     numbered,
     pieces,
+    typed_column,
     unit_of,
     unit_properties,
 )
@@ -37,59 +39,68 @@ ONE_UNIT = re.compile(rf"{roles.ONE_NEURON.pattern}|(?:sig|spk)\d+[a-z]")  # The
 ITEM = re.compile(r"[({](\d+)[)}]")
 FEWEST_ONSETS = 8
 
-Trains = dict[str, Floats]
+Shelves = Mapping[tuple[str, int], Mapping[str, Array]]
+"""A file's vectors by name, under the structure that holds them and their length."""
 
 
 def sorted_variables(variables: Variables) -> Holdings | None:
     """The recording, if the names or the events beside them show that some vectors are units and not trials."""
-    found = _candidates(variables)
-    name = next(iter(found), "")
-    is_list = isinstance(variables.get(name), list) and SPIKES.fullmatch(_words(name))
-    if "trial" in name.casefold() or not (found.get(name) or is_list):
+    name, is_named = next(iter(_candidates(variables).items()), ("", False))
+    is_list = isinstance(variables.get(name), list) and SPIKES.fullmatch(stem_of(name)) and not ITEM.search(name)
+    if "trial" in name.casefold() or not (is_named or is_list):
         return None
     held = variable_units(variables, name)
-    counts = [len(columns[0].values) for title, columns in held.events.items() if roles.BESIDE_SPIKES.match(title)]
+    counts = [len(columns[0].values) for title, columns in held.events.items() if roles.EVENT_FILE.match(title)]
     has_onsets = any(FEWEST_ONSETS <= count != len(held.units) for count in counts)
-    return held if len(held.units) > 1 and (found[name] or has_onsets) else None
+    return held if len(held.units) > 1 and (is_named or has_onsets) else None
 
 
 def variable_units(variables: Variables, wanted: str | None) -> Holdings:
     """The units in the `wanted` variable or else the likeliest, with the events and behaviour in the others."""
-    found = _candidates(variables)
-    name = wanted or next(iter(found), "")
-    if not name:
-        reasons = unreadable_notes(variables)
-        raise InputError(" ".join(["No variable holds rising spike times. Choose the one that does.", *reasons]))
-    family = _family(variables, name)
-    trains, used = _trains(variables, name, family)
-    held = Holdings("Spike trains", time_unit=unit_of(vector_column(_end(name), np.empty(0))))
-    rest = {
-        other: each for other, each in variables.items() if other not in used and "spike" not in _end(other).casefold()
-    }
-    if not trains:
-        return _by_trial(held, {key: each for key in family if isinstance(each := variables[key], list)}, rest)
-    about = _beside(rest, name, len(trains)) if isinstance(variables.get(name), list) or ITEM.search(name) else {}
-    names = next((each for each in about.values() if _names_units(each)), None)
-    if names:
-        labels, places = names.levels()
-        trains = dict(zip((labels[place] for place in places), trains.values(), strict=True))
-    units, notes = ascending(trains)
-    others = variables_beside({other: each for other, each in rest.items() if other not in about})
+    name, unread = wanted or next(iter(_candidates(variables)), None), unreadable_notes(variables)
+    if name is None:
+        raise InputError(" ".join(["No variable holds rising spike times. Choose the one that does.", *unread]))
+    offered = tuple((each, each) for each, variable in variables.items() if _size(variable))
+    held = Holdings(
+        "Spike trains",
+        time_unit=unit_of(typed_column(_end(name), np.empty(0))),
+        notes=tuple(unread),
+        choices=(Choice("sheet", "Variable", name, offered),),
+    )
+    variable, family, shelves = variables[name], _family(variables, name), _shelves(variables)
+    if isinstance(variable, list) and len(family) > 1:
+        return _by_trial(held, {unit: variables[each] for each, unit in family.items()}, shelves)
+    if isinstance(variable, list):
+        trains = {str(place): each for place, each in enumerate(variable, 1)}
+    elif (vector := _vector(variable)) is None:
+        raise InputError(f"{quoted(name)} is a matrix. Choose a vector of spike times, or a cell array of them.")
+    elif (clusters := _clusters(beside := shelves[_home(name), len(vector)])) is not None:
+        numbers, places = numbered(clusters)
+        trains = dict(zip(map(str, numbers.tolist()), by_unit(places, len(numbers), pieces(vector)), strict=True))
+        family = dict.fromkeys(beside, "")
+    else:
+        trains = {
+            unit: own
+            for each, unit in family.items()
+            if (own := _vector(variables[each])) is not None and own.dtype.kind != "U"
+        }
+    about = shelves.get((ITEM.sub("", _home(name)), len(trains)), {}) if len(trains) > 1 else {}
+    columns = _columns((each, vector) for each, vector in about.items() if each not in family)
+    names = next(filter(_names_units, columns), None)
+    labels = np.array(names.levels()[0])[names.levels()[1]].tolist() if names else trains
+    units, notes = ascending(
+        {unit: own.astype(float, copy=False) for unit, own in zip(labels, trains.values(), strict=True)}
+    )
+    rest = {each: own for each, own in variables.items() if each not in family and each not in about}
+    others = variables_beside({each: own for each, own in rest.items() if "spike" not in _end(each).casefold()})
     return replace(
         held,
         units=units,
         events=others.events,
-        properties=unit_properties(list(units), [each for each in about.values() if each is not names]),
+        properties=unit_properties(list(units), [each for each in columns if each is not names]),
         covariates=others.covariates,
-        notes=(*notes, *unreadable_notes(variables)),
-        choices=(
-            Choice("sheet", "Variable", name, tuple((each, each) for each in variables if _size(variables[each]))),
-        ),
+        notes=(*notes, *unread),
     )
-
-
-def _words(name: str) -> str:
-    return stem_of(ITEM.sub("", name))
 
 
 def _end(name: str) -> str:
@@ -106,49 +117,73 @@ def _size(variable: Variable) -> int:
     return variable.size if isinstance(variable, np.ndarray) and variable.dtype.kind in "biuf" else 0
 
 
-def _vector(variable: Variable | None) -> Array | None:
-    is_vector = isinstance(variable, np.ndarray) and variable.size in (0, max(variable.shape, default=1))
-    return (
-        variable.ravel() if isinstance(variable, np.ndarray) and is_vector and variable.dtype.kind in "biufU" else None
-    )
+def _vector(variable: Variable) -> Array | None:
+    if not isinstance(variable, np.ndarray) or variable.dtype.kind not in "biufU":
+        return None
+    return variable.ravel() if variable.size in (0, max(variable.shape, default=1)) else None
 
 
-def _never_falls(variable: Variable) -> bool:
-    vectors = variable if isinstance(variable, list) else [_vector(variable)]
-    starts = [None if each is None else each[: roles.PROBED] for each in vectors]
-    return all(each is not None and not (each[1:] < each[:-1]).any() for each in starts)
+def _shelves(variables: Variables) -> Shelves:
+    shelves: dict[tuple[str, int], dict[str, Array]] = {}
+    for name, variable in variables.items():
+        if (vector := _vector(variable)) is not None:
+            shelves.setdefault((_home(name), len(vector)), {})[name] = vector
+    return shelves
+
+
+def _columns(vectors: Iterable[tuple[str, Array]]) -> list[Column]:
+    return [typed_column(_end(name), vector) for name, vector in vectors]
+
+
+def _is_one_unit(name: str) -> bool:
+    return bool(ONE_UNIT.fullmatch(stem_of(_end(name))))
 
 
 def _candidates(variables: Variables) -> dict[str, bool]:
     """The variables that could hold spike times, the likeliest first, and whether they are named as units."""
-    ranks = {}
+    shelves, ranks = _shelves(variables), {}
+    families = Counter(_home(name) for name in variables if _is_one_unit(name))
     for name, variable in variables.items():
-        if not _size(variable):
+        vectors = variable if isinstance(variable, list) else [_vector(variable)]
+        starts = [each[: roles.PROBED] for each in vectors if each is not None]
+        if _size(variable) < 2 or not starts:
             continue
-        words, vector = _words(name), _vector(variable)
-        timed = bool(SPIKES.fullmatch(words))
-        if vector is not None and timed and len(vector) > 1 and _unit_numbers(variables, name):
-            sure = True
-        elif not _never_falls(variable):
-            continue
-        elif isinstance(variable, list):
-            about = _beside(variables, name, len(variable))
-            named = MANY_UNITS.fullmatch(words) or any(
-                OF_UNITS.fullmatch(each.stem) and _differs(each) for each in about.values()
-            )
-            sure = bool(named)
-        elif vector is None or len(vector) < 2 or is_sampled(vector) or roles.BESIDE_SPIKES.match(name):
-            continue
+        words = stem_of(ITEM.sub("", name))
+        timed, rises = bool(SPIKES.fullmatch(words)), 2 * sum(map(_never_falls, starts)) > len(starts)
+        if isinstance(variable, list):
+            beside = shelves.get((_home(name), len(variable)), {})
+            described = (each for other, each in beside.items() if OF_UNITS.fullmatch(stem_of(_end(other))))
+            is_named = bool(MANY_UNITS.fullmatch(words)) or any((each != each[0]).any() for each in described)
+        elif timed and not _repeats(starts[0]) and _clusters(shelves[_home(name), _size(variable)]) is not None:
+            is_named = rises = True
         else:
-            sure = bool(ONE_UNIT.fullmatch(stem_of(_end(name))) and len(_family(variables, name)) > 1)
-            if not (sure or timed or "spike" in words or len(variables) == 1):
-                continue
-        ranks[name] = sure, timed, "spike" in words, "time" in words, isinstance(variable, list), _size(variable)
+            is_named = _is_one_unit(name) and families[_home(name)] > 1
+            likely = is_named or timed or "spike" in words or len(variables) == 1
+            rises = rises and likely and not is_sampled(starts[0]) and not roles.BESIDE_SPIKES.match(name)
+        if rises:
+            ranks[name] = (
+                is_named,
+                timed,
+                "spike" in words,
+                "time" in words,
+                isinstance(variable, list),
+                _size(variable),
+            )
     return {name: ranks[name][0] for name in sorted(ranks, key=ranks.__getitem__, reverse=True)}
 
 
-def _differs(column: Column) -> bool:
-    return bool((column.values != column.values[0]).any())
+def _never_falls(values: Array) -> bool:
+    return not (values[1:] < values[:-1]).any()
+
+
+def _repeats(values: Array) -> bool:
+    return 2 * len(distinct_values(values[: roles.PROBED])) <= min(len(values), roles.PROBED)
+
+
+def _clusters(beside: Mapping[str, Array]) -> Array | None:
+    """Among vectors with a value for each spike, the one that says whose it is."""
+    named = (each for name, each in beside.items() if UNIT_NUMBERS.fullmatch(stem_of(_end(name))))
+    return next((each for each in named if _size(each) and _repeats(each)), None)
 
 
 def _names_units(column: Column) -> bool:
@@ -156,70 +191,26 @@ def _names_units(column: Column) -> bool:
     return bool(is_name) and len(column.levels()[0]) == len(column.values)
 
 
-def _unit_numbers(variables: Variables, name: str) -> str | None:
-    """The variable beside `name` that says whose each spike is."""
-    for other, variable in variables.items():
-        if UNIT_NUMBERS.fullmatch(stem_of(_end(other))) and _home(other) == _home(name) and other != name:
-            vector = _vector(variable)
-            if vector is not None and _size(vector) == _size(variables[name]):
-                start = vector[: roles.PROBED]
-                return other if 2 * len(set(start.tolist())) <= len(start) else None
-    return None
-
-
-def _family(variables: Variables, name: str) -> list[str]:
-    """The variables that differ from `name` only in the number of their unit."""
+def _family(variables: Variables, name: str) -> dict[str, str]:
+    """The variables that differ from `name` only in the number of their unit, and the name of each one's unit."""
     if ITEM.search(name):
-        return [other for other in variables if ITEM.sub("#", other) == ITEM.sub("#", name)]
-    if ONE_UNIT.fullmatch(stem_of(_end(name))):
-        return [each for each in variables if _home(each) == _home(name) and ONE_UNIT.fullmatch(stem_of(_end(each)))]
-    return [name]
+        alike = (each for each in variables if ITEM.sub("#", each) == ITEM.sub("#", name))
+        return {each: ".".join(ITEM.findall(each)) for each in alike}
+    alike = (each for each in variables if _home(each) == _home(name) and _is_one_unit(each))
+    return {each: _end(each) or "1" for each in (alike if _is_one_unit(name) else [name])}
 
 
-def _trains(variables: Variables, name: str, family: list[str]) -> tuple[Trains, list[str]]:
-    """The spikes of each unit, and the variables that gave them. There are none if each unit is a list of trials."""
-    variable, vector = variables[name], _vector(variables[name])
-    if isinstance(variable, list):
-        trains = (
-            {} if family[1:] else {str(place): each.astype(float, copy=False) for place, each in enumerate(variable, 1)}
-        )
-        return trains, family
-    if vector is None:
-        raise InputError(f"{quoted(name)} is a matrix. Choose a vector of spike times, or a cell array of them.")
-    if other := _unit_numbers(variables, name):
-        numbers, places = numbered(np.ravel(variables[other]))
-        parallel = [each for each in variables if _size(variables[each]) == len(vector)]
-        return dict(
-            zip(map(str, numbers.tolist()), by_unit(places, len(numbers), pieces(vector)), strict=True)
-        ), parallel
-    vectors = {each: own for each in family if (own := _vector(variables[each])) is not None and own.dtype.kind != "U"}
-    names = distinct_names(match[1] if (match := ITEM.search(each)) else _end(each) or "1" for each in vectors)
-    return dict(zip(names, (own.astype(float, copy=False) for own in vectors.values()), strict=True)), family
-
-
-def _beside(variables: Variables, name: str, count: int) -> dict[str, Column]:
-    """The vectors of `count` values in the same structure as `name`."""
-    vectors = {
-        other: _vector(each) for other, each in variables.items() if _home(other) == _home(name) and other != name
-    }
-    return {
-        other: vector_column(_end(other), each)
-        for other, each in vectors.items()
-        if each is not None and len(each) == count
-    }
-
-
-def _by_trial(held: Holdings, units: Mapping[str, list[Array]], rest: Variables) -> Holdings:
+def _by_trial(held: Holdings, units: Mapping[str, Variable], shelves: Shelves) -> Holdings:
     """Units that each have a list of trials. Vectors with a value for each trial are its labels."""
-    count, *others = {len(trials) for trials in units.values()}
+    lists = [own if isinstance(own, list) else [] for own in units.values()]
+    count, *others = set(map(len, lists))
     if others:
         raise InputError("The units differ in their number of trials. Give each the same trials, empty ones included.")
-    names = distinct_names(match[1] if (match := ITEM.search(each)) else _end(each) for each in units)
-    trials = [trial for own in units.values() for trial in own]
+    trials = [trial for own in lists for trial in own]
     cells = np.repeat(np.arange(len(trials)), list(map(len, trials)))
-    vectors = {name: own for name, each in rest.items() if (own := _vector(each)) is not None and len(own) == count}
-    labels = [vector_column(name, each) for name, each in vectors.items()]
-    return end_to_end(held, names, cells // count, np.concatenate(trials).astype(float), cells % count, count, labels)
+    labels = _columns(item for (_, length), own in shelves.items() if length == count for item in own.items())
+    times = np.concatenate(trials).astype(float)
+    return end_to_end(held, list(units), cells // count, times, cells % count, count, labels)
 
 
 def variables_beside(variables: Variables) -> Holdings:
@@ -252,4 +243,4 @@ def _may_be_events(length: int, columns: list[Column]) -> bool:
 
 
 def _column(name: str, ending: str, values: Array) -> Column:
-    return vector_column(name + ending or "onset", values)
+    return typed_column(name + ending or "onset", values)
