@@ -6,10 +6,11 @@ from typing import Any
 
 from app.source import Attachments, Input
 from kde_core.errors import InputError
+from kde_core.examples import EXAMPLES
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.form import form
-from kde_core.report.model import Report
+from kde_core.report.model import OpenChoiceError, Report
 from kde_core.views.links import from_link, to_link
 from kde_core.views.registry import view_named
 from kde_core.views.reporter import Reporter
@@ -42,7 +43,9 @@ class Session:
     def handle(self, request: Request, attachments: Attachments | None = None, progress: Progress = _silent) -> Json:
         """The answer to a request; bad input gives ``{"error": message}``. Attachments replace the input."""
         if attachments:
-            self._source, self._reporter, self._sheets = Input.from_attachments(attachments), Reporter(), Cache()
+            example = EXAMPLES.get(request.get("example", ""))
+            self._source = Input("", example.files) if example and example.files else Input.from_attachments(attachments)
+            self._reporter, self._sheets = Reporter(), Cache()
         self._progress = progress
         actions = {
             "analyse": self._analyse,
@@ -64,7 +67,7 @@ class Session:
 
             return learn.answer(request.get("lesson"), options, self._scenes)
         table: Table | None = None
-        report: Report | None = None
+        report: Report | OpenChoiceError | None = None
         answer: Json = {}
         try:
             self._progress("Reading the data", None)
@@ -74,6 +77,7 @@ class Session:
             answer |= {"report": report.to_json(), "link": to_link(view, options, request.get("example"))}
         except InputError as error:
             answer["error"] = str(error)
+            report = error if isinstance(error, OpenChoiceError) else report
         return {**answer, "fields": form(view_named(view).settings, table, options, report)}
 
     def _report(self, request: Request) -> Report:
@@ -111,7 +115,9 @@ class Session:
         report = self._report(request)
         if request["format"] == "npz":
             return {"base64": b2a_base64(to_npz(report), newline=False).decode()}
-        return {"text": to_json(report) if request["format"] == "json" else python_code(report, self._source.names)}
+        if request["format"] == "json":
+            return {"text": to_json(report)}
+        return {"text": python_code(report, self._source.names, example=request.get("example"))}
 
     def _link(self, request: Request) -> Json:
         """The view, example or lesson, and options that a link holds."""

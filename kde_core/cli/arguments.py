@@ -3,7 +3,7 @@
 import argparse
 import re
 from collections.abc import Sequence
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any, NoReturn
 
 from kde_core.errors import InputError
@@ -106,7 +106,12 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     options = {option.name: getattr(arguments, option.name) for option in declared}
     for file, *pairs in arguments.own or ():
         options |= _own_options(file, pairs, view)
-    arguments.options = _with_named_bandwidth({name: value for name, value in options.items() if value is not None})
+    if events := options.get("events"):
+        # The option names one of the files, which need not be listed twice.
+        arguments.files += [events] if events not in arguments.files and Path(events).exists() else []
+        options["events"] = Path(events).name
+    options = {name: value for name, value in options.items() if value is not None}
+    arguments.options = _with_named_bandwidth(options) if view.settings.declaration("method") else options
     return arguments
 
 
@@ -115,7 +120,7 @@ def _own_options(file: str, pairs: Sequence[str], view: View[Any]) -> dict[str, 
     options: dict[str, Any] = {}
     for pair in pairs or [""]:
         name, _, value = pair.partition("=")
-        key = f"{name.replace('-', '_')}{FOR_FILE}{PurePath(file).name}"
+        key = f"{name.replace('-', '_')}{FOR_FILE}{Path(file).name}"
         option = view.settings.declaration(key)
         if not option or not value:
             known = ", ".join(flag(each.name)[2:] for each in view.settings.declared if each.per_file)
@@ -159,7 +164,7 @@ def _add_outputs(group: Any, each: str) -> None:
 
 def _add(group: Any, option: Option, view: View[Any]) -> None:
     names = [flag(option.name), *filter(None, [view.aliases.get(option.name)])]
-    settings: dict[str, Any] = {"dest": option.name, "help": _help(option).replace("%", "%%")}
+    settings: dict[str, Any] = {"dest": option.name, "help": _help(option, view).replace("%", "%%")}
     if option.kind == "numbers":
         settings["action"] = _Joined
     if option.kind == "flag":
@@ -181,11 +186,11 @@ def _add(group: Any, option: Option, view: View[Any]) -> None:
         group.add_argument(flag(f"no_{option.name}"), dest=option.name, action="store_const", const=False, help=purpose)
 
 
-def _help(option: Option) -> str:
+def _help(option: Option, view: View[Any]) -> str:
     sentences = [option.help]
     if option.choices and not callable(option.choices):
         sentences.append(f"One of: {', '.join(value for value, _ in option.choices)}.")
-    if option.name == "bandwidth":
+    if option.name == "bandwidth" and view.settings.declaration("method"):
         sentences.append("A method's name also works.")
     if option.name in ("bounds", "interval"):
         sentences.append("Write none for an open end.")

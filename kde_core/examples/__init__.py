@@ -14,14 +14,23 @@ from kde_core.examples import simulated
 
 @dataclass(frozen=True)
 class Example:
-    """Data with the view and options that show them well. ``source`` is a file in this package, or makes the text."""
+    """Data with the view and options that show them well. ``source`` is a file in this package, or makes the text.
+
+    Data too large to be written into the page have no text: ``make_files`` makes them when they are asked for.
+    """
 
     name: str
     title: str
     view: str
     options: Mapping[str, Any]
     credit: str
-    source: str | Callable[[], str]
+    source: str | Callable[[], str] = str
+    make_files: Callable[[], dict[str, str]] = dict
+
+    @cached_property
+    def files(self) -> tuple[tuple[str, bytes], ...]:
+        """Names with contents, as ``read_table`` takes them."""
+        return tuple((name, text.encode()) for name, text in self.make_files().items())
 
     @cached_property
     def text(self) -> str:
@@ -67,6 +76,15 @@ EXAMPLES = {
             {"window": [-0.5, 1.0], "band": True},
             "Simulated: Poisson spikes in 25 trials of each condition, with a stimulus at time 0.",
             simulated.spikes_text,
+        ),
+        Example(
+            "population",
+            "A recording of 80 units (simulated)",
+            "population",
+            {},
+            "Simulated: 80 units in 80 trials of two conditions, with a running speed. Three in five units respond. "
+            "The data are three CSV files: unit and time; onset and condition; time and speed.",
+            make_files=simulated.recording_files,
         ),
         Example("faithful-2d", "Old Faithful: eruption and waiting time", "joint", {}, *_FAITHFUL),
         Example("iris", "Iris species", "classify", {}, *_IRIS),

@@ -49,6 +49,40 @@ def spikes_text() -> str:
     return "\n".join(lines) + "\n"
 
 
+def recording_files() -> dict[str, str]:
+    """Spikes of 80 units, the onsets of 80 trials, and a running speed that drives every fourth unit.
+
+    Of every five units, two answer with a burst, the second of them mostly in one condition; one is suppressed.
+    """
+    random, count, length = np.random.default_rng(3), 80, 162
+    onsets, right = 1 + 2 * np.arange(count) + 0.3 * random.random(count), random.permutation(count) % 2
+    clock = np.arange(0, length, 0.05)
+    speed = 15 + 9 * np.sin(clock / 2.3) + 6 * np.sin(clock / 0.83 + 1)
+    lines = ["unit,time (s)"]
+    for unit, (size, delay, strength) in enumerate(random.random((count, 3)).tolist(), 1):
+        baseline, latency, burst = 3 + 7 * size, 0.03 + 0.5 * delay**2, 20 + 30 * strength
+        ceiling = 2 * baseline + burst
+        times = np.cumsum(0.002 + random.exponential(1 / ceiling, int(length * ceiling)))
+        trial = (onsets.searchsorted(times) - 1).clip(0)
+        since = times - onsets[trial] - latency
+        rate = baseline * (np.interp(times, clock, speed) / 15 if unit % 4 == 0 else 1)
+        if unit % 5 == 3:
+            rate = rate * np.where((since > 0) & (since < 0.4), 0.15, 1)
+        elif unit % 5 in (1, 2):
+            gain = np.where((unit % 5 == 2) & (right[trial] == 1), 0.2, 1)
+            rate = rate + gain * burst * (since > 0) * np.exp(-np.abs(since) / (0.05 + 0.2 * latency))
+        kept = times[(random.random(len(times)) * ceiling < rate) & (times < clock[-1])]
+        lines += [f"{unit},{time:.4f}" for time in kept.tolist()]
+    trials = [f"{onset:.4f},{('left', 'right')[side]}" for onset, side in zip(onsets, right, strict=True)]
+    samples = [f"{time:.2f},{value:.2f}" for time, value in zip(clock.tolist(), speed.tolist(), strict=True)]
+    tables = {
+        "spikes": lines,
+        "trials": ["onset (s),condition", *trials],
+        "behaviour": ["time (s),speed (cm/s)", *samples],
+    }
+    return {f"simulated-{name}.csv": "\n".join(rows) + "\n" for name, rows in tables.items()}
+
+
 def ages_text() -> str:
     """Mineral ages in six samples, which draw on four sources in shifting shares."""
     random = np.random.default_rng(2)

@@ -41,17 +41,24 @@ def to_npz(report: Report) -> bytes:
     return buffer.getvalue()
 
 
-def python_code(report: Report, files: Sequence[str] = ()) -> str:
-    """A script that reads the files and reproduces the report's numbers. Without files it reads data.txt."""
+def python_code(report: Report, files: Sequence[str] = (), *, example: str | None = None) -> str:
+    """A script that reads the files and reproduces the report's numbers. Without files it reads data.txt.
+
+    The files of a built-in ``example`` are on no disk, so it takes them from the library.
+    """
     paths = [f"Path({name!a})" for name in files or ["data.txt"]]
     source = paths[0] if len(paths) == 1 else f"[{', '.join(paths)}]"
+    imports = ["import kde_core as kc"]
+    if example and files:
+        source = f"list(EXAMPLES[{example!a}].files)"
+        imports.append("from kde_core.examples import EXAMPLES")
     body = report.code()
     lines = [
         f"# Written by kde_core {__version__}." + ("" if files else " Save your data as data.txt in this folder."),
         "from pathlib import Path",
         "",
         *(["import numpy as np"] if "np." in body else []),
-        "import kde_core as kc",
+        *imports,
         "",
         f"table = {call('kc.read_table', source, **reading_options(report.options))}",
         body.strip("\n"),

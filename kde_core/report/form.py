@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from kde_core.reading.table import Table
-from kde_core.report.model import Report
+from kde_core.report.model import OpenChoiceError, Report
 from kde_core.report.option import FOR_FILE, Option, Options, Settings
 
 
 def form(
-    kind: type[Settings], table: Table | None, options: Options, report: Report | None = None
+    kind: type[Settings], table: Table | None, options: Options, report: Report | OpenChoiceError | None = None
 ) -> list[dict[str, Any]]:
     """The fields to show, in order. While one of several files is chosen, those that can be its own are."""
     fields = _fields(kind, table, options, report)
@@ -29,10 +29,10 @@ def form(
     return [field for each in kind.declared if (field := owned.get(each.name) or shared.get(each.name))]
 
 
-def _fields(kind: type[Settings], table: Table | None, options: Options, report: Report | None) -> list[dict[str, Any]]:
+def _fields(kind: type[Settings], table: Table | None, options: Options, report: Report | OpenChoiceError | None) -> list[dict[str, Any]]:
     """Values that cannot be read stay as they were typed."""
     offers = {choice.option: choice for source in (table, report) if source is not None for choice in source.choices}
-    automatic = {name: choice.value for name, choice in offers.items()} | dict(report.automatic if report else {})
+    automatic = {name: choice.value for name, choice in offers.items()} | dict(report.automatic if isinstance(report, Report) else {})
     settings = kind(options, lenient=True)
     in_force = settings.in_force(automatic)
     # Naming a column stops the reader from guessing these, so a change of it pins them as they are.

@@ -4,12 +4,21 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from kde_core.errors import InputError
 from kde_core.figure import Figure
 from kde_core.figure.json import figure_json
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Choice
 from kde_core.report.sheet import Sheet
 from kde_core.wording import typeset
+
+
+class OpenChoiceError(InputError):
+    """Bad input that another of the ``choices`` may mend, so that the form still offers them."""
+
+    def __init__(self, message: str, choices: tuple[Choice, ...] = ()) -> None:
+        super().__init__(message)
+        self.choices = choices
 
 
 @dataclass(frozen=True)

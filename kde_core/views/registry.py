@@ -7,9 +7,10 @@ from kde_core.report.view import View
 from kde_core.views.classify import CLASSIFY_VIEW
 from kde_core.views.curves import DENSITY_VIEW, HISTOGRAM_VIEW, RATE_VIEW
 from kde_core.views.joint import JOINT_VIEW
+from kde_core.views.population import POPULATION_VIEW
 
 VIEWS: dict[str, View[Any]] = {
-    view.name: view for view in (DENSITY_VIEW, RATE_VIEW, HISTOGRAM_VIEW, JOINT_VIEW, CLASSIFY_VIEW)
+    view.name: view for view in (DENSITY_VIEW, RATE_VIEW, POPULATION_VIEW, HISTOGRAM_VIEW, JOINT_VIEW, CLASSIFY_VIEW)
 }
 TABS = {name: view for name, view in VIEWS.items() if view.tab}
 

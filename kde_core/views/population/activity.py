@@ -1,0 +1,97 @@
+"""The report of a recording without events: each unit's activity through time, and its tuning."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.figure import Axis, Figure
+from kde_core.figure.layers import COLUMNS
+from kde_core.notes import Note, on_paper
+from kde_core.reading.cells.names import axis_title
+from kde_core.recordings.tuning import Tuning
+from kde_core.references import SOFTWARE
+from kde_core.report.model import Detail, Download, Fact, Report, Roster
+from kde_core.report.sheet import Sheet
+from kde_core.views.population.covariate import peak_columns, tuning_methods, tuning_sheets, tunings
+from kde_core.views.population.experiment import Experiment
+from kde_core.views.population.figures import coarsened, color_scale, heat_panel
+from kde_core.views.population.tuning import tuning_figure
+from kde_core.views.population.unit import REFRACTORY, short_share, unit_detail
+from kde_core.wording import count_of, number
+
+BINS = 120
+NO_EVENTS = (
+    "There are no events to align on. For each unit's response, add a file with a column of onset times, and one of "
+    "conditions if you like."
+)
+
+
+def activity_report(experiment: Experiment) -> Report:
+    """Rates in equal bins of the whole recording; before them, the tuning of one unit or along one axis."""
+    recording, unit = experiment.recording, experiment.unit
+    names, trains = list(recording.units), list(recording.units.values())
+    start, end = (float(extreme(train[at] for train in trains if len(train))) for extreme, at in ((min, 0), (max, -1)))
+    edges = np.linspace(start, end if end > start else start + 1, BINS + 1)
+    length, counts = float(edges[-1] - start), np.array([len(train) for train in trains])
+    rates = np.array([np.diff(train.searchsorted(edges[:-1]), append=len(train)) for train in trains]) * (BINS / length)
+    width, rate = f"{number(length / BINS, 3)} {unit}".strip(), axis_title("Rate", experiment.rate_unit)
+    panel = heat_panel(rates, names, Axis(axis_title("Time", unit), start, start + length), "Unit", color_scale(rate, rates))
+    summary = f"The rate of each unit through the recording, in bins of {width}. Rows are in the order of the file."
+    figures = [Figure("activity", "Activity", summary, (panel,))]
+    columns: dict[str, Any] = {"Unit": names, "Spikes": counts, f"Mean {rate.lower()}": counts / length}
+    if unit:
+        columns[f"Intervals under {1000 * REFRACTORY:g} ms (%)"] = [100 * short_share(train) for train in trains]
+    columns |= {name.capitalize(): [own.get(each) for each in names] for name, own in recording.properties.items()}
+    arrays = {"units": np.array(names), "edges": edges, "rates": rates}
+    notes = [*recording.notes, Note("no-events", NO_EVENTS, weight="remark" if experiment.covariate else "caution")]
+    # Maps take too long to make for all units before anything is shown.
+    if experiment.covariate and (len(names) == 1 or len(experiment.covariate_labels) == 1):
+        tuned = dict(tunings(experiment))
+        first, labels = next(iter(tuned.values())), experiment.covariate_labels
+        peaks = {name: peak_columns(result, labels) for name, result in tuned.items()}
+        columns |= {key: [peaks.get(name, {}).get(key) for name in names] for key in peak_columns(first, labels)}
+        curves = np.array([tuned[name].rate if name in tuned else first.rate * np.nan for name in names])
+        arrays |= {"tuning": curves, **{f"tuning_{side}": axis for side, axis in zip("xy", first.axes, strict=False)}}
+        figures.insert(0, _tuning_map(experiment, first, curves) if names[1:] else tuning_figure(first, labels))
+        notes += [] if names[1:] else first.notes
+    sheet = Sheet("units", "Units", tuple(columns), tuple(columns.values()))
+    duration = f"{number(length)} {unit}".strip()
+    sentences = [
+        *on_paper(recording.notes),
+        f"The spikes of {count_of(len(names), 'unit')} were counted in bins of {width} with {SOFTWARE}.",
+        f"Mean rates are over the {duration} from the recording's first spike to its last.",
+        *tuning_methods(experiment),
+    ]
+    spikes = counts.sum(dtype=float)
+    return Report(
+        headline=f"Activity of {count_of(len(names), 'unit')}: {count_of(spikes, 'spike')} in {duration}.",
+        facts=(Fact("Units", f"{len(names):,}"), Fact("Spikes", f"{spikes:,.0f}"), Fact("Duration", duration)),
+        notes=tuple(notes),
+        figures=(replace(figures[0], key="main"), *figures[1:]),
+        roster=Roster(sheet, "show", names[counts.argmax()], partial(_detail, experiment)),
+        sheets={"units": Download("Units", lambda: sheet), **tuning_sheets(experiment)},
+        methods=" ".join(sentences),
+        code=partial(experiment.script, ["print(recording)"]),
+        results=lambda: {**arrays, "table": columns},
+        arrays=lambda: arrays,
+    )
+
+
+def _tuning_map(experiment: Experiment, first: Tuning, curves: Floats) -> Figure:
+    (label,), names, values = experiment.covariate_labels, list(experiment.recording.units), coarsened(curves, COLUMNS)
+    x = Axis(label, float(first.x[0]), float(first.x[-1]))
+    if not first.bandwidth:
+        x = Axis(label, 0, len(first.x), ticks=tuple((at + 0.5, number(level)) for at, level in enumerate(first.x)))
+    panel = heat_panel(values, names, x, "Unit", color_scale(axis_title("Rate", experiment.rate_unit), values))
+    summary = f"The rate of each unit against {label}, each at its own bandwidth. Rows are in the order of the file."
+    return Figure("main", "Tuning by unit", summary, (panel,))
+
+
+def _detail(experiment: Experiment, name: str) -> Detail:
+    units = experiment.recording.units
+    detail = unit_detail(experiment, name, [f"{count_of(len(units[name]), 'spike')}."], [])
+    # A lone unit's tuning is the main figure already.
+    return replace(detail, figures=detail.figures[::-1] if len(units) > 1 else detail.figures[:1])

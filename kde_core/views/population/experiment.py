@@ -1,0 +1,149 @@
+"""What the settings pick from a recording: its units, its trials with their window, and a covariate."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from kde_core.arrays import distinct_values
+from kde_core.errors import InputError
+from kde_core.reading.cells.accounts import Choice, listed, quoted
+from kde_core.reading.cells.names import axis_title
+from kde_core.reading.table import Table
+from kde_core.recordings.occupancy import Occupancy, occupancy
+from kde_core.recordings.recording import Recording, TrialOnsets
+from kde_core.recordings.tuning import Tuning, tuning
+from kde_core.report.cache import Cache
+from kde_core.report.code import call
+from kde_core.views.population.settings import SORTINGS, PopulationSettings
+
+READING = ("events", "sampling_rate", "unit", "event_unit", "quality", "column", "neuron")
+LONGEST_WINDOW = 3.0  # Seconds. Most evoked responses are over within the two that follow the onset.
+TURNS = {"deg": 360.0, "°": 360.0, "rad": 2 * math.pi}
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """A recording as the settings have it analysed. ``reading`` holds the keywords that it was read with."""
+
+    recording: Recording
+    reading: dict[str, Any]
+    settings: PopulationSettings
+    cache: Cache
+
+    @staticmethod
+    def of(table: Table, settings: PopulationSettings, cache: Cache) -> "Experiment":
+        """The recording in a table."""
+        reading = {name: getattr(settings, name) for name in READING}
+        recording = cache.get("recording", reading, lambda: table.recording(**reading), stage="Reading the units", keep=1)
+        return Experiment(recording, reading, settings, cache)
+
+    @property
+    def unit(self) -> str:
+        """That of times: "s", or nothing while it is not known."""
+        return self.recording.time_unit
+
+    @property
+    def rate_unit(self) -> str:
+        """That of rates."""
+        return "spikes/s" if self.unit else "spikes per unit of time"
+
+    @cached_property
+    def trials(self) -> TrialOnsets | None:
+        """The onsets and conditions, if there are events or the settings ask for some."""
+        names = self.settings.event_table, self.settings.align, self.settings.conditions
+        return self.recording.onsets(*names) if self.recording.events or any(names) else None
+
+    @cached_property
+    def window(self) -> tuple[float, float]:
+        """Ends that are left open are round times that keep nine in ten trials clear of the next one."""
+        assert self.trials is not None
+        gaps = np.sort(np.diff(distinct_values(self.trials.times[np.isfinite(self.trials.times)])))
+        length = float(gaps[len(gaps) // 10]) if len(gaps) else LONGEST_WINDOW
+        # A little slack, so that onsets 1.499 s apart get the window of those 1.5 s apart.
+        after = 1.02 * 2 / 3 * (min(length, LONGEST_WINDOW) if self.unit else length)
+        exponent = math.floor(math.log10(after))
+        after = max(end for digit in (1, 2, 3, 4, 5, 6, 8) if (end := float(f"{digit}e{exponent}")) <= after * 1.001)
+        start, end = self.settings.window or (None, None)
+        return -after / 2 if start is None else start, after if end is None else end
+
+    @cached_property
+    def covariate(self) -> str | None:
+        """The name of the covariate: by default the first."""
+        names, wanted = list(self.recording.covariates), self.settings.covariate
+        if wanted and wanted not in names:
+            advice = f"Choose from {listed(names)}." if names else "Add a file with its samples and their times."
+            raise InputError(f"There is no covariate {quoted(wanted)}. {advice}")
+        return names[0] if wanted is None and names else wanted or None
+
+    @cached_property
+    def period(self) -> float | None:
+        """One turn, if it is given or the covariate is an angle that goes all the way round."""
+        if self.settings.period is not None or not self.covariate:
+            return self.settings.period or None
+        covariate = self.recording.covariates[self.covariate]
+        turn, known = TURNS.get(covariate.unit.casefold()[:3]), covariate.values[np.isfinite(covariate.values)]
+        return turn if turn and covariate.values.ndim == 1 and known.size and np.ptp(known) > 0.95 * turn else None
+
+    @cached_property
+    def covariate_labels(self) -> tuple[str, ...]:
+        """The titles of the covariate's axes."""
+        assert self.covariate is not None
+        name, covariate = self.covariate, self.recording.covariates[self.covariate]
+        parts = name.split(", ") if name.count(", ") == 1 else [f"{name}, x", f"{name}, y"]
+        unit = "" if f"({covariate.unit})" in name else covariate.unit
+        return tuple(axis_title(part, unit) for part in ([name] if covariate.values.ndim == 1 else parts))
+
+    def tuning_of(self, unit: str) -> Tuning:
+        """One unit's rate against the covariate."""
+        assert self.covariate is not None
+        covariate, width = self.recording.covariates[self.covariate], self.settings.tuning_bandwidth or "auto"
+        key = self.reading, self.covariate, self.period
+
+        def prepare() -> Occupancy:
+            return occupancy(covariate.times, covariate.values, period=self.period)
+
+        def fit() -> Tuning:
+            return tuning(self.recording.units[unit], self.cache.get("occupancy", key, prepare, keep=1), bandwidth=width)
+
+        return self.cache.get("tuning", (key, width, unit), fit, keep=8)
+
+    @property
+    def choices(self) -> tuple[Choice, ...]:
+        """What the pickers offer."""
+
+        def offer(option: str, value: object, names: tuple[str, ...], *, least: int = 1, none: bool = False) -> None:
+            if len(names) >= least:
+                pairs = (*([(False, "None")] if none else []), *((name, name) for name in names))
+                found.append(Choice(option, getattr(PopulationSettings, option).label, value, pairs))
+
+        found = list(self.recording.choices)
+        if trials := self.trials:
+            offer("event_table", trials.table, trials.tables, least=2)
+            offer("align", trials.align, trials.time_columns)
+            offer("conditions", trials.condition or False, trials.condition_columns, none=True)
+            sortings = [pair for pair in SORTINGS.items() if pair[0] != "depth" or "depth" in self.recording.properties]
+            found.append(Choice("sort", "Sort rows by", self.settings.sort, tuple(sortings)))
+        offer("covariate", self.covariate or False, tuple(self.recording.covariates), none=True)
+        return tuple(found)
+
+    @property
+    def automatic(self) -> dict[str, Any]:
+        """What was taken for the options that are left open."""
+        taken = {choice.option: choice.value for choice in self.choices}
+        if self.trials:
+            taken |= {"event_table": self.trials.table, "window": list(self.window)}
+        return taken | {"read": True, "aligned": self.trials is not None}
+
+    def script(self, analysis: list[str]) -> str:
+        """Code that leaves ``recording``, the results of the analysis, and with a covariate ``tunings`` by unit."""
+        lines = [f"recording = {call('table.recording', **self.reading)}", *analysis]
+        if self.covariate:
+            data = "spikes, covariate.times, covariate.values"
+            fit = call("kc.tuning", data, period=self.period, bandwidth=self.settings.tuning_bandwidth)
+            lines += ["", f"covariate = recording.covariates[{self.covariate!a}]", "tunings = {}"]
+            lines += ["for name, spikes in recording.units.items():", "    try:", f"        tunings[name] = {fit}"]
+            lines += ["    except kc.InputError as error:", "        print(name, error)"]
+        return "\n".join(lines)

@@ -1,0 +1,248 @@
+"""The report of a recording with events: each unit's response to them."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from kde_core.notes import on_paper
+from kde_core.reading.cells.accounts import quoted
+from kde_core.reading.cells.names import axis_title
+from kde_core.recordings.population import Ordering, Population, population
+from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010
+from kde_core.report.code import Code, call
+from kde_core.report.model import Detail, Download, Fact, Report, Roster, Slider
+from kde_core.report.sheet import Sheet
+from kde_core.views.curves.answer import SLIDER_REACH
+from kde_core.views.population.covariate import tuning_methods, tuning_sheets
+from kde_core.views.population.experiment import Experiment
+from kde_core.views.population.figures import population_figure
+from kde_core.views.population.unit import rates_figure, unit_detail
+from kde_core.wording import count_of, number
+
+MOST_IN_JSON = 5_000_000  # Rates. As text they would then take 100 MB.
+
+
+def response_report(experiment: Experiment) -> Report:
+    """The heat map, the findings and the table of units."""
+    settings, trials = experiment.settings, experiment.trials
+    assert trials is not None
+    chosen, result, ordering = _fitted(experiment)
+    unit, count = experiment.unit, int(result.trials.max(axis=0).sum())
+    figure = population_figure(result, ordering, z_scores=settings.heights == "z", unit=unit, rate_unit=experiment.rate_unit)
+    low, high = np.fmin.reduce(result.bandwidths), np.fmax.reduce(result.bandwidths)
+    widths = f"{' to '.join(dict.fromkeys(map(number, (low, high))))} {unit}".strip()
+    how = "typed" if settings.bandwidth else "optimal"
+    facts = [
+        Fact("Bandwidth", widths, "bandwidth"),
+        Fact("Units", f"{len(result):,}"),
+        Fact("Trials", f"{count:,}"),
+        Fact("Aligned on", trials.align, "minor"),
+        *([Fact("Conditions", f"{len(result.conditions)} of {trials.condition}", "minor")] if trials.condition else []),
+        Fact("Window", f"{' to '.join(map(number, result.window))} {unit}".strip(), "minor"),
+        Fact("Spikes in trials", f"{result.table['spikes'].sum(dtype=float):,.0f}", "minor"),
+    ]
+    order = np.lexsort((-np.nan_to_num(result.table["peak_rate"]), result.table["p_value"]))
+    return Report(
+        headline=f"Rates of {count_of(len(result), 'unit')} in {count_of(count, 'trial')}: {how} bandwidth {widths}.",
+        facts=tuple(facts),
+        findings=_findings(result, settings.fdr),
+        slider=_slider(chosen, result, unit),
+        notes=(*experiment.recording.notes, *result.notes),
+        figures=(figure,),
+        roster=Roster(_overview(experiment, result), "show", result.units[order[0]], partial(_detail, experiment, result)),
+        sheets={
+            "units": Download("Units", partial(_units_sheet, result)),
+            "rates": Download("Rates", partial(_matrix_sheet, result, "rates", "Rates")),
+            "z_scores": Download("Z-scores", partial(_matrix_sheet, result, "z_scores", "Z-scores")),
+            "mean": Download("Population mean", partial(_mean_sheet, result)),
+            **tuning_sheets(experiment),
+        },
+        methods=_methods(experiment, result, ordering),
+        code=partial(_script, experiment),
+        results=partial(_records, result, ordering),
+        arrays=partial(_arrays, result, ordering),
+    )
+
+
+def _keywords(experiment: Experiment) -> dict[str, Any]:
+    settings = experiment.settings
+    bandwidth = "each" if settings.separate else "auto"
+    return {"window": experiment.window, "bandwidth": bandwidth, "level": 1 - settings.fdr, "rng": settings.seed}
+
+
+def _fitted(experiment: Experiment) -> tuple[Population, Population, Ordering]:
+    """The population at the chosen bandwidth, that at the one in force, and its rows in order."""
+    settings, cache, trials, keywords = experiment.settings, experiment.cache, experiment.trials, _keywords(experiment)
+    assert trials is not None
+    key = experiment.reading, trials.table, trials.align, trials.condition, keywords
+
+    def fit() -> Population:
+        return population(
+            experiment.recording,
+            onsets=trials.times,
+            conditions=trials.conditions,
+            executor=cache.executor,
+            progress=lambda done, total: cache.advance(done / total),
+            **keywords,
+        )
+
+    result = chosen = cache.get("population", key, fit, stage="Estimating and testing each unit", keep=1)
+    if width := settings.bandwidth:
+        result = cache.get("typed", (key, width), lambda: chosen.with_bandwidth(width), stage="Smoothing", keep=1)
+    sort: Any = settings.sort
+    return chosen, result, cache.get("order", (key, width, sort), lambda: result.ordered(sort), stage="Sorting", keep=1)
+
+
+def _slider(chosen: Population, result: Population, unit: str) -> Slider:
+    length = result.window[1] - result.window[0]
+    middle = min(chosen.bandwidth or math.inf, length / SLIDER_REACH * 3)
+    value = result.bandwidth or middle
+    return Slider(value, chosen.bandwidth, min(max(middle / SLIDER_REACH, length / 1000), middle, value), max(length / 2, value), unit)
+
+
+def _findings(result: Population, fdr: float) -> tuple[str, ...]:
+    def finding(column: str, verb: str, verbs: str, missing: str) -> str:
+        q_values, rate = result.table[column], f"(false discovery rate {100 * fdr:g}%)"
+        tested, found = np.count_nonzero(~np.isnan(q_values)), np.count_nonzero(_found(result, column))
+        among = count_of(tested, "unit" if tested == len(result) else "testable unit")
+        if not tested:
+            return f"No unit has the spikes and trials to test for a {missing}."
+        if not found:
+            return f"No {missing} was detected in {among} {rate}; a weak one may have been missed."
+        return f"{found:,} of {among} {verbs if found == 1 else verb} {rate}."
+
+    findings = [finding("q_value", "respond", "responds", "response")]
+    if "conditions_q_value" in result.table:
+        words = "differ between conditions", "differs between conditions", "difference between conditions"
+        findings.append(finding("conditions_q_value", *words))
+    return tuple(findings)
+
+
+def _found(result: Population, column: str) -> Any:
+    return result.table[column] <= 1 - result.level
+
+
+def _overview(experiment: Experiment, result: Population) -> Sheet:
+    """The table for the eye, to three digits."""
+    table, unit, rate = result.table, experiment.unit, "spikes/s" if experiment.unit else ""
+
+    def rounded(column: str, digits: int = 3) -> list[float]:
+        return [float(f"{value:.{digits}g}") for value in table[column].tolist()]
+
+    def verdicts(column: str) -> list[str]:
+        found = np.where(_found(result, column), "Yes", "Not detected")
+        return list(np.where(np.isnan(table[column]), "", found).tolist())
+
+    columns: dict[str, Any] = {
+        "Unit": result.units,
+        axis_title("Baseline", rate): rounded("baseline"),
+        axis_title("Peak", rate): rounded("peak_rate"),
+        axis_title("Peak at", unit): rounded("peak_time"),
+        axis_title("Latency", unit): rounded("latency"),
+        "Responds": verdicts("q_value"),
+        "q": rounded("q_value", 2),
+    }
+    if "conditions_q_value" in table:
+        columns |= {"Conditions differ": verdicts("conditions_q_value"), "q (differ)": rounded("conditions_q_value", 2)}
+    if "depth" in table:
+        columns["Depth"] = table["depth"]
+    return Sheet("units", "Units", tuple(columns), tuple(columns.values()))
+
+
+def _detail(experiment: Experiment, result: Population, name: str) -> Detail:
+    index, unit = result.units.index(name), f" {experiment.unit}".rstrip()
+    row = {column: values[index] for column, values in result.table.items()}
+    findings = [f"{count_of(row['spikes'], 'spike')} in {count_of(row['trials'], 'trial')}."]
+    if row["spikes"] and not np.isnan(row["peak_rate"]):
+        baseline = "" if np.isnan(row["baseline"]) else f", from a baseline of {number(row['baseline'], 3)}"
+        peak = f"{number(row['peak_rate'], 3)} {experiment.rate_unit} at {number(row['peak_time'], 3)}{unit}"
+        findings.append(f"Over all conditions the rate peaks at {peak}{baseline}.")
+    latency = "" if np.isnan(row["latency"]) else f" after {number(row['latency'], 3)}{unit}"
+    for column, yes, no in (
+        ("q_value", f"It responds{latency}", "No response was detected"),
+        ("conditions_q_value", "Its conditions differ", "No difference between conditions was detected"),
+    ):
+        if not np.isnan(row.get(column, np.nan)):
+            findings.append(f"{yes if _found(result, column)[index] else no} (q = {number(row[column], 2)}).")
+    return unit_detail(experiment, name, findings, rates_figure(experiment, result, name))
+
+
+def _units_sheet(result: Population) -> Sheet:
+    columns = {**result.table, "bandwidth": result.bandwidths}
+    return Sheet("units", "Units", tuple(columns), tuple(columns.values()))
+
+
+def _matrix_sheet(result: Population, key: str, title: str) -> Sheet:
+    """A row for each unit and condition, and a column for each time."""
+    units = [name for name in result.units for _ in result.conditions]
+    columns = units, result.conditions * len(result), *getattr(result, key).reshape(len(units), -1).T
+    return Sheet(key, title, ("unit", "condition", *(f"t = {time:.10g}" for time in result.x.tolist())), columns)
+
+
+def _means(result: Population) -> dict[str, Any]:
+    """The mean rate and the mean z-score with their limits, by condition and time."""
+    means = {"rate": result.mean(level=0.95), "z_score": result.mean(z_scores=True, level=0.95)}
+    parts = {"": "y", "_low": "low", "_high": "high"}
+    return {name + suffix: getattr(mean, part) for name, mean in means.items() for suffix, part in parts.items()}
+
+
+def _mean_sheet(result: Population) -> Sheet:
+    means = _means(result)
+    blocks = [
+        (condition, {"time": result.x, **{name: values[index] for name, values in means.items()}})
+        for index, condition in enumerate(result.conditions)
+    ]
+    return Sheet.stacked("mean", "Population mean", blocks, "condition")
+
+
+def _records(result: Population, ordering: Ordering) -> dict[str, Any]:
+    return {
+        "x": result.x,
+        "window": result.window,
+        "conditions": result.conditions,
+        "bandwidth": result.bandwidth,
+        "table": {**result.table, "bandwidth": result.bandwidths},
+        "order": ordering.order,
+        "mean": _means(result),
+        "rates": result.rates if result.rates.size <= MOST_IN_JSON else None,
+    }
+
+
+def _arrays(result: Population, ordering: Ordering) -> dict[str, Any]:
+    return {
+        **{name: getattr(result, name) for name in ("x", "rates", "z_scores", "trials", "bandwidths")},
+        **{name: np.array(getattr(result, name), dtype=str) for name in ("units", "conditions")},
+        **{name: values for name, values in result.table.items() if name not in ("unit", "trials")},
+        "order": ordering.order,
+        "shown_rates": ordering.rates,
+    }
+
+
+def _methods(experiment: Experiment, result: Population, ordering: Ordering) -> str:
+    trials = experiment.trials
+    assert trials is not None
+    split = f", and split by {quoted(trials.condition)}" if trials.condition else ""
+    sentences = [
+        *on_paper(experiment.recording.notes),
+        f"Trials were aligned on {quoted(trials.align)} of the table {quoted(trials.table)}{split}.",
+        result.methods,
+        ordering.caption,
+        *tuning_methods(experiment),
+    ]
+    cited = {KERNEL_2010: not experiment.settings.bandwidth, BENJAMINI_HOCHBERG_1995: True}
+    return "\n\n".join([" ".join(sentences), *(work.entry for work, used in cited.items() if used)])
+
+
+def _script(experiment: Experiment) -> str:
+    settings, trials = experiment.settings, experiment.trials
+    assert trials is not None
+    onsets = call("recording.onsets", table=trials.table, align=trials.align, conditions=trials.condition or False)
+    data = {"onsets": Code("trials.times"), "conditions": Code("trials.conditions")}
+    lines = [f"trials = {onsets}", "", f"population = {call('kc.population', 'recording', **data, **_keywords(experiment))}"]
+    if settings.bandwidth:
+        lines.append(f"population = population.with_bandwidth({settings.bandwidth!r})")
+    lines += [f"ordering = population.ordered({settings.sort!r})", "print(population)", "# To draw it: kc.plot(population)"]
+    return experiment.script(lines)
