@@ -165,7 +165,11 @@ export function layOut(figure, width, height, theme) {
     }
     texts.push(...placeLabels(titlesBeside || isHeaded(panel) ? labels : [title, ...labels], box, labelTheme));
     const longest = Math.max(0, ...ticksOf(panel.x, 8).map(([, label]) => textWidth(label, theme)));
-    const xTicks = ticksOf(panel.x, Math.min(box.width / Math.max(size * 5.5, longest * 1.8), 9));
+    // The first label of a neighbour to the right reaches into this panel.
+    const crowded = panels.some(({ column, x }) => column === panel.column + 1 && x.ticks?.length !== 0);
+    const xTicks = ticksOf(panel.x, Math.min(box.width / Math.max(size * 5.5, longest * 1.8), 9)).filter(
+      ([value]) => !crowded || (1 - fractionOf(panel.x, value)) * box.width > longest - before[1],
+    );
     const yShown = { labelled: leftmost, line: leftmost && yTicks[index].length > 0, grid: !panel.y.ticks };
     return {
       x: { gridIndex: index, ...axisOption(panel.x, xTicks, { labelled: lowest, line: true, grid: false }, theme) },

@@ -11,7 +11,7 @@ from kde_core.figure import Axis, Figure
 from kde_core.figure.layers import COLUMNS
 from kde_core.notes import Note, on_paper
 from kde_core.reading.cells.names import axis_title
-from kde_core.recordings.tuning import Tuning
+from kde_core.recordings.tuning import TuningCurve
 from kde_core.references import SOFTWARE
 from kde_core.report.model import Detail, Download, Fact, Report, Roster
 from kde_core.report.sheet import Sheet
@@ -38,7 +38,9 @@ def activity_report(experiment: Experiment) -> Report:
     length, counts = float(edges[-1] - start), np.array([len(train) for train in trains])
     rates = np.array([np.diff(train.searchsorted(edges[:-1]), append=len(train)) for train in trains]) * (BINS / length)
     width, rate = f"{number(length / BINS, 3)} {unit}".strip(), axis_title("Rate", experiment.rate_unit)
-    panel = heat_panel(rates, names, Axis(axis_title("Time", unit), start, start + length), "Unit", color_scale(rate, rates))
+    panel = heat_panel(
+        rates, names, Axis(axis_title("Time", unit), start, start + length), "Unit", color_scale(rate, rates)
+    )
     summary = f"The rate of each unit through the recording, in bins of {width}. Rows are in the order of the file."
     figures = [Figure("activity", "Activity", summary, (panel,))]
     columns: dict[str, Any] = {"Unit": names, "Spikes": counts, f"Mean {rate.lower()}": counts / length}
@@ -80,7 +82,7 @@ def activity_report(experiment: Experiment) -> Report:
     )
 
 
-def _tuning_map(experiment: Experiment, first: Tuning, curves: Floats) -> Figure:
+def _tuning_map(experiment: Experiment, first: TuningCurve, curves: Floats) -> Figure:
     (label,), names, values = experiment.covariate_labels, list(experiment.recording.units), coarsened(curves, COLUMNS)
     x = Axis(label, float(first.x[0]), float(first.x[-1]))
     if not first.bandwidth:

@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 
 from kde_core.errors import InputError
-from kde_core.recordings.tuning import Tuning
+from kde_core.recordings.tuning import TuningCurve
 from kde_core.report.model import Download
 from kde_core.report.sheet import Sheet
 from kde_core.views.population.experiment import Experiment
 from kde_core.views.population.tuning import tuning_sheet
 
 
-def tunings(experiment: Experiment) -> Iterator[tuple[str, Tuning]]:
+def tunings(experiment: Experiment) -> Iterator[tuple[str, TuningCurve]]:
     """Each unit that has a tuning, with it. If none has, the reason is an error."""
     names, failures = list(experiment.recording.units), []
     experiment.cache.progress("Estimating each unit's tuning")
@@ -27,7 +27,7 @@ def tunings(experiment: Experiment) -> Iterator[tuple[str, Tuning]]:
         raise failures[0]
 
 
-def peak_columns(result: Tuning, labels: tuple[str, ...]) -> dict[str, float]:
+def peak_columns(result: TuningCurve, labels: tuple[str, ...]) -> dict[str, float]:
     """A tuning in a few numbers."""
     at, widths = np.atleast_1d(result.peak.position).tolist(), np.atleast_1d(result.bandwidth).tolist()
     return {

@@ -14,7 +14,7 @@ from kde_core.reading.cells.names import axis_title
 from kde_core.reading.table import Table
 from kde_core.recordings.occupancy import Occupancy, occupancy
 from kde_core.recordings.recording import Recording, TrialOnsets
-from kde_core.recordings.tuning import Tuning, tuning
+from kde_core.recordings.tuning import TuningCurve, tuning
 from kde_core.report.cache import Cache
 from kde_core.report.code import call
 from kde_core.views.population.settings import SORTINGS, PopulationSettings
@@ -37,7 +37,9 @@ class Experiment:
     def of(table: Table, settings: PopulationSettings, cache: Cache) -> "Experiment":
         """The recording in a table."""
         reading = {name: getattr(settings, name) for name in READING}
-        recording = cache.get("recording", reading, lambda: table.recording(**reading), stage="Reading the units", keep=1)
+        recording = cache.get(
+            "recording", reading, lambda: table.recording(**reading), stage="Reading the units", keep=1
+        )
         return Experiment(recording, reading, settings, cache)
 
     @property
@@ -65,7 +67,7 @@ class Experiment:
         # A little slack, so that onsets 1.499 s apart get the window of those 1.5 s apart.
         after = 1.02 * 2 / 3 * (min(length, LONGEST_WINDOW) if self.unit else length)
         exponent = math.floor(math.log10(after))
-        after = max(end for digit in (1, 2, 3, 4, 5, 6, 8) if (end := float(f"{digit}e{exponent}")) <= after * 1.001)
+        after = max(at for digit in (1, 2, 3, 4, 5, 6, 8) if (at := float(f"{digit}e{exponent}")) <= after * 1.001)
         start, end = self.settings.window or (None, None)
         return -after / 2 if start is None else start, after if end is None else end
 
@@ -96,7 +98,7 @@ class Experiment:
         unit = "" if f"({covariate.unit})" in name else covariate.unit
         return tuple(axis_title(part, unit) for part in ([name] if covariate.values.ndim == 1 else parts))
 
-    def tuning_of(self, unit: str) -> Tuning:
+    def tuning_of(self, unit: str) -> TuningCurve:
         """One unit's rate against the covariate."""
         assert self.covariate is not None
         covariate, width = self.recording.covariates[self.covariate], self.settings.tuning_bandwidth or "auto"
@@ -105,8 +107,10 @@ class Experiment:
         def prepare() -> Occupancy:
             return occupancy(covariate.times, covariate.values, period=self.period)
 
-        def fit() -> Tuning:
-            return tuning(self.recording.units[unit], self.cache.get("occupancy", key, prepare, keep=1), bandwidth=width)
+        def fit() -> TuningCurve:
+            return tuning(
+                self.recording.units[unit], self.cache.get("occupancy", key, prepare, keep=1), bandwidth=width
+            )
 
         return self.cache.get("tuning", (key, width, unit), fit, keep=8)
 

@@ -10,7 +10,7 @@ from kde_core.figure import INK, MUTED, Axis, ColorScale, Figure, Image, Layer, 
 from kde_core.figure.layers import COLUMNS, curve_band, curve_line, fitted_axis
 from kde_core.reading.cells.names import axis_title
 from kde_core.recordings.population import Ordering, Population
-from kde_core.recordings.tuning import Tuning
+from kde_core.recordings.tuning import TuningCurve
 from kde_core.views.population.tuning import tuning_figure
 from kde_core.wording import count_of, number
 
@@ -26,7 +26,7 @@ def result_figure(result: object) -> Figure | None:
     """The figure of a population or of a tuning curve."""
     if isinstance(result, Population):
         return population_figure(result, result.ordered("latency"), z_scores=True)
-    return tuning_figure(result) if isinstance(result, Tuning) else None
+    return tuning_figure(result) if isinstance(result, TuningCurve) else None
 
 
 def time_axis(population: Population, unit: str = "s") -> Axis:
@@ -103,5 +103,5 @@ def population_figure(
         f"{ordering.caption} Below: the mean of all units in all trials, with its pointwise 95% band across units."
     )
     heading, aspect = f"{what} by unit", 0.3 + 0.25 * tiers
-    shares = (1.0, 0.3 if tiers == 1 else 0.5) * tiers
+    shares = (1.0, 0.35 if tiers == 1 else 0.5) * tiers
     return Figure("main", heading, summary, tuple(panels), rows=shares, columns=(1.0,) * across, aspect=aspect)

@@ -27,7 +27,7 @@ def build(table: Table, settings: PopulationSettings, cache: Cache) -> Report:
     except InputError as error:
         raise OpenChoiceError(str(error), experiment.choices) from None
     assert report.roster is not None
-    if settings.show in experiment.recording.units:
+    if settings.show and settings.show in experiment.recording.units:
         return replace(report, roster=replace(report.roster, chosen=settings.show))
     if settings.show:
         text = f"There is no unit {quoted(settings.show)}, so {quoted(report.roster.chosen)} is shown."

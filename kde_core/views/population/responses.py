@@ -1,7 +1,6 @@
 """The report of a recording with events: each unit's response to them."""
 
 import math
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -31,7 +30,9 @@ def response_report(experiment: Experiment) -> Report:
     assert trials is not None
     chosen, result, ordering = _fitted(experiment)
     unit, count = experiment.unit, int(result.trials.max(axis=0).sum())
-    figure = population_figure(result, ordering, z_scores=settings.heights == "z", unit=unit, rate_unit=experiment.rate_unit)
+    figure = population_figure(
+        result, ordering, z_scores=settings.heights == "z", unit=unit, rate_unit=experiment.rate_unit
+    )
     low, high = np.fmin.reduce(result.bandwidths), np.fmax.reduce(result.bandwidths)
     widths = f"{' to '.join(dict.fromkeys(map(number, (low, high))))} {unit}".strip()
     how = "typed" if settings.bandwidth else "optimal"
@@ -40,7 +41,11 @@ def response_report(experiment: Experiment) -> Report:
         Fact("Units", f"{len(result):,}"),
         Fact("Trials", f"{count:,}"),
         Fact("Aligned on", trials.align, "minor"),
-        *([Fact("Conditions", f"{len(result.conditions)} of {trials.condition}", "minor")] if trials.condition else []),
+        *(
+            [Fact("Conditions", f"{len(result.conditions)}, by {trials.condition}", "minor")]
+            if trials.condition
+            else []
+        ),
         Fact("Window", f"{' to '.join(map(number, result.window))} {unit}".strip(), "minor"),
         Fact("Spikes in trials", f"{result.table['spikes'].sum(dtype=float):,.0f}", "minor"),
     ]
@@ -52,7 +57,9 @@ def response_report(experiment: Experiment) -> Report:
         slider=_slider(chosen, result, unit),
         notes=(*experiment.recording.notes, *result.notes),
         figures=(figure,),
-        roster=Roster(_overview(experiment, result), "show", result.units[order[0]], partial(_detail, experiment, result)),
+        roster=Roster(
+            _overview(experiment, result), "show", result.units[order[0]], partial(_detail, experiment, result)
+        ),
         sheets={
             "units": Download("Units", partial(_units_sheet, result)),
             "rates": Download("Rates", partial(_matrix_sheet, result, "rates", "Rates")),
@@ -100,7 +107,13 @@ def _slider(chosen: Population, result: Population, unit: str) -> Slider:
     length = result.window[1] - result.window[0]
     middle = min(chosen.bandwidth or math.inf, length / SLIDER_REACH * 3)
     value = result.bandwidth or middle
-    return Slider(value, chosen.bandwidth, min(max(middle / SLIDER_REACH, length / 1000), middle, value), max(length / 2, value), unit)
+    return Slider(
+        value,
+        chosen.bandwidth,
+        min(max(middle / SLIDER_REACH, length / 1000), middle, value),
+        max(length / 2, value),
+        unit,
+    )
 
 
 def _findings(result: Population, fdr: float) -> tuple[str, ...]:
@@ -241,8 +254,16 @@ def _script(experiment: Experiment) -> str:
     assert trials is not None
     onsets = call("recording.onsets", table=trials.table, align=trials.align, conditions=trials.condition or False)
     data = {"onsets": Code("trials.times"), "conditions": Code("trials.conditions")}
-    lines = [f"trials = {onsets}", "", f"population = {call('kc.population', 'recording', **data, **_keywords(experiment))}"]
+    lines = [
+        f"trials = {onsets}",
+        "",
+        f"population = {call('kc.population', 'recording', **data, **_keywords(experiment))}",
+    ]
     if settings.bandwidth:
         lines.append(f"population = population.with_bandwidth({settings.bandwidth!r})")
-    lines += [f"ordering = population.ordered({settings.sort!r})", "print(population)", "# To draw it: kc.plot(population)"]
+    lines += [
+        f"ordering = population.ordered({settings.sort!r})",
+        "print(population)",
+        "# To draw it: kc.plot(population)",
+    ]
     return experiment.script(lines)

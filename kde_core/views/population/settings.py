@@ -27,10 +27,28 @@ class PopulationSettings(ViewSettings):
 
     read = False
     aligned = True
-    column: str | None = _name("Spike times", "In a table, the column of spike times.")
-    neuron: ColumnName = _name("Units", "In a table, the column that names each spike's unit.", optional=True)
+    event_table: str | None = _name(
+        "Events", "Which of several tables of events holds the trials.", clears=("align", "conditions")
+    )
+    align: str | None = _name("Align on", "The column of the times that become 0.")
+    conditions: ColumnName = _name("Conditions", "The column that names each trial's condition.", optional=True)
+    window: Range = option(
+        "Window (s)",
+        "The time around each onset, in seconds. What lies before 0 is the baseline.",
+        "range",
+        section="data",
+        shown=_aligned,
+    )
+    covariate: ColumnName = _name(
+        "Tuning to",
+        "The position, direction or other sampled behaviour to draw each unit's rate against.",
+        optional=True,
+        clears=("period", "tuning_bandwidth"),
+    )
     quality: str | None = _name(
-        "Quality", "The labels of the units to keep, as in good,mua; or all. By default, all but noise.", clears=("show",)
+        "Quality",
+        "The labels of the units to keep, as in good,mua; or all. By default, all but noise.",
+        clears=("show",),
     )
     unit: str | None = option(
         "Spike times in",
@@ -60,23 +78,9 @@ class PopulationSettings(ViewSettings):
     events: str | None = _name(
         "File of events", "The file that holds the events.", clears=("event_table", "align", "conditions")
     )
-    event_table: str | None = _name(
-        "Events", "Which of several tables of events holds the trials.", clears=("align", "conditions")
-    )
-    align: str | None = _name("Align on", "The column of the times that become 0.")
-    conditions: ColumnName = _name("Conditions", "The column that names each trial's condition.", optional=True)
-    window: Range = option(
-        "Window (s)",
-        "The time around each onset, in seconds. What lies before 0 is the baseline.",
-        "range",
-        section="data",
-        shown=_aligned,
-    )
-    covariate: ColumnName = _name(
-        "Tuning to",
-        "The position, direction or other sampled behaviour to draw each unit's rate against.",
-        optional=True,
-        clears=("period", "tuning_bandwidth"),
+    column: str | None = _name("Spike times", "In a table, the column of spike times.", section="reading")
+    neuron: ColumnName = _name(
+        "Units", "In a table, the column that names each spike's unit.", optional=True, section="reading"
     )
     bandwidth: float | None = amount_option(
         "Bandwidth",
@@ -112,7 +116,12 @@ class PopulationSettings(ViewSettings):
         clears=("bandwidth",),
     )
     band: bool = option(
-        "Band on a unit's rates", "Draw a pointwise 95% band on the chosen unit's rates.", "flag", False, "common", shown=_aligned
+        "Band on a unit's rates",
+        "Draw a pointwise 95% band on the chosen unit's rates.",
+        "flag",
+        False,
+        "common",
+        shown=_aligned,
     )
     fdr: float = option(
         "False discovery rate",

@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, median
 from kde_core.errors import InputError
@@ -73,12 +75,14 @@ def _many_conditions(trials: dict[str, list[Floats]], rates: Floats, x: Axis, la
     rates_panel = heat_panel(values, names, x, "Condition", color_scale(label, values))
     sizes, stride = np.array([len(own) for own in trials.values()]), math.ceil(len(names) / MOST_TICKS)
 
-    def named(axis: Axis, middles: Floats) -> Axis:
+    def named(axis: Axis, middles: NDArray[Any]) -> Axis:
         return replace(axis, ticks=tuple(zip(middles.tolist(), (name[:16] for name in names), strict=True))[::stride])
 
     raster = replace(raster, y=named(replace(raster.y, label="Trials"), sizes.sum() - sizes.cumsum() + sizes / 2))
     y, layers = named(rates_panel.y, np.arange(len(names), 0, -1) - 0.5), (*rates_panel.layers, *onset_rule(x))
-    summary = f"The trials in order of their {len(names)} conditions, and below them the rate in each. {thinned}".strip()
+    summary = (
+        f"The trials in order of their {len(names)} conditions, and below them the rate in each. {thinned}".strip()
+    )
     return Figure("", "", summary, (raster, Panel(x, y, layers, row=1)), rows=(1.0, 0.8), aspect=0.7)
 
 
@@ -88,8 +92,9 @@ def intervals_figure(spikes: Floats, unit: str) -> Figure:
     factor, shown = (1000, "ms") if unit else (1, "")
     decades = np.log10(factor * intervals[intervals > 0])
     ends = (decades.min(), decades.max()) if decades.size else (0, 3)
-    low, high = math.floor(min(ends[0], 0) if unit else ends[0]), math.floor(ends[1]) + 1
-    bins = BINS_PER_DECADE * (high - low)
+    low = math.floor(min(ends[0], 0) if unit else ends[0])
+    bins = max(math.floor(BINS_PER_DECADE * (ends[1] - low)) + 2, BINS_PER_DECADE)
+    high = low + bins / BINS_PER_DECADE
     counts = np.bincount(((decades - low) * BINS_PER_DECADE).astype(np.intp).clip(0, bins - 1), minlength=bins)
     x = Axis(axis_title("Interspike interval", shown), 10.0**low, 10.0**high, log=True)
     drawn = bars(np.logspace(low, high, bins + 1), counts.astype(float), x, opacity=0.6)
