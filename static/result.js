@@ -75,6 +75,7 @@ export class Result {
     this.#showFigures("main-figure", report.figures.slice(0, leading), zoom);
     this.#showFigures("figures", report.figures.slice(leading), zoom);
     if (report.detail) this.showDetail(report.detail, true);
+    else this.plots.get("main")?.mark(undefined);
     // A remedy's button goes with its note. The keyboard carries on from the same place.
     if (focused) (focused.querySelector("button") ?? byId("result")).focus({ preventScroll: true });
   }
@@ -97,7 +98,7 @@ export class Result {
   /** @param {string} name */
   #mark(name) {
     this.#roster.mark(name);
-    for (const plot of this.plots.values()) plot.mark(name);
+    this.plots.get("main")?.mark(name);
   }
 
   /** @param {string} name */
@@ -145,7 +146,8 @@ export class Result {
   #showFigures(place, figures, zoom) {
     const plots = figures.map((figure) => {
       const onZoom = (/** @type {Range | null} */ range) => this.#change({ zoom: range }, "slide");
-      const plot = this.plots.get(figure.key) ?? new Plot(figure, onZoom, (name) => this.#pickInFigure(name));
+      const onRow = (/** @type {string} */ name) => figure.key === "main" && this.#pickInFigure(name);
+      const plot = this.plots.get(figure.key) ?? new Plot(figure, onZoom, onRow);
       this.plots.set(figure.key, plot);
       return plot;
     });

@@ -29,10 +29,14 @@ def form(
     return [field for each in kind.declared if (field := owned.get(each.name) or shared.get(each.name))]
 
 
-def _fields(kind: type[Settings], table: Table | None, options: Options, report: Report | OpenChoiceError | None) -> list[dict[str, Any]]:
+def _fields(
+    kind: type[Settings], table: Table | None, options: Options, report: Report | OpenChoiceError | None
+) -> list[dict[str, Any]]:
     """Values that cannot be read stay as they were typed."""
     offers = {choice.option: choice for source in (table, report) if source is not None for choice in source.choices}
-    automatic = {name: choice.value for name, choice in offers.items()} | dict(report.automatic if isinstance(report, Report) else {})
+    automatic = {name: choice.value for name, choice in offers.items()} | dict(
+        report.automatic if isinstance(report, Report) else {}
+    )
     settings = kind(options, lenient=True)
     in_force = settings.in_force(automatic)
     # Naming a column stops the reader from guessing these, so a change of it pins them as they are.

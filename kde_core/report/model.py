@@ -69,7 +69,7 @@ class Roster:
     """A sortable table of many things, one of which is shown in detail.
 
     Attributes:
-        sheet: Its first column names the rows.
+        sheet: Its first column names the rows. Those of an image in the main figure bear the same names.
         option: The option that holds the name of the ``chosen`` row. Nothing but the detail may depend on it.
         detail: Makes the detail of the row with a name.
     """

@@ -167,7 +167,11 @@ export function layOut(figure, width, height, theme) {
     const longest = Math.max(0, ...ticksOf(panel.x, 8).map(([, label]) => textWidth(label, theme)));
     // The first label of a neighbour to the right reaches into this panel.
     const crowded = panels.some(({ column, x }) => column === panel.column + 1 && x.ticks?.length !== 0);
-    const xTicks = ticksOf(panel.x, Math.min(box.width / Math.max(size * 5.5, longest * 1.8), 9)).filter(
+    const room = Math.max(
+      size * (figure.columns.length > 2 ? 2 : 5.5),
+      longest * (figure.columns.length > 2 ? 1.2 : 1.8),
+    );
+    const xTicks = ticksOf(panel.x, Math.min(box.width / room, 9)).filter(
       ([value]) => !crowded || (1 - fractionOf(panel.x, value)) * box.width > longest - before[1],
     );
     const yShown = { labelled: leftmost, line: leftmost && yTicks[index].length > 0, grid: !panel.y.ticks };

@@ -56,3 +56,20 @@ def resolve(view, options):
 
 def form_of(view, *arguments):
     return form(VIEWS[view].settings, *arguments)
+
+
+def recording_files(units=10, trials=60, conditions=2, seed=0):
+    """Files of spikes at 8 a second and of onsets 2 s apart.
+
+    The first half of the units burst for 50 ms: u0 from 50 ms after the onset, and each next one 20 ms later. u0 does
+    so only in the first condition.
+    """
+    random, onsets, lines = np.random.default_rng(seed), 1.0 + 2 * np.arange(trials), ["unit,time (s)"]
+    for unit in range(units):
+        evoking = onsets[:: conditions if unit == 0 else 1] if unit < units // 2 else onsets[:0]
+        starts = np.repeat(evoking, random.poisson(4, len(evoking))) + 0.05 + 0.02 * (unit % 30)
+        times = np.r_[random.uniform(0, 2 * trials + 1, 16 * trials), starts + 0.05 * random.random(len(starts))]
+        lines += [f"u{unit},{time!r}" for time in np.sort(times).tolist()]
+    events = [f"{onset},{onset + 0.5},c{row % conditions}" for row, onset in enumerate(onsets)]
+    tables = {"spikes.csv": lines, "trials.csv": ["onset (s),offset (s),condition", *events]}
+    return [(name, "\n".join(rows).encode()) for name, rows in tables.items()]

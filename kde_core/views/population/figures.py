@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +19,7 @@ MOST_ACROSS = 6
 MOST_NAMED_ROWS = 12
 MOST_CELLS = 1_000_000  # In all panels: about the dots of a screen.
 FEWEST_COLUMNS = 60
-LEAST_Z_RANGE = 4.0  # Noise then stays pale, however little else there is.
+Z_RANGE = (4.0, 10.0)  # The scale ends within it: noise then stays pale, and a clear response never does.
 SATURATED = 0.005  # The share of cells beyond the ends of the scale, lest one unit take all its range.
 
 
@@ -69,7 +70,7 @@ def color_scale(label: str, values: Floats, *, diverging: bool = False) -> Color
     sizes = np.abs(values.ravel()[:: 2 * (values.size // 40_000) + 1])
     sizes = np.sort(sizes[np.isfinite(sizes)])
     top = float(sizes[int(len(sizes) * (1 - SATURATED))] or sizes[-1]) if len(sizes) else 0.0
-    high = max(float(f"{top:.2g}"), LEAST_Z_RANGE * diverging) or 1.0
+    high = float(f"{np.clip(top, *Z_RANGE) if diverging else top:.2g}") or 1.0
     return ColorScale(label, -high if diverging else 0.0, high, diverging)
 
 
@@ -90,6 +91,8 @@ def population_figure(
     ]
     mean_axis = fitted_axis("Mean z" if z_scores else "Mean rate", [layer for pair in curves for layer in pair])
     rows = row_axis("Unit", names, MOST_NAMED_ROWS // tiers)
+    if tiers > 1 and len(names) > MOST_NAMED_ROWS // tiers:
+        rows = replace(rows, ticks=())
     panels = []
     for index, condition in enumerate(conditions):
         tier, column = divmod(index, across)

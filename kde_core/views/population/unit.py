@@ -83,7 +83,7 @@ def _many_conditions(trials: dict[str, list[Floats]], rates: Floats, x: Axis, la
     summary = (
         f"The trials in order of their {len(names)} conditions, and below them the rate in each. {thinned}".strip()
     )
-    return Figure("", "", summary, (raster, Panel(x, y, layers, row=1)), rows=(1.0, 0.8), aspect=0.7)
+    return Figure("", "", summary, (raster, Panel(x, y, layers, row=1)), rows=(1.0, 0.8), aspect=0.7, main=1)
 
 
 def intervals_figure(spikes: Floats, unit: str) -> Figure:

@@ -1,0 +1,114 @@
+"""The Population view: its heat map, its table of units, and their exports."""
+
+import base64
+import io
+import re
+
+import numpy as np
+import pytest
+
+from tests.browser.controls import download, facts, open_files, open_view, rows_of, set_option, start_over, state
+from tests.browser.driving import axe_violations, wait_settled
+from tests.report.making import recording_files
+
+CHOSEN = "#roster tr[aria-selected=true] td:first-child"
+
+
+@pytest.fixture(autouse=True)
+def opened(page):
+    start_over(page)
+    files = recording_files(units=40)
+    open_files(page, *({"name": name, "mimeType": "text/csv", "buffer": content} for name, content in files))
+
+
+def names(page):
+    return [row[0] for row in rows_of(page, "#roster tbody")]
+
+
+def test_the_files_of_a_recording_open_in_population(page):
+    assert (page.get_attribute("body", "data-view"), state(page)) == ("population", "ready")
+    assert facts(page)["Units"] == "40"
+    assert re.match("2[0-3] of 40 units respond", page.inner_text("#findings"))
+    assert page.inner_text("#detail-heading") == page.inner_text(CHOSEN)
+    assert not axe_violations(page)
+
+
+def test_a_click_and_the_arrow_keys_choose_a_unit_and_keep_the_focus(page):
+    page.click("#roster td:text-is('u30')")
+    for key in ("ArrowDown", "ArrowDown", "ArrowUp", "ArrowDown"):
+        page.keyboard.press(key)
+    wait_settled(page)
+    assert page.inner_text("#detail-heading") == page.evaluate("document.activeElement.cells[0].textContent") == "u32"
+    assert [figure.get_attribute("data-key") for figure in page.locator("#detail figure").all()] == [
+        "unit",
+        "intervals",
+    ]
+    scrolled = page.locator("#roster .scroller").evaluate("(box) => box.scrollTop")
+    set_option(page, "bandwidth", 0.1)
+    assert page.inner_text(CHOSEN) == "u32"
+    assert page.locator("#roster .scroller").evaluate("(box) => box.scrollTop") == scrolled > 0
+
+
+def test_a_unit_chosen_while_other_work_runs_does_not_swallow_that_work(page):
+    page.evaluate("""() => {
+      const heights = document.querySelector("[name=heights]");
+      heights.value = "rate";
+      heights.dispatchEvent(new Event("change"));
+      document.querySelector("#roster tbody").rows[33].click();
+    }""")
+    wait_settled(page)
+    assert (page.inner_text("[data-key=main] h2"), page.inner_text("#detail-heading")) == ("Rates by unit", "u33")
+    set_option(page, "heights", "z")
+
+
+def test_a_heading_sorts_by_number_with_empty_cells_last(page):
+    for sign, direction in ((1, "ascending"), (-1, "descending")):
+        page.click("#roster th:has-text('Latency') button")
+        cells = [row[4] for row in rows_of(page, "#roster tbody")]
+        known = [sign * float(cell) for cell in cells if cell]
+        assert (known, any(cells[len(known) :])) == (sorted(known), False)
+        assert page.get_attribute("#roster th:has-text('Latency')", "aria-sort") == direction
+    page.click("#roster th:first-child button")
+    assert names(page) == [f"u{unit}" for unit in range(40)]
+
+
+def test_the_heat_map_reads_out_the_row_under_the_pointer_and_a_click_chooses_it(page):
+    set_option(page, "sort", "unit")
+    page.click("#roster td:text-is('u5')")
+    wait_settled(page)
+    marks = page.locator("[data-key=main] .mark")
+    marks.last.scroll_into_view_if_needed()
+    box = marks.last.bounding_box()
+    page.mouse.move(box["x"] - 30, box["y"] + box["height"] / 2)
+    assert re.fullmatch(r"x 0\.\d+ · Unit u5 · Z-score \S+", page.inner_text("[data-key=main] .readout"))
+    page.mouse.move(box["x"] - 30, box["y"] + 60)
+    under = re.search(r"Unit (\S+)", page.inner_text("[data-key=main] .readout"))[1]
+    page.mouse.down()
+    page.mouse.up()
+    wait_settled(page)
+    assert page.inner_text("#detail-heading") == page.inner_text(CHOSEN) == under != "u5"
+    set_option(page, "sort", "latency")
+
+
+def test_the_svg_holds_the_heat_map_the_right_way_up_and_the_npz_the_matrix(page):
+    from matplotlib.image import imread
+
+    set_option(page, "sort", "unit")
+    page.click("#export-open")
+    pictures = re.findall(rb'href="data:image/png;base64,([^"]+)"', download(page, "#export-svg"))
+    assert len(pictures) == 3
+    dots = imread(io.BytesIO(base64.b64decode(pictures[0])))
+    redness = (dots[..., 0] - dots[..., 2])[np.rint((np.arange(40) + 0.5) * len(dots) / 40).astype(int)]
+    peaks = [np.mean(np.flatnonzero(row > 0.3)) / len(row) * 1.5 - 0.5 for row in redness[:20]]
+    assert np.median(np.abs(peaks - (0.075 + 0.02 * np.arange(20)))) < 0.02
+    arrays = np.load(io.BytesIO(download(page, "#export-npz")))
+    assert (arrays["rates"].shape[:2], arrays["conditions"].tolist()) == ((40, 2), ["c0", "c1"])
+    page.keyboard.press("Escape")
+    set_option(page, "sort", "latency")
+
+
+def test_another_view_has_no_table_of_units(page):
+    start_over(page)
+    assert (page.is_visible("#roster"), page.locator("#detail figure").count()) == (False, 0)
+    open_view(page, "population")
+    assert page.locator("#detail figure").count() == 3
