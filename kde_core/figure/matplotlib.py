@@ -53,18 +53,20 @@ def save(figure: Figure, target: Any, *, width: float = 160, height: float | Non
 
 
 def save_pages(pages: Iterable[tuple[str, str, Sequence[Figure]]], target: Path) -> None:
-    """Write a PDF. Each page has a heading, a paragraph, its first figure, and under that the others in a row."""
+    """Write a PDF. Each page has a heading, a paragraph, its first figure, the others in a row, and their caption."""
     from matplotlib.backends.backend_pdf import PdfPages
 
     with mpl.rc_context(STYLE), PdfPages(target, metadata={"CreationDate": None}) as document:
         for heading, paragraph, (first, *others) in pages:
             canvas = Canvas(figsize=A4)
             canvas.set_layout_engine("constrained", h_pad=0.03, w_pad=0.03)
-            grid = canvas.add_gridspec(5, 3, height_ratios=(11, 50, 2, 30, 5), width_ratios=(1, 14, 1))
+            grid = canvas.add_gridspec(5, 3, height_ratios=(11, 49, 2, 28, 10), width_ratios=(1, 14, 1))
             canvas.text(0.07, 0.955, printable(heading), fontsize=13, fontweight="bold", **PLAIN)
             canvas.text(0.07, 0.943, textwrap.fill(printable(paragraph), 125), va="top", linespacing=1.4, **PLAIN)
+            caption = textwrap.fill(printable(" ".join(each.summary for each in (first, *others))), 145)
+            canvas.text(0.07, 0.085, caption, fontsize=7, va="top", linespacing=1.4, **PLAIN)
             row = grid[3, 1].subgridspec(1, len(others) or 1)
-            _lay_out(canvas.add_subfigure(grid[1, 1]), first)
+            _lay_out(canvas.add_subfigure(grid[1, 1] if others else grid[1:4, 1]), first)
             for column, figure in enumerate(others):
                 _lay_out(canvas.add_subfigure(row[column]), figure)
             document.savefig(canvas)
