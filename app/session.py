@@ -44,7 +44,9 @@ class Session:
         """The answer to a request; bad input gives ``{"error": message}``. Attachments replace the input."""
         if attachments:
             example = EXAMPLES.get(request.get("example", ""))
-            self._source = Input("", example.files) if example and example.files else Input.from_attachments(attachments)
+            self._source = (
+                Input("", example.files) if example and example.files else Input.from_attachments(attachments)
+            )
             self._reporter, self._sheets = Reporter(), Cache()
         self._progress = progress
         actions = {
