@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.wording import number
+from kde_core.wording import name_order, number
 
 SheetColumn = Sequence[Any] | NDArray[Any]
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -91,12 +90,8 @@ def _texts(cells: list[Any]) -> list[str]:
 
 
 def _ranks(cells: list[Any]) -> list[int | None]:
-    """Digits within text count as numbers."""
-    keys = [
-        re.sub(r"\d+", lambda digits: digits[0].zfill(20), cell.casefold()) if isinstance(cell, str) else cell
-        for cell in cells
-    ]
-    places = {key: place for place, key in enumerate(sorted({key for key in keys if key == key} - {None, ""}))}
+    keys: list[Any] = [(name_order(cell) if cell else None) if isinstance(cell, str) else cell for cell in cells]
+    places = {key: place for place, key in enumerate(sorted({key for key in keys if key == key} - {None}))}
     return [places.get(key) for key in keys]
 
 

@@ -150,8 +150,8 @@ def test_the_pickers_offer_the_columns_and_stay_after_an_error():
 
 
 def test_another_column_moves_time_zero():
-    peaks = column(report(align="offset (s)").roster.sheet, "Peak at (s)")
-    assert peaks[1] == pytest.approx(0.095 - 0.5, abs=0.025)
+    (line,) = layers(report(align="offset (s)", conditions=False, show="u1").detail.figures[0], Line)
+    assert line.x[line.y.argmax()] == pytest.approx(0.095 - 0.5, abs=0.025)
 
 
 def test_a_link_holds_no_name_from_the_data():

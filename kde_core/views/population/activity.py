@@ -11,6 +11,7 @@ from kde_core.figure import Axis, Figure
 from kde_core.figure.layers import COLUMNS
 from kde_core.notes import Note, on_paper
 from kde_core.reading.cells.names import axis_title
+from kde_core.recordings.session import _disjoint as disjoint
 from kde_core.recordings.tuning import TuningCurve
 from kde_core.references import SOFTWARE
 from kde_core.report.model import Detail, Download, Fact, Report, Roster
@@ -36,16 +37,20 @@ def activity_report(experiment: Experiment) -> Report:
     start, end = (float(extreme(train[at] for train in trains if len(train))) for extreme, at in ((min, 0), (max, -1)))
     edges = np.linspace(start, end if end > start else start + 1, BINS + 1)
     length, counts = float(edges[-1] - start), np.array([len(train) for train in trains])
-    rates = np.array([np.diff(train.searchsorted(edges[:-1]), append=len(train)) for train in trains]) * (BINS / length)
+    binned = np.array([np.diff(train.searchsorted(edges[:-1]), append=len(train)) for train in trains])
+    seconds = np.array([_seconds(recording.observed.get(name, edges[None, [0, -1]]), edges) for name in names])
+    rates, totals = (n / np.where(time > 0, time, np.nan) for n, time in ((binned, seconds), (counts, seconds.sum(1))))
     width, rate = f"{number(length / BINS, 3)} {unit}".strip(), axis_title("Rate", experiment.rate_unit)
     panel = heat_panel(
         rates, names, Axis(axis_title("Time", unit), start, start + length), "Unit", color_scale(rate, rates)
     )
     summary = f"The rate of each unit through the recording, in bins of {width}. Rows are in the order of the file."
     figures = [Figure("activity", "Activity", summary, (panel,))]
-    columns: dict[str, Any] = {"Unit": names, "Spikes": counts, f"Mean {rate.lower()}": counts / length}
+    columns: dict[str, Any] = {"Unit": names, "Spikes": counts, f"Mean {rate.lower()}": totals}
     if unit:
-        columns[f"Intervals under {1000 * REFRACTORY:g} ms (%)"] = [100 * short_share(train) for train in trains]
+        columns[f"Intervals under {1000 * REFRACTORY:g} ms (%)"] = [
+            100 * short_share(experiment.intervals_of(name)) for name in names
+        ]
     columns |= {name.capitalize(): [own.get(each) for each in names] for name, own in recording.properties.items()}
     arrays = {"units": np.array(names), "edges": edges, "rates": rates}
     notes = [*recording.notes, Note("no-events", NO_EVENTS, weight="remark" if experiment.covariate else "caution")]
@@ -65,6 +70,7 @@ def activity_report(experiment: Experiment) -> Report:
         *on_paper(recording.notes),
         f"The spikes of {count_of(len(names), 'unit')} were counted in bins of {width} with {SOFTWARE}.",
         f"Mean rates are over the {duration} from the recording's first spike to its last.",
+        *(["Each unit counts only while it was recorded."] if recording.observed else []),
         *tuning_methods(experiment),
     ]
     spikes = counts.sum(dtype=float)
@@ -80,6 +86,17 @@ def activity_report(experiment: Experiment) -> Report:
         results=lambda: {**arrays, "table": columns},
         arrays=lambda: arrays,
     )
+
+
+def _seconds(observed: Floats, edges: Floats) -> Floats:
+    """The time for which each bin was recorded.
+
+    >>> _seconds(np.array([[0.5, 1.5], [1.0, 2.25]]), np.arange(5.0))
+    array([0.5 , 1.  , 0.25, 0.  ])
+    """
+    corners = disjoint(observed).ravel()
+    elapsed = np.cumsum(np.diff(corners, prepend=corners[:1]) * (np.arange(corners.size) % 2))
+    return np.diff(np.interp(edges, corners, elapsed)) if corners.size else np.zeros(edges.size - 1)
 
 
 def _tuning_map(experiment: Experiment, first: TuningCurve, curves: Floats) -> Figure:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import distinct_values
+from kde_core.arrays import Floats, distinct_values, median
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.names import axis_title
@@ -60,16 +60,34 @@ class Experiment:
 
     @cached_property
     def window(self) -> tuple[float, float]:
-        """Ends that are left open are round times that keep nine in ten trials clear of the next one."""
+        """As typed, with the ends that are left open filled in."""
+        usual, typed = self._usual_window(), self.settings.window or (None, None)
+        start, end = (guess if given is None else given for given, guess in zip(typed, usual, strict=True))
+        if end <= 0:
+            raise InputError(f"The window ends at {end:g}, before any response to the onset. Let it end after 0.")
+        return start, end
+
+    def _usual_window(self) -> tuple[float, float]:
+        """What was recorded, if each trial was on its own; else round times that keep nine in ten clear of the next."""
         assert self.trials is not None
-        gaps = np.sort(np.diff(distinct_values(self.trials.times[np.isfinite(self.trials.times)])))
+        onsets = distinct_values(self.trials.times[np.isfinite(self.trials.times)])
+        observed = max(self.recording.observed.values(), key=len, default=np.empty((0, 2)))
+        own = observed[:, 1].searchsorted(onsets, "right")
+        if len(own) > 1 and (np.diff(own) > 0).all() and own[-1] < len(observed):
+            start, end = (round(median(ends), 6) for ends in (observed[own] - onsets[:, None]).T)
+            return start, end
+        gaps = np.sort(np.diff(onsets))
         length = float(gaps[len(gaps) // 10]) if len(gaps) else LONGEST_WINDOW
         # A little slack, so that onsets 1.499 s apart get the window of those 1.5 s apart.
-        after = 1.02 * 2 / 3 * (min(length, LONGEST_WINDOW) if self.unit else length)
-        exponent = math.floor(math.log10(after))
-        after = max(at for digit in (1, 2, 3, 4, 5, 6, 8) if (at := float(f"{digit}e{exponent}")) <= after * 1.001)
-        start, end = self.settings.window or (None, None)
-        return -after / 2 if start is None else start, after if end is None else end
+        room = 1.02 * 2 / 3 * (min(length, LONGEST_WINDOW) if self.unit else length)
+        exponent = math.floor(math.log10(room))
+        end = max(at for digit in (1, 2, 3, 4, 5, 6, 8) if (at := float(f"{digit}e{exponent}")) <= 1.001 * room)
+        return -end / 2, end
+
+    def intervals_of(self, unit: str) -> Floats:
+        """The times from each spike to the next, but for those that span a break in the unit's recording."""
+        spikes, observed = self.recording.units[unit], self.recording.observed.get(unit, np.empty((0, 2)))
+        return np.asarray(np.diff(spikes)[np.diff(np.sort(observed[:, 0]).searchsorted(spikes, "right")) == 0])
 
     @cached_property
     def covariate(self) -> str | None:

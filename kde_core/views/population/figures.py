@@ -7,10 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.errors import InputError
 from kde_core.figure import INK, MUTED, Axis, ColorScale, Figure, Image, Layer, Panel, Rule
 from kde_core.figure.layers import COLUMNS, curve_band, curve_line, fitted_axis
 from kde_core.reading.cells.names import axis_title
-from kde_core.recordings.population import Ordering, Population
+from kde_core.recordings.overview import Ordering
+from kde_core.recordings.population import Population
 from kde_core.recordings.tuning import TuningCurve
 from kde_core.views.population.tuning import tuning_figure
 from kde_core.wording import count_of, number
@@ -26,8 +28,18 @@ SATURATED = 0.005  # The share of cells beyond the ends of the scale, lest one u
 def result_figure(result: object) -> Figure | None:
     """The figure of a population or of a tuning curve."""
     if isinstance(result, Population):
-        return population_figure(result, result.ordered("latency"), z_scores=True)
+        return population_figure(result, rows_in_order(result, "latency"), z_scores=True)
     return tuning_figure(result) if isinstance(result, TuningCurve) else None
+
+
+def rows_in_order(population: Population, by: str) -> Ordering:
+    """The rows as asked, or as given if there are no trials to spare for sorting. The caption says which."""
+    try:
+        return population.ordered(by)
+    except InputError:
+        if by == "depth":
+            raise
+        return population.ordered("unit")
 
 
 def time_axis(population: Population, unit: str = "s") -> Axis:

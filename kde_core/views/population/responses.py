@@ -1,27 +1,33 @@
 """The report of a recording with events: each unit's response to them."""
 
-import math
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from kde_core.arrays import median
 from kde_core.notes import on_paper
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.names import axis_title
-from kde_core.recordings.population import Ordering, Population, population
-from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010
+from kde_core.recordings.overview import Ordering
+from kde_core.recordings.population import Population, population
+from kde_core.references import KERNEL_2010, Reference
 from kde_core.report.code import Code, call
 from kde_core.report.model import Detail, Download, Fact, Report, Roster, Slider
 from kde_core.report.sheet import Sheet
-from kde_core.views.curves.answer import SLIDER_REACH
 from kde_core.views.population.covariate import tuning_methods, tuning_sheets
 from kde_core.views.population.experiment import Experiment
-from kde_core.views.population.figures import population_figure
+from kde_core.views.population.figures import population_figure, rows_in_order
 from kde_core.views.population.unit import rates_figure, unit_detail
-from kde_core.wording import count_of, number
+from kde_core.wording import count_of, number, p_text
 
+NARROWEST = 0.002  # Of the window: about two dots of the heat map.
 MOST_IN_JSON = 5_000_000  # Rates. As text they would then take 100 MB.
+BENJAMINI_HOCHBERG_1995 = Reference(
+    "Benjamini and Hochberg, 1995",
+    "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach to "
+    "multiple testing. Journal of the Royal Statistical Society B 57:289-300.",
+)
 
 
 def response_report(experiment: Experiment) -> Report:
@@ -35,7 +41,7 @@ def response_report(experiment: Experiment) -> Report:
     )
     low, high = np.fmin.reduce(result.bandwidths), np.fmax.reduce(result.bandwidths)
     widths = f"{' to '.join(dict.fromkeys(map(number, (low, high))))} {unit}".strip()
-    how = "typed" if settings.bandwidth else "optimal"
+    how = "typed" if settings.bandwidth else "optimal" if _optimised(result) else "default"
     facts = [
         Fact("Bandwidth", widths, "bandwidth"),
         Fact("Units", f"{len(result):,}"),
@@ -99,21 +105,24 @@ def _fitted(experiment: Experiment) -> tuple[Population, Population, Ordering]:
     result = chosen = cache.get("population", key, fit, stage="Estimating and testing each unit", keep=1)
     if width := settings.bandwidth:
         result = cache.get("typed", (key, width), lambda: chosen.with_bandwidth(width), stage="Smoothing", keep=1)
-    sort: Any = settings.sort
-    return chosen, result, cache.get("order", (key, width, sort), lambda: result.ordered(sort), stage="Sorting", keep=1)
+    sort = settings.sort
+    return (
+        chosen,
+        result,
+        cache.get("order", (key, width, sort), lambda: rows_in_order(result, sort), stage="Sorting", keep=1),
+    )
+
+
+def _optimised(result: Population) -> bool:
+    return result.selector != "typed" and all(note.kind != "flat" for note in result.notes)
 
 
 def _slider(chosen: Population, result: Population, unit: str) -> Slider:
+    """From the narrowest width that can be seen to one that leaves every rate nearly flat."""
     length = result.window[1] - result.window[0]
-    middle = min(chosen.bandwidth or math.inf, length / SLIDER_REACH * 3)
-    value = result.bandwidth or middle
-    return Slider(
-        value,
-        chosen.bandwidth,
-        min(max(middle / SLIDER_REACH, length / 1000), middle, value),
-        max(length / 2, value),
-        unit,
-    )
+    optimal = chosen.bandwidth
+    value = result.bandwidth or min(median(result.bandwidths), length / 2)
+    return Slider(value, optimal, min(NARROWEST * length, optimal or value, value), max(length / 2, value), unit)
 
 
 def _findings(result: Population, fdr: float) -> tuple[str, ...]:
@@ -172,14 +181,17 @@ def _detail(experiment: Experiment, result: Population, name: str) -> Detail:
     if row["spikes"] and not np.isnan(row["peak_rate"]):
         baseline = "" if np.isnan(row["baseline"]) else f", from a baseline of {number(row['baseline'], 3)}"
         peak = f"{number(row['peak_rate'], 3)} {experiment.rate_unit} at {number(row['peak_time'], 3)}{unit}"
-        findings.append(f"Over all conditions the rate peaks at {peak}{baseline}.")
+        verb = "falls to" if row["peak_rate"] < row["baseline"] else "peaks at"
+        findings.append(
+            f"{'Over all conditions the' if result.conditions[1:] else 'The'} rate {verb} {peak}{baseline}."
+        )
     latency = "" if np.isnan(row["latency"]) else f" after {number(row['latency'], 3)}{unit}"
     for column, yes, no in (
         ("q_value", f"It responds{latency}", "No response was detected"),
         ("conditions_q_value", "Its conditions differ", "No difference between conditions was detected"),
     ):
         if not np.isnan(row.get(column, np.nan)):
-            findings.append(f"{yes if _found(result, column)[index] else no} (q = {number(row[column], 2)}).")
+            findings.append(f"{yes if _found(result, column)[index] else no} (q{p_text(row[column])[1:]}).")
     return unit_detail(experiment, name, findings, rates_figure(experiment, result, name))
 
 
@@ -245,7 +257,7 @@ def _methods(experiment: Experiment, result: Population, ordering: Ordering) -> 
         ordering.caption,
         *tuning_methods(experiment),
     ]
-    cited = {KERNEL_2010: not experiment.settings.bandwidth, BENJAMINI_HOCHBERG_1995: True}
+    cited = {KERNEL_2010: _optimised(result), BENJAMINI_HOCHBERG_1995: True}
     return "\n\n".join([" ".join(sentences), *(work.entry for work, used in cited.items() if used)])
 
 

@@ -32,7 +32,7 @@ BINS_PER_DECADE = 10
 
 def unit_detail(experiment: Experiment, name: str, findings: list[str], figures: list[Figure]) -> Detail:
     """The unit's own findings and figures, followed by those that every unit has."""
-    figures = [*figures, intervals_figure(experiment.recording.units[name], experiment.unit)]
+    figures = [*figures, intervals_figure(experiment.intervals_of(name), experiment.unit)]
     if experiment.covariate:
         try:
             figures.append(tuning_figure(experiment.tuning_of(name), experiment.covariate_labels))
@@ -86,9 +86,8 @@ def _many_conditions(trials: dict[str, list[Floats]], rates: Floats, x: Axis, la
     return Figure("", "", summary, (raster, Panel(x, y, layers, row=1)), rows=(1.0, 0.8), aspect=0.7, main=1)
 
 
-def intervals_figure(spikes: Floats, unit: str) -> Figure:
+def intervals_figure(intervals: Floats, unit: str) -> Figure:
     """A histogram of the times from each spike to the next in the whole recording, on a log axis."""
-    intervals = np.diff(spikes)
     factor, shown = (1000, "ms") if unit else (1, "")
     decades = np.log10(factor * intervals[intervals > 0])
     ends = (decades.min(), decades.max()) if decades.size else (0, 3)
@@ -102,12 +101,12 @@ def intervals_figure(spikes: Floats, unit: str) -> Figure:
     if intervals.size:
         summary += f"; median {number(factor * median(intervals), 3)} {shown}".rstrip()
     if intervals.size and unit:
-        summary += f"; {number(100 * short_share(spikes), 2)}% under {factor * REFRACTORY:g} ms"
+        summary += f"; {number(100 * short_share(intervals), 2)}% under {factor * REFRACTORY:g} ms"
     rules = [Rule("x", factor * REFRACTORY, color=MUTED)] if unit else []
     panel = Panel(x, fitted_axis("Intervals", [drawn]), (drawn, *rules))
     return Figure("intervals", "Interspike intervals", f"{summary}.", (panel,), aspect=0.36)
 
 
-def short_share(spikes: Floats) -> float:
+def short_share(intervals: Floats) -> float:
     """The share of intervals under the refractory period; not those that equal it but for rounding."""
-    return float(np.mean(np.diff(spikes) < REFRACTORY - 1e-9)) if spikes.size > 1 else math.nan
+    return float(np.mean(intervals < REFRACTORY - 1e-9)) if intervals.size else math.nan
