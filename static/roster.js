@@ -2,7 +2,7 @@
  * A table that sorts by any column, and in which a click or the arrow keys choose a row.
  * @import {Roster} from "./protocol.js"
  */
-import { button, byId, element, tableOf } from "./dom.js";
+import { button, byId, tableOf } from "./dom.js";
 
 const holder = byId("roster-table");
 /** @type {Record<string, number>} */
@@ -32,11 +32,12 @@ export class RosterTable {
 
   /** A table with the same rows and columns only has its cells rewritten, which keeps focus and scroll. */
   show(/** @type {Roster} */ roster) {
-    const frame = (/** @type {Roster | undefined} */ sheet) => JSON.stringify([sheet?.header, sheet?.ranks[0]]);
+    const frame = (/** @type {Roster | undefined} */ sheet) => JSON.stringify([sheet?.header, sheet?.total]);
     const names = [...this.#rows.keys()];
     const alike = frame(roster) === frame(this.#roster) && roster.rows.every(([name], row) => name === names[row]);
     const old = this.#roster?.rows ?? [];
     this.#roster = roster;
+    byId("roster-heading").textContent = roster.title;
     if (!alike) this.#build(roster);
     for (const [index, row] of alike ? [...this.#rows.values()].entries() : []) {
       for (const [column, text] of roster.rows[index].entries()) {
@@ -85,10 +86,6 @@ export class RosterTable {
     }
     this.#rows = new Map([...table.tBodies[0].rows].map((row, index) => [roster.rows[index][0], row]));
     holder.replaceChildren(scroller);
-    byId("roster-heading").replaceChildren(
-      roster.title,
-      element("span", { className: "hint" }, "Click a row or use the arrow keys. Click a heading to sort."),
-    );
   }
 
   /** Empty cells come last either way. */

@@ -165,15 +165,16 @@ export function layOut(figure, width, height, theme) {
     }
     texts.push(...placeLabels(titlesBeside || isHeaded(panel) ? labels : [title, ...labels], box, labelTheme));
     const longest = Math.max(0, ...ticksOf(panel.x, 8).map(([, label]) => textWidth(label, theme)));
-    // The first label of a neighbour to the right reaches into this panel.
+    // The first label of a neighbour to the right reaches into this panel; without one, the picture ends.
     const crowded = panels.some(({ column, x }) => column === panel.column + 1 && x.ticks?.length !== 0);
     const room = Math.max(
       size * (figure.columns.length > 2 ? 2 : 5.5),
       longest * (figure.columns.length > 2 ? 1.2 : 1.8),
     );
-    const xTicks = ticksOf(panel.x, Math.min(box.width / room, 9)).filter(
-      ([value]) => !crowded || (1 - fractionOf(panel.x, value)) * box.width > longest - before[1],
-    );
+    const xTicks = ticksOf(panel.x, Math.min(box.width / room, 9)).filter(([value, label]) => {
+      const after = (1 - fractionOf(panel.x, value)) * box.width;
+      return crowded ? after > longest - before[1] : after + width - right > textWidth(label, theme) / 2 - 2;
+    });
     const yShown = { labelled: leftmost, line: leftmost && yTicks[index].length > 0, grid: !panel.y.ticks };
     return {
       x: { gridIndex: index, ...axisOption(panel.x, xTicks, { labelled: lowest, line: true, grid: false }, theme) },

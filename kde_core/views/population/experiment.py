@@ -1,6 +1,7 @@
 """What the settings pick from a recording: its units, its trials with their window, and a covariate."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from kde_core.arrays import Floats, distinct_values, median
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.names import axis_title
+from kde_core.reading.recordings.columns import is_sampled
 from kde_core.reading.table import Table
 from kde_core.recordings.occupancy import Occupancy, occupancy
 from kde_core.recordings.recording import Recording, TrialOnsets
@@ -91,12 +93,16 @@ class Experiment:
 
     @cached_property
     def covariate(self) -> str | None:
-        """The name of the covariate: by default the first."""
+        """The name of the covariate: by default the first that was sampled steadily, as markers of events are not."""
         names, wanted = list(self.recording.covariates), self.settings.covariate
         if wanted and wanted not in names:
             advice = f"Choose from {listed(names)}." if names else "Add a file with its samples and their times."
             raise InputError(f"There is no covariate {quoted(wanted)}. {advice}")
-        return names[0] if wanted is None and names else wanted or None
+        for name in names if wanted is None else ():
+            with suppress(InputError):
+                if is_sampled(self.recording.covariates[name].times):
+                    return name
+        return wanted or None
 
     @cached_property
     def period(self) -> float | None:

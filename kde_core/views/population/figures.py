@@ -21,6 +21,7 @@ MOST_ACROSS = 6
 MOST_NAMED_ROWS = 12
 MOST_CELLS = 1_000_000  # In all panels: about the dots of a screen.
 FEWEST_COLUMNS = 60
+FEWEST_FOR_BAND = 3  # With two units it reaches 13 standard errors, which would leave the mean a flat line.
 Z_RANGE = (4.0, 10.0)  # The scale ends within it: noise then stays pale, and a clear response never does.
 SATURATED = 0.005  # The share of cells beyond the ends of the scale, lest one unit take all its range.
 
@@ -97,11 +98,11 @@ def population_figure(
     values = coarsened(ordering.z_scores if z_scores else ordering.rates, COLUMNS // across)
     scale = color_scale("Z-score" if z_scores else axis_title("Rate", rate_unit), values, diverging=z_scores)
     mean, columns = population.mean(z_scores=z_scores, level=0.95), 200 // tiers
-    curves = [
-        (curve_band(mean.x, low, high, x, columns, color=INK), curve_line(mean.x, y, x, columns, color=INK, width=1.5))
-        for y, low, high in zip(mean.y, mean.low, mean.high, strict=True)
-    ]
-    mean_axis = fitted_axis("Mean z" if z_scores else "Mean rate", [layer for pair in curves for layer in pair])
+    banded = len(names) >= FEWEST_FOR_BAND
+    curves: list[list[Layer]] = [[curve_line(mean.x, y, x, columns, color=INK, width=1.5)] for y in mean.y]
+    for layers, low, high in zip(curves, mean.low, mean.high, strict=True) if banded else ():
+        layers.insert(0, curve_band(mean.x, low, high, x, columns, color=INK))
+    mean_axis = fitted_axis("Mean z" if z_scores else "Mean rate", [layer for own in curves for layer in own])
     rows = row_axis("Unit", names, MOST_NAMED_ROWS // tiers)
     if tiers > 1 and len(names) > MOST_NAMED_ROWS // tiers:
         rows = replace(rows, ticks=())
@@ -115,7 +116,8 @@ def population_figure(
     what = "Z-scores" if z_scores else "Rates"
     summary = (
         f"{what} of {count_of(len(names), 'unit')}, one in each row; colours end at {number(scale.high)}. "
-        f"{ordering.caption} Below: the mean of all units in all trials, with its pointwise 95% band across units."
+        f"{ordering.caption} Below: the mean over all trials and units, "
+        + ("with its pointwise 95% band across units." if banded else "which are too few for a band across units.")
     )
     heading, aspect = f"{what} by unit", 0.3 + 0.25 * tiers
     shares = (1.0, 0.35 if tiers == 1 else 0.5) * tiers

@@ -171,7 +171,10 @@ def _overview(experiment: Experiment, result: Population) -> Sheet:
         columns |= {"Conditions differ": verdicts("conditions_q_value"), "q (differ)": rounded("conditions_q_value", 2)}
     if "depth" in table:
         columns["Depth"] = table["depth"]
-    return Sheet("units", "Units", tuple(columns), tuple(columns.values()))
+    title = (
+        "Units (the peak of a suppressed one is its trough)" if any(table["peak_rate"] < table["baseline"]) else "Units"
+    )
+    return Sheet("units", title, tuple(columns), tuple(columns.values()))
 
 
 def _detail(experiment: Experiment, result: Population, name: str) -> Detail:
