@@ -12,7 +12,7 @@ from kde_core.arrays import Floats, distinct_values, median
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.names import axis_title
-from kde_core.reading.recordings.columns import is_sampled
+from kde_core.reading.recordings.behaviour import is_sampled
 from kde_core.reading.table import Table
 from kde_core.recordings.occupancy import Occupancy, occupancy
 from kde_core.recordings.recording import Recording, TrialOnsets
