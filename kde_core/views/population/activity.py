@@ -62,8 +62,11 @@ def activity_report(experiment: Experiment) -> Report:
         columns |= {key: [peaks.get(name, {}).get(key) for name in names] for key in peak_columns(first, labels)}
         curves = np.array([tuned[name].rate if name in tuned else first.rate * np.nan for name in names])
         arrays |= {"tuning": curves, **{f"tuning_{side}": axis for side, axis in zip("xy", first.axes, strict=False)}}
-        figures.insert(0, _tuning_map(experiment, first, curves) if names[1:] else tuning_figure(first, labels))
-        notes += [] if names[1:] else first.notes
+        if len(names) > 1:
+            figures.insert(0, _tuning_map(experiment, first, curves))
+        else:
+            figures.insert(0, tuning_figure(first, labels, rate_unit=experiment.rate_unit))
+            notes += first.notes
     sheet = Sheet("units", "Units", tuple(columns), tuple(columns.values()))
     duration = f"{number(length)} {unit}".strip()
     sentences = [

@@ -54,7 +54,8 @@ def _peaks_sheet(experiment: Experiment) -> Sheet:
 
 
 def _rates_sheet(experiment: Experiment) -> Sheet:
-    sheets = [(name, tuning_sheet(result, experiment.covariate_labels)) for name, result in tunings(experiment)]
+    labels, rate_unit = experiment.covariate_labels, experiment.rate_unit
+    sheets = [(name, tuning_sheet(result, labels, rate_unit=rate_unit)) for name, result in tunings(experiment)]
     blocks = [(name, dict(zip(sheet.header, sheet.columns, strict=True))) for name, sheet in sheets]
     return Sheet.stacked("tuning", "Tuning", blocks, "unit")
 

@@ -11,20 +11,20 @@ from kde_core.recordings.tuning import TuningCurve
 from kde_core.report.sheet import Sheet
 from kde_core.wording import count_of, listing, number
 
-RATE = "Rate (spikes/s)"
 
-
-def tuning_figure(result: TuningCurve, labels: Sequence[str] = (), *, band: bool = True) -> Figure:
+def tuning_figure(
+    result: TuningCurve, labels: Sequence[str] = (), *, band: bool = True, rate_unit: str = "spikes/s"
+) -> Figure:
     """The rate over the covariate with its 95% band, or over two as a map. ``labels`` name the covariate's columns."""
-    names = _names(result, labels)
+    names, rate = _names(result, labels), f"Rate ({rate_unit})"
     axes = [_axis(result, index, name) for index, name in enumerate(names)]
     at = ", ".join(map(number, np.atleast_1d(result.peak.position)))
     summary = f"Firing rate against {listing(names)}, from {count_of(result.n, 'spike')}."
-    summary += f" The peak is {number(result.peak.rate, 3)} spikes/s at {at}." if result.peak.rate else ""
+    summary += f" The peak is {number(result.peak.rate, 3)} {rate_unit} at {at}." if result.peak.rate else ""
     summary += " Places visited too briefly are blank." if np.isnan(result.rate).any() else ""
     if len(axes) == 2:
         x, y = axes
-        image = Image(result.rate.T, (x.low, x.high), (y.low, y.high), ColorScale(RATE, 0, result.peak.rate or 1))
+        image = Image(result.rate.T, (x.low, x.high), (y.low, y.high), ColorScale(rate, 0, result.peak.rate or 1))
         panel = Panel(x, y, (image,), equal=math.isclose(*np.atleast_1d(result.bandwidth)))
         return Figure("tuning", "Rate map", summary, (panel,), aspect=0.72)
     limits, (x,) = result.band() if band else None, axes
@@ -35,13 +35,13 @@ def tuning_figure(result: TuningCurve, labels: Sequence[str] = (), *, band: bool
     else:
         layers += [Segments(result.x, limits.low, limits.high, 2, name="95% interval")] if limits else []
         layers.append(Points(result.x, result.y))
-    return Figure("tuning", "Tuning curve", summary, (Panel(x, fitted_axis(RATE, layers), tuple(layers)),))
+    return Figure("tuning", "Tuning curve", summary, (Panel(x, fitted_axis(rate, layers), tuple(layers)),))
 
 
-def tuning_sheet(result: TuningCurve, labels: Sequence[str] = ()) -> Sheet:
+def tuning_sheet(result: TuningCurve, labels: Sequence[str] = (), *, rate_unit: str = "spikes/s") -> Sheet:
     """The rate at each position, the time spent near it, and for a curve the 95% band."""
     columns = [*np.meshgrid(*result.axes, indexing="ij"), result.rate, result.seconds]
-    header = (*_names(result, labels), RATE, "Time under the kernel (s)")
+    header = (*_names(result, labels), f"Rate ({rate_unit})", "Time under the kernel (s)")
     if len(result.axes) == 2:
         return Sheet("tuning", "Rate map", header, tuple(column.ravel() for column in columns))
     band = result.band()

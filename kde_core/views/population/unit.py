@@ -35,7 +35,8 @@ def unit_detail(experiment: Experiment, name: str, findings: list[str], figures:
     figures = [*figures, intervals_figure(experiment.intervals_of(name), experiment.unit)]
     if experiment.covariate:
         try:
-            figures.append(tuning_figure(experiment.tuning_of(name), experiment.covariate_labels))
+            tuned, labels = experiment.tuning_of(name), experiment.covariate_labels
+            figures.append(tuning_figure(tuned, labels, rate_unit=experiment.rate_unit))
         except InputError as error:
             findings = [*findings, f"It has no tuning to {experiment.covariate}. {error}"]
     label = experiment.recording.properties.get("label", {}).get(name)
