@@ -17,7 +17,7 @@ from tests.report.making import declared, form_of, resolve
 
 def fields(name, **options):
     chosen = EXAMPLES[name]
-    table, options, report = kc.read_table(text=chosen.text), {**chosen.options, **options}, None
+    table, options, report = kc.read_table(list(chosen.files) or chosen.text), {**chosen.options, **options}, None
     with contextlib.suppress(kc.InputError):
         report = Reporter().report(table, chosen.view, options)
     return {field["name"]: field for field in json.loads(json.dumps(form_of(chosen.view, table, options, report)))}
