@@ -199,12 +199,7 @@ def _difference(chart: Chart, difference: Difference) -> Panel:
     )
     title, label = " \N{MINUS SIGN} ".join(difference.names), f"Difference ({100 * difference.level:g}% limits)"
     rules = (Rule("y", 0, color=MUTED, dash="dotted"), *stimulus_marks(chart))
-    return Panel(
-        chart.axis,
-        fitted_axis("Difference", layers, headroom=0.3),
-        (*rules, *layers),
-        title=f"{names}, with its {band}",
-    )
+    return Panel(chart.axis, fitted_axis(label, layers, headroom=0.2), (*rules, *layers), title=title)
 
 
 def _coverage(band: Band | Difference) -> str:
