@@ -95,7 +95,10 @@ class Session:
             stages.append(stage)
             self._progress(stage, None)
 
-        return self._reporter.report(table, view, options, begin, lambda share: self._progress(stages[-1], share))
+        def advance(share: float) -> None:
+            self._progress(stages[-1], share)
+
+        return self._reporter.report(table, view, options, begin, advance, hasty=bool(request.get("hasty")))
 
     def _detail(self, request: Request) -> Json:
         """All that changes when another row of the roster is chosen."""

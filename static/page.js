@@ -34,6 +34,8 @@ export class Page {
   #sliding = false;
   /** Whether the report on the screen is up to date but for the detail of its roster. */
   #onlyPicked = false;
+  /** Whether that report lacks a slow part, which is asked for next. */
+  #provisional = false;
   #typingTimer = 0;
   #addressTimer = 0;
   /** @type {(changes: Options, manner: Manner) => void} */
@@ -112,6 +114,7 @@ export class Page {
   #changed(manner) {
     this.#turn++;
     this.#onlyPicked &&= manner === "pick";
+    document.body.classList.remove("provisional");
     document.body.dataset.state = "busy";
     clearTimeout(this.#typingTimer);
     clearTimeout(this.#addressTimer);
@@ -128,7 +131,7 @@ export class Page {
     do {
       turn = this.#turn;
       await this.#analyse();
-    } while (turn !== this.#turn && ["slide", "pick"].includes(this.#lastManner));
+    } while (this.#provisional || (turn !== this.#turn && ["slide", "pick"].includes(this.#lastManner)));
     this.#sliding = false;
   }
 
@@ -142,15 +145,17 @@ export class Page {
       );
     }
     try {
+      const [action, hasty] = [this.#onlyPicked ? "detail" : "analyse", !this.#provisional];
+      this.#provisional = false;
       /** @type {Answer} */
-      const answer = await this.#python.ask(this.#onlyPicked ? "detail" : "analyse", {}, "analyse");
+      const answer = await this.#python.ask(action, { hasty }, "analyse");
       if (answer.detail) {
         if (this.#onlyPicked) this.result.showDetail(answer.detail, turn === this.#turn);
         if (turn !== this.#turn) return;
         this.#showLink(answer.link);
         this.#settle("ready");
       } else if (turn === this.#turn) {
-        this.#show(answer, answer.report ? "ready" : "error");
+        this.#show(answer, answer.report ? (answer.report.provisional ? "busy" : "ready") : "error");
       } else if (answer.report && this.result.report && this.#lastManner === "slide") {
         this.result.show(answer.report, this.#zoom);
       }
@@ -190,8 +195,11 @@ export class Page {
     this.#tuner.show(empty ? undefined : tuned, report?.slider);
     if (!report) return this.result.withdraw();
     this.result.show(report, this.#zoom);
-    this.#onlyPicked = Boolean(report.roster);
+    this.#provisional = Boolean(report.provisional);
+    this.#onlyPicked = Boolean(report.roster) && !report.provisional;
+    document.body.classList.toggle("provisional", this.#provisional);
     this.#showLink(link);
+    if (this.#provisional && !this.#sliding) this.#slide();
   }
 
   /** @param {string | undefined} link */

@@ -19,7 +19,7 @@
  * @typedef {{name: string, heading: string, findings: string[], figures: Figure[]}} Detail
  * @typedef {{view: string, headline: string, findings: string[], facts: Fact[], slider: Slider | null,
  *   notes: Note[], figures: Figure[], tables: Sheet[], sheets: {key: string, title: string}[],
- *   methods: string, roster?: Roster | null, detail?: Detail | null, arrays?: boolean}} Report
+ *   methods: string, roster?: Roster | null, detail?: Detail | null, arrays?: boolean, provisional?: boolean}} Report
  * @typedef {{summary: string, preview: string[][], view: string}} Reading
  * @typedef {{error?: string, report?: Report, detail?: Detail, link?: string, fields?: Field[], reading?: Reading,
  *   lesson?: {key: string, title: string, text: string[]},

@@ -16,7 +16,7 @@ class Cache:
     """Keeps the last few results of each kind for one table, so that memory stays bounded.
 
     Work that is not kept yet names its stage to ``progress``, may tell ``advance`` the share of it that is done,
-    and may be spread over an ``executor``.
+    and may be spread over an ``executor``. If ``hasty``, the report may leave its slowest part for a second call.
 
     >>> cache = Cache()
     >>> cache.get("fit", ["gaussian"], lambda: 1), cache.get("fit", ["gaussian"], lambda: 2)
@@ -27,7 +27,12 @@ class Cache:
         self.progress = progress
         self.advance: Callable[[float], None] = lambda share: None
         self.executor: Executor | None = None
+        self.hasty = False
         self._kinds: dict[str, OrderedDict[str, Any]] = {}
+
+    def holds(self, kind: str, key: object) -> bool:
+        """Whether ``get`` would answer at once."""
+        return repr(key) in self._kinds.get(kind, ())
 
     def get(self, kind: str, key: object, make: Callable[[], Value], *, stage: str = "", keep: int = 2) -> Value:
         """The result of ``make`` for a key of plain values; ``stage`` is announced if it has to run."""

@@ -101,6 +101,7 @@ class Report:
         code: Makes Python code that reproduces the result, in which ``kc`` and ``table`` are already defined.
         results: Makes the view's part of the exported JSON; arrays may stand in it.
         arrays: Makes the arrays of an .npz file, if the view has one.
+        provisional: Whether a slow part was left out, so that the rest can be shown while it is made.
         options: The value of every option of the ``view``. The reporter fills in both.
     """
 
@@ -119,6 +120,7 @@ class Report:
     choices: tuple[Choice, ...] = ()
     roster: Roster | None = None
     arrays: Callable[[], dict[str, Any]] | None = None
+    provisional: bool = False
     view: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)
 
@@ -146,6 +148,7 @@ class Report:
             "roster": self.roster and self.roster.to_json(),
             "detail": (detail := self.detail) and detail.to_json(),
             "arrays": self.arrays is not None,
+            "provisional": self.provisional,
             "automatic": dict(self.automatic),
             "methods": self.methods,
         }

@@ -38,13 +38,19 @@ class Reporter:
         options: Options,
         progress: Callable[[str], None] = lambda stage: None,
         advance: Callable[[float], None] = lambda share: None,
+        *,
+        hasty: bool = False,
     ) -> Report:
-        """The report of one view. ``progress`` is told each slow stage, and ``advance`` its share done."""
+        """The report of one view. ``progress`` is told each slow stage, and ``advance`` its share done.
+
+        If ``hasty``, the report may be ``provisional``.
+        """
         chosen = view_named(view)
         settings = chosen.settings(options)
         if table is not self._table:
             self._table, self._cache = table, Cache()
         self._cache.progress, self._cache.advance, self._cache.executor = progress, advance, self._executor
+        self._cache.hasty = hasty
         report = chosen.build(table, settings, self._cache)
         figures = tuple(_titled(figure, settings) if figure.key == "main" else figure for figure in report.figures)
         notes = tuple(_with_checked_remedy(note, settings) for note in dict.fromkeys(report.notes))

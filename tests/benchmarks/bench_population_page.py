@@ -15,11 +15,18 @@ TITLE = "The page with a recording of 300 units and 3 million spikes"
 UNITS, SPIKES, TRIALS, SAMPLING_RATE = 300, 3_000_000, 200, 30_000
 SPARE_INPUT = """() => document.body.append(
   Object.assign(document.createElement("input"), { type: "file", multiple: true, id: "spare", hidden: true }))"""
-OPEN = """() => timed(() => {
-  const input = document.querySelector("#files");
-  input.files = document.querySelector("#spare").files;
-  input.dispatchEvent(new Event("change"));
-})"""
+OPEN = """async () => {
+  const [input, roster] = [document.querySelector("#files"), document.querySelector("#roster")];
+  let started, first;
+  const painted = () => requestAnimationFrame(() => setTimeout(() => (first ??= performance.now() - started)));
+  new MutationObserver(() => roster.hidden || painted()).observe(roster, { attributeFilter: ["hidden"] });
+  const whole = await timed(() => {
+    started = performance.now();
+    input.files = document.querySelector("#spare").files;
+    input.dispatchEvent(new Event("change"));
+  });
+  return [first / 1000, whole];
+}"""
 NEXT = """(key) => timed(() =>
   document.querySelector("#roster-table").dispatchEvent(new KeyboardEvent("keydown", { key })))"""
 
@@ -57,10 +64,11 @@ def run():
             page.evaluate(TIMER)
             page.evaluate(SPARE_INPUT)
             page.set_input_files("#spare", write_kilosort(Path(data), random, seconds))
-            opening = page.evaluate(OPEN)
+            first, whole = page.evaluate(OPEN)
             case = f"{seconds // 60} minutes"
             note = f"{page.inner_text('#minor-facts div:last-child dd')} spikes in {TRIALS} trials"
-            yield Row(f"{case}: files to heat map and tests", ours=opening, at_most=3, note=note)
+            yield Row(f"{case}: files to heat map", ours=first, at_most=3, note=note)
+            yield Row(f"{case}: files to all tests", ours=whole)
             page.evaluate(NEXT, "Home")
             steps = [page.evaluate(NEXT, "ArrowDown") for _ in range(21)]
             yield Row(f"{case}: the next unit, median", ours=float(np.median(steps)), at_most=0.1)

@@ -112,3 +112,27 @@ def test_another_view_has_no_table_of_units(page):
     assert (page.is_visible("#roster"), page.locator("#detail figure").count()) == (False, 0)
     open_view(page, "population")
     assert page.locator("#detail figure").count() == 3
+
+
+def open_many(page, seed):
+    files = recording_files(units=250, trials=40, seed=seed)
+    page.set_input_files("#files", [{"name": name, "mimeType": "text/csv", "buffer": text} for name, text in files])
+    page.wait_for_selector("body.provisional[data-state=busy] [data-key=main] canvas")
+
+
+def test_the_heat_map_of_many_units_comes_before_their_tests_and_a_choice_made_meanwhile_holds(page):
+    open_many(page, 1)
+    page.locator("#roster td:text-is('u3')").dispatch_event("click")
+    wait_settled(page)
+    assert re.match(r"1[23]\d of 250 units respond", page.inner_text("#findings"))
+    assert page.inner_text("#detail-heading") == page.inner_text(CHOSEN) == "u3"
+
+
+def test_the_tests_show_their_progress_and_can_be_stopped(open_page):
+    page = open_page()
+    open_many(page, 2)
+    page.wait_for_selector("#progress[value]:not([hidden])")
+    page.locator("#stop").dispatch_event("click")
+    assert (wait_settled(page), page.is_visible("#roster")) == ("error", False)
+    page.click("#problem-actions button")
+    assert wait_settled(page) == "ready"

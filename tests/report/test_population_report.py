@@ -263,3 +263,12 @@ def test_the_command_writes_the_matrix_and_a_page_for_each_unit_whatever_the_job
         np.testing.assert_array_equal(one[name], two[name])
     for wrong in (["--pages", "units.png"], ["--jobs", "0"], ["--npz", "missing/a.npz"], ["--bandwidth", "wide"]):
         assert main([*command, *wrong]) == 2
+
+
+def test_many_units_are_first_shown_without_their_tests_and_only_to_the_hasty():
+    table, reporter = kc.read_table(recording_files(units=101, trials=12)), Reporter()
+    first, whole, again = (reporter.report(table, "population", {}, hasty=hasty) for hasty in (True, False, True))
+    assert [each.provisional for each in (first, whole, again)] == [True, False, False]
+    assert set(column(first.roster.sheet, "Responds")) == {""}
+    assert first.findings[0].startswith("Testing")
+    assert first.arrays()["rates"].tolist() == whole.arrays()["rates"].tolist()

@@ -23,6 +23,7 @@ from kde_core.views.population.settings import SORTINGS, PopulationSettings
 
 READING = ("events", "sampling_rate", "unit", "event_unit", "quality", "column", "neuron")
 LONGEST_WINDOW = 3.0  # Seconds. Most evoked responses are over within the two that follow the onset.
+MOST_AT_ONCE = 100  # Units. In the page their tests take about a second.
 TURNS = {"deg": 360.0, "°": 360.0, "rad": 2 * math.pi}
 
 
@@ -85,6 +86,24 @@ class Experiment:
         exponent = math.floor(math.log10(room))
         end = max(at for digit in (1, 2, 3, 4, 5, 6, 8) if (at := float(f"{digit}e{exponent}")) <= 1.001 * room)
         return -end / 2, end
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """Those of ``population``."""
+        settings = self.settings
+        bandwidth = "each" if settings.separate else "auto"
+        return {"window": self.window, "bandwidth": bandwidth, "level": 1 - settings.fdr, "rng": settings.seed}
+
+    def key(self, *, tests: bool) -> object:
+        """What a population depends on."""
+        assert self.trials is not None
+        return self.reading, self.trials.table, self.trials.align, self.trials.condition, self.keywords, tests
+
+    @cached_property
+    def provisional(self) -> bool:
+        """Whether to leave out the tests for now, which take most of the time. Separate bandwidths take more still."""
+        slow = self.trials is not None and len(self.recording.units) > MOST_AT_ONCE and not self.settings.separate
+        return slow and self.cache.hasty and not self.cache.holds("population", self.key(tests=True))
 
     def intervals_of(self, unit: str) -> Floats:
         """The times from each spike to the next, but for those that span a break in the unit's recording."""

@@ -60,6 +60,7 @@ def response_report(experiment: Experiment) -> Report:
         headline=f"Rates of {count_of(len(result), 'unit')} in {count_of(count, 'trial')}: {how} bandwidth {widths}.",
         facts=tuple(facts),
         findings=_findings(result, settings.fdr),
+        provisional=not result.tested,
         slider=_slider(chosen, result, unit),
         notes=(*experiment.recording.notes, *result.notes),
         figures=(figure,),
@@ -80,17 +81,16 @@ def response_report(experiment: Experiment) -> Report:
     )
 
 
-def _keywords(experiment: Experiment) -> dict[str, Any]:
-    settings = experiment.settings
-    bandwidth = "each" if settings.separate else "auto"
-    return {"window": experiment.window, "bandwidth": bandwidth, "level": 1 - settings.fdr, "rng": settings.seed}
-
-
 def _fitted(experiment: Experiment) -> tuple[Population, Population, Ordering]:
     """The population at the chosen bandwidth, that at the one in force, and its rows in order."""
-    settings, cache, trials, keywords = experiment.settings, experiment.cache, experiment.trials, _keywords(experiment)
+    settings, cache, trials, tests = (
+        experiment.settings,
+        experiment.cache,
+        experiment.trials,
+        not experiment.provisional,
+    )
     assert trials is not None
-    key = experiment.reading, trials.table, trials.align, trials.condition, keywords
+    key, stage = experiment.key(tests=tests), "Testing each unit" if tests else "Estimating each unit's rates"
 
     def fit() -> Population:
         return population(
@@ -99,10 +99,11 @@ def _fitted(experiment: Experiment) -> tuple[Population, Population, Ordering]:
             conditions=trials.conditions,
             executor=cache.executor,
             progress=lambda done, total: cache.advance(done / total),
-            **keywords,
+            tests=tests,
+            **experiment.keywords,
         )
 
-    result = chosen = cache.get("population", key, fit, stage="Estimating and testing each unit", keep=1)
+    result = chosen = cache.get("population", key, fit, stage=stage, keep=1)
     if width := settings.bandwidth:
         result = cache.get("typed", (key, width), lambda: chosen.with_bandwidth(width), stage="Smoothing", keep=1)
     sort = settings.sort
@@ -130,6 +131,8 @@ def _findings(result: Population, fdr: float) -> tuple[str, ...]:
         q_values, rate = result.table[column], f"(false discovery rate {100 * fdr:g}%)"
         tested, found = np.count_nonzero(~np.isnan(q_values)), np.count_nonzero(_found(result, column))
         among = count_of(tested, "unit" if tested == len(result) else "testable unit")
+        if not result.tested:
+            return f"Testing each unit for a {missing}…"
         if not tested:
             return f"No unit has the spikes and trials to test for a {missing}."
         if not found:
@@ -272,7 +275,7 @@ def _script(experiment: Experiment) -> str:
     lines = [
         f"trials = {onsets}",
         "",
-        f"population = {call('kc.population', 'recording', **data, **_keywords(experiment))}",
+        f"population = {call('kc.population', 'recording', **data, **experiment.keywords)}",
     ]
     if settings.bandwidth:
         lines.append(f"population = population.with_bandwidth({settings.bandwidth!r})")
