@@ -16,6 +16,7 @@ from kde_core.recordings.activity import CELLS, UnitActivity, tally
 from kde_core.recordings.session import AlignedUnit, Schedule, UnitTrain
 
 _SHOWS_ROUNDING = 1024  # Spikes. A step that leaves no ties among so many is far finer than any bin.
+_FINEST_STEPS = 40 * CELLS  # In a window. With more, the bins hold equally many to within 2.5%.
 
 
 class Screened(NamedTuple):
@@ -37,11 +38,11 @@ class Screened(NamedTuple):
 
 def screen(plan: Schedule, level: float | None, seed: int, trains: list[UnitTrain]) -> list[Screened]:
     """Count each train, and test it unless there is no ``level``. No result depends on the other trains."""
-    results = []
+    results, length = [], plan.window[1] - plan.window[0]
     for train in trains:
         aligned = plan.align(train)
-        step = _rounding(aligned.times)
-        activity = tally(aligned, plan, CELLS, step / (plan.window[1] - plan.window[0]))
+        step = _rounding(aligned.times, length)
+        activity = tally(aligned, plan, CELLS, step / length)
         trials = np.bincount(plan.condition[aligned.kept], minlength=len(plan.conditions))
         response, p_value = None, math.nan
         if level and aligned.kept.size:
@@ -52,9 +53,12 @@ def screen(plan: Schedule, level: float | None, seed: int, trains: list[UnitTrai
     return results
 
 
-def _rounding(times: Floats) -> float:
+def _rounding(times: Floats, length: float) -> float:
+    """The step to which times in a window of this length were rounded; 0 if it is too fine to matter."""
     values = np.sort(times[:_SHOWS_ROUNDING])
     if values.size < 2 or (starts := distinct_starts(values)) is None:
+        return 0.0
+    if starts.size < 2 or np.diff(values[starts]).min() < length / _FINEST_STEPS:
         return 0.0
     return rounding_step(values[starts], without_point_masses(np.diff(starts, append=values.size).astype(np.float64)))
 

@@ -16,6 +16,7 @@ from kde_core.numerics.grids import fast_length, sum_by
 _SHARES = {"above": 0.45, "below": 0.25, "rhythm": 0.12, "shape": 0.18}
 """How the tests share the chance of a false finding. This is a choice, and affects only their power."""
 _EARLY = 0.1  # Half of the weight goes to early stretches, and falls off beyond this share of the time after the onset.
+_WIDE = 0.1  # The share of the window from which drift matters in a stretch.
 _CELLS = 48  # Of the histogram of a row's count in a stretch.
 _TILTS = np.concatenate((-np.geomspace(40, 0.3, 14), [0], np.geomspace(0.3, 40, 18)))
 _HARMONICS = (3, 8, 20, 50)
@@ -87,6 +88,13 @@ def locking(after: Floats, before: Floats) -> Locking:
     excess = running.take(layout.ends % size, axis=0)
     excess -= running.take(layout.starts, axis=0)
     total = excess.sum(axis=1)
+    squares = np.einsum("ij,ij->i", excess, excess) - total**2 / rows
+    usual = np.add.reduceat(squares, layout.firsts) / np.diff(layout.firsts, append=total.size)
+    expected = means.sum() * layout.widths
+    # A rate that drifts within each trial varies most at the window's ends, where shifts would spread that evenly.
+    # So a wide stretch that varies across rows by more than its own count explains is discounted.
+    explained = usual[layout.rung] * np.maximum(1 + total / expected[layout.rung], 1) + 1e-12
+    total /= np.sqrt(np.maximum(squares / explained * (layout.ends - layout.starts > _WIDE * size), 1))
     # 2. The three kinds of test, as -log p.
     above, below = _stretch_tails(excess, total, layout)
     rhythm, frequencies, shape = _spectral_tails(after)
@@ -98,9 +106,8 @@ def locking(after: Floats, before: Floats) -> Locking:
     )
     # 3. Their weighted harmonic mean.
     odds = sum(_SHARES[name] * float(np.exp(np.minimum(tails, _SURE)) @ weights) for name, tails, weights in families)
-    squares = np.add.reduceat(np.einsum("ij,ij->i", excess, excess) - total**2 / rows, layout.firsts)
-    poisson = means.sum() * layout.widths * (1 - layout.widths / size) * np.diff(layout.firsts, append=total.size)
-    return Locking(odds, layout.widths, np.maximum(squares / poisson / (1 - 1 / rows), 1))
+    poisson = expected * (1 - layout.widths / size) * (1 - 1 / rows)
+    return Locking(odds, layout.widths, np.maximum(usual / poisson, 1))
 
 
 def calibrated(odds: float) -> float:
@@ -147,16 +154,17 @@ def _spectral_tails(counts: Floats) -> tuple[Floats, Floats, Floats]:
     rows, size = pairs.shape
     if rows < 2:
         return np.zeros(1), np.ones(1), np.zeros(1)
-    length = fast_length(2 * size)
+    length = fast_length(2 * max(size, 8))
     # Twice as many frequencies as are independent, so that no rhythm falls between two.
     spectra = np.fft.rfft(pairs - pairs.mean(axis=1, keepdims=True), length)[:, 2 : length // 3]
     spectra /= np.sqrt((spectra.real**2 + spectra.imag**2).sum(axis=0) + 1e-12)
-    power = np.abs(spectra.sum(axis=0)) ** 2
+    # Under two cycles, drift would pass for a rhythm.
+    power = np.abs(spectra[:, 2:].sum(axis=0)) ** 2
     # Rayleigh's test, in the form of Zar's Biostatistical Analysis.
     rhythm = 1 + 2 * rows - np.sqrt(1 + 4 * rows + 4 * rows * (rows - power))
     parts = np.ascontiguousarray(spectra[:, ::2]).view(np.float64)
     shape = [_shared_shape(parts[:, : 2 * harmonics]) for harmonics in _HARMONICS]
-    return rhythm, np.arange(2.0, length // 3), np.array(shape)
+    return rhythm, np.arange(4.0, length // 3), np.array(shape)
 
 
 def _shared_shape(parts: Floats) -> float:

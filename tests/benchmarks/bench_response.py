@@ -1,0 +1,90 @@
+"""`response()` beside ZETA (zetapy): false findings, misses, latency and speed.
+
+The shapes here were drawn up after the test's weights were set, and each run draws its own times and widths.
+"""
+
+import logging
+
+import numpy as np
+
+import kde_core as kc
+from kde_core.evidence.response import respond
+from tests.benchmarks.harness import IN_WASM, Row, best_times, race
+from tests.cells import KINDS, WINDOW, bump, decay, plateau, train, trials
+
+TITLE = "Responses"
+WASM = True
+NULL_RUNS, RUNS = 1000, 20
+ONSETS = 10 + 3.0 * np.arange(50)
+
+
+def both(first, second):
+    return lambda t: first(t) + second(t)
+
+
+SHAPES = {
+    "decay": lambda u: decay(0.03 + 0.1 * u, 0.08, 1.9),
+    "late bump": lambda u: bump(0.4 + 0.4 * u, 0.06, 1.0),
+    "on and off": lambda u: both(bump(0.06, 0.012, 1.8), bump(0.4 + 0.3 * u, 0.015, 1.5)),
+    "peak and plateau": lambda u: both(bump(0.08, 0.015, 1.2), plateau(0.08, 0.4 + 0.4 * u, 0.35)),
+    "pause": lambda u: plateau(0.04 + 0.2 * u, 0.12 + 0.2 * u, -0.95),
+    "slow dip": lambda u: bump(0.3 + 0.3 * u, 0.15, -0.5),
+    "pause and rebound": lambda u: both(plateau(0.05, 0.15 + 0.1 * u, -0.6), decay(0.15 + 0.1 * u, 0.08, 1.0)),
+    "damped rhythm": lambda u: lambda t: decay(0.02, 0.4, 0.9)(t) * np.sin(2 * np.pi * (3 + 12 * u) * t),
+}
+
+
+def response(rows, window=WINDOW):
+    return respond(kc.rate(rows, window=window, bandwidth=0.03).fit)
+
+
+def false_findings(rng):
+    every = []
+    for kind in KINDS:
+        sizes = zip(rng.choice([10, 40, 100], NULL_RUNS), rng.choice([2, 8, 25], NULL_RUNS), strict=True)
+        every.append(np.array([response(trials(rng, kind, count, rate + 20 / count)).p_value for count, rate in sizes]))
+        yield Row(f"False findings at 0.05, {kind} cells", np.mean(every[-1] <= 0.05), at_most=0.06, unit="")
+    yield Row("False findings at 0.001, all of these", np.mean(np.array(every) <= 0.001), at_most=0.002, unit="")
+
+
+def misses(rng, zetatest):
+    p = []
+    for kind, rate in (("Poisson", 6), ("regular", 3), ("bursty", 15), ("variable gain", 6)):
+        for shape in SHAPES.values():
+            for _ in range(RUNS):
+                spikes = train(trials(rng, kind, ONSETS.size, rate, shape(rng.random()), (-1, 2)), ONSETS)
+                ours = [response(kc.cut_trials(spikes, onsets=ONSETS, window=w), w).p_value for w in (WINDOW, (0, 1))]
+                p.append([*ours, zetatest(spikes, ONSETS, max_duration=1.0)[0]])
+    *ours, zeta = np.mean(np.array(p) > 0.05, axis=0)
+    for own, case in zip(ours, ("with 0.5 s of baseline", "with no time before the onset"), strict=True):
+        yield Row(f"Misses, {case}", own, zeta, own / zeta, at_most=0.5, unit="", note="8 shapes, 4 kinds of cell")
+
+
+def latency(rng):
+    for case, rate, change in (("5 to 25", 5, 4), ("10 to 30", 10, 2), ("20 to 2", 20, -0.9)):
+        errors = []
+        for start in rng.uniform(0.02, 0.2, 200):
+            found = response(trials(rng, "Poisson", 40, rate, plateau(start, start + 0.25, change))).latency
+            errors.append(np.inf if found is None else abs(found - start))
+        yield Row(f"Median latency error, {case} spikes/s in 40 trials", np.median(errors), at_most=0.005)
+
+
+def run():
+    rng = np.random.default_rng(0)
+    rows = [trials(rng, "Poisson", count, 11, decay(0.05, 0.1, 3)) for count in (50, 5000, 50_000)]
+    fits = [kc.rate(each, window=WINDOW, bandwidth=0.03).fit for each in rows]
+    few, many, most = best_times(*(lambda fit=fit: respond(fit) for fit in fits))
+    yield Row("1,000 spikes", few, at_most=0.1)
+    yield Row("A million spikes over 100,000", most, many, most / many, at_most=15)
+    if IN_WASM:
+        return
+    from zetapy import zetatest
+
+    logging.disable(logging.WARNING)
+    spikes = train(trials(rng, "Poisson", ONSETS.size, 11, decay(0.05, 0.1, 3), (-1, 2)), ONSETS)
+    fit = kc.rate(kc.cut_trials(spikes, onsets=ONSETS, window=WINDOW), window=WINDOW).fit
+    yield race("50 trials", ours=lambda: respond(fit), peer=lambda: zetatest(spikes, ONSETS, max_duration=1.0), target=5)
+    np.random.seed(0)  # noqa: NPY002  zetapy draws from the global generator.
+    yield from false_findings(rng)
+    yield from misses(rng, zetatest)
+    yield from latency(rng)
