@@ -7,16 +7,18 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, median
 from kde_core.numerics.grids import sum_by
 from kde_core.recordings.session import AlignedUnit, Schedule
 
 CELLS = 512
 LEAST_CELLS = 1.5
 """In a bandwidth. Binning then errs by under 1% of a spike's own peak."""
+FOR_FLAT = 0.05
+"""The bandwidth, in windows, if no unit has one to offer."""
 _PER_OCTAVE = 8
 _EVIDENT = 12.0
-"""The gain over a flat rate, in units of one cosine's noise, that chance gives in about 1% of flat units."""
+"""The gain over a flat rate, in units of one cosine's noise, that chance seldom gives a flat unit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +100,12 @@ def tally(aligned: AlignedUnit, plan: Schedule, cells: int, step: float) -> Unit
         begun, ended = (sum_by(rows * (cells + 2) + edge, None, size + exposure.size) for edge in edges.T)
         exposure = (begun - ended).reshape(2, -1, cells + 2).cumsum(axis=-1)[..., :-1]
     return UnitActivity(counts.astype(np.float32), exposure.astype(np.float32), step)
+
+
+def typical_width(widths: list[float]) -> float:
+    """The median of the units' own widths: each has one vote, however loud it is, and flat ones have none."""
+    own = [width for width in widths if not math.isnan(width)]
+    return math.exp(median(np.log(own))) if own else FOR_FLAT
 
 
 def _cosines(grids: Floats) -> Floats:

@@ -10,20 +10,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Frozen, Indices, median
+from kde_core.arrays import Floats, Frozen, Indices
 from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
 from kde_core.curves.groups import Groups, rates as rates_by_condition
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.evidence.response.raster import LEAST_EVENTS
 from kde_core.evidence.response.result import RESPONSE_METHOD, peak_place
 from kde_core.groups import rows_by_level
 from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
-from kde_core.observations.trials import LEAST_TRIALS
-from kde_core.recordings.activity import CELLS, LEAST_CELLS, UnitActivity, tally
+from kde_core.recordings.activity import CELLS, FOR_FLAT, LEAST_CELLS, UnitActivity, tally, typical_width
 from kde_core.recordings.overview import Ordering, PopulationMean, mean_across_units, sorting_times
-from kde_core.recordings.screening import Screened, q_values, screen
+from kde_core.recordings.screening import Screened, exposure_notes, finding_columns, response_notes, screen, method_of_tests
 from kde_core.recordings.session import SpikeSession, UnitTrain, session
 from kde_core.references import KERNEL_2010, SOFTWARE
 from kde_core.wording import count_of, listing, number
@@ -35,7 +33,6 @@ ORDERS = ("latency", "peak", "depth", "unit")
 _BATCH = 12  # Units in a task: a tenth of a second in the page.
 _MOST_CELLS = 16 * CELLS
 _MOST_VALUES = 10**8  # In ``rates``.
-_FOR_FLAT = 0.05  # The bandwidth, in windows, if no unit has one to offer.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,28 +111,14 @@ class Population(Frozen, Shown):
 
     @cached_property
     def _columns(self) -> dict[str, NDArray[Any]]:
-        found, after = [own.response for own in self._screened], self._after
-        p = np.array([own.p_value if own else np.nan for own in found])
-        starts = [max(own.stretches[0][0], 0) if own and own.stretches else np.nan for own in found]
-        pooled, peaks = self._rates(pooled=True)[:, after], np.full((len(self), 2), np.nan)
-        for row, (rates, own) in enumerate(zip(pooled, found, strict=True)):
-            if (seen := np.flatnonzero(~np.isnan(rates))).size:
-                place = seen[peak_place(rates[seen], own)]
-                peaks[row] = rates[place], self.x[after][place] if rates[seen].any() else np.nan
+        pooled = self._rates(pooled=True)[:, self._after]
         columns = {
             "unit": np.fromiter(self.units, object, len(self)),
             "spikes": np.array([own.spikes for own in self._screened]),
             "trials": self.trials.sum(axis=1),
             "baseline": self._baselines,
-            "peak_rate": peaks[:, 0],
-            "peak_time": peaks[:, 1],
-            "latency": np.where(q_values(p) <= 1 - self.level, starts, np.nan),
-            "p_value": p,
-            "q_value": q_values(p),
+            **finding_columns(self._screened, self.x[self._after], pooled, self.level),
         }
-        if len(self.conditions) > 1:
-            p = np.array([own.conditions_p_value for own in self._screened])
-            columns |= {"conditions_p_value": p, "conditions_q_value": q_values(p)}
         if self._session.depths is not None:
             columns["depth"] = self._session.depths
         return {name: _locked(column) for name, column in columns.items()}
@@ -143,34 +126,15 @@ class Population(Frozen, Shown):
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         """Everything that was decided for you."""
-        given, notes = self._session.schedule.onsets.size, list(self._session.notes)
-        fewest, responses = int(self.trials.sum(axis=1).min()), [own.response for own in self._screened]
-        if fewest < given or any(own.exposure.shape[-1] > 1 for own in self._activities):
-            text = "Each unit counts only while it was recorded"
-            text += f", which leaves as few as {fewest:,} of {count_of(given, 'trial')}." if fewest < given else "."
-            notes.append(Note("exposure", text, weight="caution" if 2 * fewest < given else "remark", paper=text))
-        if self.selector == "auto" and all(math.isnan(own.width) for own in self._screened):
-            text = f"No rate changes enough to choose a bandwidth from, so it is {_FOR_FLAT:.0%} of the window."
+        notes = [*self._session.notes, *exposure_notes(self._screened, self._session.schedule.onsets.size)]
+        if self.selector == "auto" and self._all_flat:
+            text = f"No rate changes enough to choose a bandwidth from, so it is {FOR_FLAT:.0%} of the window."
             notes.append(Note("flat", text, paper=text))
-        if self.tested and (count := responses.count(None)):
-            text = (
-                f"No response was tested in {count_of(count, 'unit')}: that takes {LEAST_TRIALS} independent trials "
-                f"and {LEAST_EVENTS} spikes."
-            )
-            notes.append(Note("untested", text, paper=text))
-        if any(own and not own.has_before for own in responses):
-            text = (
-                "With next to no time before the onset, a baseline is the lower of the rates at the window's start and "
-                "end, or without a response the mean rate."
-            )
-            notes.append(Note("baseline", text, paper=text))
-        if count := sum(1 for own in responses if own and not own.steady):
-            text = (
-                f"The rate of {count_of(count, 'unit')} changes before the onset. That is not counted as a response: "
-                "the baseline is its longest steady level."
-            )
-            notes.append(Note("baseline", text, paper=text))
-        return tuple(notes)
+        return (*notes, *(response_notes([own.response for own in self._screened]) if self.tested else ()))
+
+    @property
+    def _all_flat(self) -> bool:
+        return all(math.isnan(own.width) for own in self._screened)
 
     @property
     def methods(self) -> str:
@@ -186,17 +150,12 @@ class Population(Frozen, Shown):
             sentences.append(f"Each unit's bandwidth was the geometric mean over conditions of those with {least}.")
         elif self.selector == "typed":
             sentences.append(f"{width} was set by hand.")
-        elif not all(math.isnan(own.width) for own in self._screened):
+        elif not self._all_flat:
             sentences.append(
                 f"{width} was the median, over the units whose rate was evidently not flat, of the bandwidth with "
                 f"{least}, cross-validated between two halves of the trials."
             )
-        if self.tested:
-            differ = " Differences among conditions were tested against permutations of the trials' labels."
-            sentences.append(
-                f"{RESPONSE_METHOD}{differ if self.conditions[1:] else ''} The false discovery rate across units was "
-                f"controlled at {number(100 * (1 - self.level))}% (Benjamini and Hochberg, 1995)."
-            )
+        sentences += [method_of_tests(len(self.conditions), self.level)] if self.tested else []
         return " ".join([*sentences, *on_paper(self.notes)])
 
     def with_bandwidth(self, bandwidth: float | str) -> "Population":
@@ -209,10 +168,10 @@ class Population(Frozen, Shown):
             widths = np.full(len(self), float(bandwidth))
         else:
             shares, cells = [own.width for own in self._screened], CELLS
-            while _typical(shares) * cells < 2 * LEAST_CELLS and cells < self._finest:
+            while typical_width(shares) * cells < 2 * LEAST_CELLS and cells < self._finest:
                 cells = min(4 * cells, self._finest)
                 shares = [own.own_width() for own in self._counted(cells)]
-            widths = np.full(len(self), length * max(_typical(shares), LEAST_CELLS / cells))
+            widths = np.full(len(self), length * max(typical_width(shares), LEAST_CELLS / cells))
         cells = CELLS * 2 ** math.ceil(math.log2(max(LEAST_CELLS * length / widths.min() / CELLS - 1e-9, 1)))
         if cells > self._finest:
             raise InputError(
@@ -352,12 +311,6 @@ def _selector(bandwidth: Any) -> str:
         return as_choice(bandwidth, ("auto", "each"), "bandwidth for a population")
     as_positive(bandwidth, "bandwidth")
     return "typed"
-
-
-def _typical(widths: list[float]) -> float:
-    """The median of the units' own widths: each has one vote, however loud it is, and flat ones have none."""
-    own = [width for width in widths if not math.isnan(width)]
-    return math.exp(median(np.log(own))) if own else _FOR_FLAT
 
 
 def population(

@@ -1,6 +1,7 @@
-"""The work on each unit, which an executor may share out; and the false discovery rate across units."""
+"""The work on each unit, which an executor may share out, and its findings across units."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,10 +11,14 @@ from kde_core.arrays import Floats, Indices, median
 from kde_core.errors import InputError
 from kde_core.evidence.comparison.omnibus import trial_p_value
 from kde_core.evidence.response.course import Course, course
-from kde_core.evidence.response.raster import bin_trials
+from kde_core.evidence.response.raster import LEAST_EVENTS, bin_trials
+from kde_core.evidence.response.result import NO_BEFORE, NOT_COUNTED, RESPONSE_METHOD, peak_place
+from kde_core.notes import Note
 from kde_core.observations.ties import distinct_starts, rounding_step, without_point_masses
+from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.recordings.activity import CELLS, UnitActivity, tally
 from kde_core.recordings.session import AlignedUnit, Schedule, UnitTrain
+from kde_core.wording import count_of, number
 
 _SHOWS_ROUNDING = 1024  # Spikes. A step that leaves no ties among so many is far finer than any bin.
 _FINEST_STEPS = 40 * CELLS  # In a window. With more, the bins hold equally many to within 2.5%.
@@ -83,6 +88,55 @@ def _conditions_p_value(aligned: AlignedUnit, plan: Schedule) -> float:
         used = whole[trial] & (times >= start) & (times <= end)
         times, trial, condition = times[used], (whole.cumsum() - 1)[trial[used]], condition[whole]
     return trial_p_value(times, trial, condition) if times.size else math.nan
+
+
+def finding_columns(screened: Sequence[Screened], x: Floats, rates: Floats, level: float) -> dict[str, Floats]:
+    """The table's columns on responses and conditions, given each unit's pooled rates at the times after the onset."""
+    p = np.array([own.response.p_value if own.response else np.nan for own in screened])
+    q, (peak_rate, peak_time, latency) = q_values(p), np.full((3, p.size), np.nan)
+    for row, own in enumerate(screened):
+        if found := own.response if q[row] <= 1 - level else None:
+            latency[row] = max(found.stretches[0][0], 0)
+        if (seen := np.flatnonzero(~np.isnan(rates[row]))).size:
+            place = seen[peak_place(rates[row, seen], found)]
+            peak_rate[row], peak_time[row] = rates[row, place], x[place] if own.spikes else np.nan
+    columns = {"peak_rate": peak_rate, "peak_time": peak_time, "latency": latency, "p_value": p, "q_value": q}
+    if screened[0].trials.size > 1:
+        p = np.array([own.conditions_p_value for own in screened])
+        columns |= {"conditions_p_value": p, "conditions_q_value": q_values(p)}
+    return columns
+
+
+def method_of_tests(conditions: int, level: float) -> str:
+    """Sentences for a methods paragraph."""
+    differ = " Differences among conditions were tested against permutations of the trials' labels."
+    return (
+        f"{RESPONSE_METHOD}{differ if conditions > 1 else ''} The false discovery rate across units was "
+        f"controlled at {number(100 * (1 - level))}% (Benjamini and Hochberg, 1995)."
+    )
+
+
+def exposure_notes(screened: Sequence[Screened], trials: int) -> list[Note]:
+    """A note unless every unit was recorded throughout all of the trials."""
+    fewest = min(int(own.trials.sum()) for own in screened)
+    if fewest == trials and all(own.activity.exposure.shape[-1] == 1 for own in screened):
+        return []
+    text = "Each unit counts only while it was recorded"
+    text += f", which leaves as few as {fewest:,} of {count_of(trials, 'trial')}." if fewest < trials else "."
+    return [Note("exposure", text, paper=text)]
+
+
+def response_notes(responses: list[Course | None]) -> list[Note]:
+    """What was decided in testing the units."""
+    tested = [own for own in responses if own]
+    untested, unsteady = len(responses) - len(tested), sum(not own.steady for own in tested)
+    needs = f"{LEAST_TRIALS} independent trials and {LEAST_EVENTS} spikes"
+    notes = (
+        (untested, "untested", f"No response was tested in {count_of(untested, 'unit')}: that takes {needs}."),
+        (not all(own.has_before for own in tested), "baseline", NO_BEFORE),
+        (unsteady, "baseline", f"The rate of {count_of(unsteady, 'unit')} changes before the onset. {NOT_COUNTED}"),
+    )
+    return [Note(kind, text, paper=text) for applies, kind, text in notes if applies]
 
 
 def q_values(p_values: Floats) -> Floats:

@@ -118,9 +118,9 @@ def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any
     if strangers := [name for name in known if name not in spikes]:
         raise InputError(f"There are observed stretches for {strangers[0]!r}, which is no unit. Use the units' names.")
     plan, notes = _schedule(onsets, window, conditions)
-    span = _span(list(spikes.values()), plan, stated=observed is not None)
+    span, outside = _span(list(spikes.values()), plan, stated=observed is not None)
     trains = {name: UnitTrain(own, _disjoint(known[name]) if name in known else span) for name, own in spikes.items()}
-    return SpikeSession(trains, plan, depths, (*_left_out(lost, "spike time", "missing or infinite"), *notes))
+    return SpikeSession(trains, plan, depths, (*_left_out(lost, "spike time", "missing or infinite"), *notes, *outside))
 
 
 def _by_name(units: Any) -> dict[Hashable, Any]:
@@ -191,8 +191,8 @@ def _block_size(onsets: Floats, length: float) -> int:
     return max(round(_BLOCK * float(shared.mean()) / length), 1)
 
 
-def _span(trains: list[Floats], plan: Schedule, *, stated: bool) -> Floats:
-    """The recording's extent, going by its spikes. Onsets that do not fit it are refused."""
+def _span(trains: list[Floats], plan: Schedule, *, stated: bool) -> tuple[Floats, list[Note]]:
+    """The recording's extent, going by its spikes, and a caution if onsets lie outside it. Too many are refused."""
     if not (filled := [train for train in trains if train.size]):
         raise InputError("No unit has a spike. Give the spike times of at least one.")
     first, last = min(train[0] for train in filled), max(train[-1] for train in filled)
@@ -208,7 +208,12 @@ def _span(trains: list[Floats], plan: Schedule, *, stated: bool) -> Floats:
             f"The spikes run from {number(first)} to {number(last)} but the onsets from {number(onsets[0])} to "
             f"{number(onsets[-1])}, so they seem to be on another clock. Give both in seconds from the same moment."
         )
-    return np.array([[first - margin, last + margin]])
+    text = (
+        f"The spikes run from {number(first)} to {number(last)}, which leaves out "
+        f"{count_of(onsets.size - within.size, 'onset')} of {onsets.size:,}. Check that both are on one clock."
+    )
+    notes = [Note("clock", text, weight="caution")] if within.size < onsets.size and not stated else []
+    return np.array([[first - margin, last + margin]]), notes
 
 
 def _disjoint(observed: Any) -> Floats:

@@ -8,7 +8,6 @@ import logging
 import numpy as np
 
 import kde_core as kc
-from kde_core.evidence.response import respond
 from tests.benchmarks.harness import IN_WASM, Row, best_times, race
 from tests.cells import KINDS, WINDOW, bump, decay, plateau, train, trials
 
@@ -35,7 +34,7 @@ SHAPES = {
 
 
 def response(rows, window=WINDOW):
-    return respond(kc.rate(rows, window=window, bandwidth=0.03).fit)
+    return kc.rate(rows, window=window, bandwidth=0.03).response()
 
 
 def false_findings(rng):
@@ -72,8 +71,8 @@ def latency(rng):
 def run():
     rng = np.random.default_rng(0)
     rows = [trials(rng, "Poisson", count, 11, decay(0.05, 0.1, 3)) for count in (50, 5000, 50_000)]
-    fits = [kc.rate(each, window=WINDOW, bandwidth=0.03).fit for each in rows]
-    few, many, most = best_times(*(lambda fit=fit: respond(fit) for fit in fits))
+    curves = [kc.rate(each, window=WINDOW, bandwidth=0.03) for each in rows]
+    few, many, most = best_times(*(curve.response for curve in curves))
     yield Row("1,000 spikes", few, at_most=0.1)
     yield Row("A million spikes over 100,000", most, many, most / many, at_most=15)
     if IN_WASM:
@@ -82,8 +81,10 @@ def run():
 
     logging.disable(logging.WARNING)
     spikes = train(trials(rng, "Poisson", ONSETS.size, 11, decay(0.05, 0.1, 3), (-1, 2)), ONSETS)
-    fit = kc.rate(kc.cut_trials(spikes, onsets=ONSETS, window=WINDOW), window=WINDOW).fit
-    yield race("50 trials", ours=lambda: respond(fit), peer=lambda: zetatest(spikes, ONSETS, max_duration=1.0), target=5)
+    curve = kc.rate(kc.cut_trials(spikes, onsets=ONSETS, window=WINDOW), window=WINDOW)
+    yield race(
+        "50 trials", ours=curve.response, peer=lambda: zetatest(spikes, ONSETS, max_duration=1.0), target=5
+    )
     np.random.seed(0)  # noqa: NPY002  zetapy draws from the global generator.
     yield from false_findings(rng)
     yield from misses(rng, zetatest)

@@ -1,4 +1,4 @@
-"""`respond`: false findings, power, latency, baseline and refusals."""
+"""`Curve.response`: false findings, power, latency, baseline and refusals."""
 
 import pickle
 
@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.evidence.response import respond
 from kde_core.evidence.response.locking import _stretch_tails, stretches
 from tests.cells import KINDS, WINDOW, bump, decay, plateau, trials
 
 
 def response(rows, window=WINDOW, recorded=None, bandwidth=0.02, **options):
-    return respond(kc.rate(rows, window=window, recorded=recorded, bandwidth=bandwidth).fit, **options)
+    return kc.rate(rows, window=window, recorded=recorded, bandwidth=bandwidth).response(**options)
 
 
 NULLS = {
@@ -142,7 +141,7 @@ def test_what_cannot_be_tested_is_refused():
         (lambda: response(rows, onset=1), "must lie in the window"),
         (lambda: response(rows, onset="soon"), "finite number"),
         (lambda: response(rows, level=95), "between 0 and 1"),
-        (lambda: respond(kc.density(rows[0]).fit), "is a density"),
+        (lambda: kc.density(rows[0]).response(), "is a density"),
     ]:
         with pytest.raises(kc.InputError, match=cause):
             call()
@@ -177,3 +176,14 @@ def test_real_cells_respond_as_published(shared_data):
     found = response([stn["t"][row > 0] for row in stn["train"]], (-1000, 1000), bandwidth=20)
     assert found.p_value < 1e-6 and found.above
     assert found.baseline == pytest.approx(stn["train"][:, stn["t"] < 0].mean(), rel=0.1)
+
+
+@pytest.mark.native
+def test_slow_drift_within_trials_is_no_response():
+    def drifting(rng):
+        times = rng.uniform(*WINDOW, rng.poisson(150))
+        return times[rng.random(times.size) < 0.5 + 0.45 * np.sin(1.5 * times + 2 * np.pi * rng.random())]
+
+    rng = np.random.default_rng(10)
+    p = np.array([response([drifting(rng) for _ in range(30)]).p_value for _ in range(150)])
+    assert np.count_nonzero(p <= 0.05) <= 13 and p.min() > 1e-4

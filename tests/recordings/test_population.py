@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.evidence.response import respond
-from kde_core.recordings.population import population
 from kde_core.recordings.recording import Recording
+from tests.benchmarks.harness import peak_memory
 from tests.cells import WINDOW, bump, plateau, recording, train, trials
 
 ONSETS = 1 + 2.0 * np.arange(60)
@@ -16,7 +15,7 @@ SIDES = ["left", "right"] * 30
 
 
 def around(units, onsets=ONSETS, window=WINDOW, **options):
-    return population(units, onsets=onsets, window=window, **options)
+    return kc.population(units, onsets=onsets, window=window, **options)
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +51,7 @@ def test_the_table_agrees_with_each_unit_on_its_own(units, result):
     assert result.conditions == ("left", "right") and result.rates.shape == (20, 2, 513)
     for row in (0, 3, 15):
         rows = kc.cut_trials(units[row], onsets=ONSETS, window=WINDOW)
-        own = respond(kc.rate(rows, window=WINDOW, bandwidth=result.bandwidth).fit)
+        own = kc.rate(rows, window=WINDOW, bandwidth=result.bandwidth).response()
         for name in ("p_value", "baseline", "peak_rate", "peak_time", "latency"):
             expected = np.nan if getattr(own, name) is None else getattr(own, name)
             assert result.table[name][row] == pytest.approx(
@@ -280,3 +279,10 @@ def test_real_units_do_not_respond_to_random_onsets(shared_data):
     tables = [around(real, rng.uniform(first, last, 80), conditions=np.arange(80) % 2).table for _ in range(5)]
     for name in ("p_value", "conditions_p_value"):
         assert np.mean([table[name] < 0.05 for table in tables]) < 0.09
+
+
+@pytest.mark.native
+def test_a_flat_rate_needs_little_memory():
+    rows = [np.linspace(-0.5, 1, 20, endpoint=False) + shift for shift in np.random.default_rng(0).random(30) * 0.075]
+    assert peak_memory(lambda: kc.rate(rows, window=WINDOW, bandwidth=3)) < 5e6
+    np.testing.assert_allclose(kc.rate(rows, window=WINDOW, bandwidth=3).y, 20 / 1.5, rtol=1e-4)

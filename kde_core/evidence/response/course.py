@@ -10,7 +10,7 @@ from kde_core.evidence.response.locking import calibrated, locking
 from kde_core.evidence.response.raster import BinnedTrials
 from kde_core.evidence.response.segments import Segmenter, Span
 
-_UNSTEADY = 0.01  # The risk of cutting a stretch out of a steady baseline.
+_UNSTEADY = 0.005  # The risk of cutting a stretch out of a steady baseline.
 _BURST_SHARE = 0.75  # The weight of the test that counts each burst once, and so has less noise.
 _FLANK = 0.25  # The share of the steady part that is left out beside a change, whose tail may reach into it.
 _LEAST_BEFORE = 0.02  # The share of the window before the onset that makes a baseline.

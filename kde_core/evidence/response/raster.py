@@ -105,7 +105,9 @@ def bin_trials(
 def _burst_gap(intervals: Floats, time: float) -> float:
     """The interval, in bins, up to which there are most in excess of a Poisson cell's; 0 if there are few."""
     gaps = np.arange(_LONGEST_GAP) + 1.001  # Rounded intervals must not lie on the line.
-    shorter = sum_by((np.minimum(intervals, 2 * _LONGEST_GAP) - 0.001).astype(np.intp), None, gaps.size)[: gaps.size].cumsum()
+    shorter = sum_by((np.minimum(intervals, 2 * _LONGEST_GAP) - 0.001).astype(np.intp), None, gaps.size)[
+        : gaps.size
+    ].cumsum()
     excess = shorter / intervals.size + np.expm1(-gaps * intervals.size / time)
     return float(gaps[excess.argmax()]) if excess.max() > _BURSTY else 0.0
 

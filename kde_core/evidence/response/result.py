@@ -7,6 +7,7 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.checks import as_fraction, as_generator, as_number
+from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.response.course import Course, course
@@ -28,18 +29,17 @@ RESPONSE_METHOD = (
 """Sentences for a methods paragraph. A result's notes add theirs."""
 
 _MOST_COPIES = 4
-_NO_BEFORE = (
+NO_BEFORE = (
     "The window has next to no time before the onset, so the baseline is the lower of the rates at its start and its "
     "end, or without a response its mean rate."
 )
-_UNSTEADY = (
-    "The rate changes before the onset. That is not counted as a response: the baseline is its longest steady level."
-)
+NOT_COUNTED = "That is not counted as a response, and the baseline is the longest steady level before the onset."
+_UNSTEADY = f"The rate changes before the onset. {NOT_COUNTED}"
 _DIFFUSE = "No single stretch differs from the baseline on its own. The strongest is given, so the latency is rough."
 
 
 @dataclass(frozen=True, repr=False)
-class Response:
+class Response(Shown):
     """Whether the rate after an onset departs from its baseline, and when. Times are on the curve's axis.
 
     Attributes:
@@ -47,7 +47,7 @@ class Response:
         latency: The time from the onset to the start of the first interval; None unless the response is significant.
         peak_time: Where the curve is highest after the onset, or lowest if the response is suppression alone.
         peak_rate: The curve's height there.
-        baseline: The mean rate before the onset.
+        baseline: The mean rate before the onset, unless a note says otherwise.
         above: (start, end) of each stretch above the baseline; ``below`` is the same for those below it.
     """
 
@@ -141,7 +141,7 @@ def _originals(shares: Floats, trial: Indices, count: int) -> Indices:
 
 def _notes(found: Course) -> tuple[Note, ...]:
     notes = (
-        (not found.has_before, Note("baseline", _NO_BEFORE, paper=_NO_BEFORE)),
+        (not found.has_before, Note("baseline", NO_BEFORE, paper=NO_BEFORE)),
         (not found.steady, Note("baseline", _UNSTEADY, weight="caution", paper=_UNSTEADY)),
         (not found.distinct, Note("diffuse", _DIFFUSE)),
     )
