@@ -15,13 +15,19 @@ from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
 from kde_core.curves.groups import Groups, rates as rates_by_condition
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.evidence.response.result import RESPONSE_METHOD, peak_place
 from kde_core.groups import rows_by_level
 from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
 from kde_core.recordings.activity import CELLS, FOR_FLAT, LEAST_CELLS, UnitActivity, tally, typical_width
 from kde_core.recordings.overview import Ordering, PopulationMean, mean_across_units, sorting_times
-from kde_core.recordings.screening import Screened, exposure_notes, finding_columns, response_notes, screen, method_of_tests
+from kde_core.recordings.screening import (
+    Screened,
+    exposure_notes,
+    finding_columns,
+    method_of_tests,
+    response_notes,
+    screen,
+)
 from kde_core.recordings.session import SpikeSession, UnitTrain, session
 from kde_core.references import KERNEL_2010, SOFTWARE
 from kde_core.wording import count_of, listing, number

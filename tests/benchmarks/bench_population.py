@@ -6,7 +6,6 @@ import warnings
 import numpy as np
 
 import kde_core as kc
-
 from tests.benchmarks.harness import IN_WASM, Row, best_times, peak_memory
 from tests.cells import WINDOW, recording
 

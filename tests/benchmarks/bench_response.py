@@ -82,9 +82,7 @@ def run():
     logging.disable(logging.WARNING)
     spikes = train(trials(rng, "Poisson", ONSETS.size, 11, decay(0.05, 0.1, 3), (-1, 2)), ONSETS)
     curve = kc.rate(kc.cut_trials(spikes, onsets=ONSETS, window=WINDOW), window=WINDOW)
-    yield race(
-        "50 trials", ours=curve.response, peer=lambda: zetatest(spikes, ONSETS, max_duration=1.0), target=5
-    )
+    yield race("50 trials", ours=curve.response, peer=lambda: zetatest(spikes, ONSETS, max_duration=1.0), target=5)
     np.random.seed(0)  # noqa: NPY002  zetapy draws from the global generator.
     yield from false_findings(rng)
     yield from misses(rng, zetatest)
