@@ -3,6 +3,7 @@
 import datetime
 import io
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -50,7 +51,8 @@ def by_pynwb(tmp_path_factory):
     file.add_epoch(0.0, 60.0, ["task"])
     position = pynwb.behavior.Position()
     position.create_spatial_series("head", TRACK, "corner", timestamps=CLOCK, conversion=0.01)
-    rewards = pynwb.behavior.BehavioralEvents()
+    with warnings.catch_warnings(action="ignore"):  # No longer written, but in many published files.
+        rewards = pynwb.behavior.BehavioralEvents()
     rewards.create_timeseries("reward", np.float32([0.1, 0.2] * 10), "ml", timestamps=ONSETS + 0.7)
     file.create_processing_module("behavior", "").add([position, rewards])
     file.add_acquisition(pynwb.TimeSeries(name="speed", data=TRACK[:, 0], unit="cm/s", starting_time=2.0, rate=50.0))

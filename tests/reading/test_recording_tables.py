@@ -100,17 +100,23 @@ def test_onsets_on_the_rows_of_their_spikes():
     "events",
     [
         EVENTS,
+        EVENTS.replace("onset (s)", "ONSET (S)"),
         text("trial,time (ms),duration (ms),side", range(20), ONSETS * 1000, [500] * 20, SIDES),
         text("side,flash (s)", SIDES, ONSETS),
         {"side": SIDES, "onset (s)": ONSETS},
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_events_come_in_seconds_with_their_conditions(events):
     recording = read_recording(SPIKES, events=events)
     onsets = recording.onsets()
     np.testing.assert_allclose(onsets.times, ONSETS)
     assert (onsets.conditions.tolist(), len(onsets.time_columns), recording.notes) == (SIDES, 1, ())
+
+
+def test_conditions_that_differ_only_in_spelling_get_a_caution():
+    (note,) = read_recording(SPIKES, events=EVENTS.replace("left", "Left", 1)).notes
+    assert (note.kind, note.weight) == ("spelling", "caution")
 
 
 def test_bare_pairs_of_onset_and_offset_are_not_one_list():

@@ -19,11 +19,12 @@ from kde_core.reading.cells.accounts import Choice, distinct_names, listed, quot
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layouts import rearrange
+from kde_core.reading.limits import MAX_GROUPS
 from kde_core.reading.recordings.columns import table_beside, table_units
 from kde_core.reading.recordings.holdings import Holdings, Sampled
 from kde_core.reading.recordings.objects import given_events
 from kde_core.reading.recordings.variables import variable_units, variables_beside
-from kde_core.reading.select.columns import Name
+from kde_core.reading.select.columns import Name, spelling_notes
 from kde_core.reading.select.files import by_file, from_each, notes_by_file
 from kde_core.reading.select.time_unit import TIME_UNITS, UNIT_QUESTION, checked_unit
 from kde_core.recordings.recording import Covariate, Covariates, Recording
@@ -146,6 +147,11 @@ def assemble(held: Holdings, query: RecordingQuery) -> Recording:
     stated = [each.unit for columns in held.events.values() for each in columns if each.kind == "time"]
     stated += [each.time_unit for each in held.covariates.values()]
     unit, event_unit, questions = _time_units(held, stated, query)
+
+    labels = [each for columns in held.events.values() for each in columns if not each.is_numeric]
+    notes += [
+        note for each in labels if roles.parts_rows(each, MAX_GROUPS) for note in spelling_notes(each, each.words)
+    ]
 
     def per_second(own: str) -> float:
         if own == "samples" and not rate:

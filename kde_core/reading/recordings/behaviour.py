@@ -20,8 +20,9 @@ X_NAME = re.compile(r"((?:.*[^a-z])?(?:pos|position)?)x((?:pos|position)?(?:[^a-
 
 def is_sampled(times: Floats) -> bool:
     """Whether there are many times, in even steps but for jitter and lost frames."""
-    steps = np.diff(times[: 10 * roles.PROBED].astype(np.float64))
-    if len(times) < FEWEST_SAMPLES or not (steps >= 0).all():
+    start = times[: 10 * roles.PROBED].astype(np.float64)
+    steps = np.diff(start[np.isfinite(start)])
+    if len(steps) + 1 < FEWEST_SAMPLES or not (steps >= 0).all():
         return False
     return bool(np.mean(np.abs(steps - median(steps)) >= median(steps) / 2) <= MOST_UNEVEN)
 

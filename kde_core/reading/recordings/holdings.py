@@ -12,7 +12,7 @@ from kde_core.arrays import Floats, Indices
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, quoted
+from kde_core.reading.cells.accounts import Choice
 from kde_core.reading.cells.columns import Column, label_column, vector_column
 from kde_core.reading.cells.raw_table import RawTable, encoded
 from kde_core.reading.layout.arrangement import Arrangement
@@ -170,10 +170,7 @@ def unit_properties(units: Sequence[str], columns: Iterable[Column]) -> dict[str
 
 def unit_of(column: Column, raw: RawTable | None = None) -> str:
     """The unit of time that a column's name or cells state, or the titles above it."""
-    unit = stated_unit(column, raw or RawTable(encoded()))
-    if column.unit and not unit:
-        raise InputError(f"{quoted(column.name)} is in {quoted(column.unit)}, which is no unit of time.")
-    return unit
+    return stated_unit(column, raw or RawTable(encoded()))
 
 
 def event_columns(columns: Sequence[Column], unit: str = "", raw: RawTable | None = None) -> list[Column]:
@@ -182,13 +179,11 @@ def event_columns(columns: Sequence[Column], unit: str = "", raw: RawTable | Non
     The first column that is named as times are, or else the first that rises, holds times. So does every other that
     rises with it, which a duration or a condition does not. `unit` holds where the columns state none.
     """
-    usable = [
-        column
-        for column in columns
-        if column.is_numeric and np.isfinite(column.values).any() and (not column.unit or column.unit in SPELLINGS)
-    ]
+    usable = [column for column in columns if column.is_numeric and np.isfinite(column.values).any()]
     named = [c for c in usable if TIME_NAME.fullmatch(c.stem) and not DURATION_NAME.fullmatch(c.stem)]
-    usable = [column for column in usable if column in named or len(columns) == 1 or not _numbers_rows(column)]
+    usable = [
+        c for c in usable if c in named or ((not c.unit or unit_of(c)) and not (columns[1:] and _numbers_rows(c)))
+    ]
     rising = [column for column in usable if _rises(column.values)]
     anchor = next(iter([c for c in named if c in rising] or named or rising or usable[: len(columns) == 1]), None)
     if not anchor:
