@@ -108,7 +108,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
         options |= _own_options(file, pairs, view)
     if events := options.get("events"):
         # The option names one of the files, which need not be listed twice.
-        arguments.files += [events] if events not in arguments.files and Path(events).exists() else []
+        if Path(events).exists() and Path(events).resolve() not in [Path(name).resolve() for name in arguments.files]:
+            arguments.files.append(events)
         options["events"] = Path(events).name
     options = {name: value for name, value in options.items() if value is not None}
     arguments.options = _with_named_bandwidth(options) if view.settings.declaration("method") else options
@@ -171,7 +172,7 @@ def _add(group: Any, option: Option, view: View[Any]) -> None:
         action = "store_true" if option.default is False else argparse.BooleanOptionalAction
         group.add_argument(*names, action=action, default=None, **settings)
         return
-    settings["metavar"] = METAVARS.get(option.kind, "NAME")
+    settings["metavar"] = "FILE" if option.name == "events" else METAVARS.get(option.kind, "NAME")
     if option.singly:
         group.add_argument(*names, action="append", **settings)
         group.add_argument("--columns", action="extend", nargs="+", **settings | {"help": "Several columns."})

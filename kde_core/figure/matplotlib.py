@@ -122,7 +122,8 @@ def color_bar(all_axes: list[Axes], panels: Iterable[Panel]) -> None:
 
 def _equalise(canvas: Canvas, all_axes: list[Axes], main: Axes) -> None:
     """Shrink the grid of panels one way, so that those beside the main one stay in line with it."""
-    main.set_aspect("auto")
+    for axes in all_axes:
+        axes.set_aspect("auto")
     canvas.draw_without_rendering()
     canvas.set_layout_engine("none")
     (left, bottom), (right, top) = main.transData.transform([(0, 0), (1, 1)])

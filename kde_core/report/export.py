@@ -48,15 +48,14 @@ def python_code(report: Report, files: Sequence[str] = (), *, example: str | Non
     """
     paths = [f"Path({name!a})" for name in files or ["data.txt"]]
     source = paths[0] if len(paths) == 1 else f"[{', '.join(paths)}]"
-    imports = ["import kde_core as kc"]
+    paths_import, imports = ["from pathlib import Path", ""], ["import kde_core as kc"]
     if example and files:
         source = f"list(EXAMPLES[{example!a}].files)"
-        imports.append("from kde_core.examples import EXAMPLES")
+        paths_import, imports = [], [*imports, "from kde_core.examples import EXAMPLES"]
     body = report.code()
     lines = [
         f"# Written by kde_core {__version__}." + ("" if files else " Save your data as data.txt in this folder."),
-        "from pathlib import Path",
-        "",
+        *paths_import,
         *(["import numpy as np"] if "np." in body else []),
         *imports,
         "",

@@ -42,7 +42,7 @@ function specimen(layer) {
 function colorBar(image, room, theme) {
   const { label, low, high } = image.scale;
   const width = Math.min(theme.size * 13, room.width * 0.45);
-  const box = { x: room.x + room.width - width, y: room.y, width, height: theme.size * 0.8 };
+  const box = { x: room.x + room.width - width, y: room.y + theme.size * 0.2, width, height: theme.size * 0.8 };
   const ticks = ticksOf({ ...UNIT, low, high }, width / (theme.size * 3.2)).map(([value, words]) => {
     const x = box.x + (width * (value - low)) / (high - low);
     return text(words, x, box.y + theme.size * 1.5, theme, { align: "center", fontSize: theme.size * 0.9 });
@@ -63,7 +63,7 @@ export function drawLegend(figure, room, theme) {
   /** @type {Mark[]} */
   const marks = [];
   const image = figure.panels.map(imageOf).find(Boolean);
-  const barHeight = image ? theme.size * 1.8 : 0;
+  const barHeight = image ? theme.size * 2 : 0;
   if (image) marks.push(...colorBar(image, room, theme));
   let [x, y] = [room.x, room.y + barHeight];
   for (const name of new Set(named.map((layer) => layer.name))) {

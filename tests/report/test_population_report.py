@@ -201,6 +201,24 @@ def test_with_a_covariate_alone_each_unit_has_its_tuning():
     assert json.loads(to_json(made))["tuning_x"] == np.load(io.BytesIO(to_npz(made)))["tuning_x"].tolist()
 
 
+def test_with_a_position_in_a_plane_each_unit_has_a_map():
+    times = np.arange(0, 400, 0.04)
+    x, y = 50 + 48 * np.sin(times / 3.1), 30 + 28 * np.sin(times / 1.37)
+    fields_at = {"a": (20, 40), "b": (70, 15)}
+    spikes = [
+        f"{name},{time:.2f}" for name, at in fields_at.items() for time in times[np.hypot(x - at[0], y - at[1]) < 6]
+    ]
+    samples = [",".join(map(str, row)) for row in np.column_stack([times, x, y]).round(2).tolist()]
+    tables = {"spikes.csv": ["unit,time (s)", *spikes], "track.csv": ["time (s),x (cm),y (cm)", *samples]}
+    made = report(kc.read_table([(name, "\n".join(rows)) for name, rows in tables.items()]))
+    for panel, (name, at) in zip(figure(made).panels, fields_at.items(), strict=True):
+        (image,) = panel.layers
+        rows, columns = (np.nonzero(image.values > 0.5) + np.array(0.5)).mean(axis=1) / image.values.shape
+        assert panel.title.startswith(name)
+        assert (np.interp(columns, (0, 1), image.x), np.interp(rows, (0, 1), image.y)) == pytest.approx(at, abs=2)
+    assert column(made.sheet("tuning_peaks"), "Peak at y (cm)") == pytest.approx([40, 15], abs=6)
+
+
 def test_degrees_that_go_round_are_an_angle_unless_the_user_says_not():
     table = kc.read_table(tracked(unit="degrees", turn=360))
     assert "period 360" in report(table).methods

@@ -8,18 +8,15 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.figure import Axis, Figure
-from kde_core.figure.layers import COLUMNS
 from kde_core.notes import Note, on_paper
 from kde_core.reading.cells.names import axis_title
 from kde_core.recordings.session import _disjoint as disjoint
-from kde_core.recordings.tuning import TuningCurve
 from kde_core.references import SOFTWARE
 from kde_core.report.model import Detail, Download, Fact, Report, Roster
 from kde_core.report.sheet import Sheet
-from kde_core.views.population.covariate import peak_columns, tuning_methods, tuning_sheets, tunings
+from kde_core.views.population.covariate import TuningSurvey, survey_figure, tuning_methods, tuning_sheets
 from kde_core.views.population.experiment import Experiment
-from kde_core.views.population.figures import coarsened, color_scale, heat_panel
-from kde_core.views.population.tuning import tuning_figure
+from kde_core.views.population.figures import color_scale, heat_panel
 from kde_core.views.population.unit import REFRACTORY, short_share, unit_detail
 from kde_core.wording import count_of, number
 
@@ -31,7 +28,7 @@ NO_EVENTS = (
 
 
 def activity_report(experiment: Experiment) -> Report:
-    """Rates in equal bins of the whole recording; before them, the tuning of one unit or along one axis."""
+    """Rates in equal bins of the whole recording; before them, the tuning to a covariate."""
     recording, unit = experiment.recording, experiment.unit
     names, trains = list(recording.units), list(recording.units.values())
     start, end = (float(extreme(train[at] for train in trains if len(train))) for extreme, at in ((min, 0), (max, -1)))
@@ -54,19 +51,12 @@ def activity_report(experiment: Experiment) -> Report:
     columns |= {name.capitalize(): [own.get(each) for each in names] for name, own in recording.properties.items()}
     arrays = {"units": np.array(names), "edges": edges, "rates": rates}
     notes = [*recording.notes, Note("no-events", NO_EVENTS, weight="remark" if experiment.covariate else "caution")]
-    # Maps take too long to make for all units before anything is shown.
-    if experiment.covariate and (len(names) == 1 or len(experiment.covariate_labels) == 1):
-        tuned = dict(tunings(experiment))
-        first, labels = next(iter(tuned.values())), experiment.covariate_labels
-        peaks = {name: peak_columns(result, labels) for name, result in tuned.items()}
-        columns |= {key: [peaks.get(name, {}).get(key) for name in names] for key in peak_columns(first, labels)}
-        curves = np.array([tuned[name].rate if name in tuned else first.rate * np.nan for name in names])
-        arrays |= {"tuning": curves, **{f"tuning_{side}": axis for side, axis in zip("xy", first.axes, strict=False)}}
-        if len(names) > 1:
-            figures.insert(0, _tuning_map(experiment, first, curves))
-        else:
-            figures.insert(0, tuning_figure(first, labels, rate_unit=experiment.rate_unit))
-            notes += first.notes
+    if experiment.covariate and not experiment.provisional:
+        tuned = experiment.cache.get("units", experiment.key(whole=True), partial(TuningSurvey.of, experiment), keep=1)
+        columns |= tuned.peaks
+        arrays |= {"tuning": tuned.rates, **dict(zip(("tuning_x", "tuning_y"), tuned.first.axes, strict=False))}
+        figures.insert(0, survey_figure(experiment, tuned))
+        notes += tuned.first.notes if len(names) == 1 else tuned.first.occupancy.notes
     sheet = Sheet("units", "Units", tuple(columns), tuple(columns.values()))
     duration = f"{number(length)} {unit}".strip()
     sentences = [
@@ -88,6 +78,7 @@ def activity_report(experiment: Experiment) -> Report:
         code=partial(experiment.script, ["print(recording)"]),
         results=lambda: {**arrays, "table": columns},
         arrays=lambda: arrays,
+        provisional=experiment.provisional,
     )
 
 
@@ -100,16 +91,6 @@ def _seconds(observed: Floats, edges: Floats) -> Floats:
     corners = disjoint(observed).ravel()
     elapsed = np.cumsum(np.diff(corners, prepend=corners[:1]) * (np.arange(corners.size) % 2))
     return np.diff(np.interp(edges, corners, elapsed)) if corners.size else np.zeros(edges.size - 1)
-
-
-def _tuning_map(experiment: Experiment, first: TuningCurve, curves: Floats) -> Figure:
-    (label,), names, values = experiment.covariate_labels, list(experiment.recording.units), coarsened(curves, COLUMNS)
-    x = Axis(label, float(first.x[0]), float(first.x[-1]))
-    if not first.bandwidth:
-        x = Axis(label, 0, len(first.x), ticks=tuple((at + 0.5, number(level)) for at, level in enumerate(first.x)))
-    panel = heat_panel(values, names, x, "Unit", color_scale(axis_title("Rate", experiment.rate_unit), values))
-    summary = f"The rate of each unit against {label}, each at its own bandwidth. Rows are in the order of the file."
-    return Figure("main", "Tuning by unit", summary, (panel,))
 
 
 def _detail(experiment: Experiment, name: str) -> Detail:

@@ -1,16 +1,28 @@
-"""The tuning of all units to a covariate, as sheets and in words."""
+"""The tuning of all units to a covariate: as sheets, in words and at a glance."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
+from kde_core.arrays import Floats
 from kde_core.errors import InputError
+from kde_core.figure import Axis, ColorScale, Figure, Image, Panel
+from kde_core.figure.layers import COLUMNS
+from kde_core.reading.cells.accounts import quoted
+from kde_core.reading.cells.names import axis_title
 from kde_core.recordings.tuning import TuningCurve
 from kde_core.report.model import Download
-from kde_core.report.sheet import Sheet
+from kde_core.report.sheet import Sheet, SheetColumn
 from kde_core.views.population.experiment import Experiment
-from kde_core.views.population.tuning import tuning_sheet
+from kde_core.views.population.figures import coarsened, color_scale, heat_panel, tiling
+from kde_core.views.population.tuning import tuning_figure, tuning_sheet
+from kde_core.wording import number
+
+MOST_MAPS = 24
 
 
 def tunings(experiment: Experiment) -> Iterator[tuple[str, TuningCurve]]:
@@ -48,9 +60,8 @@ def tuning_sheets(experiment: Experiment) -> dict[str, Download]:
 
 
 def _peaks_sheet(experiment: Experiment) -> Sheet:
-    peaks = [(name, peak_columns(result, experiment.covariate_labels)) for name, result in tunings(experiment)]
-    blocks = [(name, {heading: [value] for heading, value in own.items()}) for name, own in peaks]
-    return Sheet.stacked("tuning_peaks", "Tuning peaks", blocks, "unit")
+    columns: dict[str, SheetColumn] = {"unit": list(experiment.recording.units), **TuningSurvey.of(experiment).peaks}
+    return Sheet("tuning_peaks", "Tuning peaks", tuple(columns), tuple(columns.values()))
 
 
 def _rates_sheet(experiment: Experiment) -> Sheet:
@@ -68,5 +79,64 @@ def tuning_methods(experiment: Experiment) -> list[str]:
         methods = experiment.tuning_of(name).methods if experiment.covariate else ""
     except InputError:
         return []
-    lead = f"Tuning was estimated for each unit alike; the figures that follow are those of unit {name}."
-    return [lead, methods][len(units) == 1 :] if methods else []
+    lead = f"The covariate was {quoted(experiment.covariate or '')}."
+    if len(units) > 1:
+        lead += f" Tuning was estimated for each unit alike; the figures that follow are those of unit {name}."
+    return [lead, methods] if methods else []
+
+
+@dataclass(frozen=True, eq=False)
+class TuningSurvey:
+    """The tuning of all units, with NaN and None for those that have none. ``first`` has the axes of all."""
+
+    first: TuningCurve
+    rates: Floats
+    peaks: dict[str, list[float | None]]
+
+    @staticmethod
+    def of(experiment: Experiment) -> "TuningSurvey":
+        """Only the rates are kept, as the rest of a map takes several times their memory."""
+        names, found = list(experiment.recording.units), tunings(experiment)
+        head = next(found)
+        rates = np.full((len(names), *head[1].rate.shape), np.nan)
+        peaks: dict[str, list[float | None]] = {}
+        for name, result in chain([head], found):
+            rates[row := names.index(name)] = result.rate
+            for heading, value in peak_columns(result, experiment.covariate_labels).items():
+                peaks.setdefault(heading, [None] * len(names))[row] = value
+        return TuningSurvey(head[1], rates, peaks)
+
+
+def survey_figure(experiment: Experiment, tuned: TuningSurvey) -> Figure:
+    """A lone unit's own figure; else a row for each unit's curve, or a small map for each."""
+    names, first = list(experiment.recording.units), tuned.first
+    own = tuning_figure(first, experiment.covariate_labels, rate_unit=experiment.rate_unit)
+    if len(names) == 1:
+        return own
+    if len(first.axes) == 2:
+        return _maps(experiment, tuned, own.panels[0])
+    x, values = own.panels[0].x, coarsened(tuned.rates, COLUMNS)
+    if not first.bandwidth:
+        x = Axis(x.label, 0, len(first.x), ticks=tuple((at + 0.5, number(level)) for at, level in enumerate(first.x)))
+    panel = heat_panel(values, names, x, "Unit", color_scale(axis_title("Rate", experiment.rate_unit), values))
+    summary = f"The rate of each unit against {x.label}, each at its own bandwidth. Rows are in the order of the file."
+    return Figure("main", "Tuning by unit", summary, (panel,))
+
+
+def _maps(experiment: Experiment, tuned: TuningSurvey, model: Panel) -> Figure:
+    names, peaks = list(experiment.recording.units), np.array([peak or 0 for peak in tuned.peaks["Peak rate"]])
+    shown = np.sort(np.argsort(-peaks, kind="stable")[:MOST_MAPS]).tolist()
+    tiers, across = tiling(len(shown), math.ceil(math.sqrt(1.5 * len(shown))))
+    x, y, scale = replace(model.x, ticks=()), replace(model.y, ticks=()), ColorScale("Share of the peak", 0, 1)
+    panels = []
+    for place, row in enumerate(shown):
+        image = Image(tuned.rates[row].T / (peaks[row] or 1), (x.low, x.high), (y.low, y.high), scale)
+        title = f"{names[row]} ({number(peaks[row], 2)})"
+        panels.append(Panel(x, y, (image,), place // across, place % across, title, "above", model.equal))
+    which = "each unit" if len(shown) == len(names) else f"the {len(shown)} units with the highest peaks"
+    summary = f"The rate map of {which}, under its name and its peak in {experiment.rate_unit}."
+    shape = np.clip((y.high - y.low) / (x.high - x.low), 0.3, 1.5) if model.equal else 1
+    aspect = round(0.1 + tiers * (0.03 + 0.85 * float(shape) / across), 3)
+    return Figure(
+        "main", "Rate maps", summary, tuple(panels), rows=(1.0,) * tiers, columns=(1.0,) * across, aspect=aspect
+    )

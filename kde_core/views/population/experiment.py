@@ -23,7 +23,7 @@ from kde_core.views.population.settings import SORTINGS, PopulationSettings
 
 READING = ("events", "sampling_rate", "unit", "event_unit", "quality", "column", "neuron")
 LONGEST_WINDOW = 3.0  # Seconds. Most evoked responses are over within the two that follow the onset.
-MOST_AT_ONCE = 100  # Units. In the page their tests take about a second.
+MOST_TESTED, MOST_TUNED = 100, 24  # Units that take the page about a second.
 TURNS = {"deg": 360.0, "°": 360.0, "rad": 2 * math.pi}
 
 
@@ -94,16 +94,20 @@ class Experiment:
         bandwidth = "each" if settings.separate else "auto"
         return {"window": self.window, "bandwidth": bandwidth, "level": 1 - settings.fdr, "rng": settings.seed}
 
-    def key(self, *, tests: bool) -> object:
-        """What a population depends on."""
-        assert self.trials is not None
-        return self.reading, self.trials.table, self.trials.align, self.trials.condition, self.keywords, tests
+    def key(self, *, whole: bool) -> object:
+        """What the analysis of all units depends on: the population, or without trials their tuning."""
+        if self.trials is None:
+            return self.reading, self.covariate, self.period, self.settings.tuning_bandwidth
+        return self.reading, self.trials.table, self.trials.align, self.trials.condition, self.keywords, whole
 
     @cached_property
     def provisional(self) -> bool:
-        """Whether to leave out the tests for now, which take most of the time. Separate bandwidths take more still."""
-        slow = self.trials is not None and len(self.recording.units) > MOST_AT_ONCE and not self.settings.separate
-        return slow and self.cache.hasty and not self.cache.holds("population", self.key(tests=True))
+        """Whether to leave out the tests or the tuning for now. With separate bandwidths that would save little."""
+        count = len(self.recording.units)
+        slow = (
+            count > MOST_TESTED and not self.settings.separate if self.trials else self.covariate and count > MOST_TUNED
+        )
+        return bool(slow) and self.cache.hasty and not self.cache.holds("units", self.key(whole=True))
 
     def intervals_of(self, unit: str) -> Floats:
         """The times from each spike to the next, but for those that span a break in the unit's recording."""

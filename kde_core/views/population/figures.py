@@ -66,6 +66,16 @@ def heat_panel(values: Floats, names: Sequence[str], x: Axis, label: str, scale:
     return Panel(x, row_axis(label, names), (image,))
 
 
+def tiling(count: int, most: int) -> tuple[int, int]:
+    """The fewest tiers that hold this many panels with at ``most`` so many across, and how many then stand across.
+
+    >>> tiling(24, 6), tiling(8, 6)
+    ((4, 6), (2, 4))
+    """
+    tiers = math.ceil(count / most)
+    return tiers, math.ceil(count / tiers)
+
+
 def coarsened(values: Floats, columns: int) -> Floats:
     """At most that many columns along the last axis, each the mean of its neighbours.
 
@@ -92,8 +102,7 @@ def population_figure(
 ) -> Figure:
     """The conditions side by side, in several tiers if they are many. All share one scale, and one order of rows."""
     conditions, x = population.conditions, time_axis(population, unit)
-    tiers = math.ceil(len(conditions) / MOST_ACROSS)
-    across = math.ceil(len(conditions) / tiers)
+    tiers, across = tiling(len(conditions), MOST_ACROSS)
     names = [str(population.units[index]) for index in ordering.order]
     values = coarsened(ordering.z_scores if z_scores else ordering.rates, COLUMNS // across)
     scale = color_scale("Z-score" if z_scores else axis_title("Rate", rate_unit), values, diverging=z_scores)

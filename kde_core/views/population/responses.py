@@ -1,5 +1,6 @@
 """The report of a recording with events: each unit's response to them."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -17,10 +18,12 @@ from kde_core.report.model import Detail, Download, Fact, Report, Roster, Slider
 from kde_core.report.sheet import Sheet
 from kde_core.views.population.covariate import tuning_methods, tuning_sheets
 from kde_core.views.population.experiment import Experiment
-from kde_core.views.population.figures import population_figure, rows_in_order
+from kde_core.views.population.figures import FEWEST_FOR_BAND, population_figure, rows_in_order
 from kde_core.views.population.unit import rates_figure, unit_detail
 from kde_core.wording import count_of, number, p_text
 
+Z_SCORES = "Z-scores are rates less the unit's baseline, over their Poisson standard error at that baseline."
+MEAN_BAND = "The band of the population mean is Student's pointwise 95% interval across units."
 NARROWEST = 0.002  # Of the window: about two dots of the heat map.
 MOST_IN_JSON = 5_000_000  # Rates. As text they would then take 100 MB.
 BENJAMINI_HOCHBERG_1995 = Reference(
@@ -90,7 +93,7 @@ def _fitted(experiment: Experiment) -> tuple[Population, Population, Ordering]:
         not experiment.provisional,
     )
     assert trials is not None
-    key, stage = experiment.key(tests=tests), "Testing each unit" if tests else "Estimating each unit's rates"
+    key, stage = experiment.key(whole=tests), "Testing each unit" if tests else "Estimating each unit's rates"
 
     def fit() -> Population:
         return population(
@@ -103,7 +106,7 @@ def _fitted(experiment: Experiment) -> tuple[Population, Population, Ordering]:
             **experiment.keywords,
         )
 
-    result = chosen = cache.get("population", key, fit, stage=stage, keep=1)
+    result = chosen = cache.get("units", key, fit, stage=stage, keep=1)
     if width := settings.bandwidth:
         result = cache.get("typed", (key, width), lambda: chosen.with_bandwidth(width), stage="Smoothing", keep=1)
     sort = settings.sort
@@ -153,6 +156,7 @@ def _found(result: Population, column: str) -> Any:
 def _overview(experiment: Experiment, result: Population) -> Sheet:
     """The table for the eye, to three digits."""
     table, unit, rate = result.table, experiment.unit, "spikes/s" if experiment.unit else ""
+    decimals = 3 - math.floor(math.log10(result.window[1] - result.window[0]))
 
     def rounded(column: str, digits: int = 3) -> list[float]:
         return [float(f"{value:.{digits}g}") for value in table[column].tolist()]
@@ -165,8 +169,8 @@ def _overview(experiment: Experiment, result: Population) -> Sheet:
         "Unit": result.units,
         axis_title("Baseline", rate): rounded("baseline"),
         axis_title("Peak", rate): rounded("peak_rate"),
-        axis_title("Peak at", unit): rounded("peak_time"),
-        axis_title("Latency", unit): rounded("latency"),
+        axis_title("Peak at", unit): table["peak_time"].round(decimals),
+        axis_title("Latency", unit): table["latency"].round(decimals),
         "Responds": verdicts("q_value"),
         "q": rounded("q_value", 2),
     }
@@ -261,6 +265,8 @@ def _methods(experiment: Experiment, result: Population, ordering: Ordering) -> 
         f"Trials were aligned on {quoted(trials.align)} of the table {quoted(trials.table)}{split}.",
         result.methods,
         ordering.caption,
+        *([Z_SCORES] if experiment.settings.heights == "z" else []),
+        *([MEAN_BAND] if len(result) >= FEWEST_FOR_BAND else []),
         *tuning_methods(experiment),
     ]
     cited = {KERNEL_2010: _optimised(result), BENJAMINI_HOCHBERG_1995: True}
