@@ -29,7 +29,7 @@ _ROUGHNESS = 27 / 32 / math.sqrt(math.pi)  # The integral of the debiased Gauss 
 _AS_LIVELY = 0.7  # The width of the plain Gauss kernel whose noise changes as quickly as the debiased one's.
 _UNDERSMOOTHED = 0.55
 """A simultaneous band's width over a pointwise one's. It fails wherever bias is worst, so it must leave less."""
-_SPARSE = 2.0  # The observations under a kernel at which its noise strays half as often as normal noise would.
+_SPARSE = 1.0  # The observations under a kernel at which its noise strays half as often as normal noise would.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -73,6 +73,12 @@ class Debiased:
         """``pace``, fading where data are too sparse to stray outside a band."""
         return self.pace * self.centre / (self.centre + _SPARSE * self.factor + 1e-300)
 
+    def far_limits(self, quantile: float) -> Floats:
+        """The lower and upper limit, on the cube-root scale where Poisson noise is normal far into its tails."""
+        middle = self.centre + self.factor / 2
+        noise = np.sqrt(self.factor / (9 * middle + 1e-300))
+        return np.asarray(middle * np.maximum(1 - noise**2 + np.outer([-quantile, quantile], noise), 0) ** 3)
+
 
 def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, resamples: int, rng: Any) -> Band:
     """See ``Curve.band``."""
@@ -80,20 +86,25 @@ def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, res
     sentences = [aim_of_band(level, simultaneous)]
     if bootstrap := as_choice(method, ("debiased", "bootstrap"), "band method") == "bootstrap":
         count, generator = as_whole(resamples, "number of resamples", 20, 10**5), as_generator(rng)
-    if bootstrap and not simultaneous:
+    if simultaneous:
+        estimate = debiased(fit, simultaneous_widths(fit))
+        quantile = normal_quantile(level, float(np.trapezoid(estimate.lively, x)))
+        if bootstrap and data and fit.scale:
+            # Resamples show noise that the formula may not know, but none where the data happen to be missing.
+            quantile = max(quantile, _resampled_quantile(data, x, estimate, level, count, generator))
+            sentences.append("It lies around a debiased estimate, and is at least as wide as the bootstrap asks.")
+        low, high = estimate.far_limits(quantile)
+    elif bootstrap:
         low = high = np.zeros(x.size)
         if data:
             limits = bootstrap_limits(data, fit.estimate, fit.kernel, level, count, generator)
             low, high = (limit * fit.scale for limit in limits)
         sentences.append("The bootstrap shows the estimate's noise but not its bias, so it misses sharp peaks.")
     else:
-        estimate = debiased(fit, simultaneous_widths(fit) if simultaneous else None)
-        if bootstrap and data and fit.scale:
-            quantile = _resampled_quantile(data, x, estimate, level, count, generator)
-            sentences.append("It lies around a debiased estimate, and its height comes from the bootstrap.")
-        else:
-            quantile = normal_quantile(level, float(np.trapezoid(estimate.lively, x)) if simultaneous else 0)
-        (low, high), curve = root_limits(estimate.centre, estimate.factor, quantile), fit.estimate.y * fit.scale
+        estimate = debiased(fit)
+        low, high = poisson_limits(estimate.centre, estimate.factor, level)
+    if simultaneous or not bootstrap:
+        curve = fit.estimate.y * fit.scale
         low, high = np.minimum(low, curve), np.maximum(high, curve)
     if (trials := fit.dataset.trials) and trials >= LEAST_TRIALS:
         sentences.append("Its variance is taken across trials.")
@@ -187,13 +198,8 @@ def _heaviness(data: Observations, x: Floats, width: float) -> Floats:
 
 
 def poisson_limits(centre: Floats, factor: Floats, level: float) -> tuple[Floats, Floats]:
-    """Pointwise limits for an estimate of variance ``factor * centre``."""
-    return root_limits(centre, factor, normal_quantile(level, 0))
-
-
-def root_limits(centre: Floats, factor: Floats, quantile: float) -> tuple[Floats, Floats]:
-    """So many standard errors either way, on the square-root scale where they are constant."""
-    half = quantile * np.sqrt(factor) / 2
+    """Limits for an estimate of variance ``factor * centre``, on the square-root scale where that is constant."""
+    half = normal_quantile(level, 0) * np.sqrt(factor) / 2
     return np.maximum(np.sqrt(centre) - half, 0) ** 2, (np.sqrt(centre + 3 * factor / 8) + half) ** 2
 
 
@@ -263,12 +269,14 @@ def _resampled_quantile(
     grid = RoughGrid(sample, GAUSSIAN.shape, _AS_LIVELY, reflect=False)
     unit = GAUSSIAN.shape.roughness / _AS_LIVELY * sample.squares.sum() / sample.total
     factor = unit * np.interp(grid.nodes, clock, estimate.excess)
-    truth = np.sqrt(grid.sums(sample.weights[None]).clip(0) / factor)
+    truth = grid.sums(sample.weights[None])[0].clip(0) / factor
+    used = truth > 0.5  # Further from any observation, the estimate is no stand-in for the truth.
     batch, heights = _batch(grid.nodes, sample, data), []
     for first in range(0, resamples, batch):
-        sums = grid.sums(weights(min(batch, resamples - first))).clip(0) / factor
-        heights.append(2 * np.maximum(np.sqrt(sums) - truth, truth - np.sqrt(sums + 3 / 8)).max(axis=1))
-    return max(float(np.sort(np.concatenate(heights))[int(level * resamples)]), normal_quantile(level, 0))
+        middle = (grid.sums(weights(min(batch, resamples - first))).clip(0) / factor)[:, used] + 0.5
+        scores = 3 * np.sqrt(middle) * (np.cbrt(truth[used] / middle) - 1 + 1 / (9 * middle))
+        heights.append(np.abs(scores).max(axis=1, initial=0))
+    return float(np.sort(np.concatenate(heights))[int(level * resamples)])
 
 
 def _batch(nodes: Floats, sample: Sample, data: Observations) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen
-from kde_core.curves.bands import Debiased, aim_of_band, debiased, normal_quantile, root_limits, simultaneous_widths
+from kde_core.curves.bands import Debiased, aim_of_band, debiased, normal_quantile, simultaneous_widths
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.shares import share_differences
 from kde_core.errors import InputError
@@ -71,7 +71,7 @@ def _limits(first: Curve, second: Curve, x: Floats, level: float, simultaneous: 
     pace = np.sqrt((variances[0] * ours.lively**2 + variances[1] * theirs.lively**2) / variance)
     quantile = normal_quantile(level, float(np.trapezoid(pace, first.fit.dataset.boundary.to_axis(x))))
     # So far out, the skew of each curve's noise matters. Newcombe's way of joining two intervals keeps it.
-    one, other = (np.array(root_limits(own.centre, own.factor, quantile)) - own.centre for own in (ours, theirs))
+    one, other = (own.far_limits(quantile) - own.centre for own in (ours, theirs))
     return middle - np.hypot(one[0], other[1]), middle + np.hypot(one[1], other[0])
 
 

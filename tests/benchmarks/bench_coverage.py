@@ -1,15 +1,19 @@
-"""How often the default band holds the true curve, at 60 evenly spaced points over the central 98% of the truth."""
+"""How often bands hold the true curve.
+
+Pointwise ones are checked at 60 evenly spaced points over the central 98% of the truth, simultaneous ones at all x.
+"""
 
 import numpy as np
 
 import kde_core as kc
 from tests.benchmarks.harness import Row
 from tests.core.oracles import gauss
-from tests.shapes import MARRON_WAND, TUNING
+from tests.evidence.cases import trials as events
+from tests.shapes import HELD_OUT, MARRON_WAND, TUNING
 
 TITLE = "Coverage of the 95% band"
 METHODS = ("auto", "adaptive", "blend")
-SHAPES = {**MARRON_WAND, **TUNING}
+SHAPES = {**MARRON_WAND, **TUNING, **HELD_OUT}
 KINDS = {
     "smooth": {"normal": None, "bimodal": None, "trimodal": None},
     "skewed": {"gamma 2": None, "lognormal": None, "strongly skewed": None},
@@ -79,6 +83,98 @@ HARD = {
 }
 
 
+def shaped(name, bounds=None):
+    """A maker of curves of 200 to 3,000 values, and their truth."""
+    shape = SHAPES[name]
+
+    def fit(rng, method):
+        size = int(rng.choice([200, 1000, 3000]))
+        if bounds != "window":
+            return kc.density(shape.sample(size, rng), bounds=bounds, bandwidth=method), shape.pdf
+        trials = [shape.sample(count, rng) for count in rng.poisson(size / TRIALS, TRIALS)]
+        return kc.rate(trials, window=shape.support, bandwidth=method), lambda x: shape.pdf(x) * size / TRIALS
+
+    return fit
+
+
+def normal(x):
+    return gauss(x, 1)
+
+
+def bursts(rng, count):
+    return events(rng, count, 10, burst=3, peak=3)
+
+
+WHOLE = {
+    "smooth": [shaped(name) for name in ("skewed", "trimodal", "separated bimodal", "two student modes", "outlier")],
+    "bounded": [
+        shaped(name, bounds)
+        for name, bounds in (("half normal", (0, None)), ("ramp", (0, 1)), ("inverse gauss", (0, None)))
+    ],
+    "rounded or weighted": [
+        lambda rng, method: (kc.density(rng.normal(size=1000).round(1), bandwidth=method), normal),
+        lambda rng, method: (
+            kc.density(rng.normal(size=1000), weights=rng.gamma(2, size=1000), bandwidth=method),
+            normal,
+        ),
+    ],
+    "Poisson rates": [shaped(name, "window") for name in ("chirp rate", "rectified sine rate", "pause and rebound")],
+    "bursty rates": [
+        lambda rng, method: (
+            kc.rate(bursts(rng, 30), window=(0.05, 0.95), bandwidth=method),
+            lambda x: 10 + 3 * gauss(x - 0.3, 0.0303),
+        )
+    ],
+}
+DIFFERENCES = {
+    "equal densities": (
+        lambda rng: kc.densities({"a": rng.gumbel(size=100), "b": rng.gumbel(size=700)}),
+        np.zeros_like,
+    ),
+    "unequal densities": (
+        lambda rng: kc.densities({"a": rng.normal(size=800), "b": rng.normal(0.5, 1.5, 300)}),
+        lambda x: normal(x) - gauss(x - 0.5, 1.5),
+    ),
+    "equal bursty rates": (
+        lambda rng: kc.rates({"a": bursts(rng, 40), "b": bursts(rng, 25)}, window=(0, 1)),
+        np.zeros_like,
+    ),
+    "unequal Poisson rates": (
+        lambda rng: kc.rates({"a": events(rng, 30, 20, peak=3), "b": events(rng, 30, 10)}, window=(0, 1)),
+        lambda x: 10 + 3 * gauss(x - 0.3, 0.03),
+    ),
+}
+WHOLE_SAMPLES = 300
+
+
+def holds_all(band, truth):
+    return ((band.low <= truth + 1e-6) & (truth <= band.high + 1e-6)).all()
+
+
+def simultaneous():
+    for method in METHODS:
+        for kind, fits in WHOLE.items():
+            rng, held = np.random.default_rng(32), []
+            for fit in fits * (WHOLE_SAMPLES // len(fits)):
+                curve, truth = fit(rng, method)
+                bands = [
+                    curve.band(0.95, True),
+                    curve.band(0.95, True, method="bootstrap", resamples=200),
+                    curve.band(),
+                ]
+                held.append([holds_all(band, truth(curve.x)) for band in bands])
+            ours, resampled, pointwise = 100 * np.mean(held, axis=0)
+            note = f"bootstrap {resampled:.0f}%, pointwise {pointwise:.0f}%"
+            yield Row(f"Whole curve: {method}, {kind}", ours, at_least=93, at_most=98, unit="%", note=note)
+
+
+def differences():
+    for name, (fit, truth) in DIFFERENCES.items():
+        rng = np.random.default_rng(33)
+        share = np.mean([holds_all(each := fit(rng).difference(), truth(each.x)) for _ in range(2 * WHOLE_SAMPLES)])
+        yield Row(f"Whole difference: {name}", 100 * share, at_least=93, at_most=98, unit="%")
+
+
 def run():
     for method in METHODS:
         for kind, cases in KINDS.items():
@@ -94,3 +190,5 @@ def run():
     for name, (fit, at, truth) in HARD.items():
         shares = 100 * np.mean([holds(fit(np.random.default_rng(seed)), at, truth) for seed in range(1000, 1400)], 0)
         yield Row(f"{name}, worst point", shares.min(), at_least=80, unit="%", note=f"on average {shares.mean():.0f}%")
+    yield from simultaneous()
+    yield from differences()

@@ -120,3 +120,61 @@ def test_bootstrap_of_a_rate_is_about_as_wide_as_poisson_noise(trials, bandwidth
 def test_bad_settings(options):
     with pytest.raises(kc.InputError):
         kc.density(Z).band(**options)
+
+
+def holds_whole(band, truth):
+    return bool(((band.low <= truth + 1e-6) & (truth <= band.high + 1e-6)).all())
+
+
+def peaked(x):
+    return 8 + 8 * gauss(x - 0.4, 0.08)
+
+
+WHOLE = {
+    "normal": (lambda r: kc.density(r.normal(size=400)), lambda x: gauss(x, 1)),
+    "rounded": (lambda r: kc.density(r.normal(size=400).round(1), kernel="triangular"), lambda x: gauss(x, 1)),
+    "weighted": (lambda r: kc.density(r.normal(size=600), weights=r.exponential(size=600)), lambda x: gauss(x, 1)),
+    "bounded": (lambda r: kc.density(r.beta(2, 2, 2000), bounds=(0, 1)), lambda x: 6 * x * (1 - x)),
+    "adaptive": (lambda r: kc.density(r.normal(size=400), bandwidth="adaptive"), lambda x: gauss(x, 1)),
+    "bursty": (lambda r: kc.rate(response(r, 25, 4), window=(0, 1)), peaked),
+}
+
+
+@pytest.mark.native
+def test_simultaneous_bands_hold_the_whole_curve_and_pointwise_ones_do_not():
+    held = np.zeros((len(WHOLE), 3))
+    for row, (fit, truth) in zip(held, WHOLE.values(), strict=True):
+        for curve in map(fit, map(R, range(50))):
+            bands = curve.band(0.95, True), curve.band(0.95, True, method="bootstrap", resamples=100), curve.band()
+            row += [holds_whole(band, truth(curve.x)) / 50 for band in bands]
+    assert held[:, :2].min() >= 0.85
+    assert held.mean(axis=0)[:2] == pytest.approx(0.955, abs=0.03)
+    assert held[:, 2].mean() < 0.75
+
+
+@pytest.mark.native
+def test_the_band_of_a_difference_is_simultaneous():
+    held = []
+    for r in map(R, range(100)):
+        rates = kc.rates({"a": response(r, 30), "b": response(r, 12)}, window=(0, 1)).difference()
+        shapes = kc.densities({"a": r.normal(size=300), "b": r.normal(1, 0.5, 600)}).difference()
+        held += [holds_whole(rates, 0), holds_whole(shapes, gauss(shapes.x, 1) - gauss(shapes.x - 1, 0.5))]
+    assert 0.93 <= np.mean(held) <= 0.985
+
+
+def test_simultaneous_levels_hold_all_shares():
+    shares = np.array([0.1, 0.15, 0.2, 0.25, 0.2, 0.1])
+    scales = [kc.density(np.arange(6), counts=R(seed).multinomial(300, shares)) for seed in range(300)]
+    for simultaneous, least, most in ((True, 0.93, 0.98), (False, 0.6, 0.85)):
+        rows = (zip(scale.levels(0.95, simultaneous), shares, strict=True) for scale in scales)
+        assert least <= np.mean([all(own.low <= share <= own.high for own, share in row) for row in rows]) <= most
+
+
+@pytest.mark.parametrize("method", ["debiased", "bootstrap"])
+def test_a_simultaneous_band_says_so_and_holds_any_curve(method):
+    curves = [kc.density(np.exp(Z), log=True), kc.density(Z, bandwidth="blend"), kc.density([1, 2, 3] * 9)]
+    curves += [kc.rate(trials, window=(0, 1), kernel="alpha") for trials in ([[]], [[0.5]], response(R(0), 6))]
+    for curve in [*curves, kc.density([1, 1e9], bandwidth=1)]:
+        band = curve.band(simultaneous=True, method=method, resamples=20)
+        assert band.simultaneous and "simultaneous" in band.notes[0]
+        assert holds_whole(band, curve.y) and np.isfinite(band.high).all()

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections import Counter
 
 import numpy as np
 
@@ -18,13 +19,19 @@ from kde_core.evidence.comparison.windows import window_tests
 from kde_core.observations.trials import LEAST_TRIALS
 
 CELLS = 64
-# The weight of the test of so many leading cosines. They were set on the tuning shapes of the comparison's benchmark.
-_OF_SCORES = {1: 0.25, 2: 0.1, 4: 0.45}
-_OF_RANKS = {5: 0.11, 12: 0.04}
-_OF_TIMES = {1: 0.3, 3: 0.2, 7: 0.2, 16: 0.15}
-_OF_VALUE_WINDOWS, _OF_TIME_WINDOWS = 0.05, 0.15
-_TAIL_STRETCH = 4.0
+# A row for each test: its weight, then its emphasis on each feature. They were set for mean power on simulated shapes.
+_OF_VALUES = np.array(
+    [
+        [0.30, 1, 0, 0, 0, *[0] * 7],  # Location.
+        [0.08, 0, 1, 0, 0, *[0] * 7],  # Spread.
+        [0.47, 0.4, 1, 1, 1, *[0] * 7],  # These two, skew and tails.
+        [0.11, 0, 0, 0, 0, *[1] * 7],  # Detail in the bulk.
+    ]
+)
+_OF_TRIALS: Floats = np.column_stack(([0.3, 0.2, 0.2, 0.15], np.arange(16) < [[1], [3], [7], [16]]))
+_TAIL_STRETCH = 3.5
 """With the log odds of the ranks divided by this, the first cosine is nearly the normal score, but stays bounded."""
+_MARGIN = 1.08  # Cauchy's combination is exact far in the tail, but at 0.05 rejects about this much too often.
 _NO_EVIDENCE = 0.9  # A larger p-value counts as this, or it would cancel the others' evidence.
 
 
@@ -32,24 +39,22 @@ def p_value(tally: Tally | None) -> float:
     """The chance of so large a difference among groups whose units come from one distribution."""
     if tally is None:
         return 1.0
-    ranks = tally.ranks
+    ranks, tests = tally.ranks, _OF_TRIALS if tally.events else _OF_VALUES
     if tally.events:
         # The first feature is the number of events, and the others hold none of it.
-        waves = _cosines(ranks, max(_OF_TIMES))
+        waves = _cosines(ranks, 16)
         waves[:, 1:] -= tally.shares @ waves[:, 1:]
-        families = [(tally.counts @ waves, _OF_TIMES)]
+        features = tally.counts @ waves
     else:
         odds = (ranks / (1 - ranks)) ** (1 / _TAIL_STRETCH)
-        axes = (odds / (1 + odds), _OF_SCORES), (ranks, _OF_RANKS)
-        families = [(_uncorrelated(_cosines(at, max(each) + 1), tally.shares), each) for at, each in axes]
-    logs = [_nested_tests(tally, features, list(weights)) for features, weights in families]
-    logs.append(window_tests(tally, most_steps=2)[3].min(initial=0.0, keepdims=True))
-    scan = _OF_TIME_WINDOWS if tally.events else _OF_VALUE_WINDOWS
-    weights = np.array([*(weight for _, each in families for weight in each.values()), scan])
+        features = np.hstack([_uncorrelated(odds / (1 + odds), 4, tally.shares), _uncorrelated(ranks, 7, tally.shares)])
+    logs = np.append(_smooth_tests(tally, features, tests[:, 1:]), window_tests(tally, most_steps=2)[3].min(initial=0))
+    # The scan over windows has the rest of the weight.
+    weights = np.append(tests[:, 0], 1 - tests[:, 0].sum())
     # Cauchy's combination (Liu and Xie 2020) holds whatever the tests' correlation.
-    each = np.exp(np.concatenate(logs)).clip(sys.float_info.min, _NO_EVIDENCE)
-    combined = math.atan2(1, weights / weights.sum() @ (1 / np.tan(np.pi * each))) / math.pi
-    return max(combined, _least_p_value(tally.sizes))
+    each = np.exp(logs).clip(sys.float_info.min, _NO_EVIDENCE)
+    combined = math.atan2(1, weights @ (1 / np.tan(np.pi * each))) / math.pi
+    return max(min(_MARGIN * combined, 1.0), _least_p_value(tally.sizes))
 
 
 def trial_p_value(times: Floats, trial_of: Indices, condition_of: Indices) -> float:
@@ -74,22 +79,22 @@ def _cosines(at: Floats, count: int) -> Floats:
     return np.asarray(np.cos(np.outer(np.pi * at, np.arange(count))))
 
 
-def _uncorrelated(columns: Floats, shares: Floats) -> Floats:
-    """Each column less its regression on those before it. The first, a constant, is dropped."""
-    roots = np.sqrt(shares)[:, None]
-    return np.asarray(np.linalg.qr(columns * roots)[0][:, 1:] / roots)
+def _uncorrelated(at: Floats, count: int, shares: Floats) -> Floats:
+    """So many cosines, each less its regression on a constant and those before it; 0 where the cells run out."""
+    roots, columns = np.sqrt(shares)[:, None], np.zeros((at.size, count))
+    columns[:, : at.size - 1] = np.linalg.qr(_cosines(at, count + 1) * roots)[0][:, 1:] / roots
+    return columns
 
 
-def _nested_tests(tally: Tally, features: Floats, counts: list[int]) -> Floats:
-    """The log p-value of the sum of squares between the groups, over each count of leading standardised features."""
+def _smooth_tests(tally: Tally, features: Floats, emphases: Floats) -> Floats:
+    """The log p-value of each weighted sum of the standardised features' squares between the groups."""
     features = tally.centred(features)
     squares = tally.units @ (features * features)
     if not (varied := squares > 1e-12).any():
-        return np.zeros(len(counts))
+        return np.zeros(len(emphases))
     features *= varied / np.sqrt(squares + ~varied)
-    counts = [min(count, squares.size) for count in counts]
-    between = ((1 / tally.sizes) @ (tally.members @ features) ** 2).cumsum()[[count - 1 for count in counts]]
-    invariants = feature_invariants(features, tally.units, counts), label_invariants(tally.sizes)
+    between = emphases @ ((1 / tally.sizes) @ (tally.members @ features) ** 2)
+    invariants = feature_invariants(features, tally.units, emphases), label_invariants(tally.sizes)
     mean, variance, third = pair_moments(*invariants, tally.sizes.sum())
     # Where every permutation gives the same sum, as with one event in all, there is nothing to test.
     varies = variance > 1e-9 * mean**2
@@ -99,5 +104,5 @@ def _nested_tests(tally: Tally, features: Floats, counts: list[int]) -> Floats:
 
 def _least_p_value(sizes: Floats) -> float:
     """The share of all permutations that keep the groups together, below which no p-value can lie."""
-    _, alike = np.unique(sizes, return_counts=True)
+    alike = Counter(sizes.tolist()).values()
     return math.exp(sum(math.lgamma(count + 1) for count in (*sizes, *alike)) - math.lgamma(sizes.sum() + 1))

@@ -62,30 +62,30 @@ _NEARLY_NORMAL = 1e-3  # The least skewness: a tail that is shorter than the nor
 _BLOCK = 64
 
 
-def feature_invariants(features: Floats, units: Floats, sizes: list[int]) -> Floats:
-    """A column of invariants for each number of leading features. A row of them stands for so many ``units``.
+def feature_invariants(features: Floats, units: Floats, emphases: Floats) -> Floats:
+    """A column of invariants of A for each row of ``emphases``, which weighs the products of each centred feature.
 
-    The features must be centred. Past 64 rows, an even selection stands for the rest in the one sum that needs pairs.
+    A row of features stands for so many ``units``. Past 64 rows, an even selection stands for the rest in the one sum
+    that needs all pairs of them.
     """
     weighted = features * units[:, None]
-    products = features.T @ weighted
-    own = np.cumsum(features * features, axis=1)[:, [size - 1 for size in sizes]].T
-    pulls = own @ weighted
+    products, own = features.T @ weighted, emphases @ (features * features).T
     chosen = own[-1].argsort()[np.linspace(0, units.size - 1, min(units.size, _BLOCK)).round().astype(np.intp)]
     some, theirs = features[chosen], units[chosen]
     pairs = np.outer(theirs, theirs) * ((units.sum() ** 2 - units @ units) / (theirs.sum() ** 2 - theirs @ theirs))
     np.fill_diagonal(pairs, 0)
-    gram, rows = np.zeros(pairs.shape), []
-    for first, size, diagonal, pull in zip([0, *sizes], sizes, own, pulls, strict=False):
-        gram += some[:, first:size] @ some[:, first:size].T
-        inner = products[:size, :size]
-        spread = ((features[:, :size] @ inner) * weighted[:, :size]).sum(axis=1)
-        sums = np.vdot(inner, inner), np.vdot(inner @ inner, inner), np.vdot(gram * gram, gram * pairs)
-        rows.append((*sums, diagonal @ spread, pull[:size] @ pull[:size]))
-    square, cycle, apart, spreads, pulled = np.array(rows).T
-    cubes = own * own * own
+    rows = []
+    for emphasis, diagonal in zip(emphases, own, strict=True):
+        used = slice(np.flatnonzero(emphasis).max(initial=0) + 1)
+        emphasis = emphasis[used]
+        inner, gram = emphasis[:, None] * products[used, used], (some[:, used] * emphasis) @ some[:, used].T
+        tilted = (weighted[:, used].T * diagonal) @ features[:, used]
+        traces = np.vdot(inner, inner.T), np.vdot(inner @ inner, inner.T), np.vdot(inner * emphasis, tilted)
+        rows.append((*traces, np.vdot(gram * gram, gram * pairs)))
+    square, cycle, spread, apart = np.array(rows).T
+    cubes, pulled = own * own * own, ((own @ weighted) ** 2 * emphases).sum(axis=1)
     return np.array(
-        [own @ units, square, own * own @ units, cycle, cubes @ units, apart + cubes @ units**2, spreads, pulled]
+        [own @ units, square, own * own @ units, cycle, cubes @ units, apart + cubes @ units**2, spread, pulled]
     )
 
 

@@ -12,6 +12,7 @@ from kde_core.numerics.sample import run_starts
 
 _MOST_CUTS = 4096
 _TICKS = 2048
+_NUDGE = 1e-9  # A rank on the border of two cells falls to one side, however its sum was rounded.
 _SAME = 0.01  # In rounding steps. Values this close differ by floating-point noise.
 
 
@@ -65,13 +66,11 @@ class Ranked:
     Attributes:
         values: Ascending, in the data's unit.
         before: How many independent values lie before each, and at last how many there are in all.
-        effect: The design effect of repeated rows, by which their number was divided.
         step: Their rounding step, or 0.
     """
 
     values: Floats
     before: Floats
-    effect: float
     step: float
 
     @property
@@ -97,18 +96,27 @@ class Raster:
     size: int
 
 
+def distinct_cuts(groups: Sequence[Ranked]) -> Floats:
+    """The first value of each of the finest cells."""
+    cuts = np.sort(np.concatenate([group.cuts for group in groups]))
+    return cuts[run_starts(np.diff(cuts) > _SAME * min((group.step for group in groups if group.step), default=0))]
+
+
+def counts_below(groups: Sequence[Ranked], cuts: Floats) -> Floats:
+    """A row for each group: its independent values below each cut, and at last in all."""
+    return np.array([group.before[group.values.searchsorted(np.append(cuts, np.inf))] for group in groups])
+
+
 def tally_values(groups: Sequence[Ranked], cells: int) -> Tally:
     """Cells of the pooled ranks, narrowest in the tails. Equal values share a cell, and few levels get one each."""
-    cuts = np.sort(np.concatenate([group.cuts for group in groups]))
-    cuts = cuts[run_starts(np.diff(cuts) > _SAME * min((group.step for group in groups if group.step), default=0))]
+    cuts = distinct_cuts(groups)
     if cuts.size > cells:
-        below = np.sum([group.before[group.values.searchsorted(np.append(cuts, np.inf))] for group in groups], axis=0)
-        cell_of = np.floor(np.arccos(1 - (below[1:] + below[:-1]) / below[-1]) * (cells / np.pi))
+        below = counts_below(groups, cuts).sum(axis=0)
+        cell_of = np.floor(np.arccos(1 - (below[1:] + below[:-1]) / below[-1]) * (cells / np.pi) - _NUDGE)
         cuts = cuts[run_starts(np.diff(cell_of) > 0)]
-    places = [group.values.searchsorted(np.append(cuts, np.inf)) for group in groups]
-    members = np.diff([group.before[own] for group, own in zip(groups, places, strict=True)])
-    lasts = [np.where(own[1:], group.values[own[1:] - 1], -np.inf) for group, own in zip(groups, places, strict=True)]
-    return Tally(np.eye(cuts.size), members, cuts, np.max(lasts, axis=0), events=False)
+    nexts = np.append(cuts[1:], np.inf)
+    lasts = [np.where(at := own.values.searchsorted(nexts), own.values[at - 1], -np.inf) for own in groups]
+    return Tally(np.eye(cuts.size), np.diff(counts_below(groups, cuts)), cuts, np.max(lasts, axis=0), events=False)
 
 
 def tally_events(times: Floats, trial_of: Indices, condition_of: Indices, cells: int) -> Tally:

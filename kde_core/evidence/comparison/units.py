@@ -2,22 +2,36 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.errors import InputError
-from kde_core.evidence.comparison.tally import Ranked, Raster, Tally, tally_events, tally_values
+from kde_core.evidence.comparison.tally import (
+    Ranked,
+    Raster,
+    Tally,
+    counts_below,
+    distinct_cuts,
+    tally_events,
+    tally_values,
+)
 from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
 from kde_core.observations.dataset import Dataset
 from kde_core.observations.prepare import Observations
+from kde_core.observations.scales import MOST_LEVELS
 from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.wording import listing
 
 MOST_GROUPS = 50
 _WORTH_A_NOTE = 1.5
+_ZIGZAG = np.array([-1.0, -1, 4, -1, -1])
+_ZIGZAG_NOISE = 2.9  # The variance of the mean of n squared standard zigzags of white noise, times n.
+_FULL_CELL = 8.0  # Values, from which a cell shows its noise in full.
+_LARGE = 14.0  # Times the square of their mean size: three standard deviations.
+_MOST_HIDDEN = 4.0  # A larger design effect shows in each group by itself.
 _DRIFTS = 3.0  # Standard errors of the correlation between neighbouring trials.
 
 
@@ -55,10 +69,11 @@ def units_of(datasets: Mapping[str, Dataset]) -> Units:
     if not 2 <= len(datasets) <= MOST_GROUPS:
         raise InputError(f"A comparison needs from 2 to {MOST_GROUPS} groups with a curve, not {len(datasets):,}.")
     ranked, rasters, notes = {}, {}, []
+    samples = {name: data for name, dataset in datasets.items() if (data := dataset.observations)}
     if events := any(dataset.trials for dataset in datasets.values()):
         rasters = {name: _raster(dataset) for name, dataset in datasets.items()}
     else:
-        ranked = _ranked({name: data for name, dataset in datasets.items() if (data := dataset.observations)})
+        ranked = _ranked(samples)
     sizes = {name: group.size for groups in (ranked, rasters) for name, group in groups.items()}
     if small := [name for name, size in sizes.items() if size < LEAST_TRIALS - 1e-9]:
         few = f"fewer than {LEAST_TRIALS} independent {'trials' if events else 'values'}"
@@ -72,19 +87,22 @@ def units_of(datasets: Mapping[str, Dataset]) -> Units:
     if events:
         rasters, cut = _while_recorded(rasters, datasets)
         notes += [*cut, *_drift_notes(rasters)]
-    elif repeated := [str(name) for name, group in ranked.items() if group.effect > _WORTH_A_NOTE]:
-        text = f"Repeated rows in {listing(repeated)} count as fewer independent values in the comparison."
+    elif repeated := [str(name) for name, group in ranked.items() if samples[name].n > _WORTH_A_NOTE * group.size]:
+        text = (
+            f"Values of {listing(repeated)} repeat more than chance explains, so the comparison counts them as fewer."
+        )
         paper = "Counts were divided by the design effect of repeated rows."
         notes.append(Note("duplicates", text, paper=paper))
     return Units(ranked, rasters, tuple(notes))
 
 
-def _ranked(groups: Mapping[str, Observations]) -> dict[str, Ranked]:
+def _ranked(samples: Mapping[str, Observations]) -> dict[str, Ranked]:
+    """Each group's values, with their counts divided by the design effect of repeated rows."""
     ranked = {}
-    for name, data in groups.items():
+    for name, data in samples.items():
         values, counts = data.values, data.weights
         if counts is None or counts.min() == counts.max():
-            values, before = np.sort(values), np.linspace(0, data.n, values.size + 1)
+            values, before = np.sort(values), np.arange(values.size + 1.0) * (data.n / values.size)
         elif counts.sum() == data.n and not (counts % 1).any():
             order = values.argsort()
             values, before = values[order], np.append(0, counts[order].cumsum())
@@ -93,8 +111,33 @@ def _ranked(groups: Mapping[str, Observations]) -> dict[str, Ranked]:
                 f"The values of {name} have unequal weights, which a permutation test cannot honour. Compare the "
                 "groups without weights, pass frequencies as counts, or use the band of their difference."
             )
-        ranked[name] = Ranked(values, before / data.ties.effect, data.ties.effect, data.ties.rounding)
-    return ranked
+        ranked[name] = Ranked(values, before, data.ties.rounding)
+    rounded = all(data.ties.rounding and not data.levels for data in samples.values())
+    hidden = _hidden_effect(list(ranked.values())) if rounded else 1.0
+    return {
+        name: replace(own, before=own.before / max(samples[name].ties.effect, hidden)) for name, own in ranked.items()
+    }
+
+
+def _hidden_effect(groups: Sequence[Ranked]) -> float:
+    """The design effect of repeated rows, which coarse rounding may hide in each group by itself.
+
+    Groups that differ do so smoothly. If their shares of the pooled count zigzag from one value to the next by more
+    than chance allows, it is because rows come in copies.
+    """
+    counts = np.diff(counts_below(groups, distinct_cuts(groups)))
+    pooled, freedom = counts.sum(axis=0), len(groups) - 1
+    if pooled.size <= MOST_LEVELS:
+        return 1.0
+    zigzags = np.array([np.convolve(own / pooled, _ZIGZAG, "valid") for own in counts])
+    ratios = (pooled.sum() / counts.sum(axis=1)) @ zigzags**2 / np.convolve(freedom / pooled, _ZIGZAG**2, "valid")
+    weights = np.minimum(pooled[2:-2], _FULL_CELL)
+    weights /= weights.sum()
+    # A point mass that differs makes one huge zigzag, which must count for no more than a large one.
+    excess = float(weights @ np.minimum(ratios, _LARGE * (weights @ np.sqrt(ratios)) ** 2)) - 1
+    error = math.sqrt(_ZIGZAG_NOISE * (weights @ weights) / freedom)
+    # As for a single group, an excess fades out as it nears the noise, and a clear one is raised by its error.
+    return min(1 + (excess - error**2 / excess) * (1 + error), _MOST_HIDDEN) if excess > error else 1.0
 
 
 def _raster(dataset: Dataset) -> Raster:

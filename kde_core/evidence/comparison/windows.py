@@ -12,6 +12,7 @@ from kde_core.evidence.comparison.tally import Tally
 
 _CHUNK = 1 << 18
 _WORTH_TESTING = 2.0  # Standard deviations. No window's share of the error rate lets less be significant.
+_CLEAR_DROP = 2.5  # Standard errors.
 _SPLIT_COST = 9.0  # In chi-square: a stretch is split where that explains three standard deviations more.
 
 
@@ -94,9 +95,16 @@ def stretches(tally: Tally, error_rate: float) -> list[Stretch]:
     noise = (tally.units @ centred**2).sum() * tally.sizes.prod() / tally.sizes.sum() ** 2
     explained = (excess[ends] - excess[firsts]) ** 2 / (noise * (share[ends] - share[firsts]))
     merits = np.maximum(explained - _SPLIT_COST, explained / 100).round(9)
-    signs = np.zeros(tally.starts.size)
-    for window in _best_disjoint(firsts.tolist(), ends.tolist(), merits.tolist()):
+    chosen, signs = _best_disjoint(firsts.tolist(), ends.tolist(), merits.tolist()), np.zeros(tally.starts.size)
+    for window in chosen:
         signs[firsts[window] : ends[window]] = np.sign(scores[window])
+    for left, right in pairwise(chosen):
+        # A gap that is too short for a test of its own is closed, unless the difference clearly drops in it.
+        marks, sign = [firsts[left], ends[left], firsts[right], ends[right]], np.sign(scores[left])
+        if sign * scores[right] > 0 and firsts[right] > ends[left]:
+            before, between, after = sign * np.diff(excess[marks]) / np.diff(share[marks])
+            error = np.sqrt(noise / (share[marks[2]] - share[marks[1]]))
+            signs[marks[1] : marks[2]] = sign * (min(before, after) - between < _CLEAR_DROP * error)
     edges = np.flatnonzero(np.diff(signs, prepend=0, append=0))
     return [
         Stretch(float(tally.starts[first]), float(tally.ends[end - 1]), int(signs[first] < 0))
