@@ -148,7 +148,7 @@ class Recording:
         columns = self.events[table]
         timed = [name for name, column in columns.items() if column.dtype.kind == "f"]
         align = _named(align, timed, f"column of times in “{table}”") or _likeliest(timed, STIMULUS_ONSETS)
-        levels = {name: _levels(column) for name, column in columns.items() if name not in timed}
+        levels = {name: ordered_levels(column) for name, column in columns.items() if name not in timed}
         most = min(MOST_CONDITIONS, len(columns[align]) / 2)
         splitting = [name for name, own in levels.items() if 2 <= len(own) <= most]
         condition = _named(conditions, list(levels), f"column of conditions in “{table}”")
@@ -200,7 +200,9 @@ def _likeliest(names: list[str], patterns: tuple[str, ...]) -> str:
     return min(names, key=lambda name: _rank(name, patterns))
 
 
-def _levels(labels: NDArray[np.str_]) -> tuple[str, ...]:
+def ordered_levels(labels: NDArray[np.str_]) -> tuple[str, ...]:
+    """The distinct labels but "": numbers in rising order, then words as they first appear."""
+
     def size(label: str) -> float:
         return float(label) if re.fullmatch(r"-?\d+(\.\d+)?(e[-+]\d+)?", label) else np.inf
 

@@ -16,7 +16,7 @@ from kde_core.notes import Note
 from kde_core.numerics.grids import ranges
 from kde_core.numerics.sample import run_starts
 from kde_core.observations.trials import LEAST_TRIALS, trial_ranges
-from kde_core.recordings.recording import Recording, TrialOnsets, _levels
+from kde_core.recordings.recording import Recording, TrialOnsets, ordered_levels
 from kde_core.recordings.times import given_support, given_times
 from kde_core.wording import count_of, number
 
@@ -165,7 +165,7 @@ def _schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list
         raise InputError(f"No trial has an onset{'' if conditions is None else ' and a condition'}. Give some.")
     if window[1] - window[0] < 1e5 * np.spacing(np.abs(times).max()):
         raise InputError("The window is lost in the rounding of onsets this large. Subtract the recording's start.")
-    names = _levels(labels)
+    names = ordered_levels(labels)
     places = {name: place for place, name in enumerate(names)}
     condition = np.array([places[label] for label in labels.tolist()], dtype=np.intp)
     order = np.lexsort((condition, times))

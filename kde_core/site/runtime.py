@@ -97,7 +97,8 @@ def own_files() -> Files:
         path.name: path.read_bytes()
         for path in (SOURCES / "static" / "engine" / "bridge.py", INTERNALS / "generated.py")
     }
-    return {name: content for name, content in files.items() if not name.startswith(("kde_core/site", "kde_core/cli"))}
+    native = ("kde_core/site", "kde_core/cli", "kde_core/sklearn")
+    return {name: content for name, content in files.items() if not name.startswith(native)}
 
 
 def _third_party(pyodide: Path) -> Files:

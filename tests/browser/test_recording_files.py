@@ -17,6 +17,7 @@ def fresh(page):
 
 def assert_read_as_natively(page, source):
     table = kc.read_table(source)
+    assert page.get_attribute("body", "data-view") == "population"
     assert " ".join(table.summary.split()) in " ".join(page.text_content("#reading").split())
     assert rows_of(page, "#preview") == table.preview()
 
@@ -54,7 +55,9 @@ def test_an_unknown_compression_and_damage_give_errors_and_the_next_file_opens(p
     (tmp_path / "short.nwb").write_bytes(whole[:-2000])
     (tmp_path / "spoiled.nwb").write_bytes(whole[:start] + bytes(100) + whole[start + 100 :])
     nwb(tmp_path / "lzf.nwb", compression="lzf")
-    for name, words in (("lzf", "compressed with LZF"), ("short", "damaged"), ("spoiled", "damaged")):
+    start = whole.index(b"GCOL") + 64
+    (tmp_path / "texts.nwb").write_bytes(whole[:start] + bytes(512) + whole[start + 512 :])
+    for name, words in {"lzf": "with LZF", "short": "damaged", "spoiled": "damaged", "texts": "damaged"}.items():
         open_files(page, tmp_path / f"{name}.nwb")
         assert (state(page), words in page.inner_text("#problem-text")) == ("error", True)
     open_files(page, tmp_path / "a.nwb")

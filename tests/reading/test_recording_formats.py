@@ -120,6 +120,13 @@ def test_nwb_with_an_unknown_filter_a_wrong_index_or_an_end_missing_is_refused(t
         read_table(tmp_path / "c.h5")
 
 
+def test_zeros_among_the_texts_of_a_file_are_damage_and_no_endless_loop():
+    whole = nwb(io.BytesIO()).getvalue()
+    start = whole.index(b"GCOL") + 64
+    with pytest.raises(InputError, match="damaged"):
+        read_recording(whole[:start] + bytes(512) + whole[start + 512 :])
+
+
 def test_invalid_times_do_not_count_as_observed(tmp_path):
     with pytest.importorskip("h5py").File(nwb(tmp_path / "a.nwb"), "a") as file:
         table = file.create_group("intervals/invalid_times")
@@ -236,6 +243,19 @@ def test_a_cell_array_of_trials_stays_trials_and_one_for_each_unit_is_a_recordin
     assert onsets.conditions.tolist() == SIDES[:4]
     expected = [trial + onset for trial, onset in zip(trials[::-1], onsets.times, strict=True)]
     np.testing.assert_allclose(recording.units["2"], np.concatenate(expected))
+
+
+def test_trains_of_one_length_or_filled_up_with_nan_and_a_matrix_with_a_row_for_each_spike():
+    short = {name: own[:50] for name, own in UNITS.items()}
+    table = read_table(mat5(units=tuple({"id": float(name), "spikes": own} for name, own in short.items())))
+    assert table.view == "population"
+    assert_units(table.recording(), short)
+    padded = np.array([np.r_[own, np.full(400 - len(own), np.nan)] for own in TRAINS])
+    assert_units(read_recording(mat5(spike_times=padded.T)), names=["1", "2", "3"])
+    samples, clusters = interleaved()
+    recording = read_recording(mat5(spikes=np.column_stack([clusters, samples / RATE]), onsets=ONSETS))
+    assert_units(recording)
+    assert recording.onsets().times.tolist() == ONSETS.tolist()
 
 
 def test_measurements_of_cells_at_common_times_are_no_recording():

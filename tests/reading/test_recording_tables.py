@@ -42,9 +42,10 @@ SPIKES = text("cluster_id,spike_time (s)", CLUSTER, SAMPLE / RATE)
         (text("", CLUSTER, SAMPLE / RATE), {"unit": "s"}),
         (text("neuron,t", CLUSTER, SAMPLE).replace(",", "\t"), {"sampling_rate": RATE}),
         (text("a,b,c", SAMPLE % 97 / 3, CLUSTER, SAMPLE / 30), {"neuron": "b", "column": "c", "unit": "ms"}),
+        (text("", SAMPLE % 97 / 3, CLUSTER, SAMPLE / RATE), {"unit": "s"}),
         (saved(np.save, np.column_stack([CLUSTER, SAMPLE / RATE])), {"unit": "s"}),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_row_for_each_spike(source, options):
     recording = read_recording(source, **options)

@@ -26,7 +26,7 @@ def read_mat73(content: Content) -> Fields:
             return {"": Unreadable(f"a MATLAB {kind.replace('_', ' ')}", FROM_OBJECT)}
         if node.shape is None:
             return {"": Unreadable("a sparse matrix")} if node.attribute("MATLAB_sparse") is not None else struct(node)
-        if node.attribute("MATLAB_empty"):
+        if len(shape) == 1 and node.attribute("MATLAB_empty"):
             return {"": np.array([""]) if kind == "char" else np.empty(0)}
         if node.kind == "reference":
             return container({"": node})

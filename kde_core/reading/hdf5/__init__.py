@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from kde_core.errors import InputError
 from kde_core.reading.content import Content, damage_named, opened
 from kde_core.reading.hdf5.node import Hdf5Node
+from kde_core.reading.hdf5.stream import CheckedStream
 
 
 @contextmanager
@@ -19,5 +20,9 @@ def open_hdf5(content: Content, name: str) -> Iterator[Hdf5Node]:
             from kde_core.reading.hdf5.native import root_of
     except ImportError as error:
         raise InputError(f"Reading {name} files needs a package: pip install h5py") from error
-    with opened(content) as stream, damage_named(name, "Copy or save it again."), root_of(stream) as root:
+    with (
+        opened(content) as stream,
+        damage_named(name, "Copy or save it again."),
+        root_of(CheckedStream(stream)) as root,
+    ):
         yield root

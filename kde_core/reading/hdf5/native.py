@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from io import RawIOBase
+from typing import Any
 
 import h5py
 import numpy as np
@@ -58,7 +59,7 @@ class H5pyNode(Hdf5Node):
 
 
 @contextmanager
-def root_of(stream: IO[bytes]) -> Iterator[Hdf5Node]:
+def root_of(stream: RawIOBase) -> Iterator[Hdf5Node]:
     """The root group of a file."""
     with h5py.File(stream, "r") as file:
         yield H5pyNode(file, "/")

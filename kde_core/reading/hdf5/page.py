@@ -6,7 +6,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import IO, Any
+from io import RawIOBase
+from typing import Any
 
 import h5wasm
 import numpy as np
@@ -103,7 +104,7 @@ def _array(content: Any, about: dict[str, Any]) -> NDArray[Any]:
 
 
 @contextmanager
-def root_of(stream: IO[bytes]) -> Iterator[Hdf5Node]:
+def root_of(stream: RawIOBase) -> Iterator[Hdf5Node]:
     """The root group of a file."""
 
     def read(position: int, count: int) -> Any:

@@ -23,7 +23,7 @@ from kde_core.reading.limits import MAX_GROUPS
 from kde_core.reading.recordings.columns import table_beside, table_units
 from kde_core.reading.recordings.holdings import Holdings, Sampled
 from kde_core.reading.recordings.objects import given_events
-from kde_core.reading.recordings.variables import variable_units, variables_beside
+from kde_core.reading.recordings.variables import has_trains, variable_units, variables_beside
 from kde_core.reading.select.columns import Name, spelling_notes
 from kde_core.reading.select.files import by_file, from_each, notes_by_file
 from kde_core.reading.select.time_unit import TIME_UNITS, UNIT_QUESTION, checked_unit
@@ -56,7 +56,7 @@ def take_recording(parts: Sequence[Arrangement], held: Mapping[str, Holdings], q
     def read(part: Arrangement) -> Holdings:
         if part.name in held or part not in spiking:
             return beside_spikes(part, held, is_events=part is named)
-        if part.raw.variables and not part.options.layout and _has_vectors(part):
+        if not part.options.layout and part.raw.variables and has_trains(part.raw.variables, part.options.sheet):
             return variable_units(part.raw.variables, part.options.sheet)
         part = _in_columns(part)
         own = table_units(part, query.column, query.neuron)
@@ -98,12 +98,6 @@ def _in_columns(part: Arrangement) -> Arrangement:
     """Bare lines of numbers that looked like one sample are columns, unless they rise as one wrapped train does."""
     values = part.columns[0].values if part.layout == "sample" else np.empty(0)
     return rearrange(part, "joint") if (values[1:] < values[:-1]).any() else part
-
-
-def _has_vectors(part: Arrangement) -> bool:
-    """Whether a file of arrays is more than one matrix, which is read as a table."""
-    chosen = part.raw.variables[part.raw.title]
-    return isinstance(chosen, list) or chosen.ndim == 1 or (bool(part.raw.vectors) and not part.options.sheet)
 
 
 def _named_file(parts: Sequence[Arrangement], name: str) -> Arrangement:

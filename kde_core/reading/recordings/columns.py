@@ -44,11 +44,14 @@ def table_units(part: Arrangement, column: Name | Sequence[Name], neuron: Name) 
 
 
 def _bare_units(part: Arrangement) -> Column | None:
-    """Of two columns, the one with few labels or whole numbers, whatever its name."""
-    if len(part.columns) != 2 or roles.named_like(roles.TRIAL, part.columns):
-        return None
-    labels = [each for each in part.columns if not each.is_numeric or roles.is_whole(each.values)]
-    return next((each for each in labels if 2 * len(each.levels()[0]) <= np.count_nonzero(unpadded(each))), None)
+    """Unless several columns are trains, the first whose labels or whole numbers repeat, and name no trials."""
+    listed = _listed_events(part.columns, len(part.lines) - 1)
+    columns = [each for each in part.columns if each not in listed]
+    labels = [each for each in columns if not each.is_numeric or roles.is_whole(each.values)]
+    labels = [each for each in labels if roles.parts_rows(each, len(part.lines))]
+    trains = [each for each in columns if each.is_numeric and each not in labels and _is_train(each)]
+    others = (each for each in labels if not any(name.fullmatch(each.stem) for name in (roles.TRIAL, roles.GROUP)))
+    return None if trains[1:] or not columns[1:] else next(others, None)
 
 
 def _row_each(part: Arrangement, names: Column, chosen: Sequence[Column]) -> Holdings:
@@ -56,6 +59,7 @@ def _row_each(part: Arrangement, names: Column, chosen: Sequence[Column]) -> Hol
     free = [each for each in others if not roles.ONSET.fullmatch(each.stem) and not roles.TRIAL.fullmatch(each.stem)]
     timed = [each for each in free if TIME_NAME.fullmatch(each.stem) or roles.EVENT_TIME.fullmatch(each.stem)]
     timed.sort(key=lambda each: "spike" not in each.stem)
+    free.sort(key=lambda each: np.count_nonzero(each.values[1:] <= each.values[:-1]))
     if chosen[1:] or not (found := [*chosen, *timed, *roles.measured(free)]):
         raise InputError(f"Beside {quoted(names.name)}, one column must hold the spike times. Name it.")
     source = found[0]

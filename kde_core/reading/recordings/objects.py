@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.recordings.holdings import Holdings, ascending, event_columns, typed_column, unit_properties
+from kde_core.recordings.times import given_support
 from kde_core.units import timed
 
 
@@ -23,9 +23,7 @@ def given_units(source: Any) -> Holdings:
         source = source.segments[0]
     marks = [*getattr(source, "events", ()), *getattr(source, "epochs", ())]
     trains = getattr(source, "spiketrains", source)
-    if (hasattr(trains, "time_support") and not hasattr(trains, "items")) or (
-        hasattr(trains, "t_stop") and hasattr(trains, "ndim")
-    ):
+    if (hasattr(trains, "ndim") and hasattr(trains, "t_stop")) or hasattr(trains, "t"):  # One train alone.
         trains = [trains]
     if not isinstance(trains, Iterable):
         raise InputError(f"read_recording takes files, a folder or spike trains, not {type(source).__name__}.")
@@ -40,7 +38,7 @@ def given_units(source: Any) -> Holdings:
         units,
         max(stated, default=""),
         events=given_events(marks) if marks else {},
-        observed={name: own for name, train in named.items() if (own := _observed(train)) is not None},
+        observed={name: own for name, train in named.items() if (own := given_support(train)) is not None},
         properties=unit_properties(list(units), _metadata(source, named.values())),
         notes=tuple(notes),
     )
@@ -48,13 +46,6 @@ def given_units(source: Any) -> Holdings:
 
 def _name(item: Any, otherwise: str) -> str:
     return str(getattr(item, "name", None) or otherwise)
-
-
-def _observed(train: Any) -> Floats | None:
-    if hasattr(train, "t_stop"):
-        return np.column_stack([timed(end, "the ends of a spike train")[0] for end in (train.t_start, train.t_stop)])
-    support = getattr(train, "time_support", ())
-    return np.column_stack([support.start, support.end]) if len(support) else None  # type: ignore[union-attr]
 
 
 def _metadata(source: Any, trains: Iterable[Any] = ()) -> list[Column]:

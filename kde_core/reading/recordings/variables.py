@@ -11,7 +11,7 @@ import numpy as np
 from kde_core.arrays import distinct_values
 from kde_core.errors import InputError
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, distinct_names, quoted
+from kde_core.reading.cells.accounts import Choice, distinct_names
 from kde_core.reading.cells.columns import Column, stem_of
 from kde_core.reading.formats.arrays import Array, Variable, Variables, unreadable_notes
 from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES
@@ -45,6 +45,7 @@ Shelves = Mapping[tuple[str, int], Mapping[str, Array]]
 
 def sorted_variables(variables: Variables) -> Holdings | None:
     """The recording, if the names or the events beside them show that some vectors are units and not trials."""
+    variables = _with_lists(variables)
     name, is_named = next(iter(_candidates(variables).items()), ("", False))
     is_list = isinstance(variables.get(name), list) and SPIKES.fullmatch(stem_of(name)) and not ITEM.search(name)
     if "trial" in name.casefold() or not (is_named or is_list):
@@ -57,9 +58,8 @@ def sorted_variables(variables: Variables) -> Holdings | None:
 
 def variable_units(variables: Variables, wanted: str | None) -> Holdings:
     """The units in the `wanted` variable or else the likeliest, with the events and behaviour in the others."""
-    name, unread = wanted or next(iter(_candidates(variables)), None), unreadable_notes(variables)
-    if name is None:
-        raise InputError(" ".join(["No variable holds rising spike times. Choose the one that does.", *unread]))
+    variables = _with_lists(variables)
+    name, unread = wanted or next(iter(_candidates(variables))), unreadable_notes(variables)
     offered = tuple((each, each) for each, variable in variables.items() if _size(variable))
     held = Holdings(
         "Spike trains",
@@ -72,11 +72,9 @@ def variable_units(variables: Variables, wanted: str | None) -> Holdings:
         return _by_trial(held, {unit: variables[each] for each, unit in family.items()}, shelves)
     if isinstance(variable, list):
         trains = {str(place): each for place, each in enumerate(variable, 1)}
-    elif (vector := _vector(variable)) is None:
-        raise InputError(f"{quoted(name)} is a matrix. Choose a vector of spike times, or a cell array of them.")
-    elif (clusters := _clusters(beside := shelves[_home(name), len(vector)])) is not None:
+    elif (clusters := _clusters(beside := shelves[_home(name), _size(variable)])) is not None:
         numbers, places = numbered(clusters)
-        trains = dict(zip(map(str, numbers.tolist()), by_unit(places, len(numbers), pieces(vector)), strict=True))
+        trains = dict(zip(map(str, numbers.tolist()), by_unit(places, len(numbers), pieces(beside[name])), strict=True))
         family = dict.fromkeys(beside, "")
     else:
         trains = {
@@ -101,6 +99,32 @@ def variable_units(variables: Variables, wanted: str | None) -> Holdings:
         covariates=others.covariates,
         notes=(*notes, *unread),
     )
+
+
+def has_trains(variables: Variables, wanted: str | None) -> bool:
+    """Whether the `wanted` variable, or else any, holds trains of spikes, and not a table with a row for each."""
+    variables = _with_lists(variables)
+    if wanted:
+        return isinstance(variables[wanted], list) or _vector(variables[wanted]) is not None
+    return bool(_candidates(variables))
+
+
+def _with_lists(variables: Variables) -> Variables:
+    """A matrix of spikes in which each long row or column rises, up to any NaN that fill it, is a list of trains."""
+
+    def trains(name: str, matrix: Variable) -> Variable:
+        if not isinstance(matrix, np.ndarray) or matrix.ndim != 2 or matrix.dtype.kind != "f" or min(matrix.shape) < 2:
+            return matrix
+        rows = matrix if len(matrix) <= matrix.shape[1] else matrix.T
+        if (
+            not SPIKES.fullmatch(stem_of(name))
+            or not all(map(_never_falls, rows))
+            or _repeats(rows[0][~np.isnan(rows[0])])
+        ):
+            return matrix
+        return [row[~np.isnan(row)] for row in rows]
+
+    return {name: trains(name, variable) for name, variable in variables.items()}
 
 
 def _end(name: str) -> str:
