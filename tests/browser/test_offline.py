@@ -24,7 +24,8 @@ def assert_right_answer(page):
     assert bandwidth(page) == pytest.approx(kc.select_bandwidth(VALUES).value, rel=1e-6)
 
 
-def read_file(page, name, content):
+def read_file(page, name, content=None):
+    content = content or WRITERS[name.removeprefix("values")]([["µ"], *([value] for value in VALUES.tolist())])
     page.set_input_files("input[type=file]", {"name": name, "mimeType": "", "buffer": content})
     page.locator("#held", has_text=name).wait_for()
     assert_right_answer(page)
@@ -35,8 +36,8 @@ def use_every_view_and_reader(page):
         page.click(f"#views a[data-view={view}]")
         wait_ready(page)
         assert page.get_attribute("body", "data-view") == view
-    for ending, write in WRITERS.items():
-        read_file(page, f"values{ending}", write([["µ"], *([value] for value in VALUES.tolist())]))
+    for ending in WRITERS:
+        read_file(page, f"values{ending}")
     read_file(page, "hdf5.mat", mat73(values=VALUES))
 
 
