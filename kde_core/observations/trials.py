@@ -65,7 +65,7 @@ def record_numbers(rows: list[Floats]) -> Indices:
 
 
 def as_trials(trials: Any) -> list[Floats]:
-    """One array of times for each trial."""
+    """One array of times for each trial. They may be the caller's own, so they must not be changed."""
     if isinstance(trials, str | bytes | Mapping) or not isinstance(trials, Iterable):
         raise InputError("Give the trials as a list with one list of event times for each. For conditions, use rates.")
     rows = np.asarray(trials) if hasattr(trials, "shape") else list(trials)
@@ -73,6 +73,8 @@ def as_trials(trials: Any) -> list[Floats]:
         raise InputError("There are no trials. Give at least one; a trial without events is an empty list.")
     if isinstance(rows[0], Real):
         return [as_column(rows, "the event times")]
+    if all(type(row) is np.ndarray and row.ndim == 1 and row.dtype == np.float64 for row in rows):
+        return list(rows)
     return [as_column(row, f"the times of trial {number}") for number, row in enumerate(rows, 1)]
 
 
