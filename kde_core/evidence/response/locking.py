@@ -92,8 +92,9 @@ def locking(after: Floats, before: Floats) -> Locking:
     usual = np.add.reduceat(squares, layout.firsts) / np.diff(layout.firsts, append=total.size)
     expected = means.sum() * layout.widths
     # A rate that drifts within each trial varies most at the window's ends, where shifts would spread that evenly.
-    # So a wide stretch that varies across rows by more than its own count explains is discounted.
+    # So a wide stretch that varies across rows by more than its own count and chance explain is discounted.
     explained = usual[layout.rung] * np.maximum(1 + total / expected[layout.rung], 1) + 1e-12
+    explained *= 1 + rows**-0.5
     total /= np.sqrt(np.maximum(squares / explained * (layout.ends - layout.starts > _WIDE * size), 1))
     # 2. The three kinds of test, as -log p.
     above, below = _stretch_tails(excess, total, layout)
