@@ -29,6 +29,7 @@ _ROUGHNESS = 27 / 32 / math.sqrt(math.pi)  # The integral of the debiased Gauss 
 _AS_LIVELY = 0.7  # The width of the plain Gauss kernel whose noise changes as quickly as the debiased one's.
 _UNDERSMOOTHED = 0.55
 """A simultaneous band's width over a pointwise one's. It fails wherever bias is worst, so it must leave less."""
+_LEAST_SHARE = 1 / 8  # Of the usual width, at a jump.
 _SPARSE = 1.0  # The observations under a kernel at which its noise strays half as often as normal noise would.
 
 
@@ -96,7 +97,7 @@ def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, res
         low, high = estimate.far_limits(quantile)
     elif bootstrap:
         low = high = np.zeros(x.size)
-        if data:
+        if data and fit.scale:
             limits = bootstrap_limits(data, fit.estimate, fit.kernel, level, count, generator)
             low, high = (limit * fit.scale for limit in limits)
         sentences.append("The bootstrap shows the estimate's noise but not its bias, so it misses sharp peaks.")
@@ -145,7 +146,12 @@ def simultaneous_widths(fit: Fit) -> Floats | None:
         return None
     widths = _ROUGHNESS / (fit.estimate.debiased()[1] * data.drawn.coarse.size)
     usual = band_width(fit.estimate.bandwidth, data.drawn.coarse)
-    return np.asarray(_UNDERSMOOTHED * widths.clip(usual / 8, usual))
+    shares = (widths / usual).clip(_LEAST_SHARE, 1)
+    if data.trials:
+        # The end of a window is an arbitrary cut, where a rate is no steeper than elsewhere.
+        near = data.boundary.depths(fit.estimate.x) < 3 * usual
+        shares = np.maximum(shares, near * median(shares))
+    return np.asarray(_UNDERSMOOTHED * shares * usual)
 
 
 def debiased(fit: Fit, widths: Floats | None = None) -> Debiased:

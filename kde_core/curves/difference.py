@@ -12,6 +12,9 @@ from kde_core.curves.shares import share_differences
 from kde_core.errors import InputError
 from kde_core.notes import Note
 
+_WIDER = 1.4
+"""A difference's kernel over that of the narrower curve's own band. Both curves add noise, which hides more bias."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Difference(Frozen):
@@ -58,7 +61,7 @@ def _limits(first: Curve, second: Curve, x: Floats, level: float, simultaneous: 
     # Under the same widths, the bias of equal curves cancels.
     for curve in curves if simultaneous else ():
         if (own := simultaneous_widths(curve.fit)) is not None:
-            widths = np.minimum(widths, np.interp(x, curve.x, own))
+            widths = np.minimum(widths, _WIDER * np.interp(x, curve.x, own))
     ours, theirs = (
         _at(x, curve, debiased(curve.fit, np.interp(curve.x, x, widths) if np.isfinite(widths[0]) else None))
         for curve in curves

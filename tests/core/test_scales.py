@@ -30,6 +30,7 @@ def test_the_distribution_is_the_datas(values, counts):
         assert set(scale.sample(50, 0)) <= set(values)
         assert not scale.y.any()
         assert not scale.band().high.any()
+        assert not scale.band(method="bootstrap").high.any()
         assert scale.selection.value > 0
         assert pickle.loads(pickle.dumps(scale)).levels() == scale.levels()
 

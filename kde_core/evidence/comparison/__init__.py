@@ -15,7 +15,7 @@ from kde_core.evidence.comparison.overlap import DRAWS, overlap_limits, shared_a
 from kde_core.evidence.comparison.units import Units, units_of
 from kde_core.evidence.comparison.windows import stretches
 from kde_core.notes import Note
-from kde_core.wording import listing, number
+from kde_core.wording import listing, number, p_text
 
 Interval = tuple[float, float]
 _FINE_CELLS = 128
@@ -42,7 +42,7 @@ class Pair:
     overlap_interval: Interval | None
 
     def __repr__(self) -> str:
-        parts = [f"{self.names[0]} and {self.names[1]}: p = {self.p_value:.2g}"]
+        parts = [f"{self.names[0]} and {self.names[1]}: {p_text(self.p_value)}"]
         for name, (start, end) in zip(self.higher, self.intervals, strict=True):
             ends = [number(value, within=end - start) for value in (start, end)]
             parts.append(f"{name} is higher " + (f"at {ends[0]}" if start == end else "from {} to {}".format(*ends)))
