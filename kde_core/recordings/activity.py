@@ -35,10 +35,14 @@ class UnitActivity:
     exposure: NDArray[np.float32]
     step: float
 
-    def rates(self, width: float, half: int | None = None, *, pooled: bool = False) -> Floats:
-        """Spikes per window and trial at a width in windows, by condition unless ``pooled``; NaN where unrecorded."""
+    def pooled(self) -> "UnitActivity":
+        """The same with all trials in one condition."""
+        return UnitActivity(self.counts.sum(axis=1, keepdims=True), self.exposure.sum(axis=1, keepdims=True), self.step)
+
+    def rates(self, width: float, half: int | None = None) -> Floats:
+        """Spikes per window and trial at a width in windows, by condition; NaN where unrecorded."""
         counts, exposure = (
-            (own if half is None else own[half : half + 1]).sum(axis=(0, 1) if pooled else 0, dtype=np.float64)
+            (own if half is None else own[half : half + 1]).sum(axis=0, dtype=np.float64)
             for own in (self.counts, self.exposure)
         )
         cells, seen = counts.shape[-1] - 1, exposure > 0

@@ -88,7 +88,7 @@ class Population(Frozen, Shown):
     @cached_property
     def rates(self) -> Floats:
         """Spikes a second, of shape (units, conditions, x); NaN where a unit was not recorded."""
-        return _locked(self._rates())
+        return _locked(self._rates(self.bandwidths))
 
     @cached_property
     def z_scores(self) -> Floats:
@@ -112,12 +112,17 @@ class Population(Frozen, Shown):
         The response's columns pool the conditions, and mean what they do in ``Response``. ``q_value`` is ``p_value``
         adjusted across units, and ``latency`` is NaN unless the unit is ``responsive``. With several conditions,
         ``conditions_p_value`` and ``conditions_q_value`` test whether they differ. NaN is a test that cannot be made.
+        Unless the bandwidth is typed, the peak is read at the one that suits the pooled trials.
         """
         return MappingProxyType(self._columns)
 
     @cached_property
     def _columns(self) -> dict[str, NDArray[Any]]:
-        pooled = self._rates(pooled=True)[:, self._after]
+        widths = self.bandwidths
+        if self.conditions[1:] and self.selector != "typed":
+            share = typical_width([own.pooled().own_width() for own in self._activities])
+            widths = np.full(len(self), max(share * (self.x[-1] - self.x[0]), LEAST_CELLS * (self.x[1] - self.x[0])))
+        pooled = self._rates(widths, pooled=True)[:, 0, self._after]
         columns = {
             "unit": np.fromiter(self.units, object, len(self)),
             "spikes": np.array([own.spikes for own in self._screened]),
@@ -161,6 +166,8 @@ class Population(Frozen, Shown):
                 f"{width} was the median, over the units whose rate was evidently not flat, of the bandwidth with "
                 f"{least}, cross-validated between two halves of the trials."
             )
+        if self.conditions[1:] and self.selector != "typed":
+            sentences.append("Peaks were read from the pooled conditions, at one bandwidth optimised for those.")
         sentences += [method_of_tests(len(self.conditions), self.level)] if self.tested else []
         return " ".join([*sentences, *on_paper(self.notes)])
 
@@ -174,7 +181,7 @@ class Population(Frozen, Shown):
             widths = np.full(len(self), float(bandwidth))
         else:
             shares, cells = [own.width for own in self._screened], CELLS
-            while typical_width(shares) * cells < 2 * LEAST_CELLS and cells < self._finest:
+            while typical_width(shares) * cells < LEAST_CELLS and cells < self._finest:
                 cells = min(4 * cells, self._finest)
                 shares = [own.own_width() for own in self._counted(cells)]
             widths = np.full(len(self), length * max(typical_width(shares), LEAST_CELLS / cells))
@@ -207,8 +214,10 @@ class Population(Frozen, Shown):
             return Ordering(order, self.rates[order], self.z_scores[order], False, caption)
         if not self._session.schedule.half.any():
             raise InputError(f"Sorting by {by} needs at least two trials, to sort on one and show the other.")
-        order = sorting_times(self.x, self._rates(0, pooled=True), self._after, by).argsort(kind="stable")
-        shown = self._rates(1)
+        order = sorting_times(self.x, self._rates(self.bandwidths, 0, pooled=True)[:, 0], self._after, by).argsort(
+            kind="stable"
+        )
+        shown = self._rates(self.bandwidths, 1)
         key = "the time of their peak" if by == "peak" else "the time at which they reach half of their response"
         caption = f"Units are sorted by {key} in one half of the trials, and the other half is shown."
         return Ordering(order, shown[order], self._standardised(shown, 0.5)[order], True, caption)
@@ -278,11 +287,11 @@ class Population(Frozen, Shown):
         """The nodes from the onset on, or all if there are none."""
         return slice(int(self.x.searchsorted(0)) % self.x.size, None)
 
-    def _rates(self, half: int | None = None, *, pooled: bool = False) -> Floats:
+    def _rates(self, widths: Floats, half: int | None = None, *, pooled: bool = False) -> Floats:
         length = self.window[1] - self.window[0]
-        rates = np.empty((len(self), self.x.size) if pooled else (len(self), len(self.conditions), self.x.size))
-        for row, (own, width) in enumerate(zip(self._activities, self.bandwidths.tolist(), strict=True)):
-            rates[row] = own.rates(min(width / length, FLAT), half, pooled=pooled) / length
+        rates = np.empty((len(self), 1 if pooled else len(self.conditions), self.x.size))
+        for row, (own, width) in enumerate(zip(self._activities, widths.tolist(), strict=True)):
+            rates[row] = (own.pooled() if pooled else own).rates(min(width / length, FLAT), half) / length
         return rates
 
     @cached_property

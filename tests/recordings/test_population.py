@@ -49,9 +49,10 @@ def test_rates_are_the_reflected_kernel_sums(units, width):
 
 def test_the_table_agrees_with_each_unit_on_its_own(units, result):
     assert result.conditions == ("left", "right") and result.rates.shape == (20, 2, 513)
+    result = result.with_bandwidth(0.03)
     for row in (0, 3, 15):
         rows = kc.cut_trials(units[row], onsets=ONSETS, window=WINDOW)
-        own = kc.rate(rows, window=WINDOW, bandwidth=result.bandwidth).response()
+        own = kc.rate(rows, window=WINDOW, bandwidth=0.03).response()
         for name in ("p_value", "baseline", "peak_rate", "peak_time", "latency"):
             expected = np.nan if getattr(own, name) is None else getattr(own, name)
             assert result.table[name][row] == pytest.approx(
@@ -60,6 +61,12 @@ def test_the_table_agrees_with_each_unit_on_its_own(units, result):
         assert result.table["spikes"][row] == sum(map(len, rows))
         assert result.table["conditions_p_value"][row] == pytest.approx(result[str(row)].compare().p_value)
     assert result.responsive[:10].all() and result.responsive[10:].sum() <= 1
+
+
+def test_many_conditions_do_not_blur_the_peaks_in_the_table(units):
+    pooled, split = (around(units, conditions=labels, tests=False) for labels in (None, np.arange(60) % 15))
+    assert split.bandwidth > 1.3 * pooled.bandwidth
+    np.testing.assert_allclose(split.table["peak_rate"], pooled.table["peak_rate"], rtol=0.1)
 
 
 def test_q_values_and_the_band_match_scipy(units):
