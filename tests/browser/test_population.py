@@ -136,3 +136,10 @@ def test_the_tests_show_their_progress_and_can_be_stopped(open_page):
     assert (wait_settled(page), page.is_visible("#roster")) == ("error", False)
     page.click("#problem-actions button")
     assert wait_settled(page) == "ready"
+
+
+def test_the_narrowest_phone_needs_no_sideways_scrolling(open_page):
+    page = open_page(viewport={"width": 320, "height": 640}, color_scheme="dark")
+    open_view(page, "population")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert not axe_violations(page)
