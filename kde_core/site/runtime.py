@@ -77,7 +77,7 @@ def runtime() -> Runtime:
 
     def compile_own(folder: Path) -> None:
         library = [others / f"{name}.bin" for name in ("library", "numpy", "spare")]
-        files = compiled("kde_core and app", own, docstrings=True, library=library)
+        files = compiled("kde_core and app", own, docstrings=False, library=library)
         write_folder(folder, {"app.bin": pack(files)})
 
     app = cached(CACHE / "app", [others.name, *flatten(own)], compile_own)

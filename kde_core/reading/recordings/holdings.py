@@ -139,10 +139,9 @@ def ascending(units: Mapping[str, Floats]) -> tuple[dict[str, Floats], list[Note
     check_units(len(units))
     result, lost = {}, 0
     for name, times in units.items():
-        finite = np.isfinite(times)
-        kept = times if finite.all() else times[finite]
-        lost += len(times) - len(kept)
-        result[name] = np.sort(kept) if (kept[1:] < kept[:-1]).any() else kept
+        in_order = not len(times) or ((times[1:] >= times[:-1]).all() and np.isfinite(times[[0, -1]]).all())
+        result[name] = times if in_order else np.sort(times[np.isfinite(times)])
+        lost += len(times) - len(result[name])
     what = f"{count_of(lost, 'spike time')} (missing or infinite)"
     return result, [Note("missing", f"Left out {what}.", paper=f"The analysis left out {what}.")] if lost else []
 
