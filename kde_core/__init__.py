@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from kde_core.evidence.comparison import Comparison as Comparison, Pair as Pair
     from kde_core.evidence.response import Response as Response
     from kde_core.joint.density import JointDensity as JointDensity, joint_density as joint_density
+    from kde_core.observations.censoring import CensoredShare as CensoredShare
     from kde_core.observations.treatment import PointMass as PointMass
     from kde_core.observations.trials import cut_trials as cut_trials
     from kde_core.reading.read import read_recording as read_recording, read_table as read_table
@@ -62,6 +63,7 @@ _HOMES = {
     "evidence.comparison": ["Comparison", "Pair"],
     "evidence.response": ["Response"],
     "joint.density": ["JointDensity", "joint_density"],
+    "observations.censoring": ["CensoredShare"],
     "observations.treatment": ["PointMass"],
     "observations.trials": ["cut_trials"],
     "reading.read": ["read_recording", "read_table"],
@@ -87,10 +89,10 @@ def __dir__() -> list[str]:
     return [*__all__, "__version__"]
 
 
-def _to_html(result: Shown) -> str:
-    from kde_core.views.plots import to_html
+def _drawing(name: str) -> Any:
+    from kde_core.views import plots
 
-    return to_html(result)
+    return getattr(plots, name)
 
 
-Shown.to_html = _to_html
+Shown._drawing = _drawing

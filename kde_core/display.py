@@ -1,16 +1,26 @@
-"""How results show themselves in a notebook."""
+"""How results draw themselves, and show themselves in a notebook."""
 
 from collections.abc import Callable
-from typing import ClassVar
+from typing import Any, ClassVar
 
 
 class Shown:
-    """Base of results that a notebook shows as a figure with a summary.
+    """Base of results that have a figure.
 
     Figures are built on results, so results cannot import them. The package hands down what draws them.
     """
 
-    to_html: ClassVar[Callable[["Shown"], str]]
+    _drawing: ClassVar[Callable[[str], Callable[..., Any]]]
+
+    def plot(self, ax: Any = None, **keywords: Any) -> Any:
+        """Draw the result with Matplotlib, and return the axes. The keywords are those of ``kc.plot``.
+
+        >>> import kde_core as kc
+        >>> from matplotlib.figure import Figure
+        >>> kc.density([1, 2, 4, 8]).plot(Figure().add_subplot(), label="mine").get_legend_handles_labels()[1]
+        ['mine']
+        """
+        return Shown._drawing("plot")(self, ax=ax, **keywords)
 
     def _repr_html_(self) -> str:
-        return Shown.to_html(self)
+        return str(Shown._drawing("to_html")(self))

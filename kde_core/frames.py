@@ -16,3 +16,10 @@ def data_frame(header: Sequence[Any], columns: Sequence[Any], index: Any = None)
     except ModuleNotFoundError as error:
         raise InputError("Data frames need pandas; install it with: pip install pandas") from error
     return pandas.DataFrame(dict(enumerate(columns)), index=index).set_axis(list(header), axis=1)
+
+
+def stacked_frames(frames: Sequence["DataFrame"]) -> "DataFrame":
+    """Data frames one under another."""
+    import pandas
+
+    return pandas.concat(frames, ignore_index=True)

@@ -33,7 +33,7 @@ def log_density(sample: Sample, width: float, at: Floats, *, leave_out: bool = F
     depths = sample.boundary.depths(at)
     if leave_out:
         own_images = own * np.exp(-2 * np.minimum(depths / width, 30) ** 2)
-    points = sample.reflected(2 * CUT * width)
+    points = sample.reflected(max(2 * CUT * width, sample.boundary.length / 2 if sample.boundary.periodic else 0))
     sums, far = np.zeros(at.size), np.ones(at.size, dtype=bool)
     if points.values.size * at.size > _EXACT_WORK:
         grid = GaussGrid.around(points.values, width)

@@ -154,9 +154,8 @@ def image_distances(depths: Floats, weights: Floats, labels: Indices | None = No
     return _even(np.fft.irfft(total, length)[: 2 * size - 1], 2, 2 * SPLINE_VARIANCE)
 
 
-def periodic(histogram: Floats, half_period: int, lags: int) -> Floats:
-    """A histogram with the images of images that two bounds, ``half_period`` cells apart, add to it."""
-    period = 2 * half_period
+def periodic(histogram: Floats, period: int, lags: int) -> Floats:
+    """A histogram with the images that recur every ``period`` cells: a circle's turn, or twice between two bounds."""
     places = np.arange(histogram.size)
     circle = sum_by(places % period, histogram, period) + sum_by(-places[1:] % period, histogram[1:], period)
     return circle[np.arange(lags) % period]
@@ -225,7 +224,7 @@ class PairSums:
             counted = self._count(level)
             own, others = counted.own, counted.others
             if counted.lags == math.inf and math.isfinite(self.window):
-                cells = round(self.window / counted.step)
+                cells = round(self.window / counted.step) * (1 if self.boundary.periodic else 2)
                 own, others = periodic(own, cells, self.lags), periodic(others, cells, self.lags)
             if self.rounding > counted.step / 4:
                 others = jittered(others[: 2 * self.lags], min(self.rounding / counted.step, self.lags))
@@ -247,6 +246,8 @@ class PairSums:
     def _from_points(self, step: float, lags: int, whole: bool) -> Level:
         sample = self.points.at(step)
         own, others = np.array([self.squares]), pair_distances(sample, step, lags)
+        if self.boundary.periodic and not whole:
+            others = add(others, _across_seam(sample, step, lags))
         if sample.cell > max(self.rounding, step / 8):
             others = self._unmerged(others, sample, step)
         if self._trials is not None:
@@ -254,7 +255,7 @@ class PairSums:
             within = pair_distances(_end_to_end(events, labels, (lags + 4) * step), step, lags)[:lags]
             own, others = add(own, within), add(others, -within)
         # With every pair in hand, the images in the upper bound are among the periodic images of the lower.
-        for bound in self.boundary.ends[: 1 if whole else 2]:
+        for bound in self.boundary.ends[: 0 if self.boundary.periodic else 1 if whole else 2]:
             depths = np.abs(sample.values - bound) / step
             near = depths <= lags
             depths, part = depths[near], sample.select(near)
@@ -272,6 +273,14 @@ class PairSums:
         crowded = 1 - self.squares / float(sample.weights @ sample.weights)
         variance = crowded * (sample.cell**2 - self.rounding**2) / (6 * step**2)
         return add(filtered(others, sharpening(-variance)), self.squares * variance * np.array([-1, 0.5]))
+
+
+def _across_seam(sample: Sample, step: float, lags: int) -> Floats:
+    """The pairs of a circle that have its seam between them."""
+    low, high = sample.boundary.low, sample.boundary.high
+    sides = ((sample.values - low) / step, (high - sample.values) / step)
+    grids = [spread(depths[depths <= lags] + 1, sample.weights[depths <= lags], lags + 4) for depths in sides]
+    return _even(2 * convolve(*grids), 2, 2 * SPLINE_VARIANCE)
 
 
 def _end_to_end(sample: Sample, labels: Indices, gap: float) -> Sample:

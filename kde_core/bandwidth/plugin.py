@@ -17,7 +17,7 @@ _ROUGHNESS = 1 / (2 * math.sqrt(math.pi))  # The integral of the Gauss kernel sq
 
 def _spreads(data: Observations) -> tuple[float, float]:
     """The standard deviation, and the interquartile range as NumPy and R interpolate it."""
-    sample = data.selecting.at(data.selecting.cell)
+    sample = data.selecting.at(data.selecting.cell).opened()
     centred = sample.values - sample.values[sample.values.size // 2]
     shares, size = sample.weights / sample.total, sample.size
     deviation = math.sqrt(float(shares @ (centred - shares @ centred) ** 2) * size / max(size - 1, 1e-9))

@@ -13,12 +13,15 @@ from kde_core.wording import count_of
 
 _SHARES = np.array([0.05, 0.25, 0.75, 0.95])
 VISIBLE_SPILL = 0.005
+_EMPTY_SEAM = 1e-6  # Of the peak. Data that stay this clear of the turn's ends are shown as on a line.
 
 
 def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[tuple[float, float], list[Note]]:
     """The range that shows the bulk, on the axis of the analysis, and a note that names what lies beyond."""
     sample, x = data.drawn.coarse, estimate.x
     values = sample.values
+    if data.boundary.periodic and max(estimate.y[0], estimate.y[-1]) > _EMPTY_SEAM * estimate.y.max():
+        return (data.boundary.low, data.boundary.high), []
     low, lower, upper, high = sample.quantiles(_SHARES).tolist()
     if 4 < data.n <= 20:
         low, high = lower, upper
@@ -45,7 +48,7 @@ def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[
 def bound_advice(data: Observations, estimate: Estimate) -> list[Note]:
     """Offer the bounds that the data seem to have, where the curve spills over them."""
     values, (low, high) = data.drawn.coarse.values, data.boundary.pair
-    if data.boundary.log or values[0] < 0 or data.n < 10:
+    if data.boundary.log or data.boundary.periodic or values[0] < 0 or data.n < 10:
         return []
     x, y = estimate.x, estimate.y
     below = int(x.searchsorted(0, "right"))
@@ -61,7 +64,8 @@ def shape_notes(data: Observations, width: float, kernel: Kernel, *, chosen: boo
     rate = data.trials is not None
     notes = []
     if chosen and width >= FLAT * data.boundary.on_axis.length:
-        subject = "rate changes within the window" if rate else "density varies between the bounds"
+        where = "around the circle" if data.boundary.periodic else "between the bounds"
+        subject = "rate changes within the window" if rate else f"density varies {where}"
         notes.append(Note("flat", f"There is no evidence that the {subject}, so the estimate is a flat line."))
     if kernel.causal and rate:
         notes.append(

@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from kde_core.bandwidth.shimazaki import shimazaki
-from kde_core.checks import Bounds, reusable
+from kde_core.checks import Bounds
 from kde_core.curves.advice import VISIBLE_SPILL
 from kde_core.errors import InputError
 from kde_core.notes import Note
-from kde_core.numerics.boundary import Boundary
+from kde_core.numerics.boundary import OPEN, Boundary
 from kde_core.numerics.kernels import CUT, GAUSSIAN
-from kde_core.observations.dataset import Dataset, sample_dataset
+from kde_core.observations.dataset import Dataset, SampleInput, sample_dataset
 from kde_core.observations.prepare import Observations
 
 _CHANCE = 0.01
@@ -27,10 +27,9 @@ _TOPS = (1.0, 100.0)
 _NARROW, _WIDE = 10, 2.5  # A third of the usual width, in cells; and the most that it can be, in normal-rule widths.
 
 
-def bounded_dataset(x: Any, bounds: Any, weights: Any, counts: Any, log: bool, *, reflects: bool = True) -> Dataset:
+def bounded_dataset(given: SampleInput, bounds: Any, *, reflects: bool = True) -> Dataset:
     """The values of one variable within the given bounds or, for "auto", those that they prove."""
-    inferred = is_automatic(bounds)
-    prepare = partial(sample_dataset, reusable(x), weights=reusable(weights), counts=reusable(counts), log=log)
+    inferred, prepare = is_automatic(bounds), partial(sample_dataset, given)
     dataset = prepare(None if inferred else bounds)
     return within(dataset, proven_bounds(dataset), prepare) if inferred and reflects else dataset
 
@@ -44,6 +43,8 @@ def is_automatic(bounds: Any) -> bool:
 
 def proven_bounds(*datasets: Dataset) -> Boundary:
     """The limits past which the open curves of these groups, at the paper's bandwidth, would spill too much."""
+    if datasets[0].boundary.periodic:
+        return OPEN
     groups = [data for dataset in datasets if (data := dataset.observations) and data.drawn.coarse.values.size > 1]
     positive = [data for data in groups if data.values.min() >= 0]
     tops = [float(data.values.max()) for data in positive]
@@ -67,12 +68,13 @@ def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Datas
     """An open dataset within those of the limits that none of its values passes."""
     data = dataset.observations
     assert data is not None
-    low = limits.low if limits.low > -math.inf and data.values.min() >= limits.low else -math.inf
-    high = limits.high if limits.high < math.inf and data.values.max() <= limits.high else math.inf
+    values = dataset.censoring.values if dataset.censoring else data.values
+    low = limits.low if limits.low > dataset.boundary.low and values.min() >= limits.low else -math.inf
+    high = limits.high if limits.high < dataset.boundary.high and values.max() <= limits.high else math.inf
     boundary = Boundary(low, high, dataset.boundary.log)
     if not boundary.ends:
         return dataset
-    moved = data.within(boundary)
+    moved = None if dataset.censoring else data.within(boundary)
     bounded = replace(dataset, observations=moved, boundary=boundary) if moved else prepare(boundary.pair)
     where = " or ".join(f"{side} {end:g}" for side, end in (("below", low), ("above", high)) if math.isfinite(end))
     note = Note(

@@ -1,10 +1,14 @@
 """The distribution that a curve and its point masses describe."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.observations.censoring import CensoredShare
+from kde_core.observations.dataset import Dataset
+from kde_core.observations.treatment import PointMass
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,3 +57,63 @@ class Cumulative:
         root = start + np.sqrt(np.maximum(start**2 + 2 * rise * area, 0))
         positions: Floats = self.x[cell] + length * np.clip(2 * area / np.where(root > 0, root, 1), 0, 1)
         return positions
+
+
+class BeyondLimit(float):
+    """A quantile that lies in a censored share. It is infinite, so that no sum takes it for the limit itself.
+
+    >>> quantile = BeyondLimit(CensoredShare("below", 0.5, 0.4))
+    >>> quantile, quantile < 0.5, quantile.censored.limit
+    (below 0.5, True, 0.5)
+    """
+
+    censored: CensoredShare
+
+    def __new__(cls, censored: CensoredShare) -> Self:
+        made = super().__new__(cls, "-inf" if censored.side == "below" else "inf")
+        made.censored = censored
+        return made
+
+    def __getnewargs__(self) -> tuple[CensoredShare]:  # type: ignore[override]
+        return (self.censored,)
+
+    def __repr__(self) -> str:
+        return self.censored.text
+
+    def __format__(self, spec: str) -> str:
+        return self.censored.text
+
+
+@dataclass(frozen=True, eq=False)
+class Distribution:
+    """The measured data's ``inner`` distribution on the axis of the analysis, between the shares beyond the limits."""
+
+    inner: Cumulative
+    dataset: Dataset
+    masses: tuple[PointMass, ...]
+
+    def below(self, values: Floats, *, inclusive: bool = True) -> Floats:
+        """The share at or below values in the data's unit; NaN past a limit, where it is not known."""
+        shares = self.inner.at(self.dataset.boundary.to_axis(values), inclusive=inclusive)
+        shares = np.where(np.isinf(values), values > 0, shares) * self.dataset.measured_share
+        for each in self.dataset.censored:
+            if each.side == "at":
+                shares = shares + each.share * (values >= 0 if inclusive else values > 0)
+            else:
+                shares = shares + each.share * (values > -np.inf if each.side == "below" else values == np.inf)
+                past = values < each.limit if each.side == "below" else values > each.limit
+                shares = np.where(past & np.isfinite(values), np.nan, shares)
+        return shares
+
+    def inverse(self, shares: Floats) -> Floats:
+        """The least value at or below which each share lies; infinite if it is past a limit."""
+        boundary = self.dataset.boundary
+        lowest = sum(each.share for each in self.dataset.censored if each.side != "above")
+        positions = self.inner.inverse(((shares - lowest) / self.dataset.measured_share).clip(0, 1))
+        values = boundary.clip(boundary.from_axis(positions))
+        for mass in self.masses if boundary.log else ():
+            values = np.where(positions == np.log10(mass.value), mass.value, values)
+        for each in self.dataset.censored:
+            inside = shares > 1 - each.share if each.side == "above" else shares <= each.share
+            values = np.where(inside, 0.0 if each.side == "at" else BeyondLimit(each), values)
+        return values

@@ -1,8 +1,10 @@
 """A density or a rate, and everything that can be read from it."""
 
+import cmath
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,25 +14,29 @@ from kde_core.bandwidth.selection import Selection
 from kde_core.checks import as_bounds, as_floats, as_fraction, as_generator, as_number, as_whole
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
 from kde_core.curves.bands import Band, confidence_band
-from kde_core.curves.cumulative import Cumulative
-from kde_core.curves.peaks import Peak, Peaks, as_peak_level, find_peaks, supported
+from kde_core.curves.cumulative import BeyondLimit, Cumulative, Distribution
+from kde_core.curves.peaks import Peak, Peaks, as_peak_level, dated, maxima_of, supported
 from kde_core.curves.shares import SCALE, NoDensity, Share, modes, shares_of
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Estimate, Fit
-from kde_core.estimators.fixed import fixed_estimate
+from kde_core.estimators.fixed import fixed_estimate, log_heights
 from kde_core.estimators.methods import Bandwidth, smoother
 from kde_core.evidence.modes import find_modes
+from kde_core.frames import data_frame
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT, Boundary
 from kde_core.numerics.kernels import GAUSSIAN, Kernel
 from kde_core.numerics.sample import Sample
+from kde_core.observations.censoring import CensoredShare, drawn_range
 from kde_core.observations.dataset import NO_EVENTS, Dataset
 from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
 from kde_core.observations.treatment import PointMass
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from kde_core.evidence.response import Response
 
 _MOST_DECADES = 300  # A float ends at 308.
@@ -69,17 +75,85 @@ class Curve(Frozen, Shown):
     notes: tuple[Note, ...]
     fit: Fit
 
+    @property
+    def width(self) -> float:
+        """The bandwidth as one number, however it was set; the median over the data if it varies, and 0 for a scale."""
+        return float(self.selection.value if self.selection and self.bandwidth[0] else self.bandwidth[0])
+
+    @property
+    def period(self) -> float | None:
+        """The length of one turn of periodic data, which ``bounds`` then span."""
+        return self.fit.dataset.boundary.length if self.fit.dataset.boundary.periodic else None
+
+    @property
+    def censored(self) -> tuple[CensoredShare, ...]:
+        """The shares beyond the detection limits, and that of zeros on a log axis. With them the area is 1."""
+        return self.fit.dataset.censored
+
+    @property
+    def circular_mean(self) -> float:
+        """The direction of the data's mean on the circle. It says little if ``resultant_length`` is near 0."""
+        angle = cmath.phase(self._resultant)
+        return float(self._in_unit(np.array(angle / math.tau * self.fit.dataset.boundary.length)))
+
+    @property
+    def resultant_length(self) -> float:
+        """How closely periodic data gather around their mean: from 0, if not at all, to 1."""
+        return abs(self._resultant)
+
+    @cached_property
+    def _resultant(self) -> complex:
+        if not (self.period and (data := self.fit.dataset.observations)):
+            raise InputError("Only periodic data have a circular mean. Give density their period.")
+        angles = data.values * (math.tau / self.period)
+        return complex(*(np.average(wave(angles), weights=data.weights) for wave in (np.cos, np.sin)))
+
     def with_bandwidth(self, bandwidth: Bandwidth) -> "Curve":
-        """The same data under another bandwidth or selector, without preparing them again."""
+        """The same data under another bandwidth or selector, without preparing them again.
+
+        >>> import kde_core as kc
+        >>> kc.density([0, 1, 3]).with_bandwidth(0.5).width
+        0.5
+        """
         return fit_curve(self.fit.dataset, bandwidth, self.kernel)
 
     def evaluate(self, at: Any) -> Floats:
-        """The estimate at any positions, in their shape; it equals the kernel sum to 1e-3 of the peak or better."""
+        """The estimate at any positions, in their shape; it equals the kernel sum to 1e-3 of the peak or better.
+
+        >>> import kde_core as kc
+        >>> kc.density([0, 1, 3], bandwidth=1).evaluate([0, 2]).round(2).tolist()
+        [0.22, 0.18]
+        """
+        return self._at(at, lambda positions: self.fit.estimate.evaluate(positions) * self.fit.scale, 0.0)
+
+    def log_evaluate(self, at: Any) -> Floats:
+        """The logarithm of the estimate. Under the Gaussian kernel it is finite however far from the data.
+
+        It is minus infinity outside the bounds, and past the reach of any other kernel.
+
+        >>> import kde_core as kc
+        >>> round(float(kc.density([0, 1, 3], bandwidth=1).log_evaluate(103)))
+        -5002
+        """
+        return self._at(at, partial(log_heights, self.fit), -math.inf)
+
+    def _at(self, at: Any, function: Callable[[Floats], Floats], outside: float) -> Floats:
         positions = self._on_axis(at)
         flat, finite = positions.reshape(-1), np.isfinite(positions.reshape(-1))
-        heights = np.where(np.isnan(flat), np.nan, 0.0)
-        heights[finite] = self.fit.estimate.evaluate(flat[finite]) * self.fit.scale
+        heights = np.where(np.isnan(flat), np.nan, outside)
+        heights[finite] = function(flat[finite])
         return heights.reshape(positions.shape)[()]
+
+    def to_frame(self) -> "DataFrame":
+        """The curve as a pandas data frame, with its bandwidth at each point.
+
+        >>> import kde_core as kc
+        >>> list(kc.density([0, 1, 3]).to_frame())
+        ['x', 'density', 'bandwidth']
+        """
+        variable = self.fit.dataset.variable
+        header = variable.name or "x", "density" if self.trials is None else "rate", "bandwidth"
+        return data_frame(header, (variable.dates(self.x), self.y, self.bandwidth))
 
     def band(
         self,
@@ -95,6 +169,11 @@ class Curve(Frozen, Shown):
         "debiased" aims to cover the true curve. "bootstrap" gives the percentiles of ``resamples`` estimates at the
         same bandwidth, seeded by ``rng``; it shows the estimate's noise, but not its bias. A simultaneous band is
         always debiased, and "bootstrap" then finds its height by resampling in place of a formula.
+
+        >>> import kde_core as kc
+        >>> band = (curve := kc.density(np.linspace(0, 1, 50) ** 2)).band(0.95)
+        >>> bool((band.low <= curve.y).all() and (curve.y <= band.high).all())
+        True
         """
         return confidence_band(self.fit, level, simultaneous, method, resamples, rng)
 
@@ -111,25 +190,15 @@ class Curve(Frozen, Shown):
         """
         level, data = None if level is None else as_peak_level(level), self.fit.dataset.observations
         maxima = self._maxima(as_number(prominence, "prominence"))
-        return Peaks(maxima) if level is None or data is None else self._supported(maxima, data, level)
+        peaks = Peaks(maxima) if level is None or data is None else self._supported(maxima, data, level)
+        return dated(peaks, self.fit.dataset.variable)
 
     def _supported(self, maxima: tuple[Peak, ...], data: Observations, level: float) -> Peaks:
-        return supported(maxima, find_modes(data, level), lambda at: self.fit.dataset.boundary.clip(self._in_unit(at)))
+        boundary = self.fit.dataset.boundary
+        return supported(maxima, find_modes(data, level), boundary.to_axis, lambda at: boundary.clip(self._in_unit(at)))
 
     def _maxima(self, least: float) -> tuple[Peak, ...]:
-        estimate = self.fit.estimate
-        if not self.y.any():
-            return ()
-        if (data := self.fit.dataset.observations) and (step := data.ties.step) and self.bandwidth.min() > 0.49 * step:
-            # The ripple that rounding leaves is no peak.
-            least = max(least, 4.4 * math.exp(-2 * min(math.pi * self.bandwidth.min() / step, 10) ** 2))
-        positions, heights, rises, valleys = find_peaks(estimate.x, estimate.y, estimate.evaluate, least)
-        shares = np.diff(Cumulative.of(estimate.x, estimate.y, np.empty(0), np.empty(0)).below[valleys])
-        scale, smooth = self.fit.scale, 1 - sum(mass.share for mass in self.point_masses)
-        rows = np.column_stack(
-            (self._in_unit(positions), heights * scale, rises * scale, shares[: rises.size] * smooth)
-        )
-        return tuple(Peak(*row) for row in rows.tolist())
+        return maxima_of(self.fit, least)
 
     def response(self, onset: float = 0, level: float = 0.95, rng: Any = 0) -> "Response":
         """Test whether a rate responds after ``onset``, and find its latency, peak, baseline and stretches.
@@ -148,40 +217,75 @@ class Curve(Frozen, Shown):
         return respond(self.fit, onset, level, rng)
 
     def cdf(self, at: Any) -> Floats:
-        """The share of the data at or below each position, point masses included; for a rate, the share of events."""
-        return self._cumulative.at(self._on_axis(at))[()]
+        """The share of the data at or below each position, point masses included; for a rate, the share of events.
 
-    def quantile(self, p: Any) -> Floats:
-        """The position at or below which each share ``p`` lies."""
+        On a circle it counts from the start of the turn. Past a detection limit it is not known, and NaN.
+
+        >>> import kde_core as kc
+        >>> round(float(kc.density([-1, 1]).cdf(0)), 2)
+        0.5
+        """
+        return self._distribution.below(self._numbers(at))[()]
+
+    def quantile(self, p: Any) -> Any:
+        """The position at or below which each share ``p`` lies. One past a detection limit is infinite.
+
+        >>> import kde_core as kc
+        >>> curve = kc.density([0.5, 0.5, 0.7, 1.1, 1.9], censored=[True, True, False, False, False])
+        >>> curve.quantile(0.25), bool(curve.quantile(0.5) > 0.5)
+        (below 0.5, True)
+        """
         shares = as_floats(p, "the shares")
         if not ((shares >= 0) & (shares <= 1)).all():
             raise InputError("Quantiles need shares from 0 to 1. Write 95% as 0.95.")
-        positions = self._cumulative.inverse(shares)
-        values = self._in_unit(positions)
-        for mass in self.point_masses if self.log else ():
-            values = np.where(positions == np.log10(mass.value), mass.value, values)
-        return values[()]
+        if self.period:
+            raise InputError("A circle has no first value, and so no quantiles. Use circular_mean, peaks or share.")
+        values = self._distribution.inverse(shares)[()]
+        if not shares.ndim and np.isinf(values):
+            return BeyondLimit(self.censored[0 if values < 0 else -1])
+        return self.fit.dataset.variable.dates(values)
 
-    def share(self, low: float | None, high: float | None) -> float:
-        """The share of the data in a closed interval; None leaves a side open."""
-        start, end = self._on_axis(
-            [low, low] if low == high and low is not None else as_bounds((low, high), "interval")
-        )
-        return float(self._cumulative.at(end) - self._cumulative.at(start, inclusive=False))
+    def share(self, low: Any, high: Any) -> float:
+        """The share of the data in a closed interval; None leaves a side open. On a circle it may pass the turn's end.
 
-    def sample(self, size: int, rng: Any = None) -> Floats:
-        """Random draws from the estimate; ``rng`` is a seed or a NumPy generator."""
-        return self.quantile(as_generator(rng).random(as_whole(size, "number of draws", 0, 10**8)))
+        >>> import kde_core as kc
+        >>> round(kc.density([350, 0, 10], period=360, bandwidth=5).share(270, 90), 3)
+        1.0
+        """
+        ends = [None if end is None else as_number(self._numbers(end), "end of the interval") for end in (low, high)]
+        given = None not in ends and (self.period or ends[0] == ends[1])
+        start, end = np.array(ends if given else as_bounds(ends, "interval"), dtype=np.float64)
+        if given and self.period and end - start >= self.period:
+            return 1.0
+        share = float(self._distribution.below(end) - self._distribution.below(start, inclusive=False))
+        return share + bool(self.period and given and self._on_axis(start) > self._on_axis(end))
+
+    def sample(self, size: int, rng: Any = None) -> Any:
+        """Random draws from the estimate; ``rng`` is a seed or a NumPy generator. A censored draw is its limit.
+
+        >>> import kde_core as kc
+        >>> kc.density([0, 1, 3]).sample(5, rng=0).shape
+        (5,)
+        """
+        shares = as_generator(rng).random(as_whole(size, "number of draws", 0, 10**8))
+        return self.fit.dataset.variable.dates(self._distribution.inverse(shares).clip(*drawn_range(self.censored)))
 
     @cached_property
+    def _distribution(self) -> Distribution:
+        return Distribution(self._cumulative(), self.fit.dataset, self.point_masses)
+
     def _cumulative(self) -> Cumulative:
         if not self.y.any():
             raise InputError("There are no events, so they have no distribution. Choose a window that holds some.")
         masses = self._on_axis([mass.value for mass in self.point_masses])
-        return Cumulative.of(self.fit.estimate.x, self.y, masses, np.array([mass.share for mass in self.point_masses]))
+        shares = np.array([mass.share for mass in self.point_masses]) / self.fit.dataset.measured_share
+        return Cumulative.of(self.fit.estimate.x, self.y, masses, shares)
+
+    def _numbers(self, at: Any) -> Floats:
+        return as_floats(self.fit.dataset.variable.numbers(at), "the positions")
 
     def _on_axis(self, at: Any) -> Floats:
-        return self.fit.dataset.boundary.to_axis(as_floats(at, "the positions"))
+        return self.fit.dataset.boundary.to_axis(self._numbers(at))
 
     def _in_unit(self, positions: Floats) -> Floats:
         return _in_unit(positions, self.fit.dataset.boundary)
@@ -190,9 +294,10 @@ class Curve(Frozen, Shown):
         narrowest, widest = float(self.bandwidth.min()), float(self.bandwidth.max())
         width = f"{narrowest:.5g}" if narrowest == widest else f"{narrowest:.3g} to {widest:.3g}"
         kind = "density" if self.trials is None else f"rate, trials={self.trials:,}"
-        unit = " decades" if self.log else ""
+        unit = " decades" if self.log else f" {self.fit.dataset.variable.unit}".rstrip()
         method = self.selection.method if self.selection else "typed"
         notes = "".join(f"\n  Note: {note}" for note in self.notes)
+        kind += f", period={self.period:g}" if self.period else ""
         return f"Curve({kind}, n={self.n:,}, bandwidth={width}{unit} ({method}), kernel={self.kernel}){notes}"
 
 
@@ -204,17 +309,26 @@ class Scale(Curve):
     """
 
     def levels(self, level: float = 0.95, simultaneous: bool = False) -> tuple[Share, ...]:
-        """Each level's share of the data with its confidence interval; ``simultaneous`` ones hold all at once."""
+        """Each level's share of the data with its confidence interval; ``simultaneous`` ones hold all at once.
+
+        >>> import kde_core as kc
+        >>> [round(each.high, 2) for each in kc.density([0, 1], counts=[30, 10]).levels()]
+        [0.86, 0.4]
+        """
         return shares_of(self.counted, as_fraction(level, "level"), simultaneous=simultaneous)
 
     def _maxima(self, least: float) -> tuple[Peak, ...]:
         return modes(self.counted, least)
 
     def _supported(self, maxima: tuple[Peak, ...], data: Observations, level: float) -> Peaks:
-        def nearest(ranks: Floats) -> Floats:
-            return np.interp(ranks, np.arange(self.x.size), self.x)
+        def at_rank(ranks: Floats) -> Floats:
+            return np.interp(
+                (ranks + 0.5) % self.x.size - 0.5 if self.period else ranks, np.arange(self.x.size), self.x
+            )
 
-        return supported(maxima, find_modes(data, level, levels=True), nearest)
+        return supported(
+            maxima, find_modes(data, level, levels=True), lambda at: self.x.searchsorted(at).astype(np.float64), at_rank
+        )
 
     @property
     def counted(self) -> Sample:
@@ -223,7 +337,16 @@ class Scale(Curve):
         assert data is not None and data.levels is not None
         return data.levels
 
-    @cached_property
+    def to_frame(self) -> "DataFrame":
+        """The levels as a pandas data frame, with their shares and 95% intervals.
+
+        >>> import kde_core as kc
+        >>> kc.density([0, 1], counts=[30, 10]).to_frame()["share"].tolist()
+        [0.75, 0.25]
+        """
+        header = self.fit.dataset.variable.name or "x", "share", "low", "high"
+        return data_frame(header, list(zip(*map(astuple, self.levels()), strict=True)))
+
     def _cumulative(self) -> Cumulative:
         return Cumulative.of_levels(self._on_axis(self.x), self.counted.weights)
 
@@ -236,9 +359,12 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
     """The way from prepared data to a curve."""
     data, boundary = dataset.observations, dataset.boundary
     method, kernel = smoother(
-        bandwidth, kernel_name, rate=dataset.trials is not None, bounded=bool(boundary.on_axis.ends)
+        dataset.variable.numbers(bandwidth),
+        kernel_name,
+        rate=dataset.trials is not None,
+        bounded=bool(boundary.on_axis.ends),
     )
-    if data and data.levels and method.gives_shares(data):
+    if data and data.levels and method.gives_shares(data) and not dataset.censoring:
         return _fit_scale(dataset, data.levels, method.select(data, kernel) if data.ties.step else None, kernel)
     notes, view = [*dataset.notes, *dataset.bound_notes], (boundary.low, boundary.high)
     if data is None:
@@ -248,7 +374,7 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
         # 1. Choose the bandwidth and smooth, on the axis of the analysis.
         estimate, selection = method.fit(data, kernel)
         # 2. Scale from unit area to the smooth share of the data, or to events per trial.
-        scale = (1 - sum(mass.share for mass in data.ties.point_masses)) * data.area
+        scale = (dataset.measured_share - sum(mass.share for mass in data.ties.point_masses)) * data.area
         # 3. Say what was decided, and find the range to show first.
         width = selection.value if selection else float(estimate.bandwidth[0])
         notes += [*data.ties.notes(data.n, "shown apart from the curve"), *(selection.notes if selection else ())]
@@ -265,7 +391,7 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
         y=estimate.y if scale == 1 else estimate.y * scale,
         bandwidth=estimate.bandwidth,
         selection=selection,
-        n=data.n if data else 0,
+        n=dataset.n,
         trials=dataset.trials,
         kernel=kernel.name,
         bounds=boundary.pair,
@@ -282,7 +408,7 @@ def _fit_scale(dataset: Dataset, levels: Sample, selection: Selection | None, ke
     data, boundary = dataset.observations, dataset.boundary
     assert data is not None
     estimate, room = NoDensity(boundary.to_axis(levels.values)), 0.6 * data.ties.step or 0.5
-    start, stop = boundary.from_axis(estimate.x[[0, -1]] + [-room, room]).tolist()
+    start, stop = replace(boundary, periodic=False).from_axis(estimate.x[[0, -1]] + [-room, room]).tolist()
     shares = (levels.weights / levels.total).tolist()
     return Scale(
         x=levels.values + 0.0,

@@ -10,7 +10,7 @@ from kde_core.curves.curve import Curve, fit_curve
 from kde_core.errors import InputError
 from kde_core.estimators.methods import Bandwidth, smoother
 from kde_core.numerics.kernels import kernel_named
-from kde_core.observations.dataset import trial_dataset
+from kde_core.observations.dataset import SampleInput, trial_dataset
 
 
 def density(
@@ -22,11 +22,14 @@ def density(
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
+    period: Any = None,
+    censored: Any = None,
 ) -> Curve:
     """Estimate a density, by default at the minimum of Eq. 25 of Shimazaki and Shinomoto (2010).
 
     Args:
-        x: N values, as a list, an array or a pandas column. NaN is left out and counted in a note.
+        x: N values, as a list, an array or a pandas column. NaN is left out and counted in a note. Dates count in
+            days, and durations in seconds.
         bandwidth: The kernel's standard deviation in the data's unit, a selector's name, or a configured selector.
             With "auto", ratings and the like give a ``Scale``: a share for each level.
         kernel: A name in docs/methods.md, such as "epanechnikov".
@@ -35,12 +38,18 @@ def density(
         weights: N importance weights.
         counts: N whole numbers: how often each value was observed.
         log: Estimate on log10 x. The curve is then a density per decade, and bandwidths are in decades.
+            Zeros are kept apart as a share.
+        period: The length of one turn, such as 360 for degrees or 24 for hours. The curve runs from 0 to it, or
+            between ``bounds`` that lie so far apart.
+        censored: N marks: True or -1 where the true value lies below the one given, 1 where above, and else 0.
 
     >>> curve = density([0, 1, 3])
     >>> round(curve.selection.value, 2), round(float(curve.evaluate(1)), 3)
     (2.92, 0.124)
     """
-    dataset = bounded_dataset(x, bounds, weights, counts, log, reflects=not kernel_named(kernel).causal)
+    dataset = bounded_dataset(
+        SampleInput(x, weights, counts, censored, log, period), bounds, reflects=not kernel_named(kernel).causal
+    )
     return fit_curve(dataset, bandwidth, kernel)
 
 
@@ -53,13 +62,17 @@ def select_bandwidth(
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
+    period: Any = None,
+    censored: Any = None,
 ) -> Selection:
     """Choose the bandwidth that ``density`` would use with the same arguments, without making the curve.
 
     >>> round(select_bandwidth([0, 1]).value, 2)
     1.93
     """
-    dataset = bounded_dataset(x, bounds, weights, counts, log, reflects=not kernel_named(kernel).causal)
+    dataset = bounded_dataset(
+        SampleInput(x, weights, counts, censored, log, period), bounds, reflects=not kernel_named(kernel).causal
+    )
     chosen, shape = smoother(method, kernel, rate=False, bounded=bool(dataset.boundary.ends))
     if chosen.width:
         raise InputError(f"{method!r} is already a bandwidth. Name a selector, or pass the number to density.")

@@ -1,7 +1,7 @@
 """Several groups or conditions, estimated together."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
@@ -11,33 +11,60 @@ import numpy as np
 
 from kde_core.arrays import distinct_values
 from kde_core.bandwidth.selection import Selection
-from kde_core.checks import Bounds, as_bounds, as_fraction, as_window, reusable
+from kde_core.checks import Bounds, aligned, as_fraction, as_window
 from kde_core.curves.bounds import is_automatic, proven_bounds, within
 from kde_core.curves.curve import Curve, fit_curve
 from kde_core.curves.difference import Difference as Difference, difference_of
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import Bandwidth, Method, smoother
+from kde_core.frames import stacked_frames
 from kde_core.groups import each_group, failure_notes
 from kde_core.notes import Note
-from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.kernels import kernel_named
-from kde_core.observations.dataset import Dataset, sample_dataset, trial_dataset
+from kde_core.observations.dataset import Dataset, SampleInput, as_boundary, sample_dataset, trial_dataset
 from kde_core.observations.prepare import Observations
 from kde_core.observations.scales import MOST_LEVELS
+from kde_core.units import Variable
 from kde_core.wording import listing
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from kde_core.evidence.comparison import Comparison
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Groups(Shown):
-    """A curve for each group that has one, and the reason for each that has none."""
+class Groups(Shown, Mapping[Any, Curve]):
+    """A mapping from the name of each group that has a curve to that curve, and the reason for each that has none."""
 
     _curves: dict[str, Curve]
     _failures: dict[str, str]
     notes: tuple[Note, ...]
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    def __getitem__(self, name: Any) -> Curve:
+        if name in self._failures:
+            raise KeyError(f"{name} has no curve. {self._failures[name]}")
+        return self._curves[name]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._curves)
+
+    def __len__(self) -> int:
+        return len(self._curves)
+
+    def to_frame(self) -> "DataFrame":
+        """The curves one under another as a pandas data frame, with the group in the first column.
+
+        >>> densities({"a": [0, 1, 3], "b": [2, 5, 6]}).to_frame().groupby("group")["x"].size().index.tolist()
+        ['a', 'b']
+        """
+        frames = [curve.to_frame() for curve in self.values()]
+        for name, frame in zip(self, frames, strict=True):
+            frame.insert(0, "group", [name] * len(frame), allow_duplicates=True)
+        return stacked_frames(frames)
 
     @property
     def curves(self) -> Mapping[str, Curve]:
@@ -84,19 +111,23 @@ class Groups(Shown):
 
 
 def densities(
-    groups: Mapping[str, Any],
+    groups: Any,
     *,
     shared: bool = False,
     bandwidth: Bandwidth = "auto",
     kernel: str = "gaussian",
     bounds: Bounds | str | None = "auto",
-    weights: Mapping[str, Any] | None = None,
-    counts: Mapping[str, Any] | None = None,
+    weights: Any = None,
+    counts: Any = None,
     log: bool = False,
+    period: Any = None,
+    censored: Any = None,
 ) -> Groups:
     """A density of area 1 for each named group of values; a group that has none does not stop the others.
 
-    With ``shared``, all use the geometric mean of their own bandwidths. ``weights`` and ``counts`` are by name too.
+    ``groups`` is a dictionary, a data frame with a column for each, or a pandas ``groupby`` of one column. With
+    ``shared``, all use the geometric mean of their own bandwidths. The other arguments are those of ``density``.
+    ``weights``, ``counts`` and ``censored`` are by name too or, beside a ``groupby``, columns of the same frame.
 
     >>> result = densities({"a": [0, 1, 3], "b": [2.5] * 6})
     >>> list(result.curves), list(result.failures)
@@ -104,15 +135,24 @@ def densities(
     """
     inferred = is_automatic(bounds)
     given = None if inferred else bounds
-    method, shape = smoother(bandwidth, kernel, rate=False, bounded=bool(Boundary(*as_bounds(given)).ends))
-    groups = _by_name(groups, weights=weights, counts=counts)
-    arguments = {
-        name: [None if each is None else reusable(each[name]) for each in (groups, weights, counts)] for name in groups
+    companions = {"weights": weights, "counts": counts, "censored": censored}
+    groups, companions = _from_pandas(groups, companions)
+    groups = _by_name(groups, **companions)
+    inputs = {
+        name: SampleInput(
+            x, log=log, period=period, **{key: each[name] for key, each in companions.items() if each is not None}
+        )
+        for name, x in groups.items()
     }
+    variable = Variable.of(next(iter(inputs.values())).x)
+    bandwidth, bounded = (
+        variable.numbers(bandwidth),
+        bool(as_boundary(next(iter(inputs.values())), given, variable).ends),
+    )
+    method, shape = smoother(bandwidth, kernel, rate=False, bounded=bounded)
 
     def prepare(name: str, limits: Any = given, scale: bool = False) -> Dataset:
-        x, own_weights, own_counts = arguments[name]
-        return sample_dataset(x, limits, own_weights, own_counts, log, scale=scale)
+        return sample_dataset(inputs[name], limits, scale=scale)
 
     datasets, failures = each_group(groups, lambda name, _: prepare(name))
     # The groups hold one variable, so what one of them shows about it holds for all that it fits.
@@ -123,6 +163,25 @@ def densities(
         limits = proven_bounds(*datasets.values())
         datasets = {name: within(dataset, limits, partial(prepare, name)) for name, dataset in datasets.items()}
     return _fit_all(groups, datasets, failures, shared, bandwidth, kernel, method)
+
+
+def _from_pandas(groups: Any, companions: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """A ``groupby`` as a dictionary of Series. A companion column is split in the same way."""
+    if not hasattr(groups, "ngroups"):
+        return groups, companions
+    named = {name: part.squeeze(axis=1) if part.ndim > 1 else part for name, part in groups}
+    if any(part.ndim > 1 for part in named.values()):
+        raise InputError('Take one column of the groupby, as in frame.groupby("species")["mass"].')
+
+    def by_name(column: Any) -> Any:
+        if hasattr(column, "ngroups"):
+            return dict(iter(column))
+        return {name: column.iloc[groups.indices[name]] for name in named} if hasattr(column, "iloc") else column
+
+    whole = groups.obj
+    return named, {
+        key: by_name(each if hasattr(each, "ngroups") else aligned(each, whole)) for key, each in companions.items()
+    }
 
 
 def _by_name(groups: Any, **companions: Any) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,10 +16,14 @@ from kde_core.checks import Bounds, as_choice, as_positive
 from kde_core.curves.bounds import bounded_dataset
 from kde_core.display import Shown
 from kde_core.errors import InputError
+from kde_core.frames import data_frame
 from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
-from kde_core.observations.dataset import NO_EVENTS, Dataset, trial_dataset
+from kde_core.observations.dataset import NO_EVENTS, Dataset, SampleInput, trial_dataset
 from kde_core.observations.prepare import Observations
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _MOST_BINS = 200_000
 _CHUNK = 1 << 15
@@ -48,6 +52,15 @@ class Histogram(Frozen, Shown):
     notes: tuple[Note, ...]
     dataset: Dataset
 
+    def to_frame(self) -> "DataFrame":
+        """The bins as a pandas data frame.
+
+        >>> histogram([1, 2, 2, 3], width=1).to_frame()["count"].tolist()
+        [1.0, 2.0, 1.0]
+        """
+        edges, height = self.dataset.variable.dates(self.edges), "density" if self.trials is None else "rate"
+        return data_frame(("from", "to", "count", height), (edges[:-1], edges[1:], self.counts, self.heights))
+
     def __repr__(self) -> str:
         notes = "".join(f"\n  Note: {note}" for note in self.notes)
         return f"Histogram(n={self.n:,}, bins={self.counts.size:,}, width={self.width:.5g}){notes}"
@@ -61,6 +74,8 @@ def histogram(
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
+    period: Any = None,
+    censored: Any = None,
 ) -> Histogram:
     """A density histogram whose width minimises (2 mean - variance) / width^2 of the counts, averaged over origins.
 
@@ -69,7 +84,7 @@ def histogram(
     >>> histogram([1, 2, 2, 3, 3, 3, 4, 4, 5], width=1).counts.tolist()
     [1.0, 2.0, 3.0, 2.0, 1.0]
     """
-    return _binned(bounded_dataset(x, bounds, weights, counts, log), width)
+    return _binned(bounded_dataset(SampleInput(x, weights, counts, censored, log, period), bounds), width)
 
 
 def psth(trials: Any, *, window: tuple[float, float], width: float | str = "auto", recorded: Any = None) -> Histogram:
@@ -83,7 +98,7 @@ def psth(trials: Any, *, window: tuple[float, float], width: float | str = "auto
 
 def _binned(dataset: Dataset, width: float | str) -> Histogram:
     data, boundary, trials = dataset.observations, dataset.boundary, dataset.trials
-    if isinstance(width, str):
+    if isinstance(width := dataset.variable.numbers(width), str):
         as_choice(width, ["auto", "shimazaki"], "bin width selector")
     value, selection = boundary.length if isinstance(width, str) else as_positive(width, "bin width"), None
     if data is None:
@@ -98,11 +113,20 @@ def _binned(dataset: Dataset, width: float | str) -> Histogram:
         selection = _select(data, across=width == "auto" and has_enough_trials(data))
         value = selection.value
     edges, counts, made = _count(data, value)
-    heights = counts / np.diff(edges) / (trials or counts.sum())
+    heights = counts / np.diff(edges) / (trials or counts.sum() / dataset.measured_share)
     ties = data.ties.notes(data.n, "which did not narrow the bins") if selection else []
     notes = (*dataset.notes, *dataset.bound_notes, *ties, *made)
     return Histogram(
-        boundary.from_axis(edges), counts, heights, value, selection, data.n, trials, boundary.log, notes, dataset
+        edges if boundary.periodic else boundary.from_axis(edges),
+        counts,
+        heights,
+        value,
+        selection,
+        dataset.n,
+        trials,
+        boundary.log,
+        notes,
+        dataset,
     )
 
 
@@ -115,7 +139,10 @@ def _select(data: Observations, across: bool) -> Selection:
         min(optimum.value, pairs.window),
         data.ties.heap_step if not data.boundary.log and data.ties.heap_step else data.ties.step,
     )
-    if step:
+    if step and data.boundary.periodic and (steps := round(pairs.window / step)) <= _MOST_BINS:
+        even = pairs.window / steps * (1 + np.flatnonzero(steps % np.arange(1, steps + 1) == 0))
+        allowed = even.take(even.searchsorted(value) - np.arange(2), mode="clip").tolist()
+    elif step:
         allowed = [step * max(whole(value / step), 1) for whole in (math.floor, math.ceil)]
     elif math.isfinite(pairs.window):
         allowed = [pairs.window / whole(pairs.window / value) for whole in (math.floor, math.ceil)]

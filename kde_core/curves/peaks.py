@@ -1,18 +1,24 @@
 """The peaks of a curve."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.checks import as_fraction
+from kde_core.curves.cumulative import Cumulative
 from kde_core.errors import InputError
+from kde_core.estimators.estimate import Fit
 from kde_core.evidence.modes import MOST_MODES, Modes
 from kde_core.notes import Note
 from kde_core.numerics.sample import run_starts
+from kde_core.units import Variable
+
+Change = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,8 @@ class Peak:
         prominence: How far it rises above the highest valley that leads to a taller peak.
         share: The share of all data between the valleys that part it from the peaks listed beside it.
         p_value: The evidence that it is a peak of its own. None if it is the only one, or nothing supports it.
-        interval: The confidence interval for its position; None if there was no test.
+        interval: The confidence interval for its position; None if there was no test. On a circle it runs on through
+            the turn's end if its first limit is the greater.
     """
 
     position: float
@@ -66,25 +73,61 @@ def as_peak_level(level: object) -> float:
     return fraction
 
 
-def supported(maxima: Sequence[Peak], modes: Modes, in_unit: Callable[[Floats], Floats]) -> Peaks:
-    """Of a curve's local maxima, the highest within each mode."""
+def maxima_of(fit: Fit, least: float) -> tuple[Peak, ...]:
+    """The local maxima of an estimate, left to right, that rise above their valleys by this share of their height."""
+    estimate, boundary, data = fit.estimate, fit.dataset.boundary, fit.dataset.observations
+    if data is None or not fit.scale:
+        return ()
+    if (step := data.ties.step) and estimate.bandwidth.min() > 0.49 * step:
+        # The ripple that rounding leaves is no peak.
+        least = max(least, 4.4 * math.exp(-2 * min(math.pi * estimate.bandwidth.min() / step, 10) ** 2))
+    x, y, axis = estimate.x, estimate.y, boundary.on_axis
+    if boundary.periodic:  # One turn from the lowest point, where no peak is cut in two.
+        lowest = int(y[:-1].argmin())
+        x, y = np.append(x[lowest:], x[1 : lowest + 1] + boundary.length), np.append(y[lowest:], y[1 : lowest + 1])
+    positions, heights, rises, valleys = find_peaks(x, y, lambda at: estimate.evaluate(axis.to_axis(at)), least)
+    shares = np.diff(Cumulative.of(x, y, np.empty(0), np.empty(0)).below[valleys])[: rises.size] * fit.scale / data.area
+    rows = np.column_stack(
+        (boundary.clip(boundary.from_axis(positions)), heights * fit.scale, rises * fit.scale, shares)
+    )
+    return tuple(Peak(*row) for row in rows[rows[:, 0].argsort()].tolist())
+
+
+def supported(maxima: Sequence[Peak], modes: Modes, on_axis: Change, in_unit: Change) -> Peaks:
+    """Of a curve's local maxima, the highest within each mode. The changes lead to the modes' axis and back."""
     if not modes.found:
         text = f"Peaks were not tested, since {modes.refusal}."
         return Peaks([_top(maxima)] if maxima else [], None, [Note("untested", text)])
-    valleys = in_unit(np.array([mode.end for mode in modes.found[:-1]]))
-    places = valleys.searchsorted([peak.position for peak in maxima]).tolist()
-    pairs = groupby(zip(places, maxima, strict=True), key=lambda pair: pair[0])
-    tops, peaks = {place: _top([peak for _, peak in members]) for place, members in pairs}, []
-    evidence = [mode.p_value for mode in modes.found]
+    positions = modes.on_line(on_axis(np.array([peak.position for peak in maxima])))
+    places = np.searchsorted([mode.end for mode in modes.found], positions).tolist()
+    members: dict[int, list[Peak]] = {}
+    for place, peak in zip(places, maxima, strict=True):
+        members.setdefault(place, []).append(peak)
+    tops, evidence, peaks = {place: _top(own) for place, own in members.items()}, [m.p_value for m in modes.found], []
     for place, top in tops.items():
-        low, high = in_unit(np.array([modes.found[place].low, modes.found[place].high])).tolist()
+        mode, (position,) = modes.found[place], modes.on_line(on_axis(np.array([top.position])))
+        low, high = in_unit(np.array([mode.low, mode.high])).tolist()
+        interval = top.position if position <= mode.low else low, top.position if position >= mode.high else high
         # A peak stands on its own if a valley parts it from every higher one.
         higher = [sorted((place, other)) for other, rival in tops.items() if rival.height > top.height]
         p_value = max((min(evidence[first:last]) for first, last in higher), default=min(evidence))
-        interval = min(low, top.position), max(high, top.position)
         peaks.append(replace(top, p_value=p_value if len(tops) > 1 else None, interval=interval))
     text = f"The test stops at {MOST_MODES} peaks, so there may be more."
-    return Peaks(peaks, modes.p_value, [Note("untested", text)] if len(modes.found) == MOST_MODES else [])
+    notes = [Note("untested", text)] if len(modes.found) == MOST_MODES else []
+    return Peaks(sorted(peaks, key=lambda peak: peak.position), modes.p_value, notes)
+
+
+def dated(peaks: Peaks, variable: Variable) -> Peaks:
+    """The peaks with dates for positions, if the values were dates."""
+    if not variable.dated:
+        return peaks
+    changed = (
+        replace(
+            peak, position=variable.dates(peak.position), interval=peak.interval and (*variable.dates(peak.interval),)
+        )
+        for peak in peaks
+    )
+    return Peaks(changed, peaks.p_value, peaks.notes)
 
 
 def _top(maxima: Sequence[Peak]) -> Peak:

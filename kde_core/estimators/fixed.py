@@ -7,9 +7,10 @@ from functools import cache, cached_property
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.bandwidth.likelihood import log_density
 from kde_core.bandwidth.pair_distances import NARROWEST
 from kde_core.errors import InputError
-from kde_core.estimators.estimate import band_width
+from kde_core.estimators.estimate import Fit, band_width
 from kde_core.numerics.boundary import FLAT, Boundary
 from kde_core.numerics.grids import SparseGrid, convolve, sum_by
 from kde_core.numerics.kernel_sums import GaussGrid, RoughGrid, direct_sum, nodes_per_width
@@ -19,6 +20,7 @@ from kde_core.numerics.tabulated import Tabulated
 from kde_core.observations.resolutions import Resolutions
 
 _FEW = 400
+_FAINT = 0.01  # Of the peak. Below it the grid's error would show in a logarithm.
 _MANY = 3000
 _MOST_NODES = 3e7
 _BOUNDED_BAND = 0.8
@@ -39,6 +41,22 @@ def fixed_estimate(points: Resolutions, kernel: Kernel, width: float) -> "GaussE
     if sample.values.size <= _MANY and not points.is_merged:
         return KernelEstimate(sample, kernel, width)
     return KernelEstimate(sample.merged(cell), kernel, width, points.exact if kernel.jumps else None)
+
+
+def log_heights(fit: Fit, at: Floats) -> Floats:
+    """The logarithm of any estimate at finite positions. Where a Gauss kernel was cut off, its tail is put back."""
+    estimate, data = fit.estimate, fit.dataset.observations
+    heights = estimate.evaluate(at)
+    with np.errstate(divide="ignore"):
+        logs: Floats = np.log(heights * fit.scale)
+    if data is None or fit.kernel is not GAUSSIAN or not fit.scale:
+        return logs
+    fixed, inside = isinstance(estimate, GaussEstimate), data.boundary.on_axis.contains(at)
+    if (far := inside & (heights <= (_FAINT * estimate.y.max() if fixed else 0))).any():
+        width = float(estimate.bandwidth.max())
+        tails = log_density(data.for_width(width).at(width / 100), width, at[far]) + math.log(fit.scale)
+        logs[far] = tails if fixed else np.minimum(tails, math.log(estimate.y[estimate.y > 0].min() * fit.scale))
+    return logs
 
 
 def _check_size(values: Floats, width: float, reach: float, per_width: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Literal
 
 from kde_core.bandwidth import plugin
@@ -13,6 +14,7 @@ from kde_core.errors import InputError
 from kde_core.estimators.adaptive import Adaptive
 from kde_core.estimators.estimate import Estimate
 from kde_core.estimators.fixed import fixed_estimate
+from kde_core.estimators.wrapped import around_circle
 from kde_core.notes import Note
 from kde_core.numerics.kernels import GAUSSIAN, Kernel, kernel_named
 from kde_core.numerics.sample import Sample
@@ -74,7 +76,7 @@ class Method:
         if kernel.causal and self.kernels != "any":
             return f'The "{self.name}" rule assumes a symmetric kernel. For a causal one use "shimazaki".'
         if kernel.causal and bounded and not rate:
-            cause = f"The {kernel.name} kernel is causal, so it cannot reflect at bounds."
+            cause = f"The {kernel.name} kernel is causal, so it cannot reflect at bounds or wrap around a period."
             return f"{cause} Use a symmetric kernel or no bounds."
         return None
 
@@ -102,7 +104,8 @@ class Method:
         selection = self.select(data, kernel)
         if self.vary is None:
             return fixed_estimate(data.for_width(selection.value), kernel, selection.value), selection
-        estimate, local = self.vary(data.distinct(selection.value / 32), selection.value)
+        vary = partial(around_circle, self.vary) if data.boundary.periodic else self.vary
+        estimate, local = vary(data.distinct(selection.value / 32), selection.value)
         return estimate, self._finished(local, data, list(local.notes))
 
     def _finished(self, selection: Selection, data: Observations, notes: list[Note]) -> Selection:

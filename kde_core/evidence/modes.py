@@ -6,8 +6,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from kde_core.arrays import Floats
 from kde_core.evidence.unimodal import Ogive, Staircase
+from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.grids import sum_by
+from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
 from kde_core.observations.trials import LEAST_TRIALS, TrialIndex
 
@@ -47,6 +50,12 @@ class Modes:
     found: tuple[Mode, ...] = ()
     p_value: float | None = None
     refusal: str = ""
+    circle: tuple[Boundary, float] | None = None
+    """For periodic data, their turn and where it was cut open."""
+
+    def on_line(self, positions: Floats) -> Floats:
+        """Positions on the axis of the analysis, on the line along which the modes lie."""
+        return self.circle[0].turned(positions, self.circle[1]) if self.circle else positions
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,13 +77,18 @@ def find_modes(data: Observations, level: float, *, levels: bool = False) -> Mod
     return found[level, levels]
 
 
-def _ogive(data: Observations, levels: bool) -> Ogive:
+def _points(data: Observations, levels: bool) -> Sample:
     if levels and data.levels:
-        return Ogive.of(replace(data.levels, values=np.arange(float(data.levels.values.size))))
+        ranks = np.arange(float(data.levels.values.size))
+        turn = Boundary(-0.5, ranks.size - 0.5, periodic=data.boundary.periodic)
+        return replace(data.levels, values=ranks, boundary=turn)
+    return (data.drawn if data.trials else data.selecting).at_hand
+
+
+def _ogive(sample: Sample, data: Observations) -> Ogive:
+    ogive = Ogive.of(sample)
     if data.trials:
-        ogive = Ogive.of(data.drawn.at_hand)
         return replace(ogive, squares=ogive.squares * max(_burstiness(data, data.trials) / data.ties.effect, 1))
-    ogive = Ogive.of(data.selecting.at_hand)
     return ogive.rounded(data.ties.heap_step) if data.ties.heap_step else ogive
 
 
@@ -82,7 +96,9 @@ def _split(data: Observations, level: float, levels: bool) -> Modes:
     """Split the data at one valley after another while the evidence lasts."""
     if data.trials and data.trials.count < LEAST_TRIALS:
         return Modes(refusal=f"with fewer than {LEAST_TRIALS} trials, a burst cannot be told from a peak of the rate")
-    ogive = _ogive(data, levels)
+    sample = _points(data, levels)
+    cut = sample.sparsest() if sample.boundary.periodic else 0.0
+    ogive = _ogive(sample.opened(cut), data)
     if ogive.x.size < 3 or ogive.worth < LEAST_VALUES - 1.5:
         return Modes(refusal=f"the data are worth fewer than {LEAST_VALUES} independent values, or hardly vary")
 
@@ -103,7 +119,7 @@ def _split(data: Observations, level: float, levels: bool) -> Modes:
         whole, valley = parts[place], step.valley()
         parts[place : place + 1] = part(whole.start, valley, p_values[-1]), part(valley, whole.end, whole.p_value)
     found = tuple(Mode(each.start, each.end, each.p_value, *_top(each.staircase.ogive, level)) for each in parts)
-    return Modes(found, p_values[1])
+    return Modes(found, p_values[1], circle=(sample.boundary, cut) if sample.boundary.periodic else None)
 
 
 def _top(ogive: Ogive, level: float) -> tuple[float, float]:

@@ -17,13 +17,16 @@ FLAT = 2.0
 class Boundary:
     """Limits at which estimates reflect, infinite on an open side; with ``log``, those of a variable analysed as log10.
 
-    >>> Boundary(0, 1).fold(np.array([-0.25, 1.25, 2.5])).tolist()
-    [0.25, 0.75, 0.5]
+    ``periodic`` limits are one place on a circle, so what passes one comes back in at the other.
+
+    >>> [Boundary(0, 1, periodic=turns).fold(np.array([-0.25, 1.25, 2.5])).tolist() for turns in (False, True)]
+    [[0.25, 0.75, 0.5], [0.75, 0.25, 0.5]]
     """
 
     low: float = -math.inf
     high: float = math.inf
     log: bool = False
+    periodic: bool = False
 
     @property
     def length(self) -> float:
@@ -49,13 +52,18 @@ class Boundary:
     def to_axis(self, values: Floats) -> Floats:
         """Values in the data's unit, on the axis of the analysis."""
         if not self.log:
-            return values
+            return self.fold(values) if self.periodic else values
         with np.errstate(divide="ignore"):
             return np.asarray(np.log10(np.maximum(values, 0)))
 
     def from_axis(self, positions: Floats) -> Floats:
         """Positions on the axis of the analysis, in the data's unit."""
-        return 10**positions if self.log else positions
+        return 10**positions if self.log else self.fold(positions) if self.periodic else positions
+
+    def turned(self, values: Floats, cut: float) -> Floats:
+        """Places on the circle, within the turn that begins at ``cut``."""
+        with np.errstate(invalid="ignore"):
+            return values - self.length * np.floor((values - cut) / self.length)
 
     def contains(self, values: Floats) -> NDArray[np.bool_]:
         """Which values lie inside the limits, or on them."""
@@ -67,11 +75,15 @@ class Boundary:
 
     def depths(self, values: Floats) -> Floats:
         """How far each value lies from the nearer limit: half as far as from its own image."""
+        if self.periodic:
+            return np.full(values.shape, self.length / 2)
         return np.minimum(values - self.low, self.high - values)
 
     def fold(self, values: Floats) -> Floats:
-        """Values reflected back inside the limits."""
+        """Values reflected, or turned, back inside the limits."""
         low, high = self.low, self.high
+        if self.periodic:
+            return self.clip(np.where(self.contains(values), values, self.turned(values, low)))
         if math.isfinite(self.length):
             values = np.where(self.contains(values), values, low + (values - low) % (2 * self.length))
         if math.isfinite(low):
@@ -89,12 +101,13 @@ class Boundary:
         parts = [(np.arange(values.size), values)]
         for end, outward in ((self.low, -1), (self.high, 1)):
             for turn, images in enumerate(self._images_past(end, outward, values, reach)):
-                near = np.flatnonzero(np.abs(images - end) <= reach)[:: 1 if turn % 2 else -1]
+                near = np.flatnonzero(np.abs(images - end) <= reach)[:: 1 if turn % 2 or self.periodic else -1]
                 parts.insert(0 if outward < 0 else len(parts), (near, images[near]))
         return np.concatenate([index for index, _ in parts]), np.concatenate([images for _, images in parts])
 
     def padded(self, nodes: Floats, mass: Floats, pad: int) -> Floats:
         """The mass on even nodes, with ``pad`` more at each end: its images where a limit is a node, and else zeros."""
+        assert not self.periodic, "Widths that vary are fitted on an opened circle."
         below, above = nodes[0] == self.low, nodes[-1] == self.high
         mass = mass.copy()
         mass[0] *= 1 + below
@@ -106,7 +119,9 @@ class Boundary:
         return np.concatenate([before, mass, after])
 
     def _images_past(self, mirror: float, outward: int, values: Floats, reach: float) -> Iterator[Floats]:
-        if math.isfinite(mirror):
+        if self.periodic:
+            yield from (values + outward * turn * self.length for turn in range(1, 2 + int(reach / self.length)))
+        elif math.isfinite(mirror):
             for _ in range(1 + 2 * math.ceil(reach / self.length / 2) if reach >= self.length else 1):
                 values = mirror + (mirror - values)
                 yield values

@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 from kde_core.arrays import Floats, Indices
 from kde_core.numerics.boundary import OPEN, Boundary
 
+_ARC_POWER = 0.25  # The arc holds N^(3/4) / 2 values: enough that chance does not move it far from the true low.
+_MOST_ARCS = 4096
+_NEAR_MIDDLE = 0.499  # The very middle may be a rounded value.
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -78,6 +82,27 @@ class Sample:
             return self
         index, values = self.boundary.with_images(self.values, reach)
         return Sample(values, self.weights[index], self.squares[index], floor=self.floor)
+
+    def sparsest(self) -> float:
+        """Where to cut a circle so that the choice turns with the data: in the longest arc that holds few of them."""
+        turn, below = self.boundary.length, self.weights.cumsum() - self.weights / 2
+        values, few = np.append(self.values, self.values + turn), self.total * max(self.size, 1) ** -_ARC_POWER / 2
+        below = np.append(below, below + self.total)
+        starts = slice(0, self.values.size, 1 + self.values.size // _MOST_ARCS)
+        ends = np.interp(below[starts] + few, below, values)
+        arcs = ends - values[starts]
+        longest = int((arcs >= arcs.max() * (1 - 1e-9)).argmax())
+        after = values.searchsorted(ends[longest] - arcs[longest] * _NEAR_MIDDLE).clip(1, values.size - 1)
+        return float(self.boundary.fold(values[after - 1 : after + 1].mean(keepdims=True))[0])
+
+    def opened(self, cut: float | None = None) -> "Sample":
+        """A circle's points laid on a line from ``cut``, by default the sparsest place. Others stay as they are."""
+        if not self.boundary.periodic:
+            return self
+        first = int(self.values.searchsorted(self.sparsest() if cut is None else cut))
+        rolled = self.select(np.roll(np.arange(self.values.size), -first))
+        values = np.append(self.values[first:], self.values[:first] + self.boundary.length)
+        return Sample(values, rolled.weights, rolled.squares, OPEN, self.floor, self.cell)
 
 
 def run_starts(changes: NDArray[np.bool_]) -> Indices:

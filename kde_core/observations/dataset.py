@@ -1,19 +1,23 @@
 """The prepared data of a density or a rate, from which any number of curves and histograms can be made."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.checks import aligned, as_bounds, as_window
+from kde_core.checks import aligned, as_bounds, as_column, as_positive, as_window, reusable
 from kde_core.errors import InputError
 from kde_core.notes import Note, missing_notes
 from kde_core.numerics.boundary import Boundary
+from kde_core.observations.censoring import CensoredShare, Censoring, as_sides, drawn_range
 from kde_core.observations.exposure import Exposure
-from kde_core.observations.prepare import Observations, observe
+from kde_core.observations.prepare import Observations, check_range, given_weights, observe
+from kde_core.observations.treatment import PointMass
 from kde_core.observations.trials import TrialIndex, as_trials, record_numbers
-from kde_core.wording import count_of
+from kde_core.units import Variable
+from kde_core.wording import count_of, listing, number
 
 _FEW_WORTH = 10
 NO_EVENTS = Note("no-events", "There are no events in the window, so the rate is 0.")
@@ -21,22 +25,133 @@ NO_EVENTS = Note("no-events", "There are no events in the window, so the rate is
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Observations within a boundary, and notes on what was left out. Only a rate has ``trials``, and may be empty."""
+    """Observations within a boundary, and notes on what was left out. Only a rate has ``trials``, and may be empty.
+
+    Attributes:
+        bound_notes: Why there are bounds that were not given.
+        censoring: All the values with their limits, if some are censored or are zeros on a log axis.
+        censored: The shares that lie beyond the curve; ``unseen`` counts the values that the curve is not made of.
+    """
 
     observations: Observations | None
     boundary: Boundary
     trials: int | None
     notes: tuple[Note, ...]
     bound_notes: tuple[Note, ...] = ()
-    """Why there are bounds that were not given."""
+    variable: Variable = Variable()  # noqa: RUF009
+    censoring: Censoring | None = None
+    censored: tuple[CensoredShare, ...] = ()
+    unseen: int = 0
+
+    @property
+    def n(self) -> int:
+        """The number of observations or events, censored ones included."""
+        return self.unseen + (self.observations.n if self.observations else 0)
+
+    @property
+    def measured_share(self) -> float:
+        """The share of the data that lies between the limits of detection."""
+        return 1 - sum(each.share for each in self.censored)
 
 
-def sample_dataset(x: Any, bounds: Any, weights: Any, counts: Any, log: bool, *, scale: bool = False) -> Dataset:
+@dataclass(frozen=True, eq=False)
+class SampleInput:
+    """One variable, as the arguments of ``density`` give it."""
+
+    x: Any
+    weights: Any = None
+    counts: Any = None
+    censored: Any = None
+    log: bool = False
+    period: Any = None
+
+    def __post_init__(self) -> None:
+        vars(self).update({name: reusable(value) for name, value in vars(self).items()})
+
+
+def sample_dataset(given: SampleInput, bounds: Any = None, *, scale: bool = False) -> Dataset:
     """The values of one variable, within the bounds as given. With ``scale`` they are levels, however rare."""
-    weights, counts = aligned(weights, x), aligned(counts, x)
-    data = observe(x, Boundary(*as_bounds(bounds), log), weights=weights, counts=counts, scale=scale)
+    variable = Variable.of(given.x)
+    weights, counts, marks = (aligned(each, given.x) for each in (given.weights, given.counts, given.censored))
+    x, boundary = variable.numbers(given.x), as_boundary(given, bounds, variable)
+    if marks is not None or given.log:
+        x = as_column(x)
+        sides = np.zeros(x.size) if marks is None else as_sides(marks, x.size)
+        if sides.any() or (given.log and (x == 0).any()):
+            return replace(_censored_dataset(x, sides, weights, counts, boundary), variable=variable)
+    data = observe(x, boundary, weights=weights, counts=counts, scale=scale)
     uneven = _uneven_weight_notes(data.weights) if weights is not None and data.weights is not None else []
-    return Dataset(data, data.boundary, None, (*missing_notes(data.missing), *uneven))
+    return Dataset(data, data.boundary, None, (*missing_notes(data.missing), *uneven), variable=variable)
+
+
+def as_boundary(given: SampleInput, bounds: Any, variable: Variable) -> Boundary:
+    """The limits that the arguments set, checked."""
+    paired = isinstance(bounds, list | tuple)
+    low, high = as_bounds([variable.numbers(end) for end in bounds] if paired else bounds)
+    if given.period is None:
+        return Boundary(low, high, given.log)
+    period = as_positive(variable.numbers(given.period), "period")
+    if given.log or given.censored is not None:
+        raise InputError("Periodic data have no log axis and no detection limits. Leave out either that or the period.")
+    if bounds is None:
+        return Boundary(0.0, period, periodic=True)
+    if not math.isclose(high - low, period, rel_tol=1e-4):
+        raise InputError(
+            f"With a period of {period:g}, bounds only say where a turn begins, so they must lie that far apart."
+        )
+    return Boundary(low, low + period, periodic=True)
+
+
+def _censored_dataset(x: Floats, sides: Floats, weights: Any, counts: Any, boundary: Boundary) -> Dataset:
+    """The measured values between the limits, which bound the curve, and the shares beyond those."""
+    given = given_weights(x.size, weights, counts)
+    sizes = np.ones(x.size) if given is None else given
+    missing = np.isnan(x) | np.isnan(sizes)
+    used = ~missing & (sizes > 0)
+    if used.any():
+        check_range(x[used], float(x[used].min()), float(x[used].max()), boundary)
+    if not (used & (sides == 0) & ((x != 0) | (not boundary.log))).any():
+        raise InputError("Every value is beyond a limit, or 0 on a log axis, so there is nothing to draw a curve from.")
+    censoring = Censoring(x[used], sides[used], sizes[used])
+    shares = censoring.shares(log=boundary.log)
+    low, high = drawn_range(shares)
+    inside = used & (sides == 0) & (x >= low) & (x <= high) & ((x != 0) | (not boundary.log))
+    if not inside.any() or max(low, boundary.low) >= min(high, boundary.high):
+        raise InputError("Too few values were measured between the detection limits to draw a curve from.")
+    inflated = bool(np.ptp(censoring.inflation(x[inside])) > 1e-9)
+    data = observe(
+        x[inside],
+        Boundary(max(low, boundary.low), min(high, boundary.high), boundary.log),
+        weights=None if weights is None else sizes[inside],
+        counts=None if counts is None else sizes[inside],
+        inflation=censoring.inflation if inflated else None,
+    )
+    rows = sizes if counts is not None else np.ones(x.size)
+    notes = (
+        *missing_notes(np.count_nonzero(missing)),
+        *_censoring_notes(int(rows[used & (sides != 0)].sum()), shares, inflated),
+    )
+    dataset = Dataset(
+        data, data.boundary, None, notes, censoring=censoring, censored=shares, unseen=int(rows[used & ~inside].sum())
+    )
+    part = dataset.measured_share
+    masses = tuple(PointMass(mass.value, mass.share * part, mass.observed * part) for mass in data.ties.point_masses)
+    return replace(dataset, observations=replace(data, ties=replace(data.ties, point_masses=masses)))
+
+
+def _censoring_notes(count: int, shares: tuple[CensoredShare, ...], inflated: bool) -> list[Note]:
+    apart = {each.side: f"{number(100 * each.share, 3)}% {each.text}" for each in shares}
+    notes = []
+    if zeros := apart.pop("at", ""):
+        text = f"Zeros have no place on a log axis, so they are kept apart as a share: {zeros}."
+        notes.append(Note("zeros", text, paper=f"Zeros were kept apart from the curve as a share: {zeros}."))
+    if count:
+        how = ["by Kaplan-Meier weights on the measured values"] if inflated or not apart else []
+        how += [f"as a share beyond the curve's end ({listing([*apart.values()])})"] if apart else []
+        what = f"{count_of(count, 'value')} known only to lie beyond a limit"
+        paper = f"The analysis counted {what} in N, {listing(how)}."
+        notes.append(Note("censored", f"N includes {what}, which enter {listing(how)}.", paper=paper))
+    return notes
 
 
 def trial_dataset(trials: Any, window: Any, recorded: Any = None) -> Dataset:

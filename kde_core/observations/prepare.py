@@ -1,6 +1,7 @@
 """Check and prepare one-dimensional data once, for every selector and estimate made from them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -15,7 +16,7 @@ from kde_core.numerics.sample import Sample
 from kde_core.observations.resolutions import MANY, Resolutions, clump_scale, condense
 from kde_core.observations.scales import is_scale, smoothable
 from kde_core.observations.ties import distinct_starts
-from kde_core.observations.treatment import Ties, Untied, unrounded, untie, untie_events
+from kde_core.observations.treatment import Ties, Untied, unrounded, untie, untie_circle, untie_events
 from kde_core.observations.trials import TrialIndex
 from kde_core.wording import count_of
 
@@ -105,30 +106,32 @@ def observe(
     counts: Any = None,
     trials: TrialIndex | None = None,
     scale: bool = False,
+    inflation: Callable[[Floats], Floats] | None = None,
 ) -> Observations:
-    """Check the data and treat their ties; with ``scale``, as levels."""
+    """Check the data and treat their ties; with ``scale``, as levels. ``inflation`` is a factor on each weight."""
     values = as_column(x)
-    if weights is not None and counts is not None:
-        raise InputError("Give weights or counts, not both: counts for repeated observations, weights for importance.")
-    given = None if weights is None else as_weights(weights, values.size)
-    if counts is not None:
-        given = as_weights(counts, values.size, "counts")
-        if (given % 1 > 0).any() or np.nansum(given) > 2.0**53:
-            raise InputError("Counts must be whole numbers. Pass fractional ones as weights.")
+    given = given_weights(values.size, weights, counts)
     values, given, least, most, missing = _present(values, given)
-    _check_range(values, least, most, boundary)
+    if boundary.periodic and max(-least, most) <= LARGEST and (least < boundary.low or most >= boundary.high):
+        values = _in_one_turn(values, boundary)
+        least, most = float(values.min()), float(values.max())
+    check_range(values, least, most, boundary)
     values.flags.writeable = False
     n = values.size if counts is None or given is None else int(given.sum())
-    observations = partial(Observations, values, given, n, missing, boundary, trials=trials)
-    if given is None and values.size > MANY and (quick := _unsorted(values, least, most, boundary)):
+    used = given if inflation is None else inflation(values) * (1 if given is None else given)
+    observations = partial(Observations, values, used, n, missing, boundary, trials=trials)
+    if used is None and values.size > MANY and (quick := _unsorted(values, least, most, boundary)):
         return observations(quick[1], quick[0], quick[0])
-    sample, seen = _distinct(values, given, counts is not None, Boundary(boundary.low, boundary.high))
+    sample, seen = _distinct(values, given, counts is not None, replace(boundary, log=False))
+    if inflation:
+        factors = inflation(sample.values)
+        sample = replace(sample, weights=sample.weights * factors, squares=sample.squares * factors**2)
     if n == seen.size:
         untied = Untied(sample, sample, Ties())
     elif trials:
         untied = untie_events(sample, seen, partial(trials.tie_effect, values))
     else:
-        untied = untie(sample, seen, table=counts is not None)
+        untied = (untie_circle if boundary.periodic else untie)(sample, seen, table=counts is not None)
     levels = sample if trials is None and (scale or is_scale(seen, untied.ties.point_masses)) else None
     if levels:
         untied = smoothable(replace(levels, values=boundary.to_axis(levels.values), boundary=boundary.on_axis))
@@ -138,6 +141,25 @@ def observe(
     selecting = drawn if untied.selecting is untied.drawn else Resolutions(untied.selecting)
     unheaped = Resolutions(untied.unheaped) if untied.unheaped else None
     return observations(untied.ties, drawn, selecting, unheaped, levels=levels)
+
+
+def given_weights(size: int, weights: Any, counts: Any) -> Floats | None:
+    """The weights or the counts of so many values, checked."""
+    if weights is not None and counts is not None:
+        raise InputError("Give weights or counts, not both: counts for repeated observations, weights for importance.")
+    given = None if weights is None else as_weights(weights, size)
+    if counts is not None:
+        given = as_weights(counts, size, "counts")
+        if (given % 1 > 0).any() or np.nansum(given) > 2.0**53:
+            raise InputError("Counts must be whole numbers. Pass fractional ones as weights.")
+    return given
+
+
+def _in_one_turn(values: Floats, circle: Boundary) -> Floats:
+    """The values from the circle's start to before its end, which is the start again."""
+    turned = circle.turned(values, circle.low)
+    turned[(turned < circle.low) | (turned > circle.high - 1e-12 * circle.length)] = circle.low
+    return turned
 
 
 def _present(values: Floats, weights: Floats | None) -> tuple[Floats, Floats | None, float, float, int]:
@@ -156,7 +178,8 @@ def _present(values: Floats, weights: Floats | None) -> tuple[Floats, Floats | N
     return values, weights, least, float(values.max()), lost
 
 
-def _check_range(values: Floats, least: float, most: float, boundary: Boundary) -> None:
+def check_range(values: Floats, least: float, most: float, boundary: Boundary) -> None:
+    """Refuse values that cannot be computed with."""
     if math.isinf(least) or math.isinf(most):
         infinite = count_of(np.count_nonzero(np.isinf(values)), "infinite value")
         raise InputError(f"The data hold {infinite}. Remove them, or replace them by NaN to leave them out.")
@@ -168,9 +191,9 @@ def _check_range(values: Floats, least: float, most: float, boundary: Boundary) 
             f"The data run from {least:g} to {most:g}, with {outside} outside the bounds. "
             "Widen the bounds or remove those values."
         )
-    if boundary.log and least <= 0:
-        bad = count_of(np.count_nonzero(values <= 0), "value")
-        raise InputError(f"A log axis needs positive data, but found {bad} of 0 or less. Use a linear axis.")
+    if boundary.log and least < 0:
+        bad = count_of(np.count_nonzero(values < 0), "negative value")
+        raise InputError(f"A log axis has no place below 0, but found {bad}. Use a linear axis.")
     if boundary.log and 0 < most - least < 1e-9 * least:
         raise InputError("The values are too alike for their logarithms to differ. Use a linear axis.")
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -123,6 +124,32 @@ def untie(sample: Sample, counts: Floats, *, table: bool = False) -> Untied:
     drawn = keeping(kept)
     ties = Ties(step, step, effect=effect, frequent=frequent, point_masses=masses)
     return Untied(drawn, keeping(kept - doubtful) if frequent else drawn, ties)
+
+
+def untie_circle(sample: Sample, counts: Floats, *, table: bool = False) -> Untied:
+    """As ``untie``, on a line that begins at the sparsest place: at the seam, a peak would pass for a pile."""
+    circle, cut = sample.boundary, sample.sparsest()
+    line = untie(sample.opened(cut), np.roll(counts, -sample.values.searchsorted(cut)), table=table)
+
+    def within(values: Floats) -> Floats:
+        # Adding a turn and taking it off again leaves noise, which a point mass's value must not have.
+        turned = circle.turned(values, circle.low)
+        nearest = sample.values.take(sample.values.searchsorted(turned - 1e-12 * circle.length), mode="clip")
+        return np.where(np.abs(nearest - turned) < 1e-12 * circle.length, nearest, circle.clip(turned))
+
+    @cache
+    def closed(part: Sample) -> Sample:
+        values = within(part.values)
+        return replace(part.select(order := values.argsort(kind="stable")), values=values[order], boundary=circle)
+
+    places = within(np.array([mass.value for mass in line.ties.point_masses])).tolist()
+    masses = sorted(zip(places, line.ties.point_masses, strict=True), key=lambda pair: pair[0])
+    ties = replace(
+        line.ties,
+        frequent=tuple(within(np.array(line.ties.frequent)).tolist()),
+        point_masses=tuple(replace(mass, value=place) for place, mass in masses),
+    )
+    return Untied(closed(line.drawn), closed(line.selecting), ties, line.unheaped and closed(line.unheaped))
 
 
 def _heavy(counts: Floats) -> float:

@@ -142,16 +142,20 @@ class Table:
         group: Name = None,
         weights: Name = None,
         counts: Name = None,
+        censored: Name = None,
         per_file: PerFile | None = None,
     ) -> Samples:
         """Named samples: one `column`, parted by `group` if given, or a list of columns with a group each.
+
+        Cells such as <0.5 are detection limits, as are values beside < or > in a column of such marks. `censored`
+        names that column, which may also hold TRUE for below; False leaves the cells out and ignores the marks.
 
         >>> from kde_core import read_table
         >>> read_table("a,b\\n1.5,2\\n2.5,").samples(column=["a", "b"]).values
         {'a': array([1.5, 2.5]), 'b': array([2.])}
         """
         self._check_is_table()
-        query = SampleQuery(column, group, weights, counts)
+        query = SampleQuery(column, group, weights, counts, censored)
         return take_samples(self.parts, query, per_file, lambda part, query: LAYOUTS[part.layout].samples(part, query))
 
     def trials(
@@ -270,6 +274,6 @@ def _summary(part: Arrangement) -> str:
 
 
 def _omissions(part: Arrangement) -> list[Omission]:
-    numeric = [column for column in part.columns if column.is_numeric]
+    numeric = [column.with_limits()[0] if column.limits else column for column in part.columns if column.is_numeric]
     cells = (column.omissions(part.lines, unpadded(column) if part.layout == "groups" else None) for column in numeric)
     return [*part.left_out, *chain.from_iterable(cells)]

@@ -16,7 +16,15 @@ from kde_core.reading.cells.accounts import Omission, listed, omitted
 from kde_core.reading.cells.names import axis_title
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Codes, Mask, encoded
 from kde_core.reading.cells.times import DAY, EPOCH, SECONDS, Times, read_times
-from kde_core.reading.cells.words import NO_LABEL, NO_NUMBER, READABLE, kind_of, spelled_number, spelled_numbers
+from kde_core.reading.cells.words import (
+    NO_LABEL,
+    NO_NUMBER,
+    READABLE,
+    kind_of,
+    spelled_limit,
+    spelled_number,
+    spelled_numbers,
+)
 from kde_core.units import is_same_unit, split_unit
 
 PROBED = 200
@@ -29,7 +37,8 @@ class Column(Frozen):
 
     `kind` is "number"; "time" (dates or clock times, as `unit` since `origin`); "label" (text); "category"
     (numbers that name groups); or "index" (row names and IDs). `coded` has the rows of each number, such as -999,
-    that was taken for no value, and `keeping` the options that keep those.
+    that was taken for no value, and `keeping` the options that keep those. `limits` has the side and the value of each
+    word such as <0.5; only a density can use those, so `values` has NaN for them.
     """
 
     name: str
@@ -42,6 +51,7 @@ class Column(Frozen):
     times: Times | None = field(default=None, repr=False)
     coded: Mapping[float, Indices] = field(default_factory=dict, repr=False)
     keeping: Mapping[str, object] = field(default_factory=dict, repr=False)
+    limits: Mapping[int, tuple[float, float]] = field(default_factory=dict, repr=False)
 
     @property
     def is_numeric(self) -> bool:
@@ -77,6 +87,13 @@ class Column(Frozen):
         coded = {code: np.flatnonzero(self.values == code) for code in codes}
         values = np.where(np.isin(self.values, codes), np.nan, self.values)
         return replace(self, values=values, coded=coded, keeping=keeping)
+
+    def with_limits(self) -> tuple["Column", Floats]:
+        """The column with each detection limit as its value, and each row's side: -1 below it, 1 above, or else 0."""
+        known = np.zeros((len(self.words), 2))
+        known[list(self.limits)] = np.array(list(self.limits.values())).reshape(-1, 2)
+        sides, limits = known[self.codes].T
+        return replace(self, values=np.where(sides, limits, self.values), limits={}), sides
 
     def levels(self) -> tuple[list[str], Indices]:
         """The column's distinct labels, and each row's position among them (-1 where it has none)."""
@@ -153,6 +170,8 @@ def make_column(
     probe = worded[:: len(worded) // PROBED + 1].tolist()
     kinds = {code: kind_of(words[code], decimal) for code in set(probe)}
     tally = Counter(kinds[code] for code in probe)
+    if tally["number"] or tally["quantity"] or not np.isnan(numbers).all():  # Else <18 and >65 are names of classes.
+        tally = Counter(kinds[code] for code in probe if not spelled_limit(words[code], decimal))
     units = Counter(spelled_number(words[code], decimal)[1] for code in probe if kinds[code] == "quantity")  # type: ignore[index]
     plain = np.count_nonzero(~np.isnan(numbers)) * len(probe) / len(worded) + tally["number"]
     common, carried = units.most_common(1)[0] if units else ("", 0)
@@ -172,7 +191,13 @@ def make_column(
     if common == "k":  # 1.2k beside 950 and 3M.
         common, factors = "", {"": 1.0, "k": 1e3, "M": 1e6}
     meanings[used] = spelled_numbers([words[code] for code in used.tolist()], decimal, factors)
-    return Column(name, common or unit, "number", np.where(codes == NUMBER, numbers, meanings[codes]), codes, words)
+    limits = {
+        code: (limit[0], limit[1] * factors[limit[2]])
+        for code in used[np.isnan(meanings[used])].tolist()
+        if (limit := spelled_limit(words[code], decimal)) and limit[2] in factors
+    }
+    values = np.where(codes == NUMBER, numbers, meanings[codes])
+    return Column(name, common or unit, "number", values, codes, words, limits=limits)
 
 
 def label_column(name: str, numbers: Floats, codes: Codes, words: Sequence[str]) -> Column:

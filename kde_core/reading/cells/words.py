@@ -14,6 +14,7 @@ READABLE = frozenset({"number", "quantity", "time"})
 NO_LABEL = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "?"})
 NO_NUMBER = re.compile(r"(?!Na$)(?i:n[./]?[ad]\.?|nan|nat|null|none|missing|<na>|#n/a|#[a-z/0]+[!?])|[-–—?.*]{1,2}")
 DIGITS_AND_MARKS = re.compile(r"[-+<>≤≥~=.,;|\s]*\d(?:[-+.,;|\s\d]|[eE](?=[-+\d]))*")
+LIMIT = re.compile(r"(?P<side>[<≤>≥])=? ?(?P<number>.+)")
 INVISIBLE = "".join(map(chr, (*range(0x09), *range(0x0E, 0x1C), 0x200B, 0xFEFF)))
 CONTROL = re.compile(rf"\x1b\[[\d;]*m|[{INVISIBLE}]")
 GROUPED_BY_SPACE = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[\xa0\u202f\u2009]\d{3})+(?!\d)")
@@ -90,6 +91,17 @@ def spelled_numbers(words: Sequence[str], decimal: str, factors: Mapping[str, fl
             numbers = (spelled_number(word, decimal) for word in run)
             values += (number[0] * factors.get(number[1], math.nan) if number else math.nan for number in numbers)
     return values
+
+
+def spelled_limit(word: str, decimal: str) -> tuple[float, float, str] | None:
+    """The side, the value and the unit of a detection limit.
+
+    >>> spelled_limit("< 0,5 mg/L", "comma"), spelled_limit(">1000", "point"), spelled_limit("<LOD", "point")
+    ((-1.0, 0.5, 'mg/L'), (1.0, 1000.0, ''), None)
+    """
+    if (match := LIMIT.fullmatch(word)) and (number := spelled_number(match["number"], decimal)):
+        return -1.0 if match["side"] in "<≤" else 1.0, *number
+    return None
 
 
 def kind_of(word: str, decimal: str) -> Kind:

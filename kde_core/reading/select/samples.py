@@ -14,6 +14,7 @@ from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, quoted, told
 from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.detection import mark_column, with_limits
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
 from kde_core.reading.select.columns import (
@@ -39,6 +40,7 @@ CLASS_INTERVAL = re.compile(r"[\d.]+ ?(?:[-–]|to) ?[\d.]+")
 class Samples:
     """Finite `values` for each name, with `weights` or `counts` aligned to them if a column gives those.
 
+    With `censored`, a value is a limit where that has -1 (the true one is below it) or 1 (above).
     `label` is a title for the axis. Dates and clock times are in `unit` since `origin`, a date or "midnight".
     `options` are the keywords of `Table.samples` that give this result again.
     """
@@ -52,6 +54,7 @@ class Samples:
     choices: tuple[Choice, ...]
     options: Mapping[str, object]
     origin: str = ""
+    censored: dict[str, Floats] | None = None
 
 
 class SampleQuery(NamedTuple):
@@ -61,6 +64,7 @@ class SampleQuery(NamedTuple):
     group: Name
     weights: Name
     counts: Name
+    censored: Name = None
 
 
 def take_samples(
@@ -86,7 +90,7 @@ def take_samples(
 
 def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
     """The values of one column, split by another; or of several columns."""
-    column, group, weights, counts = query
+    column, group, weights, counts, censored = query
     columns, lines = part.columns, part.lines
     chosen = named_columns(columns, column)
     weight = optional(columns, weights)
@@ -95,12 +99,14 @@ def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
     if not chosen:
         chosen = default_columns(columns, (weight, count, grouping))
         chosen = chosen if part.layout == "groups" and not grouping else roles.without_keys(chosen)
-    suggested = _suggested_group(part, [*chosen, weight, count]) if group is None and len(chosen) == 1 else None
+    marks = optional(columns, censored, mark_column(columns, chosen))
+    suggested = _suggested_group(part, [*chosen, weight, count, marks]) if group is None and len(chosen) == 1 else None
     notes = [
         *part.all_notes,
         *_guess_notes(part, chosen, column, suggested, count if counts is None else None),
     ]
     grouping = grouping or (suggested if column is None else None)
+    chosen, sides = with_limits(chosen, marks, notes) if censored is not False else (chosen, {})
     factors = [numeric(factor) for factor in (weight, count) if factor]
     padded = part.layout == "groups"
     notes += told(lost for each in chosen for lost in each.omissions(lines, unpadded(each) if padded else None))
@@ -129,6 +135,7 @@ def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
     label = chosen[0].title if len(chosen) == 1 else replace(chosen[0], name="value", unit=unit).title
     names = chosen[0].name if len(chosen) == 1 else [each.name for each in chosen]
     others = {"group": grouping, "weights": weight, "counts": count}
+    limits = {name: sides[each.name][rows] for name, (each, rows) in picked.items()} if sides else None
     return Samples(
         {name: each.values[rows] for name, (each, rows) in picked.items()},
         aligned(weight),
@@ -137,8 +144,11 @@ def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
         unit,
         tuple(dict.fromkeys(notes)),
         _choices(part, names, grouping, weight, count),
-        {"column": names} | {option: option_for(used) for option, used in others.items()},
+        {"column": names}
+        | {option: option_for(used) for option, used in others.items()}
+        | ({"censored": marks.name} if marks else {"censored": False} if censored is False else {}),
         chosen[0].origin if len({each.origin for each in chosen}) == 1 else "",
+        limits,
     )
 
 
@@ -219,8 +229,8 @@ def _pooled(part: Arrangement, events: Events, label: str, unit: str) -> Samples
 def _of_files(parts: Sequence[Arrangement], results: Sequence[Samples], options: Mapping[str, object]) -> Samples:
     values = by_file(parts, [result.values for result in results])
 
-    def factors(found: list[dict[str, Floats] | None]) -> dict[str, Floats] | None:
-        ones = ({name: np.ones(len(sample)) for name, sample in result.values.items()} for result in results)
+    def factors(found: list[dict[str, Floats] | None], usual: float = 1.0) -> dict[str, Floats] | None:
+        ones = ({name: np.full(len(sample), usual) for name, sample in result.values.items()} for result in results)
         return by_file(parts, [own or one for own, one in zip(found, ones, strict=True)]) if any(found) else None
 
     notes = notes_by_file(parts, (result.notes for result in results))
@@ -243,6 +253,7 @@ def _of_files(parts: Sequence[Arrangement], results: Sequence[Samples], options:
         results[0].choices,
         shared_options([result.options for result in results], options),
         results[0].origin if alike else "",
+        factors([result.censored for result in results], 0.0),
     )
 
 

@@ -78,6 +78,11 @@ def _of_one(chart: Chart, series: Series) -> dict[str, str]:
         found["Bins"] = f"{len(series.histogram.counts):,}"
     if (curve := series.curve) is None:
         return found
+    if curve.period:
+        unit = "" if chart.calendar else chart.unit
+        mean = f"{chart.position(series, curve.circular_mean)} {unit}".strip()
+        found["Circular mean"] = f"{mean} (resultant length {curve.resultant_length:.2f})"
+    found |= {each.text.capitalize(): f"{number(100 * each.share, 3)}%" for each in curve.censored}
     if curve.selection and curve.selection.stiffness is not None:
         found["Stiffness"] = number(curve.selection.stiffness, 3)
     if series.fixed is not None and series.varying:

@@ -16,6 +16,7 @@ from kde_core.curves.histogram import Histogram
 from kde_core.curves.peaks import Peak, Peaks
 from kde_core.figure import Axis
 from kde_core.figure.calendar import Calendar, on_calendar
+from kde_core.observations.censoring import CensoredShare
 from kde_core.observations.dataset import Dataset
 from kde_core.reading.cells.names import axis_title
 from kde_core.views.curves.data.groups import Quantity
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from kde_core.evidence.response import Response
 
 MOST_OVERLAID = 4
+_BOX_WIDTHS = (0.04, 0.3)  # Of the first view.
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,14 +96,32 @@ class Series:
     def bandwidth(self) -> float:
         """The bandwidth; of one that varies, the median over the data; 0 for the shares of a scale."""
         assert self.curve is not None
-        chosen = None if isinstance(self.curve, Scale) else self.curve.selection
-        return float(chosen.value if chosen else self.curve.bandwidth[0])
+        return self.curve.width
 
     @property
     def extent(self) -> tuple[float, float]:
         """The range that holds the whole estimate."""
         x = self.curve.x if self.curve else self.histogram.edges if self.histogram else np.arange(2.0)
-        return float(x[0]), float(x[-1])
+        ends = [end for _, *box in self.boxes for end in box[:2]]
+        return float(min([x[0], *ends])), float(max([x[-1], *ends]))
+
+    @cached_property
+    def boxes(self) -> list[tuple[CensoredShare, float, float, float]]:
+        """Each censored share as a box beside the curve, of that area: its two ends and its height."""
+        if self.curve is None or not self.curve.censored:
+            return []
+        boundary, boxes = self.dataset.boundary, []
+        first, last = boundary.to_axis(np.array(self.curve.view)).tolist()
+        for each in self.curve.censored:
+            # As tall as the curve if there is room, but never past 0 for values that cannot be negative.
+            width = float(np.clip(each.share / self.curve.y.max(), *(share * (last - first) for share in _BOX_WIDTHS)))
+            if each.side == "below" and not boundary.log and each.limit > 0:
+                width = min(width, each.limit)
+            edge = first - 0.02 * (last - first) if each.side == "at" else float(boundary.to_axis(np.array(each.limit)))
+            ends = np.array([edge, edge + width] if each.side == "above" else [edge - width, edge])
+            start, end = boundary.from_axis(ends).tolist()
+            boxes.append((each, start, end, each.share / width))
+        return boxes
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +141,7 @@ class Chart:
     Attributes:
         by_size: Whether each curve's area is its group's share of the observations.
         origin: For dates, the day from which positions count; for clock times, "midnight".
+        dial: For periodic data, how their axis is marked: a ``Turn.dial``.
         stimulus: The times to mark; none at all for None, and 0 for an empty list if the window spans it.
     """
 
@@ -133,6 +154,7 @@ class Chart:
     unit: str = ""
     y_unit: str = ""
     origin: str = ""
+    dial: str = ""
     by_size: bool = False
     stimulus: Sequence[float] | None = None
     difference: Difference | None = None
@@ -185,6 +207,7 @@ class Chart:
         """The data axis: the zoom if it meets the data, or else the first view, on their bulk."""
         extents = [series.extent for series in self.series]
         views = [curve.view for s in self.series for curve in (s.curve, s.chosen) if curve] or extents
+        views += [(start, end) for series in self.series for _, start, end, _ in series.boxes]
         first = min(low for low, _ in views), max(high for _, high in views)
         limits = min(first[0], *(low for low, _ in extents)), max(first[1], *(high for _, high in extents))
         start, stop = self.settings.zoom or first
@@ -199,7 +222,9 @@ class Chart:
     @cached_property
     def calendar(self) -> Calendar | None:
         """How positions are written, if they are dates or clock times."""
-        return None if self.log else Calendar.of(self.origin, self.unit)
+        if self.dial == "clock":
+            return Calendar(0.0, 86400 / self.series[0].dataset.boundary.length, False)
+        return None if self.log or self.dial else Calendar.of(self.origin, self.unit)
 
     def legend(self, series: Series) -> str:
         """A series' name with its size, or nothing where it is alone."""
@@ -212,8 +237,8 @@ class Chart:
     def ends(self, low: float, high: float, digits: int = 4) -> list[str]:
         """The two ends of a range on the data axis."""
         if self.calendar:
-            return [self.calendar.text(end, (high - low) / 200) for end in (low, high)]
-        return [number(end, digits, within=None if self.log else high - low) for end in (low, high)]
+            return [self.calendar.text(end, abs(high - low) / 200) for end in (low, high)]
+        return [number(end, digits, within=None if self.log else abs(high - low)) for end in (low, high)]
 
     def position(self, series: Series, value: float) -> str:
         """A place on the data axis, to the digits that the series resolves."""

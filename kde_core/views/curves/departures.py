@@ -37,6 +37,13 @@ def _limits(chart: Chart, series: Series) -> list[str]:
     else:
         in_cost = selection and METHODS[selection.method].cost == "squared error"
         how = "; kernels were reflected there" + (", in the cost as in the estimate" if in_cost else "")
+    if boundary.periodic:
+        period = f"{number(boundary.length, 6)} {chart.unit}".strip()
+        if series.varying:
+            how = "; the estimate was made over two turns of the data, and its middle turn taken"
+        return [
+            f"The values were periodic, with a period of {period}{how.replace('reflected there', 'wrapped around it')}."
+        ]
     if series.trial_count:
         since = f" since {chart.origin}" if chart.origin else ""
         window = f"{ends[0]} to {ends[1]} {chart.unit}".strip() + since

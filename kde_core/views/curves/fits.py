@@ -30,7 +30,7 @@ Result = TypeVar("Result")
 _ORDERS: dict[str, Callable[[Series], Any]] = {
     "given": lambda series: series.color,
     "name": lambda series: name_order(series.name),
-    "median": lambda series: math.inf if series.quartiles is None else series.quartiles[1],
+    "median": lambda series: _middle(series),
     "size": lambda series: -series.n,
 }
 
@@ -179,6 +179,12 @@ def _ascending(values: Floats) -> Floats:
     return values if (values[1:] >= values[:-1]).all() else np.sort(values)
 
 
+def _middle(series: Series) -> float:
+    if series.curve and series.curve.period:
+        return series.curve.circular_mean
+    return math.inf if series.quartiles is None else float(series.quartiles[1])
+
+
 def ordered(series: Iterable[Series], order: str) -> list[Series]:
     """The series in one of the orders that the settings offer."""
     return sorted(series, key=_ORDERS[order])
@@ -187,6 +193,10 @@ def ordered(series: Iterable[Series], order: str) -> list[Series]:
 def quartiles_of(curve: Curve) -> Floats | None:
     """Those of the data themselves, since smoothing spreads them. Counts give what as many rows would."""
     data, shares = curve.fit.dataset.observations, np.array([0.25, 0.5, 0.75])
+    if curve.period:
+        return None
+    if censoring := curve.fit.dataset.censoring:
+        return censoring.quantiles(shares)
     if data is None or data.weights is None:
         return np.quantile(curve.values, shares) if data else None
     order = data.values.argsort()

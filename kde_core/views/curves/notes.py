@@ -49,3 +49,11 @@ def _spans_decades(chart: Chart) -> bool:
     glimpses = [np.sort(values[:: len(values) // 1000 + 1]) for values in samples if len(values) >= 20]
     wide = any(part[3 * len(part) // 4] > QUARTILE_RATIO * part[len(part) // 4] > 0 for part in glimpses)
     return wide and all(values.min() > 0 for values in samples)
+
+
+def circle_notes(chart: Chart) -> list[Note]:
+    """Say why periodic data lack what was asked for."""
+    if not chart.dial or not chart.settings.quantiles:
+        return []
+    text = "There are no quantiles, since a circle has no first value. The circular mean stands in for the median."
+    return [Note("idle-option", text, action="Treat as a line", remedy={"periodic": False, "period": None})]

@@ -67,6 +67,10 @@ def _curve(chart: Chart, series: Series, curve: Curve) -> dict[str, Any]:
     }
     if isinstance(curve, Scale):
         record |= {"method": "shares", "levels": [vars(share) for share in curve.levels(chart.settings.level)]}
+    if curve.period:
+        record |= {name: getattr(curve, name) for name in ("period", "circular_mean", "resultant_length")}
+    if curve.censored:
+        record["censored"] = [vars(each) for each in curve.censored]
     if series.varying:
         record["local_bandwidth"] = curve.bandwidth
     if (selection := curve.selection) and selection.stiffness is not None:

@@ -17,6 +17,7 @@ from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.data.groups import GroupData
 from kde_core.views.curves.data.samples import sample_data
 from kde_core.views.curves.data.trials import TRIAL_OPTIONS, trial_data
+from kde_core.views.curves.figures.circle import polar_figure
 from kde_core.views.curves.figures.cost import cost_figure
 from kde_core.views.curves.figures.main import main_figure
 from kde_core.views.curves.figures.side import cumulative_figure, stiffness_figure, width_figure
@@ -24,7 +25,7 @@ from kde_core.views.curves.findings.sentences import sentences
 from kde_core.views.curves.findings.tests import findings_of
 from kde_core.views.curves.fits import Fitter, histograms
 from kde_core.views.curves.methods import methods_paragraph
-from kde_core.views.curves.notes import chart_notes, log_advice
+from kde_core.views.curves.notes import chart_notes, circle_notes, log_advice
 from kde_core.views.curves.records import records
 from kde_core.views.curves.script import script
 from kde_core.views.curves.settings import (
@@ -32,16 +33,16 @@ from kde_core.views.curves.settings import (
     DensitySettings,
     HistogramSettings,
     RateSettings,
-    ValueSettings,
 )
 
-FIGURES = (main_figure, cost_figure, width_figure, stiffness_figure, cumulative_figure)
-VALUE_OPTIONS = ("bounds", "log", "weights", "counts")
+FIGURES = (main_figure, polar_figure, cost_figure, width_figure, stiffness_figure, cumulative_figure)
+VALUE_OPTIONS = ("bounds", "log", "weights", "counts", "censored")
 
 
 def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Report:
     """The report of the Density view."""
-    data = _values(table, settings, cache)
+    keywords = settings.axis_keywords | ({"period": settings.period} if settings.period else {})
+    data = sample_data(table, settings, keywords, cache, circles=settings.periodic)
     chart, notes = _fitted(data, settings, cache, rug=settings.rug or settings.arrange == "raincloud")
     series = [replace(one, truth=None if settings.log else truth_of(data.groups[one.name])) for one in chart.series]
     if settings.area == "n" and len(series) > 1:
@@ -53,7 +54,9 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
     chart = replace(chart, series=series, log=settings.log)
     if chart.shares:
         chart = replace(chart, y_label="Share of all groups (%)" if chart.by_size else "Share (%)")
-    return _report(data, chart, [*notes, *chart_notes(chart), *log_advice(chart, settings.bounds)])
+    circular = data.dial or any(note.kind == "period-offer" for note in data.notes)
+    advice = circle_notes(chart) if circular else log_advice(chart, settings.bounds)
+    return _report(data, chart, [*notes, *chart_notes(chart), *advice])
 
 
 def rate_report(table: Table, settings: RateSettings, cache: Cache) -> Report:
@@ -73,7 +76,8 @@ def histogram_report(table: Table, settings: HistogramSettings, cache: Cache) ->
     if of_values and of_trials:
         raise InputError(f"{of_values[0]} belongs to a histogram of values and {of_trials[0]} to a PSTH; give one.")
     timed = bool(of_trials) or (table.view == "rate" and not of_values)
-    data = trial_data(table, settings, cache) if timed else _values(table, settings, cache)
+    values = partial(sample_data, keywords=settings.axis_keywords, circles=settings.periodic)
+    data = trial_data(table, settings, cache=cache) if timed else values(table, settings, cache=cache)
     made, failures = histograms(data, data.groups, settings.bin_width or "auto", cache)
     series = [
         Series(name, color, data.scale, histogram=made[name], trials=data.groups[name] if timed else None)
@@ -82,14 +86,6 @@ def histogram_report(table: Table, settings: HistogramSettings, cache: Cache) ->
     ]
     chart = replace(_chart(data, series, CurveSettings(settings.values), failures), log=settings.log)
     return _report(data, chart, [*failure_notes(failures), *chart_notes(chart)])
-
-
-def _values(table: Table, settings: ValueSettings, cache: Cache) -> GroupData:
-    """The samples. Dates count from their first day, so that no value is below 0 proves nothing."""
-    data = sample_data(table, settings, settings.axis_keywords, cache)
-    if data.origin not in ("", "midnight") and not settings.bounds:
-        return sample_data(table, settings, settings.axis_keywords | {"bounds": None}, cache)
-    return data
 
 
 def _fitted(
@@ -119,6 +115,7 @@ def _chart(data: GroupData, series: list[Series], settings: CurveSettings, failu
         unit=data.unit,
         y_unit=data.y_unit,
         origin=data.origin,
+        dial=data.dial,
         failures=failures,
     )
 

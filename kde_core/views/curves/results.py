@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from kde_core.curves.curve import Curve, Scale
-from kde_core.curves.groups import Groups
 from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
+from kde_core.groups import name_of
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.data.groups import DENSITY, RATE
+from kde_core.views.curves.data.periods import dial_for
 from kde_core.views.curves.fits import ordered, quartiles_of
 from kde_core.views.curves.settings import LANES, CurveSettings
 
@@ -37,20 +38,31 @@ def chart_of(
     series = ordered(series, settings.order)
     if rate:
         return Chart(series, RATE, "Time", "Rate (events per unit of time)", settings)
-    chart = Chart(series, DENSITY, "Value", "Density (per decade)" if log else "Density", settings, log)
+    variables, periods = ({getattr(one.dataset, name) for one in series} for name in ("variable", "boundary"))
+    variable = variables.pop() if len(variables) == 1 else replace(series[0].dataset.variable, name="")
+    circle = series[0].dataset.boundary
+    dial = (
+        dial_for(variable.name, circle.length, variable.unit * variable.dated)
+        if len(periods) == 1 and circle.periodic
+        else ""
+    )
+    label = variable.name or ("Date" if variable.dated else "Value")
+    y_label = "Density (per decade)" if log else "Density"
+    chart = Chart(
+        series, DENSITY, label, y_label, settings, log, variable.unit, origin="1970-01-01" * variable.dated, dial=dial
+    )
     return replace(chart, y_label="Share (%)") if chart.shares else chart
 
 
 def _named(results: Sequence[Any]) -> Iterator[tuple[str, Any]]:
     for index, result in enumerate(results, 1):
-        group = result.curves if isinstance(result, Groups) else result
-        members = group if isinstance(group, Mapping) else {f"{type(result).__name__} {index}": result}
+        members = result if isinstance(result, Mapping) else {f"{type(result).__name__} {index}": result}
         for name, member in members.items():
             if not isinstance(member, Curve | Histogram):
                 raise InputError(
                     f"A {type(member).__name__} cannot be plotted here; pass results such as kc.density(x)."
                 )
-            yield str(name), member
+            yield name_of(name), member
 
 
 def _series(name: str, color: int, result: Curve | Histogram, band: bool) -> Series:

@@ -146,6 +146,13 @@ class AxisSettings(ViewSettings):
         conflict=_refusal,
     )
     log: bool = _flag("Log axis", "Estimate on a logarithmic axis.", clears=SCALED)
+    periodic: bool = _flag(
+        "Circles by default",
+        "Take clock times, and a column of directions, as periodic.",
+        default=True,
+        section="more",
+        shown=lambda table, settings: not settings.periodic,
+    )
 
     @property
     def axis_keywords(self) -> dict[str, Any]:
@@ -311,6 +318,16 @@ class DensitySettings(ValueSettings, AreaSettings, CurveSettings):
     """The Density view."""
 
     method: str = CurveSettings.borrowed("method", choices=_methods(rate=False))
+    period: float | None = option(
+        "Period",
+        "The length of one turn of periodic data: 360 for degrees, 24 for hours, 365.25 for the day of the year.",
+        "number",
+        section="common",
+        positive=True,
+        blank="none",
+        clears=("bounds", "log", *SCALED),
+        place=AxisSettings.borrowed("log").place + 0.5,
+    )
 
 
 class RateSettings(TrialSettings, CurveSettings):

@@ -1,5 +1,6 @@
 """The tables of a density, a rate or a histogram."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import distinct_values
+from kde_core.curves.cumulative import BeyondLimit
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
 from kde_core.curves.peaks import Peak
@@ -62,9 +64,12 @@ def _listed_peaks(chart: Chart, series: Series, curve: Curve) -> Columns:
 
 def quantile_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """The quantiles that the options ask for."""
-    probabilities = np.array((chart.settings.quantiles or []) if curve.n else [], dtype=float)
-    quantiles = curve.quantile(probabilities) if curve.n else np.empty(0)
-    return {"probability": probabilities, **_written(chart, series, quantiles), "quantile": quantiles}
+    probabilities = (chart.settings.quantiles or []) if curve.n and not curve.period else []
+    quantiles = [curve.quantile(probability) for probability in probabilities]
+    beyond = [str(each) if isinstance(each, BeyondLimit) else "" for each in quantiles]
+    values = np.where([*map(bool, beyond)], np.nan, np.array(quantiles, dtype=np.float64))
+    columns = {"probability": np.array(probabilities), **_written(chart, series, values), "quantile": values}
+    return columns | ({"censored": beyond} if curve.censored else {})
 
 
 def _written(chart: Chart, series: Series, positions: Iterable[float]) -> Columns:
@@ -90,7 +95,8 @@ def share_in(chart: Chart, curve: Curve) -> float | None:
     """The share of a curve's area in the interval that the options give."""
     if not chart.settings.interval or not curve.n:
         return None
-    return curve.share(*chart.settings.interval)
+    share = curve.share(*chart.settings.interval)
+    return None if math.isnan(share) else share
 
 
 def draws(chart: Chart) -> dict[str, Any]:
@@ -106,7 +112,7 @@ def shown_tables(chart: Chart) -> tuple[Sheet, ...]:
     offered = (
         ("levels", chart.scales, level_columns),
         ("peaks", settings.peaks, _listed_peaks),
-        ("quantiles", settings.quantiles, quantile_columns),
+        ("quantiles", settings.quantiles and not chart.dial, quantile_columns),
         ("selectors", settings.selectors, selector_columns),
     )
     tables += [_per_curve(chart, key, key.capitalize(), make) for key, wanted, make in offered if wanted]
@@ -206,8 +212,17 @@ def _groups(chart: Chart) -> Sheet:
         row: Columns = {"trials": series.trial_count} if series.trial_count else {}
         row[chart.quantity.total.lower()] = series.n
         if series.quartiles is not None:
-            row |= dict(zip(("lower quartile", "median", "upper quartile"), series.quartiles.tolist(), strict=True))
+            texts = {each.side: each.text for each in series.dataset.censored}
+            cells = [
+                texts.get("above" if at > 0 else "below") if math.isinf(at) else at for at in series.quartiles.tolist()
+            ]
+            row |= dict(zip(("lower quartile", "median", "upper quartile"), cells, strict=True))
         if (curve := series.curve) is not None:
+            if curve.period:
+                mean = curve.circular_mean
+                row["circular mean"] = chart.position(series, mean) if chart.calendar else mean
+                row["resultant length"] = curve.resultant_length
+            row |= {f"share {each.text}": each.share for each in curve.censored}
             if series.bandwidth:
                 row[f"median bandwidth{unit}" if series.varying else f"bandwidth{unit}"] = series.bandwidth
             if series.bandwidth and not series.varying:

@@ -50,9 +50,10 @@ class GroupData:
         key: Plain values that identify the data and the keywords, for caches.
         reading: The keywords of ``Table.samples`` or ``Table.trials`` that give these data again.
         keywords: The window of a rate, or the bounds and axis of a density.
-        companions: Weights, counts or the recorded stretches of trials, by keyword and then by group.
+        companions: Weights, counts, detection limits or the recorded stretches of trials, by keyword and then by group.
         unit: That of the values; empty if it is not known.
         origin: For dates, the day from which they count, as 2024-01-31; for clock times, "midnight".
+        dial: For periodic data, how their axis is marked.
         scale: What turns events per unit of time into events per second; 1 for a density.
     """
 
@@ -70,6 +71,7 @@ class GroupData:
     companions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     scale: float = 1.0
     origin: str = ""
+    dial: str = ""
 
     def __post_init__(self) -> None:
         check_group_count(len(self.groups), MOST_GROUPS)

@@ -4,7 +4,7 @@ from kde_core.reading.select.samples import SampleQuery
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.option import Options
-from kde_core.report.settings import ColumnName, ViewSettings
+from kde_core.report.settings import ColumnName, ViewSettings, label_columns
 from kde_core.views.curves.data.groups import (
     DENSITY,
     GROUP_HELP,
@@ -15,6 +15,7 @@ from kde_core.views.curves.data.groups import (
     sentence_case,
     values_option,
 )
+from kde_core.views.curves.data.periods import turn_of
 
 
 class SampleSettings(ViewSettings):
@@ -32,18 +33,35 @@ class SampleSettings(ViewSettings):
     counts: ColumnName = values_option(
         "Counts", "A column that says how often each value occurred.", section="more", optional=True
     )
+    censored: ColumnName = values_option(
+        "Detection limits",
+        "A column that marks values as limits: < or TRUE for below, > for above. Cells such as <0.5 need none.",
+        section="more",
+        optional=True,
+        choices=label_columns,
+    )
 
 
-def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache: Cache) -> GroupData:
-    """The samples, to be estimated with these bounds and this axis."""
+def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache: Cache, *, circles: bool) -> GroupData:
+    """The samples, to be estimated with these bounds, this axis and any period; with ``circles``, one is guessed."""
     wanted = {
         "column": only(settings.column),
         "group": settings.group,
         "weights": settings.weights,
         "counts": settings.counts,
+        "censored": settings.censored,
         "per_file": settings.by_file(SampleQuery._fields) or None,
     }
     samples = cache.get("samples", wanted, lambda: table.samples(**wanted), keep=1)
+    guess = circles and keywords["bounds"] == "auto" and not keywords["log"] and not samples.censored
+    period = keywords.get("period")
+    turn, advice = cache.get("turn", (wanted, period, guess), lambda: turn_of(samples, period, guess=guess), keep=1)
+    if turn:
+        keywords = {**keywords, **turn.keywords} if keywords["bounds"] in ("auto", None) else keywords
+    elif samples.origin not in ("", "midnight") and keywords["bounds"] == "auto":
+        # Dates count from their first day, so that no value is below 0 proves nothing.
+        keywords = {**keywords, "bounds": None}
+    companions = {name: getattr(samples, name) for name in ("weights", "counts", "censored")}
     column = samples.options.get("column")
     return GroupData(
         DENSITY,
@@ -51,16 +69,19 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
         groups=samples.values,
         reading=samples.options,
         keywords=keywords,
-        companions={
-            name: groups for name, groups in (("weights", samples.weights), ("counts", samples.counts)) if groups
-        },
+        companions={name: groups for name, groups in companions.items() if groups},
         unit=samples.unit,
         x_label=sentence_case(samples.label or "value"),
         y_unit="per decade"
         if keywords["log"]
         else samples.unit and f"per {'day' if samples.unit == 'days' else samples.unit}",
-        notes=samples.notes,
+        notes=(*samples.notes, *advice),
         choices=samples.choices,
-        automatic={**samples.options, "column": [column] if isinstance(column, str) else column},
+        automatic={
+            **samples.options,
+            "column": [column] if isinstance(column, str) else column,
+            "period": turn and turn.period,
+        },
         origin=samples.origin,
+        dial=turn.dial if turn else "",
     )

@@ -1,5 +1,6 @@
 """The main figure of a density, a rate or a histogram."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from kde_core.curves.bands import Band
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
-from kde_core.figure import INK, MUTED, Figure, Layer, Line, Panel, Points, Rule, Segments
+from kde_core.figure import INK, MUTED, Area, Figure, Layer, Line, Panel, Points, Rule, Segments
 from kde_core.figure.layers import COLUMNS, bars, curve_band, curve_line, fitted_axis, position, rug, spaced, visible
 from kde_core.figure.model import Side
 from kde_core.views.curves.chart import Chart, Series
+from kde_core.views.curves.figures.circle import dial_axis
 from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimulus_marks
 from kde_core.views.curves.figures.lanes import lane_panel
 from kde_core.views.curves.figures.levels import difference_layers, level_axis, level_layers
@@ -57,7 +59,8 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
         rows.append((_difference(chart, chart.difference), 0.5))
         summary += f" The limits of the difference are {_coverage(chart.difference)}."
     heights = tuple(height for _, height in rows)
-    panels = tuple(replace(panel, x=level_axis(chart), row=row) for row, (panel, _) in enumerate(rows))
+    axis = dial_axis(chart, level_axis(chart))
+    panels = tuple(replace(panel, x=axis, row=row) for row, (panel, _) in enumerate(rows))
     aspect = round(0.2 + 0.33 * sum(heights), 3)
     return Figure(
         "main",
@@ -152,7 +155,13 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
     if alone and any(layer.name for layer in layers):
         method = curve.selection.method.capitalize() if curve.selection and series.varying else "Kernel estimate"
         line = replace(line, name=method)
-    return [*layers, line, *_point_masses(chart, series, curve, float(line.y.max(initial=0))), *_peaks(chart, series)]
+    return [
+        *layers,
+        line,
+        *_point_masses(chart, series, curve, float(line.y.max(initial=0))),
+        *_censored(chart, series),
+        *_peaks(chart, series),
+    ]
 
 
 def _point_masses(chart: Chart, series: Series, curve: Curve, height: float) -> list[Layer]:
@@ -166,6 +175,20 @@ def _point_masses(chart: Chart, series: Series, curve: Curve, height: float) -> 
         Segments(x, 0 * top, top, width=1.5, color=series.color),
         Points(x, top, marker="diamond", labels=labels, name="Point mass", color=series.color),
     ]
+
+
+def _censored(chart: Chart, series: Series) -> list[Layer]:
+    """A dashed box for each share beyond a limit, since nothing is known of its shape."""
+    layers: list[Layer] = []
+    for each, start, end, height in series.boxes:
+        x, y = np.repeat([start, end], 2), np.array([0, height, height, 0]) * series.scale
+        middle = np.array([math.sqrt(start * end) if chart.log else (start + end) / 2])
+        layers += [
+            Area(x, 0 * y, y, color=series.color, opacity=0.12),
+            Line(x, y, color=series.color, dash="dashed", width=1.25),
+            Points(middle, y[1:2], size=0, labels=(f"{number(100 * each.share, 2)}% {each.text}",), color=series.color),
+        ]
+    return layers
 
 
 def _exactly(chart: Chart, series: Series, value: float) -> str:

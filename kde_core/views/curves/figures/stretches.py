@@ -25,13 +25,24 @@ def stretch_panel(chart: Chart) -> Panel | None:
         if any(getattr(response, side) for response, _ in tested):
             lanes[side.capitalize()] = [(getattr(response, side), color) for response, color in tested]
     layers: list[Layer] = []
-    for lane, members in enumerate(lanes.values()):
+    for lane, both in enumerate(lanes.values()):
+        members = [(_unwrapped(chart, own), color) for own, color in both]
         edges = -lane - np.linspace(*((0.3, 0.7) if len(members) == 1 else (0.12, 0.88)), len(members) + 1)
         layers += [
             _bars(chart.axis, own, edges[place], edges[place + 1], color) for place, (own, color) in enumerate(members)
         ]
     ticks = tuple((-lane - 0.5, name) for lane, name in enumerate(lanes))
     return Panel(chart.axis, Axis("", -len(lanes), 0, ticks=ticks), tuple(layers)) if lanes else None
+
+
+def _unwrapped(chart: Chart, stretches: Stretches) -> Stretches:
+    """A stretch that runs through the end of a turn, as two."""
+    turn = chart.series[0].dataset.boundary
+    return [
+        part
+        for start, end in stretches
+        for part in ([(start, turn.high), (turn.low, end)] if start > end else [(start, end)])
+    ]
 
 
 def _bars(axis: Axis, stretches: Stretches, top: float, bottom: float, color: int) -> Area:
