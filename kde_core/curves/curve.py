@@ -437,4 +437,4 @@ def _even_estimate(boundary: Boundary, width: float | None) -> Estimate:
 
 def _in_unit(positions: Floats, boundary: Boundary) -> Floats:
     """Positions in the data's unit. The way back from a log axis must not round them past a limit."""
-    return boundary.clip(boundary.from_axis(positions)) if boundary.log else positions
+    return boundary.clip(boundary.from_axis(positions)) if boundary.log or boundary.periodic else positions

@@ -148,9 +148,12 @@ def find_peaks(
     valleys = np.minimum.reduceat(y, np.concatenate(([0], firsts)))
     left = _bases(y[firsts].tolist(), valleys[:-1].tolist(), strict=False)
     right = _bases(y[firsts][::-1].tolist(), valleys[:0:-1].tolist(), strict=True)[::-1]
-    # A peak at a bound has a valley on one side only.
-    left, right = np.where(firsts == 0, right, left), np.where(lasts == y.size - 1, left, right)
-    bases = np.maximum(left, right)
+    # Only a valley that leads to a taller peak counts: not the dip towards a bound.
+    tallest = int(y[firsts].argmax())
+    before, after = np.maximum.accumulate(y[firsts]), np.maximum.accumulate(y[firsts][::-1])[::-1]
+    led_left = np.concatenate(([False], before[:-1] >= y[firsts][1:]))
+    bases = np.maximum(left * led_left, right * (after > y[firsts]))
+    bases[tallest] = y.min()
     real = (y[firsts] - bases > max(least, 1e-4) * y[firsts]) & (y[firsts] > 1e-5 * y.max())
     firsts, lasts, bases = firsts[real], lasts[real], bases[real]
     positions = (x[firsts] + x[lasts]) / 2

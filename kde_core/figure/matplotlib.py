@@ -17,9 +17,10 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 from matplotlib.transforms import Affine2D, Bbox
 
 from kde_core.figure.model import Area, Axis, Figure, Image, Layer, Line, Panel, Points, Regions, Rule, Segments
-from kde_core.figure.palette import PALETTES
+from kde_core.figure.palette import PALETTES, Palette
 from kde_core.wording import printable
 
+PAPER = PALETTES["paper"]
 MARKERS = {"circle": "o", "diamond": "D", "square": "s", "triangle": "^"}
 POINTS_PER_PIXEL = 0.7
 MILLIMETRES_PER_INCH = 25.4
@@ -72,16 +73,16 @@ def save_pages(pages: Iterable[tuple[str, str, Sequence[Figure]]], target: Path)
             document.savefig(canvas)
 
 
-def fill(canvas: Canvas, figure: Figure) -> list[Axes]:
+def fill(canvas: Canvas, figure: Figure, palette: Palette = PAPER) -> list[Axes]:
     """Lay the panels out on an empty canvas, with one legend above them. Returns their axes."""
     canvas.set_layout_engine("constrained", h_pad=0.03, w_pad=0.03, hspace=0, wspace=0)
-    all_axes = _lay_out(canvas, figure)
+    all_axes = _lay_out(canvas, figure, palette)
     if figure.panels[figure.main].equal:
         _equalise(canvas, all_axes, all_axes[figure.main])
     return all_axes
 
 
-def _lay_out(canvas: Canvas | SubFigure, figure: Figure) -> list[Axes]:
+def _lay_out(canvas: Canvas | SubFigure, figure: Figure, palette: Palette = PAPER) -> list[Axes]:
     rows, columns = figure.rows, figure.columns
     grid = canvas.add_gridspec(len(rows), len(columns), height_ratios=rows, width_ratios=columns)
     all_axes: list[Axes] = []
@@ -89,7 +90,9 @@ def _lay_out(canvas: Canvas | SubFigure, figure: Figure) -> list[Axes]:
     for panel in figure.panels:
         axes = canvas.add_subplot(grid[panel.row, panel.column])
         axes.spines[["top", "right"]].set_visible(False)
-        entries = entries | {name: artist for name, artist in draw_panel(axes, panel).items() if name not in entries}
+        entries = entries | {
+            name: artist for name, artist in draw_panel(axes, panel, palette).items() if name not in entries
+        }
         if any(other.column == panel.column and other.row > panel.row for other in figure.panels):
             axes.set_xlabel("")
             axes.tick_params(axis="x", which="both", labelbottom=False, bottom=False)
@@ -144,15 +147,17 @@ def legend(parent: Axes | Canvas | SubFigure, entries: dict[str, Artist], **plac
         text.set(text=printable(name), **PLAIN)
 
 
-def draw_panel(axes: Axes, panel: Panel) -> dict[str, Artist]:
+def draw_panel(axes: Axes, panel: Panel, palette: Palette = PAPER) -> dict[str, Artist]:
     """Draw one panel. Returns an artist for each legend entry, a line where there is one."""
     entries: dict[str, Artist] = {}
     for order, layer in enumerate(panel.layers):
-        color = PALETTES["paper"].color(layer.color)
+        color = palette.color(layer.color)
         style = {"color": color, "alpha": layer.opacity, "zorder": 1 + order / len(panel.layers)}
         artist = _draw(layer, axes, style)
         if layer.name and (layer.name not in entries or isinstance(layer, Line)):
             entries[layer.name] = artist
+    for name, artist in entries.items():
+        artist.set_label(printable(name))
     axes.set(xscale="log" if panel.x.log else "linear", xlim=(panel.x.low, panel.x.high))
     axes.set(yscale="log" if panel.y.log else "linear", ylim=(panel.y.low, panel.y.high))
     _label(axes.xaxis, panel.x)

@@ -1,10 +1,13 @@
 """The library's results drawn by Matplotlib, from the same figures as the page."""
 
+import base64
+import io
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 from kde_core.curves.curve import Curve
-from kde_core.curves.groups import Groups
 from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
 from kde_core.figure import Figure
@@ -15,15 +18,12 @@ from kde_core.views.registry import VIEWS
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-import base64
-import io
-from contextlib import suppress
-from html import escape
-
 
 def plot(
     *results: Any,
     ax: "Axes | None" = None,
+    color: Any = None,
+    label: Any = None,
     band: bool = False,
     stack: bool | None = None,
     arrange: str | None = None,
@@ -33,7 +33,10 @@ def plot(
 
     Args:
         results: Curves, histograms, groups and dicts of them by name; or one selection, joint density or classifier.
-        ax: Axes to draw on, which take the main panel alone. By default a new pyplot figure holds every panel.
+        ax: Axes to draw on, which take the main panel alone and keep all that they show. By default a new pyplot
+            figure holds every panel.
+        color: A Matplotlib colour, or a list with one for each group; by default the next of the colour cycle.
+        label: The name in the legend, or a list of names.
         band: Whether to draw each curve's 95% band.
         stack: Whether each curve gets its own panel; by default, when there are more than four.
         arrange: "ridgeline", "violin" or "raincloud" for a lane each, with its median and quartiles.
@@ -45,27 +48,18 @@ def plot(
     'Density'
     """
     require_matplotlib()
-    from kde_core.figure import matplotlib as drawing
+    from kde_core.figure.axes import on_axes, on_new_figure
 
     arrange = arrange or {True: "stack", False: "overlay", None: None}[stack]
     if ax is not None and arrange in (None, "stack"):
         arrange = "overlay"
     figure = figure_of(results, band=band, arrange=arrange, order=order)
-    if ax is not None:
-        if entries := drawing.draw_panel(ax, figure.panels[figure.main]):
-            drawing.legend(ax, entries)
-        drawing.color_bar([ax], [figure.panels[figure.main]])
-        return ax
-    from matplotlib import pyplot
-
-    return drawing.fill(pyplot.figure(figsize=(7, 7 * figure.aspect)), figure)[figure.main]
+    return on_new_figure(figure, color, label) if ax is None else on_axes(ax, figure, color, label)
 
 
 def figure_of(results: Sequence[Any], **looks: Any) -> Figure:
     """One figure of curves, histograms, groups and mappings of them; or of one result of another kind."""
-    for view in (
-        VIEWS.values() if len(results) == 1 and not isinstance(results[0], Curve | Histogram | Groups | Mapping) else ()
-    ):
+    for view in VIEWS.values() if len(results) == 1 and not isinstance(results[0], Curve | Histogram | Mapping) else ():
         if figure := view.figure(results[0]):
             return figure
     return main_figure(chart_of(results, **looks), one_panel=True)

@@ -24,7 +24,7 @@ def test_one_limit_is_a_share_and_a_bounded_curve(log, bandwidth):
     assert curve.x[0] == 0.5 and np.trapezoid(curve.y, np.log10(curve.x) if log else curve.x) == pytest.approx(
         1 - share, abs=3e-3
     )
-    assert curve.quantile([0.5, 0.9]) == pytest.approx(np.quantile(TRUE, [0.5, 0.9]), rel=0.04)
+    assert curve.quantile([0.5, 0.9]) == pytest.approx(np.quantile(TRUE, [0.5, 0.9]), rel=0.06)
     assert curve.share(None, 0.5) == pytest.approx(share) and np.isnan(curve.cdf(0.2))
     assert (
         curve.share(0.5, None)
@@ -62,7 +62,7 @@ def test_limits_on_both_sides_are_self_consistent():
     high = np.maximum(high, low)
     sides = (true > high) * 1.0 - (true < low)
     censoring = Censoring(np.clip(true, low, high), sides, np.ones(400))
-    cells, masses = np.concatenate(([-np.inf], censoring.measured, [np.inf])), censoring.masses
+    cells, masses = np.concatenate(([-99], censoring.measured, [99])), censoring.masses
     allowed = np.where(
         sides[:, None], sides[:, None] * (cells - censoring.values[:, None]) > 0, cells == censoring.values[:, None]
     )

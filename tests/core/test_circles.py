@@ -93,7 +93,7 @@ def test_peaks_on_a_circle_are_seldom_false_and_two_are_found():
 
 
 def test_rounded_directions_keep_their_peak_at_the_seam():
-    curve = kc.density(np.rint(np.degrees(R(6).vonmises(0, 20, 2000)) / 10) * 10 % 360, period=360)
+    curve = kc.density(np.rint(np.degrees(R(6).vonmises(0, 8, 2000)) / 10) * 10 % 360, period=360)
     assert curve.point_masses == () and len(curve.peaks(None)) == 1
     calm = kc.density(np.append(R(6).integers(0, 361, 900), np.full(150, 360)), period=360)
     assert [mass.value for mass in calm.point_masses] == [0]
@@ -161,7 +161,7 @@ def test_bounds_say_where_the_turn_begins_and_months_are_a_scale():
 )
 def test_bad_periods_are_refused(keywords):
     for make in (lambda: kc.density([1, 2, 4], **keywords), lambda: kc.densities({"a": [1, 2, 4]}, **keywords)):
-        with pytest.raises(kc.InputError, match="[Pp]eriod"):
+        with pytest.raises(kc.InputError, match=r"[Pp]eriod"):
             make()
 
 
@@ -170,7 +170,9 @@ def test_a_circle_has_no_quantiles_and_a_line_no_circular_mean():
         kc.density(wind(), period=360).quantile(0.5)
     with pytest.raises(kc.InputError, match="period"):
         _ = kc.density(wind()).circular_mean
-    assert np.mean(apart(kc.density(wind(), period=360).sample(2000, 0), 0) < 70) == pytest.approx(0.7, abs=0.07)
+    assert np.mean(apart(kc.density(wind(), period=360).sample(2000, 0), 0) < 70) == pytest.approx(
+        np.mean(apart(wind(), 0) < 70), abs=0.03
+    )
 
 
 def test_published_data(shared_data):
