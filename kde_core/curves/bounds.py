@@ -43,7 +43,7 @@ def is_automatic(bounds: Any) -> bool:
 
 def proven_bounds(*datasets: Dataset) -> Boundary:
     """The limits past which the open curves of these groups, at the paper's bandwidth, would spill too much."""
-    if datasets[0].boundary.periodic:
+    if all(math.isfinite(dataset.boundary.low) for dataset in datasets):  # On a circle, or past a detection limit.
         return OPEN
     groups = [data for dataset in datasets if (data := dataset.observations) and data.drawn.coarse.values.size > 1]
     positive = [data for data in groups if data.values.min() >= 0]
@@ -68,7 +68,11 @@ def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Datas
     """An open dataset within those of the limits that none of its values passes."""
     data = dataset.observations
     assert data is not None
-    values = dataset.censoring.values if dataset.censoring else data.values
+    if not limits.ends:
+        return dataset
+    values = (
+        np.append(dataset.censoring.measured.values, dataset.censoring.limits) if dataset.censoring else data.values
+    )
     low = limits.low if limits.low > dataset.boundary.low and values.min() >= limits.low else -math.inf
     high = limits.high if limits.high < dataset.boundary.high and values.max() <= limits.high else math.inf
     boundary = Boundary(low, high, dataset.boundary.log)

@@ -1,12 +1,15 @@
 """The form in which selectors and estimates see one-dimensional data."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
 from kde_core.numerics.boundary import OPEN, Boundary
+
+Inflation = Callable[[Floats], Floats] | None
 
 _ARC_POWER = 0.25  # The arc holds N^(3/4) / 2 values: enough that chance does not move it far from the true low.
 _MOST_ARCS = 4096
@@ -57,6 +60,13 @@ class Sample:
         weights = self.weights[which]
         squares = weights if self.squares is self.weights else self.squares[which]
         return Sample(self.values[which], weights, squares, self.boundary, self.floor)
+
+    def inflated(self, inflation: Inflation) -> "Sample":
+        """The points with each weight times a factor that depends on its position."""
+        if inflation is None:
+            return self
+        factors = inflation(self.values)
+        return replace(self, weights=self.weights * factors, squares=self.squares * factors**2)
 
     def merged(self, cell: float, origin: float | None = None) -> "Sample":
         """The points in each cell of a regular grid, joined at their centre of mass.

@@ -5,11 +5,13 @@ side that is the Kaplan-Meier estimate, and with both, Turnbull's. What no measu
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, distinct_values
 from kde_core.checks import as_column
@@ -20,6 +22,9 @@ from kde_core.wording import number
 _MOST_INFLATION = 4.0
 """Where a measured value would stand for more than so many, they are too few to draw a curve from."""
 _MOST_ROUNDS = 200
+_FEW_LIMITS = 12  # Up to here, comparing with each is quicker than a search.
+
+Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)
@@ -40,97 +45,148 @@ class CensoredShare:
         return f"{self.side} {number(self.limit, 6)}"
 
 
-def as_sides(censored: Any, size: int) -> Floats:
-    """For each of so many values, -1 if the true one lies below it, 1 if above, and else 0."""
-    if np.ndim(censored) == 0:
+def as_sides(censored: Any, size: int) -> tuple[Mask, Mask]:
+    """Which of so many values are limits that the true one lies below, and which are limits that it lies above."""
+    listed = isinstance(censored, list | tuple)
+    marks = np.array(censored, dtype=object) if listed else np.asarray(censored)
+    if marks.ndim == 0:
         raise InputError("Give censored as one mark for each value: True or -1 for below it, 1 for above it, else 0.")
-    sides = as_column(censored, "censored")
-    if sides.size != size:
-        raise InputError(f"There are {size:,} values but {sides.size:,} marks in censored. Give one for each value.")
-    if not ((sides == 0) | (np.abs(sides) == 1)).all():
+    if (marks := marks.ravel()).size != size:
+        raise InputError(f"There are {size:,} values but {marks.size:,} marks in censored. Give one for each value.")
+    if marks.dtype == bool:
+        return marks, np.zeros(size, np.bool_)
+    if marks.dtype == object:  # True is not 1 here, so a list may mix the two.
+        marks = as_column([-int(mark) if isinstance(mark, bool | np.bool_) else mark for mark in marks], "censored")
+    below, above = marks == -1, marks == 1
+    if not (below | above | (marks == 0)).all():
         raise InputError("Each mark in censored must be True or -1 (below the value), 1 (above it), or False or 0.")
-    # True is not 1 here, so a list may mix the two.
-    marks = np.ravel(np.array(censored, dtype=object) if isinstance(censored, list | tuple) else censored)
-    flags = [isinstance(mark, bool | np.bool_) for mark in marks] if marks.dtype == object else marks.dtype == bool
-    return np.where(flags, -sides, sides)
+    return below, above
+
+
+class Weighted(NamedTuple):
+    """Values, and their weights unless those are all 1."""
+
+    values: Floats
+    weights: Floats | None
+
+    def where(self, which: Mask) -> "Weighted":
+        """Some of them."""
+        return Weighted(self.values.compress(which), None if self.weights is None else self.weights.compress(which))
+
+    @property
+    def sizes(self) -> Floats:
+        """The weight of each."""
+        return np.ones(self.values.size) if self.weights is None else self.weights
 
 
 @dataclass(frozen=True, eq=False)
 class Censoring:
-    """Values, of which those with a side are limits. Its cells are: below all measured values, each of those, above."""
+    """Measured values, and limits that true values lie below or above.
 
-    values: Floats
-    sides: Floats
-    weights: Floats
+    The measured values between two neighbouring limits all get the same factor. So the work is done on cells: the
+    stretch below the first limit, that limit itself, the stretch up to the next, and so on.
+    """
 
-    @cached_property
-    def measured(self) -> Floats:
-        """The distinct values that were measured, ascending."""
-        return distinct_values(self.values[self.sides == 0])
+    measured: Weighted
+    below: Weighted
+    above: Weighted
 
-    def tally(self, of: "Censoring") -> tuple[Floats, Floats, Floats]:
-        """In each cell, the weight of the values measured there, known to lie no higher, and known to lie no lower."""
-        parts = ((0, "right", 0), (-1, "left", 0), (1, "right", 1))
-        measured, below, above = (
-            sum_by(
-                self.measured.searchsorted(of.values[of.sides == side], way) + shift,  # type: ignore[call-overload]
-                of.weights[of.sides == side],
-                self.measured.size + 2,
-            )
-            for side, way, shift in parts
+    @staticmethod
+    def joined(parts: Sequence["Censoring"]) -> "Censoring":
+        """Several as one."""
+        sides = zip(*((part.measured, part.below, part.above) for part in parts), strict=True)
+        pooled = (
+            (np.concatenate([own.values for own in side]), np.concatenate([own.sizes for own in side]))
+            for side in sides
         )
-        return measured, below, above
+        return Censoring(*(Weighted(*each) for each in pooled))
 
     @cached_property
-    def _tally(self) -> tuple[Floats, Floats, Floats]:
-        return self.tally(self)
+    def limits(self) -> Floats:
+        """The distinct limits, ascending."""
+        every = np.append(self.below.values, self.above.values)
+        return every[:1] if every.size and every.min() == every.max() else distinct_values(every)
+
+    def _cells(self, values: Floats) -> NDArray[np.integer]:
+        if self.limits.size > _FEW_LIMITS:
+            return self.limits.searchsorted(values) + self.limits.searchsorted(values, "right")
+        passed = (each.view(np.int8) for limit in self.limits for each in (values >= limit, values > limit))
+        return sum(passed, np.zeros(values.size, np.int8))
+
+    def _counts(self, part: Weighted) -> Floats:
+        if part.weights is not None or self.limits.size > _FEW_LIMITS:
+            return sum_by(self._cells(part.values).astype(np.intp), part.weights, 2 * self.limits.size + 1)
+        passed = [
+            np.count_nonzero(each) for limit in self.limits for each in (part.values >= limit, part.values > limit)
+        ]
+        return np.array([part.values.size, *passed], np.float64) - [*passed, 0]
+
+    def _tally(self, of: "Censoring") -> tuple[Floats, Floats, Floats]:
+        """In each cell, the weight of the values measured there, known to lie no higher, and known to lie no lower."""
+        below, above = self._counts(of.below), self._counts(of.above)
+        return self._counts(of.measured), np.append(below[1:], 0), np.append(0, above[:-1])
+
+    @cached_property
+    def _own(self) -> tuple[Floats, Floats, Floats]:
+        return self._tally(self)
 
     @cached_property
     def masses(self) -> Floats:
         """The weight of each cell, with what it was handed."""
-        (measured, below, above), from_above = self._tally, np.zeros(self.measured.size + 2)
-        for _ in range(_MOST_ROUNDS):
+        measured, below, above = self._own
+        from_above = np.zeros(measured.size)
+        for _ in range(_MOST_ROUNDS if below.any() and above.any() else 1):
             from_below = _handed(measured + from_above, below)
             before, from_above = from_above, _handed((measured + from_below)[::-1], above[::-1])[::-1]
-            if np.abs(from_above - before).sum() <= 1e-9 * self.weights.sum():
+            if np.abs(from_above - before).sum() <= 1e-9 * measured.sum():
                 break
         return np.asarray(measured + from_below + from_above)
 
-    def spread(self, part: "Censoring") -> Floats:
-        """The weight that a part of these data has in each cell, if its limits hand theirs out as the whole does."""
-        (measured, below, above), masses = self.tally(part), self.masses
-        lower = (below / np.maximum(masses.cumsum(), 1e-300))[::-1].cumsum()[::-1]
-        upper = (above / np.maximum(masses[::-1].cumsum()[::-1], 1e-300)).cumsum()
-        return np.asarray(measured + masses * (lower + upper))
+    @cached_property
+    def factors(self) -> Floats:
+        """How many values a measured one stands for in each cell; NaN where there is none."""
+        return self.masses / np.where(self._own[0] > 0, self._own[0], np.nan)
 
     def inflation(self, values: Floats) -> Floats:
-        """How many values each of these measured ones stands for."""
-        cells = (self.measured.searchsorted(values) + 1).clip(1, self.measured.size)
-        return np.asarray(self.masses[cells] / self._tally[0][cells])
+        """The factor at each of these values. Where points were merged, one may lie in a cell that has none."""
+        return np.asarray(np.nan_to_num(self.factors, nan=np.nanmin(self.factors))[self._cells(values)])
+
+    def completed(self, part: "Censoring") -> Weighted:
+        """A part of these data, ascending, with its limits' weights handed out as in the whole.
+
+        What lies beyond all measured values stands just past the outermost limit.
+        """
+        (_, below, above), masses = self._tally(part), self.masses
+        lower = (below / np.maximum(masses.cumsum(), 1e-300))[::-1].cumsum()[::-1]
+        upper = (above / np.maximum(masses[::-1].cumsum()[::-1], 1e-300)).cumsum()
+        handed = lower + upper
+        outside = np.nextafter(self.limits[[0, -1]], [-np.inf, np.inf]) if self.limits.size else np.zeros(2)
+        values = np.concatenate((part.measured.values, self.measured.values, outside))
+        shares = (handed * self.factors)[self._cells(self.measured.values)] * self.measured.sizes
+        weights = np.concatenate((part.measured.sizes, shares, (handed * masses * np.isnan(self.factors))[[0, -1]]))
+        order = values.argsort()
+        return Weighted(values[order], weights[order]).where(weights[order] > 0)
 
     def quantiles(self, shares: Floats) -> Floats:
-        """The Kaplan-Meier quantiles, which are measured values; infinite outside all of those."""
-        cells = self.masses.cumsum().searchsorted((shares - 1e-9) * self.masses.sum())
-        return np.asarray(np.concatenate(([-np.inf], self.measured, [np.inf]))[cells])
+        """The Kaplan-Meier quantiles, which are measured values; infinite beyond all of those."""
+        whole = self.completed(self)
+        below, (values, _) = whole.sizes.cumsum(), self.measured
+        found = whole.values[below.searchsorted((shares - 1e-9) * below[-1])]
+        return np.where(found < values.min(), -np.inf, np.where(found > values.max(), np.inf, found))
 
-    def shares(self, *, log: bool) -> tuple[CensoredShare, ...]:
-        """What lies outside the range that the measured values can describe."""
-        inflated = np.concatenate(([True], self.inflation(self.measured) > _MOST_INFLATION, [True]))
-        below, shares = self.masses.cumsum() / self.masses.sum(), []
-        lows, highs = self.values[self.sides < 0], self.values[self.sides > 0]
-        # Weights grow from the middle outwards, and each side's limits answer only for their own half.
-        middle = int((self.masses / np.maximum(self._tally[0], 1e-300))[1:-1].argmin()) + 1
-        cells = self.measured.searchsorted(lows)
-        if (lows := lows[inflated[cells] & (cells < middle)]).size:
+    def beyond(self) -> tuple[CensoredShare, ...]:
+        """The shares outside the range that the measured values can describe."""
+        (_, below, above), factors, masses = self._own, self.factors, self.masses / self.masses.sum()
+        usable = np.flatnonzero(factors <= max(_MOST_INFLATION, np.nanmin(factors)))
+        shares = []
+        if (lows := np.flatnonzero(below[: usable[0]])).size:
             shares.append(
-                CensoredShare("below", float(lows.max()), float(below[self.measured.searchsorted(lows.max())]))
+                CensoredShare("below", float(self.limits[lows[-1] // 2]), float(masses[: lows[-1] + 1].sum()))
             )
-        elif log and self.measured[0] == 0:
-            shares.append(CensoredShare("at", 0.0, float(below[1])))
-        cells = self.measured.searchsorted(highs, "right") + 1
-        if (highs := highs[inflated[cells] & (cells > middle)]).size:
-            share = 1 - float(below[self.measured.searchsorted(highs.min(), "right")])
-            shares.append(CensoredShare("above", float(highs.min()), share))
+        if (highs := usable[-1] + 1 + np.flatnonzero(above[usable[-1] + 1 :])).size:
+            shares.append(
+                CensoredShare("above", float(self.limits[highs[0] // 2 - 1]), float(masses[highs[0] :].sum()))
+            )
         return tuple(shares)
 
 

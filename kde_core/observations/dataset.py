@@ -11,7 +11,7 @@ from kde_core.checks import aligned, as_bounds, as_column, as_positive, as_windo
 from kde_core.errors import InputError
 from kde_core.notes import Note, missing_notes
 from kde_core.numerics.boundary import Boundary
-from kde_core.observations.censoring import CensoredShare, Censoring, as_sides, drawn_range
+from kde_core.observations.censoring import CensoredShare, Censoring, Mask, Weighted, as_sides, drawn_range
 from kde_core.observations.exposure import Exposure
 from kde_core.observations.prepare import Observations, check_range, given_weights, observe
 from kde_core.observations.treatment import PointMass
@@ -76,9 +76,10 @@ def sample_dataset(given: SampleInput, bounds: Any = None, *, scale: bool = Fals
     x, boundary = variable.numbers(given.x), as_boundary(given, bounds, variable)
     if marks is not None or given.log:
         x = as_column(x)
-        sides = np.zeros(x.size) if marks is None else as_sides(marks, x.size)
-        if sides.any() or (given.log and (x == 0).any()):
-            return replace(_censored_dataset(x, sides, weights, counts, boundary), variable=variable)
+        sides = (np.zeros(x.size, np.bool_),) * 2 if marks is None else as_sides(marks, x.size)
+        if sides[0].any() or sides[1].any() or (given.log and not x.all()):
+            rows = Weighted(x, given_weights(x.size, weights, counts))
+            return replace(_censored_dataset(rows, *sides, boundary, counted=counts is not None), variable=variable)
     data = observe(x, boundary, weights=weights, counts=counts, scale=scale)
     uneven = _uneven_weight_notes(data.weights) if weights is not None and data.weights is not None else []
     return Dataset(data, data.boundary, None, (*missing_notes(data.missing), *uneven), variable=variable)
@@ -102,41 +103,43 @@ def as_boundary(given: SampleInput, bounds: Any, variable: Variable) -> Boundary
     return Boundary(low, low + period, periodic=True)
 
 
-def _censored_dataset(x: Floats, sides: Floats, weights: Any, counts: Any, boundary: Boundary) -> Dataset:
+def _censored_dataset(rows: Weighted, below: Mask, above: Mask, boundary: Boundary, *, counted: bool) -> Dataset:
     """The measured values between the limits, which bound the curve, and the shares beyond those."""
-    given = given_weights(x.size, weights, counts)
-    sizes = np.ones(x.size) if given is None else given
-    missing = np.isnan(x) | np.isnan(sizes)
-    used = ~missing & (sizes > 0)
-    if used.any():
-        check_range(x[used], float(x[used].min()), float(x[used].max()), boundary)
-    if not (used & (sides == 0) & ((x != 0) | (not boundary.log))).any():
-        raise InputError("Every value is beyond a limit, or 0 on a log axis, so there is nothing to draw a curve from.")
-    censoring = Censoring(x[used], sides[used], sizes[used])
-    shares = censoring.shares(log=boundary.log)
-    low, high = drawn_range(shares)
-    inside = used & (sides == 0) & (x >= low) & (x <= high) & ((x != 0) | (not boundary.log))
-    if not inside.any() or max(low, boundary.low) >= min(high, boundary.high):
-        raise InputError("Too few values were measured between the detection limits to draw a curve from.")
-    inflated = bool(np.ptp(censoring.inflation(x[inside])) > 1e-9)
+    least, most, missing = float(rows.values.min()), float(rows.values.max()), 0
+    if math.isnan(least) or rows.weights is not None:
+        absent = np.isnan(rows.values) | np.isnan(rows.sizes)
+        used, missing = ~absent & (rows.sizes > 0), int(np.count_nonzero(absent))
+        rows, below, above = rows.where(used), below[used], above[used]
+        least, most = float(rows.values.min(initial=math.inf)), float(rows.values.max(initial=0))
+    censoring = Censoring(drawn := rows.where(~(below | above)), rows.where(below), rows.where(above))
+    if not drawn.values.size:
+        raise InputError("Every value is beyond a limit or missing, so there is nothing to draw a curve from.")
+    check_range(rows.values, least, most, boundary)
+    low, high = drawn_range(shares := censoring.beyond())
+    if boundary.log and low <= 0 and (zeros := drawn.where(drawn.values == 0)).values.size:
+        share = zeros.sizes.sum() * censoring.inflation(zeros.values[:1])[0] / censoring.masses.sum()
+        shares, drawn = (CensoredShare("at", 0.0, float(share)), *shares), drawn.where(drawn.values > 0)
+    if not (inside := Boundary(low, high).contains(drawn.values)).all():
+        drawn = drawn.where(inside)
+    if not drawn.values.size or max(low, boundary.low) >= min(high, boundary.high):
+        raise InputError("Too few values were measured between the limits, or above 0 on a log axis, to draw a curve.")
+
+    def size(part: Weighted) -> int:
+        return int(part.sizes.sum()) if counted else part.values.size
+
+    inflated = bool(((censoring.limits > low) & (censoring.limits < high)).any())
     data = observe(
-        x[inside],
+        drawn.values,
         Boundary(max(low, boundary.low), min(high, boundary.high), boundary.log),
-        weights=None if weights is None else sizes[inside],
-        counts=None if counts is None else sizes[inside],
+        weights=None if counted else drawn.weights,
+        counts=drawn.weights if counted else None,
         inflation=censoring.inflation if inflated else None,
     )
-    rows = sizes if counts is not None else np.ones(x.size)
-    notes = (
-        *missing_notes(np.count_nonzero(missing)),
-        *_censoring_notes(int(rows[used & (sides != 0)].sum()), shares, inflated),
-    )
-    dataset = Dataset(
-        data, data.boundary, None, notes, censoring=censoring, censored=shares, unseen=int(rows[used & ~inside].sum())
-    )
-    part = dataset.measured_share
-    masses = tuple(PointMass(mass.value, mass.share * part, mass.observed * part) for mass in data.ties.point_masses)
-    return replace(dataset, observations=replace(data, ties=replace(data.ties, point_masses=masses)))
+    part = 1 - sum(each.share for each in shares)
+    if masses := [PointMass(mass.value, mass.share * part, mass.observed * part) for mass in data.ties.point_masses]:
+        data = replace(data, ties=replace(data.ties, point_masses=tuple(masses)))
+    notes = *missing_notes(missing), *_censoring_notes(size(rows) - size(censoring.measured), shares, inflated)
+    return Dataset(data, data.boundary, None, notes, censoring=censoring, censored=shares, unseen=size(rows) - data.n)
 
 
 def _censoring_notes(count: int, shares: tuple[CensoredShare, ...], inflated: bool) -> list[Note]:

@@ -1,7 +1,6 @@
 """Check and prepare one-dimensional data once, for every selector and estimate made from them."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -12,7 +11,7 @@ from kde_core.arrays import Floats
 from kde_core.checks import LARGEST, as_column, as_weights
 from kde_core.errors import InputError
 from kde_core.numerics.boundary import Boundary
-from kde_core.numerics.sample import Sample
+from kde_core.numerics.sample import Inflation, Sample
 from kde_core.observations.resolutions import MANY, Resolutions, clump_scale, condense
 from kde_core.observations.scales import is_scale, smoothable
 from kde_core.observations.ties import distinct_starts
@@ -106,26 +105,24 @@ def observe(
     counts: Any = None,
     trials: TrialIndex | None = None,
     scale: bool = False,
-    inflation: Callable[[Floats], Floats] | None = None,
+    inflation: Inflation = None,
 ) -> Observations:
     """Check the data and treat their ties; with ``scale``, as levels. ``inflation`` is a factor on each weight."""
     values = as_column(x)
     given = given_weights(values.size, weights, counts)
     values, given, least, most, missing = _present(values, given)
     if boundary.periodic and max(-least, most) <= LARGEST and (least < boundary.low or most >= boundary.high):
-        values = _in_one_turn(values, boundary)
+        values = _in_one_turn(values, least, most, boundary)
         least, most = float(values.min()), float(values.max())
     check_range(values, least, most, boundary)
     values.flags.writeable = False
     n = values.size if counts is None or given is None else int(given.sum())
-    used = given if inflation is None else inflation(values) * (1 if given is None else given)
+    used = given if inflation is None else inflation(values) if given is None else inflation(values) * given
     observations = partial(Observations, values, used, n, missing, boundary, trials=trials)
-    if used is None and values.size > MANY and (quick := _unsorted(values, least, most, boundary)):
+    if given is None and values.size > MANY and (quick := _unsorted(values, least, most, boundary, inflation)):
         return observations(quick[1], quick[0], quick[0])
     sample, seen = _distinct(values, given, counts is not None, replace(boundary, log=False))
-    if inflation:
-        factors = inflation(sample.values)
-        sample = replace(sample, weights=sample.weights * factors, squares=sample.squares * factors**2)
+    sample = sample.inflated(inflation)
     if n == seen.size:
         untied = Untied(sample, sample, Ties())
     elif trials:
@@ -155,9 +152,10 @@ def given_weights(size: int, weights: Any, counts: Any) -> Floats | None:
     return given
 
 
-def _in_one_turn(values: Floats, circle: Boundary) -> Floats:
+def _in_one_turn(values: Floats, least: float, most: float, circle: Boundary) -> Floats:
     """The values from the circle's start to before its end, which is the start again."""
-    turned = circle.turned(values, circle.low)
+    near = circle.low - circle.length <= least and most < circle.high
+    turned = values + circle.length * (values < circle.low) if near else circle.turned(values, circle.low)
     turned[(turned < circle.low) | (turned > circle.high - 1e-12 * circle.length)] = circle.low
     return turned
 
@@ -217,8 +215,12 @@ def _on_log_axis(untied: Untied, least: float, boundary: Boundary) -> Untied:
     )
 
 
-def _unsorted(values: Floats, least: float, most: float, boundary: Boundary) -> tuple[Resolutions, Ties] | None:
+def _unsorted(
+    values: Floats, least: float, most: float, boundary: Boundary, inflation: Inflation
+) -> tuple[Resolutions, Ties] | None:
     """Many values and their rounding step, if the densest stretch shows nothing that needs them all sorted."""
+    if boundary.log and inflation:
+        return None
     if log := boundary.log:
         values, least, most, boundary = np.log10(values), math.log10(least), math.log10(most), boundary.on_axis
     condensed = condense(values, (least, most), boundary)
@@ -240,9 +242,9 @@ def _unsorted(values: Floats, least: float, most: float, boundary: Boundary) -> 
         return None
     if clump_scale(stretch.drawn.values, float(np.ptp(condensed.stretch)) / 1024, 2 * step) < math.inf:
         return None
-    return Resolutions(values, (condensed.cell, replace(condensed.sample, floor=step / 2))), Ties(
-        step, step * (not log)
-    )
+    return Resolutions(
+        values, (condensed.cell, replace(condensed.sample, floor=step / 2).inflated(inflation)), inflation
+    ), Ties(step, step * (not log))
 
 
 def _distinct(values: Floats, given: Floats | None, counted: bool, boundary: Boundary) -> tuple[Sample, Floats]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kde_core.arrays import Floats
 from kde_core.numerics.boundary import Boundary
-from kde_core.numerics.sample import Sample
+from kde_core.numerics.sample import Inflation, Sample
 
 MANY = 30_000
 """Past this many values, merging them pays."""
@@ -134,9 +134,11 @@ def clump_scale(values: Floats, widest: float, narrowest: float = 0.0) -> float:
 class Resolutions:
     """Weighted points, merged in cells of ``cell`` for most jobs. Many values are sorted only if a job needs that."""
 
-    def __init__(self, source: Sample | Floats, coarse: tuple[float, Sample] | None = None) -> None:
-        """Take a sample; or unsorted values, with their cell and what merging in it gives."""
-        self._source = source
+    def __init__(
+        self, source: Sample | Floats, coarse: tuple[float, Sample] | None = None, inflation: Inflation = None
+    ) -> None:
+        """Take a sample; or unsorted values, with their cell, what merging in it gives, and any factor on them."""
+        self._source, self._inflation = source, inflation
         if coarse is None:
             assert isinstance(source, Sample)
             thinned = source.select(slice(None, None, 1 + source.values.size // _FEW))
@@ -154,7 +156,7 @@ class Resolutions:
         source, coarse = self._source, replace(self.coarse, boundary=boundary)
         if isinstance(source, Sample):
             source = replace(source, boundary=boundary) if self.is_merged else coarse
-        return Resolutions(source, (self.cell, coarse))
+        return Resolutions(source, (self.cell, coarse), self._inflation)
 
     @cached_property
     def exact(self) -> Sample:
@@ -162,7 +164,9 @@ class Resolutions:
         if isinstance(self._source, Sample):
             return self._source
         ones = np.broadcast_to(1.0, self._source.size)
-        return replace(self.coarse, values=np.sort(self._source), weights=ones, squares=ones, cell=0.0)
+        return replace(self.coarse, values=np.sort(self._source), weights=ones, squares=ones, cell=0.0).inflated(
+            self._inflation
+        )
 
     @property
     def at_hand(self) -> Sample:
@@ -188,7 +192,7 @@ class Resolutions:
         if isinstance(source, Sample):
             return source.merged(cell)
         merged = merge_unsorted(source, cell, (float(source.min()), float(source.max())), coarse.boundary, size // 8)
-        return replace(merged, floor=coarse.floor)
+        return replace(merged, floor=coarse.floor).inflated(self._inflation)
 
     def clump_scale(self, widest: float) -> float:
         """The smallest distance at which the points clump. Values are left unsorted only if they show no clumps."""

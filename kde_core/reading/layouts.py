@@ -36,7 +36,8 @@ class Layout:
 
 
 def _values(part: Arrangement, noun: str = "value") -> str:
-    return count_of(np.count_nonzero(np.isfinite(part.columns[0].values)), noun)
+    column = part.columns[0].with_limits()[0] if part.columns[0].limits else part.columns[0]
+    return count_of(np.count_nonzero(np.isfinite(column.values)), noun)
 
 
 def _cells(column: Column, start: int, stop: int) -> list[str]:

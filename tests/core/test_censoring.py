@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.observations.censoring import Censoring
 
 R = np.random.default_rng
 TRUE = R(0).lognormal(-0.45, 1, 2000)
@@ -51,9 +50,11 @@ def test_several_limits_give_the_kaplan_meier_estimate(side):
     rng = R(1)
     times, limits = rng.exponential(size=300).round(2), rng.choice([0.4, 1, 2, 3], 300)
     values, hidden = np.minimum(times, limits), times > limits
-    censoring = Censoring(side * values, side * hidden * 1.0, np.ones(300))
-    survival = ecdf(CensoredData.right_censored(values, hidden)).sf.evaluate(np.unique(values[~hidden]))
-    assert 1 - censoring.masses[::side].cumsum()[1:-1] / 300 == pytest.approx(survival)
+    curve = kc.density(side * values, censored=side * hidden, bandwidth=0.2, bounds=None)
+    at = np.unique(values[~hidden])
+    whole = curve.fit.dataset.censoring.completed(curve.fit.dataset.censoring)
+    survival = [whole.weights[side * whole.values > time].sum() / 300 for time in at]
+    assert survival == pytest.approx(ecdf(CensoredData.right_censored(values, hidden)).sf.evaluate(at))
 
 
 def test_limits_on_both_sides_are_self_consistent():
@@ -61,12 +62,21 @@ def test_limits_on_both_sides_are_self_consistent():
     true, low, high = rng.normal(size=400), rng.normal(-0.7, 0.7, 400), rng.normal(0.7, 0.7, 400)
     high = np.maximum(high, low)
     sides = (true > high) * 1.0 - (true < low)
-    censoring = Censoring(np.clip(true, low, high), sides, np.ones(400))
-    cells, masses = np.concatenate(([-99], censoring.measured, [99])), censoring.masses
-    allowed = np.where(
-        sides[:, None], sides[:, None] * (cells - censoring.values[:, None]) > 0, cells == censoring.values[:, None]
-    )
+    values = np.clip(true, low, high)
+    censoring = kc.density(values, censored=sides).fit.dataset.censoring
+    whole = censoring.completed(censoring)
+    cells, places = np.unique(whole.values, return_inverse=True)
+    masses = np.bincount(places, whole.weights)
+    allowed = np.where(sides[:, None], sides[:, None] * (cells - values[:, None]) > 0, cells == values[:, None])
     assert (allowed * masses / (allowed @ masses)[:, None]).sum(axis=0) == pytest.approx(masses, abs=1e-5)
+
+
+def test_many_values_give_the_same_curve_without_sorting():
+    rng = R(7)
+    given, at = below(rng.normal(size=100_000), rng.choice([-1, 0, 0.5], 100_000)), np.linspace(-0.9, 3, 9)
+    quick, weighted = kc.density(**given), kc.density(**given, weights=np.ones(100_000))
+    assert quick.evaluate(at) == pytest.approx(weighted.evaluate(at), abs=2e-3)
+    assert quick.with_bandwidth(0.002).cdf(at) == pytest.approx(weighted.cdf(at), abs=3e-3)
 
 
 def test_several_limits_recover_the_quantiles_and_a_stray_value_takes_no_crowd():

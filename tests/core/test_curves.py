@@ -184,7 +184,7 @@ def test_missing_values_are_counted_and_containers_are_alike():
         ([1, 2], {"bounds": (0, None), "kernel": "alpha"}, "causal"),
         ([1, 2], {"bounds": (3, 0)}, "low to high"),
         ([1, 2], {"bounds": (1.5, None)}, "1 value outside"),
-        ([0, 2], {"log": True}, "positive"),
+        ([-1, 2], {"log": True}, "1 negative value"),
         ([1, 2], {"weights": [1]}, "one for each"),
         ([1, 2], {"weights": [1, -1]}, "negative"),
         ([1, 2], {"weights": [0, 0]}, "above 0"),

@@ -171,7 +171,11 @@ def make_column(
     kinds = {code: kind_of(words[code], decimal) for code in set(probe)}
     tally = Counter(kinds[code] for code in probe)
     if tally["number"] or tally["quantity"] or not np.isnan(numbers).all():  # Else <18 and >65 are names of classes.
-        tally = Counter(kinds[code] for code in probe if not spelled_limit(words[code], decimal))
+        tally = Counter(
+            kinds[code]
+            for code in probe
+            if not (spelled_limit(words[code], decimal) or UNSTATED_LIMIT.fullmatch(words[code]))
+        )
     units = Counter(spelled_number(words[code], decimal)[1] for code in probe if kinds[code] == "quantity")  # type: ignore[index]
     plain = np.count_nonzero(~np.isnan(numbers)) * len(probe) / len(worded) + tally["number"]
     common, carried = units.most_common(1)[0] if units else ("", 0)
@@ -197,6 +201,10 @@ def make_column(
         if (limit := spelled_limit(words[code], decimal)) and limit[2] in factors
     }
     values = np.where(codes == NUMBER, numbers, meanings[codes])
+    # <LOD gives no limit, but that lies below everything that was measured.
+    unstated = [code for code in used[np.isnan(meanings[used])].tolist() if UNSTATED_LIMIT.fullmatch(words[code])]
+    if unstated and np.isfinite(values).any():
+        limits |= dict.fromkeys(unstated, (-1.0, float(np.nanmin(values))))
     return Column(name, common or unit, "number", values, codes, words, limits=limits)
 
 

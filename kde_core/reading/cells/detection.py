@@ -10,6 +10,7 @@ from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.words import UNSTATED_LIMIT
 
 _SIGNS = {"<": -1.0, "<=": -1.0, "≤": -1.0, ">": 1.0, ">=": 1.0, "≥": 1.0, "=": 0.0}
 _FLAGS = {"true": -1.0, "false": 0.0, "yes": -1.0, "no": 0.0}
@@ -41,6 +42,9 @@ def with_limits(
         whole, own = column.with_limits()
         columns.append(whole)
         sides[column.name] = np.where(own, own, marked)
+    if unstated := [word for c in chosen for code in c.limits if UNSTATED_LIMIT.fullmatch(word := c.words[code])]:
+        text = f"{quoted(unstated[0])} states no limit, so it was taken as below the least measured value."
+        notes.append(Note("censored", text, action="Leave these out", remedy={"censored": False}, paper=text))
     if marks:
         text = f"Values that {quoted(marks.name)} marks are detection limits."
         notes.append(Note("censored", text, action="Ignore the marks", remedy={"censored": False}))

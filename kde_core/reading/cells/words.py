@@ -15,6 +15,7 @@ NO_LABEL = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA
 NO_NUMBER = re.compile(r"(?!Na$)(?i:n[./]?[ad]\.?|nan|nat|null|none|missing|<na>|#n/a|#[a-z/0]+[!?])|[-–—?.*]{1,2}")
 DIGITS_AND_MARKS = re.compile(r"[-+<>≤≥~=.,;|\s]*\d(?:[-+.,;|\s\d]|[eE](?=[-+\d]))*")
 LIMIT = re.compile(r"(?P<side>[<≤>≥])=? ?(?P<number>.+)")
+UNSTATED_LIMIT = re.compile(r"(?i)< ?(?:l?lo[dq]|m?dl|rl)|b\.?d\.?l\.?|bloq?|not detected|undetect(?:ed|able)")
 INVISIBLE = "".join(map(chr, (*range(0x09), *range(0x0E, 0x1C), 0x200B, 0xFEFF)))
 CONTROL = re.compile(rf"\x1b\[[\d;]*m|[{INVISIBLE}]")
 GROUPED_BY_SPACE = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[\xa0\u202f\u2009]\d{3})+(?!\d)")

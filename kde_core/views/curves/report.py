@@ -56,7 +56,8 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
         chart = replace(chart, y_label="Share of all groups (%)" if chart.by_size else "Share (%)")
     circular = data.dial or any(note.kind == "period-offer" for note in data.notes)
     advice = circle_notes(chart) if circular else log_advice(chart, settings.bounds)
-    return _report(data, chart, [*notes, *chart_notes(chart), *advice])
+    notes += [note for note in chart_notes(chart) if not (circular and note.kind == "bound")]
+    return _report(data, chart, [*notes, *advice])
 
 
 def rate_report(table: Table, settings: RateSettings, cache: Cache) -> Report:
