@@ -102,6 +102,14 @@ class Curve(Frozen, Shown):
         return abs(self._resultant)
 
     @cached_property
+    def has_quantiles(self) -> bool:
+        """Whether there is a first value: on a circle, only if the data leave half of it empty."""
+        if not (self.period and (data := self.fit.dataset.observations)):
+            return bool(self.n)
+        values = np.sort(np.append(data.drawn.coarse.values, [mass.value for mass in self.point_masses]))
+        return bool(np.diff(values, append=values[0] + self.period).max() > self.period / 2)
+
+    @cached_property
     def _resultant(self) -> complex:
         if not (self.period and (data := self.fit.dataset.observations)):
             raise InputError("Only periodic data have a circular mean. Give density their period.")
@@ -238,8 +246,10 @@ class Curve(Frozen, Shown):
         shares = as_floats(p, "the shares")
         if not ((shares >= 0) & (shares <= 1)).all():
             raise InputError("Quantiles need shares from 0 to 1. Write 95% as 0.95.")
+        if self.period and not self.has_quantiles:
+            raise InputError("These data go round a circle, so they have no quantiles. Use circular_mean or share.")
         if self.period:
-            raise InputError("A circle has no first value, and so no quantiles. Use circular_mean, peaks or share.")
+            shares = (shares.clip(1e-9, 1 - 1e-9) + self.cdf(self.circular_mean + self.period / 2)) % 1
         values = self._distribution.inverse(shares)[()]
         if not shares.ndim and np.isinf(values):
             return BeyondLimit(self.censored[0 if values < 0 else -1])

@@ -11,6 +11,8 @@ from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.shares import share_differences
 from kde_core.errors import InputError
 from kde_core.notes import Note
+from kde_core.numerics.boundary import Boundary
+from kde_core.observations.censoring import drawn_range
 
 _WIDER = 1.4
 """A difference's kernel over that of the narrower curve's own band. Both curves add noise, which hides more bias."""
@@ -49,6 +51,9 @@ def difference_of(curves: Mapping[str, Curve], level: float, simultaneous: bool)
         raise InputError("One group is a scale and the other a density. Smooth both to take their difference.")
     else:
         x = np.union1d(first.x, second.x)
+        # Past either group's detection limit the difference is not known.
+        if (x := x[Boundary(*drawn_range(first.censored + second.censored)).contains(x)]).size < 2:
+            raise InputError("The groups were not measured over any common range, so they have no difference.")
         y = first.evaluate(x) - second.evaluate(x)
         low, high = _limits(first, second, x, level, simultaneous)
         low, high = np.minimum(low, y), np.maximum(high, y)

@@ -73,6 +73,12 @@ class Weighted(NamedTuple):
         """Some of them."""
         return Weighted(self.values.compress(which), None if self.weights is None else self.weights.compress(which))
 
+    def ascending(self) -> "Weighted":
+        """The same in order."""
+        if self.weights is None:
+            return Weighted(np.sort(self.values), None)
+        return Weighted(self.values[order := self.values.argsort()], self.weights[order])
+
     @property
     def sizes(self) -> Floats:
         """The weight of each."""
@@ -164,8 +170,7 @@ class Censoring:
         values = np.concatenate((part.measured.values, self.measured.values, outside))
         shares = (handed * self.factors)[self._cells(self.measured.values)] * self.measured.sizes
         weights = np.concatenate((part.measured.sizes, shares, (handed * masses * np.isnan(self.factors))[[0, -1]]))
-        order = values.argsort()
-        return Weighted(values[order], weights[order]).where(weights[order] > 0)
+        return Weighted(values, weights).where(weights > 0).ascending()
 
     def quantiles(self, shares: Floats) -> Floats:
         """The Kaplan-Meier quantiles, which are measured values; infinite beyond all of those."""
@@ -201,7 +206,7 @@ def _handed(measured: Floats, below: Floats) -> Floats:
     return np.asarray(np.maximum((measured.sum() + below.sum()) * left * hazards - measured, 0))
 
 
-def drawn_range(shares: tuple[CensoredShare, ...]) -> tuple[float, float]:
-    """The limits between which there is a curve."""
-    limits = {share.side: share.limit for share in shares}
-    return limits.get("below", -math.inf), limits.get("above", math.inf)
+def drawn_range(shares: Sequence[CensoredShare]) -> tuple[float, float]:
+    """The innermost limits, between which there is a curve."""
+    low = max((each.limit for each in shares if each.side == "below"), default=-math.inf)
+    return low, min((each.limit for each in shares if each.side == "above"), default=math.inf)

@@ -76,10 +76,12 @@ def sample_dataset(given: SampleInput, bounds: Any = None, *, scale: bool = Fals
     x, boundary = variable.numbers(given.x), as_boundary(given, bounds, variable)
     if marks is not None or given.log:
         x = as_column(x)
-        sides = (np.zeros(x.size, np.bool_),) * 2 if marks is None else as_sides(marks, x.size)
-        if sides[0].any() or sides[1].any() or (given.log and not x.all()):
+        below, above = (np.zeros(x.size, np.bool_),) * 2 if marks is None else as_sides(marks, x.size)
+        if below.any() or above.any() or (given.log and not x.all()):
             rows = Weighted(x, given_weights(x.size, weights, counts))
-            return replace(_censored_dataset(rows, *sides, boundary, counted=counts is not None), variable=variable)
+            return replace(
+                _censored_dataset(rows, below, above, boundary, counted=counts is not None), variable=variable
+            )
     data = observe(x, boundary, weights=weights, counts=counts, scale=scale)
     uneven = _uneven_weight_notes(data.weights) if weights is not None and data.weights is not None else []
     return Dataset(data, data.boundary, None, (*missing_notes(data.missing), *uneven), variable=variable)

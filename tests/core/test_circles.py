@@ -168,6 +168,8 @@ def test_bad_periods_are_refused(keywords):
 def test_a_circle_has_no_quantiles_and_a_line_no_circular_mean():
     with pytest.raises(kc.InputError, match="no quantiles"):
         kc.density(wind(), period=360).quantile(0.5)
+    night = R(0).normal(0, 15, 200)
+    assert apart(kc.density(night, period=360).quantile([0.1, 0.9]), kc.density(night).quantile([0.1, 0.9])).max() < 0.1
     with pytest.raises(kc.InputError, match="period"):
         _ = kc.density(wind()).circular_mean
     assert np.mean(apart(kc.density(wind(), period=360).sample(2000, 0), 0) < 70) == pytest.approx(

@@ -197,7 +197,7 @@ def test_each_clean_up_is_switched_off_from_its_note(step):
 
 
 def test_many_lost_cells_are_a_caution_and_a_few_a_remark():
-    assert cautions("v\n" + "1.5\n2.5\n<0.1\n" * 5)
+    assert cautions("v\n" + "1.5\n2.5\nlost\n" * 5)
     assert not cautions("v\n" + "1.5\n2.5\n" * 20 + "NA")
 
 

@@ -104,13 +104,13 @@ def test_a_stray_decimal_comma_is_not_read_as_two_values():
 
 
 def test_every_cell_left_out_has_its_line_and_reason():
-    table = read_table("Title\nv\nNA\n1\n\n2\ninf\n#DIV/0!\n<0.5\n1_2\n# end")
+    table = read_table("Title\nv\nNA\n1\n\n2\ninf\n#DIV/0!\n~0.5\n1_2\n# end")
     assert table["v"][np.isfinite(table["v"])].tolist() == [1, 2]
     assert {omission.reason: omission.lines.tolist() for omission in table.left_out} == {
         "title or comment": [1, 11],
         "blank": [5],
         "empty or NA": [3, 8],
-        "not a number: “<0.5”, “1_2”": [9, 10],
+        "not a number: “~0.5”, “1_2”": [9, 10],
         "infinite": [7],
     }
     assert set(map(str, table.left_out)) <= set(table.samples().notes)

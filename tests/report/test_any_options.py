@@ -27,7 +27,7 @@ TEXTS = [
     "0.11 0.35\n\n0.12 0.31 0.8\n",
 ]
 UNFIT_DATA = (
-    "only one value|all equal|outside the bounds|log axis needs positive data|at least two trials|cannot be guessed"
+    "only one value|all equal|outside the bounds|no place below 0|at least two trials|cannot be guessed"
     "|cannot be told apart|makes over 1,000,000 trials"
 )
 TYPED = {

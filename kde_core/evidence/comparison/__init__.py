@@ -1,7 +1,7 @@
 """Whether, where and how much groups differ."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -60,7 +60,7 @@ class Comparison:
         p_value: The chance of differences as large as these if all groups came from one distribution.
         intervals: The stretches, in the data's unit, where some two groups differ. The chance that any is false is at
             most 1 - ``level``. There are none unless the p-value is below that, and may be none for a slight and
-            diffuse difference.
+            diffuse difference. On a circle, one that starts after its end runs through the end of the turn.
         overlap: That of the one pair; None for more than two groups. So is ``overlap_interval``.
         pairs: Every two groups, in the order of ``names``.
         methods: Sentences for a paper's methods.
@@ -105,14 +105,20 @@ def compare_fits(fits: Mapping[str, Fit], level: float, rng: Any) -> Comparison:
         intervals = tuple((stretch.start, stretch.end) for stretch in found)
         higher = tuple(couple[stretch.higher] for stretch in found)
         pairs.append(Pair(couple, adjusted, intervals, higher, overlap, limits))
+    boundary = next(iter(fits.values())).dataset.boundary
+
+    def in_one_turn(intervals: Sequence[Interval]) -> tuple[Interval, ...]:
+        ends = boundary.fold(np.array(intervals)) if boundary.periodic else np.array(intervals)
+        return tuple((start, end) for start, end in ends.tolist())
+
     only = pairs[0] if len(pairs) == 1 else None
     return Comparison(
         names=units.names,
         p_value=overall,
-        intervals=only.intervals if only else _joined([each for pair in pairs for each in pair.intervals]),
+        intervals=in_one_turn(only.intervals if only else _joined([each for pair in pairs for each in pair.intervals])),
         overlap=only.overlap if only else None,
         overlap_interval=only.overlap_interval if only else None,
-        pairs=tuple(pairs),
+        pairs=tuple(replace(pair, intervals=in_one_turn(pair.intervals)) for pair in pairs),
         level=level,
         methods=_methods(units, level),
         notes=units.notes,

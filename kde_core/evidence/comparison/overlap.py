@@ -7,6 +7,7 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.comparison.tally import Tally
+from kde_core.observations.censoring import drawn_range
 
 DRAWS = 200
 _WIDTH = 0.4  # Of the smoothing that tells which group is higher: a share of the data, times N^(1/3).
@@ -14,35 +15,43 @@ _CLEAR = 2.5  # Standard errors from which a smoothed difference is taken at fac
 
 
 def shared_area(first: Fit, second: Fit) -> float:
-    """The integral of the lower of two curves of unit area, and the lesser share of each point mass."""
-    fits = first, second
-    x = np.union1d(first.estimate.x, second.estimate.x)
-    masses = [_masses(fit) for fit in fits]
-    heights = (
-        np.interp(x, fit.estimate.x, fit.estimate.y) * (1 - sum(own.values()))
-        for fit, own in zip(fits, masses, strict=True)
-    )
-    within = (x[:-1] >= max(fit.estimate.x[0] for fit in fits)) & (x[1:] <= min(fit.estimate.x[-1] for fit in fits))
-    lower = np.minimum(*heights)
-    area = float((lower[1:] + lower[:-1]) / 2 @ (np.diff(x) * within))
-    # A value may be frequent in both groups, and yet have been kept apart in only one.
-    for value in sorted({*masses[0], *masses[1]}):
-        area += min(own.get(value) or _share_at(fit, value) for fit, own in zip(fits, masses, strict=True))
-    return min(area, 1.0)
+    """The integral of the lower of two curves of unit area, and the lesser share of each point mass.
+
+    Past the inner of their detection limits, it is the lesser of their whole shares there.
+    """
+    fits, masses = (first, second), (_masses(first), _masses(second))
+    low, high = drawn_range(first.dataset.censored + second.dataset.censored)
+    x, values = np.union1d(first.estimate.x, second.estimate.x), sorted({*masses[0], *masses[1]})
+    middles, parts = (x[1:] + x[:-1]) / 2, []
+    places = np.append(first.dataset.boundary.from_axis(middles), values)
+    for fit, own in zip(fits, masses, strict=True):
+        strips = np.interp(middles, fit.estimate.x, fit.estimate.y, 0, 0) * np.diff(x) * (1 - sum(own.values()))
+        # A value may be frequent in both groups, and yet have been kept apart in only one.
+        piles = [own.get(value) or (_share_at(fit, value) if low <= value <= high else 0) for value in values]
+        shares = np.append(strips, piles)
+        parts.append(
+            np.append(
+                shares * ((places >= low) & (places <= high)), [shares @ (places < low), shares @ (places > high)]
+            )
+        )
+    return min(float(np.minimum(*parts).sum()), 1.0)
 
 
 def _masses(fit: Fit) -> dict[float, float]:
+    """The shares that lie outside the curve, by value; a censored one lies at infinity."""
     data = fit.dataset.observations
     assert data is not None
     if data.levels and not fit.scale:
         return dict(zip(data.levels.values.tolist(), (data.levels.weights / data.levels.total).tolist(), strict=True))
-    return {mass.value: mass.share for mass in data.ties.point_masses}
+    beyond = {{"below": -np.inf, "at": 0.0, "above": np.inf}[each.side]: each.share for each in fit.dataset.censored}
+    return {mass.value: mass.share for mass in data.ties.point_masses} | beyond
 
 
 def _share_at(fit: Fit, value: float) -> float:
     data = fit.dataset.observations
     assert data is not None
-    return float(np.average(np.abs(data.values - value) <= 1e-9 * abs(value), weights=data.weights))
+    share = np.average(np.abs(data.values - value) <= 1e-9 * abs(value), weights=data.weights)
+    return float(share) * fit.dataset.measured_share
 
 
 def overlap_limits(tally: Tally, overlap: float, level: float, normals: Floats) -> tuple[float, float]:

@@ -19,6 +19,8 @@ from kde_core.evidence.comparison.tally import (
 )
 from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
+from kde_core.numerics.sample import Sample
+from kde_core.observations.censoring import Censoring, Weighted
 from kde_core.observations.dataset import Dataset
 from kde_core.observations.prepare import Observations
 from kde_core.observations.scales import MOST_LEVELS
@@ -73,7 +75,7 @@ def units_of(datasets: Mapping[str, Dataset]) -> Units:
     if events := any(dataset.trials for dataset in datasets.values()):
         rasters = {name: _raster(dataset) for name, dataset in datasets.items()}
     else:
-        ranked = _ranked(samples)
+        ranked = _ranked(samples, _rows(datasets))
     sizes = {name: group.size for groups in (ranked, rasters) for name, group in groups.items()}
     if small := [name for name, size in sizes.items() if size < LEAST_TRIALS - 1e-9]:
         few = f"fewer than {LEAST_TRIALS} independent {'trials' if events else 'values'}"
@@ -87,31 +89,59 @@ def units_of(datasets: Mapping[str, Dataset]) -> Units:
     if events:
         rasters, cut = _while_recorded(rasters, datasets)
         notes += [*cut, *_drift_notes(rasters)]
-    elif repeated := [str(name) for name, group in ranked.items() if samples[name].n > _WORTH_A_NOTE * group.size]:
+    elif repeated := [str(name) for name, group in ranked.items() if datasets[name].n > _WORTH_A_NOTE * group.size]:
         text = (
             f"Values of {listing(repeated)} repeat more than chance explains, so the comparison counts them as fewer."
         )
         paper = "Counts were divided by the design effect of repeated rows."
         notes.append(Note("duplicates", text, paper=paper))
+    if any(dataset.censoring and dataset.censoring.limits.size for dataset in datasets.values()):
+        text = "Censored values were ranked by the Kaplan-Meier estimate of the pooled groups."
+        notes.append(Note("censored", f"{text} The overlap takes shares past a limit as alike in shape.", paper=text))
     return Units(ranked, rasters, tuple(notes))
 
 
-def _ranked(samples: Mapping[str, Observations]) -> dict[str, Ranked]:
+def _rows(datasets: Mapping[str, Dataset]) -> dict[str, Weighted]:
+    """Each group's values, ascending, with their counts. A circle is cut open where all together are sparsest."""
+    samples = {name: data for name, dataset in datasets.items() if (data := dataset.observations)}
+    parts = {name: _counted(name, datasets[name], data) for name, data in samples.items()}
+    if any(datasets[name].censoring for name in parts):
+        # Limits hand out their weight by the pooled data, so groups with different limits do not differ for that.
+        whole = Censoring.joined(list(parts.values()))
+        return {name: whole.completed(part) for name, part in parts.items()}
+    rows = {name: part.measured for name, part in parts.items()}
+    if (circle := next(iter(samples.values())).boundary).periodic:
+        values, sizes = Censoring.joined(list(parts.values())).measured.ascending()
+        assert sizes is not None
+        cut = Sample(values, sizes, sizes, circle).merged(circle.length * 1e-9).sparsest()
+        rows = {name: Weighted(circle.turned(own.values, cut), own.weights) for name, own in rows.items()}
+    return {name: own.ascending() for name, own in rows.items()}
+
+
+def _counted(name: str, dataset: Dataset, data: Observations) -> Censoring:
+    """The values and limits of a group, with counts for weights."""
+    none = Weighted(np.empty(0), None)
+    whole = dataset.censoring or Censoring(Weighted(data.values, data.weights), none, none)
+    sides = whole.measured, whole.below, whole.above
+    if whole.measured.weights is None:
+        return whole
+    counts = np.concatenate([side.sizes for side in sides])
+    if counts.sum() == dataset.n and not (counts % 1).any():
+        return whole
+    if counts.min() == counts.max():
+        return Censoring(*(Weighted(side.values, None) for side in sides))
+    raise InputError(
+        f"The values of {name} have unequal weights, which a permutation test cannot honour. Compare the "
+        "groups without weights, pass frequencies as counts, or use the band of their difference."
+    )
+
+
+def _ranked(samples: Mapping[str, Observations], rows: Mapping[str, Weighted]) -> dict[str, Ranked]:
     """Each group's values, with their counts divided by the design effect of repeated rows."""
-    ranked = {}
-    for name, data in samples.items():
-        values, counts = data.values, data.weights
-        if counts is None or counts.min() == counts.max():
-            values, before = np.sort(values), np.arange(values.size + 1.0) * (data.n / values.size)
-        elif counts.sum() == data.n and not (counts % 1).any():
-            order = values.argsort()
-            values, before = values[order], np.append(0, counts[order].cumsum())
-        else:
-            raise InputError(
-                f"The values of {name} have unequal weights, which a permutation test cannot honour. Compare the "
-                "groups without weights, pass frequencies as counts, or use the band of their difference."
-            )
-        ranked[name] = Ranked(values, before, data.ties.rounding)
+    ranked = {
+        name: Ranked(own.values, np.append(0, own.sizes.cumsum()), samples[name].ties.rounding)
+        for name, own in rows.items()
+    }
     rounded = all(data.ties.rounding and not data.levels for data in samples.values())
     hidden = _hidden_effect(list(ranked.values())) if rounded else 1.0
     return {

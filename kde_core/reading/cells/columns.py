@@ -20,6 +20,7 @@ from kde_core.reading.cells.words import (
     NO_LABEL,
     NO_NUMBER,
     READABLE,
+    UNSTATED_LIMIT,
     kind_of,
     spelled_limit,
     spelled_number,

@@ -153,7 +153,9 @@ def _bands(chart: Chart, series: Series) -> list[str]:
         how = f"around a bias-corrected kernel estimate and widened to hold the curve{noise}"
     if series.band.simultaneous:
         resampled = f"{settings.resamples:,} bootstrap resamples (seed {settings.seed})"
-        height = resampled if settings.band_method == "bootstrap" else "Rice's formula"
+        height = "Rice's formula" + (
+            f" or {resampled}, whichever was wider" if settings.band_method == "bootstrap" else ""
+        )
         how = f"around an undersmoothed, bias-corrected kernel estimate, with their height from {height}{noise}"
         return [f"Bands are simultaneous {100 * settings.level:g}% confidence bands, {how}."]
     return [f"Bands are pointwise {100 * settings.level:g}% confidence intervals, {how}."]

@@ -53,7 +53,7 @@ def _spans_decades(chart: Chart) -> bool:
 
 def circle_notes(chart: Chart) -> list[Note]:
     """Say why periodic data lack what was asked for."""
-    if not chart.dial or not chart.settings.quantiles:
+    if not chart.dial or not chart.settings.quantiles or all(curve.has_quantiles for _, curve in chart.curves):
         return []
-    text = "There are no quantiles, since a circle has no first value. The circular mean stands in for the median."
+    text = "Data that go round a circle have no first value, and so no quantiles. The circular mean is their middle."
     return [Note("idle-option", text, action="Treat as a line", remedy={"periodic": False, "period": None})]

@@ -8,6 +8,7 @@ from kde_core.errors import InputError
 from kde_core.examples import truth_of
 from kde_core.groups import failure_notes
 from kde_core.notes import Note
+from kde_core.numerics.kernels import KERNELS
 from kde_core.reading.cells.names import axis_title
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
@@ -42,7 +43,9 @@ VALUE_OPTIONS = ("bounds", "log", "weights", "counts", "censored")
 def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Report:
     """The report of the Density view."""
     keywords = settings.axis_keywords | ({"period": settings.period} if settings.period else {})
-    data = sample_data(table, settings, keywords, cache, circles=settings.periodic)
+    data = sample_data(
+        table, settings, keywords, cache, circles=settings.periodic and not KERNELS[settings.kernel].causal
+    )
     chart, notes = _fitted(data, settings, cache, rug=settings.rug or settings.arrange == "raincloud")
     series = [replace(one, truth=None if settings.log else truth_of(data.groups[one.name])) for one in chart.series]
     if settings.area == "n" and len(series) > 1:

@@ -70,8 +70,8 @@ def _extras(chart: Chart) -> list[str]:
         lines.append(_per_curve("peaks", f"curve.peaks({settings.peak_level!r})"))
     if settings.cumulative:
         lines.append(_per_curve("cumulative", "curve.cdf(curve.x)", " if curve.n"))
-    if settings.quantiles and not chart.dial:
-        lines.append(_per_curve("quantiles", f"curve.quantile({settings.quantiles!r})", " if curve.n"))
+    if settings.quantiles:
+        lines.append(_per_curve("quantiles", f"curve.quantile({settings.quantiles!r})", " if curve.has_quantiles"))
     if settings.interval:
         lines.append(_per_curve("shares", f"curve.share{tuple(settings.interval)}", " if curve.n"))
     if settings.sample:

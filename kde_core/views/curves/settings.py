@@ -1,5 +1,6 @@
 """The options of the Density, Rate and histogram views."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -35,7 +36,21 @@ def _refusal(settings: Settings) -> str | None:
         return None
     method = by_hand(1) if settings.bandwidth else METHODS[settings.method]
     bounded = not isinstance(settings, AxisSettings) or settings.bounds not in (None, [None, None])
+    bounded = bounded or (isinstance(settings, DensitySettings) and bool(settings.period))
     return method.conflict(KERNELS[settings.kernel], rate=isinstance(settings, TrialSettings), bounded=bounded)
+
+
+def _off_the_circle(settings: "AxisSettings") -> str | None:
+    """Why a period does not go with the axis, or else whatever ``_refusal`` says."""
+    if isinstance(settings, DensitySettings) and settings.period:
+        low, high = settings.bounds or (None, None)
+        if settings.log:
+            return "Periodic data have no log axis."
+        if (low, high) != (None, None) and (
+            low is None or high is None or not math.isclose(high - low, settings.period, rel_tol=1e-4)
+        ):
+            return "With a period, bounds say where a turn begins, so they must lie one period apart."
+    return _refusal(settings)
 
 
 def _unshared(settings: "SmoothingSettings") -> str | None:
@@ -143,9 +158,9 @@ class AxisSettings(ViewSettings):
         'prove it; "none" leaves a side open.',
         "range",
         section="common",
-        conflict=_refusal,
+        conflict=_off_the_circle,
     )
-    log: bool = _flag("Log axis", "Estimate on a logarithmic axis.", clears=SCALED)
+    log: bool = _flag("Log axis", "Estimate on a logarithmic axis.", clears=SCALED, conflict=_off_the_circle)
     periodic: bool = _flag(
         "Circles by default",
         "Take clock times, and a column of directions, as periodic.",
@@ -326,6 +341,7 @@ class DensitySettings(ValueSettings, AreaSettings, CurveSettings):
         positive=True,
         blank="none",
         clears=("bounds", "log", *SCALED),
+        conflict=_off_the_circle,
         place=AxisSettings.borrowed("log").place + 0.5,
     )
 

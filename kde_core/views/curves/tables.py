@@ -64,7 +64,7 @@ def _listed_peaks(chart: Chart, series: Series, curve: Curve) -> Columns:
 
 def quantile_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """The quantiles that the options ask for."""
-    probabilities = (chart.settings.quantiles or []) if curve.n and not curve.period else []
+    probabilities = (chart.settings.quantiles or []) if curve.has_quantiles else []
     quantiles = [curve.quantile(probability) for probability in probabilities]
     beyond = [str(each) if isinstance(each, BeyondLimit) else "" for each in quantiles]
     values = np.where([*map(bool, beyond)], np.nan, np.array(quantiles, dtype=np.float64))
@@ -112,7 +112,7 @@ def shown_tables(chart: Chart) -> tuple[Sheet, ...]:
     offered = (
         ("levels", chart.scales, level_columns),
         ("peaks", settings.peaks, _listed_peaks),
-        ("quantiles", settings.quantiles and not chart.dial, quantile_columns),
+        ("quantiles", settings.quantiles and any(curve.has_quantiles for _, curve in chart.curves), quantile_columns),
         ("selectors", settings.selectors, selector_columns),
     )
     tables += [_per_curve(chart, key, key.capitalize(), make) for key, wanted, make in offered if wanted]

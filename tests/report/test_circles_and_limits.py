@@ -1,0 +1,124 @@
+"""Periodic data and detection limits, from cells to the report."""
+
+import json
+
+import numpy as np
+import pytest
+
+import kde_core as kc
+from kde_core.report.export import python_code, to_json
+from tests.report.making import column, facts, figure, report_of
+
+R = np.random.default_rng
+NORTH = R(0).normal(0, 45, 200).round() % 360
+LEAD = R(1).lognormal(-0.4, 1, 80).round(2)
+SHARE = np.mean(LEAD < 0.5)
+
+
+def cells(limit="<0.5", write=str):
+    return [limit if value < 0.5 else write(value) for value in LEAD]
+
+
+def ticks(report):
+    return [text for _, text in figure(report).panels[0].x.ticks or ()]
+
+
+def remedy(report, kind):
+    (note,) = (note for note in report.notes if note.kind == kind)
+    return note.remedy
+
+
+@pytest.mark.parametrize("name", ["direction_deg", "Wind dir", "heading (°)", "windDirection"])
+def test_directions_are_periodic_on_a_compass_until_one_click_undoes_it(name):
+    report = report_of(column(NORTH, name))
+    assert ticks(report)[:3] == ["N", "NE", "E"] and report.findings[0].startswith("Highest at")
+    assert "Circular mean" in facts(report) and "wrapped around it" in report.methods
+    assert figure(report, "polar").panels[0].equal
+    line = report_of(column(NORTH, name), **remedy(report, "period"))
+    assert line.findings[0].startswith("Two peaks") and "Circular mean" not in facts(line)
+
+
+def test_clock_times_join_at_midnight_but_durations_do_not():
+    times = [f"{int(hour) % 24}:{int(hour * 60) % 60:02}:00" for hour in R(2).normal(24, 2, 150)]
+    report = report_of("\n".join(["bedtime", *times]))
+    assert facts(report)["Circular mean"][:2] in ("23", "00") and ticks(report)[::4] == ["00:00", "12:00", "24:00"]
+    assert "Circular mean" not in facts(report_of("\n".join(["lap time", *times])))
+
+
+@pytest.mark.parametrize(
+    ("name", "scale", "period", "first"),
+    [
+        ("x", 1, 360, "0°"),
+        ("hour", 1 / 15, 24, "00:00"),
+        ("day of year", 365 / 360, 365.25, "Jan"),
+        ("phase", np.pi / 180, 2 * np.pi, "0"),
+    ],
+)
+def test_a_period_is_offered_in_one_click_and_no_log_axis(name, scale, period, first):
+    text = column(NORTH * scale + 1e-3, name)
+    report = report_of(text)
+    assert remedy(report, "period-offer") == {"period": period} and "log-axis" not in {n.kind for n in report.notes}
+    assert ticks(report_of(text, period=period))[0] == first
+
+
+def test_signed_angles_keep_their_axis_and_codes_are_no_directions():
+    report = report_of(column((NORTH + 180) % 360 - 180, "bearing"))
+    assert json.loads(to_json(report))["series"][0]["x"][0] == -180
+    assert "Circular mean" not in facts(report_of(column(R(3).integers(1, 9, 90), "direction")))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(cells()),
+        "\n".join(sorted(cells(), key=lambda cell: cell[0] != "<")),
+        ", ".join(cells("< 0.5")),
+        "id;Pb\n" + "\n".join(f"{row};{cell}".replace(".", ",") for row, cell in enumerate(cells("≤0.5"))),
+        "Pb\n" + "\n".join(cells("<0.5 mg/L", lambda value: f"{value} mg/L")),
+        "flag,Pb\n" + "\n".join(f"{'<' * int(value < 0.5)},{max(value, 0.5)}" for value in LEAD),
+        "Pb,PbCen\n" + "\n".join(f"{max(value, 0.5)},{str(value < 0.5).upper()}" for value in LEAD),
+        json.dumps({"Pb": cells(write=float)}),
+    ],
+)
+def test_limits_as_people_write_them(text):
+    (series,) = json.loads(to_json(report_of(text)))["series"]
+    assert (series["n"], series["censored"]) == (80, [{"side": "below", "limit": 0.5, "share": pytest.approx(SHARE)}])
+    assert not [lost for lost in kc.read_table(text=text).left_out if "<" in lost.reason]
+
+
+def test_an_unstated_limit_lies_below_all_that_was_measured_and_classes_stay_names():
+    report = report_of("Pb\n" + "\n".join(cells("<LOD")))
+    assert (
+        facts(report)[f"Below {LEAD[LEAD >= 0.5].min()}"] == f"{100 * SHARE:.3g}%"
+        and "states no limit" in report.methods
+    )
+    ages = "age,w\n" + "".join(f"{('<18', '18-65', '>65')[row % 3]},{value}\n" for row, value in enumerate(LEAD))
+    assert list(kc.read_table(text=ages).samples().values) == ["<18", "18-65", ">65"]
+
+
+def test_limits_are_drawn_reported_and_can_be_left_out():
+    text = "\n".join(cells())
+    report = report_of(text, quantiles=[0.1, 0.75])
+    assert report.sheet("quantiles").to_csv().splitlines()[1] == "0.1,,below 0.5"
+    labels = [label for layer in figure(report).panels[0].layers for label in getattr(layer, "labels", ())]
+    assert labels == [f"{100 * SHARE:.0f}% below 0.5"] and "known only to lie beyond a limit" in report.methods
+    dropped = report_of(text, censored=False)
+    assert facts(dropped)["N"] == str(np.count_nonzero(LEAD >= 0.5)) and any(
+        n.weight == "caution" for n in dropped.notes
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("\n".join(cells()), {"log": True, "histogram": True, "quantiles": [0.1]}),
+        (column(NORTH - 360 * (NORTH > 180), "azimuth"), {"histogram": True, "quantiles": [0.5], "method": "adaptive"}),
+    ],
+)
+def test_the_code_gives_the_same_curve(tmp_path, monkeypatch, text, options):
+    report, names = report_of(text, **options), {}
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data.txt").write_text(text)
+    exec(python_code(report), names)
+    (series,), (heights,) = json.loads(to_json(report))["series"], names["heights"].values()
+    assert heights.tolist() == series["y"]
