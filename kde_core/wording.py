@@ -17,7 +17,7 @@ def number(value: float, digits: int = 4, *, within: float | None = None) -> str
     if value == 0:
         return "0"
     size = math.floor(math.log10(abs(value))) + 1
-    if within:
+    if within and math.isfinite(within):
         digits = max(digits, size - math.floor(math.log10(within)) + 2)
     return f"{value:.{min(max(digits, size if size <= 7 else 0), 16)}g}"
 

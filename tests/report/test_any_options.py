@@ -24,11 +24,17 @@ TEXTS = [
     column(np.r_[np.ones(25), np.abs(NORMAL[:60])]),
     long_form({"a": np.abs(NORMAL[:40]), "b": [2.5] * 6, "c": [1, 3]}),
     long_form({"a": np.abs(NORMAL[:40]), "b": np.abs(NORMAL[40:70]) * 3}),
+    "g,x\n"
+    + "".join(
+        f"{'ab'[n % 2]},{'<0.8' if x < 0.8 else '>3' if x > 3 else x}\n" for n, x in enumerate(np.exp(NORMAL[:90]))
+    ),
+    column(NORMAL[:60] * 70 % 360, "direction"),
+    column(np.r_[np.zeros(9), np.abs(NORMAL[:40])]),
     "0.11 0.35\n\n0.12 0.31 0.8\n",
 ]
 UNFIT_DATA = (
     "only one value|all equal|outside the bounds|no place below 0|at least two trials|cannot be guessed"
-    "|cannot be told apart|makes over 1,000,000 trials"
+    "|cannot be told apart|makes over 1,000,000 trials|no log axis and no detection|leaves one part empty"
 )
 TYPED = {
     "bandwidth": [0.01, 50],

@@ -1,5 +1,6 @@
 """Whether, where and how much groups differ."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -15,6 +16,7 @@ from kde_core.evidence.comparison.overlap import DRAWS, overlap_limits, shared_a
 from kde_core.evidence.comparison.units import Units, units_of
 from kde_core.evidence.comparison.windows import stretches
 from kde_core.notes import Note
+from kde_core.observations.censoring import drawn_range
 from kde_core.wording import listing, number, p_text
 
 Interval = tuple[float, float]
@@ -60,7 +62,8 @@ class Comparison:
         p_value: The chance of differences as large as these if all groups came from one distribution.
         intervals: The stretches, in the data's unit, where some two groups differ. The chance that any is false is at
             most 1 - ``level``. There are none unless the p-value is below that, and may be none for a slight and
-            diffuse difference. On a circle, one that starts after its end runs through the end of the turn.
+            diffuse difference. On a circle, one that starts after its end runs through the end of the turn. One
+            that reaches past a detection limit has an infinite end.
         overlap: That of the one pair; None for more than two groups. So is ``overlap_interval``.
         pairs: Every two groups, in the order of ``names``.
         methods: Sentences for a paper's methods.
@@ -106,19 +109,20 @@ def compare_fits(fits: Mapping[str, Fit], level: float, rng: Any) -> Comparison:
         higher = tuple(couple[stretch.higher] for stretch in found)
         pairs.append(Pair(couple, adjusted, intervals, higher, overlap, limits))
     boundary = next(iter(fits.values())).dataset.boundary
+    low, high = drawn_range([each for fit in fits.values() for each in fit.dataset.censored])
 
-    def in_one_turn(intervals: Sequence[Interval]) -> tuple[Interval, ...]:
-        ends = boundary.fold(np.array(intervals)) if boundary.periodic else np.array(intervals)
-        return tuple((start, end) for start, end in ends.tolist())
+    def reported(intervals: Sequence[Interval]) -> tuple[Interval, ...]:
+        ends = (boundary.fold(np.array(intervals)) if boundary.periodic else np.array(intervals)).tolist()
+        return tuple((-math.inf if start < low else start, math.inf if end > high else end) for start, end in ends)
 
     only = pairs[0] if len(pairs) == 1 else None
     return Comparison(
         names=units.names,
         p_value=overall,
-        intervals=in_one_turn(only.intervals if only else _joined([each for pair in pairs for each in pair.intervals])),
+        intervals=reported(only.intervals if only else _joined([each for pair in pairs for each in pair.intervals])),
         overlap=only.overlap if only else None,
         overlap_interval=only.overlap_interval if only else None,
-        pairs=tuple(replace(pair, intervals=in_one_turn(pair.intervals)) for pair in pairs),
+        pairs=tuple(replace(pair, intervals=reported(pair.intervals)) for pair in pairs),
         level=level,
         methods=_methods(units, level),
         notes=units.notes,

@@ -43,7 +43,7 @@ def _refusal(settings: Settings) -> str | None:
 def _off_the_circle(settings: "AxisSettings") -> str | None:
     """Why a period does not go with the axis, or else whatever ``_refusal`` says."""
     if isinstance(settings, DensitySettings) and settings.period:
-        low, high = settings.bounds or (None, None)
+        low, high = settings.bounds if isinstance(settings.bounds, list) else (None, None)
         if settings.log:
             return "Periodic data have no log axis."
         if (low, high) != (None, None) and (

@@ -64,7 +64,7 @@ def _listed_peaks(chart: Chart, series: Series, curve: Curve) -> Columns:
 
 def quantile_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     """The quantiles that the options ask for."""
-    probabilities = (chart.settings.quantiles or []) if curve.has_quantiles else []
+    probabilities = chart.settings.quantiles if chart.settings.quantiles and curve.has_quantiles else []
     quantiles = [curve.quantile(probability) for probability in probabilities]
     beyond = [str(each) if isinstance(each, BeyondLimit) else "" for each in quantiles]
     values = np.where([*map(bool, beyond)], np.nan, np.array(quantiles, dtype=np.float64))

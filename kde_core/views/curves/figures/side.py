@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kde_core.curves.cumulative import BeyondLimit
 from kde_core.figure import MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.layers import curve_line, fitted_axis, spaced
 from kde_core.reading.cells.names import axis_title
@@ -69,9 +70,9 @@ def cumulative_figure(chart: Chart) -> Figure | None:
             masses = [mass.value for mass in curve.point_masses]
             x = np.sort(np.concatenate([spaced(chart.axis, 600), masses, np.nextafter(masses, -np.inf)]))
             layers.append(Line(x, np.asarray(curve.cdf(x)), name=_name(chart, series), color=series.color))
-    medians = [chart.position(series, float(curve.quantile(0.5))) for series, curve in chart.curves if curve.n]
-    summary = (
-        f"The cumulative share against {chart.axis.label}. It passes one half at {listing(medians, 4) or 'no point'}."
-    )
+    middles = [(series, curve.quantile(0.5)) for series, curve in chart.curves if curve.has_quantiles]
+    medians = [str(at) if isinstance(at, BeyondLimit) else chart.position(series, float(at)) for series, at in middles]
+    summary = f"The cumulative share against {chart.axis.label}."
+    summary += f" The median is {listing(medians, 4)}." if medians else ""
     panel = Panel(chart.axis, Axis("Cumulative share", 0, 1.03), tuple(layers))
     return Figure("cumulative", "Cumulative curve", summary, (panel,), aspect=0.5)

@@ -47,7 +47,9 @@ def _unwrapped(chart: Chart, stretches: Stretches) -> Stretches:
 
 def _bars(axis: Axis, stretches: Stretches, top: float, bottom: float, color: int) -> Area:
     """One layer, in which NaN parts the bars."""
-    ends = position(np.array(stretches, dtype=np.float64).reshape(-1, 2), axis)
+    ends = position(
+        np.array(stretches, dtype=np.float64).reshape(-1, 2).clip(*axis.limits or (axis.low, axis.high)), axis
+    )
     ends += np.maximum(_THINNEST - np.diff(ends), 0) * [-0.5, 0.5]
     x = at_positions(np.column_stack((ends, ends[:, 1])).ravel(), axis)
     drawn = np.tile([1, 1, np.nan], len(ends))

@@ -1,5 +1,6 @@
 """The findings in plain sentences. That nothing was found is never put as proof that there is nothing."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -25,14 +26,23 @@ def sentences(chart: Chart) -> tuple[str, ...]:
     return (*compared, *_responses(chart), *_all_peaks(chart), *found.refusals)
 
 
+def stretch_text(chart: Chart, start: float, end: float) -> str:
+    """A stretch of the data axis, without its unit."""
+    first, last = chart.ends(start, end, 3)
+    if math.isinf(start):
+        return "throughout" if math.isinf(end) else f"below {last}"
+    if math.isinf(end):
+        return f"above {first}"
+    return f"at {first}" if first == last else f"between {first} and {last}"
+
+
 def _where(chart: Chart, stretches: Sequence[tuple[float, float]]) -> str:
-    ends = [chart.ends(start, end, 3) for start, end in stretches[:MOST_SENTENCES]]
-    parts = [_with_unit(chart, f"at {start}" if start == end else f"between {start} and {end}") for start, end in ends]
+    parts = [_with_unit(chart, stretch_text(chart, *each)) for each in stretches[:MOST_SENTENCES]]
     return ", and ".join(parts + ["elsewhere"] * (len(stretches) > len(parts))) or "overall"
 
 
 def _with_unit(chart: Chart, text: str) -> str:
-    return text if chart.calendar else f"{text} {chart.unit}".strip()
+    return text if chart.calendar or not text[-1].isdigit() else f"{text} {chart.unit}".strip()
 
 
 def _named(chart: Chart, series: Series, sentence: str) -> str:

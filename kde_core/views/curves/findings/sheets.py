@@ -5,6 +5,7 @@ from typing import Any
 
 from kde_core.report.sheet import Sheet
 from kde_core.views.curves.chart import Chart, Series
+from kde_core.views.curves.findings.sentences import stretch_text
 
 
 def finding_tables(chart: Chart) -> tuple[Sheet, ...]:
@@ -52,7 +53,7 @@ def finding_tables(chart: Chart) -> tuple[Sheet, ...]:
 
 
 def _stretches(chart: Chart, stretches: list[tuple[float, float]]) -> str:
-    return ", ".join(" to ".join(dict.fromkeys(chart.ends(start, end, 3))) for start, end in stretches)
+    return "; ".join(stretch_text(chart, *each) for each in stretches)
 
 
 def _response(chart: Chart, series: Series) -> dict[str, Any]:
