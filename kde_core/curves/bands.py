@@ -30,6 +30,7 @@ _AS_LIVELY = 0.7  # The width of the plain Gauss kernel whose noise changes as q
 _UNDERSMOOTHED = 0.55
 """A simultaneous band's width over a pointwise one's. It fails wherever bias is worst, so it must leave less."""
 _LEAST_SHARE = 1 / 8  # Of the usual width, at a jump.
+_BURST_SCALE = 0.6  # Counts in three such widths vary as the debiased sum does; in more, bursts weigh too much.
 _SPARSE = 1.0  # The observations under a kernel at which its noise strays half as often as normal noise would.
 
 
@@ -76,9 +77,10 @@ class Debiased:
 
     def far_limits(self, quantile: float) -> Floats:
         """The lower and upper limit, on the cube-root scale where Poisson noise is normal far into its tails."""
-        middle = self.centre + self.factor / 2
+        # The lower limit is padded less, or a stray value or two in a long tail would lift it above the truth.
+        middle = self.centre + np.outer([0.25, 0.5], self.factor)
         noise = np.sqrt(self.factor / (9 * middle + 1e-300))
-        return np.asarray(middle * np.maximum(1 - noise**2 + np.outer([-quantile, quantile], noise), 0) ** 3)
+        return np.asarray(middle * np.maximum(1 - noise**2 + np.array([[-quantile], [quantile]]) * noise, 0) ** 3)
 
 
 def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, resamples: int, rng: Any) -> Band:
@@ -173,7 +175,7 @@ def debiased(fit: Fit, widths: Floats | None = None) -> Debiased:
         excess = _heaviness(data, estimate.x, typical)
     if data.trials and data.trials.count >= LEAST_TRIALS:
         # The scatter across trials holds that of repeated rows already.
-        scales = band_width(estimate.bandwidth if widths is None else widths, data.drawn.coarse)
+        scales = band_width(estimate.bandwidth if widths is None else _BURST_SCALE * widths, data.drawn.coarse)
         excess = excess * dispersion(data, data.trials, estimate.x, scales) / data.ties.effect
     pace = factor * data.drawn.coarse.size / _ROUGHNESS
     return Debiased(centre * fit.scale, factor * excess * fit.scale, pace, excess)
