@@ -41,8 +41,13 @@ def never(table: Table, settings: Settings) -> bool:
     return False
 
 
+def _has_cells(table: Table, settings: Settings) -> bool:
+    """Whether any file is not a sorted recording, which has nothing to correct."""
+    return len(table.held) < len(table.parts)
+
+
 def _is_text(table: Table, settings: Settings) -> bool:
-    return not table.sheets
+    return _has_cells(table, settings) and not table.sheets
 
 
 _correction = partial(option, section="reading", per_file=True)
@@ -70,7 +75,9 @@ class ReadingSettings(Settings):
         private=True,
         shown=lambda table, settings: len(table.sheets) > 1,
     )
-    layout: str | None = _correction("Layout", "How the numbers are arranged.", "choice", choices=LAYOUT_LABELS)
+    layout: str | None = _correction(
+        "Layout", "How the numbers are arranged.", "choice", choices=LAYOUT_LABELS, shown=_has_cells
+    )
     delimiter: str | None = _correction(
         "Separator",
         "What stands between the cells of a line.",
@@ -94,7 +101,7 @@ class ReadingSettings(Settings):
         "Encoding",
         "The text encoding of a file that is not UTF-8, UTF-16 or Windows-1252, such as cp1251.",
         "text",
-        shown=lambda table, settings: table.name and not table.sheets,
+        shown=lambda table, settings: table.name and _is_text(table, settings),
     )
     keep: list[str] | None = _correction(
         "Keep",
@@ -104,7 +111,13 @@ class ReadingSettings(Settings):
         shown=never,
     )
     omit: list[float] | None = _correction(
-        "Lines to leave out", "The numbers of lines that are not data.", "numbers", low=1, blank="none", private=True
+        "Lines to leave out",
+        "The numbers of lines that are not data.",
+        "numbers",
+        low=1,
+        blank="none",
+        private=True,
+        shown=_has_cells,
     )
 
 

@@ -149,6 +149,17 @@ def test_the_pickers_offer_the_columns_and_stay_after_an_error():
         assert "depth" not in offered["sort"]
 
 
+def test_a_sorters_files_have_no_corrections_of_text_to_offer():
+    def saved(values):
+        np.save(buffer := io.BytesIO(), values)
+        return buffer.getvalue()
+
+    arrays = [("spike_times.npy", saved(300 * np.arange(100))), ("spike_clusters.npy", saved(np.arange(100) % 2))]
+    asked, told = answer(arrays), answer(arrays, sampling_rate=30000)
+    assert ("error" in asked, "sampling_rate" in fields(asked), "error" in told) == (True, True, False)
+    assert not {"layout", "delimiter", "skip", "encoding", "omit"} & set(fields(told))
+
+
 def test_another_column_moves_time_zero():
     (line,) = layers(report(align="offset (s)", conditions=False, show="u1").detail.figures[0], Line)
     assert line.x[line.y.argmax()] == pytest.approx(0.095 - 0.5, abs=0.025)
