@@ -66,6 +66,11 @@ class Note(str):
         return Note(**{"text": str(self), **vars(self), **changes})
 
 
+def left_out(kind: str, what: str, weight: Weight = "remark") -> Note:
+    """The note, for the screen and for a paper, that something was not used."""
+    return Note(kind, f"Left out {what}.", weight=weight, paper=f"The analysis left out {what}.")
+
+
 def missing_notes(count: SupportsFloat) -> list[Note]:
     """The note on values left out as missing; none if there were none."""
     what = count_of(count, "missing value")

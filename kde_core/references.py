@@ -44,3 +44,13 @@ HISTOGRAM_2007 = Reference(
     "Shimazaki H, Shinomoto S (2007). A method for selecting the bin size of a time histogram. "
     "Neural Computation 19:1503-1527.",
 )
+BENJAMINI_HOCHBERG_1995 = Reference(
+    "Benjamini and Hochberg, 1995",
+    "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach to "
+    "multiple testing. Journal of the Royal Statistical Society B 57:289-300.",
+)
+LIU_XIE_2020 = Reference(
+    "Liu and Xie, 2020",
+    "Liu Y, Xie J (2020). Cauchy combination test: a powerful test with analytic p-value calculation under arbitrary "
+    "dependency structures. Journal of the American Statistical Association 115:393-402.",
+)

@@ -51,6 +51,14 @@ def timed(item: Any, what: str) -> tuple[Floats, str]:
     return as_column(item, what), ""
 
 
+def recorded_stretches(train: Any) -> Floats | None:
+    """The (start, end) in seconds of each stretch in which a train says that it was recorded."""
+    if hasattr(train, "t_stop"):
+        return np.column_stack([timed(end, "the ends of a spike train")[0] for end in (train.t_start, train.t_stop)])
+    support = getattr(train, "time_support", ())
+    return np.column_stack([support.start, support.end]) if len(support) else None  # type: ignore[union-attr]
+
+
 @dataclass(frozen=True)
 class Variable:
     """What is known of some values besides their numbers: a pandas name, and whether they are dates or durations.

@@ -143,7 +143,11 @@ class Holdout:
             object.__setattr__(self, "candidates", tuple(sorted(widths)))
 
     def split(self, x: Any) -> tuple[Floats, Floats]:
-        """The values to build on and the held-out ones, both ascending, as the selector splits values without ties."""
+        """The values to build on and the held-out ones, both ascending, as the selector splits values without ties.
+
+        >>> [part.size for part in Holdout(fraction=0.25).split(range(100))]
+        [75, 25]
+        """
         values = np.sort(as_column(x))
         held = self._held(np.ones(values.size)) > 0
         return values[~held], values[held]
@@ -164,7 +168,12 @@ class Holdout:
         return sum_by(counts.cumsum().searchsorted(np.sort(chosen), "right"), None, counts.size)
 
     def select(self, data: Observations) -> Selection:
-        """Choose the width."""
+        """Choose the width. ``density`` and ``select_bandwidth`` call this.
+
+        >>> import kde_core as kc
+        >>> kc.select_bandwidth(np.random.default_rng(0).normal(size=200), Holdout(candidates=[0.01, 0.4])).value
+        0.4
+        """
         sample = data.distinct(0)
         counts = np.maximum(np.rint(sample.weights**2 / sample.squares), 1)
         shares = self._held(counts) / counts

@@ -176,7 +176,7 @@ class Curve(Frozen, Shown):
 
         "debiased" aims to cover the true curve. "bootstrap" gives the percentiles of ``resamples`` estimates at the
         same bandwidth, seeded by ``rng``; it shows the estimate's noise, but not its bias. A simultaneous band is
-        always debiased, and "bootstrap" then finds its height by resampling in place of a formula.
+        always debiased, and "bootstrap" then widens it if the resamples ask for more.
 
         >>> import kde_core as kc
         >>> band = (curve := kc.density(np.linspace(0, 1, 50) ** 2)).band(0.95)

@@ -22,7 +22,7 @@ from kde_core.joint.grids import kernel_grid
 from kde_core.joint.maps import is_map
 from kde_core.joint.points import as_columns, as_queries, column_names, complete_rows
 from kde_core.joint.sums import log_kernel_sums, whitening
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.wording import count_of
 
 if TYPE_CHECKING:
@@ -322,7 +322,7 @@ def joint_density(
         if not len(rows):
             raise InputError(f"Every row has {cause}; choose columns that have values in the same rows.")
         lost = f"{count_of(count - len(rows), 'row')} with {cause}"
-        notes = (Note("missing", f"Left out {lost}.", paper=f"The analysis left out {lost}."),)
+        notes = (left_out("missing", lost),)
         columns = np.ascontiguousarray(columns[:, rows])
     if masses is not None:
         masses /= masses.max()

@@ -9,7 +9,7 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.checks import aligned, as_bounds, as_column, as_positive, as_window, reusable
 from kde_core.errors import InputError
-from kde_core.notes import Note, missing_notes
+from kde_core.notes import Note, left_out, missing_notes
 from kde_core.numerics.boundary import Boundary
 from kde_core.observations.censoring import CensoredShare, Censoring, Mask, Weighted, as_sides, drawn_range
 from kde_core.observations.exposure import Exposure
@@ -179,7 +179,7 @@ def trial_dataset(trials: Any, window: Any, recorded: Any = None) -> Dataset:
         notes += missing_notes(missing)
         if outside := times.size - np.count_nonzero(inside) - missing:
             what = f"{count_of(outside, 'event')} outside the {'recorded part of the ' if exposure else ''}window"
-            notes.append(Note("outside", f"Left out {what}.", paper=f"The analysis left out {what}."))
+            notes.append(left_out("outside", what))
         times, trial_of = times[inside], trial_of[inside]
     stretches = np.column_stack((exposure.starts, exposure.ends)) if exposure and exposure.partial else None
     index = TrialIndex(len(rows), int(records.max()) + 1, trial_of, records, stretches)

@@ -118,17 +118,32 @@ class Table:
         )
 
     def preview(self, rows: int = 5, columns: int = 8) -> list[list[str]]:
-        """A heading and the first rows, as they were understood."""
+        """A heading and the first rows, as they were understood.
+
+        >>> from kde_core import read_table
+        >>> read_table("a;b\\n1,5;2\\n2,5;3").preview()
+        [['a', 'b'], ['1.5', '2'], ['2.5', '3']]
+        """
         return LAYOUTS[self.layout].preview(self.parts[0], rows, columns)
 
     def only(self, name: str) -> "Table":
-        """The table of one of the files."""
+        """The table of one of the files.
+
+        >>> from kde_core import read_table
+        >>> read_table([("a.txt", b"1\\n2"), ("b.txt", b"3\\n5")]).only("b.txt").samples().values
+        {'value': array([3., 5.])}
+        """
         own_options([part.name for part in self.parts], {name: {}}, ())
         held = {name: self.held[name]} if name in self.held else {}
         return Table(tuple(part for part in self.parts if part.name == name), held)
 
     def suited(self, view: str) -> "Table":
-        """The table as a view reads it: bare lines of numbers are trials for "rate", and columns in two dimensions."""
+        """The table as a view reads it: bare lines of numbers are trials for "rate", and columns in two dimensions.
+
+        >>> from kde_core import read_table
+        >>> read_table("0.1 0.4\\n0.2 0.3").suited("rate").layout
+        'trials'
+        """
         if self.held or view == "population":
             return self
         if view not in self._suited:

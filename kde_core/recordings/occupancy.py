@@ -128,17 +128,32 @@ class Occupancy(Frozen):
         return self.enough(GridKernels(self.axes, self.shape, widths).sums(self.seconds[None])[0, 0], BRIEFEST_VISIT)
 
     def enough(self, near: Floats, seconds: float) -> NDArray[np.bool_]:
-        """Where the time ``near`` a cell reaches ``seconds``, or in a very short recording a tenth of its mean."""
+        """Where the time ``near`` a cell reaches ``seconds``, or in a very short recording a tenth of its mean.
+
+        >>> track = occupancy(np.linspace(0, 10, 501), np.linspace(0, 100, 501))
+        >>> bool(track.enough(track.seconds * 50, 0.1).any())
+        True
+        """
         return near >= min(seconds, 0.1 * float((near * self.seconds).sum() / self.seconds.sum()))
 
     def visits(self, spikes: Floats) -> Indices:
-        """The visit during which each spike fell, without those outside the tracked time."""
+        """The visit during which each spike fell, without those outside the tracked time.
+
+        >>> track = occupancy(np.linspace(0, 10, 501), np.linspace(0, 100, 501))
+        >>> track.visits(np.array([2.0, 7.0, 50.0])).size
+        2
+        """
         inside = spikes[(spikes >= self.edges[0]) & (spikes <= self.edges[-1])]
         visits = self.edges[1:-1].searchsorted(inside, "right")
         return np.asarray(visits[self.cells[visits] >= 0])
 
     def tally(self, visits: Indices | None = None, groups: Indices | None = None) -> Floats:
-        """Spikes at these visits, or else seconds, in each cell: a grid for each group of stretches."""
+        """Spikes at these visits, or else seconds, in each cell: a grid for each group of stretches.
+
+        >>> track = occupancy(np.linspace(0, 10, 501), np.linspace(0, 100, 501))
+        >>> round(float(track.tally().sum()))
+        10
+        """
         chosen = np.flatnonzero(self.cells >= 0) if visits is None else visits
         weights = np.diff(self.edges)[chosen] if visits is None else None
         size, count, places = math.prod(self.shape), 1, self.cells[chosen]
@@ -147,7 +162,12 @@ class Occupancy(Frozen):
         return sum_by(places, weights, count * size).reshape(count, *self.shape)
 
     def interpolate(self, grid: Floats, columns: Floats) -> Floats:
-        """A grid's values at (d, ...) positions, linearly from the nodes around them that are not NaN."""
+        """A grid's values at (d, ...) positions, linearly from the nodes around them that are not NaN.
+
+        >>> track = occupancy(np.linspace(0, 10, 501), np.linspace(0, 100, 501))
+        >>> track.interpolate(2 * track.axes[0].nodes, np.array([[30.0]])).round().tolist()
+        [60.0]
+        """
         corners: list[tuple[Any, Any]] = [(0, 1.0)]
         for axis, column in zip(self.axes, columns, strict=True):
             places, size = axis.places(np.where(np.isfinite(column), column, np.nan)), axis.nodes.size

@@ -172,7 +172,12 @@ class Population(Frozen, Shown):
         return " ".join([*sentences, *on_paper(self.notes)])
 
     def with_bandwidth(self, bandwidth: float | str) -> "Population":
-        """The same tests with the rates smoothed anew: by a number of seconds, "auto" or "each"."""
+        """The same tests with the rates smoothed anew: by a number of seconds, "auto" or "each".
+
+        >>> result = population({"a": np.arange(0, 9, 0.5)}, onsets=[2, 5], window=(0, 0.6))
+        >>> result.with_bandwidth(0.05).bandwidth
+        0.05
+        """
         selector, length = _selector(bandwidth), self.window[1] - self.window[0]
         activities = self._activities
         if selector == "each":
@@ -196,7 +201,13 @@ class Population(Frozen, Shown):
         return replace(self, bandwidths=widths, selector=selector, _activities=activities)
 
     def mean(self, z_scores: bool = False, level: float | None = None) -> PopulationMean:
-        """The mean over units of the rates or z-scores, with Student's pointwise band across units."""
+        """The mean over units of the rates or z-scores, with Student's pointwise band across units.
+
+        >>> spikes = {"a": np.arange(0, 9, 0.25), "b": np.arange(0, 9, 0.5)}
+        >>> result = population(spikes, onsets=[2, 5], window=(0, 0.6))
+        >>> result.mean().y.shape
+        (1, 513)
+        """
         level = self.level if level is None else as_fraction(level, "level")
         return mean_across_units(self.x, self.z_scores if z_scores else self.rates, level)
 
@@ -205,6 +216,11 @@ class Population(Frozen, Shown):
 
         Sorting noise by its own peaks draws a diagonal. So for "latency" and "peak", one half of the trials sets the
         order and the other half is shown: a sequence then appears only if it repeats.
+
+        >>> spikes = {"a": np.arange(0, 9, 0.25), "b": np.arange(0, 9, 0.5)}
+        >>> result = population(spikes, onsets=[2, 5], window=(0, 0.6))
+        >>> result.ordered("unit").order.tolist()
+        [0, 1]
         """
         if as_choice(by, ORDERS, "order") == "depth" and self._session.depths is None:
             raise InputError("The depths of these units are not known. Sort by latency, peak or unit.")
@@ -223,17 +239,32 @@ class Population(Frozen, Shown):
         return Ordering(order, shown[order], self._standardised(shown, 0.5)[order], True, caption)
 
     def spikes_of(self, unit: Any) -> Floats:
-        """All of a unit's spike times, on the recording's clock."""
+        """All of a unit's spike times, on the recording's clock.
+
+        >>> result = population({"a": np.arange(0, 9, 0.5)}, onsets=[2, 5], window=(0, 0.6))
+        >>> result.spikes_of("a").size
+        18
+        """
         return _locked(self._train(unit).spikes)
 
     def trials_of(self, unit: Any) -> dict[str, list[Floats]]:
-        """By condition, the spike times of each trial in which a unit was recorded, relative to the onset."""
+        """By condition, the spike times of each trial in which a unit was recorded, relative to the onset.
+
+        >>> result = population({"a": np.arange(0, 9, 0.5)}, onsets=[2, 5], window=(0, 0.6))
+        >>> result.trials_of("a")
+        {'all': [array([0. , 0.5]), array([0. , 0.5])]}
+        """
         aligned = self._session.schedule.align(self._train(unit))
         rows = np.split(aligned.times, aligned.trial.searchsorted(np.arange(1, aligned.kept.size)))
         return {name: [rows[place] for place in own] for name, own in self._by_condition(aligned.kept).items()}
 
     def recorded_of(self, unit: Any) -> dict[str, Floats]:
-        """By condition, the (start, end) for which each of those trials was recorded."""
+        """By condition, the (start, end) for which each of those trials was recorded.
+
+        >>> result = population({"a": np.arange(0, 9, 0.5)}, onsets=[2, 5], window=(0, 0.6))
+        >>> result.recorded_of("a")["all"].tolist()
+        [[0.0, 0.6], [0.0, 0.6]]
+        """
         aligned = self._session.schedule.align(self._train(unit))
         return {name: aligned.recorded[own] for name, own in self._by_condition(aligned.kept).items()}
 

@@ -140,6 +140,10 @@ class Recording:
             table: The name of the table.
             align: Its column of the times to align on.
             conditions: Its column of labels, or False for trials that are not split.
+
+        >>> trials = {"start": np.array([1.0, 3]), "go": np.array([1.5, 3.5])}
+        >>> Recording({}, {"trials": trials}).onsets(align="go").times
+        array([1.5, 3.5])
         """
         if not self.events:
             raise InputError("The recording has no events to align on. Add a file with the times of their onsets.")

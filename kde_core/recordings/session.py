@@ -12,12 +12,12 @@ from kde_core.arrays import Floats, Frozen, Indices
 from kde_core.checks import as_floats, as_window
 from kde_core.errors import InputError
 from kde_core.groups import rows_by_level
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.numerics.grids import ranges
 from kde_core.numerics.sample import run_starts
 from kde_core.observations.trials import LEAST_TRIALS, trial_ranges
 from kde_core.recordings.recording import Recording, TrialOnsets, ordered_levels
-from kde_core.recordings.times import given_support, given_times
+from kde_core.units import recorded_stretches, timed
 from kde_core.wording import count_of, number
 
 _SILENCE = 10  # In mean intervals between any two spikes. A longer one at either end is not part of the recording.
@@ -99,19 +99,19 @@ class SpikeSession:
 
 def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any) -> SpikeSession:
     """Check what ``population`` was given."""
-    depths, known = None, {}
+    depths, known, read = None, {}, units.notes if isinstance(units, Recording) else ()
     if isinstance(units, Recording):
         if depth := units.properties.get("depth"):
             depths = as_floats([depth.get(name, math.nan) for name in units.units], "the depths")
         units, known = units.units, dict(units.observed)
     given, spikes, lost = _by_name(units), {}, 0
     for name, train in given.items():
-        times = given_times(train, f"the spike times of unit {name}")[0]
+        times = timed(train, f"the spike times of unit {name}")[0]
         if not np.isfinite(times).all():
             lost, times = lost + int(np.count_nonzero(~np.isfinite(times))), times[np.isfinite(times)]
         spikes[name] = np.sort(times) if (times[1:] < times[:-1]).any() else times
         spikes[name].flags.writeable = False
-        if (support := given_support(train)) is not None:
+        if (support := recorded_stretches(train)) is not None:
             known[name] = support
     if observed is not None:
         known |= dict(observed.items()) if isinstance(observed, Mapping) else dict.fromkeys(spikes, observed)
@@ -119,8 +119,9 @@ def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any
         raise InputError(f"There are observed stretches for {strangers[0]!r}, which is no unit. Use the units' names.")
     plan, notes = _schedule(onsets, window, conditions)
     span, outside = _span(list(spikes.values()), plan, stated=observed is not None)
-    trains = {name: UnitTrain(own, _disjoint(known[name]) if name in known else span) for name, own in spikes.items()}
-    return SpikeSession(trains, plan, depths, (*_left_out(lost, "spike time", "missing or infinite"), *notes, *outside))
+    trains = {name: UnitTrain(own, disjoint(known[name]) if name in known else span) for name, own in spikes.items()}
+    notes = [*read, *_left_out(lost, "spike time", "missing or infinite"), *notes, *outside]
+    return SpikeSession(trains, plan, depths, tuple(notes))
 
 
 def _by_name(units: Any) -> dict[Hashable, Any]:
@@ -134,7 +135,7 @@ def _by_name(units: Any) -> dict[Hashable, Any]:
 
 def _left_out(count: int | np.integer, noun: str, why: str) -> list[Note]:
     what = f"{count_of(count, noun)} ({why})"
-    return [Note("missing", f"Left out {what}.", paper=f"The analysis left out {what}.")] if count else []
+    return [left_out("missing", what)] if count else []
 
 
 def _label(value: Any) -> str:
@@ -149,18 +150,18 @@ def _schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list
     if isinstance(onsets, TrialOnsets):
         onsets, conditions = onsets.times, onsets.conditions if conditions is None else conditions
     if isinstance(window, list | tuple) and any(hasattr(end, "rescale") for end in window):
-        window = [given_times(end, "the window")[0][0] for end in window]
-    window = as_window(given_times(window, "the window")[0] if hasattr(window, "rescale") else window)
-    times = given_times(onsets, "the onsets")[0]
+        window = [timed(end, "the window")[0][0] for end in window]
+    window = as_window(timed(window, "the window")[0] if hasattr(window, "rescale") else window)
+    times = timed(onsets, "the onsets")[0]
     if conditions is not None and (isinstance(conditions, str | Mapping) or not isinstance(conditions, Iterable)):
         raise InputError("Give the conditions as a list with a label for each onset.")
     labels = np.array(["all"] * times.size if conditions is None else [*map(_label, conditions)], dtype=str)
     if labels.size != times.size:
         raise InputError(f"There are {times.size:,} onsets but {labels.size:,} conditions. Give one for each onset.")
-    timed = np.isfinite(times)
-    notes = _left_out(np.count_nonzero(~timed), "trial", "no onset")
-    notes += _left_out(np.count_nonzero(timed & (labels == "")), "trial", "no condition")
-    times, labels = times[timed & (labels != "")], labels[timed & (labels != "")]
+    has_onset = np.isfinite(times)
+    notes = _left_out(np.count_nonzero(~has_onset), "trial", "no onset")
+    notes += _left_out(np.count_nonzero(has_onset & (labels == "")), "trial", "no condition")
+    times, labels = times[has_onset & (labels != "")], labels[has_onset & (labels != "")]
     if not times.size:
         raise InputError(f"No trial has an onset{'' if conditions is None else ' and a condition'}. Give some.")
     if window[1] - window[0] < 1e5 * np.spacing(np.abs(times).max()):
@@ -216,10 +217,10 @@ def _span(trains: list[Floats], plan: Schedule, *, stated: bool) -> tuple[Floats
     return np.array([[first - margin, last + margin]]), notes
 
 
-def _disjoint(observed: Any) -> Floats:
+def disjoint(observed: Any) -> Floats:
     """Stretches in order, with those that touch or overlap joined."""
     if hasattr(observed, "rescale"):
-        observed = given_times(observed.ravel(), "the observed stretches")[0].reshape(observed.shape)
+        observed = timed(observed.ravel(), "the observed stretches")[0].reshape(observed.shape)
     pairs = as_floats(observed, "the observed stretches")
     if not pairs.size:
         return np.empty((0, 2))

@@ -9,7 +9,7 @@ from kde_core.arrays import Floats, distinct_values, median, subset
 from kde_core.checks import LARGEST, as_positive
 from kde_core.errors import InputError
 from kde_core.joint.points import as_columns
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.units import timed
 from kde_core.wording import count_of
 
@@ -117,7 +117,7 @@ def _periods(period: Any, count: int) -> Periods:
 
 def _left_out(kind: str, count: int, why: str) -> list[Note]:
     what = f"{count_of(count, 'sample')} of the covariate {why}"
-    return [Note(kind, f"Left out {what}.", paper=f"The analysis left out {what}.")] if count else []
+    return [left_out(kind, what)] if count else []
 
 
 def _quantile(values: Floats, share: float) -> float:

@@ -15,7 +15,7 @@ from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.frames import data_frame
 from kde_core.joint.points import as_queries
-from kde_core.notes import Note, missing_notes, on_paper
+from kde_core.notes import Note, left_out, missing_notes, on_paper
 from kde_core.recordings.occupancy import BRIEFEST_VISIT, FOOTPRINT, STRETCHES, GridKernels, Occupancy, occupancy
 from kde_core.recordings.tuning_width import FOLDS, choose_widths
 from kde_core.references import SOFTWARE
@@ -267,7 +267,7 @@ def tuning(
     notes = [*where.notes, *missing_notes(given.size - events.size)]
     if outside := events.size - visits.size:
         what = f"{count_of(outside, 'spike')} of {events.size:,} outside the tracked time"
-        notes.append(Note("left-out", f"Left out {what}.", paper=f"The analysis left out {what}."))
+        notes.append(left_out("left-out", what))
     widths, selection = _typed(bandwidth, count), None
     if not where.axes[0].step:
         widths = np.zeros(1)

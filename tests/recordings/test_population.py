@@ -293,3 +293,9 @@ def test_a_flat_rate_needs_little_memory():
     rows = [np.linspace(-0.5, 1, 20, endpoint=False) + shift for shift in np.random.default_rng(0).random(30) * 0.075]
     assert peak_memory(lambda: kc.rate(rows, window=WINDOW, bandwidth=3)) < 5e6
     np.testing.assert_allclose(kc.rate(rows, window=WINDOW, bandwidth=3).y, 20 / 1.5, rtol=1e-4)
+
+
+def test_a_recording_passes_on_its_open_question():
+    recording = kc.read_recording("unit,time\n" + "".join(f"{'ab'[n % 2]},{n / 7:.3f}\n" for n in range(200)))
+    result = kc.population(recording, onsets=[5, 10, 15], window=(-1, 1), tests=False)
+    assert [note.weight for note in result.notes if note.kind == "unit"] == ["caution"]

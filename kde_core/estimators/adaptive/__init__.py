@@ -41,7 +41,12 @@ class Adaptive:
             )
 
     def fit(self, sample: Sample, pilot: float) -> tuple[Estimate, Selection]:
-        """Estimate the density of a sample whose best fixed bandwidth is ``pilot``."""
+        """Estimate the density of a sample whose best fixed bandwidth is ``pilot``. ``density`` calls this.
+
+        >>> import kde_core as kc
+        >>> kc.density([0, 1, 3, 4, 9], bandwidth=Adaptive(stiffness=0.5)).selection.stiffness
+        0.5
+        """
         from kde_core.estimators.adaptive.stiffness import fit_adaptive
 
         return fit_adaptive(sample, pilot, self.window, self.stiffness)

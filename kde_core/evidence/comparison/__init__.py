@@ -17,6 +17,7 @@ from kde_core.evidence.comparison.units import Units, units_of
 from kde_core.evidence.comparison.windows import stretches
 from kde_core.notes import Note
 from kde_core.observations.censoring import drawn_range
+from kde_core.references import LIU_XIE_2020
 from kde_core.wording import listing, number, p_text
 
 Interval = tuple[float, float]
@@ -159,7 +160,7 @@ def _methods(units: Units, level: float) -> str:
     sentences = [
         f"{what} were compared by permutation tests on {shuffled}: smooth tests of {features} at several resolutions, "
         "and a scan over windows of many lengths. Their p-values came from gamma distributions with the first three "
-        "moments of the permutation distributions, and were joined by the Cauchy combination (Liu and Xie, 2020).",
+        f"moments of the permutation distributions, and were joined by the Cauchy combination ({LIU_XIE_2020.cited}).",
         "Pairs were adjusted by Holm's method." if len(units.names) > 2 else "",
         f"Stretches that differ were found among windows at a family-wise error rate of {100 * (1 - level):.3g}%, by a "
         "weighted Bonferroni bound.",

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from kde_core.arrays import Floats
 from kde_core.checks import as_positive
 from kde_core.errors import InputError
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, distinct_names, listed, quoted
 from kde_core.reading.cells.columns import Column
@@ -235,7 +235,7 @@ def _of_quality(held: Holdings, quality: str | Sequence[str] | None) -> tuple[Ma
     if len(units) == len(held.units):
         return units, []
     what = f"{count_of(len(labels) - len(units), 'unit')} labelled {' or '.join(x for x in present if x not in wanted)}"
-    note = Note("quality", f"Left out {what}.", paper=f"The analysis left out {what}.")
+    note = left_out("quality", what)
     return units, [note.offering("Keep them", {"quality": "all"})]
 
 

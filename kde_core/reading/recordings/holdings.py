@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
 from kde_core.errors import InputError
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice
 from kde_core.reading.cells.columns import Column, label_column, vector_column
@@ -143,7 +143,7 @@ def ascending(units: Mapping[str, Floats]) -> tuple[dict[str, Floats], list[Note
         result[name] = times if in_order else np.sort(times[np.isfinite(times)])
         lost += len(times) - len(result[name])
     what = f"{count_of(lost, 'spike time')} (missing or infinite)"
-    return result, [Note("missing", f"Left out {what}.", paper=f"The analysis left out {what}.")] if lost else []
+    return result, [left_out("missing", what)] if lost else []
 
 
 def typed_column(name: str, values: NDArray[Any]) -> Column:

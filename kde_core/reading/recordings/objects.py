@@ -11,8 +11,7 @@ from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.recordings.holdings import Holdings, ascending, event_columns, typed_column, unit_properties
-from kde_core.recordings.times import given_support
-from kde_core.units import timed
+from kde_core.units import recorded_stretches, timed
 
 
 def given_units(source: Any) -> Holdings:
@@ -38,7 +37,7 @@ def given_units(source: Any) -> Holdings:
         units,
         max(stated, default=""),
         events=given_events(marks) if marks else {},
-        observed={name: own for name, train in named.items() if (own := given_support(train)) is not None},
+        observed={name: own for name, train in named.items() if (own := recorded_stretches(train)) is not None},
         properties=unit_properties(list(units), _metadata(source, named.values())),
         notes=tuple(notes),
     )

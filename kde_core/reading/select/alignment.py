@@ -8,7 +8,7 @@ import numpy as np
 from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.errors import InputError
 from kde_core.groups import name_of
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.observations.trials import cut_trials
 from kde_core.reading.limits import check_trials
 from kde_core.reading.select.events import ALWAYS, Conditions, Events, Span, Trial
@@ -60,7 +60,7 @@ def limit(events: Events, recording: Sequence[float | None]) -> None:
     }
     if lost := before - len(events.pooled):
         what = f"{count_of(lost, 'event')} outside the recording"
-        events.notes.append(Note("left-out", f"Left out {what}.", paper=f"The analysis left out {what}."))
+        events.notes.append(left_out("left-out", what))
 
 
 def _within(trial: Trial, stretch: Span) -> Trial:
@@ -90,9 +90,7 @@ def align(events: Events, window: Span | None, *, infer: bool) -> None:
         trial.onsets is not None and not len(trial.onsets) and len(trial.times) > 0 for trial in events.trials
     ):
         what = f"{count_of(lost, 'trial')} without an onset"
-        events.notes.append(
-            Note("left-out", f"Left out {what}.", weight="caution", paper=f"The analysis left out {what}.")
-        )
+        events.notes.append(left_out("left-out", what, "caution"))
     aligned: Conditions = {
         name: [piece for trial in trials for piece in _pieces(_within(trial, stretch), window if cut else None)]
         for name, trials in events.conditions.items()
@@ -158,9 +156,7 @@ def recorded_window(events: Events, window: Span) -> Span:
         events.notes.append(Note("window", text, weight="caution"))
     if lost := len(trials) - len(events.trials):
         what = f"{count_of(lost, 'trial')} recorded wholly outside the window"
-        events.notes.append(
-            Note("left-out", f"Left out {what}.", weight="caution", paper=f"The analysis left out {what}.")
-        )
+        events.notes.append(left_out("left-out", what, "caution"))
     return start, end
 
 

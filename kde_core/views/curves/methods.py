@@ -13,7 +13,7 @@ from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.kernels import GAUSSIAN
 from kde_core.observations.trials import LEAST_TRIALS
-from kde_core.references import HISTOGRAM_2007, SOFTWARE
+from kde_core.references import HISTOGRAM_2007, LIU_XIE_2020, SOFTWARE
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.departures import departures
 from kde_core.views.curves.figures.events import raster_panel
@@ -41,6 +41,7 @@ def methods_paragraph(chart: Chart, reading: Sequence[Note], *, weighted: bool) 
     methods = [_method(chart, series) for series, _ in chart.curves if series.bandwidth]
     works = [work for method in methods if method for work in method.references]
     works += [HISTOGRAM_2007 for series in chart.series if series.histogram and series.histogram.selection]
+    works += [LIU_XIE_2020] if chart.findings.comparison else []
     return "\n\n".join([" ".join(sentences), *(work.entry for work in dict.fromkeys(works))])
 
 

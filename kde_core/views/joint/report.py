@@ -12,7 +12,7 @@ from kde_core.groups import check_group_count, each_group, failure_notes, split_
 from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import PROBABILITIES, JointDensity, joint_density
 from kde_core.joint.maps import is_map
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.reading.select.rows import Rows
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
@@ -123,7 +123,7 @@ def _fitted(rows: Rows, keywords: dict[str, Any]) -> tuple[dict[str, JointDensit
     notes = [note.about(name) for name, joint in joints.items() for note in joint.notes]
     if blank := labels.count(""):
         lost = f"{count_of(blank, 'row')} with no {rows.label}"
-        notes.insert(0, Note("left-out", f"Left out {lost}.", paper=f"The analysis left out {lost}."))
+        notes.insert(0, left_out("left-out", lost))
     for name, note in zip(failures, failure_notes(failures), strict=True):
         paper = f"The group {name} ({count_of(labels.count(name), 'row')}) allowed no estimate and was left out."
         notes.append(Note(note.kind, note, weight=note.weight, paper=paper))

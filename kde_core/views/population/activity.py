@@ -10,7 +10,7 @@ from kde_core.arrays import Floats
 from kde_core.figure import Axis, Figure
 from kde_core.notes import Note, on_paper
 from kde_core.reading.cells.names import axis_title
-from kde_core.recordings.session import _disjoint as disjoint
+from kde_core.recordings.session import disjoint
 from kde_core.references import SOFTWARE
 from kde_core.report.model import Detail, Download, Fact, Report, Roster
 from kde_core.report.sheet import Sheet

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import median
-from kde_core.notes import on_paper
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.names import axis_title
 from kde_core.recordings.overview import Ordering
 from kde_core.recordings.population import Population, population
-from kde_core.references import KERNEL_2010, Reference
+from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010
 from kde_core.report.code import Code, call
 from kde_core.report.model import Detail, Download, Fact, Report, Roster, Slider
 from kde_core.report.sheet import Sheet
@@ -26,11 +25,6 @@ Z_SCORES = "Z-scores are rates less the unit's baseline, over their Poisson stan
 MEAN_BAND = "The band of the population mean is Student's pointwise 95% interval across units."
 NARROWEST = 0.002  # Of the window: about two dots of the heat map.
 MOST_IN_JSON = 5_000_000  # Rates. As text they would then take 100 MB.
-BENJAMINI_HOCHBERG_1995 = Reference(
-    "Benjamini and Hochberg, 1995",
-    "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach to "
-    "multiple testing. Journal of the Royal Statistical Society B 57:289-300.",
-)
 
 
 def response_report(experiment: Experiment) -> Report:
@@ -65,7 +59,7 @@ def response_report(experiment: Experiment) -> Report:
         findings=_findings(result, settings.fdr),
         provisional=not result.tested,
         slider=_slider(chosen, result, unit),
-        notes=(*experiment.recording.notes, *result.notes),
+        notes=result.notes,
         figures=(figure,),
         roster=Roster(
             _overview(experiment, result), "show", result.units[order[0]], partial(_detail, experiment, result)
@@ -261,7 +255,6 @@ def _methods(experiment: Experiment, result: Population, ordering: Ordering) -> 
     assert trials is not None
     split = f", and split by {quoted(trials.condition)}" if trials.condition else ""
     sentences = [
-        *on_paper(experiment.recording.notes),
         f"Trials were aligned on {quoted(trials.align)} of the table {quoted(trials.table)}{split}.",
         result.methods,
         ordering.caption,
