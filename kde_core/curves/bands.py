@@ -7,6 +7,7 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Frozen, median
 from kde_core.checks import as_choice, as_fraction, as_generator, as_whole
@@ -15,7 +16,7 @@ from kde_core.estimators.fixed import GaussEstimate, fixed_estimate
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT, OPEN
 from kde_core.numerics.grids import sum_by
-from kde_core.numerics.kernel_sums import RoughGrid
+from kde_core.numerics.kernel_sums import RoughGrid, kernel_blocks
 from kde_core.numerics.kernels import GAUSSIAN, Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
@@ -25,6 +26,7 @@ Resamples = Callable[[int], Floats]
 """Makes that many rows, one for each resample."""
 
 _BATCH_CELLS = 1 << 18
+_RARE = 12  # About so many single draws take the time of one binomial count.
 _ROUGHNESS = 27 / 32 / math.sqrt(math.pi)  # The integral of the debiased Gauss kernel's square.
 _AS_LIVELY = 0.7  # The width of the plain Gauss kernel whose noise changes as quickly as the debiased one's.
 _UNDERSMOOTHED = 0.55
@@ -251,18 +253,30 @@ def bootstrap_limits(
     cell = min(width, window) / (4 if kernel is GAUSSIAN else 12)
     sample = data.for_width(width).at(cell).merged(cell)
     weights = _resampled_weights(sample, data.values, trials, generator)
+    batch = _batch(sample.values, sample, data)
     if isinstance(estimate, LocalEstimate):
 
         def redrawn(row: Floats) -> Floats:
             drawn = replace(sample, weights=row, squares=row).select(row > 0)
             return estimate.redraw(drawn) * row.sum() if row.any() else np.zeros(estimate.x.size)
 
-        nodes, curves = estimate.x, lambda count: np.array([redrawn(row) for row in weights(count)])
+        batch = _batch(estimate.x, sample, data)
+        limits = _percentiles(lambda count: np.array([redrawn(row) for row in weights(count)]), resamples, batch, level)
     else:
-        grid = RoughGrid(sample, kernel.shape, width, reflect=not kernel.causal)
-        nodes, curves = grid.nodes, lambda count: grid.sums(weights(count))
-    low, high = _percentiles(curves, resamples, _batch(nodes, sample, data), level).clip(0) / sample.total
-    return np.interp(estimate.x, nodes, low), np.interp(estimate.x, nodes, high)
+        # A curve may have far more nodes than points, so the draws are kept, and the curve is taken piece by piece.
+        changes = np.empty((sample.values.size, resamples), np.float16)
+        for first in range(0, resamples, batch):
+            changes[:, first : first + batch] = (weights(min(batch, resamples - first)) / sample.weights - 1).T
+        parts = []
+        for points, terms in kernel_blocks(
+            sample, kernel, width, estimate.x, 16 + _BATCH_CELLS // max(resamples, 1000)
+        ):
+            unit = terms.max(initial=0) or 1.0
+            curves = (terms / unit).astype(np.float32) @ (changes[points].astype(np.float32) + 1)
+            parts.append(_central(curves, resamples, level) * unit)
+        limits = np.hstack(parts)
+    low, high = limits.clip(0) / sample.total
+    return low, high
 
 
 def _resampled_quantile(
@@ -298,8 +312,8 @@ def _resampled_weights(
     size = sample.values.size
     if trials is None:
         counts = sample.weights**2 / sample.squares
-        total, shares = round(float(counts.sum())), counts / counts.sum()
-        return lambda count: generator.multinomial(total, shares, count) * (sample.weights / counts)
+        draw = _multinomial(counts, generator)
+        return lambda count: draw(count) * (sample.weights / counts)
     if trials.count < LEAST_TRIALS:
         return lambda count: generator.poisson(sample.weights, (count, size)).astype(np.float64)
     point_of = ((sample.values[1:] + sample.values[:-1]) / 2).searchsorted(times)
@@ -316,17 +330,43 @@ def _resampled_weights(
     )
 
 
+def _multinomial(counts: Floats, generator: "np.random.Generator") -> Resamples:
+    """How often each point is drawn. Where a point stands for few observations, it is quicker to draw each of those."""
+    total, rare = round(float(counts.sum())), (counts <= _RARE) & (counts % 1 == 0)
+    pool, common = np.flatnonzero(rare).repeat(counts[rare].astype(np.intp)), np.flatnonzero(~rare)
+    shares = np.append(pool.size, counts[common]) / counts.sum()
+
+    def draw(count: int) -> Floats:
+        parts = generator.multinomial(total, shares, count)
+        drawn = np.array(
+            [np.bincount(pool[generator.integers(pool.size, size=size)], None, counts.size) for size in parts[:, 0]],
+            np.float64,
+        )
+        drawn[:, common] = parts[:, 1:]
+        return drawn
+
+    return draw
+
+
 def _percentiles(curves: Resamples, resamples: int, batch: int, level: float) -> Floats:
     """The lower and upper percentile of each column. Only the extremes are kept, so memory stays small."""
-    rank = (1 - level) / 2 * (resamples - 1)
-    needed = math.floor(rank) + 2
+    needed = math.floor((1 - level) / 2 * (resamples - 1)) + 2
     kept: list[Floats] = []
     for first in range(0, resamples, batch):
         kept.append(curves(min(batch, resamples - first)).T)
-        if first + batch >= resamples or len(kept) * batch >= 4 * needed:
+        if len(kept) * batch >= 4 * needed:
             ordered = np.ascontiguousarray(np.hstack(kept))
             ordered.sort()
             kept = [np.delete(ordered, slice(needed, ordered.shape[1] - needed), axis=1)]
-    extremes, share = kept[0].T, rank % 1
-    limits: Floats = extremes[[needed - 2, 1 - needed]] * (1 - share) + extremes[[needed - 1, -needed]] * share
-    return limits
+    return _central(np.hstack(kept), resamples, level)
+
+
+def _central(rows: NDArray[np.floating], resamples: int, level: float) -> Floats:
+    """The lower and upper percentile of each row, which holds at least the extremes of so many resamples."""
+    rank, share = divmod((1 - level) / 2 * (resamples - 1), 1)
+    inner, limits = int(rank) + 1, []
+    for _ in range(2):
+        rows.partition(inner)
+        limits.append(rows[:, :inner].max(axis=1) * (1 - share) + rows[:, inner] * share)
+        np.negative(rows, out=rows)
+    return np.array([limits[0], -limits[1]], np.float64)

@@ -93,6 +93,23 @@ class RoughGrid:
         return smooth(grid, self._taps).reshape(rows, size)
 
 
+def kernel_blocks(
+    sample: Sample, kernel: Kernel, width: float, at: Floats, size: int
+) -> Iterator[tuple[Indices, Floats]]:
+    """For each ``size`` ascending positions, the points within reach, and a row of their terms for each position.
+
+    A merged point's term is the mean over its cell.
+    """
+    (left, right), half = kernel.support, sample.cell / width / 2
+    source, values = (OPEN if kernel.causal else sample.boundary).with_images(sample.values, right * width)
+    for first in range(0, at.size, size):
+        block = at[first : first + size]
+        near = slice(*values.searchsorted([block[0] - (right + half) * width, block[-1] - (left - half) * width]))
+        u = (block[:, None] - values[near]) / width
+        masses = kernel.shape.integral(u + half) - kernel.shape.integral(u - half)
+        yield source[near], masses * (sample.weights[source[near]] / sample.cell)
+
+
 def neighbour_lists(firsts: Indices, ends: Indices) -> Iterator[tuple[Indices, Indices, Indices]]:
     """Index ranges in batches of bounded size: which ranges, their lengths, and their members joined."""
     filled = np.flatnonzero(ends > firsts)
