@@ -26,12 +26,15 @@ class Cumulative:
             places = np.repeat(x.searchsorted(masses), 2)
             doubled = np.repeat(masses, 2)
             x, y = np.insert(x, places, doubled), np.insert(y, places, np.interp(doubled, x, y))
-        areas = np.diff(x) * (y[1:] + y[:-1]) / 2
-        scale = (1 - shares.sum()) / areas.sum()
-        areas *= scale
+        below = np.zeros(x.size)
+        areas = np.add(y[1:], y[:-1], out=below[1:])
+        areas *= x[1:] - x[:-1]
+        scale = 2 * (1 - shares.sum()) / areas.sum()
+        areas *= scale / 2
         areas[x.searchsorted(masses)] += shares
-        below = np.concatenate(([0.0], areas.cumsum()))
-        return Cumulative(x, y * scale, below / below[-1])
+        areas.cumsum(out=areas)
+        below /= below[-1]
+        return Cumulative(x, y * scale, below)
 
     @staticmethod
     def of_levels(levels: Floats, weights: Floats) -> "Cumulative":

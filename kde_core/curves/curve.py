@@ -15,7 +15,7 @@ from kde_core.checks import as_bounds, as_floats, as_fraction, as_generator, as_
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
 from kde_core.curves.bands import Band, confidence_band
 from kde_core.curves.cumulative import BeyondLimit, Cumulative, Distribution
-from kde_core.curves.peaks import Peak, Peaks, as_peak_level, dated, maxima_of, supported
+from kde_core.curves.peaks import Maxima, Peaks, as_peak_level, dated, listed, maxima_of, supported
 from kde_core.curves.shares import SCALE, NoDensity, Share, modes, shares_of
 from kde_core.display import Shown
 from kde_core.errors import InputError
@@ -198,14 +198,14 @@ class Curve(Frozen, Shown):
         """
         level, data = None if level is None else as_peak_level(level), self.fit.dataset.observations
         maxima = self._maxima(as_number(prominence, "prominence"))
-        peaks = Peaks(maxima) if level is None or data is None else self._supported(maxima, data, level)
+        peaks = listed(maxima) if level is None or data is None else self._supported(maxima, data, level)
         return dated(peaks, self.fit.dataset.variable)
 
-    def _supported(self, maxima: tuple[Peak, ...], data: Observations, level: float) -> Peaks:
+    def _supported(self, maxima: Maxima, data: Observations, level: float) -> Peaks:
         boundary = self.fit.dataset.boundary
         return supported(maxima, find_modes(data, level), boundary.to_axis, lambda at: boundary.clip(self._in_unit(at)))
 
-    def _maxima(self, least: float) -> tuple[Peak, ...]:
+    def _maxima(self, least: float) -> Maxima:
         return maxima_of(self.fit, least)
 
     def response(self, onset: float = 0, level: float = 0.95, rng: Any = 0) -> "Response":
@@ -327,10 +327,10 @@ class Scale(Curve):
         """
         return shares_of(self.counted, as_fraction(level, "level"), simultaneous=simultaneous)
 
-    def _maxima(self, least: float) -> tuple[Peak, ...]:
+    def _maxima(self, least: float) -> Maxima:
         return modes(self.counted, least)
 
-    def _supported(self, maxima: tuple[Peak, ...], data: Observations, level: float) -> Peaks:
+    def _supported(self, maxima: Maxima, data: Observations, level: float) -> Peaks:
         def at_rank(ranks: Floats) -> Floats:
             return np.interp(
                 (ranks + 0.5) % self.x.size - 0.5 if self.period else ranks, np.arange(self.x.size), self.x

@@ -1,7 +1,7 @@
 """The peaks of a curve."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -15,10 +15,11 @@ from kde_core.errors import InputError
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.modes import MOST_MODES, Modes
 from kde_core.notes import Note
-from kde_core.numerics.sample import run_starts
 from kde_core.units import Variable
 
 Change = Callable[[Floats], Floats]
+Maxima = Floats
+"""A row for each local maximum, from left to right, with the first four fields of a ``Peak``."""
 
 
 @dataclass(frozen=True)
@@ -73,11 +74,17 @@ def as_peak_level(level: object) -> float:
     return fraction
 
 
-def maxima_of(fit: Fit, least: float) -> tuple[Peak, ...]:
-    """The local maxima of an estimate, left to right, that rise above their valleys by this share of their height."""
+def maxima_of(fit: Fit, least: float) -> Maxima:
+    """The local maxima of an estimate that rise above their valleys by this share of their height."""
+    if least not in fit.maxima:
+        fit.maxima[least] = _maxima(fit, least)
+    return fit.maxima[least]
+
+
+def _maxima(fit: Fit, least: float) -> Maxima:
     estimate, boundary, data = fit.estimate, fit.dataset.boundary, fit.dataset.observations
     if data is None or not fit.scale:
-        return ()
+        return np.empty((0, 4))
     if (step := data.ties.step) and estimate.bandwidth.min() > 0.49 * step:
         # The ripple that rounding leaves is no peak.
         least = max(least, 4.4 * math.exp(-2 * min(math.pi * estimate.bandwidth.min() / step, 10) ** 2))
@@ -90,20 +97,22 @@ def maxima_of(fit: Fit, least: float) -> tuple[Peak, ...]:
     rows = np.column_stack(
         (boundary.clip(boundary.from_axis(positions)), heights * fit.scale, rises * fit.scale, shares)
     )
-    return tuple(Peak(*row) for row in rows[rows[:, 0].argsort()].tolist())
+    return rows[rows[:, 0].argsort()]
 
 
-def supported(maxima: Sequence[Peak], modes: Modes, on_axis: Change, in_unit: Change) -> Peaks:
+def listed(maxima: Maxima) -> Peaks:
+    """Every local maximum, untested."""
+    return Peaks(map(Peak, *maxima.T.tolist()))
+
+
+def supported(maxima: Maxima, modes: Modes, on_axis: Change, in_unit: Change) -> Peaks:
     """Of a curve's local maxima, the highest within each mode. The changes lead to the modes' axis and back."""
     if not modes.found:
         text = f"Peaks were not tested, since {modes.refusal}."
-        return Peaks([_top(maxima)] if maxima else [], None, [Note("untested", text)])
-    positions = modes.on_line(on_axis(np.array([peak.position for peak in maxima])))
-    places = np.searchsorted([mode.end for mode in modes.found], positions).tolist()
-    members: dict[int, list[Peak]] = {}
-    for place, peak in zip(places, maxima, strict=True):
-        members.setdefault(place, []).append(peak)
-    tops, evidence, peaks = {place: _top(own) for place, own in members.items()}, [m.p_value for m in modes.found], []
+        return Peaks([_top(maxima)] if maxima.size else [], None, [Note("untested", text)])
+    places = np.searchsorted([mode.end for mode in modes.found], modes.on_line(on_axis(maxima[:, 0])))
+    tops = {place: _top(maxima[places == place]) for place in dict.fromkeys(places.tolist())}
+    evidence, peaks = [mode.p_value for mode in modes.found], []
     for place, top in tops.items():
         mode, (position,) = modes.found[place], modes.on_line(on_axis(np.array([top.position])))
         low, high = in_unit(np.array([mode.low, mode.high])).tolist()
@@ -130,9 +139,10 @@ def dated(peaks: Peaks, variable: Variable) -> Peaks:
     return Peaks(changed, peaks.p_value, peaks.notes)
 
 
-def _top(maxima: Sequence[Peak]) -> Peak:
+def _top(maxima: Maxima) -> Peak:
     """The highest, with the share of them all."""
-    return replace(max(maxima, key=lambda peak: peak.height), share=sum(peak.share for peak in maxima))
+    position, height, prominence, _ = maxima[maxima[:, 1].argmax()].tolist()
+    return Peak(position, height, prominence, float(maxima[:, 3].sum()))
 
 
 def find_peaks(
@@ -140,11 +150,13 @@ def find_peaks(
 ) -> tuple[Floats, Floats, Floats, Indices]:
     """Positions, heights and prominences of peaks that rise by ``least`` of their height, and the valleys between."""
     # Numerical ripple on a level stretch is no peak.
-    levels = np.rint(y / y.max() * 1e9)
-    starts = run_starts(levels[1:] != levels[:-1])
-    padded = np.concatenate(([-1.0], levels[starts], [-1.0]))
-    tops = np.flatnonzero((padded[1:-1] > padded[:-2]) & (padded[1:-1] > padded[2:]))
-    firsts, lasts = starts[tops], np.append(starts[1:], y.size)[tops] - 1
+    levels = y * (1e9 / y.max())
+    np.rint(levels, out=levels)
+    rises = np.concatenate(([True], levels[1:] > levels[:-1], [False]))
+    changes = np.flatnonzero(rises | np.concatenate(([True], levels[1:] < levels[:-1], [True])))
+    rises = rises[changes]
+    tops = np.flatnonzero(rises[:-1] & ~rises[1:])
+    firsts, lasts = changes[tops], changes[tops + 1] - 1
     valleys = np.minimum.reduceat(y, np.concatenate(([0], firsts)))
     left = _bases(y[firsts].tolist(), valleys[:-1].tolist(), strict=False)
     right = _bases(y[firsts][::-1].tolist(), valleys[:0:-1].tolist(), strict=True)[::-1]
@@ -159,12 +171,13 @@ def find_peaks(
     positions = (x[firsts] + x[lasts]) / 2
     span = np.maximum(x[np.minimum(lasts + 1, x.size - 1)] - positions, positions - x[np.maximum(firsts - 1, 0)])
     span = np.where(lasts - firsts > 1, 0.0, span)
-    for _ in range(5):
-        tried = (positions[:, None] + span[:, None] * np.array([0, -1, 1, -2, 2, -3, 3]) / 3).clip(x[0], x[-1])
-        positions = tried[np.arange(positions.size), evaluate(tried.ravel()).reshape(tried.shape).argmax(axis=1)]
-        span /= 3
-    heights = evaluate(positions)
-    between = [first + int(y[first:second].argmin()) for first, second in pairwise(firsts)]
+    heights, each = evaluate(positions), np.arange(positions.size)
+    for halving in range(1, 9):
+        tried = (positions[:, None] + span[:, None] * np.array([0, -1, 1]) / 2**halving).clip(x[0], x[-1])
+        found = np.column_stack((heights, evaluate(tried[:, 1:].ravel()).reshape(-1, 2)))
+        best = found.argmax(axis=1)
+        positions, heights = tried[each, best], found[each, best]
+    between = [first + y[first:second].argmin() for first, second in pairwise(firsts.tolist())]
     return positions, heights, heights - bases, np.array([0, *between, x.size - 1])
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.curves.peaks import Peak, find_peaks
+from kde_core.curves.peaks import Maxima, find_peaks
 from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import Sample
@@ -92,9 +92,9 @@ def share_differences(first: Sample, second: Sample, confidence: float, simultan
     return np.array([x, ours[1] - theirs[1], ours[1] - theirs[1] - below, ours[1] - theirs[1] + above])
 
 
-def modes(levels: Sample, least: float) -> tuple[Peak, ...]:
+def modes(levels: Sample, least: float) -> Maxima:
     """The levels whose share rises above the valleys beside them by ``least`` of itself."""
     places, shares = np.arange(levels.values.size + 2.0), np.pad(levels.weights / levels.total, 1)
     found, heights, rises, _ = find_peaks(places, shares, lambda at: np.interp(at, places, shares), least)
     values = levels.values[np.rint(found).astype(np.intp) - 1]
-    return tuple(Peak(*row) for row in np.column_stack((values, heights, rises, heights)).tolist())
+    return np.column_stack((values, heights, rises, heights))

@@ -1,6 +1,6 @@
 """What a curve needs from an estimator, and what stands behind it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -52,6 +52,8 @@ class Fit:
     estimate: Estimate
     kernel: Kernel
     scale: float
+    maxima: dict[float, Floats] = field(default_factory=dict, init=False)
+    """Its local maxima by least prominence, kept since a test of peaks and a list of them both need these."""
 
 
 def band_width(width: Any, sample: Sample) -> Any:

@@ -147,8 +147,6 @@ class SparseGrid:
     def nodes(self) -> Floats:
         """Where the nodes lie on the data's axis."""
         nodes = np.arange(-self.margin, self.size - self.margin, dtype=np.float64)
-        if self.lengths.size > 1:
-            nodes -= np.repeat((self.lengths.cumsum() - self.lengths).astype(np.float64), self.lengths)
         nodes *= self.step
-        nodes += np.repeat(self.origins, self.lengths)
+        nodes += (self.origins - (self.lengths.cumsum() - self.lengths) * self.step).repeat(self.lengths)
         return nodes

@@ -1,5 +1,6 @@
 """Values as Python source and as JSON."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ def _literal(value: Any) -> str:
 
 def plain_values(value: Any) -> Any:
     """Lists, dicts and Python scalars, with ``None`` for numbers that are not finite."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
     if isinstance(value, np.ndarray):
         if value.dtype.kind == "f" and np.isfinite(value).all():
             return value.tolist()
@@ -39,4 +42,4 @@ def plain_values(value: Any) -> Any:
         return [plain_values(item) for item in value]
     if hasattr(value, "items"):
         return {str(name): plain_values(item) for name, item in value.items()}
-    return None if isinstance(value, float) and not np.isfinite(value) else value
+    return value
