@@ -122,3 +122,13 @@ def test_the_code_gives_the_same_curve(tmp_path, monkeypatch, text, options):
     exec(python_code(report), names)
     (series,), (heights,) = json.loads(to_json(report))["series"], names["heights"].values()
     assert heights.tolist() == series["y"]
+
+
+@pytest.mark.parametrize("limit", ["<0.5", "< 0.5", "≤0.5", "ND (<0.5)", "ND<0.5", "\uff1c0.5"])
+@pytest.mark.parametrize(("beside", "mark"), [("", "."), ("", ","), ("A;", ","), ("A\t", ","), ("A,", ".")])
+def test_limits_are_spelled_like_the_numbers_beside_them(limit, beside, mark):
+    cells = [cell.replace(".", mark) for cell in (limit, "0.7", "1.2", limit, "2.9", "3.1")]
+    text = "\n".join([beside.replace("A", "site") + "lead", *(beside + cell for cell in cells)])
+    samples = kc.read_table(text).samples(column="lead")
+    assert samples.values["lead"].tolist() == [0.5, 0.7, 1.2, 0.5, 2.9, 3.1]
+    assert samples.censored["lead"].tolist() == [-1, 0, 0, -1, 0, 0]

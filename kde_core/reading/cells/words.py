@@ -16,6 +16,7 @@ NO_NUMBER = re.compile(r"(?!Na$)(?i:n[./]?[ad]\.?|nan|nat|null|none|missing|<na>
 DIGITS_AND_MARKS = re.compile(r"[-+<>≤≥~=.,;|\s]*\d(?:[-+.,;|\s\d]|[eE](?=[-+\d]))*")
 LIMIT = re.compile(r"(?P<side>[<≤>≥])=? ?(?P<number>.+)")
 LOOSE_SIGN = re.compile(r"(?m)(^<|(?<=[\d,;] )[<>]) (?=\d)")  # Or the space in "1.2, < 0.5" would part two cells.
+NOT_DETECTED_AT = re.compile(r"\bN\.?D\.? ?(\()?(< ?[\d.,]*\d)(?(1)\))")
 UNSTATED_LIMIT = re.compile(r"(?i)< ?(?:l?lo[dq]|m?dl|rl)|b\.?d\.?l\.?|bloq?|not detected|undetect(?:ed|able)")
 INVISIBLE = "".join(map(chr, (*range(0x09), *range(0x0E, 0x1C), 0x200B, 0xFEFF)))
 CONTROL = re.compile(rf"\x1b\[[\d;]*m|[{INVISIBLE}]")
@@ -48,9 +49,13 @@ PLAIN = {
 
 
 def plain_text(text: str) -> str:
-    """Text without invisible characters, and with ordinary spaces and minus signs."""
+    """Text without invisible characters, and with ordinary spaces, minus signs and detection limits."""
     if any(map(text.__contains__, INVISIBLE)):
         text = CONTROL.sub("", text)
+    if not text.isascii():
+        text = text.replace("\uff1c", "<").replace("\uff1e", ">")
+    if "<" in text:
+        text = NOT_DETECTED_AT.sub(r"\2", text)
     if "< " in text or " > " in text:
         text = LOOSE_SIGN.sub(r"\1", text)
     if text.isascii():

@@ -8,11 +8,12 @@ from itertools import chain
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.times import is_time
-from kde_core.reading.cells.words import READABLE, kind_of, spelled_number
+from kde_core.reading.cells.words import READABLE, kind_of, plain_text, spelled_number
 from kde_core.reading.text.head import FEWEST_ROWS, OF_TRIALS
 from kde_core.reading.text.parser import SEPARATORS, split_line
 
 LEADING_ZERO = re.compile(r"\d[, ]0\d")
+LIMIT_SIGN = re.compile(r"[<>≤≥]=? ?(?=[.,]?\d)")  # A detection limit is spelled as the numbers beside it are.
 DELIMITERS = {
     "comma": "Commas",
     "tab": "Tabs",
@@ -120,7 +121,7 @@ def guess_dialect(lines: Sequence[str], delimiter: str | None, decimal: str | No
     >>> guess_dialect(["a;b", "1,5;2"], None, None)
     ('semicolon', 'comma', [])
     """
-    lines = _of_the_table(lines)
+    lines = _of_the_table([LIMIT_SIGN.sub("", plain_text(line)) for line in lines])
     numeric = "\n".join(line for line in lines if re.search(r"\d", line))
     decimals = [decimal] if decimal else list(DECIMALS) if re.search(r"\d,\d|\d\.\d{3}(?!\d)", numeric) else ["point"]
     tried = [
