@@ -7,9 +7,8 @@ from functools import partial
 import numpy as np
 
 import kde_core as kc
-from kde_core.views.reporter import Reporter
 from tests.benchmarks.harness import best_times, quantity
-from tests.benchmarks.workloads import SHAPES, SIZES, lines, other_views
+from tests.benchmarks.workloads import SHAPES, SIZES, lines
 
 TITLE = "Features through the library and the command line"
 
@@ -67,10 +66,3 @@ def run():
     yield table(library_calls, random)
     yield "The command line, with start-up and reading:"
     yield table(command_calls, random)
-    yield "From text to a report:"
-    rows = ["| Case | Library | Command line |", "|---|--:|--:|"]
-    for view, case, make in other_views(random):
-        text = make()
-        library = timed(lambda text=text, view=view: Reporter().report(kc.read_table(text=text), view, {}))
-        rows.append(f"| {case} | {library} | {timed(partial(command, text, view))} |")
-    yield "\n".join(rows)

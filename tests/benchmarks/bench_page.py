@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.benchmarks.harness import Row, quantity
-from tests.benchmarks.workloads import SHAPES, SIZES, lines, other_views
-from tests.browser.controls import open_view, start_over
+from tests.benchmarks.workloads import SHAPES, SIZES, lines
 from tests.browser.driving import wait_ready
 from tests.browser.launching import built_site, launched_browser, served
 
@@ -65,13 +64,6 @@ def one_sample(page, draw, size):
     return times
 
 
-def views(page, random):
-    for view, case, make in other_views(random):
-        start_over(page)
-        open_view(page, view)
-        yield Row(case, ours=paste_time(page, make, 2))
-
-
 def run():
     random = np.random.default_rng(17)
     with (
@@ -92,7 +84,6 @@ def run():
         yield Row("Paste 1e4 normal values", ours=times[10**4, "normal"][0], at_most=0.15)
         yield Row("Paste 1e6 normal values", ours=times[10**6, "normal"][0], at_most=2)
         yield Row("A slider step, 1e4 normal values", ours=times[10**4, "normal"][-1], at_most=0.05)
-        yield from views(page, random)
     table = ["| Values | Shape | Paste | Band | Histogram | Peaks | Adaptive | Blend | Slider step |"]
     table.append("|--:|---|" + "--:|" * 7)
     for (size, name), row in times.items():
