@@ -2,7 +2,6 @@
  * The loop of the page: a change by the user, a question to Python, its answer on the screen.
  * @import {Answer, Options} from "./protocol.js"
  * @import {Manner} from "./controls.js"
- * @import {Range} from "./plot/model.js"
  * @import {Python} from "./python.js"
  * @import {Input, Workspace} from "./workspace.js"
  */
@@ -157,17 +156,13 @@ export class Page {
       } else if (turn === this.#turn) {
         this.#show(answer, answer.report ? (answer.report.provisional ? "busy" : "ready") : "error");
       } else if (answer.report && this.result.report && this.#lastManner === "slide") {
-        this.result.show(answer.report, this.#zoom);
+        this.result.show(answer.report, this.#workspace.settings.options);
       }
     } catch (error) {
       if (turn !== this.#turn) return;
       const again = button("Try again", () => this.move(() => this.#python.revive()));
       this.#fail(/** @type {Error} */ (error).message, [again]);
     }
-  }
-
-  get #zoom() {
-    return /** @type {Range | undefined} */ (this.#workspace.settings.options.zoom ?? undefined);
   }
 
   /** @type {(answer: Answer, state: string) => void} */
@@ -194,7 +189,7 @@ export class Page {
     this.#around = around;
     this.#tuner.show(empty ? undefined : tuned, report?.slider);
     if (!report) return this.result.withdraw();
-    this.result.show(report, this.#zoom);
+    this.result.show(report, this.#workspace.settings.options);
     this.#provisional = Boolean(report.provisional);
     this.#onlyPicked = Boolean(report.roster) && !report.provisional;
     document.body.classList.toggle("provisional", this.#provisional);

@@ -1,7 +1,7 @@
 /**
  * A report on the page: facts, figures, notes and tables.
  * @import {Detail, Note, Options, Report, Sheet} from "./protocol.js"
- * @import {Figure, Range} from "./plot/model.js"
+ * @import {Figure} from "./plot/model.js"
  * @import {Manner} from "./controls.js"
  */
 import { arrange, button, byId, element, tableOf } from "./dom.js";
@@ -55,9 +55,9 @@ export class Result {
 
   /**
    * @param {Report} report
-   * @param {Range | undefined} zoom
+   * @param {Options} options
    */
-  show(report, zoom) {
+  show(report, options) {
     this.report = report;
     this.#showFacts(report);
     const lists = { caution: byId("cautions"), remark: byId("notes") };
@@ -72,8 +72,8 @@ export class Result {
     const kept = [...report.figures, ...(report.detail?.figures ?? [])];
     this.#dropPlots((key) => !kept.some((figure) => figure.key === key));
     const leading = report.view === "learn" ? report.figures.length : 1;
-    this.#showFigures("main-figure", report.figures.slice(0, leading), zoom);
-    this.#showFigures("figures", report.figures.slice(leading), zoom);
+    this.#showFigures("main-figure", report.figures.slice(0, leading), options);
+    this.#showFigures("figures", report.figures.slice(leading), options);
     if (report.detail) this.showDetail(report.detail, true);
     else this.plots.get("main")?.mark(undefined);
     // A remedy's button goes with its note. The keyboard carries on from the same place.
@@ -91,7 +91,7 @@ export class Result {
     this.#dropPlots((key) => ![...figures, ...detail.figures].some((figure) => figure.key === key));
     byId("detail-heading").textContent = detail.heading;
     byId("detail-findings").textContent = detail.findings.join(" ");
-    this.#showFigures("detail-figures", detail.figures, undefined);
+    this.#showFigures("detail-figures", detail.figures, {});
     if (current) this.#mark(detail.name);
   }
 
@@ -142,10 +142,10 @@ export class Result {
     byId("minor-facts").replaceChildren(...listed("minor"));
   }
 
-  /** @type {(place: string, figures: Figure[], zoom: Range | undefined) => void} */
-  #showFigures(place, figures, zoom) {
+  /** @type {(place: string, figures: Figure[], options: Options) => void} */
+  #showFigures(place, figures, options) {
     const plots = figures.map((figure) => {
-      const onZoom = (/** @type {Range | null} */ range) => this.#change({ zoom: range }, "slide");
+      const onZoom = (/** @type {Options} */ ranges) => this.#change(ranges, "slide");
       const onRow = (/** @type {string} */ name) => figure.key === "main" && this.#pickInFigure(name);
       const plot = this.plots.get(figure.key) ?? new Plot(figure, onZoom, onRow);
       this.plots.set(figure.key, plot);
@@ -155,7 +155,7 @@ export class Result {
       byId(place),
       plots.map((plot) => plot.element),
     );
-    for (const [index, plot] of plots.entries()) plot.show(figures[index], zoom);
+    for (const [index, plot] of plots.entries()) plot.show(figures[index], options);
   }
 
   /** @param {(key: string) => boolean} unwanted */

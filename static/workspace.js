@@ -62,10 +62,8 @@ export class Workspace {
   set(changes) {
     const { view, options } = this.saved;
     // A range of the old axis means nothing once other numbers, or another scale, stand on it.
-    const moved = Object.keys(changes).some(
-      (name) => opening.dataOptions.includes(baseName(name)) && name !== "bandwidth",
-    );
-    options[view] = { ...options[view], ...(moved && { zoom: null }), ...changes };
+    const moved = Object.keys(changes).some((name) => [...opening.choosing, "log", "period"].includes(baseName(name)));
+    options[view] = { ...options[view], ...(moved && { zoom: null, y_zoom: null }), ...changes };
     if ("sheet" in changes || "layout" in changes) {
       const stays = (/** @type {string} */ name) => name in changes || opening.readingOptions.includes(name);
       options[view] = only(options[view], (name) => stays(name) || !opening.dataOptions.includes(name));
@@ -95,7 +93,7 @@ export class Workspace {
     for (const [name, chosen] of Object.entries(options)) {
       /** @param {string} option */
       const general = (option) => !opening.dataOptions.includes(option) && chosen[option] !== preset[option];
-      if (name !== "learn") options[name] = only(chosen, (option) => option !== "zoom" && (edited || general(option)));
+      if (name !== "learn") options[name] = only(chosen, (option) => edited || general(option));
     }
     this.saved.input = { text, files };
     if (view === "learn") return this.openView("density");

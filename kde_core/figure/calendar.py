@@ -1,6 +1,7 @@
 """Dates and clock times on an axis whose numbers count seconds or days."""
 
 import math
+import re
 from dataclasses import astuple, dataclass, replace
 
 import numpy as np
@@ -20,6 +21,8 @@ _STEPS = (
 )
 _MOST_TICKS = 6
 _FARTHEST = 3e11  # Seconds: some 10,000 years.
+_YEARS = range(1000, 3000)
+_MOMENT = re.compile(r"(\d{4}(?:-\d\d){0,2}(?![\d:]))?[ T]*(?:(-?)(\d{1,9}):([0-5]\d)(?::([0-5]\d(?:\.\d*)?))?)?")
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,26 @@ class Calendar:
             return "-" * (seconds < 0) + clock
         date = str(np.datetime64(int(days), "D"))
         return date if step >= 0.999 * _DAY else f"{date} {clock}"
+
+    def position(self, written: float | str, near: float) -> float | None:
+        """Where a year, month, date or time lies, if it is one; a time alone is on the day of the position ``near``.
+
+        >>> days = Calendar.of("2024-01-31", "days")
+        >>> [days.position(each, 3.5) for each in ("2024-02-11 06:00", "2024-02", 2024, "18:00", 7, "2024-13")]
+        [11.25, 1.0, -30.0, 3.75, 7, None]
+        """
+        if not isinstance(written, str):
+            return self.position(f"{written:.0f}", near) if self.dated and written in _YEARS else written
+        if not (parts := _MOMENT.fullmatch(written)) or (parts[1] and not self.dated):
+            return None
+        date, sign, hours, minutes, seconds = parts.groups("")
+        day = (self.start + near * self.unit) // _DAY * _DAY if self.dated else 0
+        try:
+            day = float(np.datetime64(date, "s").astype(np.int64)) if date else day
+        except ValueError:
+            return None
+        clock = int(hours or 0) * _HOUR + int(minutes or 0) * _MINUTE + float(seconds or 0)
+        return (day + (-clock if sign else clock) - self.start) / self.unit
 
     def ticks(self, low: float, high: float) -> tuple[tuple[float, str], ...] | None:
         """Round times between two positions. Within days, only the first tick and each midnight give the date."""

@@ -17,7 +17,7 @@ class Axis:
     Attributes:
         low, high: The range shown.
         ticks: Positions with their labels; ``None`` leaves them to the back end, and ``()`` means none.
-        limits: How far the axis can be zoomed out; ``None`` if it does not zoom.
+        limits: The range that holds everything, if the layers are made anew for each range shown.
         calendar: For dates and clock times, the fields of a ``Calendar``.
     """
 

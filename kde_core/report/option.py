@@ -18,6 +18,7 @@ Section = Literal["reading", "data", "common", "more", "figure", "hidden"]
 FOR_FILE = "@"
 """An option named ``skip@a.csv`` holds for that file alone."""
 OPEN_ENDS = ("", "none", "inf", "+inf", "-inf")
+MOMENT = re.compile(r"-?\d+(-\d|:)[-\d:.T ]{0,24}")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Option:
         choices: Pairs of value and label, or a function that takes them from the table.
         section: Where the form shows it; ``"more"`` and ``"figure"`` are folded.
         low, high: The limits of a number, included; ``positive`` also excludes 0.
+        dated: Whether an end of a range may be a date or a clock time, which stays text.
         blank: What leaving it open means.
         private: Whether the value comes from the user's data or describes them, so that no link may hold it.
         shown: Whether the form shows it, given the table and the settings.
@@ -51,6 +53,7 @@ class Option:
     low: float = -math.inf
     high: float = math.inf
     positive: bool = False
+    dated: bool = False
     blank: str = "automatic"
     private: bool = False
     shown: Callable[[Table, Any], object] | None = None
@@ -123,15 +126,20 @@ class Option:
             raise self._refusal("a whole number", value)
         return int(number) if self.kind == "integer" else number
 
-    def _range(self, value: Sequence[Any]) -> list[float | None] | None:
+    def _range(self, value: Sequence[Any]) -> list[float | str | None] | None:
         if len(value) != 2:
             raise self._refusal("two numbers", value)
-        low, high = (None if str(end).strip().lower() in OPEN_ENDS else self._number(end) for end in value)
-        if low is not None and high is not None and low >= high:
+        low, high = (self._end(str(end).strip()) for end in value)
+        if isinstance(low, float) and isinstance(high, float) and low >= high:
             raise InputError(f"{self.label}: the first number, {low:g}, must be below the second, {high:g}.")
         # Where blanks ask for a guess, two open ends that are spelled out say something else.
         spelled = self.blank == "automatic" and any(str(end).strip() for end in value)
         return None if low is None and high is None and not spelled else [low, high]
+
+    def _end(self, text: str) -> float | str | None:
+        if self.dated and MOMENT.fullmatch(text):
+            return text
+        return None if text.lower() in OPEN_ENDS else self._number(text)
 
     def _split(self, text: str) -> list[str]:
         """The items of a typed list. Among spaces or semicolons, a comma inside an item is a decimal mark."""

@@ -20,7 +20,7 @@ export const scaled = (factor, x = 0.5, y = 0.5) => ({
 const shifted = (x, y = 0) => ({ x: [x, 1 + x], y: [y, 1 + y] });
 
 /**
- * Dragging selects a range, and with Shift moves it; Ctrl with the wheel, or a pinch on a trackpad, zooms.
+ * Dragging selects a range, and with Shift moves it; Ctrl with the wheel, or a pinch, zooms.
  * @param {HTMLElement} surface
  * @param {Target} target
  */
@@ -30,8 +30,10 @@ export function watchGestures(surface, target) {
   /** @type {{x: number, y: number} | null} */
   let start = null;
   let cursor = 0.5;
+  /** @type {Touch[]} */
+  let fingers = [];
 
-  /** @param {MouseEvent} event */
+  /** @param {{clientX: number, clientY: number}} event */
   function place(event) {
     const frame = surface.getBoundingClientRect();
     const [left, top] = [event.clientX - frame.left, event.clientY - frame.top];
@@ -46,8 +48,36 @@ export function watchGestures(surface, target) {
     return { x: [Math.min(from.x, to.x), Math.max(from.x, to.x)], y: target.square() ? [low, high] : [0, 1] };
   }
 
+  /** Takes the focus as a click would, since a field that has it does not follow. @param {Window} window */
+  function zoomByHand(window) {
+    surface.focus({ preventScroll: true });
+    target.zoom(window);
+  }
+
+  function endDrag() {
+    start = null;
+    selection.hidden = true;
+  }
+
+  /** What lay between two fingers stays between them. One finger is left to the page. @param {TouchEvent} event */
+  function pinch(event) {
+    const before = fingers;
+    fingers = [...event.targetTouches];
+    if (fingers.length !== 2 || !event.cancelable) return;
+    event.preventDefault();
+    endDrag();
+    if (event.type === "touchstart" || before.length !== 2) return;
+    const [from, to] = [before, fingers].map(([a, b]) => ({
+      ...place({ clientX: (a.clientX + b.clientX) / 2, clientY: (a.clientY + b.clientY) / 2 }),
+      spread: Math.max(Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY), LEAST_DRAG),
+    }));
+    const factor = from.spread / to.spread;
+    const [x, y] = [from.x - to.x * factor, from.y - to.y * factor];
+    zoomByHand({ x: [x, x + factor], y: [y, y + factor] });
+  }
+
   surface.onpointerdown = (event) => {
-    if (event.button !== 0) return;
+    if (event.button !== 0 || !event.isPrimary) return;
     const at = place(event);
     start = at;
     target.point(at.x, at.top);
@@ -75,10 +105,9 @@ export function watchGestures(surface, target) {
     if (start && !selection.hidden) target.zoom(between(start, place(event)));
     else if (start && !event.shiftKey) target.tap(start.x, start.y);
   };
-  surface.onlostpointercapture = () => {
-    start = null;
-    selection.hidden = true;
-  };
+  surface.onlostpointercapture = endDrag;
+  surface.addEventListener("touchstart", pinch, { passive: false });
+  surface.addEventListener("touchmove", pinch, { passive: false });
   surface.onpointerleave = (event) => event.pointerType === "touch" || target.leave();
   surface.onblur = target.leave;
   surface.ondblclick = target.reset;
@@ -86,7 +115,7 @@ export function watchGestures(surface, target) {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     const at = place(event);
-    target.zoom(scaled(Math.exp(Math.max(-0.3, Math.min(0.3, event.deltaY / 100))), at.x, at.y));
+    zoomByHand(scaled(Math.exp(Math.max(-0.3, Math.min(0.3, event.deltaY / 100))), at.x, at.y));
   };
   surface.onkeydown = (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -1,6 +1,7 @@
 /**
  * One figure on the screen, with its heading, zoom, read-out and summary.
  * @import {Axis, Box, Figure, Range, Zoom} from "./model.js"
+ * @import {Options} from "../protocol.js"
  * @import {Window} from "./gestures.js"
  */
 import { init } from "echarts/core";
@@ -9,23 +10,32 @@ import { layOut } from "./chart.js";
 import { scaled, watchGestures } from "./gestures.js";
 import { cellAt } from "./image.js";
 import { fractionOf, imageOf, mainPanel, valueAt } from "./model.js";
-import { readOut } from "./readout.js";
+import { endsOf, readOut } from "./readout.js";
 import { screenTheme } from "./theme.js";
 
 const KEYS = "Arrow keys read values, plus and minus zoom, Shift with an arrow moves, 0 resets.";
 const DRAG = "Drag to zoom, Shift-drag to move, double-click to reset";
+/** How many times wider than its content an axis can be zoomed out. */
+const WIDEST = 100;
 
 /**
- * The part of an axis in a window, within its limits; null if it is too small to tell its ends apart.
+ * The range of an axis in a window; null if floats cannot hold it. It stops at the ends of the content, and only
+ * zooming out from there goes past them.
  * @param {Axis} axis
  * @param {Range} window
- * @param {Range} limits
+ * @param {Range} content
+ * @param {number} widest As a multiple of the content.
  * @returns {Range | null}
  */
-function narrowed(axis, [from, to], [least, most]) {
-  const inward = Math.max(0, fractionOf(axis, least) - from) - Math.max(0, to - fractionOf(axis, most));
-  const [low, high] = [Math.max(valueAt(axis, from + inward), least), Math.min(valueAt(axis, to + inward), most)];
-  return high - low > 1e-12 * Math.max(Math.abs(low), Math.abs(high)) ? [low, high] : null;
+function windowed(axis, [from, to], content, widest) {
+  const [first, last] = content.map((end) => fractionOf(axis, end));
+  const widens = from < 0 && to > 1 && first > -1e-3 && last < 1 + 1e-3;
+  const margin = widens ? ((widest - 1) / 2) * (last - first) : 0;
+  const [least, most] = [Math.min(first - margin, 0), Math.max(last + margin, 1)];
+  const inward = Math.max(0, least - from) - Math.max(0, to - most);
+  const [low, high] = [Math.max(from + inward, least), Math.min(to + inward, most)].map((at) => valueAt(axis, at));
+  const finest = Math.max(1e-12 * Math.max(-low, high), axis.calendar ? 0.01 / axis.calendar[1] : 0);
+  return high - low > finest && Number.isFinite(axis.log ? high / low : high - low) ? [low, high] : null;
 }
 
 export class Plot {
@@ -43,13 +53,17 @@ export class Plot {
     this.#marks,
     this.#cursor,
   );
-  #resetButton = button("Reset", () => this.#zoomTo({}), "quiet small");
+  #resetButton = button("Reset", () => this.#reset(), "quiet small");
   #resizes = new ResizeObserver(() => this.#surface.clientWidth !== this.#width && this.draw());
   /** @type {Box[]} */
   #boxes = [];
   #width = 0;
   /** @type {Zoom} */
   #zoom = {};
+  /** What the zoom belongs to; it ends when this changes. */
+  #basis = "";
+  /** Whether the options set the figure's ranges. */
+  #ranged = false;
   #figure;
   #onZoom;
   /** The panel that the pointer was last over. */
@@ -59,7 +73,7 @@ export class Plot {
 
   /**
    * @param {Figure} figure
-   * @param {(range: Range | null) => void} onZoom Asks Python for another range of an axis that has `limits`.
+   * @param {(ranges: Options) => void} onZoom Asks Python for other ranges.
    * @param {(name: string) => void} [onRow] Is told which named row of an image was clicked.
    */
   constructor(figure, onZoom, onRow) {
@@ -82,7 +96,7 @@ export class Plot {
       box: () => this.#frame(),
       square: () => this.#isMap(),
       zoom: (window) => this.#zoomBy(window),
-      reset: () => this.#zoomTo({}),
+      reset: () => this.#reset(),
       point: (across, top) => this.#point(across, top),
       aim: (left, top) => {
         const holds = (/** @type {Box} */ { x, y, width, height }) =>
@@ -104,12 +118,14 @@ export class Plot {
 
   /**
    * @param {Figure} figure
-   * @param {Range | undefined} range The range that Python was last asked for, which may be newer than the figure.
+   * @param {Options} options Those that Python was last given, which may be newer than the figure.
    */
-  show(figure, range) {
-    const [old, panel] = [mainPanel(this.#figure), mainPanel(figure)];
-    const same = JSON.stringify([old.x, old.y.label]) === JSON.stringify([panel.x, panel.y.label]);
-    this.#zoom = panel.x.limits ? { x: range } : same ? this.#zoom : {};
+  show(figure, { zoom, y_zoom }) {
+    const { x, y } = mainPanel(figure);
+    const basis = JSON.stringify(x.limits ? [zoom] : [x, y.label, y_zoom]);
+    if (basis !== this.#basis) this.#zoom = {};
+    this.#basis = basis;
+    this.#ranged = Boolean((x.limits || figure.key === "main") && (zoom || y_zoom));
     this.#figure = figure;
     this.#heading.textContent = figure.heading;
     this.#summary.textContent = figure.summary;
@@ -134,7 +150,7 @@ export class Plot {
   draw() {
     const width = this.#surface.clientWidth;
     this.#width = width;
-    this.#resetButton.disabled = !this.#zoom.x;
+    this.#resetButton.disabled = !this.#zoom.x && !this.#ranged;
     if (!width) return;
     const [theme, { aspect, rows }] = [screenTheme(), this.#figure];
     const tallest = Number.parseFloat(getComputedStyle(this.#surface).getPropertyValue("--tallest"));
@@ -196,16 +212,22 @@ export class Plot {
   /** @param {Window} window */
   #zoomBy(window) {
     const [whole, seen] = [mainPanel(this.#figure), mainPanel(this.seen)];
-    const x = narrowed(seen.x, window.x, whole.x.limits ?? [whole.x.low, whole.x.high]);
-    const y = this.#isMap() ? narrowed(seen.y, window.y, [whole.y.low, whole.y.high]) : this.#zoom.y;
-    if (x && y !== null) this.#zoomTo({ x, y });
+    const widest = this.#isTiled() ? 1 : WIDEST;
+    const x = windowed(seen.x, window.x, whole.x.limits ?? [whole.x.low, whole.x.high], widest);
+    const y = this.#isMap() ? windowed(seen.y, window.y, [whole.y.low, whole.y.high], widest) : undefined;
+    if (!x || y === null) return;
+    this.#zoom = { x, y };
+    this.draw();
+    if (!whole.x.limits) return;
+    const zoom = endsOf(mainPanel(this.seen).x);
+    this.#basis = JSON.stringify([zoom]);
+    this.#onZoom({ zoom });
   }
 
-  /** @param {Zoom} zoom */
-  #zoomTo(zoom) {
-    this.#zoom = zoom;
+  #reset() {
+    this.#zoom = {};
     this.draw();
-    if (mainPanel(this.#figure).x.limits) this.#onZoom(zoom.x ?? null);
+    if (this.#ranged || mainPanel(this.#figure).x.limits) this.#onZoom({ zoom: null, y_zoom: null });
   }
 
   /** @type {(across: number, top: number | null) => void} */

@@ -5,16 +5,28 @@ import { label } from "./ticks.js";
 
 const MOST_LINES = 4;
 
+/** @type {(axis: Axis, value: number) => number} The least difference that shows around a value. */
+const stepAt = (axis, value) => Math.abs(valueAt(axis, fractionOf(axis, value) + 0.001) - value);
+
 /** @type {(axis: Axis, value: number) => string} */
 function reading(axis, value) {
-  const step = Math.abs(valueAt(axis, fractionOf(axis, value) + 0.001) - value);
-  if (axis.calendar) {
-    const [start, unit, dated] = axis.calendar;
-    const moment = new Date(1000 * (start + value * unit)).toJSON() ?? "";
-    const end = step * unit < 0.5 ? 23 : step * unit < 30 ? 19 : step * unit < 10800 || !dated ? 16 : 10;
-    return moment.slice(dated ? 0 : 11, end).replace("T", " ");
-  }
-  return step > 0 ? label(value, step) : String(value);
+  const step = stepAt(axis, value);
+  if (!axis.calendar) return step > 0 ? label(value, step) : String(value);
+  const [start, unit, dated] = axis.calendar;
+  const seconds = start + value * unit;
+  const moment = new Date(1000 * (dated ? seconds : Math.abs(seconds))).toJSON() ?? "";
+  const end = step * unit < 0.5 ? 23 : step * unit < 30 ? 19 : step * unit < 10800 || !dated ? 16 : 10;
+  if (dated) return moment.slice(0, end).replace("T", " ");
+  const hours = String(Math.floor(Math.abs(seconds) / 3600)).padStart(2, "0");
+  return `${seconds < 0 ? "-" : ""}${hours}${moment.slice(13, end)}`;
+}
+
+/** The ends of an axis as they would be typed, with no more digits than show. @param {Axis} axis */
+export function endsOf(axis) {
+  return [axis.low, axis.high].map((end) => {
+    const step = 10 ** Math.floor(Math.log10(stepAt(axis, end)));
+    return axis.calendar ? reading(axis, end) : Number((Math.round(end / step) * step).toPrecision(15));
+  });
 }
 
 /**

@@ -40,10 +40,6 @@ def test_the_first_view_shows_the_bulk_and_zoom_reaches_the_rest():
     assert zoomed.panels[0].y.high < 0.01
 
 
-def test_a_zoom_that_misses_the_data_gives_the_first_view():
-    assert figure(report_of(column(NORMAL), zoom=[50, 60])).panels[0].x.high < 10
-
-
 def test_the_cost_curve_marks_the_minimum_and_its_rival():
     best, rival = layers(figure(report_of(column(np.random.default_rng(77).normal(size=100))), "cost"), Points)
     assert (best.x[0], rival.x[0]) == pytest.approx((0.279, 0.052), rel=0.03)

@@ -131,7 +131,7 @@ def test_no_typed_word_reaches_a_link(view, name):
     options |= {
         "onsets": [777.0],
         "trial_count": [777],
-        **dict.fromkeys(("zoom", "stimulus"), None if name else (777, 778)),
+        "stimulus": None if name else (777, 778),
     }
     link = unquote_plus(to_link(view, options, name))
     assert "secret" not in link

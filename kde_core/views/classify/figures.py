@@ -10,7 +10,7 @@ from kde_core.figure import INK, Axis, Figure, Layer, Line, Panel, Points, Regio
 from kde_core.figure.layers import fitted_axis, rug
 from kde_core.joint.contours import rings_above
 from kde_core.joint.density import bulk
-from kde_core.views.joint.figures import profile, scatter, thinned
+from kde_core.views.joint.figures import Framing, profile, scatter, thinned
 from kde_core.wording import listing
 
 NODES = 72
@@ -32,17 +32,22 @@ def ranked_features(model: Classifier) -> list[int]:
     return sorted(order[:2]) + order[2:]
 
 
-def decision_figure(model: Classifier, features: Sequence[int], unlabelled: Floats | None = None) -> Figure:
+def decision_figure(
+    model: Classifier, features: Sequence[int], unlabelled: Floats | None = None, frame: Framing = lambda axis, _: axis
+) -> Figure:
     """Regions over two of the features in use, or densities over one. ``unlabelled`` rows hold all the features."""
     members = [density.points[:, features] for density in model.densities]
     names = [model.features[feature] for feature in features]
     others = np.empty((0, len(features))) if unlabelled is None else unlabelled[:, model.used[features]]
     others = others[~np.isnan(others).any(axis=1)]
     others = others[subset(len(others), 500)]
-    axes = [_axis(name, [part[:, k] for part in members], others[:, k]) for k, name in enumerate(names)]
+    axes = [
+        frame(_axis(name, [part[:, k] for part in members], others[:, k]), "y" if k else "x")
+        for k, name in enumerate(names)
+    ]
     labels = [str(name) for name in model.classes]
     if len(features) == 1:
-        return _densities(model, axes[0], labels)
+        return _densities(model, axes[0], labels, frame)
     total = int(model.counts.sum())
     flat = model if list(features) == [0, 1] and len(model.names) == 2 and total <= MOST_ROWS else None
     if flat is None:
@@ -93,14 +98,14 @@ def _regions(model: Classifier, across: Axis, up: Axis) -> list[Layer]:
     return layers
 
 
-def _densities(model: Classifier, axis: Axis, labels: list[str]) -> Figure:
+def _densities(model: Classifier, axis: Axis, labels: list[str], frame: Framing) -> Figure:
     lines, rugs = [], []
     for slot, (density, prior) in enumerate(zip(model.densities, model.priors, strict=True)):
         x, y = profile(density, 0, axis)
         lines.append(Line(x, prior * y, name=labels[slot], color=slot))
         rugs.append(rug(np.sort(density.points[:, 0]), axis, lane=slot, color=slot))
     panels = (
-        Panel(axis, fitted_axis("Density \N{MULTIPLICATION SIGN} prior", lines), tuple(lines)),
+        Panel(axis, frame(fitted_axis("Density \N{MULTIPLICATION SIGN} prior", lines), "y"), tuple(lines)),
         Panel(axis, Axis("", 0, len(labels), ticks=()), tuple(rugs), row=1),
     )
     summary = (

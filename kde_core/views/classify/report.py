@@ -19,7 +19,7 @@ from kde_core.views.classify.columns import chosen_rows
 from kde_core.views.classify.figures import decision_figure, ranked_features
 from kde_core.views.classify.methods import methods, script
 from kde_core.views.classify.settings import ClassifySettings
-from kde_core.views.joint.figures import with_dates
+from kde_core.views.joint.figures import framing
 from kde_core.wording import count_of, listing
 
 PREVIEW = 200  # Unlabelled rows that are predicted at once; the rest wait for the download.
@@ -44,7 +44,10 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
     )
     features = _mapped(table, model, settings)
     figure = cache.get(
-        "decisions", [key, features], lambda: decision_figure(model, features, rows.points[unknown]), stage="Mapping"
+        "decisions",
+        [key, features, settings.zoom, settings.y_zoom],
+        lambda: decision_figure(model, features, rows.points[unknown], framing(table, settings)),
+        stage="Mapping",
     )
     preview = cache.get("preview", key, lambda: model.classify(rows.points[unknown[:PREVIEW]]))
 
@@ -98,7 +101,7 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
             Fact("Features", str(len(model.used)), "minor"),
         ),
         tuple(notes),
-        (with_dates(figure, table),),
+        (figure,),
         methods(model, outcome, rows, notes, keywords["priors"], settings.seed),
         code=lambda: script(rows, keywords, split),
         results=lambda: classify_sheets.results(model, outcome, rows.lines[unknown], everything()),

@@ -4,14 +4,15 @@ from functools import partial
 
 from kde_core.estimators.methods import METHODS
 from kde_core.report.option import option
-from kde_core.report.settings import ColumnName, ViewSettings, column_option, label_columns, seed_option
+from kde_core.report.settings import ColumnName, column_option, label_columns, seed_option
+from kde_core.views.ranges import RangeSettings
 
 _METHODS = (("tuned", "Tuned by cross-validation"), *((name, METHODS[name].label) for name in ("scott", "silverman")))
 _PRIORS = (("observed", "As observed"), ("equal", "Equal"), ("typed", "Typed"))
 _axis = partial(column_option, section="common")
 
 
-class ClassifySettings(ViewSettings):
+class ClassifySettings(RangeSettings):
     """The Classify view."""
 
     label: ColumnName = column_option(

@@ -15,7 +15,7 @@ from kde_core.curves.groups import Difference
 from kde_core.curves.histogram import Histogram
 from kde_core.curves.peaks import Peak, Peaks
 from kde_core.figure import Axis
-from kde_core.figure.calendar import Calendar, on_calendar
+from kde_core.figure.calendar import Calendar
 from kde_core.observations.censoring import CensoredShare
 from kde_core.observations.dataset import Dataset
 from kde_core.reading.cells.names import axis_title
@@ -204,20 +204,15 @@ class Chart:
 
     @cached_property
     def axis(self) -> Axis:
-        """The data axis: the zoom if it meets the data, or else the first view, on their bulk."""
+        """The data axis: the range asked for, or else the first view, on the bulk of the data."""
         extents = [series.extent for series in self.series]
         views = [curve.view for s in self.series for curve in (s.curve, s.chosen) if curve] or extents
         views += [(start, end) for series in self.series for _, start, end, _ in series.boxes]
         first = min(low for low, _ in views), max(high for _, high in views)
         limits = min(first[0], *(low for low, _ in extents)), max(first[1], *(high for _, high in extents))
-        start, stop = self.settings.zoom or first
-        low = limits[0] if start is None else max(start, limits[0])
-        high = limits[1] if stop is None else min(stop, limits[1])
-        if high - low <= 1e-13 * max(abs(low), abs(high)):
-            low, high = first
         label = self.x_label.removesuffix(axis_title("", self.unit, self.origin)) if self.calendar else self.x_label
-        axis = Axis(label, float(low), float(high), self.log, limits=(float(limits[0]), float(limits[1])))
-        return on_calendar(axis, self.calendar)
+        axis = Axis(label, float(first[0]), float(first[1]), self.log, limits=(float(limits[0]), float(limits[1])))
+        return self.settings.ranged(axis, "x", self.calendar)
 
     @cached_property
     def calendar(self) -> Calendar | None:

@@ -15,6 +15,7 @@ from kde_core.report.settings import ViewSettings, amount_option, seed_option
 from kde_core.views.curves.data.groups import SCALED, Range
 from kde_core.views.curves.data.samples import SampleSettings
 from kde_core.views.curves.data.trials import TrialSettings
+from kde_core.views.ranges import RangeSettings
 
 ARRANGEMENTS = {
     "overlay": "Overlaid",
@@ -192,7 +193,7 @@ class AreaSettings(ViewSettings):
     rug: bool = _flag("Rug", "Mark the values under the curve.", default=True, section="figure")
 
 
-class CurveSettings(SmoothingSettings):
+class CurveSettings(SmoothingSettings, RangeSettings):
     """What is shown with a density or a rate. The form learns ``series`` and ``shares`` from the report."""
 
     series = 0
@@ -294,7 +295,6 @@ class CurveSettings(SmoothingSettings):
         "Random draws", "How many values to draw from each curve.", "integer", low=1, high=10_000_000, blank="none"
     )
     seed: int = seed_option()
-    zoom: Range = option("Range shown", "The part of the axis to draw.", "range", section="hidden", private=True)
 
     def selector(self, method: str) -> Bandwidth:
         """What the library takes as ``bandwidth`` for a method."""
@@ -360,10 +360,9 @@ class RateSettings(TrialSettings, CurveSettings):
     raster: bool = _flag("Raster", "Draw the events above the curve.", default=True, section="figure")
 
 
-class HistogramSettings(ValueSettings, TrialSettings):
+class HistogramSettings(ValueSettings, TrialSettings, RangeSettings):
     """The histogram command."""
 
     series = 0
     arrange: str | None = CurveSettings.borrowed("arrange", choices=tuple(ARRANGEMENTS.items())[:2])
     bin_width: float | None = CurveSettings.borrowed("bin_width", shown=None)
-    zoom: Range = CurveSettings.borrowed("zoom")

@@ -1,20 +1,21 @@
 """Figures of joint densities: contours over the points with the marginals, and the cost surface."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Final
+from typing import Final, Literal
 
 import numpy as np
 
 from kde_core.arrays import Floats, subset
 from kde_core.errors import InputError
 from kde_core.figure import INK, Area, Axis, Figure, Layer, Line, Panel, Points, Regions
-from kde_core.figure.calendar import Calendar, on_calendar
+from kde_core.figure.calendar import Calendar
 from kde_core.joint.contours import Contour, rings_above
 from kde_core.joint.density import JointDensity
 from kde_core.joint.grids import kernel_grid
 from kde_core.numerics.kernels import CUT
 from kde_core.reading.table import Table
+from kde_core.views.ranges import RangeSettings
 from kde_core.wording import listing, number
 
 MOST_POINTS = 2000
@@ -22,6 +23,7 @@ TOGETHER = (0.5, 0.9)  # The contours of each of several groups.
 THINNEST = (1.0, 0.4)  # A map's least width and height, over its longer side.
 MARKERS: Final = ("circle", "triangle", "square")
 Contours = Mapping[str, Sequence[Contour]]
+Framing = Callable[[Axis, Literal["x", "y"]], Axis]
 
 
 def result_figure(joint: object) -> Figure | None:
@@ -56,10 +58,16 @@ def shared_axes(joints: Sequence[JointDensity]) -> tuple[Axis, Axis]:
 
 
 def main_figure(
-    joints: Mapping[str, JointDensity], contours: Contours, *, points: bool = True, marginals: bool = True
+    joints: Mapping[str, JointDensity],
+    contours: Contours,
+    frame: Framing = lambda axis, _: axis,
+    *,
+    points: bool = True,
+    marginals: bool = True,
 ) -> Figure:
     """Filled contours over the points, for one density or for named groups."""
     x, y = shared_axes(list(joints.values()))
+    x, y = frame(x, "x"), frame(y, "y")
     total, grouped = sum(joint.n for joint in joints.values()), len(joints) > 1
     dots: list[Layer] = []
     fills: list[Layer] = []
@@ -161,11 +169,7 @@ def cost_figure(chosen: JointDensity, used: JointDensity, group: str = "") -> Fi
     return Figure("cost", heading, summary, (Panel(x, y, tuple(layers)),), aspect=0.6)
 
 
-def with_dates(figure: Figure, table: Table) -> Figure:
-    """The figure with dates or clock times on each axis that shows such a column."""
+def framing(table: Table, settings: RangeSettings) -> Framing:
+    """Gives an axis its typed range, and dates or clock times if it shows such a column."""
     calendars = {column.name: Calendar.of(column.origin, column.unit) for column in table.suited("joint").columns}
-
-    def dated(axis: Axis) -> Axis:
-        return on_calendar(axis, calendars.get(axis.label))
-
-    return replace(figure, panels=tuple(replace(each, x=dated(each.x), y=dated(each.y)) for each in figure.panels))
+    return lambda axis, side: settings.ranged(axis, side, calendars.get(axis.label))

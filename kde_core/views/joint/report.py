@@ -8,6 +8,7 @@ import numpy as np
 from kde_core.arrays import Indices
 from kde_core.errors import InputError
 from kde_core.estimators.methods import METHODS
+from kde_core.figure import Panel
 from kde_core.groups import check_group_count, each_group, failure_notes, split_rows
 from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import PROBABILITIES, JointDensity, joint_density
@@ -18,7 +19,7 @@ from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Download, Fact, Report, Slider
 from kde_core.views.joint import sheets as joint_sheets
-from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, main_figure, shared_axes, thinned, with_dates
+from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, framing, main_figure, thinned
 from kde_core.views.joint.methods import methods, script
 from kde_core.views.joint.settings import JointSettings
 from kde_core.wording import count_of, listing, number
@@ -50,8 +51,8 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     if len(shares) > 12:
         raise InputError(f"Contours takes at most 12 percentages, not {len(shares)}.")
     contours = {name: joint.contours(shares) for name, joint in joints.items()}
-    main = main_figure(joints, contours, points=not settings.hide_points, marginals=not settings.hide_marginals)
-    main = with_dates(main, table)
+    frame = framing(table, settings)
+    main = main_figure(joints, contours, frame, points=not settings.hide_points, marginals=not settings.hide_marginals)
     cost = cost_figure(chosen[group], first, group)
 
     count, (across, up) = sum(joint.n for joint in joints.values()), first.bandwidth
@@ -62,7 +63,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     facts += Fact("N", f"{count:,}"), Fact("Method", method[0].upper() + method[1:], "minor")
     optimal = None if len(typed) == 2 else float(chosen[group].bandwidth[0])
     centre = optimal or float(across)
-    notes = [*rows.notes, *notes, *_view_notes(joints, contours, shares)]
+    notes = [*rows.notes, *notes, *_view_notes(main.panels[main.main], joints, contours, shares)]
     if first.same_unit and settings.axis_units == "auto":
         text = f"{listing(rows.names)} are taken to be in one unit, as on a map."
         notes.append(Note("same-unit", text, action="Their units differ", remedy={"axis_units": "different"}))
@@ -139,8 +140,8 @@ def _resized(joint: JointDensity, typed: dict[int, float]) -> JointDensity:
     return replace(joint, covariance=covariance, method="typed", surface=None)
 
 
-def _view_notes(joints: dict[str, JointDensity], contours: Contours, shares: list[float]) -> list[Note]:
-    x, y = shared_axes(list(joints.values()))
+def _view_notes(panel: Panel, joints: dict[str, JointDensity], contours: Contours, shares: list[float]) -> list[Note]:
+    x, y = panel.x, panel.y
     points = [joint.points for joint in joints.values()]
     outside = sum(
         np.count_nonzero(((part < [x.low, y.low]) | (part > [x.high, y.high])).any(axis=1)) for part in points

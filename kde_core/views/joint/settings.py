@@ -3,7 +3,8 @@
 from kde_core.estimators.methods import METHODS
 from kde_core.reading.table import Table
 from kde_core.report.option import Settings, option
-from kde_core.report.settings import ColumnName, ViewSettings, column_option, label_columns, never
+from kde_core.report.settings import ColumnName, column_option, label_columns, never
+from kde_core.views.ranges import RangeSettings
 
 _SHAPES = (
     ("auto", "Chosen from the data"),
@@ -19,7 +20,7 @@ def _has_spare_columns(table: Table, settings: Settings) -> bool:
     return len(table.columns) > 2
 
 
-class JointSettings(ViewSettings):
+class JointSettings(RangeSettings):
     """The 2-D view."""
 
     column: list[str] | None = column_option("Columns", "The two columns, horizontal first.", "choices", shown=never)

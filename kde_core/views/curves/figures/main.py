@@ -8,7 +8,7 @@ import numpy as np
 from kde_core.curves.bands import Band
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
-from kde_core.figure import INK, MUTED, Area, Figure, Layer, Line, Panel, Points, Rule, Segments
+from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Rule, Segments
 from kde_core.figure.layers import COLUMNS, bars, curve_band, curve_line, fitted_axis, position, rug, spaced, visible
 from kde_core.figure.model import Side
 from kde_core.views.curves.chart import Chart, Series
@@ -77,7 +77,7 @@ def _overlay(chart: Chart) -> Panel:
     layers = [layer for series in chart.series for layer in _layers(chart, series, chart.legend(series))]
     layers.sort(key=lambda layer: layer.opacity == 1)  # every curve lies over every band
     y = fitted_axis(chart.y_label, layers, headroom=0.14 if any(isinstance(x, Points) for x in layers) else 0.08)
-    return Panel(chart.axis, y, (*stimulus_marks(chart, labelled=True), *layers))
+    return Panel(chart.axis, chart.settings.ranged(y, "y"), (*stimulus_marks(chart, labelled=True), *layers))
 
 
 def _with_rug_inside(panel: Panel, strip: Panel) -> Panel:
@@ -92,7 +92,8 @@ def _tops(chart: Chart, drawn: list[list[Layer]], headroom: float) -> list[float
     """The top of each series' scale. They are there to be compared, so by default all have the same."""
     tops = [fitted_axis("", layers, headroom=headroom).high for layers in drawn]
     tallest = max((top for top, series in zip(tops, chart.series, strict=True) if series.n), default=1.0)
-    return tops if chart.settings.own_scales else [tallest] * len(tops)
+    tops = tops if chart.settings.own_scales else [tallest] * len(tops)
+    return [chart.settings.ranged(Axis("", 0, top), "y").high for top in tops]
 
 
 def _stack(chart: Chart) -> list[Panel]:
@@ -107,7 +108,9 @@ def _stack(chart: Chart) -> list[Panel]:
         tick = float(f"{0.6 * top:.1g}")
         ticks = ((0.0, "0"), (tick, number(tick))) if len(tops) <= MOST_WITH_TICKS else ((tick, number(tick)),)
         label = chart.y_label if index == (len(tops) - 1) // 2 else ""
-        y = replace(fitted_axis(label, ()), low=-strip, high=top, ticks=ticks if strip or len(tops) > 3 else None)
+        y = Axis(label, -strip, top, ticks=ticks if strip or len(tops) > 3 else None)
+        y = chart.settings.ranged(y, "y")
+        y = replace(y, low=y.low or -strip)
         panels.append(Panel(chart.axis, y, (*stimulus_marks(chart), *layers), title=chart.legend(series)))
     side = min(THIRDS, key=lambda side: sum(_crowding(panel, THIRDS[side]) for panel in panels))
     return [replace(panel, title_at=side) for panel in panels]

@@ -1,0 +1,42 @@
+"""The ranges of a figure's axes, as they are typed: in numbers, dates or clock times."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from kde_core.errors import InputError
+from kde_core.figure import Axis
+from kde_core.figure.calendar import Calendar, on_calendar
+from kde_core.report.option import option
+from kde_core.report.settings import ViewSettings
+
+Ends = list[float | str | None] | None
+_NARROWEST = 1e-13  # Of the size of its ends, which floats then still tell apart.
+_range_option = partial(option, kind="range", section="figure", dated=True, low=-1e300, high=1e300)
+
+
+class RangeSettings(ViewSettings):
+    """What part of each axis the main figure shows."""
+
+    zoom: Ends = _range_option("Horizontal range", "The range to draw: numbers, dates or clock times, as on the axis.")
+    y_zoom: Ends = _range_option("Vertical range", "The range of the vertical axis.")
+
+    def ranged(self, axis: Axis, side: Literal["x", "y"], calendar: Calendar | None = None) -> Axis:
+        """The axis with whichever of its ends were typed, and with the ticks of a calendar."""
+        typed, label = (self.zoom, "Horizontal range") if side == "x" else (self.y_zoom, "Vertical range")
+
+        def place(end: float | str | None, own: float) -> float:
+            position = own if end is None else calendar.position(end, axis.low) if calendar else end
+            if position is None or isinstance(position, str):
+                sample = calendar.text(own, (axis.high - axis.low) / 20) if calendar else "numbers"
+                raise InputError(f"{label} must be written like the axis ({sample}), not {end!r}.")
+            return position
+
+        if typed:
+            low, high = map(place, typed, (axis.low, axis.high))
+            if axis.log and low <= 0:
+                raise InputError(f"{label} must begin above 0 on a log axis.")
+            if high - low <= _NARROWEST * max(abs(low), abs(high)):
+                raise InputError(f"{label} must end after it begins{'; give both ends' * (None in typed)}.")
+            axis = replace(axis, low=low, high=high)
+        return on_calendar(axis, calendar)
