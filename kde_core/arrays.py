@@ -1,5 +1,6 @@
 """Array types, repeatable subsets, and the base of results whose arrays cannot be changed."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+
+CHUNK = 1 << 14
+"""So many values, and what is computed from them, stay in the processor's cache."""
 
 
 class Frozen:
@@ -20,6 +24,26 @@ class Frozen:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         Frozen.__post_init__(self)
+
+
+def chunks(values: NDArray[Any], size: int = CHUNK) -> Iterator[NDArray[Any]]:
+    """Views of one stretch after another."""
+    return (values[first : first + size] for first in range(0, len(values), size))
+
+
+def picked(values: Floats, which: NDArray[np.bool_]) -> Floats:
+    """Like ``values[which]``, which is slow if the marks come at random."""
+    result, filled = np.empty(np.count_nonzero(which)), 0
+    for part, marks in zip(chunks(values, 4 * CHUNK), chunks(which, 4 * CHUNK), strict=True):
+        (places,) = marks.nonzero()
+        part.take(places, out=result[filled : filled + places.size], mode="wrap")
+        filled += places.size
+    return result
+
+
+def constant(value: float, size: int) -> Floats:
+    """One number so many times, read-only and in the memory of one. It is quicker than `np.broadcast_to`."""
+    return np.ndarray(size, np.float64, np.float64(value).tobytes(), strides=(0,))
 
 
 def subset(count: int, most: int) -> Indices:

@@ -15,8 +15,8 @@ LARGEST = 1e100
 Bounds = tuple[float | None, float | None]
 
 
-def as_floats(values: Any, name: str = "the data") -> Floats:
-    """A new float array of any shape, with NaN for missing entries."""
+def as_floats(values: Any, name: str = "the data", *, copy: bool = True) -> Floats:
+    """A float array of any shape, with NaN for missing entries. Without ``copy`` it may be the caller's own."""
     if isinstance(values, str | bytes):
         raise InputError(f"Expected numbers for {name}, not text. Read text or files with kde_core.read_table.")
     if hasattr(type(values), "filled"):  # A masked array; naming the class would import all of numpy.ma.
@@ -29,7 +29,7 @@ def as_floats(values: Any, name: str = "the data") -> Floats:
     if kind == "c":
         raise InputError(f"Expected real numbers for {name}. Pass the real part or the magnitude.")
     try:
-        return np.array(values, dtype=np.float64)
+        return np.array(values, dtype=np.float64, copy=copy or None)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"Expected only numbers for {name} ({error}). Remove or convert other entries.") from None
 
@@ -39,9 +39,9 @@ def reusable(values: Any) -> Any:
     return list(values) if isinstance(values, Iterator) else values
 
 
-def as_column(values: Any, name: str = "the data") -> Floats:
-    """A new one-dimensional float array; a table of one row or one column is accepted."""
-    array = as_floats(values, name)
+def as_column(values: Any, name: str = "the data", *, copy: bool = True) -> Floats:
+    """As ``as_floats``, in one dimension; a table of one row or one column is accepted."""
+    array = as_floats(values, name, copy=copy)
     if array.ndim > 1 and array.size not in array.shape:
         raise InputError(f"Expected one column of numbers for {name}, not shape {array.shape}. Pass one column.")
     return array.reshape(-1)

@@ -37,6 +37,11 @@ class PairTerms:
         """The two terms at each of ``RATIOS`` and each lag."""
         return self._weights(self.psi, RATIOS), self._weights(self.kernel, RATIOS)
 
+    @cached_property
+    def _cusp(self) -> Floats:
+        """What the table lacks for an observation's pair with itself, at exactly 0, where psi may have a cusp."""
+        return np.asarray(self.psi_at_zero / RATIOS - self.tables[0][:, 0])
+
     def _weights(self, shape: Tabulated, ratios: Floats) -> Floats:
         """The mass of the shape in the cells at plus and minus each lag.
 
@@ -54,9 +59,7 @@ class PairTerms:
         """The cost at each of ``RATIOS``; the second sum is multiplied by ``factor``."""
         psi, kernel = self.tables
         own, others = level.own, level.others
-        first = psi[:, : own.size] @ own + psi[:, : others.size] @ others
-        # An observation's pair with itself lies at exactly 0, where psi may have a cusp.
-        first += squares * (self.psi_at_zero / RATIOS - psi[:, 0])
+        first = psi[:, : own.size] @ own + psi[:, : others.size] @ others + squares * self._cusp
         total: Floats = (first - 2 * factor * (kernel[:, : others.size] @ others)) / level.step
         return total
 

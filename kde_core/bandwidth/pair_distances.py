@@ -18,11 +18,12 @@ from kde_core.numerics.grids import (
     autocorrelate,
     convolve,
     fast_length,
+    ranges,
     sharpening,
     spread,
     sum_by,
 )
-from kde_core.numerics.sample import Sample
+from kde_core.numerics.sample import Sample, run_lengths, run_starts
 from kde_core.observations.resolutions import Resolutions
 
 COARSENING = 4
@@ -34,7 +35,7 @@ _PAIRS_AT_ONCE = 1 << 16
 NARROWEST = 6.0
 """A level serves widths from this many of its cells up to four times as many."""
 
-_WHOLE = 1 << 14
+_WHOLE = 1 << 12
 
 
 def add(first: Floats, second: Floats) -> Floats:
@@ -143,10 +144,19 @@ def image_distances(depths: Floats, weights: Floats, labels: Indices | None = No
     if labels is None:
         grid = spread(depths + 1, weights, size)
         return _even(convolve(grid, grid), 2, 2 * SPLINE_VARIANCE)
-    rows = np.unique(labels, return_inverse=True)[1]
+    firsts = run_starts(labels[1:] != labels[:-1])
+    members = run_lengths(firsts, labels.size)
+    if np.square(members, dtype=np.float64).sum() <= min(2 * firsts.size * size, 16 * _PAIRS_AT_ONCE):
+        each = np.arange(labels.size)
+        partners = (firsts + members).repeat(members) - each
+        others = ranges(each, partners)
+        masses = (2 * weights).repeat(partners) * weights[others]
+        masses[partners.cumsum() - partners] /= 2
+        return from_distances(depths.repeat(partners) + depths[others], masses)
+    rows = np.arange(firsts.size).repeat(members)
     length, batch = fast_length(2 * size), 1 + _PAIRS_AT_ONCE // size
     total = np.zeros(length // 2 + 1, dtype=np.complex128)
-    for first in range(0, int(rows.max(initial=-1)) + 1, batch):
+    for first in range(0, firsts.size, batch):
         part = slice(*rows.searchsorted([first, first + batch]))
         count = int(rows[part][-1]) - first + 1
         grids = spread(depths[part] + 1 + size * (rows[part] - first), weights[part], size * count).reshape(count, -1)
@@ -156,9 +166,9 @@ def image_distances(depths: Floats, weights: Floats, labels: Indices | None = No
 
 def periodic(histogram: Floats, period: int, lags: int) -> Floats:
     """A histogram with the images that recur every ``period`` cells: a circle's turn, or twice between two bounds."""
-    places = np.arange(histogram.size)
-    circle = sum_by(places % period, histogram, period) + sum_by(-places[1:] % period, histogram[1:], period)
-    return circle[np.arange(lags) % period]
+    turns = np.concatenate((histogram, np.zeros(-histogram.size % period))).reshape(-1, period).sum(axis=0)
+    circle = turns + np.concatenate((turns[:1] - histogram[0], turns[:0:-1]))
+    return np.asarray(circle[None].repeat(-(-lags // period), axis=0).ravel()[:lags])
 
 
 def jittered(histogram: Floats, step: float) -> Floats:

@@ -41,6 +41,7 @@ class Search:
         self.floor = pairs.points.coarse.floor
         self.ceiling = pairs.span * (1 if self.spills else 2 if math.isfinite(pairs.window) else 6)
         self.costs: dict[int, Floats] = {}
+        self.least = math.inf
 
     def run(self) -> Optimum:
         """Scan, and take the widest minimum whose cost is within one standard error of the lowest."""
@@ -75,14 +76,13 @@ class Search:
         cost = self.terms.cost(counted, self.pairs.squares, self.factor)
         if self.spills:
             cost -= self.terms.spill(self.pairs.points.at(counted.step), counted.step)
-        self.costs[level] = cost
+        self.costs[level], self.least = cost, min(self.least, float(cost[cost.argmin()]))
 
     def _may_be_wider(self, level: int) -> bool:
         """The cost plus the second sum's missing self-pairs only grows with the width, which bounds it from below."""
         top = self._width(level + 1)
         bound = self.costs[level][-OVERLAP] - 3 * self.pairs.squares * self.terms.psi_at_zero / top
-        least = min(cost.min() for cost in self.costs.values())
-        return top < self.ceiling and (least >= 0 or bound < _HOPELESS * least)
+        return top < self.ceiling and (self.least >= 0 or bound < _HOPELESS * self.least)
 
     def _may_be_narrower(self, level: int, clumps: float) -> bool:
         """Short of finer structure, the cost rises over the last half octave, no faster than self-pairs make it."""
@@ -112,8 +112,10 @@ class Search:
     def _standard_error(self, first: float, second: float) -> float:
         """Of the difference in cost between two widths, under Poisson sampling."""
         narrow, wide = sorted((first, second))
-        fine = self.terms.products(self.pairs.serving(narrow), narrow, wide)
-        squared = fine[0, 0] - 2 * fine[0, 1] + self.terms.products(self.pairs.serving(wide), wide)[0, 0]
+        finer, coarser = self.pairs.serving(narrow), self.pairs.serving(wide)
+        fine = self.terms.products(finer, narrow, wide)
+        coarse = fine if coarser is finer else self.terms.products(coarser, wide)
+        squared = fine[0, 0] - 2 * fine[0, 1] + coarse[-1, -1]
         weight = self.pairs.squares / self.pairs.total
         return weight * math.sqrt(2 * max(squared, (1e-9 / narrow) ** 2))
 
@@ -121,6 +123,6 @@ class Search:
 def _minima(costs: Floats) -> list[int]:
     """The places that are lowest within half an octave; a rough kernel's cost has many lesser dips."""
     padded = np.concatenate(([np.inf], costs, [np.inf]))
-    dips = np.flatnonzero((costs < padded[:-2]) & (costs <= padded[2:])).tolist()
+    dips = ((costs < padded[:-2]) & (costs <= padded[2:])).nonzero()[0].tolist()
     half = PER_OCTAVE // 2
     return [place for place in dips if costs[place] <= costs[max(place - half, 0) : place + half + 1].min()]

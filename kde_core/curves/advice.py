@@ -32,7 +32,7 @@ def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[
         fences = values[0], values[-1]
     first, end = int(values.searchsorted(fences[0])), int(values.searchsorted(fences[1], "right"))
     ends = values[[first, end - 1]]
-    widths = estimate.bandwidth[x.searchsorted(ends).clip(0, x.size - 1)]
+    widths = estimate.bandwidth[x[:-1].searchsorted(ends)]
     start = max(ends[0] - (0.5 if kernel.causal else 3) * widths[0], min(x[0], ends[0]))
     stop = min(ends[1] + (5 if kernel.causal else 3) * widths[1], max(x[-1], ends[1]))
     if end - first == values.size:

@@ -46,8 +46,8 @@ def proven_bounds(*datasets: Dataset) -> Boundary:
     if all(math.isfinite(dataset.boundary.low) for dataset in datasets):  # On a circle, or past a detection limit.
         return OPEN
     groups = [data for dataset in datasets if (data := dataset.observations) and data.drawn.coarse.values.size > 1]
-    positive = [data for data in groups if data.values.min() >= 0]
-    tops = [float(data.values.max()) for data in positive]
+    positive = [data for data in groups if data.extent[0] >= 0]
+    tops = [data.extent[1] for data in positive]
 
     def proves(limit: float, fitting: list[Observations]) -> bool:
         # The evidence of groups adds up, unless some of them pass the limit.
@@ -70,11 +70,12 @@ def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Datas
     assert data is not None
     if not limits.ends:
         return dataset
-    values = (
-        np.append(dataset.censoring.measured.values, dataset.censoring.limits) if dataset.censoring else data.values
-    )
-    low = limits.low if limits.low > dataset.boundary.low and values.min() >= limits.low else -math.inf
-    high = limits.high if limits.high < dataset.boundary.high and values.max() <= limits.high else math.inf
+    least, most = data.extent
+    if dataset.censoring:
+        values = np.append(dataset.censoring.measured.values, dataset.censoring.limits)
+        least, most = values.min(), values.max()
+    low = limits.low if least >= limits.low > dataset.boundary.low else -math.inf
+    high = limits.high if most <= limits.high < dataset.boundary.high else math.inf
     boundary = Boundary(low, high, dataset.boundary.log)
     if not boundary.ends:
         return dataset

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, constant
 from kde_core.bandwidth.likelihood import log_density
 from kde_core.bandwidth.pair_distances import NARROWEST
 from kde_core.errors import InputError
@@ -122,7 +122,7 @@ class GaussEstimate:
         self._heights = self._grid.heights(self._points.weights / sample.total, merged=sample.cell)
         self.x = _within(self._grid.nodes, sample.boundary, closed=math.isfinite(window))
         self.y = self._at_x(self._heights)
-        self.bandwidth = np.broadcast_to(width, self.x.size)
+        self.bandwidth = constant(width, self.x.size)
 
     def _at_x(self, heights: Floats) -> Floats:
         grid = self._grid
@@ -194,7 +194,7 @@ class KernelEstimate:
     @property
     def bandwidth(self) -> Floats:
         """The width at ``x``."""
-        return np.broadcast_to(self.width, self.x.size)
+        return constant(self.width, self.x.size)
 
     def _with_images(self, sample: Sample, reach: float) -> Sample:
         return sample if self.kernel.causal else sample.reflected(reach * self.width)

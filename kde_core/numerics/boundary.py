@@ -71,7 +71,7 @@ class Boundary:
 
     def clip(self, values: Floats) -> Floats:
         """Values moved onto the limit that they pass."""
-        return np.clip(values, self.low, self.high) if self.ends else values
+        return np.minimum(np.maximum(values, self.low), self.high) if self.ends else values
 
     def depths(self, values: Floats) -> Floats:
         """How far each value lies from the nearer limit: half as far as from its own image."""
@@ -82,10 +82,12 @@ class Boundary:
     def fold(self, values: Floats) -> Floats:
         """Values reflected, or turned, back inside the limits."""
         low, high = self.low, self.high
+        if (inside := self.contains(values)).all():
+            return values
         if self.periodic:
-            return self.clip(np.where(self.contains(values), values, self.turned(values, low)))
+            return self.clip(np.where(inside, values, self.turned(values, low)))
         if math.isfinite(self.length):
-            values = np.where(self.contains(values), values, low + (values - low) % (2 * self.length))
+            values = np.where(inside, values, low + (values - low) % (2 * self.length))
         if math.isfinite(low):
             values = np.where(values < low, low + (low - values), values)
         if math.isfinite(high):
@@ -101,7 +103,7 @@ class Boundary:
         parts = [(np.arange(values.size), values)]
         for end, outward in ((self.low, -1), (self.high, 1)):
             for turn, images in enumerate(self._images_past(end, outward, values, reach)):
-                near = np.flatnonzero(np.abs(images - end) <= reach)[:: 1 if turn % 2 or self.periodic else -1]
+                near = (np.abs(images - end) <= reach).nonzero()[0][:: 1 if turn % 2 or self.periodic else -1]
                 parts.insert(0 if outward < 0 else len(parts), (near, images[near]))
         return np.concatenate([index for index, _ in parts]), np.concatenate([images for _, images in parts])
 

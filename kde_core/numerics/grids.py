@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import CHUNK, Floats, Indices
 
-_CHUNK = 1 << 14
 _LONG_TAPS = 256  # On each side. From here on the FFT is quicker, though it leaves noise of 1e-16 where sums are 0.
 
 SPLINE_VARIANCE = 0.25
@@ -25,8 +24,8 @@ def spread(positions: Floats, weights: Floats, size: int) -> Floats:
     the same variance wherever it falls, so the blur can be taken out again.
     """
     grid = np.zeros(size)
-    for first in range(0, positions.size, _CHUNK):
-        part, mass = positions[first : first + _CHUNK], weights[first : first + _CHUNK]
+    for first in range(0, positions.size, CHUNK):
+        part, mass = positions[first : first + CHUNK], weights[first : first + CHUNK]
         nearest = np.rint(part)
         index = nearest.astype(np.intp) - 1
         offset = part - nearest - 0.5
@@ -128,7 +127,7 @@ class SparseGrid:
     @staticmethod
     def around(values: Floats, step: float, margin: int) -> "SparseGrid":
         """Lay out ascending values with at least ``margin`` nodes on both sides of each."""
-        breaks = np.flatnonzero(values[1:] - values[:-1] > (2 * margin + 3) * step) + 1
+        breaks = (values[1:] - values[:-1] > (2 * margin + 3) * step).nonzero()[0] + 1
         if not breaks.size:
             positions = (values - values[0]) / step + margin
             return SparseGrid(step, margin, positions, values[:1], np.array([int(positions[-1]) + margin + 2]))

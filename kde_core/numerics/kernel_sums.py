@@ -7,14 +7,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import CHUNK, Floats, Indices
 from kde_core.numerics.boundary import OPEN
 from kde_core.numerics.grids import SPLINE_VARIANCE, SparseGrid, ranges, sharpening, smooth, spread
 from kde_core.numerics.kernels import CUT, GAUSSIAN, Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.numerics.tabulated import Tabulated
 
-_CHUNK = 1 << 14
 _ENOUGH_NODES = 400
 _MANY_NODES = 100_000
 
@@ -61,7 +60,7 @@ class GaussGrid:
 
     def interpolate(self, heights: Floats, at: Floats) -> Floats:
         """Heights between the nodes, by cubics; 0 in the closed gaps and beyond the ends."""
-        index = np.clip(self.nodes.searchsorted(at, "right") - 1, 1, self.nodes.size - 3)
+        index = self.nodes[2:-2].searchsorted(at, "right") + 1
         u = (at - self.nodes[index]) / self.layout.step
         on_grid = (u >= 0) & (u < 1.5)
         u = np.where(on_grid, u, 0.0)
@@ -115,7 +114,7 @@ def neighbour_lists(firsts: Indices, ends: Indices) -> Iterator[tuple[Indices, I
     filled = np.flatnonzero(ends > firsts)
     lengths = (ends - firsts)[filled]
     work = lengths.cumsum(dtype=np.float64)
-    cuts = np.unique(work.searchsorted(np.arange(0, work[-1] if work.size else 0, _CHUNK), "right")).tolist()
+    cuts = np.unique(work.searchsorted(np.arange(0, work[-1] if work.size else 0, CHUNK), "right")).tolist()
     for start, stop in zip(cuts, [*cuts[1:], filled.size], strict=False):
         which = filled[start:stop]
         yield which, lengths[start:stop], ranges(firsts[which], lengths[start:stop])

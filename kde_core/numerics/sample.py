@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,12 +40,12 @@ class Sample:
     floor: float = 0.0
     cell: float = 0.0
 
-    @property
+    @cached_property
     def total(self) -> float:
         """The summed weight."""
         return float(self.weights.sum())
 
-    @property
+    @cached_property
     def size(self) -> float:
         """The effective number of observations."""
         return self.total**2 / float(self.squares.sum())
@@ -80,7 +81,7 @@ class Sample:
         weights = np.add.reduceat(self.weights, firsts)
         squares = weights if self.squares is self.weights else np.add.reduceat(self.squares, firsts)
         anchors = self.values[firsts]
-        offsets = np.repeat(anchors, np.diff(firsts, append=cells.size))
+        offsets = anchors.repeat(run_lengths(firsts, cells.size))
         np.subtract(self.values, offsets, out=offsets)
         offsets *= self.weights
         centres = anchors + np.add.reduceat(offsets, firsts) / weights
@@ -115,6 +116,11 @@ class Sample:
         return Sample(values, rolled.weights, rolled.squares, OPEN, self.floor, self.cell)
 
 
+def run_lengths(starts: Indices, size: int) -> Indices:
+    """The length of each run among ``size`` items, given where each starts."""
+    return np.concatenate((starts[1:], [size])) - starts
+
+
 def run_starts(changes: NDArray[np.bool_]) -> Indices:
     """The first index of each run, given whether each item differs from the next."""
-    return np.flatnonzero(np.concatenate(([True], changes)))
+    return np.concatenate(([True], changes)).nonzero()[0]

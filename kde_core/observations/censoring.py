@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, distinct_values
+from kde_core.arrays import Floats, distinct_values, picked
 from kde_core.checks import as_column
 from kde_core.errors import InputError
 from kde_core.numerics.grids import sum_by
+from kde_core.observations.ties import tallied
 from kde_core.wording import number
 
 _MOST_INFLATION = 4.0
@@ -71,7 +72,7 @@ class Weighted(NamedTuple):
 
     def where(self, which: Mask) -> "Weighted":
         """Some of them."""
-        return Weighted(self.values.compress(which), None if self.weights is None else self.weights.compress(which))
+        return Weighted(picked(self.values, which), None if self.weights is None else picked(self.weights, which))
 
     def ascending(self) -> "Weighted":
         """The same in order."""
@@ -110,8 +111,11 @@ class Censoring:
     @cached_property
     def limits(self) -> Floats:
         """The distinct limits, ascending."""
-        every = np.append(self.below.values, self.above.values)
-        return every[:1] if every.size and every.min() == every.max() else distinct_values(every)
+        found = [
+            each[:1] if each.size and each.min() == each.max() else tallied(each)[0]
+            for each in (self.below.values, self.above.values)
+        ]
+        return distinct_values(np.concatenate(found))
 
     def _cells(self, values: Floats) -> NDArray[np.integer]:
         if self.limits.size > _FEW_LIMITS:
@@ -120,7 +124,7 @@ class Censoring:
         return sum(passed, np.zeros(values.size, np.int8))
 
     def _counts(self, part: Weighted) -> Floats:
-        if part.weights is not None or self.limits.size > _FEW_LIMITS:
+        if part.weights is not None or not part.values.size or self.limits.size > _FEW_LIMITS:
             return sum_by(self._cells(part.values).astype(np.intp), part.weights, 2 * self.limits.size + 1)
         passed = [
             np.count_nonzero(each) for limit in self.limits for each in (part.values >= limit, part.values > limit)
@@ -155,7 +159,8 @@ class Censoring:
 
     def inflation(self, values: Floats) -> Floats:
         """The factor at each of these values. Where points were merged, one may lie in a cell that has none."""
-        return np.asarray(np.nan_to_num(self.factors, nan=np.nanmin(self.factors))[self._cells(values)])
+        factors = np.fmax(self.factors, np.fmin.reduce(self.factors))
+        return factors.take(self._cells(values), mode="wrap")
 
     def completed(self, part: "Censoring") -> Weighted:
         """A part of these data, ascending, with its limits' weights handed out as in the whole.
@@ -182,7 +187,7 @@ class Censoring:
     def beyond(self) -> tuple[CensoredShare, ...]:
         """The shares outside the range that the measured values can describe."""
         (_, below, above), factors, masses = self._own, self.factors, self.masses / self.masses.sum()
-        usable = np.flatnonzero(factors <= max(_MOST_INFLATION, np.nanmin(factors)))
+        usable = np.flatnonzero(factors <= max(_MOST_INFLATION, np.fmin.reduce(factors)))
         shares = []
         if (lows := np.flatnonzero(below[: usable[0]])).size:
             shares.append(

@@ -75,14 +75,14 @@ def sample_dataset(given: SampleInput, bounds: Any = None, *, scale: bool = Fals
     weights, counts, marks = (aligned(each, given.x) for each in (given.weights, given.counts, given.censored))
     x, boundary = variable.numbers(given.x), as_boundary(given, bounds, variable)
     if marks is not None or given.log:
-        x = as_column(x)
+        x = as_column(x, copy=False)
         below, above = (np.zeros(x.size, np.bool_),) * 2 if marks is None else as_sides(marks, x.size)
         if below.any() or above.any() or (given.log and not x.all()):
             rows = Weighted(x, given_weights(x.size, weights, counts))
             return replace(
                 _censored_dataset(rows, below, above, boundary, counted=counts is not None), variable=variable
             )
-    data = observe(x, boundary, weights=weights, counts=counts, scale=scale)
+    data = observe(as_column(x), boundary, weights=weights, counts=counts, scale=scale)
     uneven = _uneven_weight_notes(data.weights) if weights is not None and data.weights is not None else []
     return Dataset(data, data.boundary, None, (*missing_notes(data.missing), *uneven), variable=variable)
 
@@ -121,7 +121,7 @@ def _censored_dataset(rows: Weighted, below: Mask, above: Mask, boundary: Bounda
     if boundary.log and low <= 0 and (zeros := drawn.where(drawn.values == 0)).values.size:
         share = zeros.sizes.sum() * censoring.inflation(zeros.values[:1])[0] / censoring.masses.sum()
         shares, drawn = (CensoredShare("at", 0.0, float(share)), *shares), drawn.where(drawn.values > 0)
-    if not (inside := Boundary(low, high).contains(drawn.values)).all():
+    if (least < low or most > high) and not (inside := Boundary(low, high).contains(drawn.values)).all():
         drawn = drawn.where(inside)
     if not drawn.values.size or max(low, boundary.low) >= min(high, boundary.high):
         raise InputError("Too few values were measured between the limits, or above 0 on a log axis, to draw a curve.")
@@ -162,7 +162,7 @@ def _censoring_notes(count: int, shares: tuple[CensoredShare, ...], inflated: bo
 def trial_dataset(trials: Any, window: Any, recorded: Any = None) -> Dataset:
     """Pool the events inside the window. Where some trials were not recorded, the others' events weigh more."""
     rows, window = as_trials(trials), as_window(window)
-    times, sizes = np.concatenate(rows), [row.size for row in rows]
+    times, sizes = np.concatenate(rows), np.array([row.size for row in rows])
     if np.isinf(times).any():
         raise InputError("Some event times are infinite. Remove them.")
     exposure = None if recorded is None else Exposure.of(recorded, len(rows), window)

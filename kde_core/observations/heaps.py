@@ -1,10 +1,12 @@
 """Find values of rounded data that hold more than their share: regular heaps, and single point masses."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
 from kde_core.numerics.grids import sum_by
@@ -14,7 +16,7 @@ from kde_core.observations.ties import MOST_POINT_MASSES, rounding_step
 _PERIODS = (2, 3, 4, 5, 6, 10, 12, 15, 20, 25, 30, 50, 60, 100)
 _COMMON_PERIOD = 300
 _PHASES = [(period, phase) for period in _PERIODS for phase in range(period)]
-_CLASSES = np.concatenate([_PHASES.index((period, 0)) + np.arange(_COMMON_PERIOD) % period for period in _PERIODS])
+_CLASSES = np.ravel([_PHASES.index((period, 0)) + np.arange(_COMMON_PERIOD) % period for period in _PERIODS], "F")
 _MOST_CELLS = 200_000
 _EDGE = 3
 
@@ -44,26 +46,32 @@ class Lattice:
         gaps = np.maximum(np.rint((values[1:] - values[:-1]) / step), 0)
         if np.count_nonzero(gaps == 0) > 0.05 * gaps.size:
             return None
-        gaps = np.where(gaps > 2 * _COMMON_PERIOD, _COMMON_PERIOD + gaps % _COMMON_PERIOD, gaps)
+        wide = gaps > 2 * _COMMON_PERIOD
+        gaps[wide] = _COMMON_PERIOD + gaps[wide] % _COMMON_PERIOD
         if gaps.sum() > _MOST_CELLS:
             return None
-        place = np.concatenate(([_EDGE], _EDGE + gaps.cumsum())).astype(np.intp)
+        place = np.concatenate(([_EDGE], gaps)).astype(np.intp).cumsum()
         return Lattice(step, place, sum_by(place, counts, int(place[-1]) + _EDGE + 1))
 
     def beside(self, offset: int) -> Floats:
         """The count ``offset`` points from each value."""
         return self.counts[self.place + offset]
 
-    def point_masses(self) -> tuple[Floats, Floats]:
-        """The excess of each value that stands alone above level neighbours, and its significance in sigmas."""
+    def point_masses(self, matter: Callable[[Floats, Floats], NDArray[np.bool_]]) -> tuple[Floats, Floats] | None:
+        """The excess of each value that stands alone above level neighbours, and its significance in sigmas.
+
+        None if no excess would ``matter`` with its sigmas, alone or not.
+        """
         own = self.beside(0)
         near = self.beside(-1), self.beside(1)
         far = (self.beside(-2) + self.beside(-3)) / 2, (self.beside(2) + self.beside(3)) / 2
         sides = np.maximum(near[0] > 0, far[0] > 0) + np.maximum(near[1] > 0, far[1] > 0).astype(np.float64)
         inner, outer = (near[0] + near[1]) / np.maximum(sides, 1), (far[0] + far[1]) / np.maximum(sides, 1)
         level = np.maximum((inner + outer) / 2, np.maximum(*near) - np.sqrt(inner))
-        excess = np.rint(own - np.maximum(level, 1))
         sigmas = 2 * (np.sqrt(own) - np.sqrt(level + 0.5)) / math.sqrt(1.25)
+        excess = np.rint(own - np.maximum(level, 1))
+        if not matter(excess, sigmas).any():
+            return None
         peaks = narrow_peaks(self.counts)[self.place]
         # Where the data crowd in narrow peaks, one more is such a peak even if its shoulders happen to be empty.
         alone = (sides > 0) & _sharp(excess.clip(0), inner, outer) & ~peaks & (own @ peaks < own.sum() / 4)
@@ -82,7 +90,7 @@ class Lattice:
         beyond = (counts[:-4] + counts[4:]) / 2
         cells = np.arange(2, counts.size - 2) % _COMMON_PERIOD
         totals, levels = (
-            sum_by(_CLASSES, np.tile(sum_by(cells, part, _COMMON_PERIOD), len(_PERIODS)), len(_PHASES))
+            sum_by(_CLASSES, sum_by(cells, part, _COMMON_PERIOD).repeat(len(_PERIODS)), len(_PHASES))
             for part in (excess, level)
         )
         best, found = 0.0, None
@@ -122,8 +130,10 @@ def find_heaps(values: Floats, counts: Floats, step: float) -> Heaps | None:
 
 def _coarser_stretches(values: Floats, counts: Floats, step: float) -> Heaps | None:
     """Stretches rounded more coarsely than ``step``, as a fixed number of significant digits makes them."""
-    gaps = np.rint(np.diff(values) / step)
-    even = np.flatnonzero((gaps[1:] == gaps[:-1]) & (gaps[1:] >= 4) & (gaps[1:] <= 1000)) + 1
+    gaps = np.rint((values[1:] - values[:-1]) / step)
+    even = ((gaps[1:] == gaps[:-1]) & (gaps[1:] >= 4) & (gaps[1:] <= 1000)).nonzero()[0] + 1
+    if even.size < 3:
+        return None
     parts = np.ones(values.size, dtype=np.intp)
     for spacing in sorted(set(gaps[even[counts[even] > 1]].tolist())):
         members = even[gaps[even] == spacing]
@@ -141,5 +151,9 @@ def _among_unrounded(values: Floats, counts: Floats, fine: float) -> Heaps | Non
     tied = counts > 2
     if not MOST_POINT_MASSES < np.count_nonzero(tied) <= (tied.size / 2 if fine else tied.size):
         return None
-    step = rounding_step(values[tied], counts[tied])
+    values, counts = values[tied], counts[tied]
+    # If more pairs are near neighbours than are tied, the step that explains the ties is a fine one.
+    if fine and (counts[1:] * counts[:-1]) @ (values[1:] - values[:-1] < _PERIODS[-1] * fine / 2) > counts @ counts / 2:
+        return None
+    step = rounding_step(values, counts)
     return Heaps(tied.astype(np.float64), np.full(tied.size, 8), step / 8) if step > _PERIODS[-1] * fine else None

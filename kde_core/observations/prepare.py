@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats
-from kde_core.checks import LARGEST, as_column, as_weights
+from kde_core.arrays import Floats, chunks, constant
+from kde_core.checks import LARGEST, as_weights
 from kde_core.errors import InputError
 from kde_core.numerics.boundary import Boundary
-from kde_core.numerics.sample import Inflation, Sample
+from kde_core.numerics.sample import Inflation, Sample, run_lengths
 from kde_core.observations.resolutions import MANY, Resolutions, clump_scale, condense
 from kde_core.observations.scales import is_scale, smoothable
-from kde_core.observations.ties import distinct_starts
+from kde_core.observations.ties import distinct_starts, tallied
 from kde_core.observations.treatment import Ties, Untied, unrounded, untie, untie_circle, untie_events
 from kde_core.observations.trials import TrialIndex
 from kde_core.wording import count_of
@@ -34,6 +34,7 @@ class Observations:
         weights: Their weights or counts, if any.
         n: The number of observations.
         missing: The number left out as NaN.
+        extent: The least and the greatest of ``values``.
         boundary: The limits of the variable, in the data's unit.
         drawn: What estimates are made of: the data less their point masses.
         selecting: What widths are chosen from.
@@ -47,6 +48,7 @@ class Observations:
     weights: Floats | None
     n: int
     missing: int
+    extent: tuple[float, float]
     boundary: Boundary
     ties: Ties
     drawn: Resolutions
@@ -98,7 +100,7 @@ class Observations:
 
 
 def observe(
-    x: Any,
+    values: Floats,
     boundary: Boundary,
     *,
     weights: Any = None,
@@ -107,18 +109,16 @@ def observe(
     scale: bool = False,
     inflation: Inflation = None,
 ) -> Observations:
-    """Check the data and treat their ties; with ``scale``, as levels. ``inflation`` is a factor on each weight."""
-    values = as_column(x)
+    """Take over an array, check it and treat its ties; with ``scale``, as levels. ``inflation`` scales each weight."""
     given = given_weights(values.size, weights, counts)
     values, given, least, most, missing = _present(values, given)
     if boundary.periodic and max(-least, most) <= LARGEST and (least < boundary.low or most >= boundary.high):
-        values = _in_one_turn(values, least, most, boundary)
-        least, most = float(values.min()), float(values.max())
+        least, most = _turn_into(boundary, values, least, most)
     check_range(values, least, most, boundary)
     values.flags.writeable = False
     n = values.size if counts is None or given is None else int(given.sum())
     used = given if inflation is None else inflation(values) if given is None else inflation(values) * given
-    observations = partial(Observations, values, used, n, missing, boundary, trials=trials)
+    observations = partial(Observations, values, used, n, missing, (least, most), boundary, trials=trials)
     if given is None and values.size > MANY and (quick := _unsorted(values, least, most, boundary, inflation)):
         return observations(quick[1], quick[0], quick[0])
     sample, seen = _distinct(values, given, counts is not None, replace(boundary, log=False))
@@ -152,12 +152,19 @@ def given_weights(size: int, weights: Any, counts: Any) -> Floats | None:
     return given
 
 
-def _in_one_turn(values: Floats, least: float, most: float, circle: Boundary) -> Floats:
-    """The values from the circle's start to before its end, which is the start again."""
-    near = circle.low - circle.length <= least and most < circle.high
-    turned = values + circle.length * (values < circle.low) if near else circle.turned(values, circle.low)
-    turned[(turned < circle.low) | (turned > circle.high - 1e-12 * circle.length)] = circle.low
-    return turned
+def _turn_into(circle: Boundary, values: Floats, least: float, most: float) -> tuple[float, float]:
+    """Move the values into one turn, whose end is its start again, and give their new extent."""
+    near, last = circle.low - circle.length <= least and most < circle.high, circle.high - 1e-12 * circle.length
+    for part in chunks(values):
+        if near:
+            part += circle.length * (part < circle.low)
+        else:
+            part[:] = circle.turned(part, circle.low)
+    least, most = float(values.min()), float(values.max())
+    if least < circle.low or most > last:
+        values[(values < circle.low) | (values > last)] = circle.low
+        return circle.low, float(values.max())
+    return least, most
 
 
 def _present(values: Floats, weights: Floats | None) -> tuple[Floats, Floats | None, float, float, int]:
@@ -249,17 +256,18 @@ def _unsorted(
 
 def _distinct(values: Floats, given: Floats | None, counted: bool, boundary: Boundary) -> tuple[Sample, Floats]:
     """The distinct values, ascending, and how often each was seen."""
-    ones = np.broadcast_to(1.0, values.size)
+    rows = None
     if given is None:
-        values, weights = np.sort(values), ones
+        values, rows = tallied(values)
+        weights = constant(1.0, values.size) if rows is None else rows
     else:
         order = values.argsort()
         values, weights = values[order], given[order] if counted else given[order] / given.max()
         weights = np.maximum(weights, 1 / LARGEST)
     sample = Sample(values, weights, weights if given is None or counted else weights * weights, boundary)
-    if (starts := distinct_starts(values)) is None:
-        return sample, weights if counted else ones
-    repeats = np.diff(starts, append=values.size).astype(np.float64)
-    weights = repeats if given is None else np.add.reduceat(weights, starts)
+    if (starts := distinct_starts(values, rows)) is None:
+        return sample, weights if given is None or counted else constant(1.0, values.size)
+    repeats = run_lengths(starts, values.size).astype(np.float64)
+    weights = repeats if given is None and rows is None else np.add.reduceat(weights, starts)
     squares = weights if sample.squares is sample.weights else np.add.reduceat(sample.squares, starts)
-    return Sample(values[starts], weights, squares, boundary), weights if counted else repeats
+    return Sample(values[starts], weights, squares, boundary), weights if given is None or counted else repeats

@@ -19,6 +19,7 @@ _DIFFERENCE = np.array([1.0, -4, 6, -4, 1])
 """Takes out of a row of counts all that is a cubic, and leaves its noise."""
 _NOISE = float(np.sum(np.correlate(_DIFFERENCE, _DIFFERENCE, "full") ** 2) / (_DIFFERENCE @ _DIFFERENCE) ** 2)
 _SHOULDER = 3.0  # How many times the next count the neighbours of a true peak hold, at least.
+_BEYOND = 3 + np.array([[-3], [-2], [2], [3]])
 _JUMP = 4.0  # How many times the changes beside it a jump is, at least.
 _FADES_AT = 1.5  # Standard errors.
 _TABLE_ERRORS = 3.0
@@ -35,13 +36,13 @@ def design_effect(steps: Floats, counts: Floats, most_errors: float = math.inf, 
     [1, 3]
     """
     size = _DIFFERENCE.size
-    places = np.concatenate(([0], np.clip(np.rint(steps), 0, size).cumsum())).astype(np.intp)
+    places = np.concatenate(([0.0], np.rint(steps).clip(0, size))).astype(np.intp).cumsum()
     cells = sum_by(places, counts, int(places[-1]) + 1)
     if cells.size < size:
         return 1.0
     # No window passes an end of the data, which may be a jump, or holds a jump or a narrow peak.
-    used = np.convolve(_structure(cells), np.ones(size), "valid") == 0
-    noise, means = np.convolve(cells, _DIFFERENCE, "valid")[used], np.convolve(cells, _DIFFERENCE**2, "valid")
+    used = np.correlate(_structure(cells), np.ones(size)) == 0
+    noise, means = np.correlate(cells, _DIFFERENCE)[used], np.correlate(cells, _DIFFERENCE**2)
     excess = float((noise @ noise - means[used].sum()) / (means.sum() or 1))
     error = math.sqrt(2 * _NOISE * float((cells[1:] * cells[:-1])[size // 2 :][: used.size] @ used))
     error /= float(means.sum() / (_DIFFERENCE @ _DIFFERENCE)) or 1
@@ -55,20 +56,22 @@ def design_effect(steps: Floats, counts: Floats, most_errors: float = math.inf, 
 
 def narrow_peaks(cells: Floats) -> NDArray[np.bool_]:
     """The cells that top a true peak: unlike a heap or a repeat, it lifts its shoulders above what lies beyond."""
-    tall, peaks = np.flatnonzero(cells > _SHOULDER), np.zeros(cells.size, dtype=np.bool_)
-    around = np.concatenate((np.zeros(3), cells, np.zeros(3)))[tall + np.arange(7)[:, None]]
-    near, own, far = around[[2, 4]], around[3], around[[0, 1, 5, 6]].max(axis=0)
-    shoulders = np.where(own > 20, near.mean(axis=0), near.min(axis=0))
-    peaks[tall] = (shoulders > _SHOULDER * far + 0.5) & (own > _SHOULDER * near.max(axis=0))
+    padded = np.concatenate((np.zeros(3), cells, np.zeros(3)))
+    left, right = padded[2:-4], padded[4:-2]
+    peaks: NDArray[np.bool_] = cells > _SHOULDER * np.maximum(np.maximum(left, right), 1)
+    if (tall := peaks.nonzero()[0]).size:
+        left, right = left[tall], right[tall]
+        shoulders = np.where(cells[tall] > 20, (left + right) / 2, np.minimum(left, right))
+        peaks[tall] = shoulders > _SHOULDER * padded[tall + _BEYOND].max(axis=0) + 0.5
     return peaks
 
 
 def _structure(cells: Floats) -> Floats:
     """Above 0 at each narrow peak, and before each jump between two level stretches."""
-    marks: Floats = np.convolve(narrow_peaks(cells), np.ones(3), "same").astype(np.float64)
+    marks: Floats = np.correlate(narrow_peaks(cells), np.ones(3), "same").astype(np.float64, copy=False)
     rises = np.abs(cells[1:] - cells[:-1])
-    steep = 2 + np.flatnonzero((rises**2 > _JUMP**2 * (rises + 2 * cells[:-1]))[2:-2])
-    marks[steep] += rises[steep] > _JUMP * rises[steep + np.array([[-2], [-1], [1], [2]])].max(axis=0)
+    if (steep := 2 + (rises**2 > _JUMP**2 * (rises + 2 * cells[:-1]))[2:-2].nonzero()[0]).size:
+        marks[steep] += rises[steep] > _JUMP * rises[steep + np.array([[-2], [-1], [1], [2]])].max(axis=0)
     return marks
 
 
@@ -96,8 +99,9 @@ def effect_among(
     if not step:
         return float(counts @ counts / counts.sum())
     places = (values - values[counts.argmax()]) / step
-    steps = np.diff(np.rint(places))
-    if counts @ (np.abs(places - np.rint(places)) < 0.1) < 0.7 * counts.sum():
+    cells = np.rint(places)
+    steps = cells[1:] - cells[:-1]
+    if counts @ (np.abs(places - cells) < 0.1) < 0.7 * counts.sum():
         # The step varies, as after a logarithm or a change of unit, so each gap is measured by those near it.
         gaps = np.diff(values)
         least = sliding_window_view(np.pad(gaps, 2, "edge"), 5).min(axis=1)

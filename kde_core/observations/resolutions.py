@@ -1,14 +1,12 @@
 """A sample at whatever resolution a job needs. Very many values are merged in cells, and sorted only if need be."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, chunks, constant, picked
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Inflation, Sample
 
@@ -16,7 +14,6 @@ MANY = 30_000
 """Past this many values, merging them pays."""
 
 SIXTEENTHS = np.linspace(0, 1, 17)
-_CHUNK = 1 << 14
 _STRETCH = 1000
 _MIDDLE_EIGHTH = 0.31  # Its width in a standard normal density.
 _CELLS_PER_WIDTH = 30
@@ -61,16 +58,11 @@ def condense(values: Floats, extent: tuple[float, float], boundary: Boundary) ->
     densest = int(counts.argmax())
     half = cell * math.ceil(_STRETCH / counts[densest]) / 2
     low, high = points[densest] - half, points[densest] + half
-    return Condensed(cell, sample, np.sort(_where(values, lambda part: (part >= low) & (part <= high))))
+    return Condensed(cell, sample, np.sort(picked(values, (values >= low) & (values <= high))))
 
 
 def _probe(values: Floats) -> Floats:
     return np.sort(values[:: values.size // 1024 | 1])
-
-
-def _where(values: Floats, test: Callable[[Floats], NDArray[np.bool_]]) -> Floats:
-    parts = (values[first : first + 4 * _CHUNK] for first in range(0, values.size, 4 * _CHUNK))
-    return np.concatenate([part.compress(test(part)) for part in parts])
 
 
 def merge_unsorted(
@@ -85,7 +77,7 @@ def merge_unsorted(
         first = int((ends - np.arange(probe.size)).argmax())
         least = max(least, float(probe[first] + probe[ends[first] - 1] - span) / 2)
         most = least + span
-        outside = np.sort(_where(values, lambda part: (part < least) | (part > most)))
+        outside = np.sort(picked(values, (values < least) | (values > most)))
     weights, centres = _cell_moments(values, least, most, cell, bool(outside.size))
     points = np.clip(least + cell * centres, max(boundary.low, least), min(boundary.high, most))
     if outside.size:
@@ -101,11 +93,10 @@ def _cell_moments(values: Floats, least: float, most: float, cell: float, sift: 
     """The count and the mean position, in cells, in each filled cell; in chunks that stay in the cache."""
     # One scatter serves both: each value adds ``unit`` as well as its position, and no sum of fractions reaches that.
     totals, unit = np.zeros(int((most - least) / cell) + 2), 2.0 * values.size
-    for first in range(0, values.size, _CHUNK):
-        part = values[first : first + _CHUNK]
+    for part in chunks(values):
         positions = (part[(part >= least) & (part <= most)] if sift else part) - least
         positions *= 1 / cell
-        index = positions.astype(np.intp)
+        index = positions.astype(np.int32).astype(np.intp, copy=False)  # Quicker than the direct cast.
         positions += unit
         np.add.at(totals, index, positions)
     filled = np.flatnonzero(totals > 0)
@@ -163,7 +154,7 @@ class Resolutions:
         """Every value."""
         if isinstance(self._source, Sample):
             return self._source
-        ones = np.broadcast_to(1.0, self._source.size)
+        ones = constant(1.0, self._source.size)
         return replace(self.coarse, values=np.sort(self._source), weights=ones, squares=ones, cell=0.0).inflated(
             self._inflation
         )

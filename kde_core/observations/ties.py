@@ -8,30 +8,67 @@ import math
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import CHUNK, Floats, Indices, chunks, distinct_values
 from kde_core.numerics.sample import run_starts
 
 MOST_POINT_MASSES = 3
 _NEIGHBOURS = 10
 _STRETCH = 4096
+_PROBE = 2048
+_SLOT_BITS = 14
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio.
 _SHOULDERS = (0, 0.25), (0.25, 0.75)  # Gaps, in steps, that only a narrow peak has; and those that strays have too.
 
 
-def distinct_starts(values: Floats) -> Indices | None:
+def tallied(values: Floats) -> tuple[Floats, Floats | None]:
+    """The values in ascending order; and how often each stands for, if so many are equal that counting beats sorting.
+
+    A hash table holds the values that a subset has. The others are sorted, so a value may still be listed twice.
+
+    >>> [each.tolist() for each in tallied(np.arange(3e5) % 3)]
+    [[0.0, 1.0, 2.0], [100000.0, 100000.0, 100000.0]]
+    """
+    if values.size < 4 * CHUNK or 2 * distinct_values(probe := values[:: values.size // _PROBE | 1]).size > probe.size:
+        return np.sort(values), None
+    known, counts, others = np.full(1 << _SLOT_BITS, np.nan), np.zeros(1 << _SLOT_BITS), []
+    subset = values[:: values.size // (4 * _PROBE) | 1]
+    known[_slots(subset)] = subset
+    for part in chunks(values):
+        np.add.at(counts, slots := _slots(part), 1.0)
+        others.append(part.compress(known.take(slots, mode="wrap") != part))
+    rest = np.sort(np.concatenate(others))
+    np.subtract.at(counts, _slots(rest), 1.0)
+    filled = (counts > 0).nonzero()[0]
+    filled = filled[known[filled].argsort()]
+    places = rest.searchsorted(known[filled])
+    return np.insert(rest, places, known[filled]), np.insert(np.ones(rest.size), places, counts[filled])
+
+
+def _slots(values: Floats) -> Indices:
+    """Knuth's multiplicative hash of each value's bits."""
+    mixed = values.view(np.uint64) * _GOLDEN
+    mixed >>= 64 - _SLOT_BITS
+    return mixed.view(np.int64).astype(np.intp, copy=False)
+
+
+def distinct_starts(values: Floats, repeats: Floats | None = None) -> Indices | None:
     """The first index of each run of values that are equal but for floating-point noise; None without ties."""
-    spread = float(values[3 * values.size // 4] - values[values.size // 4])
+    size = values.size if repeats is None else int(repeats.sum())
+    ranks = [size // 4, 3 * size // 4]
+    lower, upper = ranks if repeats is None else repeats.cumsum().searchsorted(ranks, "right")
+    spread = float(values[upper] - values[lower])
     unequal = values[1:] != values[:-1]
     starts = None if unequal.all() else run_starts(unequal)
     distinct = values if starts is None else values[starts]
     gaps = distinct[1:] - distinct[:-1]
     apart = gaps > 1e-12 * spread
-    tied = values.size - 1 - np.count_nonzero(apart)
+    tied = size - 1 - np.count_nonzero(apart)
     # Among millions of values a few pairs come this close by chance, and so few ties change nothing.
-    if tied <= 3e-5 * values.size:
+    if tied <= 3e-5 * size:
         return None
     stretch = _middle(gaps.size)
     if np.count_nonzero(apart[stretch]) > 8:
-        apart &= gaps > _noise_below_lattice(gaps[stretch][apart[stretch]], spread, float(tied / values.size))
+        apart &= gaps > _noise_below_lattice(gaps[stretch][apart[stretch]], spread, float(tied / size))
     return run_starts(apart) if starts is None else starts[run_starts(apart)]
 
 
@@ -61,10 +98,9 @@ def without_point_masses(counts: Floats) -> Floats:
     if counts.size < 2:
         return kept
     # Among very many values a handful of ties arise by chance.
-    suspects = np.flatnonzero(counts >= max(5, math.log10(counts.size) + 2))
     padded = np.concatenate((np.zeros(_NEIGHBOURS), counts, np.zeros(_NEIGHBOURS)))
-    beside = np.maximum(padded[suspects + _NEIGHBOURS - 1], padded[suspects + _NEIGHBOURS + 1])
-    suspects = suspects[counts[suspects] > 4 * beside]
+    beside = np.maximum(padded[_NEIGHBOURS - 1 : -_NEIGHBOURS - 1], padded[_NEIGHBOURS + 1 : 1 - _NEIGHBOURS])
+    (suspects,) = ((counts >= max(5, math.log10(counts.size) + 2)) & (counts > 4 * beside)).nonzero()
     if suspects.size:
         around = padded[suspects[:, None] + np.delete(np.arange(2 * _NEIGHBOURS + 1), _NEIGHBOURS)]
         masses = counts[suspects] > 4 * around.max(axis=1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, median
 from kde_core.notes import Note
@@ -157,7 +158,8 @@ def _heavy(counts: Floats) -> float:
 
 
 def _point_masses(sample: Sample, counts: Floats, kept: Floats) -> tuple[PointMass, ...]:
-    at = np.flatnonzero(kept < counts)
+    if not (at := (kept < counts).nonzero()[0]).size:
+        return ()
     shares = sample.weights[at] / sample.total
     rows = np.column_stack((sample.values[at] + 0.0, shares * (1 - kept[at] / counts[at]), shares))
     return tuple(PointMass(*row) for row in rows.tolist())
@@ -192,16 +194,18 @@ def untie_events(sample: Sample, counts: Floats, within_trials: Callable[[], flo
 
 def _lone_excess(values: Floats, counts: Floats, step: float) -> tuple[Floats, Floats]:
     """The excess of rounded values that stand alone above level neighbours: where it is certain, and where doubtful."""
-    lattice = Lattice.of(values, counts, step) if step else None
-    if lattice is None:
+    lattice, sure = Lattice.of(values, counts, step) if step else None, math.sqrt(2 * math.log(values.size)) + 1.3
+
+    def matter(excess: Floats, sigmas: Floats) -> NDArray[np.bool_]:
+        return np.asarray((sigmas > sure) | ((sigmas > _DOUBTFUL_SIGMAS) & (excess**2 > 0.1 * counts.sum())))
+
+    if not (found := lattice and lattice.point_masses(matter)):
         return np.zeros(values.size), np.zeros(values.size)
-    excess, sigmas = lattice.point_masses()
-    excess = np.minimum(excess, counts - 1)
+    excess, sigmas = np.minimum(found[0], counts - 1), found[1]
     if sigmas.max() > _DOUBTFUL_SIGMAS:
         suspects = sigmas >= max(sigmas.max() / 2, _DOUBTFUL_SIGMAS)
         sigmas /= effect_among(values, counts - excess * suspects, step, fades_at=0) ** (_CAUTION / 2)
-    certain = sigmas > math.sqrt(2 * math.log(values.size)) + 1.3
-    return excess * certain, excess * ((sigmas > _DOUBTFUL_SIGMAS) & (excess**2 > 0.1 * counts.sum()) & ~certain)
+    return excess * (sigmas > sure), excess * (matter(excess, sigmas) & (sigmas <= sure))
 
 
 def _scaled(sample: Sample, factors: Floats) -> Sample:

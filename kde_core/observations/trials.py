@@ -58,7 +58,9 @@ def record_numbers(rows: list[Floats]) -> Indices:
     [0, 1, 0, 2]
     """
     numbers: dict[object, int] = {}
-    keys = ((row.size, row[:32].tobytes()) if row.size > 2 else place for place, row in enumerate(rows))
+    keys = [(row.size, row[:32].tobytes()) if row.size > 2 else place for place, row in enumerate(rows)]
+    if len(set(keys)) == len(rows):
+        return np.arange(len(rows))
     records = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
     locked = len(numbers) < len(rows) and sum_by(records, None, len(numbers)).max() > max(len(rows) / 2, 2)
     return np.arange(len(rows)) if locked else records
@@ -73,7 +75,7 @@ def as_trials(trials: Any) -> list[Floats]:
         raise InputError("There are no trials. Give at least one; a trial without events is an empty list.")
     if isinstance(rows[0], Real):
         return [as_column(rows, "the event times")]
-    if all(type(row) is np.ndarray and row.ndim == 1 and row.dtype == np.float64 for row in rows):
+    if {type(row) is np.ndarray and (row.ndim, row.dtype) for row in rows} == {(1, np.dtype(np.float64))}:
         return list(rows)
     return [as_column(row, f"the times of trial {number}") for number, row in enumerate(rows, 1)]
 
