@@ -165,3 +165,11 @@ def test_groups_share_one_even_grid():
     x = sheet.columns[0]
     assert sheet.header[1:5] == ("b10", "b10 low", "b10 high", "b9") and np.ptp(np.diff(x)) < 1e-9
     assert [np.trapezoid(y, x) for y in sheet.columns[1::3]] == pytest.approx([1, 1, 1], abs=2e-3)
+
+
+def test_many_groups_are_drawn_before_they_are_compared():
+    rng = np.random.default_rng(0)
+    table, reporter = kc.read_table(long_form({f"g{k}": rng.normal(k, 1, 30) for k in range(7)})), Reporter()
+    first, whole, again = (reporter.report(table, "density", {}, hasty=hasty) for hasty in (True, False, True))
+    assert [each.provisional for each in (first, whole, again)] == [True, False, False]
+    assert first.findings == ("Comparing the groups…",) and again.findings[0].startswith("The 7 groups differ")

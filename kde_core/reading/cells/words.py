@@ -54,7 +54,7 @@ def plain_text(text: str) -> str:
         text = CONTROL.sub("", text)
     if not text.isascii():
         text = text.replace("\uff1c", "<").replace("\uff1e", ">")
-    if "<" in text:
+    if "<" in text and "D" in text:
         text = NOT_DETECTED_AT.sub(r"\2", text)
     if "< " in text or " > " in text:
         text = LOOSE_SIGN.sub(r"\1", text)

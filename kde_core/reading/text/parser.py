@@ -274,7 +274,7 @@ class Parser:
         many = len(texts) // 10
         if texts.count("") > many:
             return ~np.fromiter(map(bool, texts), np.bool_, len(texts))
-        for mark in ":/$€%" + ("," if self.decimal == "point" else "."):
+        for mark in ":/$€%<>" + ("," if self.decimal == "point" else "."):
             if mark in joined and joined.count(mark) > many:
                 return np.array([mark in text for text in texts])
         return None

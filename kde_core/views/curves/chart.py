@@ -126,12 +126,16 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """What the tests found, whatever bandwidth is typed; ``refusals`` says why any could not be made."""
+    """What the tests found, whatever bandwidth is typed; ``refusals`` says why any could not be made.
+
+    While they are ``pending``, the curves are shown without them.
+    """
 
     peaks: Mapping[str, Peaks] = field(default_factory=dict)
     comparison: "Comparison | None" = None
     responses: "Mapping[str, Response]" = field(default_factory=dict)
     refusals: Sequence[str] = ()
+    pending: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -148,4 +148,5 @@ def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
         methods=methods_paragraph(chart, data.notes, weighted="weights" in data.companions),
         code=partial(script, data, chart),
         results=partial(records, chart, data.notes),
+        provisional=chart.findings.pending,
     )

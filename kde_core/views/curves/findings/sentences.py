@@ -22,6 +22,8 @@ _OPEN = "which does not rule one out"
 def sentences(chart: Chart) -> tuple[str, ...]:
     """What was found, and what could not be tested."""
     found = chart.findings
+    if found.pending:
+        return (f"Comparing the {chart.quantity.group}s…",)
     compared = _compared(chart, found.comparison) if found.comparison else []
     return (*compared, *_responses(chart), *_all_peaks(chart), *found.refusals)
 

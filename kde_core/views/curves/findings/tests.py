@@ -11,12 +11,19 @@ from kde_core.views.curves.data.groups import RATE
 from kde_core.views.curves.fits import Fitter
 from kde_core.wording import listing
 
+# A comparison of so many takes a tenth of a second in the page. Past that, the curves are drawn first.
+_QUICK_GROUPS, _QUICK_VALUES = 5, 200_000
+
 
 def findings_of(fitter: Fitter, stimulus: list[float] | None) -> Findings:
     """Peaks are tested for a lone density, and otherwise when they are asked for."""
     settings, (key, groups) = fitter.settings, fitter.tested()
     curves, level, seed = groups.curves, settings.level, settings.seed
-    kept = partial(fitter.cache.get, key=(key, level, seed, stimulus), stage="Testing", keep=1)
+    asked = key, level, seed, stimulus
+    slow = len(curves) > _QUICK_GROUPS or (len(curves) > 1 and sum(one.n for one in curves.values()) > _QUICK_VALUES)
+    if slow and fitter.cache.hasty and not fitter.cache.holds("comparison", asked):
+        return Findings(pending=True)
+    kept = partial(fitter.cache.get, key=asked, stage="Testing", keep=1)
     found, refusals = Findings(), []
     if settings.peaks or (len(curves) == 1 and fitter.data.quantity is not RATE):
         peaks = kept("supported peaks", make=lambda: {name: curve.peaks(level) for name, curve in curves.items()})
