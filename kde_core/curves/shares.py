@@ -94,7 +94,9 @@ def share_differences(first: Sample, second: Sample, confidence: float, simultan
 
 def modes(levels: Sample, least: float) -> Maxima:
     """The levels whose share rises above the valleys beside them by ``least`` of itself."""
-    places, shares = np.arange(levels.values.size + 2.0), np.pad(levels.weights / levels.total, 1)
+    # A circle is cut at its rarest level, where no peak is cut in two.
+    order = np.roll(np.arange(levels.values.size), -int(levels.weights.argmin()) * levels.boundary.periodic)
+    places, shares = np.arange(order.size + 2.0), np.pad(levels.weights[order] / levels.total, 1)
     found, heights, rises, _ = find_peaks(places, shares, lambda at: np.interp(at, places, shares), least)
-    values = levels.values[np.rint(found).astype(np.intp) - 1]
-    return np.column_stack((values, heights, rises, heights))
+    values = levels.values[order[np.rint(found).astype(np.intp) - 1]]
+    return np.column_stack((values, heights, rises, heights))[values.argsort()]

@@ -183,3 +183,8 @@ def test_published_data(shared_data):
     zone, species, time = (column.values for column in kc.read_table(shared_data / "kerinci.csv").columns)
     groups = {name: time[(zone == 2) & (species == name)] for name in ("tiger", "macaque")}
     assert kc.densities(groups, period=1).compare().overlap == pytest.approx(0.42, abs=0.04)
+
+
+def test_a_scale_of_directions_has_one_maximum_at_north():
+    rose = kc.density(45 * np.arange(8), counts=[90, 40, 10, 5, 5, 8, 20, 60], period=360)
+    assert [peak.position for peak in rose.peaks(None)] == [peak.position for peak in rose.peaks()] == [0]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from kde_core.arrays import Floats
 from kde_core.curves.bands import Band
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
@@ -242,9 +243,17 @@ def _summary(chart: Chart) -> str:
                 f"{mode.share:.0%} at {chart.position(series, mode.value)}" + f" for {series.name}" * chart.grouped
             )
         elif (heights := curve.y[part]).any():
-            place = chart.position(series, float(curve.x[part][heights.argmax()]))
+            place = chart.position(series, _summit(curve.x[part], heights))
             where = f"{place} for {series.name}" if chart.grouped else place
             tops.append(f"{number(float(heights.max()) * series.scale, 3)} at {where}")
     ends = chart.ends(axis.low, axis.high, 3)
     what = f"{chart.y_label} against {axis.label}, from {ends[0]} to {ends[1]}{' on a log axis' if axis.log else ''}."
     return f"{what} The highest point is {listing(tops, 4)}." if tops else what
+
+
+def _summit(x: Floats, y: Floats) -> float:
+    """Where the slope around the highest node passes through 0, so that the caption agrees with the peaks."""
+    if (top := int(y.argmax())) in (0, y.size - 1):
+        return float(x[top])
+    x, y = x[top - 1 : top + 2], y[top - 1 : top + 2]
+    return float(np.interp(0, -np.diff(y) * np.diff(x)[::-1], (x[1:] + x[:-1]) / 2))
