@@ -1,6 +1,5 @@
 """Recordings in the real page: HDF5 through h5wasm, folders, and files far past the limit on what is copied."""
 
-import h5py
 import numpy as np
 import pytest
 
@@ -8,6 +7,8 @@ import kde_core as kc
 from tests.browser.controls import facts, open_files, rows_of, start_over, state
 from tests.browser.driving import wait_settled
 from tests.reading.recording_files import EVENTS, ONSETS, UNITS, kilosort, mat73, nwb
+
+h5py = pytest.importorskip("h5py")
 
 
 @pytest.fixture(autouse=True)
