@@ -3,6 +3,7 @@
 import ast
 import json
 
+from kde_core.site.folders import HERE
 from kde_core.site.runtime import WHEELS
 from kde_core.site.toolchain import CONTENTS, node_modules, wheel_files
 
@@ -16,6 +17,11 @@ def test_the_files_and_wheel_tags_are_those_of_the_pinned_pyodide():
         info["python"].rpartition(".")[0],
         f"pyemscripten_{info['abi_version']}_wasm32",
     ]
+
+
+def test_the_notices_are_those_of_the_python_that_ships():
+    version = json.loads((node_modules() / "pyodide" / "pyodide-lock.json").read_bytes())["info"]["python"]
+    assert f"CPython {version} " in (HERE / "notices" / "Pyodide.txt").read_text(encoding="utf-8")
 
 
 def test_only_numpys_own_start_imports_the_emptied_modules_and_it_takes_no_name_from_them():
