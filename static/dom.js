@@ -68,6 +68,12 @@ export function bytesOf(base64) {
   return bytes;
 }
 
+/** What to say after `save`. A page cannot tell whether the frame around it lets downloads through. */
+export const SAVED =
+  window === window.top
+    ? "Saved."
+    : "If no file arrived, this frame lacks “allow-downloads”. Open the page in a tab of its own.";
+
 /** @type {(name: string, content: Blob) => void} */
 export function save(name, content) {
   const href = URL.createObjectURL(content);
@@ -80,23 +86,71 @@ export function save(name, content) {
  * @param {Promise<string> | string} text
  */
 export async function copy(text) {
-  if (!navigator.clipboard)
-    throw new Error("The browser allows copying only on https pages. Select the text or save it.");
-  const blob = Promise.resolve(text).then((words) => new Blob([words], { type: "text/plain" }));
-  await navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
+  const words = Promise.resolve(text).then((found) => found || Promise.reject(new Error("There is nothing to copy.")));
+  const blob = words.then((found) => new Blob([found], { type: "text/plain" }));
+  try {
+    await Promise.all([blob, navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })])]);
+  } catch {
+    copyByCommand(await blob.then(() => words));
+  }
+}
+
+/** @param {string} text The older way, which plain HTTP and a frame without "clipboard-write" still allow. */
+function copyByCommand(text) {
+  let copied = false;
+  document.oncopy = (event) => {
+    event.preventDefault();
+    event.clipboardData?.setData("text/plain", text);
+    copied = true;
+  };
+  document.execCommand("copy");
+  document.oncopy = null;
+  if (!copied) throw new Error("The browser did not allow copying. Press again, or select the text or save it.");
+}
+
+/** @returns {Promise<void>} Settles once the page shows an answer or an error, and no work will replace it. */
+export function untilSettled() {
+  return new Promise((resolve) => {
+    const watcher = new MutationObserver(check);
+    function check() {
+      if (!["ready", "error"].includes(document.body.dataset.state ?? "")) return;
+      watcher.disconnect();
+      resolve();
+    }
+    watcher.observe(document.body, { attributeFilter: ["data-state"] });
+    check();
+  });
+}
+
+/**
+ * Opens a dialog about the report, and gives that report. During work, the dialog says so and waits for the new one.
+ * @template Report
+ * @param {HTMLDialogElement} dialog
+ * @param {HTMLElement} status
+ * @param {{settled: Report | undefined}} result
+ */
+export async function openAbout(dialog, status, result) {
+  dialog.showModal();
+  if (!result.settled) {
+    dialog.classList.add("empty");
+    status.textContent = "Waiting for the result…";
+    await untilSettled();
+  }
+  dialog.classList.toggle("empty", !result.settled);
+  status.textContent = result.settled ? "" : "There is no result. Close this to see why.";
+  return dialog.open ? result.settled : undefined;
 }
 
 /**
  * Runs a job and tells how it went in a status line.
  * @param {HTMLElement} status
  * @param {string} done
- * @param {() => Promise<void>} job
+ * @param {() => Promise<unknown>} job May give a remark, which goes before `done`.
  */
 export async function attempt(status, done, job) {
   status.textContent = "Working…";
   try {
-    await job();
-    status.textContent = done;
+    status.textContent = `${(await job()) ?? ""} ${done}`.trim();
   } catch (error) {
     status.textContent = error instanceof Error ? error.message : String(error);
   }

@@ -4,9 +4,9 @@
  * @import {Result} from "./result.js"
  * @import {Plot} from "./plot/plot.js"
  */
-import { attempt, byId, bytesOf, copy, save } from "./dom.js";
+import { attempt, byId, bytesOf, copy, openAbout, SAVED, save } from "./dom.js";
 import { labelsOf, relabelled } from "./plot/model.js";
-import { toPng, toSvg } from "./plot/picture.js";
+import { finestResolution, toPng, toSvg } from "./plot/picture.js";
 import { saveCsv, sheetsOf } from "./sheet.js";
 
 const status = byId("export-status");
@@ -19,8 +19,11 @@ const [title, x, y, width, height, font, dpi] = ["title", "x", "y", "width", "he
 
 /** @type {(python: Python, result: Result) => void} */
 export function setUpExport(python, result) {
-  /** The figure's own labels when the fields were last filled; while they stay, so do the user's edits. */
-  let filledFrom = "";
+  /** What was typed for each figure, by its `identity`. @type {Map<string, string[]>} */
+  const edits = new Map();
+  /** A typed title goes with every figure, for as long as the first one stays the same. */
+  let titled = { first: "", text: "" };
+  let code = Promise.resolve("");
   const seen = () => /** @type {Plot} */ (result.plots.get(choice.value)).seen;
   const figure = () => relabelled(seen(), { title: title.value, x: x.value, y: y.value });
 
@@ -37,22 +40,20 @@ export function setUpExport(python, result) {
       preview.src = URL.createObjectURL(picture);
     });
 
+  const identity = () => JSON.stringify([seen().key, seen().aspect, labelsOf(seen())]);
+
   function chooseFigure() {
-    const { aspect, key, rows } = seen();
+    const { aspect, rows } = seen();
     const labels = labelsOf(seen());
-    const source = JSON.stringify([key, aspect, labels]);
-    if (source !== filledFrom) {
-      [title.value, x.value, y.value] = [labels.title, labels.x, labels.y];
-      height.value = String(
-        Math.min(Math.max(Math.round((width.valueAsNumber || 140) * aspect), 60, 12 * rows.length), 240),
-      );
-    }
-    filledFrom = source;
+    const fitting = Math.min(Math.max(Math.round((width.valueAsNumber || 140) * aspect), 60, 12 * rows.length), 240);
+    const own = [labels.title, labels.x, labels.y, String(fitting)];
+    [title.value, x.value, y.value, height.value] = edits.get(identity()) ?? own;
+    title.value = titled.text || title.value;
     return showPreview();
   }
 
   byId("export-open").onclick = async () => {
-    const report = result.settled;
+    const report = await openAbout(byId("export", HTMLDialogElement), status, result);
     if (!report) return;
     choice.replaceChildren(
       ...[...report.figures, ...(report.detail?.figures ?? [])].map(({ key, heading }) => new Option(heading, key)),
@@ -61,22 +62,32 @@ export function setUpExport(python, result) {
     byId("methods-text").textContent = report.methods;
     byId("python-text").textContent = "";
     byId("export-texts").hidden = report.view === "learn";
-    byId("export", HTMLDialogElement).showModal();
-    await chooseFigure();
+    if (titled.first !== identity()) titled = { first: identity(), text: "" };
+    chooseFigure();
     if (report.view === "learn") return;
-    const code = await python
-      .demand("export", { format: "python" }, "code")
-      .catch((error) => ({ text: error.message }));
-    byId("python-text").textContent = code.text;
+    code = python.demand("export", { format: "python" }, "code").then(({ text }) => text);
+    byId("python-text").textContent = await code.catch((error) => error.message);
   };
-  form.oninput = (event) => (event.target === choice ? chooseFigure() : showPreview());
+  form.oninput = ({ target }) => {
+    if (target === choice) return chooseFigure();
+    if (target === title) titled.text = title.value;
+    edits.set(
+      identity(),
+      [title, x, y, height].map(({ value }) => value),
+    );
+    showPreview();
+  };
   form.onsubmit = (event) => event.preventDefault();
 
   const name = () => (choice.value === "main" ? result.report?.view : choice.value);
-  /** @type {Record<string, () => Promise<void>>} */
+  /** @type {Record<string, () => Promise<unknown>>} */
   const savers = {
     svg: async () => save(`${name()}.svg`, toSvg(figure(), page())),
-    png: async () => save(`${name()}.png`, await toPng(figure(), page(), dpi.valueAsNumber)),
+    async png() {
+      const used = Math.min(dpi.valueAsNumber, finestResolution(page()));
+      save(`${name()}.png`, await toPng(figure(), page(), used));
+      if (used < dpi.valueAsNumber) return `Drawn at ${used} dpi: phones allow 16.7 million pixels. SVG has no limit.`;
+    },
     csv: () => saveCsv(python, sheetsOf(result.report)[0].key),
     json: async () => {
       const { text } = await python.demand("export", { format: "json" });
@@ -88,10 +99,11 @@ export function setUpExport(python, result) {
     },
   };
   for (const [format, saver] of Object.entries(savers)) {
-    byId(`export-${format}`).onclick = () => attempt(status, "Saved.", saver);
+    byId(`export-${format}`).onclick = () => attempt(status, SAVED, saver);
   }
   for (const copier of document.querySelectorAll("[data-copy]")) {
     const source = byId(copier.getAttribute("data-copy") ?? "");
-    copier.addEventListener("click", () => attempt(status, "Copied.", () => copy(source.textContent ?? "")));
+    const text = () => (source.id === "python-text" ? code : (source.textContent ?? ""));
+    copier.addEventListener("click", () => attempt(status, "Copied.", () => copy(text())));
   }
 }

@@ -6,7 +6,7 @@ import "./styles/controls.css";
 import "./styles/result.css";
 import "./styles/learn.css";
 import "./styles/dialogs.css";
-import { byId } from "./dom.js";
+import { attempt, byId, element, SAVED, save, untilSettled } from "./dom.js";
 import { carriedOver, keepOffline } from "./engine/index.js";
 import { setUpExport } from "./export.js";
 import { Page } from "./page.js";
@@ -45,12 +45,21 @@ async function start() {
   const linked = !saved && followAddress();
   if (!(saved || early || linked)) page.open();
   // Storing the app waits its turn behind the first answer, so as not to slow it.
-  const watcher = new MutationObserver(() => {
-    if (!["ready", "error"].includes(document.body.dataset.state ?? "")) return;
-    watcher.disconnect();
-    stayCurrent();
-  });
-  watcher.observe(document.body, { attributeFilter: ["data-state"] });
+  await untilSettled();
+  stayCurrent();
+}
+
+/** @param {HTMLAnchorElement} link The browser's own download would pass by the files that are kept for offline use. */
+function downloadByFetch(link) {
+  const status = element("span", { role: "status" });
+  link.after(status);
+  onFollow(link, () =>
+    attempt(status, SAVED, async () => {
+      const response = await fetch(link.href).catch(() => undefined);
+      if (!response?.ok) throw new Error("That file is not kept offline, and its server cannot be reached.");
+      save(link.download, await response.blob());
+    }),
+  );
 }
 
 for (const link of viewLinks) onFollow(link, () => page.openView(link.dataset.view ?? ""));
@@ -62,7 +71,11 @@ byId("about-open").onclick = () => byId("about", HTMLDialogElement).showModal();
 byId("version").textContent = `Version ${opening.version}`;
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.onpointerdown = (event) => event.target === dialog && dialog.close();
+  // Not a form's own closing, which a sandboxed frame may forbid.
+  dialog.querySelector("[data-close]")?.addEventListener("click", () => dialog.close());
 }
+for (const link of document.querySelectorAll("a"))
+  if (link.download && link.protocol !== "data:") downloadByFetch(link);
 setUpSheet(python, page.result);
 setUpExport(python, page.result);
 start();

@@ -4,7 +4,7 @@
  * @import {Result} from "./result.js"
  * @import {Report, Sheet} from "./protocol.js"
  */
-import { attempt, byId, copy, save, tableOf } from "./dom.js";
+import { attempt, byId, copy, openAbout, SAVED, save, tableOf } from "./dom.js";
 
 const name = byId("sheet-name", HTMLSelectElement);
 const status = byId("sheet-status");
@@ -41,18 +41,17 @@ export function setUpSheet(python, result) {
     });
   }
 
-  byId("sheet-open").onclick = () => {
-    if (!result.settled) return;
-    const sheets = sheetsOf(result.settled);
+  byId("sheet-open").onclick = async () => {
+    const sheets = sheetsOf(await openAbout(byId("sheet", HTMLDialogElement), status, result));
+    if (!sheets.length) return;
     name.replaceChildren(...sheets.map(({ key, title }) => new Option(title, key)));
     byId("sheet-table").replaceChildren();
-    byId("sheet", HTMLDialogElement).showModal();
     turnTo(0);
   };
   name.onchange = () => turnTo(0);
   previous.onclick = () => turnTo(page - 1);
   next.onclick = () => turnTo(page + 1);
-  byId("sheet-csv").onclick = () => attempt(status, "Saved.", () => saveCsv(python, name.value));
+  byId("sheet-csv").onclick = () => attempt(status, SAVED, () => saveCsv(python, name.value));
   byId("sheet-copy").onclick = () =>
     attempt(status, "Copied. Paste it into a spreadsheet.", () =>
       copy(python.demand("sheet", { key: name.value, delimiter: "\t" }, "copy").then(({ text }) => text)),

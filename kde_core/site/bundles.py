@@ -10,6 +10,7 @@ from kde_core.site.toolchain import NODE, node_modules, run
 
 ENTRIES = [
     "main=main.js",
+    "browser-check=engine/browser-check.js",
     "head-start=engine/head-start.js",
     "worker=engine/worker.js",
     "service-worker=engine/service-worker.js",
@@ -29,7 +30,7 @@ OPTIONS = [
 
 
 def bundles() -> Files:
-    """main.js, main.css, head-start.js, worker.js and service-worker.js."""
+    """main.css, and a script for each of the entries."""
     modules = node_modules()
     sources = read_folder(SOURCES / "static")
 

@@ -30,7 +30,7 @@ def hosted_site(html: str, bundles: Files, assets: Files, deferred: Mapping[str,
     html = html.replace(LICENSES_LINK, f'href="{add("licenses.txt", licenses)}" download="licenses.txt"')
     version = digest([html, bundles["service-worker.js"], *files])
     head = [
-        _policy("script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; connect-src 'self'; worker-src 'self' blob:"),
+        _opening(bundles, "'self'", "style-src 'self'; connect-src 'self'; worker-src 'self' blob:"),
         _manifest(assets, places, deferred, version),
         f'<script defer src="{first}" data-next="{script}"></script>',
         f'<link rel="stylesheet" href="{style}">',
@@ -56,7 +56,7 @@ def single_file(html: str, bundles: Files, assets: Files, deferred: Mapping[str,
     style = bundles["main.css"]
     places = {name: {"base64": _base64(content)} for name, content in assets.items()}
     head = [
-        _policy(f"script-src '{_hash(script)}' 'wasm-unsafe-eval'; style-src '{_hash(style)}'; worker-src blob:"),
+        _opening(bundles, f"'{_hash(script)}'", f"style-src '{_hash(style)}'; worker-src blob:"),
         f"<style>{style.decode()}</style>",
     ]
     tail = f"{_manifest(assets, places, deferred, None)}\n<script>{script.decode()}</script>\n"
@@ -72,8 +72,11 @@ def _worker_source(bundles: Files) -> bytes:
     return f"globalThis.workerSource={text};\n".encode()
 
 
-def _policy(sources: str) -> str:
-    return f'<meta http-equiv="Content-Security-Policy" content="{POLICY}; {sources}">'
+def _opening(bundles: Files, scripts: str, others: str) -> str:
+    """The page's policy, which allows these sources, and the check of the browser."""
+    check = bundles["browser-check.js"]
+    policy = f"{POLICY}; script-src {scripts} '{_hash(check)}' 'wasm-unsafe-eval'; {others}"
+    return f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n<script>{check.decode()}</script>'
 
 
 def _manifest(

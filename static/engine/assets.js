@@ -10,7 +10,13 @@ export const manifest = JSON.parse(document.getElementById("engine-manifest")?.t
 /** The assets that every start needs, in the order that it needs them. */
 export const STARTING = ["interpreter", "library", "numpy", "app"];
 
+/** In a sandboxed frame that lacks "allow-same-origin", even the page's own files count as another site's. */
+export const isWithoutOrigin = window.origin === "null";
+
 const STALL_MILLISECONDS = 60_000;
+const ADVICE = isWithoutOrigin
+  ? "This frame lacks “allow-same-origin”. Open the page in a tab of its own, or put kde-offline.html in the frame"
+  : "Check the connection";
 
 /** @param {string} base64 */
 function decode(base64) {
@@ -44,7 +50,7 @@ export class Assets {
       this.#downloads.get(name) ??
       this.#download(name).catch((error) => {
         this.#downloads.delete(name);
-        throw new Error(`the file "${name}" did not load (${error.message}). Check the connection`);
+        throw new Error(`the file "${name}" did not load (${error.message}). ${ADVICE}`);
       });
     this.#downloads.set(name, download);
     return download;

@@ -15,7 +15,7 @@ import { EngineError, Python } from "./python.js";
  */
 /** @typedef {RequestOptions & {request: unknown, resolve(answer: any): void, reject(error: unknown): void}} Job */
 
-/** How long a superseded job may go on: about what a new worker costs. */
+/** A superseded job may go on for as long as the last start took, which a new worker would cost again, and at least this. */
 const STALE_MILLISECONDS = 2000;
 
 /** @type {<T>(value: T | (() => T)) => T} */
@@ -57,7 +57,8 @@ export class Engine {
       this.#waiting.set(channel, { ...options, request, channel, resolve, reject });
       if (this.#running?.channel === channel && !this.#staleTimer) {
         this.#running.reject(superseded);
-        this.#staleTimer = window.setTimeout(() => this.restart("superseded"), STALE_MILLISECONDS);
+        const patience = Math.max(STALE_MILLISECONDS, this.#python.startMilliseconds);
+        this.#staleTimer = window.setTimeout(() => this.restart("superseded"), patience);
       }
       this.#next();
     });

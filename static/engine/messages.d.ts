@@ -11,6 +11,7 @@ export type ToWorker =
 export type FromWorker =
   | { type: "running" }
   | { type: "need"; name: string }
+  | { type: "unreadable"; name: string }
   | { type: "progress"; message: string; fraction: number | null }
   | { type: "answer"; answer: string }
   | { type: "failure"; reason: string; trace: string; fatal: boolean };

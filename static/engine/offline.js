@@ -1,14 +1,16 @@
 /** The page's side of working offline, and of moving to a new version without losing the user's input. */
 
-import { manifest } from "./assets.js";
+import { isWithoutOrigin, manifest } from "./assets.js";
 
 const CARRY_MILLISECONDS = 3000;
 
 /** Absent in the one-file build, and where the browser allows no service worker (plain HTTP, some private windows). */
-const workers = manifest.version ? navigator.serviceWorker : undefined;
+const workers = manifest.version && !isWithoutOrigin ? navigator.serviceWorker : undefined;
 
 // While this tab is open, it holds a lock that keeps newer service workers from deleting its version's files.
-if (workers) navigator.locks.request(manifest.version ?? "", { mode: "shared" }, () => new Promise(() => {}));
+// Where storage is refused, as it may be to a frame, so is the lock.
+const forever = () => new Promise(() => {});
+if (workers) navigator.locks.request(manifest.version ?? "", { mode: "shared" }, forever).catch(() => {});
 
 /**
  * The answer of the service worker in control.

@@ -26,6 +26,8 @@ export class Python {
   #worker;
   /** Settles when the worker runs and has been given all that it needs to start. @type {Promise<unknown> | undefined} */
   supplied;
+  /** How long the start took, without its downloads. */
+  startMilliseconds = 0;
   /** Hears of the stages of the start. @type {ProgressListener} */
   onStage = () => {};
   /**
@@ -33,6 +35,8 @@ export class Python {
    * @type {{resolve(answer: string): void, reject(error: Error): void, onProgress?: ProgressListener} | undefined}
    */
   #waiting;
+  /** Those of the last call. @type {Attachments} */
+  #attachments = {};
 
   /** @param {Assets} assets */
   constructor(assets) {
@@ -42,20 +46,20 @@ export class Python {
   }
 
   async #start() {
-    if (typeof WebAssembly === "undefined" || typeof DecompressionStream === "undefined") {
-      throw new Error("this browser is too old, or WebAssembly is switched off in it");
-    }
     let watchdog = 0;
+    let downloaded = 0;
     try {
       await new Promise((resolve, reject) => {
         this.#waiting = { resolve, reject, onProgress: (...stage) => this.onStage(...stage) };
         const downloads = Promise.all(STARTING.map((name) => this.assets.get(name)));
         this.supplied = Promise.all([this.#spawn(), downloads]).catch(reject);
         downloads.then(() => {
+          downloaded = performance.now();
           const silent = () => reject(new Error("it gave no sign of life. The device may be short of memory"));
           watchdog = window.setTimeout(silent, START_MILLISECONDS);
         }, reject);
       });
+      this.startMilliseconds = performance.now() - downloaded;
     } finally {
       clearTimeout(watchdog);
     }
@@ -71,6 +75,7 @@ export class Python {
   call(request, attachments, onProgress) {
     return new Promise((resolve, reject) => {
       this.#waiting = { resolve, reject, onProgress };
+      this.#attachments = attachments;
       this.#send({ type: "request", request: JSON.stringify(request), attachments });
     });
   }
@@ -112,6 +117,17 @@ export class Python {
     }
   }
 
+  /** @param {string} name An attachment that the worker cannot read by itself. */
+  async #supplyFile(name) {
+    try {
+      const file = /** @type {Blob} */ (this.#attachments[name]);
+      const content = new Uint8Array(await file.arrayBuffer());
+      this.#worker?.postMessage({ type: "asset", name, content }, [content.buffer]);
+    } catch (error) {
+      this.#send({ type: "missing", name, reason: /** @type {Error} */ (error).message });
+    }
+  }
+
   /** @param {ToWorker} message */
   #send(message) {
     this.#worker?.postMessage(message);
@@ -124,7 +140,8 @@ export class Python {
     if (message.type === "need") {
       waiting.onProgress?.("Loading a library for its first use", null);
       this.#supply(message.name);
-    } else if (message.type === "progress") waiting.onProgress?.(message.message, message.fraction);
+    } else if (message.type === "unreadable") this.#supplyFile(message.name);
+    else if (message.type === "progress") waiting.onProgress?.(message.message, message.fraction);
     else if (message.type === "failure") {
       console.error(message.trace);
       waiting.reject(new EngineError(message.fatal ? "crashed" : "failed", message.reason));

@@ -11,6 +11,8 @@ import { inflate, inflated } from "./inflate.js";
 const PROGRESS_MILLISECONDS = 50;
 /** Past this many bytes in all, files are not copied into Python, which then reads only what it needs of them. */
 const MOST_COPIED = 32e6;
+/** The largest file that the page reads whole, for a worker that cannot read it in parts. */
+const MOST_HANDED_OVER = 1e9;
 const FILES = "/files";
 
 /** @type {Map<string, {resolve(content: Uint8Array<ArrayBuffer>): void, reject(error: Error): void}>} */
@@ -71,6 +73,31 @@ async function withPacks(call) {
 }
 
 /**
+ * A function that reads a part of a file. WebKit lets no worker do so in a page from disk: there the page reads it all.
+ * @param {string} name The file's name among the attachments.
+ * @param {Blob} file
+ */
+async function readerOf(name, file) {
+  /** @type {(position: number, count: number) => Uint8Array} */
+  const read = (position, count) =>
+    new Uint8Array(new FileReaderSync().readAsArrayBuffer(file.slice(position, position + count)));
+  try {
+    read(0, 1);
+    return read;
+  } catch (error) {
+    if (file.size > MOST_HANDED_OVER) {
+      // What is so large in a folder is raw voltages, which are never read.
+      if (name.includes("/")) return read;
+      const advice = "From the one-file build, Safari opens files of up to 1 GB; the hosted page has no such limit.";
+      throw new DOMException(`The file cannot be read (${/** @type {Error} */ (error).name}). ${advice}`);
+    }
+  }
+  send({ type: "unreadable", name });
+  const bytes = await asset(name);
+  return /** @type {typeof read} */ ((position, count) => bytes.subarray(position, position + count));
+}
+
+/**
  * Each attachment as text, as bytes, or as the path of a file that stays on disk. A folder's files always stay.
  * @param {Attachments} attachments
  */
@@ -86,12 +113,9 @@ async function contentsOf(attachments) {
   for (const [name, value] of Object.entries(attachments)) {
     if (value instanceof File && (large || value.name.includes("/"))) {
       const path = `${FILES}/${value.name.includes("/") ? "folders" : contents.size}/${value.name}`;
-      /** @type {(position: number, count: number) => Uint8Array} */
-      const read = (position, count) =>
-        new Uint8Array(new FileReaderSync().readAsArrayBuffer(value.slice(position, position + count)));
-      if (!pyodide.FS.analyzePath(path).exists) addLazyFile(pyodide.FS, path, value.size, read);
+      if (!pyodide.FS.analyzePath(path).exists) addLazyFile(pyodide.FS, path, value.size, await readerOf(name, value));
       contents.set(name, { path });
-    } else contents.set(name, value instanceof Blob ? await value.arrayBuffer() : value);
+    } else contents.set(name, value instanceof Blob ? (await readerOf(name, value))(0, value.size) : value);
   }
   return contents;
 }
@@ -125,7 +149,10 @@ function fail(error) {
 self.onmessage = (/** @type {MessageEvent<ToWorker>} */ { data }) => {
   if (data.type === "start") start(data.deferred).catch(fail);
   else if (data.type === "request") respond(data.request, data.attachments).catch(fail);
-  else if (data.type === "asset") awaited.get(data.name)?.resolve(data.content);
-  else awaited.get(data.name)?.reject(new DOMException(data.reason, "NetworkError"));
+  else {
+    if (data.type === "asset") awaited.get(data.name)?.resolve(data.content);
+    else awaited.get(data.name)?.reject(new DOMException(data.reason, "NetworkError"));
+    awaited.delete(data.name);
+  }
 };
 self.onunhandledrejection = (event) => fail(event.reason);

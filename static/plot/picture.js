@@ -7,7 +7,8 @@ import { paperTheme } from "./theme.js";
 
 const MILLIMETRES_PER_INCH = 25.4;
 const PIXELS_PER_INCH = 96;
-const MOST_PIXELS = 100e6;
+/** A little under the 4096 by 4096 at which iOS caps a canvas; past that, it draws nothing. */
+const MOST_PIXELS = 16.7e6;
 
 /**
  * Draws the figure off the screen and hands over the element that holds it.
@@ -54,10 +55,13 @@ export function toSvg(figure, page) {
   });
 }
 
+/** @param {Page} page The most dots per inch at which its PNG fits a canvas. */
+export const finestResolution = ({ width, height }) =>
+  Math.floor(Math.sqrt(MOST_PIXELS / (width * height)) * MILLIMETRES_PER_INCH);
+
 /** @type {(figure: Figure, page: Page, dotsPerInch: number) => Promise<Blob>} */
 export async function toPng(figure, page, dotsPerInch) {
   const [width, height] = [page.width, page.height].map((mm) => Math.round((mm / MILLIMETRES_PER_INCH) * dotsPerInch));
-  if (width * height > MOST_PIXELS) throw new Error("That is over 100 million pixels. Lower the resolution.");
   const canvas = new OffscreenCanvas(width, height);
   offScreen(figure, page, { renderer: "canvas", devicePixelRatio: dotsPerInch / PIXELS_PER_INCH }, (holder) => {
     const drawn = /** @type {HTMLCanvasElement} */ (holder.querySelector("canvas"));

@@ -45,14 +45,15 @@ def copy_checkout(folder):
     shutil.copytree(SOURCES, folder, ignore=ignored, dirs_exist_ok=True)
 
 
-def find_program(setting, names, debian_package):
+def find_program(setting, names, *debian_packages):
     """The program in the environment variable `setting`, or among `names`, installed first if we are Debian's root."""
     if setting in os.environ:
         return os.environ[setting]
     if not any(map(shutil.which, names)) and is_debian_root():
         quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
         subprocess.run(["apt-get", "update", "-qq"], check=True)
-        subprocess.run(["apt-get", "install", "-qq", "--no-install-recommends", debian_package], check=True, env=quiet)
+        install = ["apt-get", "install", "-qq", "--no-install-recommends", *debian_packages]
+        subprocess.run(install, check=True, env=quiet)
     return next(filter(None, map(shutil.which, names)), None)
 
 

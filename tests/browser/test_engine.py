@@ -129,6 +129,15 @@ def test_a_newer_request_does_not_wait_for_an_endless_stale_one(bare):
     assert restarts(bare) == ["superseded"]
 
 
+def test_where_a_start_is_slow_a_stale_job_gets_as_long_to_finish(open_page, bare_url):
+    page = open_page(bare_url)
+    slow_start = "engine.restart(); setTimeout(() => { for (const end = Date.now() + 4000; Date.now() < end; ); })"
+    page.evaluate(slow_start)
+    run(page, "")
+    page.evaluate("(code) => Promise.all([run(code), run('')])", "import time; time.sleep(2.5)")
+    assert restarts(page) == ["retry"]
+
+
 @pytest.mark.parametrize("code", ["import numpy; [numpy.empty(10**8) for _ in range(9)]", "import os; os.abort()"])
 def test_the_worker_is_replaced_when_memory_runs_out_or_it_crashes(bare, code):
     assert run(bare, code)["kind"] == "crashed"

@@ -21,7 +21,7 @@ from tests.browser.controls import (
     start_over,
     state,
 )
-from tests.browser.driving import bandwidth, paste, wait_ready, wait_settled
+from tests.browser.driving import TIMEOUT_MILLISECONDS, bandwidth, paste, wait_ready, wait_settled
 
 VALUES = np.random.default_rng(4).gamma(9, size=200)
 TEXT = "=secret <b>&</b>\n" + "\n".join(map(repr, VALUES.tolist()))
@@ -90,6 +90,63 @@ def test_the_png_has_the_resolution_asked_for(pasted):
     pasted.click("#export-png")
     pasted.wait_for_selector("#export-status:has-text('1200')")
     pasted.fill("#export-dpi", "300")
+
+
+def test_a_png_too_large_for_a_phone_is_drawn_coarser_and_says_so(open_page):
+    page = open_page()
+    open_export(page)
+    for field, text in {"width": "254", "height": "127", "dpi": "1200"}.items():
+        page.fill(f"#export-{field}", text)
+    image = Image.open(io.BytesIO(download(page, "#export-png")))
+    assert 16.5e6 < image.width * image.height <= 4096**2
+    assert image.width / image.info["dpi"][0] == pytest.approx(10, rel=1e-3)
+    page.wait_for_selector(f"#export-status:has-text('{image.width // 10} dpi')")
+
+
+def test_a_typed_title_goes_with_every_figure_and_a_typed_label_with_its_own(pasted):
+    open_export(pasted)
+    pasted.fill("#export-title", "Mine")
+    pasted.fill("#export-x", "Grams")
+    pasted.select_option("#export-figure", index=1)
+    assert pasted.input_value("#export-title") == "Mine"
+    assert pasted.input_value("#export-x") != "Grams"
+    pasted.select_option("#export-figure", index=0)
+    assert [pasted.input_value(f"#export-{field}") for field in ("title", "x")] == ["Mine", "Grams"]
+    start_over(pasted)
+    open_export(pasted)
+    assert pasted.input_value("#export-title") != "Mine"
+
+
+def test_copying_the_code_waits_for_python_and_passes_on_its_failure(open_page, site_url):
+    page = open_page(site_url + "licenses.txt", wait=False, permissions=["clipboard-read", "clipboard-write"])
+    held = []
+    page.route("**/interpreter.*", lambda route: held.append(route))
+    for finish, words in [
+        (lambda route: route.abort(), "could not start"),
+        (lambda route: route.continue_(), "Copied."),
+    ]:
+        page.goto(site_url)
+        page.wait_for_selector("canvas")
+        page.click("#export-open")
+        page.click("[data-copy=python-text]")
+        assert page.inner_text("#export-status") == "Working…"
+        finish(held.pop())
+        page.wait_for_selector(f"#export-status:has-text('{words}')", timeout=TIMEOUT_MILLISECONDS)
+    assert "import kde_core" in page.evaluate("navigator.clipboard.readText()")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"), [("export", "#methods-text", "oxcar"), ("sheet", "#sheet-range", "Rows")]
+)
+def test_a_dialog_opened_during_work_waits_for_its_result(pasted, name, content, words):
+    hold = "() => { const own = onmessage; onmessage = (event) => { onmessage = own; self.go = () => own(event) } }"
+    pasted.workers[-1].evaluate(hold)
+    pasted.locator("[name=kernel]").select_option("boxcar", force=True)
+    pasted.click(f"#{name}-open")
+    assert "Waiting" in pasted.inner_text(f"#{name}-status")
+    assert not pasted.is_visible(content)
+    pasted.workers[-1].evaluate("go()")
+    pasted.wait_for_selector(f"{content}:has-text('{words}')")
 
 
 def test_the_json_and_the_code_give_the_numbers_on_the_page(pasted, tmp_path, monkeypatch):

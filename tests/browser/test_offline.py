@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
+from tests.browser.controls import download
 from tests.browser.driving import bandwidth, paste, stored_text, wait_ready
 from tests.browser.launching import built_variant, served
 from tests.reading.recording_files import mat73
@@ -80,6 +81,9 @@ def test_after_one_visit_under_a_sub_path_everything_works_without_the_server(op
     page.goto(f"{url}{PATH}index.html?from=bookmark")
     wait_ready(page)
     use_every_view_and_reader(page)
+    assert b"Mozilla Public License" in download(page, "a[download='licenses.txt']")
+    page.click("a[href='kde-offline.html']")
+    page.locator("footer", has_text="its server cannot be reached").wait_for()
 
 
 def test_a_new_version_replaces_the_old_whole_and_keeps_what_was_pasted(open_page, site, newer_site, tmp_path):
@@ -126,9 +130,7 @@ def test_a_new_version_replaces_the_old_whole_and_keeps_what_was_pasted(open_pag
 
 
 def test_the_offered_file_is_the_entire_app_and_makes_no_request(open_page, page, requests, tmp_path):
-    with page.expect_download() as download:
-        page.click("a[href='kde-offline.html']")
-    download.value.save_as(tmp_path / "saved.html")
+    (tmp_path / "saved.html").write_bytes(download(page, "a[href='kde-offline.html']"))
     requests.clear()
     alone = open_page((tmp_path / "saved.html").as_uri(), offline=True)
     use_every_view_and_reader(alone)
@@ -140,11 +142,10 @@ def test_the_offered_file_is_the_entire_app_and_makes_no_request(open_page, page
 
 @pytest.mark.parametrize("name", ["index.html", "kde-offline.html"])
 def test_both_builds_carry_the_licence_notices(open_page, site_url, name):
-    page = open_page(site_url + name, wait=False)
-    with page.expect_download() as download:
-        page.click("a[download='licenses.txt']")
-    notices = download.value.path().read_text(encoding="utf-8")
+    notices = download(open_page(site_url + name, wait=False), "a[download='licenses.txt']").decode()
     holders = ["Mozilla Public License", "Python Software Foundation", "NumPy Developers", "Apache ECharts", "zrender"]
+    holders += ["Emscripten authors", "Rich Felker", "Mark Adler", "Julian R Seward", "Meta Platforms", "Anthony Green"]
+    holders += ["Thai Open Source", "Stefan Krah", "HACL* Contributors", "Wenzel Jakob", "David M. Gay"]
     assert [holder for holder in [*holders, "Pico", "contourpy", *READERS] if holder not in notices] == []
 
 

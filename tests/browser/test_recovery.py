@@ -33,6 +33,18 @@ def test_stop_ends_long_work_and_the_input_outlives_it_and_a_crash(open_page):
     assert not page.is_visible("#stop")
 
 
+@pytest.mark.parametrize(
+    ("name", "feature"), [("index.html", "WebAssembly"), ("kde-offline.html", "Array.prototype.with")]
+)
+def test_an_old_browser_is_told_so_before_python_is_downloaded(open_page, site_url, requests, name, feature):
+    page = open_page(site_url + "licenses.txt", wait=False)
+    page.add_init_script(f"delete window.{feature}")
+    page.goto(site_url + name, wait_until="commit")
+    assert wait_settled(page) == "error"
+    assert "Safari or iOS 16.4" in page.inner_text("body")
+    assert not [request for request in requests if request.url.endswith(".bin")]
+
+
 def test_a_failed_start_says_why_and_a_second_try_answers_what_was_pasted(open_page, site_url):
     page = open_page(site_url + "licenses.txt", wait=False)
     page.route("**/interpreter.*", lambda route: route.fulfill(status=404), times=1)
