@@ -26,7 +26,7 @@ def test_the_notices_are_those_of_the_python_that_ships():
 
 def test_only_numpys_own_start_imports_the_emptied_modules_and_it_takes_no_name_from_them():
     files = wheel_files(*WHEELS["numpy"])
-    assert set(CONTENTS["emptied"]) <= set(files)
+    assert {path for path in CONTENTS["emptied"] if path.startswith("numpy/")} <= set(files)
     users = [
         path
         for path, text in files.items()

@@ -1,5 +1,6 @@
 """The worker's side of Python: turns each message into a call of `app.handle`."""
 
+import gc
 import importlib
 import json
 import sys
@@ -29,7 +30,10 @@ def start(deferred: str) -> None:
     """Import the app. `deferred` is JSON: for each module that loads on first use, the name of its pack."""
     sys.meta_path.append(DeferredFinder(json.loads(deferred)))
     generated.install()
+    gc.disable()  # What imports make stays, so the collector need look at it neither now nor later.
     importlib.import_module("app")
+    gc.freeze()
+    gc.enable()
 
 
 def answer(request: str, attachments: Any, progress: Callable[[str, float | None], None]) -> str:
