@@ -35,6 +35,10 @@ export class Result {
   constructor(change) {
     this.#change = change;
     byId("main-figure").ondblclick = () => clearTimeout(this.#scrollTimer);
+    const tuner = byId("tuner");
+    new ResizeObserver(() => byId("result").style.setProperty("--tuner-height", `${tuner.offsetHeight}px`)).observe(
+      tuner,
+    );
     darkScheme.addEventListener("change", () => this.#redraw());
     window.addEventListener("beforeprint", () => this.#redraw());
   }

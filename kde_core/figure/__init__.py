@@ -13,6 +13,7 @@ from kde_core.figure.model import (
     Regions,
     Rule,
     Segments,
+    Stencil,
 )
 from kde_core.figure.palette import INK, MUTED
 
@@ -31,4 +32,5 @@ __all__ = [
     "Regions",
     "Rule",
     "Segments",
+    "Stencil",
 ]

@@ -80,7 +80,7 @@ def _labelled(panel: Panel, label: Any) -> Panel:
     layers = list(panel.layers)
     for slot, name in enumerate([] if label is None else label if isinstance(label, list | tuple) else [label]):
         own = [place for place, layer in enumerate(layers) if layer.color == slot]
-        lines = [place for place in own if isinstance(line := layers[place], Line) and line.dash == "solid"]
+        lines = [place for place in own if isinstance(line := layers[place], Line) and line.dash != "dashed"]
         named = (lines or [place for place in own if isinstance(layers[place], Area)] or own)[:1]
         for place in own:
             layers[place] = replace(layers[place], name=str(name) if place in named else "")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.figure.model import Axis, Figure, Image, Layer, Panel, Regions
+from kde_core.figure.model import Axis, Figure, Image, Layer, Panel, Regions, Stencil
 
 DIGITS = 5
 BLANK = 255  # The byte of an image's empty cells. The others run from the low end of its scale to the high end.
@@ -31,6 +31,9 @@ def figure_json(figure: Figure) -> dict[str, Any]:
 def _layer(layer: Layer, panel: Panel) -> dict[str, Any]:
     if isinstance(layer, Image):
         return {"type": "image", **vars(layer), **_cells(layer), "scale": {**vars(layer.scale)}}
+    if isinstance(layer, Stencil):
+        bits = binascii.b2a_base64(np.packbits(layer.marked, bitorder="little").tobytes(), newline=False).decode()
+        return {"type": "stencil", **vars(layer), "marked": bits, "shape": layer.marked.shape}
     fields = {
         name: _rounded(value, panel.x if name == "x" else panel.y) if isinstance(value, np.ndarray) else value
         for name, value in vars(layer).items()

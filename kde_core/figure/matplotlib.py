@@ -1,7 +1,9 @@
 """Figures drawn by Matplotlib."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +11,42 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure as Canvas, SubFigure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from matplotlib.transforms import Affine2D, Bbox
 
-from kde_core.figure.model import Area, Axis, Figure, Image, Layer, Line, Panel, Points, Regions, Rule, Segments
+from kde_core.figure.layers import position
+from kde_core.figure.model import (
+    Area,
+    Axis,
+    Figure,
+    Image,
+    Layer,
+    Line,
+    Panel,
+    Points,
+    Regions,
+    Rule,
+    Segments,
+    Stencil,
+)
 from kde_core.figure.palette import PALETTES, Palette
+from kde_core.figure.ticks import LETTER_WIDTH, SpacedAutoLocator, SpacedFixedLocator
 from kde_core.wording import printable
 
 PAPER = PALETTES["paper"]
 MARKERS = {"circle": "o", "diamond": "D", "square": "s", "triangle": "^"}
+DASHES = {"long": (0, (5, 1.5))}  # Matplotlib knows the others by name.
+MARGIN = 0.3  # The share of a figure's width that names beside a panel may take.
 POINTS_PER_PIXEL = 0.7
 MILLIMETRES_PER_INCH = 25.4
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.linewidth": 0.6,
+    "axes.formatter.limits": (-5, 8),
     "svg.fonttype": "none",
     "svg.hashsalt": "kde_core",
     "pdf.fonttype": 42,
@@ -87,12 +107,16 @@ def _lay_out(canvas: Canvas | SubFigure, figure: Figure, palette: Palette = PAPE
     grid = canvas.add_gridspec(len(rows), len(columns), height_ratios=rows, width_ratios=columns)
     all_axes: list[Axes] = []
     entries: dict[str, Artist] = {}
-    for panel in figure.panels:
+    cramped = any(_lines(panel.title, MARGIN * _letters(canvas)).count("\n") > 1 for panel in figure.panels)
+    for panel in [replace(panel, title_at="above") for panel in figure.panels] if cramped else figure.panels:
         axes = canvas.add_subplot(grid[panel.row, panel.column])
         axes.spines[["top", "right"]].set_visible(False)
         entries = entries | {
             name: artist for name, artist in draw_panel(axes, panel, palette).items() if name not in entries
         }
+        if not panel.x.log and panel.x.ticks != ():
+            spaced = SpacedFixedLocator(axes.get_xticks().tolist()) if panel.x.ticks else SpacedAutoLocator()
+            axes.xaxis.set_major_locator(spaced)
         if any(other.column == panel.column and other.row > panel.row for other in figure.panels):
             axes.set_xlabel("")
             axes.tick_params(axis="x", which="both", labelbottom=False, bottom=False)
@@ -107,20 +131,35 @@ def _lay_out(canvas: Canvas | SubFigure, figure: Figure, palette: Palette = PAPE
             axes.set_xlabel("")
     color_bar(all_axes, figure.panels)
     if entries:
-        letters = max(map(len, entries)) + 7
-        across = max(int(canvas.bbox.width / canvas.dpi * 13 / letters), 1)
+        across = max(int(_letters(canvas) / (max(map(len, entries)) + 6)), 1)
         legend(canvas, entries, loc="outside lower center", ncols=across)
     if figure.title:
-        canvas.suptitle(printable(figure.title), fontweight="bold", **PLAIN)
+        canvas.suptitle(_lines(figure.title, 0.8 * _letters(canvas)), fontweight="bold", **PLAIN)
     return all_axes
+
+
+def _letters(canvas: Canvas | SubFigure, upright: bool = False) -> float:
+    """How many letters fit across, or from bottom to top."""
+    return float(canvas.bbox.size[int(upright)] / canvas.dpi * 72 / (LETTER_WIDTH * mpl.rcParams["font.size"]))
+
+
+def _lines(text: str, letters: float) -> str:
+    """The text in lines of so many letters. A count in brackets stays on one."""
+    whole = re.sub(r"\([^(]{,14}\)$", lambda count: count[0].replace(" ", "\0"), printable(text))
+    return textwrap.fill(whole, max(int(letters), 16)).replace("\0", " ")
 
 
 def color_bar(all_axes: list[Axes], panels: Iterable[Panel]) -> None:
     """The scale of the panels' images, beside the axes that hold one."""
-    scales = [layer.scale for panel in panels for layer in panel.layers if isinstance(layer, Image)]
-    if holders := [axes for axes in all_axes if axes.images]:
+    scales = {
+        axes: layer.scale
+        for axes, panel in zip(all_axes, panels, strict=True)
+        for layer in panel.layers
+        if isinstance(layer, Image)
+    }
+    if holders := list(scales):
         bar = holders[0].figure.colorbar(holders[0].images[0], ax=holders, pad=0.02, aspect=30)
-        bar.set_label(printable(scales[0].label), **PLAIN)
+        bar.set_label(printable(scales[holders[0]].label), **PLAIN)
 
 
 def _equalise(canvas: Canvas, all_axes: list[Axes], main: Axes) -> None:
@@ -144,7 +183,7 @@ def legend(parent: Axes | Canvas | SubFigure, entries: dict[str, Artist], **plac
     """A legend whose entries are plain text, whatever they hold."""
     box = parent.legend(list(entries.values()), [" "] * len(entries), frameon=False, **placement)
     for text, name in zip(box.get_texts(), entries, strict=True):
-        text.set(text=printable(name), **PLAIN)
+        text.set(text=_lines(name, _letters(parent.figure)), **PLAIN)
 
 
 def draw_panel(axes: Axes, panel: Panel, palette: Palette = PAPER) -> dict[str, Artist]:
@@ -153,7 +192,7 @@ def draw_panel(axes: Axes, panel: Panel, palette: Palette = PAPER) -> dict[str, 
     for order, layer in enumerate(panel.layers):
         color = palette.color(layer.color)
         style = {"color": color, "alpha": layer.opacity, "zorder": 1 + order / len(panel.layers)}
-        artist = _draw(layer, axes, style)
+        artist = _draw(layer, axes, panel.x, style)
         if layer.name and (layer.name not in entries or isinstance(layer, Line)):
             entries[layer.name] = artist
     for name, artist in entries.items():
@@ -162,21 +201,24 @@ def draw_panel(axes: Axes, panel: Panel, palette: Palette = PAPER) -> dict[str, 
     axes.set(yscale="log" if panel.y.log else "linear", ylim=(panel.y.low, panel.y.high))
     _label(axes.xaxis, panel.x)
     _label(axes.yaxis, panel.y)
+    axes.spines["bottom"].set_visible(panel.x.ticks != ())
     axes.spines["left"].set_visible(panel.y.ticks != ())
     if panel.equal:
         axes.set_aspect("equal")
     if panel.title_at == "above":
-        axes.set_title(printable(panel.title), fontsize="medium", pad=3, **PLAIN)
+        axes.set_title(_lines(panel.title, _letters(axes.figure)), fontsize="medium", pad=3, **PLAIN)
     elif panel.title:
-        across = {"left": 0.01, "center": 0.5, "right": 0.995}[panel.title_at]
-        axes.text(across, 0.97, printable(panel.title), transform=axes.transAxes, ha=panel.title_at, va="top", **PLAIN)
+        title = _lines(panel.title, MARGIN * _letters(axes.figure))
+        axes.text(1.01, 0.5, title, transform=axes.transAxes, va="center", **PLAIN)
     return entries
 
 
 def _label(target: mpl.axis.Axis, axis: Axis) -> None:
-    target.set_label_text(printable(axis.label), **PLAIN)
+    canvas = target.axes.figure
+    target.set_label_text(_lines(axis.label, 0.85 * _letters(canvas, target is target.axes.yaxis)), **PLAIN)
     if axis.ticks is not None:
-        target.set_ticks([at for at, _ in axis.ticks], [printable(text) for _, text in axis.ticks], **PLAIN)
+        labels = [_lines(text, max(MARGIN * _letters(canvas), 0.55 * len(text))) for _, text in axis.ticks]
+        target.set_ticks([at for at, _ in axis.ticks], labels, **PLAIN)
         target.set_ticks([], minor=True)
     elif axis.log:
         decades = np.log10(axis.high / axis.low)
@@ -186,9 +228,10 @@ def _label(target: mpl.axis.Axis, axis: Axis) -> None:
         target.set_minor_formatter(NullFormatter())
 
 
-def _draw(layer: Layer, axes: Axes, style: dict[str, Any]) -> Artist:
+def _draw(layer: Layer, axes: Axes, x_axis: Axis, style: dict[str, Any]) -> Artist:
     if isinstance(layer, Line):
-        return axes.plot(layer.x, layer.y, linestyle=layer.dash, linewidth=layer.width * POINTS_PER_PIXEL, **style)[0]
+        dash = DASHES.get(layer.dash, layer.dash)
+        return axes.plot(layer.x, layer.y, linestyle=dash, linewidth=layer.width * POINTS_PER_PIXEL, **style)[0]
     if isinstance(layer, Area):
         return axes.fill_between(layer.x, layer.low, layer.high, linewidth=0, **style)
     if isinstance(layer, Points):
@@ -202,6 +245,10 @@ def _draw(layer: Layer, axes: Axes, style: dict[str, Any]) -> Artist:
     if isinstance(layer, Regions):
         rings = [Outline(np.vstack([ring, ring[:1]]), closed=True) for ring in layer.rings]
         return axes.add_artist(PathPatch(Outline.make_compound_path(*rings), linewidth=0, **style))
+    if isinstance(layer, Stencil):
+        cells = np.full((*layer.marked.shape, 4), 255 * np.array(to_rgba(style["color"], layer.opacity)), np.uint8)
+        cells[..., 3] *= layer.marked
+        return axes.imshow(cells, extent=(*layer.x, *layer.y), origin="lower", aspect="auto", zorder=style["zorder"])
     if isinstance(layer, Image):
         stops = PALETTES["paper"].diverging if layer.scale.diverging else PALETTES["paper"].sequential
         return axes.imshow(
@@ -220,9 +267,12 @@ def _draw(layer: Layer, axes: Axes, style: dict[str, Any]) -> Artist:
     upright = layer.axis == "x"
     if layer.label:
         frame = axes.get_xaxis_transform() if upright else axes.get_yaxis_transform()
-        _annotate(
-            axes, layer.label, (layer.at, 1) if upright else (0, layer.at), xycoords=frame, xytext=(2, -2), va="top"
+        at, before = (
+            (layer.at, 1) if upright else (0, layer.at),
+            upright and position(np.array(layer.at), x_axis) > 0.25,
         )
+        side = {"ha": "right", "xytext": (-2, -2)} if before else {"xytext": (2, -2)}
+        _annotate(axes, layer.label, at, xycoords=frame, va="top", **side)
     return (axes.axvline if upright else axes.axhline)(layer.at, linestyle=layer.dash, linewidth=0.7, **style)
 
 

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from kde_core.arrays import Floats
 
-Dash = Literal["solid", "dashed", "dotted"]
-Side = Literal["left", "center", "right", "above"]
+Dash = Literal["solid", "dashed", "dotted", "long", "dashdot"]
+Side = Literal["beside", "above"]
 Marker = Literal["circle", "diamond", "square", "triangle"]
 
 
@@ -114,6 +117,15 @@ class Image(Layer):
 
 
 @dataclass(frozen=True, eq=False)
+class Stencil(Layer):
+    """Marks too many to draw one by one, as the cells of a fine grid, laid out like those of an ``Image``."""
+
+    marked: NDArray[np.bool_]
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
 class Rule(Layer):
     """A line across the whole panel, where ``axis`` has the value ``at``."""
 
@@ -125,7 +137,7 @@ class Rule(Layer):
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """A plot area. Layers are drawn in order and clipped to it; the title stands at the top.
+    """A plot area. Layers are drawn in order and clipped to it; a title with no room beside it goes above.
 
     If the main panel is ``equal``, the figure is drawn smaller so that a unit has one length along both its axes.
     """
@@ -136,7 +148,7 @@ class Panel:
     row: int = 0
     column: int = 0
     title: str = ""
-    title_at: Side = "right"
+    title_at: Side = "beside"
     equal: bool = False
 
 

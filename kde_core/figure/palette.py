@@ -2,12 +2,29 @@
 
 from typing import NamedTuple
 
+from kde_core.figure.model import Dash, Marker
+
 INK = -1
 MUTED = -2
+_SET = 6  # So many colours can be told apart with red-green blindness.
+_DASHES: tuple[Dash, ...] = ("solid", "long", "dashdot", "dotted")
+_MARKERS: tuple[Marker, ...] = ("circle", "triangle", "square")
+LOOKS = _SET * len(_DASHES)
+
+
+def dash_of(slot: int) -> Dash:
+    """The dash of a series among others. Those with the same dash have their colours from one set of six."""
+    return _DASHES[slot % LOOKS // _SET]
+
+
+def marker_of(slot: int) -> Marker:
+    """The marker of a series. Neighbours differ in it, and so do series of one colour."""
+    return _MARKERS[(slot + slot // len(_LIGHT)) % len(_MARKERS)]
 
 
 class Palette(NamedTuple):
-    """The first six series are Okabe and Ito's colour-blind-safe set, and the rest Paul Tol's.
+    """The first six series are Okabe and Ito's colour-blind-safe set, and the next three Paul Tol's. The last three
+    are the farthest from those in Oklab, also with protanopia and deuteranopia.
 
     A colour scale runs evenly through the stops of ``sequential`` or of ``diverging``.
     """
@@ -23,8 +40,14 @@ class Palette(NamedTuple):
         return self.ink if slot == INK else self.muted if slot == MUTED else self.series[slot % len(self.series)]
 
 
-_LIGHT = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933", "#882255")
-_DARK = ("#56b4e9", "#f5873a", "#2fc79b", "#e595c1", "#f0e442", "#7d9bff", "#bbccee", "#bbcc33", "#ff8899")
+_LIGHT = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
+    *("#332288", "#999933", "#882255", "#8877ff", "#776622", "#9944bb"),
+)
+_DARK = (
+    *("#56b4e9", "#f5873a", "#2fc79b", "#e595c1", "#f0e442", "#7d9bff"),
+    *("#bbccee", "#bbcc33", "#ff8899", "#44ffaa", "#668800", "#bb44aa"),
+)
 # Smith and van der Walt's viridis, and Brewer's blue to red. On a dark page it is the middle that is dark.
 _VIRIDIS = ("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5ec962", "#addc30", "#fde725")
 _BLUE_RED = ("#2166ac", "#4393c3", "#92c5de", "#d1e5f0", "#f7f7f7", "#fddbc7", "#f4a582", "#d6604d", "#b2182b")

@@ -8,8 +8,8 @@ import { CustomChart } from "echarts/charts";
 import { GridSimpleComponent } from "echarts/components";
 import { use } from "echarts/core";
 import { CanvasRenderer, SVGRenderer } from "echarts/renderers";
-import { drawLayer, placeLabels, shortened, text, textWidth } from "./layers.js";
-import { drawLegend } from "./legend.js";
+import { drawLayer, LINE, placeLabels, shortened, text, textHeight, textWidth, wrapped } from "./layers.js";
+import { drawHead } from "./legend.js";
 import { fractionOf, mainPanel } from "./model.js";
 import { ticksOf } from "./ticks.js";
 
@@ -50,7 +50,7 @@ function axisOption(axis, ticks, shown, theme) {
   /** @param {number} at */
   const formatter = (at) => ticks[customValues.findIndex((value) => Math.abs(value - at) < 1e-6)]?.[1] ?? "";
   const lineStyle = { color: theme.grid ? theme.muted : theme.ink, width: 1 };
-  const font = { color: theme.text, fontSize: theme.size, fontFamily: theme.font };
+  const font = { color: theme.text, fontSize: theme.size, fontFamily: theme.font, lineHeight: theme.size * LINE };
   const marked = ticks.length > 0;
   return {
     type: "value",
@@ -61,6 +61,15 @@ function axisOption(axis, ticks, shown, theme) {
     axisLabel: { show: marked && shown.labelled, customValues, formatter, margin: 7, hideOverlap: true, ...font },
     splitLine: { show: marked && shown.grid && theme.grid !== "", lineStyle: { color: theme.grid } },
   };
+}
+
+/**
+ * A tick's label wrapped to a width, or to the least greater one at which it needs no more than so many lines.
+ * @type {(label: string, width: number, lines: number, theme: Theme) => string}
+ */
+function fitted(label, width, lines, theme) {
+  const words = wrapped(label, width, theme);
+  return words.split("\n").length > Math.max(lines, 1) ? fitted(label, width * 1.1, lines, theme) : words;
 }
 
 /**
@@ -76,9 +85,6 @@ function sharedLabels(parts) {
   });
 }
 
-/** @param {Panel} panel */
-const isHeaded = (panel) => panel.title_at === "above" && panel.title !== "";
-
 /**
  * @param {Figure} figure
  * @param {number} width
@@ -89,24 +95,47 @@ const isHeaded = (panel) => panel.title_at === "above" && panel.title !== "";
 export function layOut(figure, width, height, theme) {
   const { panels } = figure;
   const { size } = theme;
-  const titleWidth = Math.max(...panels.map((panel) => textWidth(panel.title, theme)));
-  const margin = Math.min(titleWidth + 1, width / 4);
-  const fits =
-    (titleWidth < margin ? 1 : Math.ceil((1.2 * titleWidth) / margin)) * size < height / (figure.rows.length + 2);
-  const titlesBeside = figure.rows.length > 2 && figure.columns.length === 1 && fits && !panels.some(isHeaded);
-  const right = width - Math.max(size * 1.4, titlesBeside ? margin + size : 0);
-  const titleHeight = figure.title ? size * 2 : 0;
-  const legend = drawLegend(figure, { x: size * 4, y: titleHeight + 2, width: right - size * 4 }, theme);
-  const top = titleHeight + legend.height + size * 0.7;
+  const head = drawHead(figure, width, theme);
+  const top = head.height + size * 0.55;
+  /** @type {(label: string) => string} */
+  const across = (label) => wrapped(label, width - size * 7, theme);
+  /** @type {(label: string) => string} */
+  const upright = (label) => wrapped(label, height - top - size * 2, theme);
+  /** @type {(labels: string[]) => number} */
+  const depth = (labels) => Math.max(size * LINE, ...labels.map((label) => textHeight(label, theme)));
+  const [footDepth, sideDepth] = [
+    depth(panels.map(({ x }) => across(x.label))),
+    depth(panels.map(({ y }) => upright(y.label))),
+  ];
+  const bare = panels.every(({ x, y }) => x.ticks?.length === 0 && y.ticks?.length === 0);
+  const tall = height - top - (bare ? 0 : size * 2.35 + footDepth);
   const gap = size * (figure.rows.length > 4 ? 0.3 : 0.9);
-  const headed = new Set(panels.filter(isHeaded).map((panel) => panel.row));
-  const above = figure.rows.map((_, row) => (row ? gap : 0) + (headed.has(row) ? size * 1.4 : 0));
-  const tall = height - top - size * 3.5;
+  const labelTheme = figure.rows.length > 4 ? { ...theme, size: size * 0.85 } : theme;
+
+  const names = panels.map(({ title, title_at }) => (title_at === "beside" ? wrapped(title, width / 4, theme) : ""));
+  const fits = panels.every(
+    ({ row }, index) => textHeight(names[index], theme) < (tall * figure.rows[row]) / sum(figure.rows),
+  );
+  const columnWidth = (width - size * 6) / figure.columns.length;
+  const headings = panels.map(({ title }, index) =>
+    fits && names[index] ? "" : wrapped(shortened(title, 1.6 * columnWidth, labelTheme), columnWidth, labelTheme),
+  );
+  const right = width - size - Math.max(size * 0.4, ...names.map((name) => (fits ? textWidth(name, theme) : 0)));
+  const above = figure.rows.map((_, row) => {
+    const depths = headings.map((words, index) => (panels[index].row === row ? textHeight(words, labelTheme) : 0));
+    return (row ? gap : 0) + Math.max(...depths.map((depth) => depth && depth + size * 0.25));
+  });
   let rows = divide(figure.rows, top, tall, above);
 
-  const yTicks = panels.map(({ y, row }) => ticksOf(y, Math.min(rows[row].length / (size * 3.6), 7)));
+  const yTicks = panels.map(({ y, row }) => {
+    const ticks = ticksOf(y, Math.min(rows[row].length / (size * 3.6), 7));
+    const lines = Math.floor(rows[row].length / ticks.length / (size * LINE));
+    return ticks.map(
+      ([value, label]) => /** @type {[number, string]} */ ([value, fitted(label, width / 4, lines, theme)]),
+    );
+  });
   const widest = Math.max(size, ...yTicks.flat().map(([, label]) => textWidth(label, theme)));
-  let left = size * 2 + widest + 7;
+  let left = bare ? size : size * 0.85 + sideDepth + widest + 7;
   const before = figure.columns.map((_, column) => (column ? Math.max(gap, Math.min(size * 0.9, width / 80)) : 0));
   let columns = divide(figure.columns, left, right - left, before);
   const main = mainPanel(figure);
@@ -128,22 +157,26 @@ export function layOut(figure, width, height, theme) {
   /** @type {Mark[]} */
   const paths = [];
   /** @type {Mark[]} */
-  const texts = [...legend.marks];
+  const texts = [...head.marks];
   const centred = { align: "center", fill: theme.ink };
   /** @param {Panel} panel */
   const isLowest = (panel) => !panels.some((other) => other.column === panel.column && other.row > panel.row);
+  /** @type {(words: string, middle: number, start: number, end: number) => number} */
+  function inside(words, middle, start, end) {
+    const half = (textWidth(words, theme) + size) / 2;
+    return Math.min(Math.max(middle, start + half), end - half);
+  }
   const sides = panels.filter(({ column }) => !column).map(({ y, row }) => ({ label: y.label, ...rows[row] }));
   for (const { label, middle } of sharedLabels(sides)) {
-    texts.push({ ...text(label, left - widest - 7 - size * 1.2, middle, theme, centred), rotation: Math.PI / 2 });
+    const x = left - widest - 7 - size * 0.6 - sideDepth / 2;
+    const y = inside(upright(label), middle, head.height, height);
+    texts.push({ ...text(upright(label), x, y, theme, centred), rotation: Math.PI / 2 });
   }
-  const foot = sum(Object.values(rows[rows.length - 1])) + size * 2.7;
+  const foot = sum(Object.values(rows[rows.length - 1])) + size * 2.1 + footDepth / 2;
   const feet = panels.filter(isLowest).map(({ x, column }) => ({ label: x.label, ...columns[column] }));
-  for (const { label, middle } of sharedLabels(feet)) texts.push(text(label, middle, foot, theme, centred));
-  if (figure.title) {
-    const style = { align: "center", fill: theme.ink, fontSize: size * 1.15, fontWeight: "bold" };
-    texts.push(text(figure.title, (left + right) / 2, size * 0.9, theme, style));
+  for (const { label, middle } of sharedLabels(feet)) {
+    texts.push(text(across(label), inside(across(label), middle, 0, width), foot, theme, centred));
   }
-  const labelTheme = figure.rows.length > 4 ? { ...theme, size: size * 0.85 } : theme;
   const axes = panels.map((panel, index) => {
     const box = boxes[index];
     const lowest = isLowest(panel);
@@ -151,19 +184,11 @@ export function layOut(figure, width, height, theme) {
     const layers = panel.layers.map((layer) => drawLayer(layer, panel, box, labelTheme));
     const clipPath = { type: "rect", shape: { ...box, y: box.y - 1, height: box.height + 2 } };
     paths.push({ type: "group", clipPath, children: layers.map((layer) => layer.path) });
-    const titleX = box.x + box.width * { left: 0, center: 0.5, right: 1, above: 0.5 }[panel.title_at];
-    const title = { words: panel.title, x: titleX, y: box.y + size * 0.6, beside: panel.title_at !== "center" };
     const labels = layers.flatMap((layer) => layer.labels);
-    if (titlesBeside && panel.title) {
-      const long = textWidth(panel.title, theme) > margin;
-      const words = long ? panel.title.replace(/\([^(]*\)$/, (count) => count.replaceAll(" ", "\u00a0")) : panel.title;
-      const style = long ? { width: margin, overflow: "break" } : {};
-      texts.push(text(words, right + size / 2, box.y + box.height / 2, theme, style));
-    }
-    if (isHeaded(panel)) {
-      texts.push(text(shortened(panel.title, box.width, labelTheme), titleX, box.y - size * 0.7, labelTheme, centred));
-    }
-    texts.push(...placeLabels(titlesBeside || isHeaded(panel) ? labels : [title, ...labels], box, labelTheme));
+    const raised = box.y - (size * 0.25 + textHeight(headings[index], labelTheme)) / 2;
+    if (headings[index]) texts.push(text(headings[index], box.x + box.width / 2, raised, labelTheme, centred));
+    else if (names[index]) texts.push(text(names[index], right + size / 2, box.y + box.height / 2, theme));
+    texts.push(...placeLabels(labels, box, labelTheme));
     const longest = Math.max(0, ...ticksOf(panel.x, 8).map(([, label]) => textWidth(label, theme)));
     // The first label of a neighbour to the right reaches into this panel; without one, the picture ends.
     const crowded = panels.some(({ column, x }) => column === panel.column + 1 && x.ticks?.length !== 0);
@@ -176,8 +201,9 @@ export function layOut(figure, width, height, theme) {
       return crowded ? after > longest - before[1] : after + width - right > textWidth(label, theme) / 2 - 2;
     });
     const yShown = { labelled: leftmost, line: leftmost && yTicks[index].length > 0, grid: !panel.y.ticks };
+    const xShown = { labelled: lowest, line: panel.x.ticks?.length !== 0, grid: false };
     return {
-      x: { gridIndex: index, ...axisOption(panel.x, xTicks, { labelled: lowest, line: true, grid: false }, theme) },
+      x: { gridIndex: index, ...axisOption(panel.x, xTicks, xShown, theme) },
       y: { gridIndex: index, ...axisOption(panel.y, yTicks[index], yShown, theme) },
     };
   });

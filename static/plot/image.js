@@ -17,8 +17,12 @@ function cellsOf(image) {
 }
 
 /** @type {(width: number, height: number) => CanvasRenderingContext2D} */
-const blankCanvas = (width, height) =>
+export const blankCanvas = (width, height) =>
   /** @type {CanvasRenderingContext2D} */ (element("canvas", { width, height }).getContext("2d"));
+
+/** @type {(box: Box, theme: Theme) => number[]} */
+export const dotsOf = (box, theme) =>
+  [box.width, box.height].map((length) => Math.max(Math.round(length * theme.density), 1));
 
 /**
  * The pixel for each byte.
@@ -50,7 +54,7 @@ export function drawImage(image, edges, box, theme) {
   const picture = new ImageData(columns, rows);
   const dots = new Uint32Array(picture.data.buffer);
   for (let index = 0; index < dots.length; index++) dots[index] = colors[cells[index]];
-  const [width, height] = [box.width, box.height].map((length) => Math.max(Math.round(length * theme.density), 1));
+  const [width, height] = dotsOf(box, theme);
   const [left, right] = edges.slice(0, 2).map((edge) => ((edge - box.x) * width) / box.width);
   const [first, last] = edges.slice(2).map((edge) => ((edge - box.y) * height) / box.height);
 

@@ -8,11 +8,14 @@
 import { format, graphic } from "echarts/core";
 import { drawImage } from "./image.js";
 import { fractionOf } from "./model.js";
+import { drawStencil } from "./stencil.js";
 import { colorOf } from "./theme.js";
 
 const FAR = 1e5;
+/** The height of a line, over the size of its text. */
+export const LINE = 1.15;
 /** @type {Record<Dash, number[] | undefined>} */
-const DASHES = { solid: undefined, dashed: [6, 4], dotted: [1.5, 3] };
+const DASHES = { solid: undefined, dashed: [6, 4], dotted: [1.5, 3], long: [10, 3], dashdot: [7, 2.5, 2, 2.5] };
 /** @type {Record<Marker, number[]>} */
 const CORNERS = {
   circle: [],
@@ -44,12 +47,41 @@ export const textWidth = (words, theme) => format.getTextRect(words, `${theme.si
 /** @type {(words: string, x: number, y: number, theme: Theme, style?: Mark) => Mark} */
 export function text(words, x, y, theme, style = {}) {
   const font = { fontSize: theme.size, fontFamily: theme.font, fill: theme.text, verticalAlign: "middle" };
-  return { type: "text", x, y, style: { text: words, ...font, ...style } };
+  return { type: "text", x, y, style: { text: words, lineHeight: theme.size * LINE, ...font, ...style } };
 }
 
-/** @type {(words: string, width: number, theme: Theme) => string} */
-export const shortened = (words, width, theme) =>
-  format.truncateText(words, width, `${theme.size}px ${theme.font}`, "…");
+/**
+ * Words in lines no longer than a width. A count in brackets stays on one.
+ * @param {string} words
+ * @param {number} width
+ * @param {Theme} theme
+ */
+export function wrapped(words, width, theme) {
+  const lines = [""];
+  for (const word of words.match(/\([^(]{0,14}\)$|\S+\s*/g) ?? []) {
+    for (const part of textWidth(word.trim(), theme) > width ? word : [word]) {
+      const last = lines[lines.length - 1];
+      if (last && textWidth((last + part).trim(), theme) > width) lines.push(part);
+      else lines[lines.length - 1] += part;
+    }
+  }
+  return lines.map((line) => line.trim()).join("\n");
+}
+
+/** @type {(words: string, theme: Theme) => number} */
+export const textHeight = (words, theme) => (words ? words.split("\n").length * theme.size * LINE : 0);
+
+/**
+ * Words that fit a width, without their middle if need be: names often differ only at their ends.
+ * @type {(words: string, width: number, theme: Theme) => string}
+ */
+export function shortened(words, width, theme) {
+  const letters = [...words];
+  const kept = Math.max(Math.floor((letters.length * width) / textWidth(words, theme) / 2) - 1, 1);
+  return textWidth(words, theme) > width
+    ? `${letters.slice(0, kept).join("")}…${letters.slice(-kept).join("")}`
+    : words;
+}
 
 /** @type {(axis: Axis, start: number, length: number) => (value: number | null) => number} */
 function pixels(axis, start, length) {
@@ -101,6 +133,8 @@ export function drawLayer(layer, axes, box, theme) {
       );
     case "image":
       return { path: drawImage(layer, [...layer.x.map(across), ...layer.y.map(up)], box, theme), labels: [] };
+    case "stencil":
+      return { path: drawStencil(layer, [...layer.x.map(across), ...layer.y.map(up)], box, theme), labels: [] };
     case "regions":
       return drawn({ runs: layer.rings.flatMap((ring) => joined(ring.x, ring.y)), closed: true }, { fill: color });
     case "area": {
@@ -152,12 +186,12 @@ function isWhole(run) {
 export function placeLabels(labels, box, theme) {
   /** @type {{left: number, right: number, y: number}[]} */
   const taken = [];
-  const [line, right, bottom] = [theme.size * 1.15, box.x + box.width, box.y + box.height];
+  const [line, right, bottom] = [theme.size * LINE, box.x + box.width, box.y + box.height];
   return labels.flatMap(({ words, x, y, beside }) => {
     if (!words || !(x >= box.x && x <= right && y >= box.y - 2 * line && y <= bottom)) return [];
     const width = textWidth(words, theme);
     const cramped = y < box.y + line / 4;
-    const wanted = beside || cramped ? (x + 5 + width > right ? x - 5 - width : x + 5) : x - width / 2;
+    const wanted = beside || cramped ? (x - 8 - width > box.x ? x - 5 - width : x + 5) : x - width / 2;
     const left = Math.max(box.x + 3, Math.min(wanted, right - width));
     const free = [0, 1, 2, 3, 4, 5, 6, 7, 8]
       .map((lines) => Math.max(y, box.y + line / 4) + lines * (beside ? line : -line))

@@ -5,13 +5,14 @@
  * @import {Theme} from "./theme.js"
  */
 import { rampOf } from "./image.js";
-import { drawLayer, text, textWidth } from "./layers.js";
+import { drawLayer, text, textHeight, textWidth, wrapped } from "./layers.js";
 import { imageOf } from "./model.js";
 import { ticksOf } from "./ticks.js";
 
 /** @type {Axis} */
 const UNIT = { label: "", low: 0, high: 1, log: false, ticks: null, limits: null };
-const LONGEST_NAME = 40;
+/** How much wider bold text is at most. */
+const BOLD = 1.12;
 
 /**
  * A specimen of a layer that fills the unit square.
@@ -57,25 +58,42 @@ function colorBar(image, room, theme) {
  * @param {{x: number, y: number, width: number}} room
  * @param {Theme} theme
  */
-export function drawLegend(figure, room, theme) {
+function drawLegend(figure, room, theme) {
   const named = figure.panels.flatMap((panel) => panel.layers).filter((layer) => layer.name);
-  const [keyWidth, line] = [theme.size * 1.6, theme.size * 1.45];
+  const [keyWidth, gap] = [theme.size * 1.8, theme.size * 0.3];
   /** @type {Mark[]} */
   const marks = [];
   const image = figure.panels.map(imageOf).find(Boolean);
   const barHeight = image ? theme.size * 2 : 0;
   if (image) marks.push(...colorBar(image, room, theme));
-  let [x, y] = [room.x, room.y + barHeight];
+  let [x, y, bottom] = [room.x, room.y + barHeight, room.y + barHeight];
   for (const name of new Set(named.map((layer) => layer.name))) {
-    const words = name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name;
+    const words = wrapped(name, room.width - keyWidth - 5, theme);
     const width = keyWidth + 5 + textWidth(words, theme);
-    if (x > room.x && x + width > room.x + room.width) [x, y] = [room.x, y + line];
+    if (x > room.x && x + width > room.x + room.width) [x, y] = [room.x, bottom];
+    bottom = Math.max(bottom, y + textHeight(words, theme) + gap);
     const box = { x, y: y + theme.size * 0.1, width: keyWidth, height: theme.size * 0.8 };
     const kinds = new Map(named.filter((layer) => layer.name === name).map((layer) => [layer.type, layer]));
     if (kinds.size > 1) kinds.delete("segments");
     for (const layer of kinds.values()) marks.push(drawLayer(specimen(layer), { x: UNIT, y: UNIT }, box, theme).path);
-    marks.push(text(words, x + keyWidth + 5, y + theme.size / 2, theme));
+    marks.push(text(words, x + keyWidth + 5, y + textHeight(words, theme) / 2 - 1, theme));
     x += width + theme.size * 1.2;
   }
-  return { marks, height: named.length ? y + line - room.y : barHeight };
+  return { marks, height: bottom - room.y };
+}
+
+/**
+ * All that stands above the panels: the title, the colour bar and the legend.
+ * @param {Figure} figure
+ * @param {number} width
+ * @param {Theme} theme
+ */
+export function drawHead(figure, width, theme) {
+  const large = { ...theme, size: theme.size * 1.15 };
+  const title = wrapped(figure.title, (width - theme.size) / BOLD, large);
+  const y = textHeight(title, large) + (title ? theme.size * 0.7 : 0) + 2;
+  const x = theme.size * (width > theme.size * 40 ? 4 : 0.5);
+  const { marks, height } = drawLegend(figure, { x, y, width: width - theme.size * 1.4 - x }, theme);
+  const style = { align: "center", fill: theme.ink, fontWeight: "bold" };
+  return { marks: [...marks, ...(title ? [text(title, width / 2, y / 2, large, style)] : [])], height: y + height };
 }

@@ -5,7 +5,7 @@
  * @typedef {{label: string, low: number, high: number, log: boolean, ticks: [number, string][] | null,
  *   limits: Range | null, calendar?: [number, number, boolean] | null}} Axis
  * @typedef {(number | null)[]} Values
- * @typedef {"solid" | "dashed" | "dotted"} Dash
+ * @typedef {"solid" | "dashed" | "dotted" | "long" | "dashdot"} Dash
  * @typedef {"circle" | "diamond" | "square" | "triangle"} Marker
  * @typedef {{name: string, color: number, opacity: number}} Styled
  * @typedef {Styled & {type: "line", x: Values, y: Values, dash: Dash, width: number}} Line
@@ -17,9 +17,10 @@
  * @typedef {{label: string, low: number, high: number, diverging: boolean}} ColorScale
  * @typedef {Styled & {type: "image", values: string, shape: [number, number], x: Range, y: Range, scale: ColorScale,
  *   rows: string[]}} Image
- * @typedef {Line | Area | Points | Segments | Regions | Rule | Image} Layer
+ * @typedef {Styled & {type: "stencil", marked: string, shape: [number, number], x: Range, y: Range}} Stencil
+ * @typedef {Line | Area | Points | Segments | Regions | Rule | Image | Stencil} Layer
  * @typedef {{x: Axis, y: Axis, layers: Layer[], row: number, column: number, title: string,
- *   title_at: "left" | "center" | "right" | "above", equal?: boolean}} Panel
+ *   title_at: "beside" | "above", equal?: boolean}} Panel
  * @typedef {{key: string, heading: string, summary: string, panels: Panel[], title: string, rows: number[],
  *   columns: number[], aspect: number, main: number}} Figure
  * @typedef {{x?: Range, y?: Range}} Zoom
@@ -70,6 +71,9 @@ export function labelsOf(figure) {
 
 /** @param {Panel} panel */
 export const imageOf = (panel) => panel.layers.find((layer) => layer.type === "image");
+
+/** Whether both axes are places, which zoom together. @param {Panel} panel */
+export const isMap = (panel) => panel.layers.some(({ type }) => type === "regions" || type === "image");
 
 /** @param {Figure} figure */
 export const mainPanel = ({ panels, main }) => panels[main];

@@ -9,7 +9,8 @@ import { button, element } from "../dom.js";
 import { layOut } from "./chart.js";
 import { scaled, watchGestures } from "./gestures.js";
 import { cellAt } from "./image.js";
-import { fractionOf, imageOf, mainPanel, valueAt } from "./model.js";
+import { drawHead } from "./legend.js";
+import { fractionOf, imageOf, isMap, mainPanel, valueAt } from "./model.js";
 import { endsOf, readOut } from "./readout.js";
 import { screenTheme } from "./theme.js";
 
@@ -38,6 +39,18 @@ function windowed(axis, [from, to], content, widest) {
   return high - low > finest && Number.isFinite(axis.log ? high / low : high - low) ? [low, high] : null;
 }
 
+/**
+ * The least height of a figure's panels, with their x axis.
+ * @param {Figure} figure
+ * @param {number} width Like the result, in heights of the text.
+ */
+function linesFor(figure, width) {
+  const [{ rows }, main] = [figure, mainPanel(figure)];
+  const large = rows.filter((row) => row > 0.3).length > 1 || (figure.key === "main" && isMap(main));
+  const lanes = (imageOf(main) ? 0 : (main.y.ticks?.length ?? 0)) * (width < 40 ? 3.8 : 1.8);
+  return Math.max(large ? 25 : 17, 4 + rows.length * (rows.length > 8 ? 3.6 : 5), 4 + lanes);
+}
+
 export class Plot {
   #canvas = element("div");
   #chart;
@@ -46,6 +59,7 @@ export class Plot {
   #readout = element("span", { className: "readout" });
   #cursor = element("div", { className: "cursor", hidden: true });
   #marks = element("div");
+  #foot = element("canvas", { className: "foot" });
   #surface = element(
     "div",
     { className: "surface", tabIndex: 0, role: "img" },
@@ -152,18 +166,28 @@ export class Plot {
     this.#width = width;
     this.#resetButton.disabled = !this.#zoom.x && !this.#ranged;
     if (!width) return;
-    const [theme, { aspect, rows }] = [screenTheme(), this.#figure];
+    const theme = screenTheme();
     const tallest = Number.parseFloat(getComputedStyle(this.#surface).getPropertyValue("--tallest"));
-    const least =
-      theme.size *
-      Math.max(18, 5 + rows.length * (rows.length > 8 ? 3.6 : 5), rows.filter((row) => row > 0.3).length > 1 ? 26 : 0);
-    const height = Math.round(Math.max(Math.min(width * aspect, tallest), least));
-    this.element.classList.toggle("tall", height > innerHeight * 0.7);
+    const least = drawHead(this.#figure, width, theme).height + theme.size * linesFor(this.#figure, width / theme.size);
+    const height = Math.round(Math.max(Math.min(width * this.#figure.aspect, tallest), least));
+    const tall = this.element.classList.toggle("tall", height > innerHeight * 0.7);
     const { option, boxes } = layOut(this.seen, width, height, theme);
     this.#boxes = boxes;
     if (width !== this.#chart.getWidth() || height !== this.#chart.getHeight()) this.#chart.resize({ width, height });
     this.#chart.setOption(option, { notMerge: true });
     this.mark(this.#marked);
+    if (tall && !mainPanel(this.#figure).equal) this.#showFoot(height);
+    else this.#foot.remove();
+  }
+
+  /** Lays a copy over the x axis, which stays in sight while the figure is scrolled. @param {number} height */
+  #showFoot(height) {
+    const drawn = /** @type {HTMLCanvasElement} */ (this.#canvas.querySelector("canvas"));
+    const depth = Math.ceil(height - Math.max(...this.#boxes.map((box) => box.y + box.height))) + 1;
+    Object.assign(this.#foot, { width: drawn.width, height: Math.round((depth * drawn.height) / height) });
+    Object.assign(this.#foot.style, { height: `${depth}px`, marginTop: `${-depth}px` });
+    this.#foot.getContext("2d")?.drawImage(drawn, 0, this.#foot.height - drawn.height);
+    this.#surface.after(this.#foot);
   }
 
   /** Points at the row of this name in each image. @param {string | undefined} name */
@@ -198,7 +222,7 @@ export class Plot {
   }
 
   #isMap() {
-    return this.#figure.panels[this.#active()].layers.some(({ type }) => type === "regions" || type === "image");
+    return isMap(this.#figure.panels[this.#active()]);
   }
 
   /** The active panel of a map, else all the panels that share its x axis. @returns {Box} */

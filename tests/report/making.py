@@ -9,6 +9,7 @@ from kde_core.views.registry import VIEWS
 from kde_core.views.reporter import Reporter
 
 NORMAL = np.random.default_rng(0).normal(size=1000)
+SENTENCE = "Body mass of three species of penguins in the Palmer Archipelago"
 
 
 def column(values, header="x"):
@@ -18,6 +19,10 @@ def column(values, header="x"):
 def long_form(groups):
     rows = [f"{name},{value!r}\n" for name, values in groups.items() for value in np.asarray(values).tolist()]
     return "group,x\n" + "".join(rows)
+
+
+def groups(count, name="g{}"):
+    return long_form({name.format(index): NORMAL[40 * index : 40 * index + 40] + index for index in range(count)})
 
 
 def report_of(text, view="density", **options):

@@ -105,7 +105,7 @@ def trials_text(count):
         (3, {"band": True}, ["assuming Poisson events"], ["different trials"]),
         (20, {"window": [0.2, 0.7]}, ["outside the window", "from 0.2 to 0.7"], []),
         (20, {"kernel": "alpha"}, ["causal alpha", "not corrected"], ["reflected"]),
-        (500, {}, ["The raster shows a random 6,000"], []),
+        (500, {}, ["500 trials"], ["random"]),
     ],
 )
 def test_rates(count, options, said, unsaid):

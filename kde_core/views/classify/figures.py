@@ -1,6 +1,6 @@
 """The figure of a classifier: decision regions over two features, or the class densities of one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from kde_core.arrays import Floats, subset
 from kde_core.classify.classifier import Classifier, classifier
 from kde_core.figure import INK, Axis, Figure, Layer, Line, Panel, Points, Regions
 from kde_core.figure.layers import fitted_axis, rug
+from kde_core.figure.palette import dash_of
 from kde_core.joint.contours import rings_above
 from kde_core.joint.density import bulk
 from kde_core.views.joint.figures import Framing, profile, scatter, thinned
@@ -33,7 +34,11 @@ def ranked_features(model: Classifier) -> list[int]:
 
 
 def decision_figure(
-    model: Classifier, features: Sequence[int], unlabelled: Floats | None = None, frame: Framing = lambda axis, _: axis
+    model: Classifier,
+    features: Sequence[int],
+    unlabelled: Floats | None = None,
+    frame: Framing = lambda axis, _: axis,
+    slots: Mapping[str, int] | None = None,
 ) -> Figure:
     """Regions over two of the features in use, or densities over one. ``unlabelled`` rows hold all the features."""
     members = [density.points[:, features] for density in model.densities]
@@ -46,8 +51,9 @@ def decision_figure(
         for k, name in enumerate(names)
     ]
     labels = [str(name) for name in model.classes]
+    slots = {label: slots[label] if slots else place for place, label in enumerate(labels)}
     if len(features) == 1:
-        return _densities(model, axes[0], labels, frame)
+        return _densities(model, axes[0], slots, frame)
     total = int(model.counts.sum())
     flat = model if list(features) == [0, 1] and len(model.names) == 2 and total <= MOST_ROWS else None
     if flat is None:
@@ -57,7 +63,8 @@ def decision_figure(
             model.densities[0].covariance[np.ix_(features, features)] if model.method == "typed" else model.method
         )
         flat = classifier(np.concatenate(parts), codes, bandwidth=bandwidth, priors=model.priors)
-    layers = _regions(flat, *axes) + [scatter(part, slot, total, labels[slot]) for slot, part in enumerate(members)]
+    layers = _regions(flat, slots.values(), *axes)
+    layers += [scatter(part, slots[label], total, label) for label, part in zip(labels, members, strict=True)]
     if len(others):
         layers.append(Points(others[:, 0], others[:, 1], 8, "diamond", name="Unlabelled", color=INK))
     alone = " from these two features alone" if len(model.used) > 2 else ""
@@ -79,7 +86,7 @@ def _axis(name: str, members: list[Floats], others: Floats) -> Axis:
     return Axis(name, float(least - margin), float(most + margin))
 
 
-def _regions(model: Classifier, across: Axis, up: Axis) -> list[Layer]:
+def _regions(model: Classifier, slots: Iterable[int], across: Axis, up: Axis) -> list[Layer]:
     x, y = (np.linspace(axis.low, axis.high, NODES) for axis in (across, up))
     nodes = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1).reshape(-1, 2)
     found = model.classify(nodes)
@@ -89,7 +96,7 @@ def _regions(model: Classifier, across: Axis, up: Axis) -> list[Layer]:
     ordered = np.sort(probabilities, axis=0)
     second, first, losers = ordered[-2], ordered[-1], ordered[:-1].sum(axis=0)
     layers: list[Layer] = []
-    for slot, own in enumerate(probabilities):
+    for slot, own in zip(slots, probabilities, strict=True):
         lead: Floats = np.log(own / np.where(own == first, second, first))
         odds = np.log(own / np.where(own == first, losers, 1 - own))
         sure: Floats = np.minimum(odds - np.log(SURE / (1 - SURE)), 20 * near)
@@ -98,17 +105,16 @@ def _regions(model: Classifier, across: Axis, up: Axis) -> list[Layer]:
     return layers
 
 
-def _densities(model: Classifier, axis: Axis, labels: list[str], frame: Framing) -> Figure:
+def _densities(model: Classifier, axis: Axis, slots: Mapping[str, int], frame: Framing) -> Figure:
     lines, rugs = [], []
-    for slot, (density, prior) in enumerate(zip(model.densities, model.priors, strict=True)):
+    for lane, (label, density, prior) in enumerate(zip(slots, model.densities, model.priors, strict=True)):
         x, y = profile(density, 0, axis)
-        lines.append(Line(x, prior * y, name=labels[slot], color=slot))
-        rugs.append(rug(np.sort(density.points[:, 0]), axis, lane=slot, color=slot))
+        lines.append(Line(x, prior * y, dash_of(slots[label]), name=label, color=slots[label]))
+        rugs.append(rug(np.sort(density.points[:, 0]), axis, lane, color=slots[label]))
     panels = (
         Panel(axis, frame(fitted_axis("Density \N{MULTIPLICATION SIGN} prior", lines), "y"), tuple(lines)),
-        Panel(axis, Axis("", 0, len(labels), ticks=()), tuple(rugs), row=1),
+        Panel(axis, Axis("", 0, len(slots), ticks=()), tuple(rugs), row=1),
     )
-    summary = (
-        f"The density of {listing(labels)} over {axis.label}, each times its prior. The highest curve is predicted."
-    )
-    return Figure("main", "Class densities", summary, panels, rows=(1.0, min(0.05 * len(labels), 0.4)))
+    names = listing(list(slots))
+    summary = f"The density of {names} over {axis.label}, each times its prior. The highest curve is predicted."
+    return Figure("main", "Class densities", summary, panels, rows=(1.0, min(0.05 * len(slots), 0.4)))

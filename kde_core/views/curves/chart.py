@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from kde_core.curves.histogram import Histogram
 from kde_core.curves.peaks import Peak, Peaks
 from kde_core.figure import Axis
 from kde_core.figure.calendar import Calendar
+from kde_core.figure.palette import dash_of
 from kde_core.observations.censoring import CensoredShare
 from kde_core.observations.dataset import Dataset
 from kde_core.reading.cells.names import axis_title
@@ -228,6 +229,10 @@ class Chart:
     def legend(self, series: Series) -> str:
         """A series' name with its size, or nothing where it is alone."""
         return f"{series.name} ({series.size})" if self.grouped else ""
+
+    def pen(self, series: Series) -> dict[str, Any]:
+        """The colour and the dash of a series' line on a panel that all share."""
+        return {"color": series.color, "dash": dash_of(series.color) if self.grouped else "solid"}
 
     def width(self, value: float) -> str:
         """A bandwidth with its unit."""

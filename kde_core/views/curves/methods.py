@@ -16,7 +16,6 @@ from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.references import HISTOGRAM_2007, LIU_XIE_2020, SOFTWARE
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.departures import departures
-from kde_core.views.curves.figures.events import raster_panel
 from kde_core.views.curves.notes import notes_of
 from kde_core.views.curves.settings import LANES
 from kde_core.wording import count_of, listing, number
@@ -184,7 +183,7 @@ def _tests(chart: Chart) -> list[str]:
 
 
 def _display(chart: Chart) -> list[str]:
-    sentences = [raster[1]] if (raster := raster_panel(chart)) and raster[1] else []
+    sentences = []
     if chart.arrangement in LANES and any(series.quartiles is not None for series in chart.series):
         sentences.append("A dot marks each group's median and a bar its quartiles, both of the data themselves.")
     if chart.settings.own_scales and chart.apart:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Final, Literal
+from typing import Literal
 
 import numpy as np
 
 from kde_core.arrays import Floats, subset
 from kde_core.errors import InputError
-from kde_core.figure import INK, Area, Axis, Figure, Layer, Line, Panel, Points, Regions
+from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Regions
 from kde_core.figure.calendar import Calendar
+from kde_core.figure.palette import dash_of, marker_of
 from kde_core.joint.contours import Contour, rings_above
 from kde_core.joint.density import JointDensity
 from kde_core.joint.grids import kernel_grid
@@ -21,7 +22,6 @@ from kde_core.wording import listing, number
 MOST_POINTS = 2000
 TOGETHER = (0.5, 0.9)  # The contours of each of several groups.
 THINNEST = (1.0, 0.4)  # A map's least width and height, over its longer side.
-MARKERS: Final = ("circle", "triangle", "square")
 Contours = Mapping[str, Sequence[Contour]]
 Framing = Callable[[Axis, Literal["x", "y"]], Axis]
 
@@ -32,14 +32,14 @@ def result_figure(joint: object) -> Figure | None:
         return None
     if len(joint.names) != 2:
         raise InputError(f"Only a density of two columns can be drawn, not of {len(joint.names)}; pick two.")
-    return main_figure({"": joint}, {"": joint.contours()})
+    return main_figure({"": joint}, {"": joint.contours()}, {"": 0})
 
 
 def scatter(points: Floats, slot: int, total: int, name: str = "") -> Points:
     """One group's share of the points that are drawn, out of ``total`` in all groups."""
     x, y = points[subset(len(points), max(30, MOST_POINTS * len(points) // total))].T
     size, opacity = (5.0, 0.8) if total <= 500 else (3.5, 0.55) if total <= 1500 else (2.5, 0.4)
-    return Points(x, y, size, MARKERS[slot % len(MARKERS)], name=name, color=slot, opacity=opacity)
+    return Points(x, y, size, marker_of(slot), name=name, color=slot, opacity=opacity)
 
 
 def thinned(total: int) -> str:
@@ -60,6 +60,7 @@ def shared_axes(joints: Sequence[JointDensity]) -> tuple[Axis, Axis]:
 def main_figure(
     joints: Mapping[str, JointDensity],
     contours: Contours,
+    slots: Mapping[str, int],
     frame: Framing = lambda axis, _: axis,
     *,
     points: bool = True,
@@ -71,8 +72,8 @@ def main_figure(
     total, grouped = sum(joint.n for joint in joints.values()), len(joints) > 1
     dots: list[Layer] = []
     fills: list[Layer] = []
-    for slot, (name, joint) in enumerate(joints.items()):
-        label = f"{name} (n = {joint.n:,})" if grouped else ""
+    for name, joint in joints.items():
+        slot, label = slots[name], f"{name} (n = {joint.n:,})" if grouped else ""
         if points:
             layer = scatter(joint.points, slot, total, label)
             dots.append(
@@ -83,7 +84,7 @@ def main_figure(
         shades = np.linspace(*((0.1, 0.26) if grouped else (0.12, 0.6)), len(nested))
         fills += _shells([contour.rings for contour in nested], names, shades, slot)
         path = _joined([ring for contour in nested for ring in contour.rings])
-        fills.append(Line(path[:, 0], path[:, 1], width=1, color=slot, name="" if points else label))
+        fills.append(Line(path[:, 0], path[:, 1], dash_of(slot), width=1, color=slot, name="" if points else label))
     shares = sorted({contour.probability for found in contours.values() for contour in found})
     percents = listing([f"{100 * share:g}%" for share in shares]) or "none"
     groups = f" in {len(joints)} groups" if grouped else ""
@@ -91,11 +92,12 @@ def main_figure(
         f"Joint density of {x.label} and {y.label}{groups}, from {total:,} rows. "
         f"The contours enclose {percents} of the probability.{thinned(total) if points else ''}"
     )
-    title, equal = f"Contours: {percents}" if grouped else "", next(iter(joints.values())).same_unit
-    main = Panel(x, y, (*dots, *fills), row=int(marginals), title=title, equal=equal)
+    if grouped:
+        fills.append(Line(np.empty(0), np.empty(0), width=1, name=f"Contours: {percents}", color=MUTED))
+    main = Panel(x, y, (*dots, *fills), row=int(marginals), equal=next(iter(joints.values())).same_unit)
     if not marginals:
         return Figure("main", "Joint density", summary, (main,), aspect=0.72)
-    panels = main, _marginal(joints, x, 0), _marginal(joints, y, 1)
+    panels = main, _marginal(joints, slots, x, 0), _marginal(joints, slots, y, 1)
     return Figure("main", "Joint density", summary, panels, rows=(0.16, 1.0), columns=(1.0, 0.13), aspect=0.76)
 
 
@@ -126,20 +128,23 @@ def profile(joint: JointDensity, column: int, axis: Axis) -> tuple[Floats, Float
     return along, sums / (joint.n * width * np.sqrt(2 * np.pi))
 
 
-def _marginal(joints: Mapping[str, JointDensity], axis: Axis, column: int) -> Panel:
+def _marginal(joints: Mapping[str, JointDensity], slots: Mapping[str, int], axis: Axis, column: int) -> Panel:
     layers: list[Layer] = []
     tallest = 0.0
-    for slot, joint in enumerate(joints.values()):
-        along, height = profile(joint, column, axis)
+    for name, joint in joints.items():
+        slot, (along, height) = slots[name], profile(joint, column, axis)
         tallest = max(tallest, float(height.max()))
         if column == 0:
             layers += (
                 Area(along, 0 * height, height, color=slot, opacity=0.15),
-                Line(along, height, width=1.5, color=slot),
+                Line(along, height, dash_of(slot), width=1.5, color=slot),
             )
         else:
             ring = np.column_stack([np.r_[0, height, 0], np.r_[along[0], along, along[-1]]])
-            layers += Regions((ring,), color=slot, opacity=0.15), Line(height, along, width=1.5, color=slot)
+            layers += (
+                Regions((ring,), color=slot, opacity=0.15),
+                Line(height, along, dash_of(slot), width=1.5, color=slot),
+            )
     bare = Axis("", 0, 1.08 * tallest or 1, ticks=())
     return Panel(axis, bare, tuple(layers)) if column == 0 else Panel(bare, axis, tuple(layers), row=1, column=1)
 

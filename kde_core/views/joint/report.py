@@ -22,6 +22,7 @@ from kde_core.views.joint import sheets as joint_sheets
 from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, framing, main_figure, thinned
 from kde_core.views.joint.methods import methods, script
 from kde_core.views.joint.settings import JointSettings
+from kde_core.views.slots import group_slots
 from kde_core.wording import count_of, listing, number
 
 MOST_GROUPS = 50
@@ -51,8 +52,10 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     if len(shares) > 12:
         raise InputError(f"Contours takes at most 12 percentages, not {len(shares)}.")
     contours = {name: joint.contours(shares) for name, joint in joints.items()}
-    frame = framing(table, settings)
-    main = main_figure(joints, contours, frame, points=not settings.hide_points, marginals=not settings.hide_marginals)
+    slots, frame = group_slots(table.suited("joint"), joints, rows.label, cache), framing(table, settings)
+    main = main_figure(
+        joints, contours, slots, frame, points=not settings.hide_points, marginals=not settings.hide_marginals
+    )
     cost = cost_figure(chosen[group], first, group)
 
     count, (across, up) = sum(joint.n for joint in joints.values()), first.bandwidth

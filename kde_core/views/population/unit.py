@@ -70,9 +70,8 @@ def _many_conditions(trials: dict[str, list[Floats]], rates: Floats, x: Axis, la
     series = [Series(name, index % 2, trials=own) for index, (name, own) in enumerate(trials.items())]
     chart = Chart(series, RATE, x.label, label, CurveSettings({}), stimulus=())
     vars(chart)["axis"] = x
-    drawn = raster_panel(chart)
-    assert drawn is not None
-    raster, thinned = drawn
+    raster = raster_panel(chart)
+    assert raster is not None
     rates_panel = heat_panel(values, names, x, "Condition", color_scale(label, values))
     sizes, stride = np.array([len(own) for own in trials.values()]), math.ceil(len(names) / MOST_TICKS)
 
@@ -81,9 +80,7 @@ def _many_conditions(trials: dict[str, list[Floats]], rates: Floats, x: Axis, la
 
     raster = replace(raster, y=named(replace(raster.y, label="Trials"), sizes.sum() - sizes.cumsum() + sizes / 2))
     y, layers = named(rates_panel.y, np.arange(len(names), 0, -1) - 0.5), (*rates_panel.layers, *onset_rule(x))
-    summary = (
-        f"The trials in order of their {len(names)} conditions, and below them the rate in each. {thinned}".strip()
-    )
+    summary = f"The trials in order of their {len(names)} conditions, and below them the rate in each."
     return Figure("", "", summary, (raster, Panel(x, y, layers, row=1)), rows=(1.0, 0.8), aspect=0.7, main=1)
 
 

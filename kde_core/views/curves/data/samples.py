@@ -16,6 +16,7 @@ from kde_core.views.curves.data.groups import (
     values_option,
 )
 from kde_core.views.curves.data.periods import turn_of
+from kde_core.views.slots import group_slots
 
 
 class SampleSettings(ViewSettings):
@@ -82,6 +83,7 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
             "column": [column] if isinstance(column, str) else column,
             "period": turn and turn.period,
         },
+        slots=group_slots(table, samples.values, samples.options.get("group"), cache),
         origin=samples.origin,
         dial=turn.dial if turn else "",
     )

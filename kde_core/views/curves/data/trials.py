@@ -25,6 +25,7 @@ from kde_core.views.curves.data.groups import (
     sentence_case,
     values_option,
 )
+from kde_core.views.slots import group_slots
 
 UNIT_SYMBOLS = {"us": "\N{MICRO SIGN}s"}
 TRIAL_OPTIONS = (
@@ -171,6 +172,7 @@ def trial_data(table: Table, settings: TrialSettings, cache: Cache) -> GroupData
             "window": list(window),
             "trial_count": [len(condition) for condition in trials.conditions.values()],
         },
+        slots=group_slots(table, trials.conditions, trials.options.get("group"), cache),
         scale=1 / (seconds or 1),
         origin=trials.origin,
     )

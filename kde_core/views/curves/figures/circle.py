@@ -72,7 +72,7 @@ def polar_figure(chart: Chart) -> Figure | None:
         kept = np.union1d(curve.x[outline(curve.x, curve.y, Axis("", circle.low, circle.high), 300)], whole)
         x, y = placed(kept, np.sqrt(np.interp(kept, curve.x, curve.y) * series.scale / top))
         layers.append(Regions((np.column_stack((x, y)),), color=series.color, opacity=0.15))
-        layers.append(Line(x, y, color=series.color, width=1.75, name=series.name if chart.grouped else ""))
+        layers.append(Line(x, y, width=1.75, name=series.name if chart.grouped else "", **chart.pen(series)))
     panel = Panel(Axis("", -1.6, 1.6, ticks=()), Axis("", -1.36, 1.36, ticks=()), tuple(layers), equal=True)
     summary = "The same around the circle. The area of a sector is in proportion to its share of the data."
     return Figure("polar", "Around the circle", summary, (panel,), aspect=0.8)

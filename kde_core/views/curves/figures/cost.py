@@ -84,8 +84,9 @@ def _curve(chart: Chart, series: Series, selection: Selection, axis: Axis, zero:
     """A cost curve, then its chosen minimum and its rivals."""
     behind = both and selection is bin_evidence(series)
     color = MUTED if behind and not chart.grouped else series.color
+    pen = chart.pen(series) | {"color": color}
     name = series.name if chart.grouped else "Kernel" if both else ""
-    line = curve_line(selection.candidates, selection.cost - zero, axis, 300, name=name, color=color, width=1.5)
+    line = curve_line(selection.candidates, selection.cost - zero, axis, 300, name=name, width=1.5, **pen)
     if len(chart.series) > 8:
         line = replace(line, name="")
     layers: list[Layer] = [replace(line, name="Histogram", dash="dashed") if behind else line]

@@ -14,7 +14,7 @@ from kde_core.views.curves.chart import Chart, Series
 _SHAPES = {"ridgeline": (1.35, 0.0, 0.15), "violin": (0.46, 0.0, 0.52), "raincloud": (0.52, -0.09, 0.46)}
 _RAIN = (-0.4, -0.19)
 _MOST_DROPS = 6000
-_LONGEST_NAME = 24
+_KEPT_LETTERS = 22  # At either end of a long name.
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -36,7 +36,7 @@ def lane_panel(chart: Chart, drawn: Sequence[Sequence[Layer]], tops: Sequence[fl
             level = np.full(2, base + box)
             layers.append(Line(quartiles[::2], level, width=3, color=INK, opacity=0.75))
             layers.append(Points(quartiles[1:2], level[:1], size=8, color=INK))
-        name = series.name if len(series.name) <= _LONGEST_NAME else f"{series.name[: _LONGEST_NAME - 1]}…"
+        name = min(series.name, f"{series.name[:_KEPT_LETTERS]}…{series.name[-_KEPT_LETTERS:]}", key=len)
         ticks.append((base, f"{name} ({series.size})" if chart.grouped else series.size))
     labelled = any(isinstance(layer, Points) and layer.labels for layer in drawn[0])
     y = Axis(chart.y_label, -room, len(tops) - 1 + height + (0.3 if labelled else 0.08), ticks=tuple(ticks))

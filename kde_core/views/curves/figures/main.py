@@ -11,8 +11,7 @@ from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
 from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Rule, Segments
 from kde_core.figure.layers import COLUMNS, bars, curve_band, curve_line, fitted_axis, position, rug, spaced, visible
-from kde_core.figure.model import Side
-from kde_core.views.curves.chart import Chart, Series
+from kde_core.views.curves.chart import MOST_OVERLAID, Chart, Series
 from kde_core.views.curves.figures.circle import dial_axis
 from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimulus_marks
 from kde_core.views.curves.figures.lanes import lane_panel
@@ -22,10 +21,9 @@ from kde_core.views.curves.settings import LANES
 from kde_core.wording import listing, number
 
 MOST_MARKED_PEAKS = 8
-MOST_WITH_TICKS = 6
+MOST_LABELLED = 6
 MOST_FILLED = 8
 LABEL_WIDTH = 0.055
-THIRDS: dict[Side, int] = {"right": 2, "left": 0, "center": 1}
 
 
 def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
@@ -36,8 +34,7 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
     rows: list[tuple[Panel, float]] = []
     summary = _summary(chart)
     if raster := raster_panel(chart):
-        rows.append((raster[0], 0.6 if len(raster[0].y.ticks or ()) > 1 else 0.12))
-        summary = f"{summary} {raster[1]}".strip()
+        rows.append((raster, 0.6 if len(raster.y.ticks or ()) > 1 else 0.12))
     if chart.arrangement in LANES:
         main = len(rows)
         drawn = [_layers(chart, series, "") for series in chart.series]
@@ -55,7 +52,7 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
         elif strip:
             rows.append((strip, min(0.02 + 0.045 * len(chart.series), 0.4)))
     if strip := stretch_panel(chart):
-        rows.append((strip, 0.075 * len(strip.y.ticks or ())))
+        rows.append((strip, 0.11 * len(strip.y.ticks or ())))
     if chart.difference is not None:
         rows.append((_difference(chart, chart.difference), 0.5))
         summary += f" The limits of the difference are {_coverage(chart.difference)}."
@@ -107,21 +104,13 @@ def _stack(chart: Chart) -> list[Panel]:
         if series.values is not None:
             layers.append(rug(series.values, chart.axis, -strip, strip, _columns(chart), color=series.color))
         tick = float(f"{0.6 * top:.1g}")
-        ticks = ((0.0, "0"), (tick, number(tick))) if len(tops) <= MOST_WITH_TICKS else ((tick, number(tick)),)
+        ticks = ((0.0, "0"), (tick, number(tick))) if len(tops) <= MOST_OVERLAID else ((tick, number(tick)),)
         label = chart.y_label if index == (len(tops) - 1) // 2 else ""
         y = Axis(label, -strip, top, ticks=ticks if strip or len(tops) > 3 else None)
         y = chart.settings.ranged(y, "y")
         y = replace(y, low=y.low or -strip)
         panels.append(Panel(chart.axis, y, (*stimulus_marks(chart), *layers), title=chart.legend(series)))
-    side = min(THIRDS, key=lambda side: sum(_crowding(panel, THIRDS[side]) for panel in panels))
-    return [replace(panel, title_at=side) for panel in panels]
-
-
-def _crowding(panel: Panel, third: int) -> float:
-    """How far the curves rise into the top of one third of a panel."""
-    lines = [layer for layer in panel.layers if isinstance(layer, Line)]
-    heights = [line.y[np.floor(3 * position(line.x, panel.x)) == third].max(initial=0) for line in lines]
-    return float(max(max(heights, default=0) / panel.y.high - 0.35, 0))
+    return panels
 
 
 def _columns(chart: Chart) -> int:
@@ -147,6 +136,7 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
         low, high = series.band.low * scale, series.band.high * scale
         layers.append(curve_band(curve.x, low, high, axis, columns, name=title, color=series.color))
     line = curve_line(curve.x, y, axis, columns, name=name, color=series.color, width=1.5 if chart.apart else 2)
+    line = line if chart.apart else replace(line, **chart.pen(series))
     if not layers and (alone or in_lane or (chart.apart and len(chart.series) <= MOST_FILLED)):
         style = {"color": series.color, "opacity": 0.35 if in_lane else 0.12}
         layers.append(curve_band(line.x, 0 * line.y, line.y, axis, 2 * COLUMNS, **style))
@@ -154,8 +144,7 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
         x = spaced(axis, COLUMNS)
         layers.append(curve_line(x, series.truth(x), axis, name="Truth", color=INK, dash="dotted", width=1.25))
     if series.fixed is not None and series.varying and chart.settings.fixed:
-        style = {"name": "Fixed bandwidth", "color": 1 if alone else MUTED, "dash": "dashed", "width": 1.25}
-        layers.append(curve_line(series.fixed.x, series.fixed.y * scale, axis, columns, **style))
+        layers += _fixed(chart, series, series.fixed)
     if alone and any(layer.name for layer in layers):
         method = curve.selection.method.capitalize() if curve.selection and series.varying else "Kernel estimate"
         line = replace(line, name=method)
@@ -166,6 +155,15 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
         *_censored(chart, series),
         *_peaks(chart, series),
     ]
+
+
+def _fixed(chart: Chart, series: Series, fixed: Curve) -> list[Layer]:
+    """A dashed curve. Among groups it has its group's colour, and a grey key in the legend stands for all."""
+    line = curve_line(fixed.x, fixed.y * series.scale, chart.axis, _columns(chart), dash="dashed", width=1.25)
+    if not chart.grouped:
+        return [replace(line, name="Fixed bandwidth", color=series.color + 1)]
+    key = replace(line, x=line.x[:0], y=line.y[:0], name="Fixed bandwidth", color=MUTED)
+    return [key, replace(line, color=series.color, opacity=0.8)]
 
 
 def _point_masses(chart: Chart, series: Series, curve: Curve, height: float) -> list[Layer]:
@@ -206,7 +204,7 @@ def _peaks(chart: Chart, series: Series) -> list[Layer]:
     shown = [peak for peak in shown if peak.prominence >= 0.05 * shown[0].prominence]
     x, y = np.array([[peak.position, peak.height * series.scale] for peak in shown]).reshape(-1, 2).T
     labels, taken = [], [-1.0]
-    crowded = chart.arrangement in LANES and len(chart.series) > MOST_WITH_TICKS
+    crowded = chart.arrangement in LANES and len(chart.series) > MOST_LABELLED
     for peak, place in zip(shown, position(x, chart.axis), strict=True):
         room = not crowded and np.abs(place - taken).min() > LABEL_WIDTH * (2.5 if chart.calendar else 1)
         labels.append(chart.position(series, peak.position) if room else "")
@@ -226,7 +224,7 @@ def _difference(chart: Chart, difference: Difference) -> Panel:
     )
     title, label = " \N{MINUS SIGN} ".join(difference.names), f"Difference ({100 * difference.level:g}% limits)"
     rules = (Rule("y", 0, color=MUTED, dash="dotted"), *stimulus_marks(chart))
-    return Panel(chart.axis, fitted_axis(label, layers, headroom=0.2), (*rules, *layers), title=title)
+    return Panel(chart.axis, fitted_axis(label, layers), (*rules, *layers), title=title, title_at="above")
 
 
 def _coverage(band: Band | Difference) -> str:

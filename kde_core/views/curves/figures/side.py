@@ -17,7 +17,7 @@ def _name(chart: Chart, series: Series) -> str:
 def width_figure(chart: Chart) -> Figure | None:
     """The bandwidth along the axis, beside the fixed one."""
     lines = [
-        curve_line(curve.x, curve.bandwidth, chart.axis, 300, name=_name(chart, s), color=s.color, width=1.5)
+        curve_line(curve.x, curve.bandwidth, chart.axis, 300, name=_name(chart, s), width=1.5, **chart.pen(s))
         for s, curve in chart.curves
         if s.varying
     ]
@@ -49,7 +49,7 @@ def stiffness_figure(chart: Chart) -> Figure | None:
         cost = cost - cost.min() if chart.grouped else cost
         best, least = np.array([selection.stiffness]), min(least, float(x[0]))
         chosen.append(number(selection.stiffness, 3))
-        layers.append(Line(x, cost, name=_name(chart, series), color=series.color, width=1.5))
+        layers.append(Line(x, cost, name=_name(chart, series), width=1.5, **chart.pen(series)))
         labels = () if chart.grouped else (chosen[0],)
         layers.append(Points(best, np.interp(best, x, cost), size=8, labels=labels, color=series.color))
     if not layers:
@@ -69,7 +69,7 @@ def cumulative_figure(chart: Chart) -> Figure | None:
         if curve.n:
             masses = [mass.value for mass in curve.point_masses]
             x = np.sort(np.concatenate([spaced(chart.axis, 600), masses, np.nextafter(masses, -np.inf)]))
-            layers.append(Line(x, np.asarray(curve.cdf(x)), name=_name(chart, series), color=series.color))
+            layers.append(Line(x, np.asarray(curve.cdf(x)), name=_name(chart, series), **chart.pen(series)))
     middles = [(series, curve.quantile(0.5)) for series, curve in chart.curves if curve.has_quantiles]
     medians = [str(at) if isinstance(at, BeyondLimit) else chart.position(series, float(at)) for series, at in middles]
     summary = f"The cumulative share against {chart.axis.label}."
