@@ -66,7 +66,9 @@ def shape_notes(data: Observations, width: float, kernel: Kernel, *, chosen: boo
     if chosen and width >= FLAT * data.boundary.on_axis.length:
         where = "around the circle" if data.boundary.periodic else "between the bounds"
         subject = "rate changes within the window" if rate else f"density varies {where}"
-        notes.append(Note("flat", f"There is no evidence that the {subject}, so the estimate is a flat line."))
+        notes.append(
+            Note("flat", f"The data are too even or too few to show how the {subject}, so the estimate is a flat line.")
+        )
     if kernel.causal and rate:
         notes.append(
             Note(

@@ -103,10 +103,13 @@ class Distribution:
             if each.side == "at":
                 shares = shares + each.share * (values >= 0 if inclusive else values > 0)
             else:
-                shares = shares + each.share * (values > -np.inf if each.side == "below" else values == np.inf)
+                shares = shares + each.share * (each.side == "below")
                 past = values < each.limit if each.side == "below" else values > each.limit
-                shares = np.where(past & np.isfinite(values), np.nan, shares)
-        return shares
+                shares = np.where(past, np.nan, shares)
+        low, high = self.dataset.possible
+        low = max(low, 0) if self.dataset.boundary.log else low
+        # Past the limits, the share is known again where the variable itself ends.
+        return np.where(np.isnan(shares) & (values <= low), 0, np.where(np.isnan(shares) & (values >= high), 1, shares))
 
     def inverse(self, shares: Floats) -> Floats:
         """The least value at or below which each share lies; infinite if it is past a limit."""

@@ -23,7 +23,7 @@ from kde_core.estimators.estimate import Estimate, Fit
 from kde_core.estimators.fixed import fixed_estimate, log_heights
 from kde_core.estimators.methods import Bandwidth, smoother
 from kde_core.evidence.modes import find_modes
-from kde_core.frames import data_frame
+from kde_core.frames import data_frame, frame_of_rows
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT, Boundary
 from kde_core.numerics.kernels import GAUSSIAN, Kernel
@@ -355,7 +355,7 @@ class Scale(Curve):
         [0.75, 0.25]
         """
         header = self.fit.dataset.variable.name or "x", "share", "low", "high"
-        return data_frame(header, list(zip(*map(astuple, self.levels()), strict=True)))
+        return frame_of_rows(header, map(astuple, self.levels()))
 
     def _cumulative(self) -> Cumulative:
         return Cumulative.of_levels(self._on_axis(self.x), self.counted.weights)

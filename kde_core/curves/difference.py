@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,17 +10,22 @@ from kde_core.arrays import Floats, Frozen
 from kde_core.curves.bands import Debiased, aim_of_band, debiased, normal_quantile, simultaneous_widths
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.shares import share_differences
+from kde_core.display import Shown
 from kde_core.errors import InputError
+from kde_core.frames import data_frame
 from kde_core.notes import Note
 from kde_core.numerics.boundary import Boundary
 from kde_core.observations.censoring import drawn_range
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _WIDER = 1.4
 """A difference's kernel over that of the narrower curve's own band. Both curves add noise, which hides more bias."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Difference(Frozen):
+class Difference(Frozen, Shown):
     """The first curve less the second at ``x``; of scales, by share.
 
     Attributes:
@@ -36,6 +42,18 @@ class Difference(Frozen):
     level: float
     simultaneous: bool
     notes: tuple[Note, ...]
+    curves: tuple[Curve, Curve]
+
+    def to_frame(self) -> "DataFrame":
+        """The difference and its limits as a pandas data frame.
+
+        >>> import kde_core as kc
+        >>> list(kc.densities({"a": [0, 1, 3], "b": [1, 2, 5]}).difference().to_frame())
+        ['x', 'difference', 'low', 'high']
+        """
+        variable = self.curves[0].fit.dataset.variable
+        header = variable.name or "x", "difference", "low", "high"
+        return data_frame(header, (variable.dates(self.x), self.y, self.low, self.high))
 
     def __repr__(self) -> str:
         kind = "simultaneous" if self.simultaneous else "pointwise"
@@ -58,7 +76,7 @@ def difference_of(curves: Mapping[str, Curve], level: float, simultaneous: bool)
         low, high = _limits(first, second, x, level, simultaneous)
         low, high = np.minimum(low, y), np.maximum(high, y)
     note = Note("band", aim_of_band(level, simultaneous))
-    return Difference(x, y, low, high, (first_name, second_name), level, simultaneous, (note,))
+    return Difference(x, y, low, high, (first_name, second_name), level, simultaneous, (note,), (first, second))
 
 
 def _limits(first: Curve, second: Curve, x: Floats, level: float, simultaneous: bool) -> tuple[Floats, Floats]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -22,7 +22,14 @@ from kde_core.frames import stacked_frames
 from kde_core.groups import each_group, failure_notes
 from kde_core.notes import Note
 from kde_core.numerics.kernels import kernel_named
-from kde_core.observations.dataset import Dataset, SampleInput, as_boundary, sample_dataset, trial_dataset
+from kde_core.observations.dataset import (
+    Dataset,
+    SampleInput,
+    UnmeasuredError,
+    as_boundary,
+    sample_dataset,
+    trial_dataset,
+)
 from kde_core.observations.prepare import Observations
 from kde_core.observations.scales import MOST_LEVELS
 from kde_core.units import Variable
@@ -41,6 +48,7 @@ class Groups(Shown, Mapping[Any, Curve]):
     _curves: dict[str, Curve]
     _failures: dict[str, str]
     notes: tuple[Note, ...]
+    _unmeasured: dict[str, Dataset] = field(default_factory=dict)
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
@@ -76,6 +84,11 @@ class Groups(Shown, Mapping[Any, Curve]):
         """Why each other group has no curve."""
         return MappingProxyType(self._failures)
 
+    @property
+    def comparable(self) -> tuple[str, ...]:
+        """The groups that ``compare`` takes: those with a curve, and those that lie beyond detection limits."""
+        return *self._curves, *self._unmeasured
+
     def compare(self, level: float = 0.95, rng: Any = 0) -> "Comparison":
         """Test whether the groups differ, and find where and by how much.
 
@@ -89,7 +102,9 @@ class Groups(Shown, Mapping[Any, Curve]):
         """
         from kde_core.evidence.comparison import compare_fits
 
-        return compare_fits({name: curve.fit for name, curve in self.curves.items()}, level, rng)
+        result = compare_fits({name: curve.fit for name, curve in self.curves.items()}, self._unmeasured, level, rng)
+        lost = {name: reason for name, reason in self._failures.items() if name not in self._unmeasured}
+        return replace(result, notes=(*result.notes, *failure_notes(lost)))
 
     def difference(self, level: float = 0.95, simultaneous: bool = True) -> Difference:
         """The first of exactly two curves less the second, with a band for independent groups.
@@ -152,8 +167,13 @@ def densities(
     method, shape = smoother(bandwidth, kernel, rate=False, bounded=bounded)
 
     def prepare(name: str, limits: Any = given, scale: bool = False) -> Dataset:
-        return sample_dataset(inputs[name], limits, scale=scale)
+        try:
+            return sample_dataset(inputs[name], limits, scale=scale)
+        except UnmeasuredError as error:
+            unmeasured.update({name: error.dataset} if error.dataset.n else {})
+            raise
 
+    unmeasured: dict[str, Dataset] = {}
     datasets, failures = each_group(groups, lambda name, _: prepare(name))
     # The groups hold one variable, so what one of them shows about it holds for all that it fits.
     if _one_scale([dataset.observations for dataset in datasets.values() if dataset.observations]):
@@ -162,7 +182,7 @@ def densities(
     if inferred and not shape.causal:
         limits = proven_bounds(*datasets.values())
         datasets = {name: within(dataset, limits, partial(prepare, name)) for name, dataset in datasets.items()}
-    return _fit_all(groups, datasets, failures, shared, bandwidth, kernel, method)
+    return replace(_fit_all(groups, datasets, failures, shared, bandwidth, kernel, method), _unmeasured=unmeasured)
 
 
 def _from_pandas(groups: Any, companions: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

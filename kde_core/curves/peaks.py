@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, fields, replace
 from itertools import pairwise
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -14,8 +14,12 @@ from kde_core.curves.cumulative import Cumulative
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.modes import MOST_MODES, Modes
+from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
 from kde_core.units import Variable
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Change = Callable[[Floats], Floats]
 Maxima = Floats
@@ -62,6 +66,15 @@ class Peaks(tuple[Peak, ...]):
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("Peaks cannot be changed.")
+
+    def to_frame(self) -> "DataFrame":
+        """The peaks as a pandas data frame.
+
+        >>> import kde_core as kc
+        >>> list(kc.density([0, 1, 3]).peaks().to_frame())
+        ['position', 'height', 'prominence', 'share', 'p_value', 'interval']
+        """
+        return frame_of_rows([own.name for own in fields(Peak)], map(astuple, self))
 
     def __repr__(self) -> str:
         return super().__repr__() + "".join(f"\n  Note: {note}" for note in self.notes)

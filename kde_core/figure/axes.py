@@ -49,6 +49,16 @@ def on_axes(axes: Axes, figure: Figure, color: Any, label: Any) -> Axes:
     return axes
 
 
+def on_polar_axes(axes: Axes, panel: Panel, color: Any, label: Any) -> Axes:
+    """Add a panel's lines to polar axes, whose direction and marks stay the script's own."""
+    lines = [layer for layer in _labelled(panel, label).layers if isinstance(layer, Line)]
+    colors = _palette(_next_colors(axes, len(lines)) if color is None else color).series
+    for line, own in zip(lines, cycle(colors)):
+        axes.plot(line.x, line.y, color=own, label=line.name or None)
+    axes.set_ylim(bottom=0, auto=None)
+    return axes
+
+
 def _grown(axis: Axis, limits: tuple[float, float]) -> Axis:
     ends = [axis.low, axis.high, *(end for end in limits if end > 0 or not axis.log)]
     return on_calendar(replace(axis, low=min(ends), high=max(ends)), axis.calendar and Calendar(*axis.calendar))

@@ -19,6 +19,7 @@ _STEPS = (
     *(_MONTH * months for months in (1, 2, 3, 6)),
     *(_MONTH * 12 * factor * 10**power for power in range(4) for factor in (1, 2, 5)),
 )
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MOST_TICKS = 6
 _FARTHEST = 3e11  # Seconds: some 10,000 years.
 _YEARS = range(1000, 3000)
@@ -100,6 +101,19 @@ class Calendar:
             midnight = date and not count * step % _DAY
             marks.append((position, date if midnight else clock if marks else f"{date} {clock}".strip()))
         return tuple(marks)
+
+
+class Season(Calendar):
+    """The dates of any year.
+
+    >>> Season(0, 86400, True).text(360.2, 1)
+    '27 Dec'
+    """
+
+    def text(self, position: float, resolution: float) -> str:
+        """The day and the month."""
+        month, day = super().text(position, _DAY / self.unit).split("-")[-2:]
+        return f"{int(day)} {MONTHS[int(month) - 1]}"
 
 
 def on_calendar(axis: Axis, calendar: Calendar | None) -> Axis:

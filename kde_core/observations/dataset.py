@@ -20,6 +20,7 @@ from kde_core.units import Variable
 from kde_core.wording import count_of, listing, number
 
 _FEW_WORTH = 10
+_FEW_MARKS = 3
 NO_EVENTS = Note("no-events", "There are no events in the window, so the rate is 0.")
 
 
@@ -31,6 +32,7 @@ class Dataset:
         bound_notes: Why there are bounds that were not given.
         censoring: All the values with their limits, if some are censored or are zeros on a log axis.
         censored: The shares that lie beyond the curve; ``unseen`` counts the values that the curve is not made of.
+        possible: The range of the variable itself, where limits of detection cut ``boundary`` short.
     """
 
     observations: Observations | None
@@ -42,6 +44,7 @@ class Dataset:
     censoring: Censoring | None = None
     censored: tuple[CensoredShare, ...] = ()
     unseen: int = 0
+    possible: tuple[float, float] = (-math.inf, math.inf)
 
     @property
     def n(self) -> int:
@@ -52,6 +55,12 @@ class Dataset:
     def measured_share(self) -> float:
         """The share of the data that lies between the limits of detection."""
         return 1 - sum(each.share for each in self.censored)
+
+
+class UnmeasuredError(InputError):
+    """Too little was measured for a curve. The limits in ``dataset`` can still be ranked among other groups."""
+
+    dataset: Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +123,17 @@ def _censored_dataset(rows: Weighted, below: Mask, above: Mask, boundary: Bounda
         rows, below, above = rows.where(used), below[used], above[used]
         least, most = float(rows.values.min(initial=math.inf)), float(rows.values.max(initial=0))
     censoring = Censoring(drawn := rows.where(~(below | above)), rows.where(below), rows.where(above))
+
+    def size(part: Weighted) -> int:
+        return int(part.sizes.sum()) if counted else part.values.size
+
+    def unmeasured(cause: str) -> UnmeasuredError:
+        error = UnmeasuredError(f"{cause}, so there is nothing to draw a curve from.")
+        error.dataset = Dataset(None, boundary, None, (), censoring=censoring, unseen=size(rows))
+        return error
+
     if not drawn.values.size:
-        raise InputError("Every value is beyond a limit or missing, so there is nothing to draw a curve from.")
+        raise unmeasured("Every value is beyond a limit or missing")
     check_range(rows.values, least, most, boundary)
     low, high = drawn_range(shares := censoring.beyond())
     if boundary.log and low <= 0 and (zeros := drawn.where(drawn.values == 0)).values.size:
@@ -124,11 +142,7 @@ def _censored_dataset(rows: Weighted, below: Mask, above: Mask, boundary: Bounda
     if (least < low or most > high) and not (inside := Boundary(low, high).contains(drawn.values)).all():
         drawn = drawn.where(inside)
     if not drawn.values.size or max(low, boundary.low) >= min(high, boundary.high):
-        raise InputError("Too few values were measured between the limits, or above 0 on a log axis, to draw a curve.")
-
-    def size(part: Weighted) -> int:
-        return int(part.sizes.sum()) if counted else part.values.size
-
+        raise unmeasured("Too few values were measured between the limits, or above 0 on a log axis")
     inflated = bool(((censoring.limits > low) & (censoring.limits < high)).any())
     data = observe(
         drawn.values,
@@ -138,22 +152,40 @@ def _censored_dataset(rows: Weighted, below: Mask, above: Mask, boundary: Bounda
         inflation=censoring.inflation if inflated else None,
     )
     part = 1 - sum(each.share for each in shares)
-    if masses := [PointMass(mass.value, mass.share * part, mass.observed * part) for mass in data.ties.point_masses]:
+    if masses := [
+        PointMass(mass.value, mass.share * part, float(drawn.sizes @ (drawn.values == mass.value) / rows.sizes.sum()))
+        for mass in data.ties.point_masses
+    ]:
         data = replace(data, ties=replace(data.ties, point_masses=tuple(masses)))
-    notes = *missing_notes(missing), *_censoring_notes(size(rows) - size(censoring.measured), shares, inflated)
-    return Dataset(data, data.boundary, None, notes, censoring=censoring, censored=shares, unseen=size(rows) - data.n)
+    counts = {"below": size(censoring.below), "above": size(censoring.above)}
+    notes = *missing_notes(missing), *_censoring_notes(counts, shares, inflated), *_side_notes(censoring)
+    dataset = Dataset(data, data.boundary, None, notes, censoring=censoring, censored=shares)
+    return replace(dataset, unseen=size(rows) - data.n, possible=(boundary.low, boundary.high))
 
 
-def _censoring_notes(count: int, shares: tuple[CensoredShare, ...], inflated: bool) -> list[Note]:
+def _side_notes(censoring: Censoring) -> list[Note]:
+    """A caution for a mask of non-detects that was given as 0 and 1."""
+    limits = censoring.above.values
+    if censoring.below.values.size or limits.size < _FEW_MARKS or limits.max() > censoring.measured.values.min():
+        return []
+    text = (
+        "The values marked as lying above their limit are the least of all. If they are non-detects, mark them with "
+        "True or -1: a mark of 1 means above."
+    )
+    return [Note("censored", text, weight="caution")]
+
+
+def _censoring_notes(counts: dict[str, int], shares: tuple[CensoredShare, ...], inflated: bool) -> list[Note]:
     apart = {each.side: f"{number(100 * each.share, 3)}% {each.text}" for each in shares}
     notes = []
     if zeros := apart.pop("at", ""):
         text = f"Zeros have no place on a log axis, so they are kept apart as a share: {zeros}."
         notes.append(Note("zeros", text, paper=f"Zeros were kept apart from the curve as a share: {zeros}."))
-    if count:
+    if count := sum(counts.values()):
         how = ["by Kaplan-Meier weights on the measured values"] if inflated or not apart else []
         how += [f"as a share beyond the curve's end ({listing([*apart.values()])})"] if apart else []
-        what = f"{count_of(count, 'value')} known only to lie beyond a limit"
+        sides = " or ".join(side for side in counts if counts[side])
+        what = f"{count_of(count, 'value')} known only to lie {sides} a limit"
         paper = f"The analysis counted {what} in N, {listing(how)}."
         notes.append(Note("censored", f"N includes {what}, which enter {listing(how)}.", paper=paper))
     return notes

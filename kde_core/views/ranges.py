@@ -25,18 +25,21 @@ class RangeSettings(ViewSettings):
         """The axis with whichever of its ends were typed, and with the ticks of a calendar."""
         typed, label = (self.zoom, "Horizontal range") if side == "x" else (self.y_zoom, "Vertical range")
 
-        def place(end: float | str | None, own: float) -> float:
-            position = own if end is None else calendar.position(end, axis.low) if calendar else end
-            if position is None or isinstance(position, str):
-                sample = calendar.text(own, (axis.high - axis.low) / 20) if calendar else "numbers"
-                raise InputError(f"{label} must be written like the axis ({sample}), not {end!r}.")
-            return position
-
         if typed:
-            low, high = map(place, typed, (axis.low, axis.high))
+            ends = zip(typed, (axis.low, axis.high), strict=True)
+            low, high = (own if end is None else place_on(axis, calendar, end, label) for end, own in ends)
             if axis.log and low <= 0:
                 raise InputError(f"{label} must begin above 0 on a log axis.")
             if high - low <= _NARROWEST * max(abs(low), abs(high)):
                 raise InputError(f"{label} must end after it begins{'; give both ends' * (None in typed)}.")
             axis = replace(axis, low=low, high=high)
         return on_calendar(axis, calendar)
+
+
+def place_on(axis: Axis, calendar: Calendar | None, written: float | str, label: str) -> float:
+    """Where a number, date or clock time that was typed for the option ``label`` lies."""
+    position = calendar.position(written, axis.low) if calendar else written
+    if position is None or isinstance(position, str):
+        sample = calendar.text(axis.low, (axis.high - axis.low) / 20) if calendar else "numbers"
+        raise InputError(f"{label} must be written like the axis ({sample}), not {written!r}.")
+    return position

@@ -1,6 +1,7 @@
 """Periodic data and detection limits, from cells to the report."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -101,7 +102,7 @@ def test_limits_are_drawn_reported_and_can_be_left_out():
     report = report_of(text, quantiles=[0.1, 0.75])
     assert report.sheet("quantiles").to_csv().splitlines()[1] == "0.1,,below 0.5"
     labels = [label for layer in figure(report).panels[0].layers for label in getattr(layer, "labels", ())]
-    assert labels == [f"{100 * SHARE:.0f}% below 0.5"] and "known only to lie beyond a limit" in report.methods
+    assert labels == [f"{100 * SHARE:.0f}% below 0.5"] and "known only to lie below a limit" in report.methods
     dropped = report_of(text, censored=False)
     assert facts(dropped)["N"] == str(np.count_nonzero(LEAD >= 0.5)) and any(
         n.weight == "caution" for n in dropped.notes
@@ -132,3 +133,67 @@ def test_limits_are_spelled_like_the_numbers_beside_them(limit, beside, mark):
     samples = kc.read_table(text).samples(column="lead")
     assert samples.values["lead"].tolist() == [0.5, 0.7, 1.2, 0.5, 2.9, 3.1]
     assert samples.censored["lead"].tolist() == [-1, 0, 0, -1, 0, 0]
+
+
+AMOUNTS = np.random.default_rng(3).lognormal(size=80).round(2)
+LOW = AMOUNTS < 0.5
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "below", "measured"),
+    [
+        ("TCEConc,site,TCECen", "{},A,{}", "True", "False"),
+        ("Silver1,Silver1Cen,Silver0", "{},{},3.5", "TRUE", "FALSE"),
+        ("Pb,nondetect", "{},{}", "1", "0"),
+        ("Pb,Detected", "{},{}", "N", "Y"),
+        ("Result,Qualifier", "{},{}", "U", "J"),
+        ("Pb (ug/L),site", "{} {},A", "U", "J"),
+    ],
+)
+def test_marks_are_found_as_laboratories_write_them(header, row, below, measured):
+    rows = [row.format(max(value, 0.5), below if low else measured) for value, low in zip(AMOUNTS, LOW, strict=True)]
+    samples = kc.read_table("\n".join([header, *rows])).samples(column=1)
+    ((name, values),) = samples.values.items()
+    assert (
+        values.tolist() == np.maximum(AMOUNTS, 0.5).tolist() and samples.censored[name].tolist() == (-1 * LOW).tolist()
+    )
+
+
+def test_marks_of_an_unknown_side_are_asked_about_and_are_no_groups():
+    rows = [f"{max(value, 0.5)},{low}" for value, low in zip(AMOUNTS, LOW, strict=True)]
+    samples = kc.read_table("\n".join(["obs,censored", *rows])).samples()
+    assert list(samples.values) == ["obs"]
+    assert [note.remedy for note in samples.notes if note.weight == "caution"] == [{"censored": "censored"}]
+
+
+def test_non_detects_marked_as_ones_get_a_caution():
+    cautions = [
+        [note for note in kc.density(np.maximum(AMOUNTS, 0.5), censored=marks).notes if note.weight == "caution"]
+        for marks in (1 * LOW, LOW)
+    ]
+    assert [len(each) for each in cautions] == [1, 0]
+
+
+def test_a_share_from_the_end_of_the_variable_includes_the_censored():
+    for keywords in ({"log": True}, {"bounds": (0, None)}):
+        curve = kc.density(np.maximum(AMOUNTS, 0.5), censored=LOW, **keywords)
+        assert curve.share(0, 1) == pytest.approx(np.mean(AMOUNTS <= 1), abs=0.05) and np.isnan(curve.share(0.2, 1))
+
+
+def test_a_site_without_a_detection_is_compared():
+    values, marks = {"clean": np.full(40, 0.5), "mine": np.maximum(AMOUNTS, 0.5)}, {"clean": [True] * 40, "mine": LOW}
+    (pair,) = kc.densities(values, censored=marks).compare().pairs
+    assert pair.p_value < 1e-6 and pair.higher[-1] == "mine" and pair.overlap is None
+
+
+def test_a_year_of_dates_begins_in_january_and_24_is_a_day():
+    rng = np.random.default_rng(0)
+    minutes = (rng.integers(0, 20, 300) * 365.25 + rng.normal(45, 8, 300)).round() * 1440 + rng.normal(360, 30, 300)
+    text = "seen\n" + "\n".join(map(str, np.datetime64("1990-01-01T00:00") + minutes.astype("m8[m]")))
+    yearly, daily = (report_of(text, period=period).findings[0] for period in (365.25, 24))
+    assert re.match(r"Highest at 1\d Feb\.", yearly) and re.match(r"Highest at 0(5:[45]|6:[01])\d\.", daily)
+
+
+def test_directions_that_pass_a_turn_get_a_caution():
+    report = report_of("direction (deg)\n999\n" + "\n".join(map(str, range(3, 360, 7))), "density")
+    assert [note.remedy for note in report.notes if note.weight == "caution"] == [{"period": 360}]

@@ -124,3 +124,23 @@ def public_methods():
 @pytest.mark.native  # The page's packs hold no docstrings.
 def test_every_public_function_and_method_has_an_example():
     assert {f.__qualname__ for f in public_methods() if ">>>" not in (inspect.getdoc(f) or "")} == set()
+
+
+def test_a_difference_and_a_circle_draw_themselves(ax):
+    groups = kc.densities({"a": R(0).vonmises(0, 3, 80), "b": R(1).vonmises(1, 3, 80)}, period=2 * np.pi)
+    difference = groups.difference()
+    drawn = difference.plot(ax).lines[-1].get_ydata()
+    assert drawn.max() == pytest.approx(difference.to_frame()["difference"].max())
+    polar = groups.plot(ax.figure.add_subplot(projection="polar"), label=["left", "right"])
+    assert [line.get_label() for line in polar.lines] == ["left", "right"]
+    with pytest.raises(kc.InputError, match="period"):
+        kc.plot(kc.density([1, 2, 4]), ax=ax, polar=True)
+
+
+def test_groups_of_dates_differ_between_dates():
+    days = {
+        name: np.datetime64("2024-03-01") + R(0).normal(mean, 5, 80).astype("m8[D]")
+        for name, mean in [("a", 0), ("b", 30)]
+    }
+    result = kc.densities(days).compare()
+    assert result.intervals[0][0].dtype.kind == "M" and "from 2024-02" in repr(result)

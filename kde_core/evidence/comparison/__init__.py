@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,10 +15,15 @@ from kde_core.evidence.comparison.omnibus import CELLS, p_value
 from kde_core.evidence.comparison.overlap import DRAWS, overlap_limits, shared_area
 from kde_core.evidence.comparison.units import Units, units_of
 from kde_core.evidence.comparison.windows import stretches
+from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
 from kde_core.observations.censoring import drawn_range
+from kde_core.observations.dataset import Dataset
 from kde_core.references import LIU_XIE_2020
 from kde_core.wording import listing, number, p_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Interval = tuple[float, float]
 _FINE_CELLS = 128
@@ -33,7 +38,7 @@ class Pair:
         intervals: The stretches where the two differ, from left to right.
         higher: The name of the group that has the greater share, or the higher rate, in each of them.
         overlap: The area that their curves share, from 0 to 1. Rates are scaled to unit area first, so it describes
-            their timing; it is None if either has no events.
+            their timing; it is None if either has no events or no curve.
         overlap_interval: A confidence interval for it, which is not adjusted for the number of pairs.
     """
 
@@ -47,7 +52,7 @@ class Pair:
     def __repr__(self) -> str:
         parts = [f"{self.names[0]} and {self.names[1]}: {p_text(self.p_value)}"]
         for name, (start, end) in zip(self.higher, self.intervals, strict=True):
-            ends = [number(value, within=end - start) for value in (start, end)]
+            ends = [number(at, within=end - start) if isinstance(at, float) else str(at)[:16] for at in (start, end)]
             parts.append(f"{name} is higher " + (f"at {ends[0]}" if start == end else "from {} to {}".format(*ends)))
         if self.overlap is not None and self.overlap_interval:
             parts.append("overlap {:.0%} ({:.0%} to {:.0%})".format(self.overlap, *self.overlap_interval))
@@ -80,6 +85,27 @@ class Comparison:
     methods: str
     notes: tuple[Note, ...]
 
+    def to_frame(self) -> "DataFrame":
+        """The pairs as a pandas data frame.
+
+        >>> import kde_core as kc
+        >>> kc.densities({"a": range(20), "b": range(15, 35)}).compare().to_frame()[["first", "second"]].values.tolist()
+        [['a', 'b']]
+        """
+        header = "first", "second", "p_value", "overlap", "overlap_low", "overlap_high", "intervals", "higher"
+        rows = [
+            (
+                *pair.names,
+                pair.p_value,
+                pair.overlap,
+                *(pair.overlap_interval or (None, None)),
+                pair.intervals,
+                pair.higher,
+            )
+            for pair in self.pairs
+        ]
+        return frame_of_rows(header, rows)
+
     def __repr__(self) -> str:
         head = f"Comparison({listing([*map(str, self.names)])}, p_value={self.p_value:.2g}, level={self.level:g})"
         return "\n  ".join([head, *map(repr, self.pairs), *(f"Note: {note}" for note in self.notes)])
@@ -90,10 +116,10 @@ class Comparison:
         return f"<pre>{escape(repr(self))}</pre>"
 
 
-def compare_fits(fits: Mapping[str, Fit], level: float, rng: Any) -> Comparison:
-    """See ``Groups.compare``."""
+def compare_fits(fits: Mapping[str, Fit], unmeasured: Mapping[str, Dataset], level: float, rng: Any) -> Comparison:
+    """See ``Groups.compare``. The ``unmeasured`` groups have limits, but no curve."""
     level, normals = as_fraction(level, "level"), as_generator(rng).standard_normal((DRAWS, CELLS))
-    units = units_of({name: fit.dataset for name, fit in fits.items()})
+    units = units_of({**{name: fit.dataset for name, fit in fits.items()}, **unmeasured})
     couples = list(combinations(units.names, 2))
     tallies = [units.tally(couple, CELLS) for couple in couples]
     own = np.array([p_value(tally) for tally in tallies])
@@ -103,17 +129,20 @@ def compare_fits(fits: Mapping[str, Fit], level: float, rng: Any) -> Comparison:
         fine = units.tally(couple, _FINE_CELLS) if adjusted < 1 - level else None
         found = stretches(fine, (1 - level) / len(couples)) if fine else []
         overlap = limits = None
-        if tally and (tally.members @ tally.counts).any(axis=1).all():
+        if tally and fits.keys() >= set(couple) and (tally.members @ tally.counts).any(axis=1).all():
             overlap = shared_area(fits[couple[0]], fits[couple[1]])
             limits = overlap_limits(tally, overlap, level, normals)
         intervals = tuple((stretch.start, stretch.end) for stretch in found)
         higher = tuple(couple[stretch.higher] for stretch in found)
         pairs.append(Pair(couple, adjusted, intervals, higher, overlap, limits))
-    boundary = next(iter(fits.values())).dataset.boundary
+    first = next(iter(fits.values())).dataset
+    boundary = first.boundary
     low, high = drawn_range([each for fit in fits.values() for each in fit.dataset.censored])
 
     def reported(intervals: Sequence[Interval]) -> tuple[Interval, ...]:
         ends = (boundary.fold(np.array(intervals)) if boundary.periodic else np.array(intervals)).tolist()
+        if first.variable.dated and not boundary.periodic:
+            return tuple(map(tuple, first.variable.dates(np.array(ends))))
         return tuple((-math.inf if start < low else start, math.inf if end > high else end) for start, end in ends)
 
     only = pairs[0] if len(pairs) == 1 else None

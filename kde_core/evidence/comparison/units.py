@@ -22,8 +22,8 @@ from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import Sample
 from kde_core.observations.censoring import Censoring, Weighted
 from kde_core.observations.dataset import Dataset
-from kde_core.observations.prepare import Observations
 from kde_core.observations.scales import MOST_LEVELS
+from kde_core.observations.treatment import Ties
 from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.wording import listing
 
@@ -71,11 +71,10 @@ def units_of(datasets: Mapping[str, Dataset]) -> Units:
     if not 2 <= len(datasets) <= MOST_GROUPS:
         raise InputError(f"A comparison needs from 2 to {MOST_GROUPS} groups with a curve, not {len(datasets):,}.")
     ranked, rasters, notes = {}, {}, []
-    samples = {name: data for name, dataset in datasets.items() if (data := dataset.observations)}
     if events := any(dataset.trials for dataset in datasets.values()):
         rasters = {name: _raster(dataset) for name, dataset in datasets.items()}
     else:
-        ranked = _ranked(samples, _rows(datasets))
+        ranked = _ranked(datasets, _rows(datasets))
     sizes = {name: group.size for groups in (ranked, rasters) for name, group in groups.items()}
     if small := [name for name, size in sizes.items() if size < LEAST_TRIALS - 1e-9]:
         few = f"fewer than {LEAST_TRIALS} independent {'trials' if events else 'values'}"
@@ -103,14 +102,13 @@ def units_of(datasets: Mapping[str, Dataset]) -> Units:
 
 def _rows(datasets: Mapping[str, Dataset]) -> dict[str, Weighted]:
     """Each group's values, ascending, with their counts. A circle is cut open where all together are sparsest."""
-    samples = {name: data for name, dataset in datasets.items() if (data := dataset.observations)}
-    parts = {name: _counted(name, datasets[name], data) for name, data in samples.items()}
+    parts = {name: _counted(name, dataset) for name, dataset in datasets.items()}
     if any(datasets[name].censoring for name in parts):
         # Limits hand out their weight by the pooled data, so groups with different limits do not differ for that.
         whole = Censoring.joined(list(parts.values()))
         return {name: whole.completed(part) for name, part in parts.items()}
     rows = {name: part.measured for name, part in parts.items()}
-    if (circle := next(iter(samples.values())).boundary).periodic:
+    if (circle := next(iter(datasets.values())).boundary).periodic:
         values, sizes = Censoring.joined(list(parts.values())).measured.ascending()
         assert sizes is not None
         cut = Sample(values, sizes, sizes, circle).merged(circle.length * 1e-9).sparsest()
@@ -118,10 +116,11 @@ def _rows(datasets: Mapping[str, Dataset]) -> dict[str, Weighted]:
     return {name: own.ascending() for name, own in rows.items()}
 
 
-def _counted(name: str, dataset: Dataset, data: Observations) -> Censoring:
+def _counted(name: str, dataset: Dataset) -> Censoring:
     """The values and limits of a group, with counts for weights."""
     none = Weighted(np.empty(0), None)
-    whole = dataset.censoring or Censoring(Weighted(data.values, data.weights), none, none)
+    data = dataset.observations
+    whole = dataset.censoring or Censoring(Weighted(data.values, data.weights) if data else none, none, none)
     sides = whole.measured, whole.below, whole.above
     if whole.measured.weights is None:
         return whole
@@ -136,17 +135,16 @@ def _counted(name: str, dataset: Dataset, data: Observations) -> Censoring:
     )
 
 
-def _ranked(samples: Mapping[str, Observations], rows: Mapping[str, Weighted]) -> dict[str, Ranked]:
+def _ranked(datasets: Mapping[str, Dataset], rows: Mapping[str, Weighted]) -> dict[str, Ranked]:
     """Each group's values, with their counts divided by the design effect of repeated rows."""
+    samples = {name: dataset.observations for name, dataset in datasets.items()}
+    ties = {name: data.ties if data else Ties() for name, data in samples.items()}
     ranked = {
-        name: Ranked(own.values, np.append(0, own.sizes.cumsum()), samples[name].ties.rounding)
-        for name, own in rows.items()
+        name: Ranked(own.values, np.append(0, own.sizes.cumsum()), ties[name].rounding) for name, own in rows.items()
     }
-    rounded = all(data.ties.rounding and not data.levels for data in samples.values())
+    rounded = all(data and data.ties.rounding and not data.levels for data in samples.values())
     hidden = _hidden_effect(list(ranked.values())) if rounded else 1.0
-    return {
-        name: replace(own, before=own.before / max(samples[name].ties.effect, hidden)) for name, own in ranked.items()
-    }
+    return {name: replace(own, before=own.before / max(ties[name].effect, hidden)) for name, own in ranked.items()}
 
 
 def _hidden_effect(groups: Sequence[Ranked]) -> float:

@@ -1,7 +1,7 @@
 """The response of a rate, as users get it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,9 +12,13 @@ from kde_core.errors import InputError
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.response.course import Course, course
 from kde_core.evidence.response.raster import LEAST_EVENTS, bin_trials
+from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import run_starts
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Interval = tuple[float, float]
 
@@ -66,6 +70,17 @@ class Response(Shown):
     def intervals(self) -> tuple[Interval, ...]:
         """All stretches that differ from the baseline, in order; at least one if the response is significant."""
         return tuple(sorted(self.above + self.below))
+
+    def to_frame(self) -> "DataFrame":
+        """The response as one row of a pandas data frame.
+
+        >>> import kde_core as kc
+        >>> trials = np.random.default_rng(0).uniform(-1, 1, (10, 20))
+        >>> list(kc.rate(trials, window=(-1, 1)).response().to_frame())[:3]
+        ['p_value', 'latency', 'peak_time']
+        """
+        row = {name: value for name, value in vars(self).items() if name != "notes"}
+        return frame_of_rows(list(row), [list(row.values())])
 
     def __repr__(self) -> str:
         found = "none shown" if self.latency is None else f"latency={self.latency:.3g}"

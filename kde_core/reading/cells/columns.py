@@ -20,11 +20,13 @@ from kde_core.reading.cells.words import (
     NO_LABEL,
     NO_NUMBER,
     READABLE,
+    UNDETECTED,
     UNSTATED_LIMIT,
     kind_of,
     spelled_limit,
     spelled_number,
     spelled_numbers,
+    unqualified,
 )
 from kde_core.units import is_same_unit, split_unit
 
@@ -169,6 +171,12 @@ def make_column(
         return Column(name, unit, "number", np.ascontiguousarray(numbers), codes, words)
     worded = codes[codes > EMPTY]
     probe = worded[:: len(worded) // PROBED + 1].tolist()
+    if (
+        unit != "U"
+        and any(UNDETECTED.fullmatch(words[code]) for code in set(probe))
+        and (unit or not np.isnan(numbers).all())
+    ):
+        words = [unqualified(word) for word in words]  # Beside bare numbers, U is no unit.
     kinds = {code: kind_of(words[code], decimal) for code in set(probe)}
     tally = Counter(kinds[code] for code in probe)
     if tally["number"] or tally["quantity"] or not np.isnan(numbers).all():  # Else <18 and >65 are names of classes.

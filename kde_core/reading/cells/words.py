@@ -16,7 +16,8 @@ NO_NUMBER = re.compile(r"(?!Na$)(?i:n[./]?[ad]\.?|nan|nat|null|none|missing|<na>
 DIGITS_AND_MARKS = re.compile(r"[-+<>≤≥~=.,;|\s]*\d(?:[-+.,;|\s\d]|[eE](?=[-+\d]))*")
 LIMIT = re.compile(r"(?P<side>[<≤>≥])=? ?(?P<number>.+)")
 LOOSE_SIGN = re.compile(r"(?m)(^<|(?<=[\d,;] )[<>]) (?=\d)")  # Or the space in "1.2, < 0.5" would part two cells.
-NOT_DETECTED_AT = re.compile(r"\bN\.?D\.? ?(\()?(< ?[\d.,]*\d)(?(1)\))")
+NOT_DETECTED_AT = re.compile(r"(?:\bN\.?D\.? ?(?=\(?<)|< ?LO[DQ] ?(?=\())(\()?<? ?([\d.,]*\d)(?(1)\))")
+UNDETECTED = re.compile(r"^([\d.,]*\d) ?UJ?$")
 UNSTATED_LIMIT = re.compile(r"(?i)< ?(?:l?lo[dq]|m?dl|rl)|b\.?d\.?l\.?|bloq?|not detected|undetect(?:ed|able)")
 INVISIBLE = "".join(map(chr, (*range(0x09), *range(0x0E, 0x1C), 0x200B, 0xFEFF)))
 CONTROL = re.compile(rf"\x1b\[[\d;]*m|[{INVISIBLE}]")
@@ -54,8 +55,8 @@ def plain_text(text: str) -> str:
         text = CONTROL.sub("", text)
     if not text.isascii():
         text = text.replace("\uff1c", "<").replace("\uff1e", ">")
-    if "<" in text and "D" in text:
-        text = NOT_DETECTED_AT.sub(r"\2", text)
+    if "<" in text and ("N" in text or "LO" in text):
+        text = NOT_DETECTED_AT.sub(r"<\2", text)
     if "< " in text or " > " in text:
         text = LOOSE_SIGN.sub(r"\1", text)
     if text.isascii():
@@ -100,6 +101,15 @@ def spelled_numbers(words: Sequence[str], decimal: str, factors: Mapping[str, fl
             numbers = (spelled_number(word, decimal) for word in run)
             values += (number[0] * factors.get(number[1], math.nan) if number else math.nan for number in numbers)
     return values
+
+
+def unqualified(word: str) -> str:
+    """A result without the letter by which a laboratory calls it undetected, or estimated.
+
+    >>> unqualified("0.5 U"), unqualified("0.6 J")
+    ('<0.5', '0.6')
+    """
+    return re.sub(r"(?<=\d) ?J$", "", UNDETECTED.sub(r"<\1", word))
 
 
 def spelled_limit(word: str, decimal: str) -> tuple[float, float, str] | None:

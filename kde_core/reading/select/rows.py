@@ -13,6 +13,7 @@ from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import line_list, listed, told
 from kde_core.reading.cells.columns import MANY, Column
+from kde_core.reading.cells.detection import unused_marks
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
 from kde_core.reading.select.classes import class_column, feature_columns
@@ -93,6 +94,7 @@ def _rows(
     notes = [
         *part.all_notes,
         *told(lost for column in used for lost in column.omissions(lines)),
+        *unused_marks(columns, [*chosen, *([labels] if labels and not count else [])], offer=False),
     ]
     if len(used) > 1 and not usable.all():
         share = f"{np.count_nonzero(usable):,} of {len(usable):,}"

@@ -14,7 +14,7 @@ from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, quoted, told
 from kde_core.reading.cells.columns import Column
-from kde_core.reading.cells.detection import mark_column, with_limits
+from kde_core.reading.cells.detection import mark_column, named_marks, unused_marks, with_limits
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
 from kde_core.reading.select.columns import (
@@ -100,12 +100,18 @@ def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
         chosen = default_columns(columns, (weight, count, grouping))
         chosen = chosen if part.layout == "groups" and not grouping else roles.without_keys(chosen)
     marks = optional(columns, censored, mark_column(columns, chosen))
-    suggested = _suggested_group(part, [*chosen, weight, count, marks]) if group is None and len(chosen) == 1 else None
+    suggested = (
+        _suggested_group(part, [*chosen, weight, count, marks, *named_marks(columns)])
+        if group is None and len(chosen) == 1
+        else None
+    )
     notes = [
         *part.all_notes,
         *_guess_notes(part, chosen, column, suggested, count if counts is None else None),
     ]
     grouping = grouping or (suggested if column is None else None)
+    if censored is None and not marks:
+        notes += unused_marks(columns, chosen, offer=len(chosen) == 1)
     chosen, sides = with_limits(chosen, marks, notes) if censored is not False else (chosen, {})
     factors = [numeric(factor) for factor in (weight, count) if factor]
     padded = part.layout == "groups"

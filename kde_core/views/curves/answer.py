@@ -92,7 +92,9 @@ def _of_one(chart: Chart, series: Series) -> dict[str, str]:
         winner = "Kernel" if smooth <= stepped else "Histogram"
         found["Lower cost"] = f"{winner} ({number(min(smooth, stepped))} against {number(max(smooth, stepped))})"
     if (share := share_in(chart, curve)) is not None:
-        low, high = (None if end is None else number(end, 12) for end in chart.settings.interval or ())
+        low, high = (
+            end if end is None or isinstance(end, str) else number(end, 12) for end in chart.settings.interval or ()
+        )
         label = f"Share below {high}" if low is None else f"Share above {low}" if high is None else ""
         found[label or f"Share from {low} to {high}"] = f"{number(100 * share, 3)}%"
     return found

@@ -1,7 +1,7 @@
 """Estimates gathered for showing: what figures, tables and exports are made from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,13 +15,14 @@ from kde_core.curves.groups import Difference
 from kde_core.curves.histogram import Histogram
 from kde_core.curves.peaks import Peak, Peaks
 from kde_core.figure import Axis
-from kde_core.figure.calendar import Calendar
+from kde_core.figure.calendar import Calendar, Season
 from kde_core.figure.palette import dash_of
 from kde_core.observations.censoring import CensoredShare
 from kde_core.observations.dataset import Dataset
 from kde_core.reading.cells.names import axis_title
 from kde_core.views.curves.data.groups import Quantity
 from kde_core.views.curves.settings import CurveSettings
+from kde_core.views.ranges import place_on
 from kde_core.wording import count_of, number
 
 if TYPE_CHECKING:
@@ -224,7 +225,18 @@ class Chart:
         """How positions are written, if they are dates or clock times."""
         if self.dial == "clock":
             return Calendar(0.0, 86400 / self.series[0].dataset.boundary.length, False)
-        return None if self.log or self.dial else Calendar.of(self.origin, self.unit)
+        calendar = None if self.log else Calendar.of(self.origin, self.unit)
+        if calendar and self.dial == "calendar":
+            return Season(*astuple(calendar))
+        return None if self.dial else calendar
+
+    @property
+    def interval(self) -> tuple[float | None, ...]:
+        """The ends between which a share was asked for, on the data axis; empty if none was."""
+        ends = self.settings.interval or ()
+        return tuple(
+            place_on(self.axis, self.calendar, end, "Share between") if isinstance(end, str) else end for end in ends
+        )
 
     def legend(self, series: Series) -> str:
         """A series' name with its size, or nothing where it is alone."""

@@ -20,6 +20,7 @@ from kde_core.errors import InputError
 from kde_core.estimators.methods import METHODS
 from kde_core.groups import each_group, try_each
 from kde_core.notes import Note
+from kde_core.observations.censoring import drawn_range
 from kde_core.report.cache import Cache
 from kde_core.views.curves.chart import Series
 from kde_core.views.curves.data.groups import DENSITY, GroupData
@@ -196,7 +197,8 @@ def quartiles_of(curve: Curve) -> Floats | None:
     if curve.period:
         return None
     if censoring := curve.fit.dataset.censoring:
-        return censoring.quantiles(shares)
+        found, (low, high) = censoring.quantiles(shares), drawn_range(curve.censored)
+        return np.where(found < low, -np.inf, np.where(found > high, np.inf, found))
     if data is None or data.weights is None:
         return np.quantile(curve.values, shares) if data else None
     order = data.values.argsort()

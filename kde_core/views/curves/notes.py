@@ -5,6 +5,7 @@ import numpy as np
 from kde_core.notes import Note
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.data.groups import SCALED, Range
+from kde_core.views.curves.tables import share_in
 from kde_core.wording import listing
 
 QUARTILE_RATIO = 8
@@ -29,7 +30,19 @@ def chart_notes(chart: Chart) -> list[Note]:
         else (note.offering() if note.kind in ("rival", "bound") else note).about(listing(names))
         for note, names in owners.items()
     ]
-    return [*notes, *(chart.findings.comparison.notes if chart.findings.comparison else ())]
+    return [*notes, *unanswered_notes(chart), *(chart.findings.comparison.notes if chart.findings.comparison else ())]
+
+
+def unanswered_notes(chart: Chart) -> list[Note]:
+    """Say why a share that was asked for is missing, and why a table has fewer peaks than were found."""
+    notes, found = [], chart.findings.peaks
+    if chart.settings.interval and any(curve.n and share_in(chart, curve) is None for _, curve in chart.curves):
+        text = "The share in the interval is not known, as it ends past a detection limit. Leave that end open."
+        notes.append(Note("idle-option", text))
+    if chart.settings.peaks and any(len(one.peaks) < len(found.get(one.name, ())) for one in chart.series):
+        text = "The typed bandwidth smooths over peaks that the data support, so the figure and the table lack them."
+        notes.append(Note("peaks", text, action="Back to optimal", remedy={"bandwidth": None}))
+    return notes
 
 
 def log_advice(chart: Chart, given: Range) -> list[Note]:

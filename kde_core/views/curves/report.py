@@ -59,7 +59,11 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
         chart = replace(chart, y_label="Share of all groups (%)" if chart.by_size else "Share (%)")
     circular = data.dial or any(note.kind == "period-offer" for note in data.notes)
     advice = circle_notes(chart) if circular else log_advice(chart, settings.bounds)
-    notes += [note for note in chart_notes(chart) if not (circular and note.kind == "bound")]
+    notes += [
+        note
+        for note in chart_notes(chart)
+        if not ((circular or (chart.calendar and chart.calendar.dated)) and note.kind == "bound")
+    ]
     return _report(data, chart, [*notes, *advice])
 
 

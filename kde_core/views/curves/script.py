@@ -73,7 +73,7 @@ def _extras(chart: Chart) -> list[str]:
     if settings.quantiles:
         lines.append(_per_curve("quantiles", f"curve.quantile({settings.quantiles!r})", " if curve.has_quantiles"))
     if settings.interval:
-        lines.append(_per_curve("shares", f"curve.share{tuple(settings.interval)}", " if curve.n"))
+        lines.append(_per_curve("shares", f"curve.share{chart.interval}", " if curve.n"))
     if settings.sample:
         lines.append(f"rng = np.random.default_rng({settings.seed})")
         lines.append(_per_curve("draws", f"curve.sample({settings.sample}, rng)", " if curve.n"))

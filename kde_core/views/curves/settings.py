@@ -15,7 +15,7 @@ from kde_core.report.settings import ViewSettings, amount_option, seed_option
 from kde_core.views.curves.data.groups import SCALED, Range
 from kde_core.views.curves.data.samples import SampleSettings
 from kde_core.views.curves.data.trials import TrialSettings
-from kde_core.views.ranges import RangeSettings
+from kde_core.views.ranges import Ends, RangeSettings
 
 ARRANGEMENTS = {
     "overlay": "Overlaid",
@@ -290,7 +290,9 @@ class CurveSettings(SmoothingSettings, RangeSettings):
     quantiles: list[float] | None = option(
         "Quantiles", "Probabilities, such as 0.25 0.5 0.75.", "numbers", low=0, high=1, blank="none"
     )
-    interval: Range = option("Share between", "Give the share of the area between two values.", "range", blank="none")
+    interval: Ends = option(
+        "Share between", "Give the share of the area between two values.", "range", blank="none", dated=True
+    )
     sample: int | None = option(
         "Random draws", "How many values to draw from each curve.", "integer", low=1, high=10_000_000, blank="none"
     )

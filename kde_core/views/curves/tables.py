@@ -95,7 +95,7 @@ def share_in(chart: Chart, curve: Curve) -> float | None:
     """The share of a curve's area in the interval that the options give."""
     if not chart.settings.interval or not curve.n:
         return None
-    share = curve.share(*chart.settings.interval)
+    share = curve.share(*chart.interval)
     return None if math.isnan(share) else share
 
 

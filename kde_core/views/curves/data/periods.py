@@ -4,6 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
+import numpy as np
+
 from kde_core.notes import Note
 from kde_core.reading.select.samples import Samples
 from kde_core.wording import number
@@ -45,13 +47,17 @@ def turn_of(samples: Samples, period: float | None, *, guess: bool) -> tuple[Tur
     if not period and not guess:
         return None, []
     name = _words(samples.label)
+    if samples.origin and (period or samples.origin != "midnight"):
+        return _turn_of_times(samples, period)
     filled = [values for values in samples.values.values() if len(values)]
     low, high = min(values.min() for values in filled), max(values.max() for values in filled)
 
     def start(length: float) -> float | None:
         slack = _SLACK * length
+        months = (0.5,) * bool(length == 12 and low >= 1)  # Or December would be month 0.
         return next(
-            (first for first in (0.0, -length / 2) if first - slack <= low and high <= first + length + slack), None
+            (first for first in (*months, 0.0, -length / 2) if first - slack <= low and high <= first + length + slack),
+            None,
         )
 
     stated = None if period else _stated(samples, name, high - low)
@@ -60,11 +66,35 @@ def turn_of(samples: Samples, period: float | None, *, guess: bool) -> tuple[Tur
         what = "Clock times" if turn.dial == "clock" else "Directions"
         text = f"{what} go round a circle, so the curve joins up at its ends."
         return turn, [] if period else [Note("period", text, action="Treat as a line", remedy={"periodic": False})]
+    if stated and not samples.origin:
+        text = (
+            f"Directions go round a circle of {stated:.4g}, yet these run from {number(low)} to {number(high)}, so "
+            "they were taken as a line. If some are a code for no value, remove those."
+        )
+        return None, [Note("period", text, weight="caution", action="Wrap them around", remedy={"period": stated})]
     for length, hint in _HINTS.items() if not samples.origin else ():
         if hint.search(name) and start(length) is not None and high - low > (1 - _REACH) * length:
             text = f"The values run from {number(low)} to {number(high)}. Do they go round a circle?"
             return None, [Note("period-offer", text, action=f"Use a period of {length:.5g}", remedy={"period": length})]
     return None, []
+
+
+def _turn_of_times(samples: Samples, period: float | None) -> tuple[Turn | None, list[Note]]:
+    """Dates and clock times count days or seconds, which nobody typed: 24 is a day, and a year begins in January."""
+    day = _DAY if samples.unit == "s" else 1.0
+    if not period:
+        values = np.concatenate(list(samples.values.values()))
+        turns = {"Time of day": (24.0, (values % day).any()), "Time of year": (365.25, np.ptp(values) > 365 * day)}
+        answers = {words: {"period": length} for words, (length, suits) in turns.items() if suits}
+        return None, [Note("period-offer", "Dates can also go round a circle.", answers=answers)] if answers else []
+    hours = period == 24 or (samples.unit == "s" and period < 24)
+    length = period / 24 * day if hours else period
+    dial, start = dial_for("", length, samples.unit), 0.0
+    if dial == "calendar":
+        origin = np.datetime64(samples.origin, "D")
+        start = float((origin.astype("datetime64[Y]") - origin).astype(np.int64))
+    notes = [Note("period", f"The period was taken as {period:g} hours.")] if hours and period != 24 else []
+    return Turn(length, start, dial), notes
 
 
 def _stated(samples: Samples, name: str, span: float) -> float | None:
@@ -84,7 +114,8 @@ def dial_for(label: str, period: float, time_unit: str) -> str:
     """How to mark a turn, from the name of the values. Dates and clock times have a ``time_unit``, "s" or "days"."""
     name = _words(label)
     if time_unit:
-        return "clock" if period == (_DAY if time_unit == "s" else 1) else "plain"
+        days = period / _DAY if time_unit == "s" else period
+        return "clock" if days == 1 else "calendar" if 365 <= days <= 366 and time_unit == "days" else "plain"
     if _DIRECTION.search(name):
         return "compass"
     if period == 24 or (period == 1 and re.search(r"\btime\b", name)):

@@ -8,11 +8,11 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.curves.curve import Scale
 from kde_core.figure import MUTED, Axis, Figure, Layer, Line, Panel, Points, Regions
+from kde_core.figure.calendar import MONTHS
 from kde_core.figure.layers import outline
 from kde_core.views.curves.chart import Chart
 from kde_core.wording import number, typeset
 
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MONTH_STARTS = (1, 32, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335)
 _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _RADIANS = {-4: "-π", -2: "-π/2", 0: "0", 2: "π/2", 4: "π", 6: "3π/2", 8: "2π"}
@@ -26,7 +26,9 @@ def _marks(chart: Chart) -> list[tuple[float, str]]:
     circle = chart.series[0].dataset.boundary
     period = circle.length
     if chart.dial == "calendar":
-        return list(zip(map(float, range(1, 13) if period == 12 else _MONTH_STARTS), _MONTHS, strict=True))
+        shift = circle.low - 1 if chart.origin else 0.0  # A turn of dates begins on 1 January, which is day 1.
+        starts = range(1, 13) if period == 12 else _MONTH_STARTS
+        return [(start + shift, month) for start, month in zip(starts, MONTHS, strict=True)]
     eighths = range(math.ceil(8 * circle.low / period - 1e-6), math.floor(8 * circle.high / period + 1e-6) + 1)
     if chart.dial == "compass":
         texts = {eighth: _COMPASS[eighth % 8] for eighth in eighths}
@@ -55,7 +57,7 @@ def polar_figure(chart: Chart) -> Figure | None:
 
     def placed(at: Floats, radius: Floats | float) -> tuple[Floats, Floats]:
         """Dials run clockwise from the top, and plain angles as in geometry."""
-        angles = at * (math.tau / circle.length)
+        angles = (at - circle.low * bool(chart.origin)) * (math.tau / circle.length)
         across, up = (np.cos, np.sin) if chart.dial == "plain" else (np.sin, np.cos)
         return radius * across(angles), radius * up(angles)
 
@@ -76,3 +78,10 @@ def polar_figure(chart: Chart) -> Figure | None:
     panel = Panel(Axis("", -1.6, 1.6, ticks=()), Axis("", -1.36, 1.36, ticks=()), tuple(layers), equal=True)
     summary = "The same around the circle. The area of a sector is in proportion to its share of the data."
     return Figure("polar", "Around the circle", summary, (panel,), aspect=0.8)
+
+
+def polar_lines(chart: Chart) -> Panel:
+    """The curves against the angle in radians, for axes that are polar themselves."""
+    turn = math.tau / chart.series[0].dataset.boundary.length
+    lines = [Line(turn * curve.x, curve.y, color=one.color, name=chart.legend(one)) for one, curve in chart.curves]
+    return Panel(Axis("", 0, math.tau), Axis("", 0, 1), tuple(lines))

@@ -29,13 +29,14 @@ def lane_panel(chart: Chart, drawn: Sequence[Sequence[Layer]], tops: Sequence[fl
         if chart.arrangement == "raincloud" and series.values is not None:
             layers.append(_rain(chart, series, series.values, base))
         if series.quartiles is not None and not chart.trial_count:
-            # A quartile past a detection limit is drawn in the middle of that share's box.
+            # Past a detection limit, the bar ends in the middle of that share's box, and a median has no dot.
             middles = [(start + end) / 2 for _, start, end, _ in series.boxes] or [0.0]
             quartiles = np.where(series.quartiles == np.inf, middles[-1], series.quartiles)
             quartiles = np.where(quartiles <= (0 if chart.log else -np.inf), middles[0], quartiles)
             level = np.full(2, base + box)
             layers.append(Line(quartiles[::2], level, width=3, color=INK, opacity=0.75))
-            layers.append(Points(quartiles[1:2], level[:1], size=8, color=INK))
+            if quartiles[1] == series.quartiles[1]:
+                layers.append(Points(quartiles[1:2], level[:1], size=8, color=INK))
         name = min(series.name, f"{series.name[:_KEPT_LETTERS]}…{series.name[-_KEPT_LETTERS:]}", key=len)
         ticks.append((base, f"{name} ({series.size})" if chart.grouped else series.size))
     labelled = any(isinstance(layer, Points) and layer.labels for layer in drawn[0])

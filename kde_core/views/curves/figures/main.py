@@ -1,6 +1,5 @@
 """The main figure of a density, a rate or a histogram."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +23,7 @@ MOST_MARKED_PEAKS = 8
 MOST_LABELLED = 6
 MOST_FILLED = 8
 LABEL_WIDTH = 0.055
+_HALF_A_LETTER = 0.007  # Of the axis, in a figure 160 mm wide.
 
 
 def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
@@ -69,6 +69,12 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
         aspect=aspect,
         main=main,
     )
+
+
+def difference_figure(chart: Chart, difference: Difference) -> Figure:
+    """The difference of the chart's two curves, on its own."""
+    panel = replace(_difference(chart, difference), x=dial_axis(chart, level_axis(chart)))
+    return Figure("main", "Difference", f"The limits of the difference are {_coverage(difference)}.", (panel,))
 
 
 def _overlay(chart: Chart) -> Panel:
@@ -184,11 +190,15 @@ def _censored(chart: Chart, series: Series) -> list[Layer]:
     layers: list[Layer] = []
     for each, start, end, height in series.boxes:
         x, y = np.repeat([start, end], 2), np.array([0, height, height, 0]) * series.scale
-        middle = np.array([math.sqrt(start * end) if chart.log else (start + end) / 2])
+        text, axis = f"{number(100 * each.share, 2)}% {each.text}", chart.axis
+        # The label is centred, so it moves inwards where the box stands at the end of the axis.
+        middle, room = position(np.array([start, end]), axis).mean(keepdims=True), _HALF_A_LETTER * len(text)
+        middle = middle.clip(room, 1 - room) if 0 <= middle <= 1 else middle
+        middle = axis.low * (axis.high / axis.low) ** middle if axis.log else axis.low + (axis.high - axis.low) * middle
         layers += [
             Area(x, 0 * y, y, color=series.color, opacity=0.12),
             Line(x, y, color=series.color, dash="dashed", width=1.25),
-            Points(middle, y[1:2], size=0, labels=(f"{number(100 * each.share, 2)}% {each.text}",), color=series.color),
+            Points(middle, y[1:2], size=0, labels=(text,), color=series.color),
         ]
     return layers
 

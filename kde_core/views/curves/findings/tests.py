@@ -28,7 +28,7 @@ def findings_of(fitter: Fitter, stimulus: list[float] | None) -> Findings:
     if settings.peaks or (len(curves) == 1 and fitter.data.quantity is not RATE):
         peaks = kept("supported peaks", make=lambda: {name: curve.peaks(level) for name, curve in curves.items()})
         found = replace(found, peaks=peaks)
-    if len(curves) > 1:
+    if len(groups.comparable) > 1:
         try:
             found = replace(found, comparison=kept("comparison", make=partial(groups.compare, level, seed)))
         except InputError as error:
