@@ -1,9 +1,12 @@
 """Values as Python source and as JSON."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+
+from kde_core.arrays import CHUNK, Floats
 
 
 class Code(str):
@@ -28,18 +31,23 @@ def _literal(value: Any) -> str:
     return ascii(value if isinstance(value, Code) else tuple(plain) if isinstance(value, tuple) else plain)
 
 
-def plain_values(value: Any) -> Any:
-    """Lists, dicts and Python scalars, with ``None`` for numbers that are not finite."""
+def plain_values(value: Any, of_long: Callable[[Floats], Any] | None = None) -> Any:
+    """Lists, dicts and Python scalars, with ``None`` for numbers that are not finite.
+
+    A long array of floats becomes what ``of_long`` makes of it, if that is given.
+    """
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if isinstance(value, np.ndarray):
+        if value.dtype.kind == "f" and of_long and value.size > CHUNK:
+            return of_long(value)
         if value.dtype.kind == "f" and np.isfinite(value).all():
             return value.tolist()
         return plain_values(value.tolist())
     if isinstance(value, np.generic):
         return plain_values(value.item())
     if isinstance(value, list | tuple):
-        return [plain_values(item) for item in value]
+        return [plain_values(item, of_long) for item in value]
     if hasattr(value, "items"):
-        return {str(name): plain_values(item) for name, item in value.items()}
+        return {str(name): plain_values(item, of_long) for name, item in value.items()}
     return value

@@ -2,10 +2,12 @@
 
 import io
 import json
+import os
 from collections.abc import Sequence
 
 import numpy as np
 
+from kde_core.arrays import Floats, chunks
 from kde_core.errors import InputError
 from kde_core.report.code import call, plain_values
 from kde_core.report.model import Report
@@ -29,7 +31,26 @@ def to_json(report: Report) -> str:
         "methods": report.methods,
         **report.results(),
     }
-    return json.dumps(plain_values(document), allow_nan=False, separators=(",", ":"))
+    # Long arrays are written apart, and a random mark, which no text of the user's holds, keeps their place.
+    mark, arrays = os.urandom(16).hex(), []
+
+    def set_aside(array: Floats) -> str:
+        arrays.append(array)
+        return mark
+
+    frame = json.dumps(plain_values(document, set_aside), allow_nan=False, separators=(",", ":")).split(f'"{mark}"')
+    pieces = frame[:1]
+    for array, text in zip(arrays, frame[1:], strict=True):
+        pieces += [*_pieces(array), text]
+    return "".join(pieces)
+
+
+def _pieces(array: Floats) -> list[str]:
+    """An array's JSON, with null for what is not finite. msgspec writes a float ten times as quickly as json."""
+    from msgspec.json import encode
+
+    parts = [encode(part.tolist()).decode()[1:-1] for part in chunks(array)]
+    return ["[", parts[0], *(piece for part in parts[1:] for piece in (",", part)), "]"]
 
 
 def to_npz(report: Report) -> bytes:

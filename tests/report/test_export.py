@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote_plus
 
@@ -152,3 +153,14 @@ def test_a_rate_is_per_second_in_version_1(unit, version, area):
     document = json.loads(to_json(report_of("100 200 700\n300\n", "rate", unit=unit, window=[0, 900])))
     (series,) = document["series"]
     assert (document["version"], np.trapezoid(series["y"], series["x"])) == (version, pytest.approx(area, rel=1e-3))
+
+
+def test_json_holds_long_arrays_exactly_and_in_their_places():
+    long = np.random.default_rng(0).standard_cauchy(40_000) ** 9
+    gaps = np.where(long > 1, np.nan, np.where(long < -1, -np.inf, long)).reshape(-1, 2)
+    results = {"a": [long, {"\N{MICRO SIGN}\ud800": gaps}], "b": "NaN", "c": long[::-1]}
+    text = to_json(replace(report_of(column(NORMAL)), results=lambda: results))
+    document = json.loads(text, parse_constant=pytest.fail)
+    assert text.isascii() and (document["a"][0], document["b"]) == (long.tolist(), "NaN")
+    assert document["c"] == long[::-1].tolist()
+    assert document["a"][1]["\N{MICRO SIGN}\ud800"] == np.where(np.isfinite(gaps), gaps, None).tolist()
