@@ -89,6 +89,8 @@ def _with_ends(sample: Sample) -> Sample:
 
 def _variance_factor(x: Floats, sample: Sample, width: float, overlap: Tabulated) -> Floats:
     """Var(g) / g at x. Near a bound a point's kernel overlaps that of its own image, which adds variance."""
+    if not sample.boundary.ends:
+        return np.full(x.size, overlap(np.zeros(1))[0] / (sample.size * width))
     index, images = sample.boundary.with_images(x, overlap.reach * width)
     return sum_by(index, overlap((images - x[index]) / width), x.size) / (sample.size * width)
 

@@ -73,7 +73,7 @@ class JointDensity(Frozen, Shown):
     @property
     def bandwidth(self) -> Floats:
         """The kernel's standard deviation along each axis, in that axis's unit."""
-        return np.sqrt(np.diag(self.covariance))
+        return np.sqrt(self.covariance.diagonal())
 
     @property
     def tilt(self) -> float:

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import CHUNK, Floats
 from kde_core.numerics.grids import fast_length
 from kde_core.numerics.kernels import CUT
 
-CHUNK = 32_768  # Points binned at a time, so that the temporaries stay in the cache.
 MOST_CELLS = 4e6
 BAND = 32
 
@@ -35,12 +34,9 @@ def bin_linearly(
     array([[0.75, 0.  ],
            [0.25, 0.  ]])
     """
-    size = shape[0] * shape[1]
-    moments = np.zeros((4, size))
-    squares = np.zeros(2)
-    chunk = max(CHUNK, 2 * size)
-    for start in range(0, len(x), chunk):
-        part = slice(start, start + chunk)
+    mass, blur = np.zeros(shape[0] * shape[1]), np.zeros(2)
+    for start in range(0, len(x), CHUNK):
+        part = slice(start, start + CHUNK)
         across, up = x[part] - corner[0], y[part] - corner[1]
         across *= scale[0]
         up *= scale[1]
@@ -50,21 +46,16 @@ def bin_linearly(
         row *= shape[1]
         row += column
         cell = row.astype(np.intp)
-        weight = None if weights is None else weights[part]
-        first, second = (across, up) if weight is None else (across * weight, up * weight)
-        for moment, values in zip(moments, (weight, first, second, np.multiply(first, up, out=row)), strict=True):
-            moment += np.bincount(cell, values, size)
-        squares += first @ across, second @ up
-    mass, right, above, both = moments
-    variance = (np.array([right.sum(), above.sum()]) - squares) / max(float(mass.sum()), 1e-300)
-    right -= both
-    mass -= right
-    mass -= above
-    above -= both
-    mass[shape[1] :] += right[: -shape[1]]
-    mass[1:] += above[:-1]
-    mass[shape[1] + 1 :] += both[: -shape[1] - 1]
-    return Binned(mass.reshape(shape), variance)
+        weight = 1.0 if weights is None else weights[part]
+        right, above = (across, up) if weights is None else (across * weight, up * weight)
+        blur += right.sum() - right @ across, above.sum() - above @ up
+        both = np.multiply(right, up, out=row)
+        right -= both
+        np.add.at(mass, cell, weight - right - above)
+        np.add.at(mass[1:], cell, above - both)
+        np.add.at(mass[shape[1] :], cell, right)
+        np.add.at(mass[shape[1] + 1 :], cell, both)
+    return Binned(mass.reshape(shape), blur / max(len(x) if weights is None else float(weights.sum()), 1e-300))
 
 
 def kernel_grid(
@@ -130,12 +121,15 @@ def _gauss(exponent: Floats) -> Floats:
 
 def _smoothed(mass: Floats, at: Floats, variance: float) -> Floats:
     """Gauss sums down the rows at ascending positions: a banded matrix product, taken in blocks."""
-    sums = np.empty((len(at), mass.shape[1]))
+    sums = np.zeros((len(at), mass.shape[1]))
     reach = CUT * variance**0.5
     for start in range(0, len(at), BAND):
         part = at[start : start + BAND, None]
-        first, last = (min(max(int(end), 0), len(mass)) for end in (part[0, 0] - reach, part[-1, 0] + reach + 1))
-        sums[start : start + BAND] = _gauss((part - np.arange(first, last)) ** 2 * (-0.5 / variance)) @ mass[first:last]
+        first, last = max(int(part[0, 0] - reach), 0), min(max(int(part[-1, 0] + reach + 1), 0), len(mass))
+        block, taps = mass[first:last], _gauss((part - np.arange(first, last)) ** 2 * (-0.5 / variance))
+        # Heavy tails leave most of a wide grid empty.
+        used = block.any(axis=0) if mass.shape[1] > 8 * BAND else slice(None)
+        sums[start : start + BAND, used] = taps @ block[:, used]
     return sums
 
 

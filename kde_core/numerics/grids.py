@@ -1,8 +1,10 @@
 """Put points on regular grids, and convolve grids."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import CHUNK, Floats, Indices
 
@@ -143,9 +145,22 @@ class SparseGrid:
         """The number of nodes."""
         return int(self.lengths.sum())
 
+    def cells(self, at: Floats) -> tuple[Indices, Floats, NDArray[np.bool_]]:
+        """For any positions, the node before each, how far past it they lie, and which have two nodes on each side."""
+        run = (self.origins[1:] - self.margin * self.step).searchsorted(at, "right") if self.lengths.size > 1 else 0
+        places = (at - self.origins[run]) / self.step + self.margin
+        inside = (places >= 1) & (places < self.lengths[run] - 2)
+        places = np.where(inside, places, 1.0)
+        index = places.astype(np.intp)
+        return index + self._firsts[run], places - index, inside
+
+    @cached_property
+    def _firsts(self) -> Indices:
+        return np.asarray(self.lengths.cumsum() - self.lengths)
+
     def nodes(self) -> Floats:
         """Where the nodes lie on the data's axis."""
         nodes = np.arange(-self.margin, self.size - self.margin, dtype=np.float64)
         nodes *= self.step
-        nodes += (self.origins - (self.lengths.cumsum() - self.lengths) * self.step).repeat(self.lengths)
+        nodes += (self.origins - self._firsts * self.step).repeat(self.lengths)
         return nodes

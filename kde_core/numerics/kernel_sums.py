@@ -60,10 +60,7 @@ class GaussGrid:
 
     def interpolate(self, heights: Floats, at: Floats) -> Floats:
         """Heights between the nodes, by cubics; 0 in the closed gaps and beyond the ends."""
-        index = self.nodes[2:-2].searchsorted(at, "right") + 1
-        u = (at - self.nodes[index]) / self.layout.step
-        on_grid = (u >= 0) & (u < 1.5)
-        u = np.where(on_grid, u, 0.0)
+        index, u, on_grid = self.layout.cells(at)
         inner = heights[index] * (1 - u) + heights[index + 1] * u
         outer = heights[index - 1] * (2 - u) + heights[index + 2] * (1 + u)
         bend = u * (1 - u) / 2

@@ -53,7 +53,7 @@ class Tabulated:
 
     def __call__(self, u: Floats) -> Floats:
         """The function's values."""
-        return np.interp(u, self.edges[:-1] + self.cell / 2, self.masses / self.cell, left=0, right=0)
+        return np.interp(u - self.cell / 2, self.edges[:-1], self.masses, left=0, right=0) / self.cell
 
     def integral(self, u: Floats) -> Floats:
         """The area to the left of ``u``."""

@@ -1,5 +1,7 @@
 """The fixed bandwidth with its curve, the histogram and the band, beside the author's package."""
 
+from functools import partial
+
 import numpy as np
 import ssdensity
 
@@ -66,6 +68,9 @@ def run():
             yield against_normal(f"{name}, 1e{power}", draw(R(2), 10**power))
     for power in (2, 3, 5, 6):
         yield from sizes(normal(10**power), power)
+    band = partial(kc.density(WIDE["lognormal(0, 2)"](R(1), 10**5)).band, method="bootstrap")
+    yield Row("bootstrap band, lognormal(0, 2), 1e5", ours=best_times(band)[0], at_most=1)
+    yield Row("the same, memory", ours=peak_memory(band), at_most=1e8, unit="B")
     if IN_WASM:
         return
     large, tenth = normal(10**7), normal(10**6)

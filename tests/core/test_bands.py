@@ -107,6 +107,17 @@ def test_bootstrap_is_seeded_and_at_the_true_percentiles(options):
     assert (band.low == curve.band(0.9, method="bootstrap", resamples=600, rng=1).low).all()
 
 
+def test_bootstrap_of_a_long_curve_has_binomial_limits_at_every_value():
+    counts = np.tile([1, 5, 12, 13, 400], 40)
+    x = 20.0 * np.arange(counts.size)
+    curve = kc.density(x.repeat(counts) + R(1).uniform(0, 1e-3, counts.sum()), bandwidth=1, bounds=(0, None))
+    band, total = curve.band(0.9, method="bootstrap"), counts.sum()
+    tops = curve.x.searchsorted(x - 1e-6)
+    found = np.array([band.low[tops], band.high[tops]]) / curve.y[tops] * counts
+    expected = np.percentile(R(0).binomial(total, counts[:5] / total, (20_000, 5)), [5, 95], axis=0)
+    assert (np.abs(found - np.tile(expected, 40)) < 0.9 + 0.3 * np.sqrt(counts)).all()
+
+
 @pytest.mark.parametrize("trials", [2, 30])
 @pytest.mark.parametrize("bandwidth", [0.05, "adaptive"])
 def test_bootstrap_of_a_rate_is_about_as_wide_as_poisson_noise(trials, bandwidth):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
+from kde_core.observations.ties import tallied
 from tests.core.oracles import R, Z, gauss, kernel_sum, said
 
 
@@ -159,3 +160,14 @@ def test_rounded_data_on_a_log_axis():
     assert kc.select_bandwidth(x.round(), log=True).value == pytest.approx(exact, rel=0.25)
     two_digits = [float(f"{value:.2g}") for value in x]
     assert kc.select_bandwidth(two_digits, log=True).value == pytest.approx(exact, rel=0.25)
+
+
+@pytest.mark.parametrize("digits", [0, 2])
+@pytest.mark.parametrize("strays", [0, 0.2])
+def test_many_tied_values_are_counted_exactly(digits, strays):
+    random = np.random.default_rng(digits)
+    x = random.normal(size=70_000)
+    x = np.where(random.random(x.size) < strays, x, x.round(digits))
+    for given in (x, np.sort(x)[::-1]):
+        values, repeats = tallied(given)
+        assert (values.repeat(repeats.astype(int)) == np.sort(x)).all()
