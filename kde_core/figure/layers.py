@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.figure.model import Area, Axis, Layer, Line, Points, Segments
 
 COLUMNS = 900
+_CROWDED = 100  # Points in a column, from which a call for each column is quicker than passes over all.
 
 
 def position(values: Floats, axis: Axis) -> Floats:
@@ -50,9 +52,13 @@ def outline(x: Floats, y: Floats, axis: Axis, columns: int = COLUMNS) -> Indices
     edges = distinct_values(np.append(x[part].searchsorted(spaced(axis, columns + 1)), (0, len(heights))))
     starts, sizes = edges[:-1], edges[1:] - edges[:-1]
     kept = [starts, edges[1:] - 1]
-    for extreme in (np.fmin, np.fmax):
-        (hits,) = (heights == extreme.reduceat(heights, starts).repeat(sizes)).nonzero()
-        kept.append(hits.take(hits.searchsorted(starts), mode="clip") if len(hits) else starts)
+    if len(heights) > _CROWDED * len(starts) and not np.isnan(heights.sum()):
+        pieces = [heights[start:stop] for start, stop in pairwise(edges.tolist())]
+        kept += [starts + [piece.argmin() for piece in pieces], starts + [piece.argmax() for piece in pieces]]
+    else:
+        for extreme in (np.fmin, np.fmax):
+            (hits,) = (heights == extreme.reduceat(heights, starts).repeat(sizes)).nonzero()
+            kept.append(hits.take(hits.searchsorted(starts), mode="clip") if len(hits) else starts)
     return np.asarray(part.start + distinct_values(np.concatenate(kept)))
 
 

@@ -12,6 +12,8 @@ from kde_core.checks import as_floats
 from kde_core.errors import InputError
 from kde_core.numerics.kernels import CUT
 
+_ONE = np.float32(1).view(np.int32)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Grid(Frozen):
@@ -112,9 +114,17 @@ def enclosing_levels(grid: Grid, probabilities: ArrayLike) -> Floats:
     wanted = np.atleast_1d(as_floats(probabilities, "the probabilities"))
     if not ((wanted > 0) & (wanted < 1)).all():
         raise InputError("A contour's probability must lie between 0 and 1, such as 0.5 or 0.95.")
-    heights = np.sort(grid.density, axis=None)[::-1]
-    mass = heights * (grid.x[1] - grid.x[0]) * (grid.y[1] - grid.y[0])
-    return np.asarray(np.interp(wanted, np.cumsum(mass) - mass / 2, heights, right=np.nan))
+    cell, heights = (grid.x[1] - grid.x[0]) * (grid.y[1] - grid.y[0]), grid.density.ravel("K")
+    # Only the heights near a level are sorted. A float's leading bits put them in classes 2% wide, the highest first.
+    classes = (_ONE - np.abs(heights / (heights.max() or 1)).astype(np.float32).view(np.int32)) >> 18
+    masses = np.bincount(classes, heights) * cell
+    near, filled = np.zeros(masses.size, np.bool_), np.append(masses[:-1].nonzero()[0], masses.size - 1)
+    near[filled.take(masses[filled].cumsum().searchsorted(wanted) + np.array([[-1], [0], [1]]), mode="clip")] = True
+    (used,) = near[classes].nonzero()
+    used = used[(-heights[used]).argsort()]
+    mass = heights[used] * cell
+    above = mass.cumsum() - mass / 2 + (masses * ~near).cumsum()[classes[used]]
+    return np.where(wanted < masses.sum(), np.interp(wanted, above, heights[used]), np.nan)
 
 
 def rings_above(x: Floats, y: Floats, values: Floats, levels: Iterable[float]) -> list[tuple[Floats, ...]]:
