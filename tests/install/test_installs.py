@@ -78,7 +78,7 @@ def test_an_installed_copy_analyses_without_extras_and_serves_with_its_extra(
     copy = Installation(tmp_path, wheel.as_uri() if kind == "wheel" else git_url, cache)
     copy.install()
     installed = {package["name"] for package in json.loads(copy.pip("list", "--format=json"))}
-    assert installed == {"kde-core", "numpy", "beautifulsoup4", "soupsieve", "typing_extensions"}
+    assert installed == {"kde-core", "numpy", "beautifulsoup4", "msgspec", "soupsieve", "typing_extensions"}
     assert copy.run("python", "-c", "import app").returncode == 1
 
     (tmp_path / "values.txt").write_text(TEXT)
