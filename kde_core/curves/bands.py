@@ -1,8 +1,9 @@
 """Confidence bands: around a debiased estimate, or from the percentiles of resampled ones."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import NormalDist
 from typing import Any
 
@@ -24,6 +25,7 @@ from kde_core.observations.trials import LEAST_TRIALS, TrialIndex
 
 Resamples = Callable[[int], Floats]
 """Makes that many rows, one for each resample."""
+Singles = NDArray[np.float32]
 
 _BATCH_CELLS = 1 << 18
 _RARE = 12  # About so many single draws take the time of one binomial count.
@@ -253,7 +255,6 @@ def bootstrap_limits(
     cell = min(width, window) / (4 if kernel is GAUSSIAN else 12)
     sample = data.for_width(width).at(cell).merged(cell)
     weights = _resampled_weights(sample, data.values, trials, generator)
-    batch = _batch(sample.values, sample, data)
     if isinstance(estimate, LocalEstimate):
 
         def redrawn(row: Floats) -> Floats:
@@ -263,18 +264,8 @@ def bootstrap_limits(
         batch = _batch(estimate.x, sample, data)
         limits = _percentiles(lambda count: np.array([redrawn(row) for row in weights(count)]), resamples, batch, level)
     else:
-        # A curve may have far more nodes than points, so the draws are kept, and the curve is taken piece by piece.
-        changes = np.empty((sample.values.size, resamples), np.float16)
-        for first in range(0, resamples, batch):
-            changes[:, first : first + batch] = (weights(min(batch, resamples - first)) / sample.weights - 1).T
-        parts = []
-        for points, terms in kernel_blocks(
-            sample, kernel, width, estimate.x, 16 + _BATCH_CELLS // max(resamples, 1000)
-        ):
-            unit = terms.max(initial=0) or 1.0
-            curves = (terms / unit).astype(np.float32) @ (changes[points].astype(np.float32) + 1)
-            parts.append(_central(curves, resamples, level) * unit)
-        limits = np.hstack(parts)
+        pieces = _resampled_sums(sample, kernel, width, estimate.x, weights, resamples, data)
+        limits = np.hstack([_central(rows, resamples, level) * unit for unit, _, rows in pieces])
     low, high = limits.clip(0) / sample.total
     return low, high
 
@@ -288,17 +279,33 @@ def _resampled_quantile(
     points = data.drawn.at(0.25 / estimate.pace.max())
     sample = replace(points, values=np.interp(points.values, x, clock), boundary=OPEN).merged(0.2)
     weights = _resampled_weights(sample, np.interp(data.values, x, clock), data.trials, generator)
-    grid = RoughGrid(sample, GAUSSIAN.shape, _AS_LIVELY, reflect=False)
-    unit = GAUSSIAN.shape.roughness / _AS_LIVELY * sample.squares.sum() / sample.total
-    factor = unit * np.interp(grid.nodes, clock, estimate.excess)
-    truth = grid.sums(sample.weights[None])[0].clip(0) / factor
-    used = truth > 0.5  # Further from any observation, the estimate is no stand-in for the truth.
-    batch, heights = _batch(grid.nodes, sample, data), []
-    for first in range(0, resamples, batch):
-        middle = (grid.sums(weights(min(batch, resamples - first))).clip(0) / factor)[:, used] + 0.5
+    nodes = RoughGrid(sample, GAUSSIAN.shape, _AS_LIVELY, reflect=False).nodes
+    variance = GAUSSIAN.shape.roughness / _AS_LIVELY * sample.squares.sum() / sample.total
+    factors, heights = variance * np.interp(nodes, clock, estimate.excess), np.zeros(resamples)
+    for unit, sums, rows in _resampled_sums(sample, GAUSSIAN, _AS_LIVELY, nodes, weights, resamples, data):
+        scales, factors = (unit / factors[: sums.size, None]).astype(np.float32), factors[sums.size :]
+        truth = sums[:, None] * scales
+        used = truth[:, 0] > 0.5  # Further from any observation, the estimate is no stand-in for the truth.
+        middle = rows[used] * scales[used] + 0.5
         scores = 3 * np.sqrt(middle) * (np.cbrt(truth[used] / middle) - 1 + 1 / (9 * middle))
-        heights.append(np.abs(scores).max(axis=1, initial=0))
-    return float(np.sort(np.concatenate(heights))[int(level * resamples)])
+        heights = np.maximum(heights, np.abs(scores).max(axis=0, initial=0))
+    return float(np.sort(heights)[int(level * resamples)])
+
+
+def _resampled_sums(
+    sample: Sample, kernel: Kernel, width: float, at: Floats, weights: Resamples, resamples: int, data: Observations
+) -> Iterator[tuple[float, Singles, Singles]]:
+    """For one stretch of positions after another: a unit, and in it each one's kernel sum and a row of resampled ones.
+
+    A curve may have far more nodes than points, so the draws are kept, and not the curves.
+    """
+    changes, batch = np.empty((sample.values.size, resamples), np.float16), _batch(sample.values, sample, data)
+    for first in range(0, resamples, batch):
+        changes[:, first : first + batch] = (weights(min(batch, resamples - first)) / sample.weights - 1).T
+    for points, terms in kernel_blocks(sample, kernel, width, at, 16 + _BATCH_CELLS // max(resamples, 1000)):
+        unit = float(terms.max(initial=0)) or 1.0
+        scaled = (terms / unit).astype(np.float32)
+        yield unit, scaled.sum(axis=1), scaled @ (changes[points].astype(np.float32) + 1)
 
 
 def _batch(nodes: Floats, sample: Sample, data: Observations) -> int:
@@ -338,10 +345,8 @@ def _multinomial(counts: Floats, generator: "np.random.Generator") -> Resamples:
 
     def draw(count: int) -> Floats:
         parts = generator.multinomial(total, shares, count)
-        drawn = np.array(
-            [np.bincount(pool[generator.integers(pool.size, size=size)], None, counts.size) for size in parts[:, 0]],
-            np.float64,
-        )
+        picks, ends = pool[generator.integers(pool.size, size=parts[:, 0].sum())], parts[:, 0].cumsum().tolist()
+        drawn = np.array([sum_by(picks[start:end], None, counts.size) for start, end in pairwise([0, *ends])])
         drawn[:, common] = parts[:, 1:]
         return drawn
 
