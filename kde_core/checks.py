@@ -49,6 +49,8 @@ def as_column(values: Any, name: str = "the data", *, copy: bool = True) -> Floa
 
 def as_number(value: Any, name: str) -> float:
     """One finite number."""
+    if hasattr(value, "units") or hasattr(value, "unit"):
+        raise InputError(f"The {name} carries a unit ({value}). Give a plain number, in the unit of the data.")
     try:
         number = math.nan if isinstance(value, bool) else float(value)
     except (TypeError, ValueError):

@@ -1,5 +1,6 @@
 """Units of measure: those in the names of columns, and those that the times of Neo, pynapple and pandas carry."""
 
+import operator
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.checks import as_column
+from kde_core.checks import as_column, as_floats
 from kde_core.errors import InputError
 
 _MICROSECONDS_A_DAY = 86_400e6
@@ -36,27 +37,49 @@ def is_same_unit(first: str, second: str) -> bool:
     return plain[0] == plain[1]
 
 
-def timed(item: Any, what: str) -> tuple[Floats, str]:
-    """Times, and "s" if they carried a unit and are now in seconds."""
+def in_seconds(item: Any, what: str) -> Any:
+    """Times that carry a unit as plain seconds, in their shape and within lists too. All else is returned as it is.
+
+    >>> in_seconds((timedelta(milliseconds=-500), 1), "the window")
+    [-0.5, 1]
+    """
+    if isinstance(item, list | tuple) and not set(map(type, item)) <= {float, int, np.float64}:
+        parts = [in_seconds(part, what) for part in item]
+        return item if all(map(operator.is_, parts, item)) else parts
     if hasattr(item, "rescale"):
         quantity = getattr(item, "times", item)
         try:
-            return as_column(quantity.magnitude, what) * float(quantity.units.rescale("s")), "s"
+            return as_floats(quantity.magnitude, what) * float(quantity.units.rescale("s"))
         except ValueError as error:
             raise InputError(f"Expected a unit of time for {what} ({error}).") from None
     if hasattr(item, "time_support"):
-        return as_column(item.t, what), "s"
+        return item.t
+    if hasattr(item, "tot_length"):  # An IntervalSet of pynapple.
+        return item.values
+    if hasattr(item, "to_base_units") or hasattr(item, "to_value"):
+        raise InputError(f"The units of Pint and Astropy are not read. Give {what} as plain numbers of seconds.")
     if getattr(getattr(item, "dtype", None), "kind", "") == "m":
-        return as_column(np.asarray(item) / np.timedelta64(1, "s"), what), "s"
-    return as_column(item, what), ""
+        return np.asarray(item) / np.timedelta64(1, "s")
+    return item.total_seconds() if isinstance(item, timedelta) else item
+
+
+def timed(item: Any, what: str) -> tuple[Floats, str]:
+    """A column of times, and "s" if they carried a unit and are now in seconds."""
+    seconds = in_seconds(item, what)
+    return as_column(seconds, what), "" if seconds is item else "s"
 
 
 def recorded_stretches(train: Any) -> Floats | None:
-    """The (start, end) in seconds of each stretch in which a train says that it was recorded."""
+    """The (start, end) in seconds of each stretch in which a train says that it was recorded.
+
+    If pynapple is told none, it fills in the time from the first spike to the last, which says nothing.
+    """
     if hasattr(train, "t_stop"):
-        return np.column_stack([timed(end, "the ends of a spike train")[0] for end in (train.t_start, train.t_stop)])
-    support = getattr(train, "time_support", ())
-    return np.column_stack([support.start, support.end]) if len(support) else None  # type: ignore[union-attr]
+        return np.array([in_seconds((train.t_start, train.t_stop), "the ends of a spike train")])
+    if not len(support := getattr(train, "time_support", ())):
+        return None
+    stretches: Floats = in_seconds(support, "the time support")
+    return None if len(train) and np.array_equal(stretches, [train.t[[0, -1]]]) else stretches
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from kde_core.errors import InputError
 from kde_core.estimators.methods import Bandwidth, smoother
 from kde_core.numerics.kernels import kernel_named
 from kde_core.observations.dataset import SampleInput, trial_dataset
+from kde_core.units import in_seconds
 
 
 def density(
@@ -96,7 +97,7 @@ def rate(
 
     Args:
         trials: One sequence of event times for each trial; empty ones count. A flat sequence is one trial, and the
-            rows of a NaN-padded matrix are trials.
+            rows of a NaN-padded matrix are trials. Times that carry a unit, here or below, are turned into seconds.
         window: (start, end) of the time observed in every trial. Events outside are left out and counted in a note.
         bandwidth: As for ``density``. "auto" is "trials" once five trials hold events, and else "shimazaki".
         kernel: As for ``density``; "alpha" and "exponential" are causal.
@@ -107,4 +108,4 @@ def rate(
     >>> round(float(np.trapezoid(curve.y, curve.x)), 3)
     1.667
     """
-    return fit_curve(trial_dataset(trials, window, recorded), bandwidth, kernel)
+    return fit_curve(trial_dataset(trials, window, recorded), in_seconds(bandwidth, "the bandwidth"), kernel)

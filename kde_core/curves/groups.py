@@ -32,7 +32,7 @@ from kde_core.observations.dataset import (
 )
 from kde_core.observations.prepare import Observations
 from kde_core.observations.scales import MOST_LEVELS
-from kde_core.units import Variable
+from kde_core.units import Variable, in_seconds
 from kde_core.wording import listing
 
 if TYPE_CHECKING:
@@ -238,7 +238,7 @@ def rates(
     >>> result.difference().names
     ('left', 'right')
     """
-    as_window(window)
+    window, bandwidth = as_window(in_seconds(window, "the window")), in_seconds(bandwidth, "the bandwidth")
     method = smoother(bandwidth, kernel, rate=True, bounded=True)[0]
     conditions = _by_name(conditions, recorded=recorded)
     datasets, failures = each_group(

@@ -16,7 +16,7 @@ from kde_core.observations.exposure import Exposure
 from kde_core.observations.prepare import Observations, check_range, given_weights, observe
 from kde_core.observations.treatment import PointMass
 from kde_core.observations.trials import TrialIndex, as_trials, record_numbers
-from kde_core.units import Variable
+from kde_core.units import Variable, in_seconds
 from kde_core.wording import count_of, listing, number
 
 _FEW_WORTH = 10
@@ -193,7 +193,10 @@ def _censoring_notes(counts: dict[str, int], shares: tuple[CensoredShare, ...], 
 
 def trial_dataset(trials: Any, window: Any, recorded: Any = None) -> Dataset:
     """Pool the events inside the window. Where some trials were not recorded, the others' events weigh more."""
-    rows, window = as_trials(trials), as_window(window)
+    rows, window = as_trials(trials := reusable(trials)), as_window(in_seconds(window, "the window"))
+    if recorded is None and all(hasattr(train, "t_stop") for train in trials):
+        recorded = [(train.t_start, train.t_stop) for train in trials]
+    recorded = in_seconds(recorded, "the recorded stretches")
     times, sizes = np.concatenate(rows), np.array([row.size for row in rows])
     if np.isinf(times).any():
         raise InputError("Some event times are infinite. Remove them.")

@@ -14,6 +14,7 @@ from kde_core.checks import as_column, as_positive, as_window
 from kde_core.errors import InputError
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import run_starts
+from kde_core.units import in_seconds, timed
 
 _MOST_TRIALS = 10**6
 LEAST_TRIALS = 5
@@ -70,7 +71,8 @@ def as_trials(trials: Any) -> list[Floats]:
     """One array of times for each trial. They may be the caller's own, so they must not be changed."""
     if isinstance(trials, str | bytes | Mapping) or not isinstance(trials, Iterable):
         raise InputError("Give the trials as a list with one list of event times for each. For conditions, use rates.")
-    rows = np.asarray(trials) if hasattr(trials, "shape") else list(trials)
+    given = in_seconds(trials if hasattr(trials, "shape") else list(trials), "the event times")
+    rows = given if isinstance(given, list) else np.asarray(given)
     if not len(rows):
         raise InputError("There are no trials. Give at least one; a trial without events is an empty list.")
     if isinstance(rows[0], Real):
@@ -108,15 +110,16 @@ def cut_trials(
     >>> [trial.round(1).tolist() for trial in cut_trials([10.1, 10.3, 20.2], onsets=[10, 20, 30], window=(-0.5, 1))]
     [[0.1, 0.3], [0.2], []]
     """
-    times = np.sort(as_column(events, "the event times"))
+    times = np.sort(timed(events, "the event times")[0])
     times = times[~np.isnan(times)]
     if (onsets is None) == (period is None):
         raise InputError("Give either onsets or a period to cut the recording by.")
     if np.isinf(times).any():
         raise InputError("Some event times are infinite. Remove them.")
+    window, period = in_seconds((window, period), "the window or period")
     if period is not None:
         onsets, window = period_onsets(times, period), (0, period) if window is None else window
-    starts = as_column(onsets, "the onsets")
+    starts = timed(onsets, "the onsets")[0]
     if not starts.size or not np.isfinite(starts).all():
         raise InputError("The onsets must be one or more finite times. Remove missing ones.")
     start, end = as_window(window)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, median
 from kde_core.numerics.grids import sum_by
-from kde_core.recordings.session import AlignedUnit, Schedule
+from kde_core.recordings.schedule import AlignedUnit, Schedule
 
 CELLS = 512
 LEAST_CELLS = 1.5

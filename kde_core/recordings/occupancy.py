@@ -1,9 +1,9 @@
 """The time spent at each value of a covariate, on a grid on which spikes are counted too."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,6 +100,7 @@ class Occupancy(Frozen):
         cells: That cell's place in the flattened grid, or -1 if it was not tracked.
         stretches: The stretch of time that each such visit belongs to.
         names: The covariate's columns, as far as they had names.
+        whole: That of all the tracked time, if this is only the part in which a unit was observed.
     """
 
     axes: tuple[CovariateAxis, ...]
@@ -108,8 +109,9 @@ class Occupancy(Frozen):
     stretches: Indices
     names: tuple[str, ...]
     notes: tuple[Note, ...]
+    whole: "Occupancy | None" = None
     memo: dict[str, Any] = field(default_factory=dict)
-    """What the search for a width needs of the occupancy alone."""
+    """What the next unit may need again: the last part that was taken, and the kernels of the search for a width."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -126,6 +128,26 @@ class Occupancy(Frozen):
         """Whether each cell lies on the path."""
         widths = np.array([[FOOTPRINT * axis.nodes.size * bool(axis.step) for axis in self.axes]])
         return self.enough(GridKernels(self.axes, self.shape, widths).sums(self.seconds[None])[0, 0], BRIEFEST_VISIT)
+
+    def during(self, observed: Floats) -> "Occupancy":
+        """The part within these disjoint, ascending (start, end), on the same grid.
+
+        >>> occupancy(np.linspace(0, 10, 501), np.linspace(0, 100, 501)).during(np.array([[1.0, 3], [9, 20]]))
+        Occupancy(3 s, cells=1024)
+        """
+        corners = observed.ravel().clip(self.edges[0], self.edges[-1])
+        if np.array_equal(corners, self.edges[[0, -1]]):
+            return self
+        if not np.array_equal(corners, self.memo.get("corners", [np.nan])):
+            edges = np.insert(self.edges, self.edges.searchsorted(corners), corners)
+            cells = self.cells[self.edges[1:-1].searchsorted(edges[:-1], "right")]
+            cells[corners.searchsorted(edges[:-1], "right") % 2 == 0] = -1
+            if not np.diff(edges)[cells >= 0].any():
+                raise InputError("The unit was not observed while the covariate was tracked. Check their clocks.")
+            edges, cells, stretches = _visits(edges, cells)
+            part = replace(self, edges=edges, cells=cells, stretches=stretches, whole=self, memo={})
+            self.memo.update(corners=corners, part=part)
+        return cast("Occupancy", self.memo["part"])
 
     def enough(self, near: Floats, seconds: float) -> NDArray[np.bool_]:
         """Where the time ``near`` a cell reaches ``seconds``, or in a very short recording a tenth of its mean.
@@ -196,8 +218,7 @@ def occupancy(times: Any, covariate: Any = None, *, period: Any = None) -> Occup
     path = track(times, covariate, period)
     tracked = ~np.isnan(path.values).any(axis=0)
     edges = np.concatenate((path.times[:1], (path.times[1:] + path.times[:-1]) / 2, path.times[-1:]))
-    seconds = np.diff(edges) * tracked
-    if not seconds.any():
+    if not np.diff(edges)[tracked].any():
         raise InputError("The covariate was not tracked for any length of time. Give samples that follow each other.")
     axes, cells = [], np.zeros(np.count_nonzero(tracked), np.intp)
     for column, turn, start in zip(path.values, path.periods, path.starts, strict=True):
@@ -209,9 +230,14 @@ def occupancy(times: Any, covariate: Any = None, *, period: Any = None) -> Occup
         axes.append(axis)
     places = np.full(tracked.size, -1, np.intp)
     places[tracked] = cells
-    stretches = ((seconds.cumsum() - seconds / 2) * (STRETCHES / seconds.sum())).astype(np.intp).clip(0, STRETCHES - 1)
-    starts = np.flatnonzero(np.append(True, (places[1:] != places[:-1]) | (stretches[1:] != stretches[:-1])))
     labels = getattr(covariate, "columns", [getattr(covariate, "name", None)])
     names = tuple(labels) if len(labels) == len(axes) and all(isinstance(name, str) for name in labels) else ()
-    edges = np.append(edges[starts], edges[-1])
-    return Occupancy(tuple(axes), edges, places[starts], stretches[starts], names, path.notes)
+    return Occupancy(tuple(axes), *_visits(edges, places), names, path.notes)
+
+
+def _visits(edges: Floats, cells: Indices) -> tuple[Floats, Indices, Indices]:
+    """The edges, cells and stretches once neighbours in the same cell and stretch are joined."""
+    seconds = np.diff(edges) * (cells >= 0)
+    stretches = ((seconds.cumsum() - seconds / 2) * (STRETCHES / seconds.sum())).astype(np.intp).clip(0, STRETCHES - 1)
+    starts = np.flatnonzero(np.append(True, (cells[1:] != cells[:-1]) | (stretches[1:] != stretches[:-1])))
+    return np.append(edges[starts], edges[-1]), cells[starts], stretches[starts]

@@ -20,16 +20,20 @@ from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
 from kde_core.recordings.activity import CELLS, FOR_FLAT, LEAST_CELLS, UnitActivity, tally, typical_width
 from kde_core.recordings.overview import Ordering, PopulationMean, mean_across_units, sorting_times
+from kde_core.recordings.schedule import UnitTrain
 from kde_core.recordings.screening import (
     Screened,
+    design_notes,
     exposure_notes,
     finding_columns,
+    lapse_notes,
     method_of_tests,
     response_notes,
     screen,
 )
-from kde_core.recordings.session import SpikeSession, UnitTrain, session
+from kde_core.recordings.session import SpikeSession, session
 from kde_core.references import KERNEL_2010, SOFTWARE
+from kde_core.units import in_seconds
 from kde_core.wording import count_of, listing, number
 
 if TYPE_CHECKING:
@@ -118,11 +122,7 @@ class Population(Frozen, Shown):
 
     @cached_property
     def _columns(self) -> dict[str, NDArray[Any]]:
-        widths = self.bandwidths
-        if self.conditions[1:] and self.selector != "typed":
-            share = typical_width([own.pooled().own_width() for own in self._activities])
-            widths = np.full(len(self), max(share * (self.x[-1] - self.x[0]), LEAST_CELLS * (self.x[1] - self.x[0])))
-        pooled = self._rates(widths, pooled=True)[:, 0, self._after]
+        pooled = self._rates(self._pooled_bandwidths(), pooled=True)[:, 0, self._after]
         columns = {
             "unit": np.fromiter(self.units, object, len(self)),
             "spikes": np.array([own.spikes for own in self._screened]),
@@ -134,14 +134,26 @@ class Population(Frozen, Shown):
             columns["depth"] = self._session.depths
         return {name: _locked(column) for name, column in columns.items()}
 
+    def _pooled_bandwidths(self) -> Floats:
+        """Those that suit the conditions together, shared or not as the rows' are. A flat unit keeps its own."""
+        if not self.conditions[1:] or self.selector == "typed":
+            return self.bandwidths
+        shares = [own.pooled().own_width() for own in self._activities]
+        chosen = np.array(shares) if self.selector == "each" else typical_width(shares)
+        widths = np.maximum(chosen, LEAST_CELLS / (self.x.size - 1)) * (self.x[-1] - self.x[0])
+        return np.where(np.isnan(widths), self.bandwidths, widths)
+
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         """Everything that was decided for you."""
-        notes = [*self._session.notes, *exposure_notes(self._screened, self._session.schedule.onsets.size)]
+        plan, screened = self._session.schedule, self._screened
+        notes = [*self._session.notes, *exposure_notes(screened, plan.onsets.size), *lapse_notes(screened, self.units)]
         if self.selector == "auto" and self._all_flat:
             text = f"No rate changes enough to choose a bandwidth from, so it is {FOR_FLAT:.0%} of the window."
             notes.append(Note("flat", text, paper=text))
-        return (*notes, *(response_notes([own.response for own in self._screened]) if self.tested else ()))
+        if self.tested:
+            notes += [*design_notes(plan), *response_notes([own.response for own in screened])]
+        return tuple(notes)
 
     @property
     def _all_flat(self) -> bool:
@@ -167,7 +179,8 @@ class Population(Frozen, Shown):
                 f"{least}, cross-validated between two halves of the trials."
             )
         if self.conditions[1:] and self.selector != "typed":
-            sentences.append("Peaks were read from the pooled conditions, at one bandwidth optimised for those.")
+            which = "each unit's" if self.selector == "each" else "one"
+            sentences.append(f"Peaks were read from the pooled conditions, at {which} bandwidth optimised for those.")
         sentences += [method_of_tests(len(self.conditions), self.level)] if self.tested else []
         return " ".join([*sentences, *on_paper(self.notes)])
 
@@ -183,7 +196,7 @@ class Population(Frozen, Shown):
         if selector == "each":
             widths = np.array([self._own_bandwidth(unit) for unit in self]).clip(LEAST_CELLS * length / self._finest)
         elif selector == "typed":
-            widths = np.full(len(self), float(bandwidth))
+            widths = np.full(len(self), float(in_seconds(bandwidth, "the bandwidth")))
         else:
             shares, cells = [own.width for own in self._screened], CELLS
             while typical_width(shares) * cells < LEAST_CELLS and cells < self._finest:
@@ -355,7 +368,7 @@ def _locked(array: NDArray[Any]) -> NDArray[Any]:
 def _selector(bandwidth: Any) -> str:
     if isinstance(bandwidth, str):
         return as_choice(bandwidth, ("auto", "each"), "bandwidth for a population")
-    as_positive(bandwidth, "bandwidth")
+    as_positive(in_seconds(bandwidth, "the bandwidth"), "bandwidth")
     return "typed"
 
 
@@ -384,7 +397,7 @@ def population(
         bandwidth: "auto" for one optimised bandwidth, so that rows are comparable; "each" for each unit's own; or
             a number of seconds.
         observed: The (start, end) of the stretches that were recorded, for all units or in a dictionary by unit.
-            By default, from about the first spike of any unit to the last. Other time does not count as silence.
+            By default, from about the first spike of any unit to the last, without pauses in which all are silent.
         tests: False gives the rates alone, sooner.
         level: One less the false discovery rate.
         rng: The seed that spreads rounded times and fills in partly recorded trials for the tests.

@@ -17,11 +17,12 @@ from kde_core.notes import Note
 from kde_core.observations.ties import distinct_starts, rounding_step, without_point_masses
 from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.recordings.activity import CELLS, UnitActivity, tally
-from kde_core.recordings.session import AlignedUnit, Schedule, UnitTrain
-from kde_core.wording import count_of, number
+from kde_core.recordings.schedule import AlignedUnit, Schedule, UnitTrain
+from kde_core.wording import count_of, listing, number
 
 _SHOWS_ROUNDING = 1024  # Spikes. A step that leaves no ties among so many is far finer than any bin.
 _FINEST_STEPS = 40 * CELLS  # In a window. With more, the bins hold equally many to within 2.5%.
+_BY_CHANCE = 1e-6  # Of a run of empty trials, so that a thousand steady units seldom have one.
 
 
 class Screened(NamedTuple):
@@ -29,6 +30,7 @@ class Screened(NamedTuple):
 
     Attributes:
         trials: The number in which it was recorded, by condition.
+        lapse: Its longest run of empty trials, if that is far beyond chance; else 0.
         width: Its own best bandwidth, in windows; NaN if its rates may be flat.
         response: None if it was not tested, as NaN is for ``conditions_p_value``.
     """
@@ -36,6 +38,7 @@ class Screened(NamedTuple):
     activity: UnitActivity
     spikes: int
     trials: Indices
+    lapse: int
     width: float
     response: Course | None
     conditions_p_value: float
@@ -54,8 +57,19 @@ def screen(plan: Schedule, level: float | None, seed: int, trains: list[UnitTrai
             with suppress(InputError):
                 response = _response(aligned, plan, step, level, seed)
             p_value = _conditions_p_value(aligned, plan)
-        results.append(Screened(activity, aligned.times.size, trials, activity.own_width(), response, p_value))
+        lapse, width = _lapse(aligned, plan), activity.own_width()
+        results.append(Screened(activity, aligned.times.size, trials, lapse, width, response, p_value))
     return results
+
+
+def _lapse(aligned: AlignedUnit, plan: Schedule) -> int:
+    """Chance goes by the share of the other trials that are empty. A run of under a tenth of all does little harm."""
+    count, filled = aligned.kept.size, np.flatnonzero(np.bincount(aligned.trial))
+    run = int(np.diff(filled, prepend=-1, append=count).max()) - 1
+    empty = (count - run - filled.size + 1) / (count - run + 2)
+    independent = run * (plan.block[-1] + 1.0) / plan.block.size
+    unlikely = filled.size and count * empty**independent < _BY_CHANCE
+    return run if unlikely and run >= max(LEAST_TRIALS, count / 10) else 0
 
 
 def _rounding(times: Floats, length: float) -> float:
@@ -124,6 +138,24 @@ def exposure_notes(screened: Sequence[Screened], trials: int) -> list[Note]:
     text = "Each unit counts only while it was recorded"
     text += f", which leaves as few as {fewest:,} of {count_of(trials, 'trial')}." if fewest < trials else "."
     return [Note("exposure", text, paper=text)]
+
+
+def lapse_notes(screened: Sequence[Screened], names: Sequence[object]) -> list[Note]:
+    """A caution on units that may have been lost for a while, or not yet found."""
+    lapses = {str(name): own.lapse for name, own in zip(names, screened, strict=True) if own.lapse}
+    who = f"Units {listing(list(lapses))} have" if len(lapses) > 1 else f"Unit {listing(list(lapses))} has"
+    text = (
+        f"{who} no spike in {'up to ' * (len(set(lapses.values())) > 1)}{max(lapses.values(), default=0):,} trials "
+        "in a row, far beyond chance. These count as silence, so the rates are too low if they were not recorded. "
+        "Say when each unit was observed: by obs_intervals in an NWB file, or by observed= in kc.population."
+    )
+    return [Note("lapse", text, weight="caution")] if lapses else []
+
+
+def design_notes(plan: Schedule) -> list[Note]:
+    """A caution if the test of conditions cannot tell them from the passing of time."""
+    text = "The conditions are not interleaved in time, so a slow drift of a unit's rate also counts as a difference."
+    return [] if plan.interleaved else [Note("blocked", text, weight="caution", paper=text)]
 
 
 def response_notes(responses: list[Course | None]) -> list[Note]:

@@ -9,17 +9,18 @@ import numpy as np
 
 from kde_core.arrays import Floats, Frozen, Indices
 from kde_core.bandwidth.selection import Selection
-from kde_core.checks import as_choice, as_column, as_floats, as_fraction, as_positive
+from kde_core.checks import as_choice, as_floats, as_fraction, as_positive
 from kde_core.curves.bands import Band, poisson_limits
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.frames import data_frame
 from kde_core.joint.points import as_queries
 from kde_core.notes import Note, left_out, missing_notes, on_paper
+from kde_core.recordings.coverage import disjoint
 from kde_core.recordings.occupancy import BRIEFEST_VISIT, FOOTPRINT, STRETCHES, GridKernels, Occupancy, occupancy
 from kde_core.recordings.tuning_width import FOLDS, choose_widths
 from kde_core.references import SOFTWARE
-from kde_core.units import timed
+from kde_core.units import recorded_stretches, timed
 from kde_core.wording import count_of, listing, number
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ _TWICED = 4 - 4 * math.sqrt(2 / 3) + math.sqrt(1 / 2)  # The variance under the 
 _BAND_WIDTH = 0.75  # Of the curve's: with few bursts to go by, the chosen width is often too wide for the peak.
 _WIDEST_BAND = 0.1  # Of the range. A wider kernel flattens weak tuning, which the band must still hold.
 _PRIOR_STRETCHES = 10  # The weight of the overall dispersion beside the local one.
+_EVIDENT = 4.0  # Standard errors from the mean rate, which chance seldom gives anywhere on a flat curve or map.
 
 
 class TuningPeak(NamedTuple):
@@ -106,6 +108,13 @@ class TuningCurve(Frozen, Shown):
             at, start = float(axis.nodes[index]) if heights.any() else math.nan, float(axis.shown[0])
             position.append(start + (at - start) % axis.period if axis.period and axis.step else at)
         return TuningPeak(position[0] if len(position) == 1 else tuple(position), float(heights[cell]))
+
+    @property
+    def flat(self) -> bool:
+        """Whether the rate stays within Poisson noise of its mean everywhere, so that its ``peak`` means nothing."""
+        # The root of a count has a variance of 1/4, and each smoothed axis divides it by the root of 2.
+        seconds = self._sums[1] * math.sqrt(2) ** np.count_nonzero(self.bandwidth)
+        return not (2 * np.abs(np.sqrt(self._rate) - math.sqrt(self.mean_rate)) * np.sqrt(seconds) > _EVIDENT).any()
 
     def evaluate(self, at: Any) -> Floats:
         """The rate at any positions, in their shape; on a map at (m, 2) positions or at one, as (m,).
@@ -234,7 +243,7 @@ class TuningCurve(Frozen, Shown):
 
 
 def tuning(
-    spikes: Any, times: Any, covariate: Any = None, *, period: Any = None, bandwidth: Any = "auto"
+    spikes: Any, times: Any, covariate: Any = None, *, period: Any = None, bandwidth: Any = "auto", observed: Any = None
 ) -> TuningCurve:
     """Estimate the firing rate against a position, a direction or any other sampled covariate.
 
@@ -248,6 +257,8 @@ def tuning(
         period: One turn of an angle, such as 360. For a map it may be a pair, such as ``(None, 360)``.
         bandwidth: "auto" takes the width that best predicts stretches of time that are left out. Or the kernel's
             standard deviation in the covariate's unit; for a map, one or a pair.
+        observed: The (start, end) of the stretches in which the unit was recorded; other time does not count as
+            silence. By default those that a train of Neo or pynapple states, or else all the tracked time.
 
     >>> times = np.arange(0, 600, 0.02)
     >>> heading = 50 * times % 360
@@ -259,12 +270,16 @@ def tuning(
     """
     if isinstance(times, Occupancy) and not (covariate is None and period is None):
         raise InputError("An Occupancy holds its covariate and its period. Give neither again.")
-    where = times if isinstance(times, Occupancy) else occupancy(times, covariate, period=period)
+    whole = (times.whole or times) if isinstance(times, Occupancy) else occupancy(times, covariate, period=period)
     given = timed(spikes, "the spike times")[0]
     events = given[~np.isnan(given)]
-    _check_clock(events, float(where.edges[0]), float(where.edges[-1]))
+    _check_clock(events, float(whole.edges[0]), float(whole.edges[-1]))
+    observed = recorded_stretches(spikes) if observed is None else observed
+    where = whole if observed is None else whole.during(disjoint(observed))
     visits, count = where.visits(events), len(where.axes)
     notes = [*where.notes, *missing_notes(given.size - events.size)]
+    if (unseen := whole.seconds.sum() - where.seconds.sum()) > BRIEFEST_VISIT:
+        notes.append(left_out("exposure", f"{number(unseen)} s of tracking in which the unit was not recorded"))
     if outside := events.size - visits.size:
         what = f"{count_of(outside, 'spike')} of {events.size:,} outside the tracked time"
         notes.append(left_out("left-out", what))
@@ -294,7 +309,8 @@ def _typed(bandwidth: Any, count: int) -> Floats | None:
     if isinstance(bandwidth, str):
         as_choice(bandwidth, ["auto"], "bandwidth")
         return None
-    widths = [as_positive(width, "bandwidth") for width in as_column(bandwidth, "the bandwidth").tolist()]
+    several = isinstance(bandwidth, list | tuple) or np.ndim(bandwidth)
+    widths = [as_positive(width, "bandwidth") for width in (bandwidth if several else [bandwidth])]
     if len(widths) not in (1, count):
         raise InputError(f"There are {len(widths)} bandwidths for {count_of(count, 'column')}. Give one for each.")
     return np.resize(widths, count)

@@ -303,3 +303,38 @@ def test_a_real_place_cell_has_its_published_field(shared_data):
     data = loadmat(shared_data / "Ch9-spikes-1.mat")
     curve = tuning(data["spiketimes"], data["t"], data["X"])
     assert (curve.n, *curve.peak) == (220, pytest.approx(65, abs=2), pytest.approx(14, abs=1.5))
+
+
+def test_time_in_which_the_unit_was_not_observed_is_not_silence():
+    spikes, times, x = cell()
+    seen, early = (times < 200) | (times >= 500), spikes[(spikes < 200) | (spikes >= 500)]
+    part = tuning(early, times, x, bandwidth=3, observed=[(500, 900), (-5, 200)])
+    at = np.linspace(30, 80, 11)
+    assert part.evaluate(at) == pytest.approx(direct(early, times[seen], x[seen], at, 3), rel=0.02)
+    assert "exposure" in [note.kind for note in part.notes]
+    np.testing.assert_array_equal(tuning(spikes, part.occupancy).y, tuning(spikes, times, x).y)
+    with pytest.raises(kc.InputError, match="not observed"):
+        tuning([], times, x, observed=(700, 800))
+
+
+@pytest.mark.native
+def test_trains_of_neo_and_pynapple_say_when_they_were_observed():
+    import neo
+    import pynapple as nap
+
+    spikes, times, x = cell()
+    early = spikes[spikes < 300]
+    for train in (
+        neo.SpikeTrain(1000 * early, units="ms", t_stop=3e5),
+        nap.Ts(early, time_support=nap.IntervalSet(0, 300)),
+    ):
+        assert tuning(train, times, x).mean_rate == pytest.approx(early.size / 300)
+
+
+def test_only_a_rate_that_varies_is_said_to_peak():
+    rng = np.random.default_rng(0)
+    for tuned in (tuning(*cell()), tuning(*place_cell(200))):
+        assert "The peak is" in tuning_figure(tuned).summary
+        end = tuned.occupancy.edges[-1]
+        flat = [tuning(rng.uniform(0, end, count), tuned.occupancy) for count in (20, 200, 5000) * 4]
+        assert all(own.flat for own in flat) and "peak" not in tuning_figure(flat[0]).summary

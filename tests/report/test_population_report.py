@@ -212,6 +212,19 @@ def test_with_a_covariate_alone_each_unit_has_its_tuning():
     assert json.loads(to_json(made))["tuning_x"] == np.load(io.BytesIO(to_npz(made)))["tuning_x"].tolist()
 
 
+def test_tracking_counts_only_while_the_recording_ran_in_the_script_too():
+    (name, spikes), track = tracked()
+    header, *rows = spikes.decode().splitlines()
+    kept = [row for row in rows if not (60 < (time := float(row.split(",")[1])) < 130 or time > 200)]
+    table = kc.read_table([(name, "\n".join([header, *kept])), track])
+    made, scope = report(table), {"kc": kc, "table": table}
+    peaks = column(made.roster.sheet, "Peak rate")
+    assert peaks == pytest.approx([30] * 3, rel=0.2) and "pause" in [note.kind for note in made.notes]
+    assert column(made.roster.sheet, "Mean rate (spikes/s)") == pytest.approx([3] * 3, rel=0.15)
+    exec(made.code(), scope)
+    assert [own.peak.rate for own in scope["tunings"].values()] == peaks
+
+
 def test_with_a_position_in_a_plane_each_unit_has_a_map():
     times = np.arange(0, 400, 0.04)
     x, y = 50 + 48 * np.sin(times / 3.1), 30 + 28 * np.sin(times / 1.37)

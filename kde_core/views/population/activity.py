@@ -10,7 +10,7 @@ from kde_core.arrays import Floats
 from kde_core.figure import Axis, Figure
 from kde_core.notes import Note, on_paper
 from kde_core.reading.cells.names import axis_title
-from kde_core.recordings.session import disjoint
+from kde_core.recordings.coverage import disjoint, pause_notes
 from kde_core.references import SOFTWARE
 from kde_core.report.model import Detail, Download, Fact, Report, Roster
 from kde_core.report.sheet import Sheet
@@ -35,7 +35,7 @@ def activity_report(experiment: Experiment) -> Report:
     edges = np.linspace(start, end if end > start else start + 1, BINS + 1)
     length, counts = float(edges[-1] - start), np.array([len(train) for train in trains])
     binned = np.array([np.diff(train.searchsorted(edges[:-1]), append=len(train)) for train in trains])
-    seconds = np.array([_seconds(recording.observed.get(name, edges[None, [0, -1]]), edges) for name in names])
+    seconds = np.array([_seconds(experiment.observed_of(name), edges) for name in names])
     rates, totals = (n / np.where(time > 0, time, np.nan) for n, time in ((binned, seconds), (counts, seconds.sum(1))))
     width, rate = f"{number(length / BINS, 3)} {unit}".strip(), axis_title("Rate", experiment.rate_unit)
     panel = heat_panel(
@@ -50,7 +50,9 @@ def activity_report(experiment: Experiment) -> Report:
         ]
     columns |= {name.capitalize(): [own.get(each) for each in names] for name, own in recording.properties.items()}
     arrays = {"units": np.array(names), "edges": edges, "rates": rates}
-    notes = [*recording.notes, Note("no-events", NO_EVENTS, weight="remark" if experiment.covariate else "caution")]
+    notes = [*recording.notes, *(pause_notes(experiment.running) if len(recording.observed) < len(names) else ())]
+    decided = on_paper(notes)
+    notes += [Note("no-events", NO_EVENTS, weight="remark" if experiment.covariate else "caution")]
     if experiment.covariate and not experiment.provisional:
         tuned = experiment.cache.get("units", experiment.key(whole=True), partial(TuningSurvey.of, experiment), keep=1)
         columns |= tuned.peaks
@@ -60,7 +62,7 @@ def activity_report(experiment: Experiment) -> Report:
     sheet = Sheet("units", "Units", tuple(columns), tuple(columns.values()))
     duration = f"{number(length)} {unit}".strip()
     sentences = [
-        *on_paper(recording.notes),
+        *decided,
         f"The spikes of {count_of(len(names), 'unit')} were counted in bins of {width} with {SOFTWARE}.",
         f"Mean rates are over the {duration} from the recording's first spike to its last.",
         *(["Each unit counts only while it was recorded."] if recording.observed else []),
@@ -88,7 +90,7 @@ def _seconds(observed: Floats, edges: Floats) -> Floats:
     >>> _seconds(np.array([[0.5, 1.5], [1.0, 2.25]]), np.arange(5.0))
     array([0.5 , 1.  , 0.25, 0.  ])
     """
-    corners = disjoint(observed).ravel()
+    corners = disjoint(observed).ravel().clip(edges[0], edges[-1])
     elapsed = np.cumsum(np.diff(corners, prepend=corners[:1]) * (np.arange(corners.size) % 2))
     return np.diff(np.interp(edges, corners, elapsed)) if corners.size else np.zeros(edges.size - 1)
 

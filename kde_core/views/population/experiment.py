@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats, distinct_values, median
+from kde_core.checks import LARGEST
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.names import axis_title
 from kde_core.reading.recordings.behaviour import is_sampled
 from kde_core.reading.table import Table
+from kde_core.recordings.coverage import running_time
 from kde_core.recordings.occupancy import Occupancy, occupancy
 from kde_core.recordings.recording import Recording, TrialOnsets
 from kde_core.recordings.tuning import TuningCurve, tuning
 from kde_core.report.cache import Cache
-from kde_core.report.code import call
+from kde_core.report.code import Code, call
 from kde_core.views.population.settings import SORTINGS, PopulationSettings
 
 READING = ("events", "sampling_rate", "unit", "event_unit", "quality", "column", "neuron")
@@ -109,9 +111,18 @@ class Experiment:
         )
         return bool(slow) and self.cache.hasty and not self.cache.holds("units", self.key(whole=True))
 
+    @cached_property
+    def running(self) -> Floats:
+        """The stretches in which the recording ran, going by its spikes."""
+        return self.cache.get("running", self.reading, lambda: running_time(self.recording.units.values()), keep=1)
+
+    def observed_of(self, unit: str) -> Floats:
+        """The stretches in which a unit was recorded."""
+        return self.recording.observed.get(unit, self.running)
+
     def intervals_of(self, unit: str) -> Floats:
         """The times from each spike to the next, but for those that span a break in the unit's recording."""
-        spikes, observed = self.recording.units[unit], self.recording.observed.get(unit, np.empty((0, 2)))
+        spikes, observed = self.recording.units[unit], self.observed_of(unit)
         return np.asarray(np.diff(spikes)[np.diff(np.sort(observed[:, 0]).searchsorted(spikes, "right")) == 0])
 
     @cached_property
@@ -155,9 +166,8 @@ class Experiment:
             return occupancy(covariate.times, covariate.values, period=self.period)
 
         def fit() -> TuningCurve:
-            return tuning(
-                self.recording.units[unit], self.cache.get("occupancy", key, prepare, keep=1), bandwidth=width
-            )
+            where = self.cache.get("occupancy", key, prepare, keep=1)
+            return tuning(self.recording.units[unit], where, bandwidth=width, observed=self.observed_of(unit))
 
         return self.cache.get("tuning", (key, width, unit), fit, keep=8)
 
@@ -192,9 +202,12 @@ class Experiment:
         """Code that leaves ``recording``, the results of the analysis, and with a covariate ``tunings`` by unit."""
         lines = [f"recording = {call('table.recording', **self.reading)}", *analysis]
         if self.covariate:
-            data = "spikes, covariate.times, covariate.values"
-            fit = call("kc.tuning", data, period=self.period, bandwidth=self.settings.tuning_bandwidth)
+            data, observed = "spikes, covariate.times, covariate.values", Code("recording.observed.get(name, running)")
+            fit = call(
+                "kc.tuning", data, period=self.period, bandwidth=self.settings.tuning_bandwidth, observed=observed
+            )
             lines += ["", f"covariate = recording.covariates[{self.covariate!a}]", "tunings = {}"]
+            lines += [f"running = {self.running.clip(-LARGEST, LARGEST).tolist()}  # Going by the spikes of all units."]
             lines += ["for name, spikes in recording.units.items():", "    try:", f"        tunings[name] = {fit}"]
             lines += ["    except kc.InputError as error:", "        print(name, error)"]
         return "\n".join(lines)

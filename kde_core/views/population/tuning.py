@@ -20,7 +20,10 @@ def tuning_figure(
     axes = [_axis(result, index, name) for index, name in enumerate(names)]
     at = ", ".join(map(number, np.atleast_1d(result.peak.position)))
     summary = f"Firing rate against {listing(names)}, from {count_of(result.n, 'spike')}."
-    summary += f" The peak is {number(result.peak.rate, 3)} {rate_unit} at {at}." if result.peak.rate else ""
+    if not result.flat:
+        summary += f" The peak is {number(result.peak.rate, 3)} {rate_unit} at {at}."
+    elif result.n:
+        summary += f" The rate stays within noise of its mean, {number(result.mean_rate, 3)} {rate_unit}."
     summary += " Places visited too briefly are blank." if np.isnan(result.rate).any() else ""
     if len(axes) == 2:
         x, y = axes
