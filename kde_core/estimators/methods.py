@@ -89,6 +89,8 @@ class Method:
         if data.trials is None or data.n > 1 or self.cost != "squared error":
             data.require_spread("bandwidth")
         selection, step = self.choose(data, kernel), data.ties.step
+        if not selection.value:
+            raise InputError("The values cannot be told apart on this axis. Rescale them, or type a bandwidth.")
         notes = list(selection.notes)
         if selection.value < step and not data.levels:
             text = (
@@ -180,7 +182,7 @@ METHODS = {
         Method(
             "auto",
             "Automatic",
-            "Shimazaki-Shinomoto; across trials when there are five or more, and shares for a scale of a few levels.",
+            "The bandwidth with the least estimated error, found in the way that suits the data.",
             _LEAST_ERROR,
             automatic,
             adjective="optimal",

@@ -77,10 +77,9 @@ class Ties:
             )
             notes.append(Note("point-mass", text))
         if self.heaped:
-            text = (
-                f"About {100 * self.heaped[0]:.2g}% of the values seem heaped on a coarser step of {self.heaped[1]:.4g}"
-            )
-            notes.append(Note("heaps", f"{text}; the heaps are treated as rounding, not as peaks."))
+            share, step = self.heaped
+            text = f"About {100 * share:.2g}% of the values seem rounded more than the rest, to steps of {step:.4g}."
+            notes.append(Note("heaps", f"{text} The heaps that this makes are not taken for peaks."))
         return notes
 
 
