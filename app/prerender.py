@@ -44,7 +44,7 @@ def opening() -> dict[str, Any]:
 def _depends_on_data(option: Option) -> bool:
     """Whether an option names a part of the data, sets their scale, or holds numbers in their unit."""
     measured = option.kind in ("number", "numbers", "range") and option.default is None
-    return option.private or measured or option.name == "log" or option.section in ("reading", "data")
+    return option.private or measured or option.name in ("log", "proportional") or option.section in ("reading", "data")
 
 
 def render(html: str) -> str:

@@ -1,7 +1,7 @@
 """Requests from the page, and their answers."""
 
 from binascii import b2a_base64
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from typing import Any
 
 from app.source import Attachments, Input
@@ -11,7 +11,7 @@ from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.form import form
 from kde_core.report.model import OpenChoiceError, Report
-from kde_core.views.links import from_link, to_link
+from kde_core.views.links import from_link, left_out, to_link
 from kde_core.views.registry import view_named
 from kde_core.views.reporter import Reporter
 
@@ -19,6 +19,7 @@ Json = dict[str, Any]
 Request = Mapping[str, Any]
 Progress = Callable[[str, float | None], None]
 SHEET_ROWS = 100
+NO_DATA = "A link brings settings and no data. They apply to the data that you give, with columns by position."
 
 
 def _silent(message: str, fraction: float | None) -> None:
@@ -73,10 +74,11 @@ class Session:
         answer: Json = {}
         try:
             self._progress("Reading the data", None)
+            options = self._source.named(view, options)
             table = self._source.table(options)
             answer["reading"] = self._source.reading(view, options)
             report = self._report(request)
-            answer |= {"report": report.to_json(), "link": to_link(view, options, request.get("example"))}
+            answer |= {"report": report.to_json(), **self._to_link(request, report)}
         except InputError as error:
             answer["error"] = str(error)
             report = error if isinstance(error, OpenChoiceError) else report
@@ -88,6 +90,7 @@ class Session:
             from app import learn
 
             return learn.report(request.get("lesson"), options, self._scenes)
+        options = self._source.named(view, options)
         table = self._source.table(options)
         stages = ["Working"]
 
@@ -98,13 +101,26 @@ class Session:
         def advance(share: float) -> None:
             self._progress(stages[-1], share)
 
-        return self._reporter.report(table, view, options, begin, advance, hasty=bool(request.get("hasty")))
+        def without(names: Set[str]) -> Report:
+            kept = {name: value for name, value in options.items() if name not in names}
+            return self._reporter.report(table, view, kept, begin, advance, hasty=bool(request.get("hasty")))
+
+        # A wrong value counts only while its field is in the form, and only a report tells whether it is.
+        kind = view_named(view).settings
+        doubtful = kind(options, lenient=True).faults.keys() & {each.name for each in kind.declared if each.shown}
+        if doubtful:
+            doubtful -= {field["name"] for field in form(kind, table, options, without(doubtful))}
+        return without(doubtful)
+
+    def _to_link(self, request: Request, report: Report) -> Json:
+        names = self._source.positions(report.view, report.options)
+        link = to_link(report.view, report.options, request.get("example"), names)
+        return {"link": link, "unlinked": left_out(link)}
 
     def _detail(self, request: Request) -> Json:
         """All that changes when another row of the roster is chosen."""
-        detail = self._report(request).detail
-        link = to_link(request["view"], request["options"], request.get("example"))
-        return {"detail": detail and detail.to_json(), "link": link}
+        report = self._report(request)
+        return {"detail": (detail := report.detail) and detail.to_json(), **self._to_link(request, report)}
 
     def _sheet(self, request: Request) -> Json:
         """A page of a sheet's rows or, given a delimiter, the whole of it as text."""
@@ -125,9 +141,11 @@ class Session:
         return {"text": python_code(report, self._source.names, example=request.get("example"))}
 
     def _link(self, request: Request) -> Json:
-        """The view, example or lesson, and options that a link holds."""
+        """The view, example or lesson, and options that a link holds, with a notice of what it does not."""
         if "view=learn" in request["fragment"].split("&"):
             from app import learn
 
             return learn.from_link(request["fragment"])
-        return dict(from_link(request["fragment"]))
+        link = from_link(request["fragment"])
+        waiting = NO_DATA if link["options"] and not link["example"] else ""
+        return {**link, "notice": f"{waiting} {left_out(request['fragment'])}".strip()}

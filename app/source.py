@@ -1,5 +1,6 @@
 """The user's input, which the page sends once, and the table read from it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Any
 from kde_core.reading.read import read_table
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
-from kde_core.report.settings import reading_options
+from kde_core.report.settings import ReadingSettings, reading_options
+from kde_core.views.positions import POSITION, by_name, names_in
 
 Attachments = Mapping[str, str | bytes | Path]
 
@@ -53,6 +55,18 @@ class Input:
         if self.files:
             given = {"source": list(self.files) if len(self.files) > 1 else self.files[0]}
         return self.tables.get("table", keywords, lambda: read_table(**given, **keywords), keep=1)
+
+    def positions(self, view: str, options: Mapping[str, Any]) -> dict[str, str]:
+        """The names in the table as a view reads it, by their positions."""
+        key = [view, reading_options(options)]
+        return self.tables.get("positions", key, lambda: names_in(self.table(options).suited(view)))
+
+    def named(self, view: str, options: Mapping[str, Any]) -> dict[str, Any]:
+        """A link's options with names for positions: files and sheets first, since the columns depend on them."""
+        corrections = {key: value for key, value in options.items() if ReadingSettings.declaration(key)}
+        plain = {key: value for key, value in corrections.items() if not re.search(POSITION, f"{key} {value}")}
+        corrections = by_name(corrections, lambda: self.positions(view, plain))
+        return by_name(options, lambda: self.positions(view, corrections))
 
     def reading(self, view: str, options: Mapping[str, Any]) -> dict[str, Any]:
         """How a view reads the table, in a line and a preview, and the view that suits it best."""

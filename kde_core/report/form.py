@@ -45,10 +45,14 @@ def _fields(
     for each in kind.declared:
         given = options.get(each.name) not in (None, "", [], each.default)
         offer = offers.get(each.name)
-        if each.section == "hidden" or not (offer or _shown(each, table, in_force, given)):
+        wrong = each.name in settings.faults
+        # Without a report it is not known what applies, so whatever may have caused that is shown.
+        blamed = wrong and not isinstance(report, Report)
+        if each.section == "hidden" or not (offer or blamed or _shown(each, table, in_force, given)):
             continue
         field = form_field(each, options[each.name] if given else each.default, automatic.get(each.name))
-        field["keep"] = dict.fromkeys(each.clears) | (guessed if each.name == "column" else {})
+        clears = () if _ticks_groups(each, table, in_force) else each.clears
+        field |= {"wrong": wrong, "keep": dict.fromkeys(clears) | (guessed if each.name == "column" else {})}
         if offer and each.kind in ("choice", "flag", "text"):
             choices = _choices(each, offer.alternatives, settings, field["automatic"])
             field |= {"kind": "choice", "label": offer.label, "choices": choices}
@@ -58,6 +62,12 @@ def _fields(
             field["disabled"] = each.conflict(settings.changed({each.name: True})) or ""
         fields.append(field)
     return fields
+
+
+def _ticks_groups(option: Option, table: Table | None, settings: Settings) -> bool:
+    """Whether a tick only adds or drops a group, and leaves the quantity on the axis what it is."""
+    ticked = getattr(settings, option.name) if option.kind == "choices" else None
+    return bool(ticked and table and (len(ticked) > 1 or table.layout == "groups"))
 
 
 def _shown(option: Option, table: Table | None, settings: Settings, given: bool) -> bool:

@@ -31,7 +31,8 @@ class Option:
         low, high: The limits of a number, included; ``positive`` also excludes 0.
         dated: Whether an end of a range may be a date or a clock time, which stays text.
         blank: What leaving it open means.
-        private: Whether the value comes from the user's data or describes them, so that no link may hold it.
+        private: Whether the value can be data, a name in them or free text, so that no link holds it as it is.
+        harmless: A pattern for the texts of a private option that a link may hold all the same.
         shown: Whether the form shows it, given the table and the settings.
         conflict: Why the settings cannot stand together; asked with this option set.
         clears: Options that the form resets when this one changes.
@@ -56,6 +57,7 @@ class Option:
     dated: bool = False
     blank: str = "automatic"
     private: bool = False
+    harmless: str = ""
     shown: Callable[[Table, Any], object] | None = None
     conflict: Callable[[Any], str | None] | None = None
     clears: tuple[str, ...] = ()
@@ -175,26 +177,31 @@ class Settings:
         cls.declared = tuple(sorted((m for m in members.values() if isinstance(m, Option)), key=lambda m: m.place))
 
     def __init__(self, given: Options, *, lenient: bool = False) -> None:
-        """If ``lenient``, a value that cannot be read gives way to the default, and conflicts pass."""
+        """If ``lenient``, a value that cannot be read gives way to the default, and conflicts pass.
 
-        def parsed(each: Option, value: Any) -> Any:
+        ``faults`` then says what is wrong, by name.
+        """
+        self.faults: dict[str, str] = {}
+
+        def parsed(each: Option, key: str) -> Any:
             try:
-                return each.parse(value)
-            except InputError:
-                if not lenient:
-                    raise
+                return each.parse(given.get(key))
+            except InputError as error:
+                self.faults[key] = str(error)
                 return each.default
 
         for each in self.declared:
-            setattr(self, each.name, parsed(each, given.get(each.name)))
+            setattr(self, each.name, parsed(each, each.name))
         self.own: dict[str, Any] = {}
         for key in given:
             declared = self.declaration(key) if FOR_FILE in key else None
-            if declared and (value := parsed(declared, given[key])) is not None:
+            if declared and (value := parsed(declared, key)) is not None:
                 self.own[key] = value
-        for each in () if lenient else self.declared:
+        for each in self.declared:
             if each.conflict and getattr(self, each.name) != each.default and (reason := each.conflict(self)):
-                raise InputError(reason)
+                self.faults[each.name] = reason
+        if self.faults and not lenient:
+            raise InputError(next(iter(self.faults.values())))
 
     @classmethod
     def declaration(cls, key: str) -> Option | None:

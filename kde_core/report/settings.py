@@ -12,6 +12,8 @@ from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
 from kde_core.report.option import Choices, Kind, Options, Section, Settings, option
 
 MOST_CHOICES = 200
+NUMBERS = r"[-+.,;\d\se]*\d"
+"""The pattern of a text that names nothing."""
 ColumnName = str | Literal[False] | None
 """A column by its name or number; False for none, and None for a guess."""
 
@@ -101,6 +103,8 @@ class ReadingSettings(Settings):
         "Encoding",
         "The text encoding of a file that is not UTF-8, UTF-16 or Windows-1252, such as cp1251.",
         "text",
+        private=True,
+        harmless=r"(?i)(cp|windows|iso|latin|utf|koi|gb|big)[-_\d]+(r|u|le|be)?|gbk|shift.?jis|euc.?(jp|kr)|mac.?roman",
         shown=lambda table, settings: table.name and _is_text(table, settings),
     )
     keep: list[str] | None = _correction(
@@ -116,7 +120,6 @@ class ReadingSettings(Settings):
         "numbers",
         low=1,
         blank="none",
-        private=True,
         shown=_has_cells,
     )
 
@@ -135,6 +138,12 @@ def reading_options(options: Options) -> dict[str, Any]:
     names = [each.name for each in settings.declared if each.per_file]
     keywords = {**{name: settings.values[name] for name in names}, "per_file": settings.by_file(names) or None}
     return {name: value for name, value in keywords.items() if value is not None}
+
+
+def proportional_option(**details: Any) -> Any:
+    """Declares whether a typed bandwidth scales each group's own, as the page's slider asks."""
+    text = "A typed bandwidth is the first group's, and scales each other group's own by the same factor."
+    return option("Keep the groups' widths in proportion", text, "flag", False, **details)
 
 
 amount_option = partial(option, kind="number", positive=True, blank="optimal")

@@ -3,34 +3,55 @@
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from kde_core.errors import InputError
 from kde_core.examples import EXAMPLES
-from kde_core.report.option import Option, Options, Settings
+from kde_core.reading.cells.accounts import quoted
+from kde_core.report.option import FOR_FILE, Option, Options, Settings
+from kde_core.views.positions import translated
 from kde_core.views.registry import TABS, view_named
+from kde_core.wording import listing
 
 LINK_VERSION = 1
 LONGEST = 20_000
 INCOMPLETE = "This link is incomplete; copy the whole address again."
 
 
-def to_link(view: str, options: Options, example: str | None = None) -> str:
+def to_link(view: str, options: Options, example: str | None = None, names: Mapping[str, str] | None = None) -> str:
     """The fragment that restores a view, the settings that differ from the defaults, and a built-in example.
 
-    >>> to_link("density", {"kernel": "boxcar", "log": True, "column": ["salary"], "title": "Ward 4"})
-    'v=1&view=density&kernel=boxcar&log=true'
+    The data's ``names``, by position, are written as those positions. The entry ``without`` lists what stayed out.
+
+    >>> to_link("density", {"log": True, "column": ["salary"], "title": "Ward 4"}, names={"column:3": "salary"})
+    'v=1&view=density&column=column:3&log=true&without=title'
     """
-    pairs = {"example": example} if example in EXAMPLES else {}
-    for each in view_named(view).settings.declared:
-        with suppress(InputError):  # what cannot be read may be anything, so it stays out
-            value = each.parse(options.get(each.name))
-            if value != each.default and _public(each, value, pairs.get("example")):
-                bare = isinstance(value, str) and _decoded(value) == value
-                pairs[each.name] = value if bare else json.dumps(value, separators=(",", ":"))
-    return write_link(view, pairs)
+    kind, pairs, without = view_named(view).settings, {"example": example} if example in EXAMPLES else {}, []
+    words = {name: name if pairs else position for position, name in reversed(dict(names or {}).items())}
+    settings = kind(options, lenient=True)
+    for key, value in settings.values.items():
+        each, (name, mark, file) = kind.declaration(key), key.partition(FOR_FILE)
+        if each is None or value == each.default:
+            continue
+        public = _public(each, value, words)
+        if public is None or (mark and file not in words):
+            without.append(name)
+        else:
+            pairs[name + (mark and mark + words[file])] = _encoded(public)
+    return write_link(view, pairs | ({"without": ",".join(dict.fromkeys(without))} if without else {}))
+
+
+def left_out(fragment: str) -> str:
+    """A sentence on the settings that a link does not hold; empty if it holds them all.
+
+    >>> left_out("v=1&view=rate&without=onsets,title")
+    'This link leaves out “Onset times” and “Title”, which may hold data or names.'
+    """
+    pairs = read_link(fragment)
+    names = pairs.get("without", "").split(",")
+    labels = [quoted(each.label) for each in view_named(pairs["view"]).settings.declared if each.name in names]
+    return f"This link leaves out {listing(labels, len(labels))}, which may hold data or names." if labels else ""
 
 
 def from_link(fragment: str) -> dict[str, Any]:
@@ -48,7 +69,7 @@ def from_link(fragment: str) -> dict[str, Any]:
 
 def write_link(view: str, pairs: Mapping[str, str]) -> str:
     """The fragment of a view with these entries."""
-    return urlencode({"v": LINK_VERSION, "view": view, **pairs}, safe=",")
+    return urlencode({"v": LINK_VERSION, "view": view, **pairs}, safe=",:@")
 
 
 def read_link(fragment: str) -> dict[str, str]:
@@ -63,20 +84,23 @@ def read_link(fragment: str) -> dict[str, str]:
 
 def linked_values(pairs: Mapping[str, str], kind: type[Settings]) -> dict[str, Any]:
     """The checked values of those options that the entries give."""
-    return {each.name: each.parse(_decoded(pairs[each.name])) for each in kind.declared if each.name in pairs}
+    return {key: each.parse(_decoded(text)) for key, text in pairs.items() if (each := kind.declaration(key))}
 
 
-def _public(option: Option, value: Any, example: str | None) -> bool:
-    """Whether a value says nothing of the user's data. Of private options, only an example's own columns do."""
-    if option.kind == "text":
-        return False
+def _public(option: Option, value: Any, words: Mapping[str, str]) -> Any:
+    """A value in a form that says nothing of the user's data, or None if it has none."""
     if not option.private or value is False:
-        return True
-    if example is None:
-        return False
-    columns = re.split("[,\t]", EXAMPLES[example].text.partition("\n")[0])
-    names = value if isinstance(value, list) else [value]
-    return option.name in ("zoom", "stimulus") or all(name in columns for name in names)
+        return value
+    if isinstance(value, list):
+        items = [_public(option, item, words) for item in value]
+        return None if None in items else items if items[1:] else items[0]
+    if not isinstance(value, str) or option.section == "figure":
+        return None
+    return translated(value, words) or (value if re.fullmatch(option.harmless, value) else None)
+
+
+def _encoded(value: Any) -> str:
+    return value if isinstance(value, str) and _decoded(value) == value else json.dumps(value, separators=(",", ":"))
 
 
 def _decoded(text: str) -> Any:

@@ -74,7 +74,7 @@ def test_pages_of_the_sheet_follow_the_settings_and_add_up_to_the_csv(session):
 def test_a_link_restores_the_settings(session):
     options = {"kernel": "boxcar", "bounds": [0.0, None]}
     link = ask(session, "link", fragment=ask(session, options=options)["link"])
-    assert link == {"view": "density", "example": None, "options": options}
+    assert link == {"view": "density", "example": None, "options": options, "notice": NO_DATA}
     assert "error" in ask(session, "link", fragment="v=99&view=density")
 
 

@@ -13,6 +13,7 @@ from kde_core.examples import EXAMPLES
 from kde_core.report.export import python_code, to_json
 from kde_core.report.sheet import Sheet
 from kde_core.views.links import from_link, to_link
+from kde_core.views.positions import names_in
 from kde_core.views.registry import TABS
 from tests.report.making import NORMAL, column, declared, example, report_of, resolve
 
@@ -121,7 +122,7 @@ def test_a_version_1_link_opens_whole():
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_links_restore_examples(name):
     view, options = EXAMPLES[name].view, EXAMPLES[name].options
-    opened = from_link(to_link(view, options, name))
+    opened = from_link(to_link(view, options, name, names_in(kc.read_table(text=EXAMPLES[name].text or "1"))))
     assert (opened["view"], opened["example"], resolve(view, opened["options"])) == (view, name, resolve(view, options))
 
 
@@ -129,12 +130,8 @@ def test_links_restore_examples(name):
 @pytest.mark.parametrize("name", [None, "iris"])
 def test_no_typed_word_reaches_a_link(view, name):
     options = dict.fromkeys((option.name for option in declared(view)), "secret")
-    options |= {
-        "onsets": [777.0],
-        "trial_count": [777],
-        "stimulus": None if name else (777, 778),
-    }
-    link = unquote_plus(to_link(view, options, name))
+    options |= {"onsets": [777.0], "skip@secret": 1, "x_label": "777"}
+    link = unquote_plus(to_link(view, options, name, None if name else {"column:1": "secret"}))
     assert "secret" not in link
     assert "777" not in link
 

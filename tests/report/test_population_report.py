@@ -123,7 +123,7 @@ def test_another_unit_is_answered_with_its_detail_alone_and_without_work():
     answer(FILES, session=session)
     request = {"action": "detail", "view": "population", "options": {"show": "u8"}}
     answered = session.handle(request, None, lambda stage, share: stages.append(stage))
-    assert (set(answered), answered["detail"]["name"], stages) == ({"detail", "link"}, "u8", [])
+    assert (set(answered), answered["detail"]["name"], stages) == ({"detail", "link", "unlinked"}, "u8", [])
 
 
 def test_progress_gives_the_share_done():
@@ -167,7 +167,7 @@ def test_another_column_moves_time_zero():
 
 def test_a_link_holds_no_name_from_the_data():
     options = {"align": "onset (s)", "conditions": "condition", "show": "u3", "quality": "good", "sort": "peak"}
-    assert to_link("population", options) == "v=1&view=population&sort=peak"
+    assert to_link("population", options) == "v=1&view=population&quality=good&sort=peak&without=align,conditions,show"
 
 
 @pytest.mark.parametrize("options", [{}, {"bandwidth": 0.05, "conditions": False, "fdr": 0.2}, {"separate": True}])

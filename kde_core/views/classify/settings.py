@@ -4,7 +4,7 @@ from functools import partial
 
 from kde_core.estimators.methods import METHODS
 from kde_core.report.option import option
-from kde_core.report.settings import ColumnName, column_option, label_columns, seed_option
+from kde_core.report.settings import NUMBERS, ColumnName, column_option, label_columns, seed_option
 from kde_core.views.ranges import RangeSettings
 
 _METHODS = (("tuned", "Tuned by cross-validation"), *((name, METHODS[name].label) for name in ("scott", "silverman")))
@@ -41,6 +41,7 @@ class ClassifySettings(RangeSettings):
         section="common",
         blank="such as 0.2 0.3 0.5",
         private=True,
+        harmless=NUMBERS,
         shown=lambda table, settings: settings.priors == "typed" or settings.prior_values,
     )
     fraction: float = option(

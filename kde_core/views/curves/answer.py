@@ -59,7 +59,7 @@ def facts(chart: Chart) -> tuple[Fact, ...]:
 
 def slider(chart: Chart) -> Slider | None:
     """A range around the chosen bandwidth that stays put while the bandwidth moves within it."""
-    series = next((series for series, _ in chart.curves if series.bandwidth), None)
+    series = min((each for each, _ in chart.curves if each.bandwidth), key=lambda each: each.color, default=None)
     if series is None:
         return None
     selection = series.chosen and series.chosen.selection

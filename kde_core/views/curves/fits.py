@@ -144,7 +144,8 @@ class Fitter:
 
     @property
     def _shown_key(self) -> object:
-        return self.data.key, self._smoothing(self.settings.selector_in_force), self.settings.bandwidth
+        typed = self.settings.bandwidth, self.settings.proportional
+        return self.data.key, self._smoothing(self.settings.selector_in_force), typed
 
     def _chosen(self, method: str) -> Groups:
         smoothing = self._smoothing(method)
@@ -161,7 +162,9 @@ class Fitter:
         curves = self._chosen_if_possible(self.settings.selector_in_force)
         if len(curves) < len(self.data.groups):
             return self.data.curves(bandwidth=width, kernel=self.settings.kernel)
-        return Groups({name: curve.with_bandwidth(width) for name, curve in curves.items()}, {}, ())
+        own = {name: curve.width for name, curve in curves.items() if curve.width and self.settings.proportional}
+        widths = {name: width * (each / next(iter(own.values()))) for name, each in own.items()}
+        return Groups({name: curve.with_bandwidth(widths.get(name, width)) for name, curve in curves.items()}, {}, ())
 
     def _selections(self, curve: Curve) -> dict[str, Selection | str]:
         """Each fixed method's choice, or why it has none."""

@@ -18,7 +18,13 @@ def script(picked: GroupData, chart: Chart) -> str:
         companions = {name: Code(f"data.{name}") for name in picked.companions}
         function = f"kc.{picked.quantity.curves.__name__}"
         fit = call(function, data, **_smoothing(chart, typed=bool(chart.settings.bandwidth)), **keywords, **companions)
-        lines += [f"groups = {fit}", "curves = groups.curves", *_heights(picked, chart), *_extras(chart)]
+        lines += [
+            f"groups = {fit}",
+            *_own_widths(chart),
+            "curves = groups.curves",
+            *_heights(picked, chart),
+            *_extras(chart),
+        ]
         if chart.settings.bandwidth and all(series.chosen for series in chart.series) and _tests(chart, ""):
             chosen = call(function, data, **_smoothing(chart, typed=False), **keywords, **companions)
             lines += [f"chosen = {chosen}", *_tests(chart, "chosen")]
@@ -46,6 +52,14 @@ def _smoothing(chart: Chart, *, typed: bool) -> dict[str, Any]:
         "kernel": settings.kernel,
         "shared": (settings.shared and chart.grouped and not typed) or None,
     }
+
+
+def _own_widths(chart: Chart) -> list[str]:
+    if not (chart.settings.bandwidth and chart.settings.proportional):
+        return []
+    widths = {series.name: float(series.bandwidth) for series, _ in chart.curves}
+    curves = "{name: curve.with_bandwidth(widths[name]) for name, curve in groups.curves.items()}"
+    return [f"widths = {widths!a}", f"groups = kc.Groups({curves}, {{}}, ())"]
 
 
 def _heights(picked: GroupData, chart: Chart) -> list[str]:

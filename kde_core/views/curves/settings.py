@@ -11,7 +11,7 @@ from kde_core.estimators.methods import METHODS, Bandwidth, Method, by_hand
 from kde_core.numerics.kernels import KERNELS
 from kde_core.reading.table import Table
 from kde_core.report.option import Choices, Settings, option
-from kde_core.report.settings import ViewSettings, amount_option, seed_option
+from kde_core.report.settings import ViewSettings, amount_option, proportional_option, seed_option
 from kde_core.views.curves.data.groups import SCALED, Range
 from kde_core.views.curves.data.samples import SampleSettings
 from kde_core.views.curves.data.trials import TrialSettings
@@ -90,7 +90,7 @@ class SmoothingSettings(ViewSettings):
         choices=_methods(rate=True),
         conflict=_refusal,
         hints={name: method.hint for name, method in METHODS.items()},
-        clears=("bandwidth",),
+        clears=("bandwidth", "proportional"),
     )
     bandwidth: float | None = amount_option(
         "Bandwidth", "The kernel's standard deviation in the data's unit, in place of the chosen one.", section="common"
@@ -112,6 +112,7 @@ class SmoothingSettings(ViewSettings):
         shown=_SEVERAL,
         conflict=_unshared,
     )
+    proportional: bool = proportional_option(shown=_SEVERAL)
     adaptive_window: str = option(
         "Adaptive window",
         "The shape of the window within which the adaptive method weighs the cost.",
@@ -356,7 +357,6 @@ class RateSettings(TrialSettings, CurveSettings):
         "Stimulus at",
         "Times to mark with a line; 0 if the window spans it. A response is timed from the first.",
         "numbers",
-        private=True,
     )
     mark_stimulus: bool = _flag("Stimulus mark", "Draw the line at the stimulus.", default=True, section="figure")
     raster: bool = _flag("Raster", "Draw the events above the curve.", default=True, section="figure")

@@ -98,16 +98,22 @@ def _search(joint: JointDensity) -> list[str]:
 
 
 def script(
-    rows: Rows, groups: list[str], keywords: dict[str, Any], typed: dict[int, float], shares: list[float]
+    rows: Rows,
+    groups: list[str],
+    keywords: dict[str, Any],
+    typed: dict[int, float],
+    shares: list[float],
+    reference: JointDensity | None,
 ) -> str:
-    """Code that leaves ``joint``, or ``joints`` by group."""
+    """Code that leaves ``joint``, or ``joints`` by group. A ``reference`` is the group whose width was typed."""
     part = "" if rows.labels is None else "[rows.labels == name]"
     data = f"rows.points{part}, names=rows.names" + ("" if rows.weights is None else f", weights=rows.weights{part}")
     body = [f"joint = {call('kc.joint_density', data, **keywords)}"]
     if len(typed) == 1:
         ((axis, width),) = typed.items()
+        chosen = float(reference.bandwidth[axis]) if reference else f"joint.bandwidth[{axis}]"
         body += [
-            f"covariance = joint.covariance * ({width!r} / joint.bandwidth[{axis}]) ** 2",
+            f"covariance = joint.covariance * ({width!r} / {chosen}) ** 2",
             f"joint = kc.joint_density({data}, bandwidth=covariance)",
         ]
     body.append(f"print(joint, joint.levels({shares!r}))")

@@ -45,7 +45,8 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     chosen, notes = cache.get(
         "joint", [source, keywords], lambda: _fitted(rows, keywords), stage="Choosing the bandwidth"
     )
-    joints = {name: _resized(joint, typed) for name, joint in chosen.items()}
+    reference = next(iter(chosen.values())) if settings.proportional else None
+    joints = {name: _resized(joint, typed, reference or joint) for name, joint in chosen.items()}
     (group, first), grouped = next(iter(joints.items())), len(joints) > 1
     percents = settings.contours or [100 * share for share in (TOGETHER if grouped else PROBABILITIES)]
     shares = [percent / 100 for percent in sorted(set(percents))]
@@ -79,7 +80,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         tuple(notes),
         (main, cost) if cost else (main,),
         methods(chosen, joints, notes, drawn, shown),
-        code=lambda: script(rows, list(joints), keywords, typed, shares),
+        code=lambda: script(rows, list(joints), keywords, typed, shares, reference),
         results=lambda: joint_sheets.results(joints, contours),
         tables=(joint_sheets.areas(contours, names), *([joint_sheets.widths(joints)] if grouped else [])),
         sheets={
@@ -134,12 +135,12 @@ def _fitted(rows: Rows, keywords: dict[str, Any]) -> tuple[dict[str, JointDensit
     return joints, notes
 
 
-def _resized(joint: JointDensity, typed: dict[int, float]) -> JointDensity:
-    """The density with its kernel scaled to the width typed for one axis, if just one was."""
+def _resized(joint: JointDensity, typed: dict[int, float], reference: JointDensity) -> JointDensity:
+    """If just one axis has a typed width, the density with its kernel scaled as gives ``reference`` that width."""
     if len(typed) != 1:
         return joint
     ((axis, width),) = typed.items()
-    covariance = typed_covariance(joint.covariance * (width / joint.bandwidth[axis]) ** 2, joint.names)
+    covariance = typed_covariance(joint.covariance * (width / reference.bandwidth[axis]) ** 2, joint.names)
     return replace(joint, covariance=covariance, method="typed", surface=None)
 
 

@@ -3,7 +3,7 @@
 from kde_core.estimators.methods import METHODS
 from kde_core.reading.table import Table
 from kde_core.report.option import Settings, option
-from kde_core.report.settings import ColumnName, column_option, label_columns, never
+from kde_core.report.settings import ColumnName, column_option, label_columns, never, proportional_option
 from kde_core.views.ranges import RangeSettings
 
 _SHAPES = (
@@ -13,11 +13,15 @@ _SHAPES = (
     ("round", "One width in the data's unit"),
     ("full", "Full matrix (may tilt)"),
 )
-_WIDTHS = ("bandwidth", "y_bandwidth")
+_WIDTHS = ("bandwidth", "y_bandwidth", "proportional")
 
 
 def _has_spare_columns(table: Table, settings: Settings) -> bool:
     return len(table.columns) > 2
+
+
+def _has_own_widths(table: Table, settings: "JointSettings") -> bool:
+    return settings.group is not False and not (settings.bandwidth and settings.y_bandwidth)
 
 
 class JointSettings(RangeSettings):
@@ -65,6 +69,7 @@ class JointSettings(RangeSettings):
         "number",
         positive=True,
     )
+    proportional: bool = proportional_option(shown=_has_own_widths)
     axis_units: str = option(
         "Units of the axes",
         "Axes in one unit, as on a map, are drawn at equal scales, and the result does not depend on north.",

@@ -48,6 +48,7 @@ class PopulationSettings(ViewSettings):
     quality: str | None = _name(
         "Quality",
         "The labels of the units to keep, as in good,mua; or all. By default, all but noise.",
+        harmless="((good|mua|noise|unsorted|all),? ?)+",
         clears=("show",),
     )
     unit: str | None = option(

@@ -16,7 +16,7 @@ from kde_core.report.option import Options, Settings
 from kde_core.report.settings import column_option, label_columns
 
 MOST_GROUPS = 200
-SCALED = ("bandwidth", "bin_width", "zoom", "y_zoom")
+SCALED = ("bandwidth", "proportional", "bin_width", "zoom", "y_zoom")
 """These lose their meaning when the axis changes."""
 
 

@@ -14,7 +14,7 @@ from kde_core.reading.select.trials import OF_EACH_FILE, Trials
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.option import Options, Settings, option
-from kde_core.report.settings import ColumnName, ViewSettings, amount_option, never
+from kde_core.report.settings import NUMBERS, ColumnName, ViewSettings, amount_option, never
 from kde_core.views.curves.data.groups import (
     GROUP_HELP,
     RATE,
@@ -79,7 +79,6 @@ class TrialSettings(ViewSettings):
         "numbers",
         section="data",
         low=1,
-        private=True,
         per_file=True,
     )
     times: ColumnName = option(
@@ -88,6 +87,7 @@ class TrialSettings(ViewSettings):
         "text",
         section="data",
         private=True,
+        harmless=NUMBERS,
         per_file=True,
         shown=_is_matrix,
     )

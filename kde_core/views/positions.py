@@ -1,0 +1,60 @@
+"""Names in the user's data as their positions, such as ``column:2``, which a link may hold."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import PurePath
+from typing import Any
+
+from kde_core.reading.table import Table
+from kde_core.report.option import FOR_FILE, Options
+
+POSITION = r"(?:column|covariate|file|sheet|table|variable):\d+"
+PAIR = ", "
+"""What joins the two columns of a covariate in its name."""
+
+
+def names_in(table: Table) -> dict[str, str]:
+    """Every name that an option can pick, by its position.
+
+    >>> from kde_core import read_table
+    >>> names_in(read_table(("a.csv", "dose,mass\\n1.5,2.5")))
+    {'column:1': 'dose', 'column:2': 'mass', 'file:1': 'a.csv', 'table:1': 'a'}
+    """
+    parts, events = table.parts, [pair for held in table.held.values() for pair in held.events.items()]
+    plain = [part for part in parts if part.name not in table.held]
+    columns = [*(part.columns for part in plain), *(columns for _, columns in events)]
+    kinds: dict[str, Iterable[str]] = {
+        "column": (column.name for own in columns for column in own),
+        "covariate": (name for held in table.held.values() for name in held.covariates),
+        "file": (part.name for part in parts),
+        "sheet": (name for part in parts for name in part.raw.sheets),
+        "table": [*(name for name, _ in events), *(PurePath(part.name).stem for part in plain)],
+        "variable": (name for part in parts for name in (*part.raw.vectors, *part.raw.variables)),
+    }
+    return {
+        f"{kind}:{place}": name for kind, names in kinds.items() for place, name in enumerate(dict.fromkeys(names), 1)
+    }
+
+
+def translated(word: str, words: Mapping[str, str]) -> str | None:
+    """A name as a position, or the reverse; None if ``words`` lack it."""
+    pieces = [word] if word in words else word.split(PAIR)
+    return PAIR.join(words[piece] for piece in pieces) if all(piece in words for piece in pieces) else None
+
+
+def by_name(options: Options, names: Callable[[], Mapping[str, str]]) -> dict[str, Any]:
+    """The options with names in place of positions. Those that the data lack stay, for the reader to refuse.
+
+    >>> by_name({"column@file:1": ["column:2"], "group": "column:9"}, lambda: {"file:1": "a.csv", "column:2": "mass"})
+    {'column@a.csv': ['mass'], 'group': 'column:9'}
+    """
+
+    def named(value: Any) -> Any:
+        if isinstance(value, list):
+            return [named(item) for item in value]
+        if isinstance(value, str) and re.match(POSITION, value) and value not in names().values():
+            return translated(value, names()) or value
+        return value
+
+    keys = (key.partition(FOR_FILE) for key in options)
+    return {name + mark + named(file): named(options[name + mark + file]) for name, mark, file in keys}
