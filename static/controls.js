@@ -8,12 +8,25 @@
  */
 import { arrange, element } from "./dom.js";
 
+const SLIDER_STEPS = 100;
+
 /** @param {unknown} value */
 const textOf = (value) => (Array.isArray(value) ? value.join(" ") : String(value ?? ""));
 
+/** The control that the user changed last. @type {EventTarget | null} */
+let touched = null;
+document.addEventListener("input", ({ target }) => {
+  touched = target;
+});
+
+/** Lets the next answer write into the focused control too. */
+export function release() {
+  touched = null;
+}
+
 /** @type {(input: HTMLInputElement, value: string) => void} What the user is changing is never written over. */
 export function fill(input, value) {
-  if (input !== document.activeElement) input.value = value;
+  if (input !== touched || input !== document.activeElement) input.value = value;
 }
 
 /** @param {Partial<HTMLInputElement>} properties */
@@ -120,16 +133,16 @@ function typed(field, emit) {
 function sliding(field, emit) {
   const { low, high, log } = /** @type {import("./protocol.js").Span} */ (field.slider);
   const whole = field.kind === "integer";
-  /** @param {number} value */
-  const place = (value) => (log ? Math.log10(value) : value);
-  const few = whole && high - low <= 100;
-  const [min, max] = (few ? [low, high] : [place(low), place(high)]).map(String);
-  const step = few ? "1" : String((place(high) - place(low)) / 100);
-  const slider = element("input", { type: "range", min, max, step, ariaLabel: `${field.label}, slider` });
+  const few = whole && high - low <= SLIDER_STEPS;
+  // Positions are whole numbers: fractional steps need not add up to the end of the scale.
+  const steps = few ? high - low : SLIDER_STEPS;
+  const [scaled, unscaled] = log && !few ? [Math.log, Math.exp] : [Number, Number];
+  const step = (scaled(high) - scaled(low)) / steps;
+  const slider = element("input", { type: "range", max: String(steps), ariaLabel: `${field.label}, slider` });
   const box = typed(field, emit);
   const input = /** @type {HTMLInputElement} */ (box.element.lastChild);
   slider.oninput = () => {
-    const exact = log && !few ? 10 ** slider.valueAsNumber : slider.valueAsNumber;
+    const exact = unscaled(scaled(low) + step * slider.valueAsNumber);
     const rounded = whole && (few || exact < 100) ? Math.round(exact) : Number(exact.toPrecision(whole ? 2 : 3));
     const value = Math.max(low, Math.min(high, rounded));
     slider.ariaValueText = input.value = String(value);
@@ -141,7 +154,7 @@ function sliding(field, emit) {
     element: box.element,
     update(next) {
       box.update(next);
-      fill(slider, String(few ? next.value : place(Number(next.value))));
+      fill(slider, String((scaled(Number(next.value)) - scaled(low)) / step));
       slider.ariaValueText = textOf(next.value);
     },
   };

@@ -23,6 +23,9 @@ const invitation = box.placeholder;
 /** @param {string} text */
 const isLarge = (text) => text.length > MOST_CHARACTERS || text.split("\n").length > MOST_LINES;
 
+/** @type {(left: string, right: string) => string} A line break, if two texts would otherwise fuse their ends. */
+const gap = (left, right) => (/[^\s,;]{2}/.test(left.slice(-1) + right.slice(0, 1)) ? "\n" : "");
+
 /** @param {number} bytes */
 export function sizeOf(bytes) {
   if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
@@ -108,9 +111,10 @@ export class DataBox {
     const held = isLarge(text);
     const visible = held ? "" : text;
     if (box.value !== visible) {
+      const caret = box === document.activeElement ? box.selectionStart : 0;
       box.value = visible;
-      box.setSelectionRange(0, 0);
-      box.scrollTo(0, 0);
+      box.setSelectionRange(caret, caret);
+      if (!caret) box.scrollTo(0, 0);
     }
     /** @param {File} file */
     const source = (file) => (file.name.includes("/") ? `${file.name.split("/")[0]}/` : file);
@@ -140,7 +144,7 @@ export class DataBox {
   }
 
   /**
-   * Keeps a large text from ever reaching the box, and lets a paste replace an example instead of joining it.
+   * Keeps a large text from ever reaching the box. A paste replaces an example, and stays apart from other data.
    * @param {Event} event
    * @param {string} text
    * @param {boolean} pasted
@@ -150,9 +154,12 @@ export class DataBox {
     if (replaces) box.select();
     // Lines that are inserted rather than pasted, as by a script, cost the browser time that grows with their square.
     const slow = event instanceof InputEvent && event.inputType === "insertText" && /.\n./.test(text);
-    if (event.isTrusted && !slow && !isLarge(text)) return;
+    const [before, after] = [box.value.slice(0, box.selectionStart), box.value.slice(box.selectionEnd)];
+    const apart = pasted ? gap(before, text) + text + gap(text, after) : text;
+    if (event.isTrusted && !slow && !isLarge(text) && apart === text) return;
     event.preventDefault();
-    this.#enter(box.value.slice(0, box.selectionStart) + text + box.value.slice(box.selectionEnd), []);
+    this.#enter(before + apart + after, []);
+    box.selectionStart = box.selectionEnd = (before + apart).replaceAll("\r\n", "\n").length;
   }
 
   /** @type {(event: Event, transfer: DataTransfer | null) => void} */

@@ -19,6 +19,20 @@ const PLACES = {
 /** @param {Field} field */
 const placeOf = (field) => (["file", "sheet"].includes(baseName(field.name)) ? PLACES.data : PLACES[field.section]);
 
+/**
+ * A field's hint, or else why it or some of its choices are disabled. That is folded: nothing is wrong.
+ * @param {HTMLElement} holder
+ * @param {Field} field
+ */
+function explain(holder, { hint, disabled, choices }) {
+  const refusal = disabled || choices.find((choice) => choice.disabled)?.disabled;
+  const question = disabled ? "Why is this greyed out?" : "Why are some greyed out?";
+  if (hint || !refusal) holder.textContent = hint ?? "";
+  else if (holder.textContent !== question + refusal) {
+    holder.replaceChildren(element("details", {}, element("summary", {}, question), refusal));
+  }
+}
+
 export class Form {
   /** @type {Map<string, {field: Field, control: Control, reason: HTMLElement}>} */
   #rows = new Map();
@@ -36,20 +50,23 @@ export class Form {
       const row = Object.assign(this.#rows.get(key) ?? this.#row(field), { field });
       row.control.update(field);
       row.control.element.title = field.help;
-      const refusals = new Set([field.disabled, ...field.choices.map((choice) => choice.disabled)]);
-      row.reason.textContent = field.hint || [...refusals].find(Boolean) || "";
+      explain(row.reason, field);
+      for (const input of row.control.element.querySelectorAll("input, select")) {
+        input.ariaInvalid = field.wrong ? "true" : null;
+      }
       return /** @type {const} */ ([key, row]);
     });
     this.#rows = new Map(rows);
     for (const place of Object.values(PLACES)) {
       const here = rows.filter(([, { field }]) => placeOf(field) === place).map(([, row]) => row.control.element);
       arrange(byId(place), here);
+      byId(place).querySelector("[aria-invalid]")?.closest("details")?.setAttribute("open", "");
     }
   }
 
   /** @param {Field} field */
   #row(field) {
-    const reason = element("p", { className: "hint reason", id: `reason-${field.name}` });
+    const reason = element("div", { className: "hint reason", id: `reason-${field.name}` });
     const row = {
       field,
       reason,

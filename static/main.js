@@ -13,7 +13,7 @@ import { Page } from "./page.js";
 import { opening } from "./protocol.js";
 import { Python } from "./python.js";
 import { setUpSheet } from "./sheet.js";
-import { onFollow, viewLinks } from "./surroundings.js";
+import { onFollow, onUndo, viewLinks } from "./surroundings.js";
 import { Workspace } from "./workspace.js";
 
 const early = byId("data", HTMLTextAreaElement).value;
@@ -33,7 +33,11 @@ function stayCurrent() {
       byId("offline").textContent = "Ready for use offline";
     },
     onUpdate(apply) {
-      Object.assign(byId("update"), { hidden: false, onclick: () => apply(workspace.saved) });
+      const onclick = () => {
+        window.onbeforeunload = null;
+        apply(workspace.saved);
+      };
+      Object.assign(byId("update"), { hidden: false, onclick });
     },
   });
 }
@@ -63,8 +67,9 @@ function downloadByFetch(link) {
 }
 
 for (const link of viewLinks) onFollow(link, () => page.openView(link.dataset.view ?? ""));
-window.onhashchange = followAddress;
-byId("undo").onclick = () => page.move(() => workspace.undo());
+window.onpopstate = ({ state }) => (state?.view ? page.move(() => workspace.revisit(state)) : followAddress());
+window.onbeforeunload = (event) => (workspace.hasOwnData ? event.preventDefault() : undefined);
+onUndo((way) => page.travel(way));
 byId("reset").onclick = () => page.move(() => workspace.reset());
 byId("resample").onclick = () => page.setOptions({ seed: (Number(workspace.settings.options.seed) || 1) + 1 }, "click");
 byId("about-open").onclick = () => byId("about", HTMLDialogElement).showModal();

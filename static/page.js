@@ -5,18 +5,18 @@
  * @import {Python} from "./python.js"
  * @import {Input, Workspace} from "./workspace.js"
  */
+import { Address } from "./address.js";
+import { release } from "./controls.js";
 import { DataBox, sizeOf } from "./data-box.js";
 import { button, byId } from "./dom.js";
 import { Form } from "./form.js";
 import { opening } from "./protocol.js";
 import { Result } from "./result.js";
-import { showLesson, showProblem, showReading, showView } from "./surroundings.js";
+import { showLesson, showNotice, showProblem, showReading, showView } from "./surroundings.js";
 import { isTuned, Tuner } from "./tuner.js";
 
 /** A half-typed number is often a wrong one. */
 const TYPING_MILLISECONDS = 200;
-/** Browsers limit how often the address may change. */
-const ADDRESS_MILLISECONDS = 400;
 const INVITATION = "Paste numbers into the box, open a file, or choose an example.";
 
 export class Page {
@@ -28,6 +28,8 @@ export class Page {
   #lastManner = "click";
   /** The input of the last answer. @type {Input | undefined} */
   #answered;
+  /** Every input that has had one. @type {WeakSet<Input>} */
+  #seen = new WeakSet();
   /** What stands around the report, as text to compare. */
   #around = "";
   #sliding = false;
@@ -36,10 +38,10 @@ export class Page {
   /** Whether that report lacks a slow part, which is asked for next. */
   #provisional = false;
   #typingTimer = 0;
-  #addressTimer = 0;
+  #address = new Address();
   /** @type {(changes: Options, manner: Manner) => void} */
   setOptions = (changes, manner) => {
-    this.#workspace.set(changes);
+    this.#workspace.set(changes, manner !== "click");
     this.#changed(manner);
   };
   result = new Result(this.setOptions);
@@ -62,6 +64,7 @@ export class Page {
 
   /** Shows the answer made at build time, and asks for the same from Python. */
   open() {
+    this.#address.enter(this.#workspace.settings);
     this.#show(opening.answer, "loading");
     this.#analyse();
   }
@@ -76,10 +79,17 @@ export class Page {
     this.#changed("click");
   }
 
+  /** @param {"undo" | "redo"} way */
+  travel(way) {
+    if (!this.#workspace.history.steps[way].length) return;
+    release();
+    this.move(() => this.#workspace.travel(way));
+  }
+
   /** @param {string} fragment */
   async follow(fragment) {
     const turn = ++this.#turn;
-    clearTimeout(this.#addressTimer);
+    this.#address.hold();
     const { input, view } = this.#workspace.saved;
     if (document.body.dataset.state !== "loading") document.body.dataset.state = "busy";
     this.#leave();
@@ -87,10 +97,18 @@ export class Page {
     try {
       const link = await this.#python.demand("link", { fragment });
       const merelyPasted = this.#workspace.saved.input !== input && this.#workspace.saved.view === view;
-      if (turn === this.#turn || merelyPasted) this.move(() => this.#workspace.openLink(link));
+      if (turn !== this.#turn && !merelyPasted) return;
+      this.move(() => this.#workspace.openLink(link));
+      showNotice(link.notice);
     } catch (error) {
+      const again = button("Try again", () => {
+        this.#python.revive();
+        this.follow(fragment);
+      });
       const onward = button("Continue without the link", () => this.move(() => this.#python.revive()));
-      if (turn === this.#turn) this.#fail(/** @type {Error} */ (error).message, [onward]);
+      const { message, kind } = /** @type {Error & {kind?: string}} */ (error);
+      // Only the engine's errors have a kind. A link that Python refused would be refused again.
+      if (turn === this.#turn) this.#fail(message, kind ? [again, onward] : [onward]);
     }
   }
 
@@ -102,11 +120,10 @@ export class Page {
     const { view, input } = this.#workspace.saved;
     if (view !== document.body.dataset.view) {
       this.#form.show([]);
-      this.#tuner.show(undefined, null);
+      this.#tuner.show([], null);
     }
     showView(view);
     this.#box.show(input);
-    byId("undo").hidden = !this.#workspace.replaced;
   }
 
   /** @param {Manner} manner */
@@ -116,7 +133,10 @@ export class Page {
     document.body.classList.remove("provisional");
     document.body.dataset.state = "busy";
     clearTimeout(this.#typingTimer);
-    clearTimeout(this.#addressTimer);
+    this.#address.enter(this.#workspace.settings);
+    for (const [way, steps] of Object.entries(this.#workspace.history.steps)) {
+      byId(way, HTMLButtonElement).disabled = !steps.length;
+    }
     if (manner === "type") this.#typingTimer = window.setTimeout(() => this.#analyse(), TYPING_MILLISECONDS);
     else if (manner === "click") this.#analyse();
     else if (!this.#sliding) this.#slide();
@@ -151,7 +171,7 @@ export class Page {
       if (answer.detail) {
         if (this.#onlyPicked) this.result.showDetail(answer.detail, turn === this.#turn);
         if (turn !== this.#turn) return;
-        this.#showLink(answer.link);
+        this.#showLink(answer);
         this.#settle("ready");
       } else if (turn === this.#turn) {
         this.#show(answer, answer.report ? (answer.report.provisional ? "busy" : "ready") : "error");
@@ -168,8 +188,9 @@ export class Page {
   /** @type {(answer: Answer, state: string) => void} */
   #show(answer, state) {
     const { view, input } = this.#workspace.saved;
-    const { report, error = "", fields = [], link } = answer;
-    const unseen = input !== this.#answered;
+    const { report, error = "", fields = [] } = answer;
+    const unseen = !this.#seen.has(input);
+    this.#seen.add(input);
     this.#answered = input;
     const better = unseen && answer.reading && this.#workspace.betterView(answer.reading.view);
     if (better) return this.move(() => this.#workspace.openView(better, true));
@@ -187,28 +208,23 @@ export class Page {
       this.#form.show(others);
     }
     this.#around = around;
-    this.#tuner.show(empty ? undefined : tuned, report?.slider);
+    this.#tuner.show(tuned && !empty ? fields : [], report?.slider);
+    this.#showLink(answer);
     if (!report) return this.result.withdraw();
     this.result.show(report, this.#workspace.settings.options);
     this.#provisional = Boolean(report.provisional);
     this.#onlyPicked = Boolean(report.roster) && !report.provisional;
     document.body.classList.toggle("provisional", this.#provisional);
-    this.#showLink(link);
     if (this.#provisional && !this.#sliding) this.#slide();
   }
 
-  /** @param {string | undefined} link */
-  #showLink(link) {
+  /** @param {Answer} answer */
+  #showLink({ link, unlinked = "" }) {
     const { view, input } = this.#workspace.saved;
-    byId("link-text").textContent = new URL(`#${link}`, location.href).href;
+    byId("link-text").textContent = link ? new URL(`#${link}`, location.href).href : "";
+    byId("unlinked").textContent = unlinked;
     // The address follows examples and lessons. Of the user's own work, not even a setting goes into the history.
-    const address = input.example || view === "learn" ? `#${link}` : location.href.split("#")[0];
-    if (this.#turn) {
-      this.#addressTimer = window.setTimeout(
-        () => history.replaceState(history.state, "", address),
-        ADDRESS_MILLISECONDS,
-      );
-    }
+    if (this.#turn) this.#address.show(input.example || view === "learn" ? link : undefined);
   }
 
   /** @param {string} view */
@@ -224,7 +240,7 @@ export class Page {
     showProblem(message, { actions });
     if (this.#answered !== this.#workspace.saved.input) {
       byId("reading").hidden = true;
-      this.#tuner.show(undefined, null);
+      this.#tuner.show([], null);
     }
     this.#settle("error");
   }

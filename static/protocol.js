@@ -8,7 +8,7 @@
  * @typedef {{low: number, high: number, log: boolean}} Span
  * @typedef {{name: string, label: string, help: string, kind: string, section: string, value: unknown,
  *   placeholder: string | string[], choices: Choice[], disabled: string, keep: Options, automatic?: unknown,
- *   hint?: string, slider?: Span | null}} Field
+ *   hint?: string, wrong?: boolean, slider?: Span | null}} Field
  * @typedef {{key: string, title: string, header: string[], numeric: boolean[], rows: string[][], start: number,
  *   total: number}} Sheet
  * @typedef {{text: string, kind: string, weight: "remark" | "caution", action: string, remedy: Options,
@@ -21,8 +21,8 @@
  *   notes: Note[], figures: Figure[], tables: Sheet[], sheets: {key: string, title: string}[],
  *   methods: string, roster?: Roster | null, detail?: Detail | null, arrays?: boolean, provisional?: boolean}} Report
  * @typedef {{summary: string, preview: string[][], view: string}} Reading
- * @typedef {{error?: string, report?: Report, detail?: Detail, link?: string, fields?: Field[], reading?: Reading,
- *   lesson?: {key: string, title: string, text: string[]},
+ * @typedef {{error?: string, report?: Report, detail?: Detail, link?: string, unlinked?: string, fields?: Field[],
+ *   reading?: Reading, lesson?: {key: string, title: string, text: string[]},
  *   lessons?: {key: string, title: string, link: string}[]}} Answer
  * @typedef {{name: string, title: string, view: string, credit: string, text: string, options: Options}} Example
  */

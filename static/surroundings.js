@@ -17,6 +17,25 @@ export function onFollow(link, follow) {
   };
 }
 
+/** @param {(way: "undo" | "redo") => void} travel For the buttons and the keys. A dialog's fields keep their own undo. */
+export function onUndo(travel) {
+  byId("undo").onclick = () => travel("undo");
+  byId("redo").onclick = () => travel("redo");
+  document.addEventListener("keydown", (event) => {
+    if (!(event.ctrlKey || event.metaKey) || event.altKey || document.querySelector("dialog[open]")) return;
+    const key = event.key.toLowerCase();
+    if (key !== "z" && !(key === "y" && event.ctrlKey)) return;
+    event.preventDefault();
+    travel(key === "z" && !event.shiftKey ? "undo" : "redo");
+  });
+}
+
+/** @param {string} [text] What a link left out. It stays until it is dismissed. */
+export function showNotice(text = "") {
+  const dismiss = button("Dismiss", () => showNotice());
+  byId("notice").replaceChildren(...(text ? [element("span", {}, text), dismiss] : []));
+}
+
 /** @param {string} view */
 export function showView(view) {
   document.body.dataset.view = view;

@@ -3,7 +3,7 @@
  * @import {Field, Options, Slider} from "./protocol.js"
  * @import {Manner} from "./controls.js"
  */
-import { fill } from "./controls.js";
+import { fill, release } from "./controls.js";
 import { byId } from "./dom.js";
 
 const slider = byId("slider", HTMLInputElement);
@@ -19,37 +19,45 @@ export const isTuned = (field) => field.name === "bandwidth" && field.kind === "
 export class Tuner {
   /** The last value that the slider gave. While it is in force the scale must not move under the user's hand. */
   #slid = NaN;
+  #span = { low: 0, high: Infinity };
+  /** What the slider sets beside the bandwidth: groups with widths of their own keep their proportions. */
+  #along = {};
 
   /** @param {(changes: Options, manner: Manner) => void} change */
   constructor(change) {
     slider.oninput = () => {
-      this.#slid = short(10 ** slider.valueAsNumber);
+      this.#slid = short(Math.max(this.#span.low, Math.min(this.#span.high, 10 ** slider.valueAsNumber)));
       slider.ariaValueText = typed.value = String(this.#slid);
-      change({ bandwidth: this.#slid }, "slide");
+      change({ bandwidth: this.#slid, ...this.#along }, "slide");
     };
     typed.oninput = () => change({ bandwidth: typed.value }, "type");
     optimal.onclick = () => {
+      release();
       slider.focus({ preventScroll: true });
-      change({ bandwidth: null }, "click");
+      change({ bandwidth: null, y_bandwidth: null, proportional: null }, "click");
     };
   }
 
   /**
-   * @param {Field | undefined} field
+   * @param {Field[]} fields The whole form.
    * @param {Slider | null | undefined} scale Missing after an error, which a typed bandwidth may mend.
    */
-  show(field, scale) {
+  show(fields, scale) {
+    const field = fields.find(isTuned);
     byId("tuner").hidden = !field;
     if (!field) return;
-    byId("tuner-label").textContent = field.label;
+    const named = Object.fromEntries(fields.map(({ name, value }) => [name, value]));
     const given = field.value ?? "";
-    optimal.disabled = given === "";
+    byId("tuner-label").textContent = field.label;
+    optimal.disabled = given === "" && !named.y_bandwidth;
+    this.#along = optimal.disabled && "proportional" in named ? { proportional: true } : {};
     slider.disabled = !scale;
     fill(typed, String(given));
     typed.placeholder = scale ? String(short(scale.value)) : "optimal";
     if (!scale || given === this.#slid) return;
-    slider.min = Math.log10(scale.low).toFixed(2);
-    slider.max = Math.log10(scale.high).toFixed(2);
+    [this.#slid, this.#span] = [NaN, scale];
+    slider.min = String(Math.floor(100 * Math.log10(scale.low)) / 100);
+    slider.max = String(Math.ceil(100 * Math.log10(scale.high)) / 100);
     slider.valueAsNumber = Math.log10(scale.value);
     slider.ariaValueText = `${short(scale.value)} ${scale.unit}`.trim();
   }

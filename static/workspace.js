@@ -1,14 +1,17 @@
 /**
  * What the user has chosen: the input, the view, and each view's options. It knows nothing of the document.
+ * @import {Place} from "./address.js"
  * @import {Example, Options, Settings} from "./protocol.js"
  * @typedef {{text: string, files: File[], example?: string}} Input A new object for every change.
- * @typedef {{input: Input, view: string, lesson?: string, options: Record<string, Options>}} Saved
+ * @typedef {{input: Input, view: string, lesson?: string, options: Record<string, Options>, awaiting?: Options}} Saved
+ *   `awaiting` are the options of a link that named no example: they are meant for the data that come next.
  */
+import { UndoHistory } from "./history.js";
 import { baseName, opening } from "./protocol.js";
 
-/** @type {(options: Options, wanted: (name: string) => boolean) => Options} */
+/** @type {(options: Options | undefined, wanted: (name: string) => boolean) => Options} */
 const only = (options, wanted) =>
-  Object.fromEntries(Object.entries(options).filter(([name]) => wanted(baseName(name))));
+  Object.fromEntries(Object.entries(options ?? {}).filter(([name]) => wanted(baseName(name))));
 
 /** The views that some data call for, each with the words that offer it. @type {Record<string, string>} */
 export const OFFERS = {
@@ -35,12 +38,9 @@ function isEdit(before, after) {
 export class Workspace {
   /** @type {Saved} */
   saved = { input: { text: "", files: [] }, view: "density", options: {} };
-  /** Options from a link that named no example: they are meant for the data that comes next. @type {Options} */
-  #awaiting = {};
-
-  /** The user's last data that was replaced whole, with its options. @type {Saved | undefined} */
-  replaced;
-
+  history = new UndoHistory();
+  /** By view, the examples that the user has looked away from, with their options. @type {Record<string, Example>} */
+  #left = {};
   #guessed = false;
 
   constructor() {
@@ -58,8 +58,12 @@ export class Workspace {
     return !example && (files.length > 0 || /\S/.test(text));
   }
 
-  /** @param {Options} changes */
-  set(changes) {
+  /**
+   * @param {Options} changes
+   * @param {boolean} gradual Whether they are typed or dragged, so that a run of them is one step to undo.
+   */
+  set(changes, gradual) {
+    this.#remember(gradual ? Object.keys(changes)[0] : "");
     const { view, options } = this.saved;
     // A range of the old axis means nothing once other numbers, or another scale, stand on it.
     const moved = Object.keys(changes).some((name) => [...opening.choosing, "log", "period"].includes(baseName(name)));
@@ -68,27 +72,31 @@ export class Workspace {
       const stays = (/** @type {string} */ name) => name in changes || opening.readingOptions.includes(name);
       options[view] = only(options[view], (name) => stays(name) || !opening.dataOptions.includes(name));
     }
-    this.#awaiting = only(this.#awaiting, (name) => !(name in changes));
+    this.saved.awaiting = only(this.saved.awaiting, (name) => !(name in changes));
   }
 
   /** Back to the defaults, but for the choice of data. */
   reset() {
+    this.#remember();
     const { view, options, input } = this.saved;
     const example = exampleNamed(input.example);
-    this.#awaiting = {};
+    this.saved.awaiting = {};
     options[view] =
-      example?.view === view ? example.options : only(options[view] ?? {}, (name) => opening.choosing.includes(name));
+      example?.view === view ? example.options : only(options[view], (name) => opening.choosing.includes(name));
   }
 
   /**
-   * The user's own data. An edit keeps the options; other data keeps only those that do not depend on data.
+   * The user's own data. An edit or a further file keeps the options; other data keep those that suit any data.
    * @param {string} text
    * @param {File[]} files
    */
   enter(text, files) {
     const { input, view, options } = this.saved;
-    const edited = !files.length && isEdit(input.text, text);
-    if (!edited) this.#remember();
+    const added = input.files.length > 0 && input.files.every((file) => files.includes(file));
+    const edited = files.length ? added : isEdit(input.text, text);
+    const oneKey = !files.length && Math.abs(text.length - input.text.length) === 1;
+    this.#remember(oneKey ? "data" : "");
+    this.#left = {};
     const preset = exampleNamed(input.example)?.options ?? {};
     for (const [name, chosen] of Object.entries(options)) {
       /** @param {string} option */
@@ -97,16 +105,27 @@ export class Workspace {
     }
     this.saved.input = { text, files };
     if (view === "learn") return this.openView("density");
-    options[view] = { ...options[view], ...this.#awaiting };
-    if (this.hasOwnData && !edited) this.#awaiting = {};
+    options[view] = { ...options[view], ...this.saved.awaiting };
+    if (this.hasOwnData && !edited) this.saved.awaiting = {};
   }
 
   /** @param {Example} example */
-  openExample({ name, text, view, options }) {
+  openExample(example) {
     this.#remember();
+    this.#left = {};
+    this.#load(example);
+  }
+
+  /** @param {Example} example */
+  #load({ name, text, view, options }) {
+    const { lesson, options: before } = this.saved;
     this.#guessed = false;
-    this.#awaiting = {};
-    this.saved = { ...this.saved, input: { text, files: [], example: name }, view, options: { [view]: options } };
+    this.saved = {
+      input: { text, files: [], example: name },
+      view,
+      lesson,
+      options: { learn: before.learn, [view]: options },
+    };
   }
 
   /**
@@ -117,10 +136,14 @@ export class Workspace {
   openView(view, guessed = false) {
     this.#guessed = guessed;
     const { input, options } = this.saved;
-    const example = exampleNamed(opening.defaults[view]);
-    if (example && !this.hasOwnData && exampleNamed(input.example)?.view !== view) return this.openExample(example);
+    const shown = exampleNamed(input.example);
+    const example = this.#left[view] ?? exampleNamed(opening.defaults[view]);
+    if (example && !this.hasOwnData && shown?.view !== view) {
+      if (shown) this.#left[shown.view] = { ...shown, options: options[shown.view] };
+      return this.#load(example);
+    }
     if (view !== "learn" && this.saved.view !== "learn") {
-      const reading = only(options[this.saved.view] ?? {}, (name) => opening.readingOptions.includes(name));
+      const reading = only(options[this.saved.view], (name) => opening.readingOptions.includes(name));
       options[view] = { ...options[view], ...reading };
     }
     this.saved.view = view;
@@ -141,34 +164,41 @@ export class Workspace {
   /** @param {Settings} link As Python read it. Data that the user has entered are never replaced. */
   openLink({ view, example: name, lesson, options }) {
     const example = exampleNamed(name);
-    if (example && !this.hasOwnData) this.openExample(example);
-    else if (view !== "learn" && !this.hasOwnData) {
+    if (this.hasOwnData) this.#remember();
+    else if (example) this.#load(example);
+    else if (view !== "learn") {
       this.saved.input = { text: "", files: [] };
-      this.#awaiting = options;
+      this.saved.awaiting = options;
     }
     const foreign = example && this.hasOwnData;
     this.#guessed = false;
-    Object.assign(this.saved, { view, lesson });
+    Object.assign(this.saved, { view }, lesson && { lesson });
     this.saved.options[view] = only(options, (option) => !(foreign && opening.dataOptions.includes(option)));
   }
 
   /** @param {string} lesson */
   openLesson(lesson) {
+    this.#remember();
     Object.assign(this.saved, { view: "learn", lesson });
     this.saved.options.learn = {};
   }
 
-  /** Brings the replaced data back. What it replaces in turn can be brought back too. */
-  undo() {
-    const earlier = this.replaced ?? this.saved;
-    this.replaced = undefined;
-    this.#remember();
-    this.saved = earlier;
+  /** @param {Place} place Where Back or Forward leads. */
+  revisit({ view, lesson, step }) {
+    this.openView(view);
+    if (view !== "learn") return;
+    const { options } = this.saved;
+    options.learn = { ...(lesson === this.saved.lesson && options.learn), step };
+    this.saved.lesson = lesson;
   }
 
-  #remember() {
-    if (!this.hasOwnData) return;
-    const { view, options } = this.saved;
-    this.replaced = { ...this.saved, view: view === "learn" ? "density" : view, options: { ...options } };
+  /** @param {"undo" | "redo"} way */
+  travel(way) {
+    this.saved = this.history.travel(way, this.saved);
+  }
+
+  /** @param {string} [run] */
+  #remember(run) {
+    this.history.record({ ...this.saved, options: { ...this.saved.options } }, run);
   }
 }

@@ -159,6 +159,8 @@ def test_a_note_mends_the_bound_in_one_click(page):
 def test_a_senseless_combination_is_disabled_with_its_reason(page):
     set_option(page, "method", "adaptive")
     assert page.is_disabled("[name=kernel] option[value=alpha]")
+    assert page.inner_text("#reason-kernel") == "Why are some greyed out?"
+    page.click("#reason-kernel summary")
     assert "kernel" in page.inner_text("#reason-kernel")
 
 
