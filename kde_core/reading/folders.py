@@ -14,6 +14,9 @@ Named = tuple[str, Content | dict[str, Content]]
 """A file with its content, or Kilosort's files under one name."""
 
 SPIKE_TIMES = "spike_times.npy"
+ALF_TIMES = "spikes.times.npy"
+OF_ALF = re.compile(r"(?:_[a-z]+_)?([a-zA-Z]+\.\w+)\.npy")
+"""The International Brain Laboratory's files are named object.attribute.npy."""
 OF_KILOSORT = re.compile(
     r"(?:spike_\w+|amplitudes|channel_\w+|pc_feature\w+|template\w+|similar_templates|whitening\w+|ops|kept_spikes)\.npy"
     r"|cluster_\w+\.[ct]sv|params\.py|(?:rez|chanMap)\w*\.mat|.*\.(?:dat|bin|meta|log|png)"
@@ -27,6 +30,10 @@ def gathered_files(sources: Iterable[tuple[str, Content]]) -> list[Named]:
     for name, content in sources:
         files += _in_folder(name, content) if isinstance(content, Path) and content.is_dir() else [(name, content)]
     names = [name for name, _ in files]
+    if names.count(ALF_TIMES) == 1:
+        alf = {name: content for name, content in files if not isinstance(content, dict) and OF_ALF.fullmatch(name)}
+        rest = [file for file in files if file[0] not in alf and not _is_kilosorts(file[0])]
+        return [("ALF", alf), *rest]
     if SPIKE_TIMES not in names or not {"spike_clusters.npy", "spike_templates.npy", "params.py"} & set(names):
         return files
     if names.count(SPIKE_TIMES) > 1:
@@ -49,10 +56,12 @@ def _in_folder(name: str, folder: Path) -> list[Named]:
         homes = dict.fromkeys([*(run.parent for run in runs), folder])
         paths = [path for home in homes for path in home.iterdir() if path.is_file() and path.name[0] not in ".~"]
     paths.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name))
+    beside = [path for path in paths if path.suffix in TABLES and BESIDE_SPIKES.match(path.name)]
     if runs:
         own: dict[str, Content] = {path.name: path for path in paths if path.parent == runs[0].parent}
-        beside = [path for path in paths if path.suffix in TABLES and BESIDE_SPIKES.match(path.name)]
         return [(name, own), *((path.name, path) for path in beside if not _is_kilosorts(path.name))]
+    if folder / ALF_TIMES in paths:
+        return [(path.name, path) for path in paths if path in beside or OF_ALF.fullmatch(path.name)]
     if not 0 < len(paths) <= MAX_GROUPS:
         raise InputError(f"The folder {quoted(name)} has {len(paths):,} files; 1 to {MAX_GROUPS:,} can be read.")
     if len(kinds := sorted({path.suffix.lower() for path in paths if not BESIDE_SPIKES.match(path.name)})) > 1:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,9 +11,10 @@ from typing import IO, TYPE_CHECKING, Any
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names, quoted
+from kde_core.reading.cells.roles import BESIDE_SPIKES, count_units
 from kde_core.reading.cells.times import DATE_ORDERS
 from kde_core.reading.content import Content, path_named, start_of
-from kde_core.reading.folders import gathered_files
+from kde_core.reading.folders import ALF_TIMES, gathered_files
 from kde_core.reading.formats import read_raw, unpacked
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.block import largest_table
@@ -91,7 +93,7 @@ def read_table(
     if len(names) > 1:
         names = tuple(distinct_names(name or f"data {position}" for position, name in enumerate(names, 1)))
     own = own_options(names, per_file, vars(shared))
-    parts, held = [], {}
+    parts, held, sheets = [], {}, list[Arrangement]()
     for name, content in zip(names, contents, strict=True):
         try:
             options = replace(shared, **own[name]) if own[name] else shared
@@ -100,13 +102,17 @@ def read_table(
             if len(names) == 1:
                 raise
             raise InputError(f"{name}: {error}") from error
-        if not isinstance(found, Arrangement):
+        if isinstance(found, Arrangement):
+            sheets += _event_sheets(found, content)
+        else:
             held[name] = found
         parts.append(found if isinstance(found, Arrangement) else found.overview(name))
     for option, words in ONLY_FOR_SOME.items():
         if getattr(shared, option) is not None and not any(part.raw.offers(option) for part in parts):
             raise InputError(f"This input has no {words}. Leave out the option {option}.")
-    return Table(on_one_calendar(parts), held)
+    if len(held) == len(parts) and (idle := [option for option, value in vars(shared).items() if value]):
+        raise InputError(f"This is a sorted recording, with no table to correct. Leave out the option {idle[0]}.")
+    return Table(on_one_calendar(parts), held, tuple(sheets))
 
 
 def read_recording(
@@ -123,7 +129,7 @@ def read_recording(
     """Read a sorted recording: NWB, a Kilosort or Phy folder, .mat, tables, or the objects of Neo and pynapple.
 
     Args:
-        source: Whatever `read_table` takes; or a Neo segment, a `TsGroup`, or a dictionary or list of spike trains.
+        source: Whatever `read_table` takes; a data frame, a Neo segment or a `TsGroup`; trains in a dict or list.
         events: Another file, onsets, a table of columns, or events of Neo or pynapple. By default, the source's own.
         sampling_rate: In Hz, for times that count samples. Kilosort's is taken from params.py.
         unit, event_unit: "s", "ms", "us" or "samples", for spikes and for other times of which the files do not say.
@@ -135,12 +141,17 @@ def read_recording(
     ({'a': array([0.12, 1.13]), 'b': array([0.25])}, array([0.1, 1.1]))
     """
     from kde_core.reading.recordings.assembly import RecordingQuery, assemble, beside_spikes
-    from kde_core.reading.recordings.objects import given_events, given_units
+    from kde_core.reading.recordings.columns import table_units
+    from kde_core.reading.recordings.objects import given_events, given_table, given_units
 
     query = RecordingQuery(events, sampling_rate, unit, event_unit, quality, column, neuron)
+    if getattr(source, "neurodata_type", "") == "NWBFile" and source.container_source and not source.modified:
+        source = Path(source.container_source)
     sources = source if isinstance(source, list) else [source]
     if not (sources and all(map(_is_readable, sources))):
-        held = given_units(source)
+        held = table_units(frame, column, neuron) if (frame := given_table(source)) else given_units(source)
+        if events is not None:
+            held.check_has_clock()
         if _is_readable(events):
             table = read_table(events)
             held = replace(held, events=beside_spikes(table.parts[-1], table.held, is_events=True).events)
@@ -165,9 +176,9 @@ def _read(
     """A file as a table, unless it is a sorted recording."""
     _check(options)
     if isinstance(content, dict):
-        from kde_core.reading.recordings.kilosort import read_kilosort
+        from kde_core.reading.recordings.kilosort import read_alf, read_kilosort
 
-        return read_kilosort(content)
+        return read_alf(content) if ALF_TIMES in content else read_kilosort(content)
     check_bytes(0 if isinstance(content, Path) else len(content))
     if start_of(content, len(HDF5)) == HDF5:
         from kde_core.reading.recordings.nwb import read_nwb
@@ -182,6 +193,17 @@ def _read(
     raw = cleaned(largest_table(partial(read_raw, data), options), options)
     is_blank = len(raw.cells.lines) and not raw.cells.widths.any()
     return silent_trials(name, raw, options) if is_blank and not alone else arrange(name, raw, options)
+
+
+def _event_sheets(part: Arrangement, content: Content | dict[str, Content]) -> Iterator[Arrangement]:
+    """The sheets that are named as events or behaviour, beside one with the spikes of several units."""
+    names = [] if part.raw.variables else list(filter(BESIDE_SPIKES.match, part.raw.sheets))
+    taken = [choice.value for choice in part.raw.choices if choice.option == "sheet"]
+    for name in names if names and taken[0] not in names and count_units(part.columns) > 1 else ():
+        with suppress(InputError):  # As for an empty sheet.
+            sheet = _read(name, content, ReadOptions(name, keep=part.options.keep), alone=True)
+            assert isinstance(sheet, Arrangement)
+            yield sheet
 
 
 def _check(options: ReadOptions) -> None:

@@ -37,7 +37,8 @@ FEW_UNITS = 8  # As many as the Rate view has colours for.
 class Table:
     """Data as `read_table` understood them. `parts` has one entry for each file.
 
-    `held` has the files that are sorted recordings, by name. Their parts only list the units.
+    `held` has the files that are sorted recordings, by name. Their parts only list the units. `event_sheets` are
+    the sheets of events or behaviour in a workbook of spikes.
 
     Columns are named by their header or by their position from 1. In the methods, None asks for a guess and False
     for no such column.
@@ -45,6 +46,7 @@ class Table:
 
     parts: tuple[Arrangement, ...]
     held: Mapping[str, "Holdings"] = field(default_factory=dict)
+    event_sheets: tuple[Arrangement, ...] = ()
     _suited: dict[str, tuple[Arrangement, ...]] = field(default_factory=dict)
 
     @property
@@ -77,7 +79,7 @@ class Table:
         """The analysis that suits the data: "density", "rate", "joint", "classify" or "population"."""
         marks = onset_file(self.parts, None)
         units = max(roles.count_units(part.columns) for part in self.parts)
-        if self.held or units > (1 if marks else FEW_UNITS):
+        if self.held or self.event_sheets or units > (1 if marks else FEW_UNITS):
             return "population"
         spikes = any("spike" in name.casefold() for name in self.sheets if self.parts[0].raw.vectors)
         return "rate" if spikes or marks else best_view(self.columns, self.layout)
@@ -253,7 +255,7 @@ class Table:
         from kde_core.reading.recordings.assembly import RecordingQuery, take_recording
 
         query = RecordingQuery(events, sampling_rate, unit, event_unit, quality, column, neuron)
-        return take_recording(self.parts, self.held, query)
+        return take_recording(self.parts, self.held, query, self.event_sheets)
 
     def _check_is_table(self) -> None:
         for name, held in self.held.items():

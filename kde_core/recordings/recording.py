@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any, Literal
+from operator import length_hint
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,15 +20,40 @@ EventTable = Mapping[str, NDArray[Any]]
 
 MOST_CONDITIONS = 100  # As many as the Rate view splits a table into by itself.
 MOST_DEFAULT_CONDITIONS = 12  # Past this, too few trials are left for each, and the panels no longer fit a page.
-# Patterns of names, from the likeliest to the least likely.
-TABLES = ("trials?$", "trial|stim|present|event", "^(?!epoch|sleep)")
+MOST_UNLABELLED = 0.2  # The share of trials that a default split may leave out. Blank sweeps are about a tenth.
+UNIT_COLUMN = re.compile(r"(?i)(spikes?.?)?(unit|neuron|cell|cluster)s?[ _.]?(ids?|index|name|number)?")
+# Patterns of the words of names, from the likeliest to the least likely.
+TABLES = ("trials?$", "trial|stim|present|event|evt", "^(?!epoch|sleep)")
 STIMULUS_ONSETS = (
-    r"stim.*(on|start)(set)?[ _.]?(time|\(|$)",
-    "onset|trigger|on.?time",
+    r"stim(ulus|.*\b)?(on|start)(set)?(time|\b)",
+    r"onset|trigger|\bon ?time|(stim|present)\w* time",
     r"start|^(time|t)\b",
     "^(?!.*(off|stop|end))",
 )
-CONDITIONS = ("cond|trial.?type", "stim|categ|orient|direction|angle|contrast|freq|odou?r|tone|type|label|class|side")
+CONDITIONS = (
+    r"\bcond|trial ?type",
+    r"stim(?!.*(block|index))|categ|\bori\b|orient|direction|angle",
+    "contrast|freq|odou?r|tone|type|label|class|side",
+)
+
+
+class FrozenDict(dict[str, Any]):
+    """A dictionary that cannot be changed. Unlike a mapping proxy, it can be pickled, and pandas takes it."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("A recording cannot be changed. Change a copy, made with dict().")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _frozen, (dict(self),)
+
+
+def _frozen(value: Any) -> Any:
+    """Dictionaries and the arrays in them, made read-only."""
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+    return FrozenDict({name: _frozen(own) for name, own in value.items()}) if isinstance(value, dict) else value
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,13 +144,7 @@ class Recording:
     choices: tuple[Any, ...] = ()
 
     def __post_init__(self) -> None:
-        for arrays in (self.units, self.observed, *self.events.values()):
-            for array in arrays.values():
-                array.flags.writeable = False
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.__post_init__()
+        vars(self).update(_frozen(vars(self)))
 
     @property
     def summary(self) -> str:
@@ -157,7 +177,9 @@ class Recording:
         splitting = [name for name, own in levels.items() if 2 <= len(own) <= most]
         condition = _named(conditions, list(levels), f"column of conditions in “{table}”")
         if conditions is None:
-            few = [name for name in splitting if len(levels[name]) <= MOST_DEFAULT_CONDITIONS]
+            rows = np.isfinite(columns[align])
+            whole = [name for name in splitting if np.sum(columns[name][rows] == "") <= MOST_UNLABELLED * rows.sum()]
+            few = [name for name in whole if len(levels[name]) <= MOST_DEFAULT_CONDITIONS]
             named = [name for name in few if len(splitting) == 1 or _rank(name, CONDITIONS) < len(CONDITIONS)]
             condition = _likeliest(named, CONDITIONS) if named else None
         return TrialOnsets(
@@ -189,6 +211,12 @@ def contents(units: Mapping[str, Floats], tables: int, covariates: int) -> str:
     return ", ".join([*parts, count_of(covariates, "covariate")] if covariates else parts)
 
 
+def has_unit_column(arrays: Mapping[Any, Any]) -> bool:
+    """Whether these are the columns of a table with a row for each spike, and not one unit each."""
+    is_named = len(arrays) > 1 and any(UNIT_COLUMN.fullmatch(str(name)) for name in arrays)
+    return is_named and len(set(map(length_hint, arrays.values()))) == 1
+
+
 def _named(name: str | Literal[False] | None, names: list[str], what: str) -> str | None:
     if name and name not in names:
         advice = f"Choose from {listing([f'“{each}”' for each in names], 20)}." if names else "Leave it out."
@@ -197,7 +225,8 @@ def _named(name: str | Literal[False] | None, names: list[str], what: str) -> st
 
 
 def _rank(name: str, patterns: tuple[str, ...]) -> int:
-    return next((rank for rank, each in enumerate(patterns) if re.search(each, name.casefold())), len(patterns))
+    words = re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+    return next((rank for rank, each in enumerate(patterns) if re.search(each, words)), len(patterns))
 
 
 def _likeliest(names: list[str], patterns: tuple[str, ...]) -> str:

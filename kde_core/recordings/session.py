@@ -14,7 +14,7 @@ from kde_core.errors import InputError
 from kde_core.notes import Note, left_out
 from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.recordings.coverage import SHORTEST_PAUSE, disjoint, pause_notes, running_time
-from kde_core.recordings.recording import Recording
+from kde_core.recordings.recording import Recording, has_unit_column
 from kde_core.recordings.schedule import Schedule, UnitTrain, schedule
 from kde_core.units import recorded_stretches, timed
 from kde_core.wording import count_of, number
@@ -69,6 +69,8 @@ def _by_name(units: Any) -> dict[Hashable, Any]:
     trains = getattr(units, "spiketrains", units)
     if isinstance(trains, Iterable) and not isinstance(trains, str | bytes):
         named = dict(trains.items() if hasattr(trains, "items") else ((str(n), own) for n, own in enumerate(trains)))
+        if has_unit_column(named):
+            raise InputError("This table has a row for each spike. Pass it to read_recording first.")
         if not all(isinstance(own, Real) for own in named.values()):
             return named
     raise InputError("Give the units as a dictionary or list with one array of spike times for each, or a Recording.")

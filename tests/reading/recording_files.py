@@ -1,6 +1,7 @@
 """One simulated session, and the files in which labs keep such a thing."""
 
 import io
+import itertools
 
 import numpy as np
 import pytest
@@ -20,6 +21,11 @@ def assert_units(recording, expected=UNITS, names=None):
     assert list(recording.units) == (names or list(expected))
     for found, times in zip(recording.units.values(), expected.values(), strict=True):
         np.testing.assert_allclose(found, times, rtol=1e-14)
+
+
+def text(header, *columns):
+    rows = itertools.zip_longest(*(np.asarray(column).tolist() for column in columns), fillvalue="")
+    return "\n".join([*filter(None, [header]), *(",".join(map(str, row)) for row in rows)])
 
 
 def interleaved(trains=SAMPLES):

@@ -72,6 +72,14 @@ def test_nwb_gives_units_in_order_with_their_properties_and_stretches(by_pynwb):
     assert list(read_recording(by_pynwb).units) == ["3", "21"]
 
 
+def test_an_open_pynwb_file_is_read_and_its_parts_are_refused(by_pynwb):
+    with pytest.importorskip("pynwb").NWBHDF5IO(by_pynwb) as stream:
+        file = stream.read()
+        assert_units(read_recording(file, quality="all"))
+        with pytest.raises(InputError, match="give its path"):
+            read_recording(file.units)
+
+
 def test_nwb_trials_align_on_the_stimulus_and_a_duration_is_no_time(by_pynwb):
     recording = read_recording(by_pynwb)
     onsets = recording.onsets()
@@ -132,7 +140,7 @@ def test_invalid_times_do_not_count_as_observed(tmp_path):
         table = file.create_group("intervals/invalid_times")
         table["id"], table["start_time"], table["stop_time"] = [0, 1, 2], [30.0, 10, 12], [31.0, 20, 15]
     recording = read_recording(tmp_path / "a.nwb")
-    assert recording.observed["8"].tolist() == [[0, 10], [20, 30], [31, max(map(max, TRAINS))]]
+    assert recording.observed["8"].tolist() == [[min(map(min, TRAINS)), 10], [20, 30], [31, max(map(max, TRAINS))]]
     assert list(recording.events) == ["trials"]
 
 

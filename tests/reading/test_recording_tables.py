@@ -1,7 +1,6 @@
 """Recordings in tables and in Python objects, their events, and their units of time."""
 
 import contextlib
-import itertools
 
 import numpy as np
 import pytest
@@ -21,14 +20,9 @@ from tests.reading.recording_files import (
     assert_units,
     interleaved,
     kilosort,
+    text,
 )
 from tests.reading.writers import saved
-
-
-def text(header, *columns):
-    rows = itertools.zip_longest(*(np.asarray(column).tolist() for column in columns), fillvalue="")
-    return "\n".join([*filter(None, [header]), *(",".join(map(str, row)) for row in rows)])
-
 
 SAMPLE, CLUSTER = interleaved()
 SPIKES = text("cluster_id,spike_time (s)", CLUSTER, SAMPLE / RATE)

@@ -22,9 +22,10 @@ from kde_core.reading.layouts import rearrange
 from kde_core.reading.limits import MAX_GROUPS
 from kde_core.reading.recordings.columns import table_beside, table_units
 from kde_core.reading.recordings.holdings import Holdings, Sampled
+from kde_core.reading.recordings.identity import event_names, events_note
 from kde_core.reading.recordings.objects import given_events
 from kde_core.reading.recordings.variables import has_trains, variable_units, variables_beside
-from kde_core.reading.select.columns import Name, spelling_notes
+from kde_core.reading.select.columns import Name, check_honoured, spelling_notes
 from kde_core.reading.select.files import by_file, from_each, notes_by_file
 from kde_core.reading.select.time_unit import TIME_UNITS, UNIT_QUESTION, checked_unit
 from kde_core.recordings.recording import Covariate, Covariates, Recording
@@ -48,8 +49,10 @@ class RecordingQuery:
     neuron: Name = None
 
 
-def take_recording(parts: Sequence[Arrangement], held: Mapping[str, Holdings], query: RecordingQuery) -> Recording:
-    """The recording of all files. `held` has the files that are recordings by their format."""
+def take_recording(
+    parts: Sequence[Arrangement], held: Mapping[str, Holdings], query: RecordingQuery, sheets: Sequence[Arrangement]
+) -> Recording:
+    """The recording of all files. `held` has those that are recordings by their format, and `sheets` further events."""
     named = _named_file(parts, query.events) if isinstance(query.events, str) else None
     spiking = _spike_files([part for part in parts if part is not named or len(parts) == 1], held)
 
@@ -66,14 +69,17 @@ def take_recording(parts: Sequence[Arrangement], held: Mapping[str, Holdings], q
     notes = notes_by_file(parts, (own.notes for own in files.values())) if parts[1:] else list(files[parts[0]].notes)
     spikes = _joined(spiking, [files[part] for part in spiking])
     others = [files[part] for part in parts if part not in spiking]
+    bare = [part.name for part in parts if part not in (*spiking, named) and len(part.columns) == 1]
+    notes += events_note([name for name in bare if not roles.BESIDE_SPIKES.match(name)])
+    for sheet in sheets:
+        others.append(beside_spikes(sheet, {}, is_events=False))
+        notes = [note for note in notes if note.remedy != {"sheet": sheet.name}]  # That it was not read.
+        notes += [note.about(sheet.name) for note in others[-1].notes]
     tables = [table for own in ([files[named]] if named else [*others, spikes]) for table in own.events.items()]
     if query.events is not None and not named:
         tables = list(given_events(query.events).items())
-    if spikes.by_trial and (query.events is not None or any(own.events or own.covariates for own in others)):
-        raise InputError(
-            "The spike times start again in each trial, so other times cannot be placed among them. "
-            "Leave those out, and put each trial's condition in a column beside its spikes."
-        )
+    if query.events is not None or any(own.events or own.covariates for own in others):
+        spikes.check_has_clock()
     if named and not tables:
         raise InputError(f"{quoted(named.name)} holds no times of events. Choose another file.")
     covariates = {name: each for own in (spikes, *others) for name, each in own.covariates.items()}
@@ -118,6 +124,8 @@ def _spike_files(parts: Sequence[Arrangement], held: Mapping[str, Holdings]) -> 
     if not tables:
         raise InputError("The file has no sorted units. Open one with spike times, or add it to this one.")
     tables = [part for part in tables if not roles.BESIDE_SPIKES.match(part.name)] or tables
+    marks = event_names([PurePath(part.name).stem for part in tables])
+    tables = [part for part in tables if PurePath(part.name).stem not in marks or roles.count_units(part.columns)]
     neurons = [part for part in tables if any(roles.ONE_NEURON.fullmatch(each.stem) for each in part.columns)]
     found = [part for part in tables if roles.unit_column(part.columns)] or neurons
     return found or [part for part in tables if not roles.named_like(roles.ONSET, part.columns)] or tables[:1]
@@ -134,6 +142,7 @@ def _joined(parts: Sequence[Arrangement], files: Sequence[Holdings]) -> Holdings
 
 def assemble(held: Holdings, query: RecordingQuery) -> Recording:
     """Holdings in seconds, less the units of a quality that is not wanted."""
+    check_honoured(query, {}, () if held.kind == "Table" else ("column", "neuron"))
     rate = held.sampling_rate if query.sampling_rate is None else as_positive(query.sampling_rate, "sampling rate")
     units, notes = _of_quality(held, query.quality)
     if not any(len(times) for times in units.values()):
@@ -141,6 +150,8 @@ def assemble(held: Holdings, query: RecordingQuery) -> Recording:
     stated = [each.unit for columns in held.events.values() for each in columns if each.kind == "time"]
     stated += [each.time_unit for each in held.covariates.values()]
     unit, event_unit, questions = _time_units(held, stated, query)
+    if query.sampling_rate is not None and "samples" not in (unit, event_unit, *stated):
+        notes.append(Note("idle", "The sampling rate has no effect, since no times count samples."))
 
     labels = [each for columns in held.events.values() for each in columns if not each.is_numeric]
     notes += [

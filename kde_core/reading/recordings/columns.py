@@ -8,7 +8,7 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.errors import InputError
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import distinct_names, listed as listed_names, quoted, told
 from kde_core.reading.cells.columns import Column
@@ -24,9 +24,12 @@ from kde_core.reading.recordings.holdings import (
     pieces,
     unit_of,
     unit_properties,
+    without_padding,
 )
+from kde_core.reading.recordings.identity import EVENT_WORD, SESSION, event_names, events_note, sites_note, with_sites
 from kde_core.reading.recordings.trials import TRIALS, end_to_end
 from kde_core.reading.select.columns import Name, choice, find, named_columns, numeric, optional, unpadded
+from kde_core.wording import count_of, name_order
 
 
 def table_units(part: Arrangement, column: Name | Sequence[Name], neuron: Name) -> Holdings:
@@ -36,10 +39,18 @@ def table_units(part: Arrangement, column: Name | Sequence[Name], neuron: Name) 
     if part.layout in ("trials", "rows"):
         return _line_each(part)
     chosen = named_columns(part.columns, column)
-    names = optional(part.columns, neuron, None if chosen[1:] else roles.unit_column(part.columns) or _bare_units(part))
+    guess = None if chosen[1:] else roles.unit_column(part.columns) or _bare_units(part)
+    joined, is_needed = (guess and with_sites(guess, part.columns)) or (None, False)
+    columns = [*part.columns, *filter(None, [joined])]
+    names = optional(columns, neuron, joined if is_needed else guess)
     held = _row_each(part, names, chosen) if names else _column_each(part, chosen)
-    others = [each for each in part.columns if not each.is_numeric or roles.is_whole(each.values)]
+    others = [each for each in columns if not each.is_numeric or roles.is_whole(each.values)]
     offer = choice("neuron", "Units", names, others, none="A column for each unit") if part.columns[1:] else []
+    if joined and names is joined:
+        held = replace(held, units={name: held.units[name] for name in sorted(held.units, key=name_order)})
+    if guess and joined and (names is guess or neuron is None):
+        doubt = sites_note(guess, joined) if names is guess else sites_note(joined, guess)
+        held = replace(held, notes=(*held.notes, doubt))
     return replace(held, choices=(*offer, *held.choices))
 
 
@@ -80,7 +91,8 @@ def _row_each(part: Arrangement, names: Column, chosen: Sequence[Column]) -> Hol
         notes=tuple(notes),
         choices=tuple(choice("column", "Spike times", source, others)),
     )
-    rest = [each for each in rest if each.name not in [own.name for own in of_units]]
+    sessions = [each for each in of_units if SESSION.fullmatch(each.stem)]
+    rest = [each for each in rest if each.name not in [own.name for own in of_units if own not in sessions]]
     if key := trial or roles.named_like(roles.ONSET, [each for each in rest if each.is_numeric]):
         trials, count = _trials(key, rest)
         of_trials = [own for each in rest if (own := _per_level(each, trials, count))]
@@ -88,14 +100,25 @@ def _row_each(part: Arrangement, names: Column, chosen: Sequence[Column]) -> Hol
             held = replace(held, notes=(*notes, *told(trial.omissions(part.lines, usable))))
             usable &= trials >= 0
             times = source.values[usable]
-            marked = [_within_trial(each, times) for each in of_trials]
-            return end_to_end(held, labels, places[usable], times, trials[usable], count, marked)
+            marked = [_within_trial(each, times) for each in of_trials if not SESSION.fullmatch(each.stem)]
+            held = end_to_end(held, labels, places[usable], times, trials[usable], count, marked)
+            return _in_own_sessions(held, sessions, of_trials)
         if roles.named_like(roles.ONSET, of_trials) and (table := event_columns(of_trials, held.time_unit)):
             held = replace(held, events={TRIALS: table})
     places, times = (places, source.values) if usable.all() else (places[usable], source.values[usable])
     return replace(
         held, units=ascending(dict(zip(labels, by_unit(places, len(labels), pieces(times)), strict=True)))[0]
     )
+
+
+def _in_own_sessions(held: Holdings, sessions: Sequence[Column], of_trials: Sequence[Column]) -> Holdings:
+    """A unit was recorded only in the trials of its own session. `sessions` have a row for each unit."""
+    pairs = [(own.values, each.values) for own in sessions for each in of_trials if each.name == own.name]
+    observed = {
+        name: stretches[np.all([of_trial == of_unit[row] for of_unit, of_trial in pairs], axis=0)]
+        for row, (name, stretches) in enumerate(held.observed.items() if pairs else ())
+    }
+    return replace(held, observed=observed or held.observed)
 
 
 def _per_level(column: Column, places: Indices, count: int) -> Column | None:
@@ -157,7 +180,11 @@ def _events(listed: Sequence[Column], part: Arrangement) -> dict[str, list[Colum
 def _column_each(part: Arrangement, chosen: Sequence[Column]) -> Holdings:
     listed = _listed_events([each for each in part.columns if each not in chosen], len(part.lines))
     rest = [each for each in part.columns if each not in listed and each.is_numeric]
-    chosen = chosen or list(filter(_is_train, rest))
+    trains = {each.name: each for each in rest if _is_train(each)}
+    named = event_names(list(trains))
+    marks = {name: replace(trains[name], values=without_padding(trains[name].values)) for name in named}
+    chosen = chosen or [each for name, each in trains.items() if name not in marks]
+    marks = {name: each for name, each in marks.items() if trains[name] not in chosen and len(each.values) > 1}
     if (
         not chosen
         or roles.named_like(roles.TRIAL, rest)
@@ -169,18 +196,23 @@ def _column_each(part: Arrangement, chosen: Sequence[Column]) -> Holdings:
     stated = {unit_of(each, part.raw) for each in chosen}
     if len(stated - {""}) > 1:
         raise InputError("The columns of spike times are in different units of time. Give all in one.")
-    units = ascending({each.name: each.values for each in chosen})[0]
+    keeps_zeros = "zero-padding" in part.options.keep
+    units = ascending({each.name: each.values if keeps_zeros else without_padding(each.values) for each in chosen})[0]
     notes = told(lost for each in chosen for lost in each.omissions(part.lines, unpadded(each)))
-    if unused := [each.name for each in rest if each not in chosen]:
+    if zeros := sum(np.count_nonzero(np.isfinite(each.values)) - len(units[each.name]) for each in chosen):
+        notes.append(left_out("padding", f"{count_of(zeros, 'zero')} below the last spikes of the columns"))
+    if unused := [each.name for each in rest if each not in chosen and each.name not in marks]:
         notes.append(Note("units", f"Not read as spike times: {listed_names(unused)}."))
-    return Holdings("Table", units, max(stated), events=_events(listed, part), notes=tuple(notes))
+    events = {name: [replace(each, kind="time", unit=unit_of(each, part.raw))] for name, each in marks.items()}
+    notes += events_note(list(events))
+    return Holdings("Table", units, max(stated), events=_events(listed, part) | events, notes=tuple(notes))
 
 
 def _is_train(column: Column) -> bool:
     """Whether a column's numbers never fall, and do not just count the rows. An empty one is a silent unit."""
-    steps = np.diff(column.values[np.isfinite(column.values)])
-    named = roles.ONE_NEURON.fullmatch(column.stem)
-    return bool(named or ((steps >= 0).all() and (len(steps) < 3 or (steps != steps[0]).any())))
+    steps = np.diff(without_padding(column.values[np.isfinite(column.values)]))
+    is_uneven = len(steps) < 3 or (steps != steps[0]).any() or (steps[0] and EVENT_WORD.search(column.stem))
+    return bool(roles.ONE_NEURON.fullmatch(column.stem) or (column.values.any() and (steps >= 0).all() and is_uneven))
 
 
 def _line_each(part: Arrangement) -> Holdings:

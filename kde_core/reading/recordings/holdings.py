@@ -24,13 +24,14 @@ from kde_core.wording import count_of
 CHUNK = 1 << 18
 MOST_NUMBER = 10_000_000  # Of a cluster. A table of this length stands in for a sort.
 MOST_RESPELLED = 100_000  # Longer vectors are signals, whose values name nothing.
+FEWEST_ONSETS = 8  # Fewer values often rise by chance.
 TIME_NAME = re.compile(
     rf"(?:.* )?(?:t|ts|\w*times?|timestamps?|onsets?|starts?|triggers?|on|events?|sample numbers?)"
     rf"(?: (?:in )?(?:{'|'.join(SPELLINGS)}))?"
 )
 DURATION_NAME = re.compile(r".*\b(?:reaction|duration|delay|latency|hold|wait|rt|iti|isi)\b.*")
-QUALITY_NAME = re.compile(r"quality|(?:ks ?)?label|group")
-DEPTH_NAME = re.compile(r"(?:.* )?depths?")
+QUALITY_NAME = re.compile(r"quality|(?:ks\d? ?)?label|group")
+DEPTH_NAME = re.compile(r"(?:.* )?depths?(?: um)?|distance from probe tip(?: um)?")
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,14 @@ class Holdings:
         sheets = tuple(str(value) for choice in self.choices for value, _ in choice.alternatives)
         raw = RawTable(encoded(), layout="columns", sheets=sheets, choices=self.choices)
         return Arrangement(raw, "columns", tuple(columns), np.arange(len(counts)) + 1, name=name)
+
+    def check_has_clock(self) -> None:
+        """Refuse other times beside trials that were laid end to end."""
+        if self.by_trial:
+            raise InputError(
+                "The spike times start again in each trial, so other times cannot be placed among them. "
+                "Leave those out, and put each trial's condition in a column beside its spikes."
+            )
 
     @property
     def summary(self) -> str:
@@ -146,6 +155,17 @@ def ascending(units: Mapping[str, Floats]) -> tuple[dict[str, Floats], list[Note
     return result, [left_out("missing", what)] if lost else []
 
 
+def without_padding(values: Floats) -> Floats:
+    """A train less the NaN, or the closing zeros, that fill up its column of a matrix.
+
+    >>> without_padding(np.array([0, 0.5, 0, 0])), without_padding(np.array([-0.5, 0, np.nan]))
+    (array([0. , 0.5]), array([-0.5,  0. ]))
+    """
+    values = values[~np.isnan(values)]
+    kept = np.trim_zeros(values, "b")
+    return kept if len(kept) < len(values) - 1 or (kept[-1:] > 0).any() else values
+
+
 def typed_column(name: str, values: NDArray[Any]) -> Column:
     """An array whose type says what it is: text stays text, and 0.1 in single precision stays 0.1."""
     if values.dtype.kind == "U":
@@ -178,26 +198,50 @@ def event_columns(columns: Sequence[Column], unit: str = "", raw: RawTable | Non
     The first column that is named as times are, or else the first that rises, holds times. So does every other that
     rises with it, which a duration or a condition does not. `unit` holds where the columns state none.
     """
-    usable = [column for column in columns if column.is_numeric and np.isfinite(column.values).any()]
-    named = [c for c in usable if TIME_NAME.fullmatch(c.stem) and not DURATION_NAME.fullmatch(c.stem)]
+    as_times = {column: _without_codes(column) for column in columns if column.is_numeric}
+    usable = [column for column in as_times.values() if np.isfinite(column.values).any()]
+    named = list(filter(_is_named_time, usable))
     usable = [
         c for c in usable if c in named or ((not c.unit or unit_of(c)) and not (columns[1:] and _numbers_rows(c)))
     ]
-    rising = [column for column in usable if _rises(column.values)]
+    rising = [column for column in usable if rises(column.values)]
     anchor = next(iter([c for c in named if c in rising] or named or rising or usable[: len(columns) == 1]), None)
     if not anchor:
         return []
     order: Indices = np.argsort(anchor.values, kind="stable")[: np.count_nonzero(~np.isnan(anchor.values))]
-    few = len(order) < 8  # So few values often rise by chance.
-    timed = [c for c in usable if c is anchor or (_rises(c.values[order]) and (c in named or not few))]
-    unit = unit or next(filter(None, (unit_of(column, raw) for column in timed)), "")
-    return [
-        replace(column, kind="time", unit=unit_of(column) or unit) if column in timed else replace(column, kind="label")
-        for column in columns
-    ]
+    few = len(order) < FEWEST_ONSETS
+    timed = [c for c in usable if c is anchor or (rises(c.values[order]) and (c in named or not few))]
+    stated = {column: own for column in timed if (own := unit_of(column) or unit or unit_of(column, raw))}
+
+    def marked(column: Column) -> Column:
+        alike = (own for other, own in stated.items() if _share_scale(column.values, other.values))
+        return replace(column, kind="time", unit=stated.get(column) or next(alike, ""))
+
+    return [marked(as_times[c]) if as_times.get(c) in timed else replace(c, kind="label") for c in columns]
 
 
-def _rises(values: Floats) -> bool:
+def _is_named_time(column: Column) -> bool:
+    return bool(TIME_NAME.fullmatch(column.stem)) and not DURATION_NAME.fullmatch(column.stem)
+
+
+def _without_codes(column: Column) -> Column:
+    """A column of times with NaN where a 0 or a -1 among them stands for an event that did not happen."""
+    coded, later = np.isin(column.values, (0, -1)), np.logical_or.accumulate(column.values > 0)
+    rest, is_named = column.values[~coded & np.isfinite(column.values)], _is_named_time(column)
+    are_times = (is_named and coded.sum() > 1) or ((is_named or len(rest) >= FEWEST_ONSETS) and rises(rest))
+    if are_times and (coded & later).any() and (rest > 0).all():
+        return replace(column, values=np.where(coded, np.nan, column.values))
+    return column
+
+
+def _share_scale(one: Floats, other: Floats) -> bool:
+    """Whether two columns of times could be in one unit. Units differ tenfold or more."""
+    both = np.isfinite(one) & np.isfinite(other)
+    low, high = sorted(np.abs(each[both]).max(initial=0) for each in (one, other))
+    return bool(high / 5 < low)
+
+
+def rises(values: Floats) -> bool:
     """Whether most values lie above the last, and nearly all above the one half the table back."""
     values = values[np.isfinite(values)]
     half = len(values) // 2

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from kde_core.checks import as_positive
 from kde_core.errors import InputError
 from kde_core.reading.cells.roles import is_whole
 from kde_core.reading.content import Content, damage_named, opened
+from kde_core.reading.folders import ALF_TIMES, OF_ALF
 from kde_core.reading.formats.arrays import npy_header
 from kde_core.reading.limits import MAX_SPIKES
 from kde_core.reading.recordings.holdings import CHUNK, Holdings, ascending, by_unit, numbered
+from kde_core.reading.recordings.variables import variables_beside
 
 Files = Mapping[str, Content]
 SAMPLE_RATE = re.compile(
@@ -57,6 +60,19 @@ def read_kilosort(files: Files) -> Holdings:
     }
     properties = {title: known for title, own in found.items() if (known := {n: own[n] for n in names if n in own})}
     return Holdings("Kilosort", units, "samples" if counted else "", rate, properties=properties, notes=tuple(notes))
+
+
+def read_alf(files: Files) -> Holdings:
+    """The same as the International Brain Laboratory names it, with its trials. All its times are seconds."""
+    if "spikes.clusters.npy" not in files:
+        raise InputError(f"{ALF_TIMES} needs spikes.clusters.npy beside it. Open the whole folder.")
+    held = read_kilosort({"spike_times.npy": files[ALF_TIMES], "spike_clusters.npy": files["spikes.clusters.npy"]})
+    attributes = {match[1]: name for name in files if (match := OF_ALF.fullmatch(name))}
+    trials = variables_beside({key: _matrix(files, name) for key, name in attributes.items() if key[:7] == "trials."})
+    events = {name: [replace(each, unit="s") for each in columns] for name, columns in trials.events.items()}
+    known = _vector(files, attributes["clusters.depths"]) if "clusters.depths" in attributes else ()
+    depths = {unit: float(known[int(unit)]) for unit in held.units if 0 <= int(unit) < len(known)}
+    return replace(held, kind="ALF", time_unit="s", events=events, properties={"depth": depths} if depths else {})
 
 
 def _shape(files: Files, name: str) -> tuple[int, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -30,6 +31,8 @@ from kde_core.wording import count_of
 SEARCHED = ("processing", "acquisition", "stimulus")
 DEEPEST = 4  # As in processing/behavior/Position/SpatialSeries.
 MOST_SEARCHED = 200  # Members of one group. Patch-clamp files have thousands of sweeps.
+ELECTRODES = "general/extracellular_ephys/electrodes"
+PROBE_PLACES = ("depth", "probe_vertical_position", "rel_y")
 NOT_BEHAVIOUR = ("Electrical", "SpikeEvent", "Image", "Optical", "Photon", "Clamp", "Index", "Interval", "Annotation")
 
 
@@ -51,16 +54,33 @@ def read_nwb(content: Content) -> Holdings:
         invalid = events.pop("invalid_times", [])
         held = Holdings("NWB", time_unit="s", events=events, covariates=covariates)
         table = root.get("units") or next((node for node in found.values() if node.get("spike_times_index")), None)
-        return _without(_with_units(held, table), invalid) if table and table.get("spike_times") else held
+        if not table or not table.get("spike_times"):
+            return held
+        probes = dict(_groups(root.get("general"), "general"))
+        return _without(_with_units(held, table, probes.get(ELECTRODES)), invalid)
 
 
-def _with_units(held: Holdings, table: Hdf5Node) -> Holdings:
+def _with_units(held: Holdings, table: Hdf5Node, electrodes: Hdf5Node | None) -> Holdings:
     names = _unit_names(table)
     units, notes = ascending(dict(zip(names, _ragged(table, "spike_times", ()), strict=True)))
     stretches = _ragged(table, "obs_intervals", (2,)) if table.get("obs_intervals") else []
     observed = {name: own for name, own in zip(names, stretches, strict=False) if len(own)}
-    properties = unit_properties(names, _columns(table))
+    properties = unit_properties(names, [*_columns(table), *(_depths(table, electrodes) if electrodes else ())])
     return replace(held, units=units, observed=observed, properties=properties, notes=tuple(notes))
+
+
+def _depths(table: Hdf5Node, electrodes: Hdf5Node) -> list[Column]:
+    """The place on the probe of each unit's peak channel, or else the mean of those of its electrodes."""
+    places = next((own for name in PROBE_PLACES if (own := electrodes.get(name)) and own.kind == "number"), None)
+    if places and (peaks := table.get("peak_channel_id")):
+        keys, sites = _member(electrodes, "id").read().tolist(), peaks.read().reshape(-1, 1).tolist()
+    elif places and table.get("electrodes_index"):
+        keys, sites = count(), [own.tolist() for own in _ragged(table, "electrodes", ())]
+    else:
+        return []
+    known = dict(zip(keys, places.read().tolist(), strict=False))
+    depths = np.array([np.mean([known.get(site, np.nan) for site in own] or np.nan) for own in sites])
+    return [typed_column("depth", depths)] if depths.shape == _member(table, "id").shape else []
 
 
 def _without(held: Holdings, invalid: Sequence[Column]) -> Holdings:
@@ -71,7 +91,7 @@ def _without(held: Holdings, invalid: Sequence[Column]) -> Holdings:
         return held
     order = np.argsort(ends[0])
     starts, stops = np.r_[-np.inf, np.fmax.accumulate(ends[1][order])], np.r_[ends[0][order], np.inf]
-    whole = np.array([[min(0, np.min(spikes)), np.max(spikes)]])
+    whole = np.array([[np.min(spikes), np.max(spikes)]])
 
     def valid(own: Floats) -> Floats:
         check_cells(len(own) * len(starts))

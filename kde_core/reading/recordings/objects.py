@@ -10,12 +10,29 @@ import numpy as np
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names
 from kde_core.reading.cells.columns import Column, vector_column
+from kde_core.reading.cells.raw_table import RawTable, encoded
+from kde_core.reading.cells.roles import with_roles
+from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.recordings.holdings import Holdings, ascending, event_columns, typed_column, unit_properties
+from kde_core.recordings.recording import has_unit_column
 from kde_core.units import recorded_stretches, timed
+
+
+def given_table(source: Any) -> Arrangement | None:
+    """A data frame, or a dictionary with a column of units, as if it had been read from a file."""
+    if hasattr(source, "reset_index") and hasattr(source, "columns"):
+        source = source.reset_index(allow_duplicates=True) if any(source.index.names) else source
+    elif not (isinstance(source, dict) and has_unit_column(source)):
+        return None
+    columns = with_roles(_columns(source), named=True, row_names=False)
+    lines = np.arange(len(columns[0].values) if columns else 0) + 1
+    return Arrangement(RawTable(encoded()), "columns", tuple(columns), lines)
 
 
 def given_units(source: Any) -> Holdings:
     """A Neo segment or block, a pynapple `TsGroup`, or a dictionary or list of spike trains."""
+    if hasattr(source, "neurodata_type"):
+        raise InputError("Objects of PyNWB are read from their file. Save it, and give its path.")
     if hasattr(source, "segments"):
         if len(source.segments) != 1:
             raise InputError(f"The block has {len(source.segments)} segments, each with its own clock. Pass one.")
@@ -60,6 +77,8 @@ def _columns(table: Any) -> list[Column]:
     for name, values in table.items():
         if hasattr(values, "rescale") or getattr(getattr(values, "dtype", None), "kind", "") == "m":
             columns.append(replace(vector_column(str(name), timed(values, str(name))[0]), unit="s"))
+        elif isinstance(getattr(values, "dtype", None), np.dtype) and values.dtype.kind in "biuf":
+            columns.append(typed_column(str(name), np.ravel(values)))
         else:
             cells = values.ravel().tolist() if hasattr(values, "ravel") else values
             cells = list(cells) if isinstance(cells, Iterable) and not isinstance(cells, str) else [cells]
@@ -68,7 +87,7 @@ def _columns(table: Any) -> list[Column]:
             is_text = any(isinstance(cell, str) for cell in cells)
             columns.append(typed_column(str(name), np.array(cells, dtype=str if is_text else float)))
     if len({len(column.values) for column in columns}) > 1:
-        raise InputError("The columns of the events differ in length. Give one value in each for every event.")
+        raise InputError("The columns differ in length. Give one value in each for every row.")
     return columns
 
 

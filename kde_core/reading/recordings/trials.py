@@ -26,14 +26,16 @@ def end_to_end(
     trials: Indices,
     count: int,
     labels: Sequence[Column],
+    recorded: Floats | None = None,
 ) -> Holdings:
     """`held` with `count` trials one after the other, and unobserved gaps between them.
 
     Each spike has its place among the `names` in `units`, and its trial in `trials`. `labels` have a row for each
-    trial; those of the kind "time" count from the trial's own zero.
+    trial; those of the kind "time" count from the trial's own zero, as do the start and the end of each in `recorded`.
     """
     check_trials(count)
-    finite = times[np.isfinite(times)]
+    ends = times if recorded is None else recorded
+    finite = ends[np.isfinite(ends)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0, 0)
     if not 0 < high - low < 1e100:
         raise InputError("The trials need spikes at two or more ordinary times. Check the column of times.")
@@ -46,10 +48,11 @@ def end_to_end(
         replace(each, values=each.values + zeros, unit=held.time_unit) if each.kind == "time" else each
         for each in columns
     ]
-    text = (
-        f"The times start again in each of {count_of(count, 'trial')}. Each counts as recorded from {number(low)} to "
-        f"{number(high)}, the earliest and the latest spike of all."
-    )
-    observed = dict.fromkeys(names, np.column_stack([zeros + low, zeros + high]))
+    text = f"The times start again in each of {count_of(count, 'trial')}."
+    if recorded is None:
+        text += (
+            f" Each counts as recorded from {number(low)} to {number(high)}, the earliest and the latest spike of all."
+        )
+    observed = dict.fromkeys(names, zeros[:, None] + ((low, high) if recorded is None else recorded))
     notes = [*held.notes, Note(TRIALS, text), *notes]
     return replace(held, units=spikes, events={TRIALS: events}, observed=observed, notes=tuple(notes), by_trial=True)

@@ -10,13 +10,15 @@ import numpy as np
 
 from kde_core.arrays import distinct_values
 from kde_core.errors import InputError
+from kde_core.notes import Note
 from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, distinct_names
+from kde_core.reading.cells.accounts import Choice, distinct_names, quoted
 from kde_core.reading.cells.columns import Column, stem_of
 from kde_core.reading.formats.arrays import Array, Variable, Variables, unreadable_notes
 from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES
 from kde_core.reading.recordings.behaviour import is_sampled, sampled_columns
 from kde_core.reading.recordings.holdings import (
+    FEWEST_ONSETS,
     TIME_NAME,
     Holdings,
     Sampled,
@@ -25,10 +27,13 @@ from kde_core.reading.recordings.holdings import (
     event_columns,
     numbered,
     pieces,
+    rises,
     typed_column,
     unit_of,
     unit_properties,
+    without_padding,
 )
+from kde_core.reading.recordings.identity import SITE, with_sites
 from kde_core.reading.recordings.trials import end_to_end
 
 SPIKES = re.compile(r".*(?:spike|spk)(?:s| ?trains?)?|(?:.* )?(?:st|ts|\w*times?|timestamps?)(?: \w?s| sec)?")
@@ -37,7 +42,7 @@ OF_UNITS = re.compile(rf"{UNIT_NUMBERS.pattern}|depths?|quality")
 MANY_UNITS = re.compile(r".*\b(?:units|neurons|cells|clusters)\b.*")
 ONE_UNIT = re.compile(rf"{roles.ONE_NEURON.pattern}|(?:sig|spk)\d+[a-z]")  # The last as Plexon names them.
 ITEM = re.compile(r"[({](\d+)[)}]")
-FEWEST_ONSETS = 8
+VERDICTS = {"good", "mua", "noise"}
 
 Shelves = Mapping[tuple[str, int], Mapping[str, Array]]
 """A file's vectors by name, under the structure that holds them and their length."""
@@ -73,9 +78,8 @@ def variable_units(variables: Variables, wanted: str | None) -> Holdings:
     if isinstance(variable, list):
         trains = {str(place): each for place, each in enumerate(variable, 1)}
     elif (clusters := _clusters(beside := shelves[_home(name), _size(variable)])) is not None:
-        numbers, places = numbered(clusters)
-        trains = dict(zip(map(str, numbers.tolist()), by_unit(places, len(numbers), pieces(beside[name])), strict=True))
-        family = dict.fromkeys(beside, "")
+        trains, doubts = _by_cluster(beside[name], clusters, beside)
+        family, unread = dict.fromkeys(beside, ""), [*doubts, *unread]
     else:
         trains = {
             unit: own
@@ -86,19 +90,28 @@ def variable_units(variables: Variables, wanted: str | None) -> Holdings:
     columns = _columns((each, vector) for each, vector in about.items() if each not in family)
     names = next(filter(_names_units, columns), None)
     labels = np.array(names.levels()[0])[names.levels()[1]].tolist() if names else trains
-    units, notes = ascending(
-        {unit: own.astype(float, copy=False) for unit, own in zip(labels, trains.values(), strict=True)}
-    )
+    trains = {unit: own.astype(float, copy=False) for unit, own in zip(labels, trains.values(), strict=True)}
+    held = replace(held, properties=unit_properties(list(trains), [each for each in columns if each is not names]))
+    if numbers := _trial_numbers(variables, name):
+        return _in_numbered_trials(held, trains, numbers, variables, _home(name))
+    units, notes = ascending(trains)
+    spikes = sum(map(len, trains.values()))  # What has a row for each spike lists no events.
     rest = {each: own for each, own in variables.items() if each not in family and each not in about}
+    rest = {each: own for each, own in rest.items() if spikes not in getattr(own, "shape", ())}
     others = variables_beside({each: own for each, own in rest.items() if "spike" not in _end(each).casefold()})
-    return replace(
-        held,
-        units=units,
-        events=others.events,
-        properties=unit_properties(list(units), [each for each in columns if each is not names]),
-        covariates=others.covariates,
-        notes=(*notes, *unread),
-    )
+    return replace(held, units=units, events=others.events, covariates=others.covariates, notes=(*notes, *unread))
+
+
+def _by_cluster(times: Array, clusters: Array, beside: Mapping[str, Array]) -> tuple[dict[str, Array], list[Note]]:
+    """The train of each cluster, or of each on each electrode if their numbers start again there."""
+    sites = _columns(item for item in beside.items() if SITE.fullmatch(stem_of(_end(item[0]))))
+    joined, is_needed = (sites and with_sites(typed_column("cluster", clusters), sites)) or (None, False)
+    if not joined or not is_needed:
+        numbers, places = numbered(clusters)
+        return dict(zip(map(str, numbers.tolist()), by_unit(places, len(numbers), pieces(times)), strict=True)), []
+    names, rows = joined.levels()
+    trains = by_unit(rows[rows >= 0], len(names), pieces(times[rows >= 0]))
+    return dict(zip(names, trains, strict=True)), [Note("units", f"Units were told apart by {quoted(joined.name)}.")]
 
 
 def has_trains(variables: Variables, wanted: str | None) -> bool:
@@ -110,21 +123,30 @@ def has_trains(variables: Variables, wanted: str | None) -> bool:
 
 
 def _with_lists(variables: Variables) -> Variables:
-    """A matrix of spikes in which each long row or column rises, up to any NaN that fill it, is a list of trains."""
+    """A matrix of spikes in which each long row or column rises, up to what fills it, is a list of trains.
+
+    A list of single values is a vector, in which an empty one is missing.
+    """
 
     def trains(name: str, matrix: Variable) -> Variable:
+        if isinstance(matrix, list) and max(map(len, matrix), default=0) == 1:
+            is_unit = ITEM.search(name) or _is_one_unit(name) or "spike" in name.casefold()
+            return matrix if is_unit else np.array([each[0] if len(each) else np.nan for each in matrix], float)
         if not isinstance(matrix, np.ndarray) or matrix.ndim != 2 or matrix.dtype.kind != "f" or min(matrix.shape) < 2:
             return matrix
         rows = matrix if len(matrix) <= matrix.shape[1] else matrix.T
-        if (
-            not SPIKES.fullmatch(stem_of(name))
-            or not all(map(_never_falls, rows))
-            or _repeats(rows[0][~np.isnan(rows[0])])
-        ):
+        if not SPIKES.fullmatch(stem_of(name)) or _are_intervals(rows.T):
             return matrix
-        return [row[~np.isnan(row)] for row in rows]
+        own = list(map(without_padding, rows))
+        return own if all(map(_never_falls, own)) and not _repeats(max(own, key=len)) else matrix
 
     return {name: trains(name, variable) for name, variable in variables.items()}
+
+
+def _are_intervals(tall: Array) -> bool:
+    """Whether each row is a start and a stop."""
+    is_pair = tall.shape[1] == 2 and tall.dtype.kind in "iuf" and np.array_equal(*np.isnan(tall.T))
+    return is_pair and not (tall[:, 0] > tall[:, 1]).any() and rises(tall[:, 0]) and rises(tall[:, 1])
 
 
 def _end(name: str) -> str:
@@ -173,20 +195,21 @@ def _candidates(variables: Variables) -> dict[str, bool]:
         if _size(variable) < 2 or not starts:
             continue
         words = stem_of(ITEM.sub("", name))
-        timed, rises = bool(SPIKES.fullmatch(words)), 2 * sum(map(_never_falls, starts)) > len(starts)
+        timed, rising = bool(SPIKES.fullmatch(words)), 2 * sum(map(_never_falls, starts)) > len(starts)
         if isinstance(variable, list):
             beside = shelves.get((_home(name), len(variable)), {})
             described = (each for other, each in beside.items() if OF_UNITS.fullmatch(stem_of(_end(other))))
             is_named = bool(MANY_UNITS.fullmatch(words)) or any((each != each[0]).any() for each in described)
         elif timed and not _repeats(starts[0]) and _clusters(shelves[_home(name), _size(variable)]) is not None:
-            is_named = rises = True
+            is_named = rising = True
         else:
             is_named = _is_one_unit(name) and families[_home(name)] > 1
             likely = is_named or timed or "spike" in words or len(variables) == 1
-            rises = rises and likely and not is_sampled(starts[0]) and not roles.BESIDE_SPIKES.match(name)
-        if rises:
+            rising = rising and likely and not is_sampled(starts[0]) and not roles.BESIDE_SPIKES.match(name)
+        if (by_trial := bool(_trial_numbers(variables, name))) or rising:
             ranks[name] = (
-                is_named,
+                is_named or by_trial,
+                by_trial,
                 timed,
                 "spike" in words,
                 "time" in words,
@@ -212,6 +235,7 @@ def _clusters(beside: Mapping[str, Array]) -> Array | None:
 
 def _names_units(column: Column) -> bool:
     is_name = UNIT_NUMBERS.fullmatch(column.stem) or column.stem in ("id", "name")
+    is_name = is_name or (column.stem == "label" and not column.is_numeric and VERDICTS.isdisjoint(column.words))
     return bool(is_name) and len(column.levels()[0]) == len(column.values)
 
 
@@ -237,10 +261,33 @@ def _by_trial(held: Holdings, units: Mapping[str, Variable], shelves: Shelves) -
     return end_to_end(held, list(units), cells // count, times, cells % count, count, labels)
 
 
+def _trial_numbers(variables: Variables, name: str) -> list[Array]:
+    """The trial of each spike, counted from 1, if a list `trial` stands beside a list `time`, as in FieldTrip."""
+    times, numbers = variables[name], variables.get(name.removesuffix("time") + "trial")
+    if not (isinstance(times, list) and isinstance(numbers, list)) or list(map(len, times)) != list(map(len, numbers)):
+        return []
+    counted = (roles.is_whole(own) and ((own >= 1) & (own <= MAX_TRIALS)).all() for own in numbers)
+    return numbers if _end(name) == "time" and _size(numbers) and all(counted) else []
+
+
+def _in_numbered_trials(
+    held: Holdings, trains: Mapping[str, Array], numbers: list[Array], variables: Variables, home: str
+) -> Holdings:
+    """`trialtime` has the start and the end of each trial, and `trialinfo` a column for each of its labels."""
+    trials = np.concatenate(numbers).astype(np.intp) - 1
+    ends, info = (variables.get(f"{home}.{field}".lstrip(".")) for field in ("trialtime", "trialinfo"))
+    if not (isinstance(ends, np.ndarray) and _size(ends) and ends.shape[1:] == (2,) and len(ends) > trials.max()):
+        raise InputError("The spikes have trials, but “trialtime” lacks the start and the end of some. Add them.")
+    table = info.reshape(len(ends), -1).T if isinstance(info, np.ndarray) and len(ends) in info.shape[:1] else ()
+    labels = [replace(typed_column(f"trialinfo {n}", own), kind="label") for n, own in enumerate(table, 1)]
+    units, times = np.repeat(np.arange(len(numbers)), list(map(len, numbers))), np.concatenate(list(trains.values()))
+    return end_to_end(replace(held, time_unit="s"), list(trains), units, times, trials, len(ends), labels, ends)
+
+
 def variables_beside(variables: Variables) -> Holdings:
     """Vectors of one length in one structure are a table: of behaviour if it has an even clock, else of events."""
     tables: dict[tuple[str, int], list[Column]] = {}
-    for name, variable in variables.items():
+    for name, variable in _with_lists(variables).items():
         if not isinstance(variable, np.ndarray) or not 1 < variable.size <= MAX_VALUES or variable.ndim > 2:
             continue
         tall = variable.reshape(len(variable), -1)
@@ -248,6 +295,7 @@ def variables_beside(variables: Variables) -> Holdings:
         if tall.shape[1] <= 3 and tall.dtype.kind in "biufU":
             endings = (("",), (" x", " y"), (" 1", " x", " y"))[tall.shape[1] - 1]
             endings = endings if len(endings) == 1 or not roles.EVENT_FILE.match(name) else (" 1", " 2", " 3")
+            endings = (" start", " stop") if _are_intervals(tall) else endings
             tables.setdefault((_home(name), len(tall)), []).extend(map(partial(_column, _end(name)), endings, tall.T))
     events, covariates = [], dict[str, Sampled]()
     for (home, length), columns in tables.items():
@@ -263,7 +311,8 @@ def variables_beside(variables: Variables) -> Holdings:
 
 def _may_be_events(length: int, columns: list[Column]) -> bool:
     named = any(TIME_NAME.fullmatch(each.stem) or roles.EVENT_FILE.match(each.name) for each in columns)
-    return (2 if named else FEWEST_ONSETS) <= length <= MAX_TRIALS
+    rising = length >= FEWEST_ONSETS and any(each.is_numeric and rises(each.values) for each in columns)
+    return (named or rising) and length <= MAX_TRIALS
 
 
 def _column(name: str, ending: str, values: Array) -> Column:

@@ -22,6 +22,20 @@ def _tuned(table: Table, settings: "PopulationSettings") -> bool:
     return bool(settings.covariate)
 
 
+def _lacks_unit(table: Table, settings: "PopulationSettings") -> bool:
+    return not any(held.units and held.time_unit for held in table.held.values())
+
+
+def _may_lack_event_unit(table: Table, settings: "PopulationSettings") -> bool:
+    is_nwb = [held.kind for held in table.held.values()] == ["NWB"]
+    return len(table.parts) > 1 or (not is_nwb and (settings.aligned or _tuned(table, settings)))
+
+
+def _may_count_samples(table: Table, settings: "PopulationSettings") -> bool:
+    """The reader itself says if a given rate is of no use."""
+    return not settings.read or bool(settings.sampling_rate) or "samples" in (settings.unit, settings.event_unit)
+
+
 class PopulationSettings(ViewSettings):
     """The Population view. The form learns from the report whether it was ``read``, and ``aligned`` to events."""
 
@@ -58,7 +72,7 @@ class PopulationSettings(ViewSettings):
         section="data",
         choices=_CLOCKS,
         blank="as stated",
-        shown=lambda table, settings: not table.held,
+        shown=_lacks_unit,
     )
     event_unit: str | None = option(
         "Event times in",
@@ -67,14 +81,14 @@ class PopulationSettings(ViewSettings):
         section="data",
         choices=_CLOCKS,
         blank="as stated",
-        shown=lambda table, settings: len(table.parts) > 1,
+        shown=_may_lack_event_unit,
     )
     sampling_rate: float | None = amount_option(
         "Sampling rate (Hz)",
         "Samples per second, for times that are sample numbers. Kilosort's is read from params.py.",
         section="data",
         blank="",
-        shown=lambda table, settings: not settings.read or "samples" in (settings.unit, settings.event_unit),
+        shown=_may_count_samples,
     )
     events: str | None = _name(
         "File of events", "The file that holds the events.", clears=("event_table", "align", "conditions")
