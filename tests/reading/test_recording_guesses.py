@@ -43,6 +43,8 @@ def test_numbers_that_start_again_on_each_electrode_are_other_units(site, unit):
     merged = read_recording(source, **recording.notes[0].remedy)
     assert (list(merged.units), merged.notes[0].weight) == (["1", "2"], "caution")
     assert read_recording(source, **merged.notes[0].remedy).notes == ()
+    with pytest.raises(InputError, match="must hold the spike times"):
+        read_recording(text(f"{site},{unit}", SITES, NUMBERS))
 
 
 def test_so_they_are_in_vectors():

@@ -26,7 +26,15 @@ from kde_core.reading.recordings.holdings import (
     unit_properties,
     without_padding,
 )
-from kde_core.reading.recordings.identity import EVENT_WORD, SESSION, event_names, events_note, sites_note, with_sites
+from kde_core.reading.recordings.identity import (
+    EVENT_WORD,
+    SESSION,
+    SITE,
+    event_names,
+    events_note,
+    sites_note,
+    with_sites,
+)
 from kde_core.reading.recordings.trials import TRIALS, end_to_end
 from kde_core.reading.select.columns import Name, choice, find, named_columns, numeric, optional, unpadded
 from kde_core.wording import count_of, name_order
@@ -67,7 +75,7 @@ def _bare_units(part: Arrangement) -> Column | None:
 
 def _row_each(part: Arrangement, names: Column, chosen: Sequence[Column]) -> Holdings:
     others = [each for each in part.columns if each is not names and each.is_numeric]
-    free = [each for each in others if not roles.ONSET.fullmatch(each.stem) and not roles.TRIAL.fullmatch(each.stem)]
+    free = [each for each in others if not any(name.fullmatch(each.stem) for name in (roles.ONSET, roles.TRIAL, SITE))]
     timed = [each for each in free if TIME_NAME.fullmatch(each.stem) or roles.EVENT_TIME.fullmatch(each.stem)]
     timed.sort(key=lambda each: "spike" not in each.stem)
     free.sort(key=lambda each: np.count_nonzero(each.values[1:] <= each.values[:-1]))
