@@ -266,9 +266,9 @@ def test_processes_and_dask_give_identical_results(units):
 @pytest.mark.native
 def test_neo_and_pynapple_objects_keep_their_units(units):
     import neo
-    import pynapple
     import quantities as pq
 
+    pynapple = pytest.importorskip("pynapple")
     expected = around(units[:2], observed=(0, 80.5))
     early = [own[own < 80.5] for own in units[:2]]
     trains = [neo.SpikeTrain(own * 1000, units="ms", t_stop=80_500) for own in early]

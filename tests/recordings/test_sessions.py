@@ -120,9 +120,9 @@ def test_durations_are_seconds_and_unknown_units_are_refused(units):
 @pytest.mark.native
 def test_every_time_that_carries_a_unit_is_converted_or_refused(units):
     import neo
-    import pynapple as nap
     from quantities import cm, ms
 
+    nap = pytest.importorskip("pynapple")
     expected = around(units, bandwidth=0.02, observed=[(0, 50), (90, 200)], tests=False)
     for observed in (
         [(0 * ms, 5e4 * ms), (9e4 * ms, 2e5 * ms)],

@@ -268,9 +268,9 @@ def test_a_result_is_frozen_picklable_and_the_same_from_a_prepared_occupancy():
 def test_neo_pynapple_and_pandas_objects_keep_their_units_and_names():
     import neo
     import pandas as pd
-    import pynapple as nap
     import quantities as pq
 
+    nap = pytest.importorskip("pynapple")
     spikes, times, x = cell(seconds=100)
     train = neo.SpikeTrain(1000 * spikes, units="ms", t_stop=1e5)
     signal = neo.AnalogSignal(x, units="cm", sampling_period=1000 / HERTZ * pq.ms)
@@ -320,8 +320,8 @@ def test_time_in_which_the_unit_was_not_observed_is_not_silence():
 @pytest.mark.native
 def test_trains_of_neo_and_pynapple_say_when_they_were_observed():
     import neo
-    import pynapple as nap
 
+    nap = pytest.importorskip("pynapple")
     spikes, times, x = cell()
     early = spikes[spikes < 300]
     for train in (

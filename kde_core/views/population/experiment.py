@@ -202,10 +202,9 @@ class Experiment:
         """Code that leaves ``recording``, the results of the analysis, and with a covariate ``tunings`` by unit."""
         lines = [f"recording = {call('table.recording', **self.reading)}", *analysis]
         if self.covariate:
-            data, observed = "spikes, covariate.times, covariate.values", Code("recording.observed.get(name, running)")
-            fit = call(
-                "kc.tuning", data, period=self.period, bandwidth=self.settings.tuning_bandwidth, observed=observed
-            )
+            options = {"period": self.period, "bandwidth": self.settings.tuning_bandwidth}
+            observed = Code("recording.observed.get(name, running)")
+            fit = call("kc.tuning", "spikes, covariate.times, covariate.values", **options, observed=observed)
             lines += ["", f"covariate = recording.covariates[{self.covariate!a}]", "tunings = {}"]
             lines += [f"running = {self.running.clip(-LARGEST, LARGEST).tolist()}  # Going by the spikes of all units."]
             lines += ["for name, spikes in recording.units.items():", "    try:", f"        tunings[name] = {fit}"]
