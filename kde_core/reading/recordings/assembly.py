@@ -25,7 +25,7 @@ from kde_core.reading.recordings.holdings import Holdings, Sampled
 from kde_core.reading.recordings.identity import event_names, events_note
 from kde_core.reading.recordings.objects import given_events
 from kde_core.reading.recordings.variables import has_trains, variable_units, variables_beside
-from kde_core.reading.select.columns import Name, check_honoured, spelling_notes
+from kde_core.reading.select.columns import Name, spelling_notes
 from kde_core.reading.select.files import by_file, from_each, notes_by_file
 from kde_core.reading.select.time_unit import TIME_UNITS, UNIT_QUESTION, checked_unit
 from kde_core.recordings.recording import Covariate, Covariates, Recording
@@ -142,7 +142,8 @@ def _joined(parts: Sequence[Arrangement], files: Sequence[Holdings]) -> Holdings
 
 def assemble(held: Holdings, query: RecordingQuery) -> Recording:
     """Holdings in seconds, less the units of a quality that is not wanted."""
-    check_honoured(query, {}, () if held.kind == "Table" else ("column", "neuron"))
+    if held.kind != "Table" and (query.column or query.neuron):
+        raise InputError("The spikes are not in the columns of a table. Leave out the options column and neuron.")
     rate = held.sampling_rate if query.sampling_rate is None else as_positive(query.sampling_rate, "sampling rate")
     units, notes = _of_quality(held, query.quality)
     if not any(len(times) for times in units.values()):

@@ -75,7 +75,8 @@ def _bare_units(part: Arrangement) -> Column | None:
 
 def _row_each(part: Arrangement, names: Column, chosen: Sequence[Column]) -> Holdings:
     others = [each for each in part.columns if each is not names and each.is_numeric]
-    free = [each for each in others if not any(name.fullmatch(each.stem) for name in (roles.ONSET, roles.TRIAL, SITE))]
+    not_times = roles.ONSET, roles.TRIAL, roles.NEURON, SITE
+    free = [each for each in others if not any(name.fullmatch(each.stem) for name in not_times)]
     timed = [each for each in free if TIME_NAME.fullmatch(each.stem) or roles.EVENT_TIME.fullmatch(each.stem)]
     timed.sort(key=lambda each: "spike" not in each.stem)
     free.sort(key=lambda each: np.count_nonzero(each.values[1:] <= each.values[:-1]))
