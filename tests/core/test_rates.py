@@ -41,7 +41,7 @@ def test_edges_are_corrected():
 def test_steady_events_give_a_flat_line(kernel):
     curve = kc.rate([np.linspace(0.005, 0.995, 100)], window=(0, 1), kernel=kernel)
     assert curve.y == pytest.approx(100, rel=1e-4)
-    assert said(curve, "no evidence")
+    assert said(curve, "too even or too few")
 
 
 @pytest.mark.parametrize("kernel", ["alpha", "exponential"])
