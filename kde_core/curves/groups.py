@@ -84,6 +84,17 @@ class Groups(Shown, Mapping[Any, Curve]):
         """Why each other group has no curve."""
         return MappingProxyType(self._failures)
 
+    def with_bandwidth(self, bandwidth: "Bandwidth | Mapping[Any, Bandwidth]") -> "Groups":
+        """The same curves at another bandwidth, or each at its own from a dictionary by name.
+
+        >>> densities({"a": [0, 1, 3], "b": [1, 2, 5]}).with_bandwidth({"a": 0.5, "b": 2})["b"].width
+        2.0
+        """
+        widths = bandwidth if isinstance(bandwidth, Mapping) else dict.fromkeys(self, bandwidth)
+        _by_name(self, bandwidth=widths)
+        curves = {name: curve.with_bandwidth(widths[name]) for name, curve in self.items()}
+        return replace(self, _curves=curves, notes=tuple(failure_notes(self._failures)))
+
     @property
     def comparable(self) -> tuple[str, ...]:
         """The groups that ``compare`` takes: those with a curve, and those that lie beyond detection limits."""

@@ -58,8 +58,7 @@ def _own_widths(chart: Chart) -> list[str]:
     if not (chart.settings.bandwidth and chart.settings.proportional):
         return []
     widths = {series.name: float(series.bandwidth) for series, _ in chart.curves}
-    curves = "{name: curve.with_bandwidth(widths[name]) for name, curve in groups.curves.items()}"
-    return [f"widths = {widths!a}", f"groups = kc.Groups({curves}, {{}}, ())"]
+    return [f"groups = groups.with_bandwidth({widths!a})"]
 
 
 def _heights(picked: GroupData, chart: Chart) -> list[str]:
