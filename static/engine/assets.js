@@ -11,7 +11,10 @@ export const manifest = JSON.parse(document.getElementById("engine-manifest")?.t
 export const STARTING = ["interpreter", "library", "numpy", "app"];
 
 /** In a sandboxed frame that lacks "allow-same-origin", even the page's own files count as another site's. */
-export const isWithoutOrigin = window.origin === "null";
+const isWithoutOrigin = window.origin === "null";
+
+/** Absent in the one-file build, and where the browser allows no service worker (plain HTTP, some private windows). */
+export const workers = manifest.version && !isWithoutOrigin ? navigator.serviceWorker : undefined;
 
 const STALL_MILLISECONDS = 60_000;
 const ADVICE = isWithoutOrigin

@@ -83,6 +83,7 @@ export class Engine {
     this.#listeners.onRestart?.(reason);
   }
 
+  /** @returns {Promise<void>} */
   async #start() {
     this.generation += 1;
     this.#status = { state: "loading", message: "", fraction: null };
@@ -93,6 +94,10 @@ export class Engine {
     if (python !== this.#python) return;
     if (error) {
       python.end();
+      if (python.snapshot === "use") {
+        this.#python = new Python(this.#assets, "none");
+        return this.#start();
+      }
       const message = `Python could not start: ${error.message}.`;
       this.#report({ state: "failed", message, fraction: null });
       this.#dropWaiting(new EngineError("failed", message));

@@ -2,8 +2,10 @@
 
 export type Attachments = Record<string, string | Blob | ArrayBuffer | Uint8Array>;
 
+export type SnapshotUse = "use" | "make" | "none";
+
 export type ToWorker =
-  | { type: "start"; deferred: string }
+  | { type: "start"; deferred: string; version: string; snapshot: SnapshotUse }
   | { type: "asset"; name: string; content: Uint8Array<ArrayBuffer> }
   | { type: "missing"; name: string; reason: string }
   | { type: "request"; request: string; attachments: Attachments };

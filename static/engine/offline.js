@@ -1,11 +1,10 @@
 /** The page's side of working offline, and of moving to a new version without losing the user's input. */
 
-import { isWithoutOrigin, manifest } from "./assets.js";
+import { manifest, workers } from "./assets.js";
+import { firstPython } from "./launch.js";
+import { Python } from "./python.js";
 
 const CARRY_MILLISECONDS = 3000;
-
-/** Absent in the one-file build, and where the browser allows no service worker (plain HTTP, some private windows). */
-const workers = manifest.version && !isWithoutOrigin ? navigator.serviceWorker : undefined;
 
 // While this tab is open, it holds a lock that keeps newer service workers from deleting its version's files.
 // Where storage is refused, as it may be to a frame, so is the lock.
@@ -36,14 +35,29 @@ async function apply(state) {
   location.reload();
 }
 
+/** @type {Promise<void> | undefined} */
+let snapshotMade;
+
+/** Spare the next visit its imports. If this fails, that visit starts as the first did. */
+async function makeSnapshot() {
+  if (firstPython.restored) return;
+  const maker = new Python(firstPython.assets, "make");
+  await maker.started;
+  maker.end();
+}
+
 /**
  * Store the whole app for use offline, and watch for a newer version.
  * @param {{onCached?(): void, onUpdate?(apply: (state: unknown) => Promise<void>): void}} [listeners]
  */
 export async function keepOffline({ onCached, onUpdate } = {}) {
   if (!workers) return;
-  const compare = async () =>
-    (await ask({ type: "version" })) === manifest.version ? onCached?.() : onUpdate?.(apply);
+  async function compare() {
+    if ((await ask({ type: "version" })) !== manifest.version) return onUpdate?.(apply);
+    snapshotMade ??= makeSnapshot();
+    await snapshotMade;
+    onCached?.();
+  }
   workers.addEventListener("controllerchange", compare);
   compare();
   try {

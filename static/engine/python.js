@@ -1,10 +1,10 @@
 /** One Python process in a worker, from its start to its end. */
 
-import { manifest, STARTING } from "./assets.js";
+import { manifest, STARTING, workers } from "./assets.js";
 import { inflated, URGENT } from "./inflate.js";
 
 /** @import { Assets } from "./assets.js" */
-/** @import { Attachments, FromWorker, ToWorker } from "./messages.js" */
+/** @import { Attachments, FromWorker, SnapshotUse, ToWorker } from "./messages.js" */
 /** @typedef {(message: string, fraction: number | null) => void} ProgressListener */
 
 const START_MILLISECONDS = 90_000;
@@ -26,6 +26,8 @@ export class Python {
   #worker;
   /** Settles when the worker runs and has been given all that it needs to start. @type {Promise<unknown> | undefined} */
   supplied;
+  /** Whether it started from a snapshot. */
+  restored = false;
   /** How long the start took, without its downloads. */
   startMilliseconds = 0;
   /** Hears of the stages of the start. @type {ProgressListener} */
@@ -38,9 +40,13 @@ export class Python {
   /** Those of the last call. @type {Attachments} */
   #attachments = {};
 
-  /** @param {Assets} assets */
-  constructor(assets) {
+  /**
+   * @param {Assets} assets
+   * @param {SnapshotUse} [snapshot] One is kept only where a service worker keeps the app.
+   */
+  constructor(assets, snapshot = workers?.controller ? "use" : "none") {
     this.assets = assets;
+    this.snapshot = snapshot;
     /** Resolves when Python is ready for a call, or with the reason why it will never be. */
     this.started = this.#start().catch((/** @type {Error} */ error) => error);
   }
@@ -49,7 +55,7 @@ export class Python {
     let watchdog = 0;
     let downloaded = 0;
     try {
-      await new Promise((resolve, reject) => {
+      const manner = await new Promise((resolve, reject) => {
         this.#waiting = { resolve, reject, onProgress: (...stage) => this.onStage(...stage) };
         const downloads = Promise.all(STARTING.map((name) => this.assets.get(name)));
         this.supplied = Promise.all([this.#spawn(), downloads]).catch(reject);
@@ -59,6 +65,7 @@ export class Python {
           watchdog = window.setTimeout(silent, START_MILLISECONDS);
         }, reject);
       });
+      this.restored = manner === "restored";
       this.startMilliseconds = performance.now() - downloaded;
     } finally {
       clearTimeout(watchdog);
@@ -96,7 +103,8 @@ export class Python {
       const reason = event.message || "the browser ended the worker";
       this.#receive({ type: "failure", reason, trace: reason, fatal: true });
     };
-    this.#send({ type: "start", deferred: JSON.stringify(manifest.deferred) });
+    const deferred = JSON.stringify(manifest.deferred);
+    this.#send({ type: "start", deferred, version: manifest.version ?? "", snapshot: this.snapshot });
     for (const name of STARTING) this.#supply(name);
     await new Promise((resolve) => {
       for (const sign of ["message", "error"]) this.#worker?.addEventListener(sign, resolve, { once: true });

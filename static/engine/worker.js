@@ -4,6 +4,7 @@ import { addLazyFile } from "../internals/files.js";
 import { startHdf5 } from "../internals/hdf5.js";
 import createHdf5 from "../internals/hdf5-script.js";
 import { install, isFromPython, startPyodide } from "../internals/loader.js";
+import { storedSnapshot, storeSnapshot } from "../internals/snapshot.js";
 import { inflate, inflated } from "./inflate.js";
 
 /** @import { Attachments, FromWorker, ToWorker } from "./messages.js" */
@@ -34,18 +35,24 @@ const send = (message) => self.postMessage(message);
  */
 const asset = (name) => new Promise((resolve, reject) => awaited.set(name, { resolve, reject }));
 
-/** @param {string} deferred */
-async function start(deferred) {
+/** @param {ToWorker & {type: "start"}} order */
+async function start({ deferred, version, snapshot }) {
   send({ type: "running" });
   const interpreter = asset("interpreter");
   const library = asset("library").then(inflated);
-  const [numpy, app] = ["numpy", "app"].map(asset);
-  pyodide = await startPyodide(async () => inflate(await interpreter, "application/wasm"), library, fail);
+  const others = ["numpy", "app"].map(asset);
+  const make = snapshot === "make";
+  const stored = snapshot === "use" ? await storedSnapshot(version) : undefined;
+  // Without a snapshot, Python starts while the other packs are still on their way.
+  const early = [library, ...(make || stored ? others.splice(0) : [])];
+  const compiled = async () => inflate(await interpreter, "application/wasm");
+  pyodide = await startPyodide(compiled, early, fail, { make, stored });
   send({ type: "progress", message: "Loading NumPy", fraction: 0.8 });
-  install(pyodide, await Promise.all([numpy, app]));
+  install(pyodide, await Promise.all(others));
   bridge = pyodide.pyimport("bridge");
-  await withPacks(() => bridge.start(deferred));
-  send({ type: "answer", answer: "" });
+  if (!stored) await withPacks(() => bridge.start(deferred));
+  if (make) await storeSnapshot(version, pyodide);
+  send({ type: "answer", answer: stored ? "restored" : "" });
 }
 
 /**
@@ -147,7 +154,7 @@ function fail(error) {
 }
 
 self.onmessage = (/** @type {MessageEvent<ToWorker>} */ { data }) => {
-  if (data.type === "start") start(data.deferred).catch(fail);
+  if (data.type === "start") start(data).catch(fail);
   else if (data.type === "request") respond(data.request, data.attachments).catch(fail);
   else {
     if (data.type === "asset") awaited.get(data.name)?.resolve(data.content);
@@ -155,4 +162,7 @@ self.onmessage = (/** @type {MessageEvent<ToWorker>} */ { data }) => {
     awaited.delete(data.name);
   }
 };
-self.onunhandledrejection = (event) => fail(event.reason);
+self.onunhandledrejection = (event) => {
+  event.preventDefault();
+  fail(event.reason);
+};

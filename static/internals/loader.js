@@ -4,6 +4,7 @@ import { loadPyodide } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { info } from "pyodide/pyodide-lock.json";
 import { LIBRARY, unpack } from "./packs.js";
+import { prepareForSnapshot } from "./snapshot.js";
 
 /**
  * Told without Pyodide's help, since after a crash every use of it throws.
@@ -14,10 +15,11 @@ export const isFromPython = (error) => error instanceof Error && error.name === 
 
 /**
  * @param {() => Promise<Response>} interpreter The WebAssembly module.
- * @param {Promise<Uint8Array>} library The inflated pack of Python's own library.
+ * @param {Promise<Uint8Array>[]} packs Inflated: Python's own library, and with a snapshot all that it has imported.
  * @param {(error: Error) => void} fail Hears of a failure to compile the interpreter.
+ * @param {{make: boolean, stored?: import("./snapshot.js").Snapshot}} snapshot
  */
-export async function startPyodide(interpreter, library, fail) {
+export async function startPyodide(interpreter, packs, fail, { make, stored }) {
   // Pyodide's loader fetches the interpreter and a zipped library. Ours comes as packs, so that zip is empty.
   self.fetch = async (url) => (String(url).endsWith(".wasm") ? interpreter() : new Response(""));
   // Module workers do not start from a file on disk. Pyodide refuses any other kind, which it knows by this function.
@@ -33,9 +35,16 @@ export async function startPyodide(interpreter, library, fail) {
     indexURL: "pyodide://runtime/",
     packageBaseUrl: "pyodide://runtime/",
     lockFileContents: /** @type {import("pyodide").Lockfile} */ ({ info, packages: {} }),
-    createPyodideModule,
+    createPyodideModule(program) {
+      const onRuntimeInitialized = () => (make || stored) && prepareForSnapshot(program, stored);
+      return createPyodideModule(Object.assign(program, { onRuntimeInitialized }));
+    },
+    _makeSnapshot: make,
+    _loadSnapshot: stored?.memory,
     env: { PYTHONPATH: LIBRARY },
-    fsInit: async (files) => unpack(files, await library),
+    async fsInit(files) {
+      for (const pack of packs) unpack(files, await pack);
+    },
   });
   Reflect.deleteProperty(self, "fetch");
   return pyodide;

@@ -73,9 +73,7 @@ def run():
         (stock / "index.html").write_text(STOCK_PAGE.format(wheel=wheel.name))
         with launched_browser() as browser, served(site) as our_url, served(stock) as stock_url:
             urls = [our_url, (site / "kde-offline.html").as_uri(), stock_url]
-            hosted, single, peer = zip(
-                *[[visits(browser, url) for url in urls] for _ in range(ROUNDS)], strict=True
-            )
+            hosted, single, peer = zip(*[[visits(browser, url) for url in urls] for _ in range(ROUNDS)], strict=True)
 
         def median(runs, mark="ready"):
             return statistics.median(run[mark] for run in runs)

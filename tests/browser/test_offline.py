@@ -80,10 +80,35 @@ def test_after_one_visit_under_a_sub_path_everything_works_without_the_server(op
     page.context.new_cdp_session(page).send("Network.clearBrowserCache")
     page.goto(f"{url}{PATH}index.html?from=bookmark")
     wait_ready(page)
+    assert page.evaluate("firstPython.restored")
     use_every_view_and_reader(page)
     assert b"Mozilla Public License" in download(page, "a[download='licenses.txt']")
     page.click("a[href='kde-offline.html']")
     page.locator("footer", has_text="its server cannot be reached").wait_for()
+
+
+def test_a_second_visit_starts_from_a_snapshot_and_outlives_a_bad_one(open_page, site, tmp_path):
+    spoil = """async (part) => {
+      const cache = await caches.open((await caches.keys())[0]);
+      const stored = await cache.match("/python-snapshot");
+      const spoiled = part === "layout" ? new Response(stored.body) : new Response("cut short", stored);
+      await cache.put("/python-snapshot", spoiled);
+    }"""
+
+    def is_restored_on_reload():
+        page.goto(url + PATH)
+        read_file(page, "values.csv")
+        page.get_by_text("Ready for use offline").wait_for()
+        return page.evaluate("firstPython.restored")
+
+    deploy(site, tmp_path)
+    with served(tmp_path) as url:
+        page = visit(open_page, url)
+        page.on("dialog", lambda dialog: dialog.accept())
+        for part in ("layout", "memory"):
+            page.evaluate(spoil, part)
+            assert not is_restored_on_reload()
+        assert is_restored_on_reload()
 
 
 def test_a_new_version_replaces_the_old_whole_and_keeps_what_was_pasted(open_page, site, newer_site, tmp_path):

@@ -1,4 +1,7 @@
-"""A smoke test in WebKit, Safari's engine: both builds open files. Playwright cannot drive a stock WebKit."""
+"""A smoke test in WebKit, Safari's engine: both builds open files, the hosted one on a second visit.
+
+Playwright cannot drive a stock WebKit.
+"""
 
 import json
 import os
@@ -79,12 +82,16 @@ def webkit():
 @pytest.mark.parametrize("hosted", [True, False], ids=["hosted", "one file"])
 def test_a_text_file_and_large_recordings_open(webkit, site, site_url, tmp_path, hosted):
     webkit.send("/url", url=site_url if hosted else (site / "kde-offline.html").as_uri())
+    if hosted:
+        until(lambda: webkit.text("#offline"))
+        webkit.send("/refresh")
     values = np.random.default_rng(3).normal(size=300)
     np.savetxt(tmp_path / "values.txt", values)
     webkit.open_file(tmp_path / "values.txt")
     assert webkit.text("#problem-text") == ""
     bandwidth = float(webkit.evaluate("document.getElementById('bandwidth').dataset.value"))
     assert bandwidth == pytest.approx(kc.select_bandwidth(values).value, rel=1e-6)
+    assert webkit.evaluate("firstPython.restored") == hosted
 
     for size in (40_000_000, 3_000_000_000):
         path = nwb(tmp_path / f"{size}.nwb")
