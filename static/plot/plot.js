@@ -46,9 +46,10 @@ function windowed(axis, [from, to], content, widest) {
  */
 function linesFor(figure, width) {
   const [{ rows }, main] = [figure, mainPanel(figure)];
-  const large = rows.filter((row) => row > 0.3).length > 1 || (figure.key === "main" && isMap(main));
-  const lanes = (imageOf(main) ? 0 : (main.y.ticks?.length ?? 0)) * (width < 40 ? 3.8 : 1.8);
-  return Math.max(large ? 25 : 17, 4 + rows.length * (rows.length > 8 ? 3.6 : 5), 4 + lanes);
+  const parts =
+    rows.filter((row) => row > 0.3).length + (figure.key === "main" && isMap(main) && !imageOf(main) ? 1 : 0);
+  const lanes = (imageOf(main) ? 0 : (main.y.ticks?.length ?? 0)) * (width < 40 ? 4.6 : 1.8);
+  return 4 + Math.max(5 + 8 * Math.min(parts || 1, 3), rows.length * (rows.length > 8 ? 3.6 : 5), lanes);
 }
 
 export class Plot {

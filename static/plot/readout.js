@@ -65,7 +65,8 @@ export function readOut(panel, across, up) {
     return [x, row, ...(image && cell?.shade != null ? [shadeReading(image.scale, cell.shade)] : [])].join(" · ");
   }
   const heights = panel.layers.flatMap((layer) => {
-    const height = layer.type === "line" ? heightAt(layer, panel.x, across) : null;
+    const height =
+      layer.type === "line" && (layer.name || layer.dash !== "dashed") ? heightAt(layer, panel.x, across) : null;
     return height === null ? [] : [`${layer.name || panel.title || "y"} ${reading(panel.y, height)}`];
   });
   return [x, ...heights.slice(0, MOST_LINES)].join(" · ");

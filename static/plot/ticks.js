@@ -16,7 +16,7 @@ export function label(value, step) {
   if (Math.abs(value) < step / 2) return "0";
   const size = Math.floor(Math.log10(Math.abs(value)) + 1e-12);
   const digits = Math.min(Math.max(size - Math.floor(Math.log10(step) + 1e-9) + 1, 1), 17);
-  const plain = size > -5 && (size < 6 || digits > 4) && size < 21;
+  const plain = size > -5 && (size < 6 || digits > Math.min(size - 4, 4)) && size < 21;
   const text = plain ? value.toFixed(Math.max(digits - size - 1, 0)) : power(value.toExponential(digits - 1));
   return text.replace("-", "−");
 }

@@ -78,7 +78,7 @@ def test_zooming_out_goes_past_the_curve_and_fills_in_the_range(fresh):
 
 
 def test_a_zoom_on_dates_is_written_in_dates(fresh):
-    paste(fresh, "day\n" + "\n".join(map(str, np.datetime64("2024-07-01") + (40 * NORMAL).astype(int))))
+    paste(fresh, "day\n" + "\n".join(map(str, np.datetime64("2024-07-01") + (40 * NORMAL).astype("m8[D]"))))
     press(fresh, "+")
     low, high = typed_range(fresh)
     assert "2024-03" < low < "2024-07" < high < "2024-11"

@@ -192,7 +192,7 @@ def test_every_selector_is_marked_and_tabulated():
 def test_titles_replace_the_right_labels():
     drawn = figure(report_of(TWO, difference=True, title="T", x_label="X", y_label="Y"))
     assert (drawn.title, drawn.panels[-1].x.label) == ("T", "X")
-    assert [panel.y.label for panel in drawn.panels] == ["Y", "", "", "Difference (95% limits)"]
+    assert [panel.y.label for panel in drawn.panels] == ["Y", "", "", "Difference"]
 
 
 def test_too_many_groups_are_refused():

@@ -74,7 +74,7 @@ def drawn_texts(report, size):
 
 
 MAP = "x (m),y (m)\n" + "\n".join(f"{7e5 + 400 * x:.0f},{3e6 + 900 * y:.0f}" for x, y in NORMAL.reshape(-1, 2))
-DAYS = "day\n" + "\n".join(map(str, np.datetime64("2024-03-01") + (5 * NORMAL).astype(int)))
+DAYS = "day\n" + "\n".join(map(str, np.datetime64("2024-03-01") + (5 * NORMAL).astype("m8[D]")))
 
 
 @pytest.mark.native

@@ -10,7 +10,7 @@ from kde_core.figure import Regions
 from kde_core.views.links import from_link, to_link
 from tests.report.making import NORMAL, column, example, figure, layers, long_form, report_of
 
-DAYS = "day\n" + "\n".join(map(str, np.datetime64("2024-03-01") + np.abs(30 * NORMAL).astype(int)))
+DAYS = "day\n" + "\n".join(map(str, np.datetime64("2024-03-01") + np.abs(30 * NORMAL).astype("m8[D]")))
 CLOCK = "time\n" + "\n".join(f"{int(12 + value):02}:{index % 60:02}" for index, value in enumerate(NORMAL))
 
 

@@ -77,6 +77,7 @@ def cost_figure(chart: Chart) -> Figure | None:
     rivals = [chart.width(rival) for selection in selections for rival in selection.rivals]
     summary = f"{name} against {' or '.join(kinds)}; lower is better. The choice is {chosen}."
     summary += f" Other minima lie at {listing(rivals, 4)}." if rivals else ""
+    layers.sort(key=lambda layer: layer.color == INK)  # rivals come last in the legend
     return Figure("cost", "Cost", summary, (Panel(axis, y, tuple(layers)),), aspect=0.5)
 
 

@@ -232,9 +232,9 @@ def _difference(chart: Chart, difference: Difference) -> Panel:
             curve_line(difference.x, difference.y * scale, chart.axis, color=INK, width=1.5),
         ]
     )
-    title, label = " \N{MINUS SIGN} ".join(difference.names), f"Difference ({100 * difference.level:g}% limits)"
+    title = " \N{MINUS SIGN} ".join(difference.names) + f" ({100 * difference.level:g}% limits)"
     rules = (Rule("y", 0, color=MUTED, dash="dotted"), *stimulus_marks(chart))
-    return Panel(chart.axis, fitted_axis(label, layers), (*rules, *layers), title=title, title_at="above")
+    return Panel(chart.axis, fitted_axis("Difference", layers), (*rules, *layers), title=title, title_at="above")
 
 
 def _coverage(band: Band | Difference) -> str:
