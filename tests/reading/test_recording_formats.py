@@ -140,7 +140,8 @@ def test_invalid_times_do_not_count_as_observed(tmp_path):
         table = file.create_group("intervals/invalid_times")
         table["id"], table["start_time"], table["stop_time"] = [0, 1, 2], [30.0, 10, 12], [31.0, 20, 15]
     recording = read_recording(tmp_path / "a.nwb")
-    assert recording.observed["8"].tolist() == [[min(map(min, TRAINS)), 10], [20, 30], [31, max(map(max, TRAINS))]]
+    start, *cuts, end = recording.observed["8"].ravel().tolist()
+    assert (start, cuts, end) == (pytest.approx(0, abs=1), [10, 20, 30, 31], pytest.approx(60, abs=1))
     assert list(recording.events) == ["trials"]
 
 

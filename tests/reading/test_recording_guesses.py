@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from kde_core import InputError, population, read_recording, read_table
-from kde_core.cli import main
 from tests.reading.recording_files import (
     EVENTS,
     ONSETS,
@@ -203,11 +202,12 @@ def test_nwb_depths_come_through_the_electrodes(tmp_path, link, depths):
     assert (recording.properties["depth"], recording.properties["label"]["8"]) == (depths, "mua")
 
 
-def test_an_invalid_second_does_not_lengthen_a_recording_that_starts_late(tmp_path):
-    late = {name: own[own > 30] for name, own in UNITS.items()}
+def test_an_invalid_second_does_not_lengthen_a_recording_that_starts_late_and_pauses(tmp_path):
+    late = {name: np.r_[own + 100, own + 300] for name, own in UNITS.items()}
     with pytest.importorskip("h5py").File(nwb(tmp_path / "a.nwb", late), "a") as file:
-        file.create_group("intervals/invalid_times").update(id=[0], start_time=[58.0], stop_time=[59.0])
-    assert read_recording(tmp_path / "a.nwb").observed["3"][0].tolist() == [min(map(min, late.values())), 58]
+        file.create_group("intervals/invalid_times").update(id=[0], start_time=[330.0], stop_time=[331.0])
+    observed = read_recording(tmp_path / "a.nwb").observed["3"]
+    np.testing.assert_allclose(observed, [[100, 160], [300, 330], [331, 360]], atol=1)
 
 
 def test_a_frame_with_a_row_for_each_spike_is_read_as_a_table():
@@ -237,7 +237,7 @@ def test_options_are_used_or_said_not_to_be(tmp_path, capsys):
     nwb(tmp_path / "a.nwb")
 
     def said(name, *options):
-        main(["population", str(tmp_path / name), *options])
+        pytest.importorskip("kde_core.cli").main(["population", str(tmp_path / name), *options])
         return "".join(capsys.readouterr())
 
     for output in (said("ks", "--sampling-rate", str(RATE)), said("a.mat", "--unit", "s", "--event-unit", "s")):

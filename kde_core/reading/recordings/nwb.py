@@ -25,6 +25,7 @@ from kde_core.reading.recordings.holdings import (
     typed_column,
     unit_properties,
 )
+from kde_core.recordings.coverage import pause_notes, running_time
 from kde_core.recordings.recording import Covariate
 from kde_core.wording import count_of
 
@@ -86,12 +87,11 @@ def _depths(table: Hdf5Node, electrodes: Hdf5Node) -> list[Column]:
 def _without(held: Holdings, invalid: Sequence[Column]) -> Holdings:
     """The stretches that the file marks as invalid do not count as observed."""
     ends = [each.values for name in ("start_time", "stop_time") for each in invalid if each.name == name]
-    spikes = [times[[0, -1]] for times in held.units.values() if len(times)]
-    if len(ends) != 2 or not spikes:
+    if len(ends) != 2 or not any(map(len, held.units.values())):
         return held
     order = np.argsort(ends[0])
     starts, stops = np.r_[-np.inf, np.fmax.accumulate(ends[1][order])], np.r_[ends[0][order], np.inf]
-    whole = np.array([[np.min(spikes), np.max(spikes)]])
+    running = running_time(held.units.values())
 
     def valid(own: Floats) -> Floats:
         check_cells(len(own) * len(starts))
@@ -99,8 +99,9 @@ def _without(held: Holdings, invalid: Sequence[Column]) -> Holdings:
         return np.asarray(cut[cut[..., 0] < cut[..., 1]])
 
     text = f"The file marks {count_of(len(order), 'interval')} as invalid, which did not count as recorded."
-    observed = {name: valid(held.observed.get(name, whole)) for name in held.units}
-    return replace(held, observed=observed, notes=(*held.notes, Note("invalid-times", text, paper=text)))
+    observed = {name: valid(held.observed.get(name, running)) for name in held.units}
+    pauses = pause_notes(running) if len(held.observed) < len(held.units) else []
+    return replace(held, observed=observed, notes=(*held.notes, Note("invalid-times", text, paper=text), *pauses))
 
 
 def _type(node: Hdf5Node | None) -> str:
