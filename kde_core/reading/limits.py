@@ -31,3 +31,9 @@ def check_bytes(count: int, what: str = "The input is") -> None:
 def check_trials(count: int) -> None:
     if count > MAX_TRIALS:
         raise InputError(f"There are more than {MAX_TRIALS:,} trials, which is the limit. Check the layout.")
+
+
+def check_units(count: int) -> None:
+    """Refuse more than `MAX_UNITS` units."""
+    if count > MAX_UNITS:
+        raise InputError(f"There are more than {MAX_UNITS:,} units, which is the limit. Check the column of units.")

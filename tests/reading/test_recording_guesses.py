@@ -247,3 +247,13 @@ def test_options_are_used_or_said_not_to_be(tmp_path, capsys):
         assert "no effect" in said("a.nwb", *option)
     for option in (("--column", "foo"), ("--layout", "rows")):
         assert "Leave" in said("a.nwb", *option)
+
+
+@pytest.mark.parametrize("header", ["Channel,Unit,Timestamp", "tetrode,cluster,time"])
+def test_the_rate_view_keeps_the_units_of_different_electrodes_apart(header):
+    times = np.sort(np.random.default_rng(0).uniform(0, 60, 600))
+    table = read_table("\n".join([header, *(f"{n % 3 + 1},{n % 2 + 1},{t:.4f}" for n, t in enumerate(times))]))
+    trials = table.trials(unit="s")
+    assert [len(own[0]) for own in trials.conditions.values()] == [100] * 6
+    assert list(table.trials(**trials.options).conditions) == list(trials.conditions)
+    assert not [note for note in trials.notes if "pooled" in note]

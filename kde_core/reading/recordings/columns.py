@@ -12,29 +12,22 @@ from kde_core.notes import Note, left_out
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import distinct_names, listed as listed_names, quoted, told
 from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.sites import SESSION, SITE, with_sites
 from kde_core.reading.layout.arrangement import Arrangement
+from kde_core.reading.limits import check_units
 from kde_core.reading.recordings.behaviour import is_sampled, sampled_columns
 from kde_core.reading.recordings.holdings import (
     TIME_NAME,
     Holdings,
     ascending,
     by_unit,
-    check_units,
     event_columns,
     pieces,
     unit_of,
     unit_properties,
     without_padding,
 )
-from kde_core.reading.recordings.identity import (
-    EVENT_WORD,
-    SESSION,
-    SITE,
-    event_names,
-    events_note,
-    sites_note,
-    with_sites,
-)
+from kde_core.reading.recordings.identity import EVENT_WORD, event_names, events_note, sites_note
 from kde_core.reading.recordings.trials import TRIALS, end_to_end
 from kde_core.reading.select.columns import Name, choice, find, named_columns, numeric, optional, unpadded
 from kde_core.wording import count_of, name_order

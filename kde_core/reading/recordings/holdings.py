@@ -16,7 +16,7 @@ from kde_core.reading.cells.accounts import Choice
 from kde_core.reading.cells.columns import Column, label_column, vector_column
 from kde_core.reading.cells.raw_table import RawTable, encoded
 from kde_core.reading.layout.arrangement import Arrangement
-from kde_core.reading.limits import MAX_UNITS
+from kde_core.reading.limits import check_units
 from kde_core.reading.select.time_unit import SPELLINGS, stated_unit
 from kde_core.recordings.recording import Covariate, contents
 from kde_core.wording import count_of
@@ -87,12 +87,6 @@ class Holdings:
     @property
     def summary(self) -> str:
         return f"{self.kind}: {contents(self.units, len(self.events), len(self.covariates))}."
-
-
-def check_units(count: int) -> None:
-    """Refuse more than `MAX_UNITS` units."""
-    if count > MAX_UNITS:
-        raise InputError(f"There are more than {MAX_UNITS:,} units, which is the limit. Check the column of units.")
 
 
 def pieces(values: NDArray[Any]) -> Iterator[NDArray[Any]]:

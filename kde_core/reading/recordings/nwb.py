@@ -15,12 +15,11 @@ from kde_core.reading.cells.columns import Column
 from kde_core.reading.content import Content
 from kde_core.reading.hdf5 import open_hdf5
 from kde_core.reading.hdf5.node import Hdf5Node
-from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES, check_cells
+from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES, check_cells, check_units
 from kde_core.reading.recordings.holdings import (
     Holdings,
     Sampled,
     ascending,
-    check_units,
     event_columns,
     typed_column,
     unit_properties,

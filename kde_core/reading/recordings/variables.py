@@ -14,6 +14,7 @@ from kde_core.notes import Note
 from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, distinct_names, quoted
 from kde_core.reading.cells.columns import Column, stem_of
+from kde_core.reading.cells.sites import SITE, with_sites
 from kde_core.reading.formats.arrays import Array, Variable, Variables, unreadable_notes
 from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES
 from kde_core.reading.recordings.behaviour import is_sampled, sampled_columns
@@ -33,7 +34,6 @@ from kde_core.reading.recordings.holdings import (
     unit_properties,
     without_padding,
 )
-from kde_core.reading.recordings.identity import SITE, with_sites
 from kde_core.reading.recordings.trials import end_to_end
 
 SPIKES = re.compile(r".*(?:spike|spk)(?:s| ?trains?)?|(?:.* )?(?:st|ts|\w*times?|timestamps?)(?: \w?s| sec)?")

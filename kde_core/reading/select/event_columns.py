@@ -12,6 +12,7 @@ from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import quoted, told
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.cells.raw_table import Mask
+from kde_core.reading.cells.sites import with_sites
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS, is_spike_counts
 from kde_core.reading.limits import check_trials
@@ -39,12 +40,16 @@ def column_events(part: Arrangement, query: TrialQuery, onset: Column | None) ->
         return _column_each(part, chosen, query)
     (source,) = chosen
     others = [column for column in columns if column not in (source, onset)]
-    condition = optional(columns, query.group)
+    units = roles.unit_column(others)
+    joined, is_needed = (units and with_sites(units, others)) or (None, False)
+    condition = optional([*columns, *filter(None, [joined])], query.group)
     free = [column for column in others if column is not condition]
     trials = optional(columns, query.trial, _trial_column(free, source, named=bool(part.raw.header)))
     if query.group is None:
         cells = roles.named_like(roles.NEURON, [c for c in others if c.kind == "category" and c is not trials])
         condition = roles.grouping(others, MOST_DEFAULT_GROUPS, besides=(trials,)) or cells
+        if is_needed and condition and (condition is units or roles.NEURON.fullmatch(condition.stem)):
+            condition = joined
     events = Events({}, source)
     if len(columns) == 1 and not trials and not condition:
         events.notes += told(source.omissions(part.lines, unpadded(source)))
@@ -54,7 +59,9 @@ def column_events(part: Arrangement, query: TrialQuery, onset: Column | None) ->
     events.options = {"column": source.name, "trial": option_for(trials), "group": option_for(condition)}
     events.choices += choice("column", "Event times", source, [c for c in columns if c.is_numeric and c is not onset])
     events.choices += choice("trial", "Trials", trials, others, none="One recording")
-    events.choices += choice("group", "Conditions", condition, could_group(others), none="None")
+    events.choices += choice(
+        "group", "Conditions", condition, [*could_group(others), *filter(None, [joined])], none="None"
+    )
     return events
 
 
@@ -178,7 +185,8 @@ def _long_form(
     check_trials(len(events.trials))
     if session_notes and gap_notes:
         gap_notes = [gap_notes[0].translated(lambda remedy: {}).about("In one of them")]
-    notes += [*_pooled_neurons(others), *session_notes, *gap_notes]
+    parts = condition.name.split(": ") if condition else []
+    notes += [*_pooled_neurons([column for column in others if column.name not in parts]), *session_notes, *gap_notes]
 
 
 def _same(positions: Indices) -> list[Indices]:
