@@ -63,7 +63,9 @@ def run(arguments: Namespace) -> None:
         print(f"{'Caution' if note.weight == 'caution' else 'Note'}: {printable(with_advice(note))}", file=sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    sys.stdout.write(text)
+    # In pieces, so that a long text is never copied whole.
+    sys.stdout.writelines(text[start : start + (1 << 20)] for start in range(0, len(text), 1 << 20))
+    sys.stdout.write("\n" * (arguments.output == "json"))
     sys.stdout.flush()
 
 
@@ -106,7 +108,7 @@ def _write_pages(report: Report, target: Path, advance: Callable[[float], None])
 
 def _text(arguments: Namespace, report: Report, table: Table) -> str:
     if arguments.output == "json":
-        return to_json(report) + "\n"
+        return to_json(report)
     if arguments.output == "code":
         return python_code(report, [] if "-" in arguments.files else arguments.files)
     if arguments.output == "methods":

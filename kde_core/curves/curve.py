@@ -15,7 +15,7 @@ from kde_core.checks import as_bounds, as_floats, as_fraction, as_generator, as_
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
 from kde_core.curves.bands import Band, confidence_band
 from kde_core.curves.cumulative import BeyondLimit, Cumulative, Distribution
-from kde_core.curves.peaks import Maxima, Peaks, as_peak_level, dated, listed, maxima_of, supported
+from kde_core.curves.peaks import PROMINENCE, Maxima, Peaks, as_peak_level, dated, listed, maxima_of, supported
 from kde_core.curves.shares import SCALE, NoDensity, Share, modes, shares_of
 from kde_core.display import Shown
 from kde_core.errors import InputError
@@ -185,7 +185,7 @@ class Curve(Frozen, Shown):
         """
         return confidence_band(self.fit, level, simultaneous, method, resamples, rng)
 
-    def peaks(self, level: float | None = 0.95, *, prominence: float = 0.01) -> Peaks:
+    def peaks(self, level: float | None = 0.95, *, prominence: float = PROMINENCE) -> Peaks:
         """The highest peak and those that the data support at this level; with None, every local maximum.
 
         Most bumps of an optimal curve are noise. The test asks the data themselves, so a narrow bandwidth adds no
@@ -197,7 +197,7 @@ class Curve(Frozen, Shown):
         (True, [0, 6])
         """
         level, data = None if level is None else as_peak_level(level), self.fit.dataset.observations
-        maxima = self._maxima(as_number(prominence, "prominence"))
+        maxima = self.maxima(as_number(prominence, "prominence"))
         peaks = listed(maxima) if level is None or data is None else self._supported(maxima, data, level)
         return dated(peaks, self.fit.dataset.variable)
 
@@ -205,7 +205,13 @@ class Curve(Frozen, Shown):
         boundary = self.fit.dataset.boundary
         return supported(maxima, find_modes(data, level), boundary.to_axis, lambda at: boundary.clip(self._in_unit(at)))
 
-    def _maxima(self, least: float) -> Maxima:
+    def maxima(self, least: float = PROMINENCE) -> Maxima:
+        """Every local maximum as a row of position, height, prominence and share: ``peaks(None)`` as an array.
+
+        >>> import kde_core as kc
+        >>> kc.density([0, 10], bandwidth=1).maxima()[:, 3].round(2).tolist()
+        [0.5, 0.5]
+        """
         return maxima_of(self.fit, least)
 
     def response(self, onset: float = 0, level: float = 0.95, rng: Any = 0) -> "Response":
@@ -327,7 +333,7 @@ class Scale(Curve):
         """
         return shares_of(self.counted, as_fraction(level, "level"), simultaneous=simultaneous)
 
-    def _maxima(self, least: float) -> Maxima:
+    def maxima(self, least: float = PROMINENCE) -> Maxima:
         return modes(self.counted, least)
 
     def _supported(self, maxima: Maxima, data: Observations, level: float) -> Peaks:

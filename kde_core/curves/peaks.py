@@ -21,6 +21,8 @@ from kde_core.units import Variable
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+PROMINENCE = 0.01
+"""By default, a maximum must rise by this share of its height."""
 Change = Callable[[Floats], Floats]
 Maxima = Floats
 """A row for each local maximum, from left to right, with the first four fields of a ``Peak``."""
@@ -91,6 +93,7 @@ def maxima_of(fit: Fit, least: float) -> Maxima:
     """The local maxima of an estimate that rise above their valleys by this share of their height."""
     if least not in fit.maxima:
         fit.maxima[least] = _maxima(fit, least)
+        fit.maxima[least].flags.writeable = False
     return fit.maxima[least]
 
 

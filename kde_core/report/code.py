@@ -9,6 +9,10 @@ import numpy as np
 from kde_core.arrays import CHUNK, Floats
 
 
+class PlainList(list[Any]):
+    """A list whose items are plain values already."""
+
+
 class Code(str):
     """Python source, which ``call`` leaves unquoted."""
 
@@ -46,7 +50,7 @@ def plain_values(value: Any, of_long: Callable[[Floats], Any] | None = None) -> 
         return plain_values(value.tolist())
     if isinstance(value, np.generic):
         return plain_values(value.item())
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) and not isinstance(value, PlainList):
         return [plain_values(item, of_long) for item in value]
     if hasattr(value, "items"):
         return {str(name): plain_values(item, of_long) for name, item in value.items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -252,9 +252,7 @@ class Chart:
 
     def ends(self, low: float, high: float, digits: int = 4) -> list[str]:
         """The two ends of a range on the data axis."""
-        if self.calendar:
-            return [self.calendar.text(end, abs(high - low) / 200) for end in (low, high)]
-        return [number(end, digits, within=None if self.log else abs(high - low)) for end in (low, high)]
+        return list(_ends(low, high, digits, self.calendar, self.log))
 
     def position(self, series: Series, value: float) -> str:
         """A place on the data axis, to the digits that the series resolves."""
@@ -265,3 +263,10 @@ class Chart:
         if isinstance(series.curve, Scale):
             return number(value, 6)
         return number(value, 3, within=None if self.log or not series.curve else 10 * series.bandwidth)
+
+
+@lru_cache(maxsize=4096)  # The stretches of every pair of groups are written again at each step of the slider.
+def _ends(low: float, high: float, digits: int, calendar: Calendar | None, log: bool) -> tuple[str, ...]:
+    if calendar:
+        return tuple(calendar.text(end, abs(high - low) / 200) for end in (low, high))
+    return tuple(number(end, digits, within=None if log else abs(high - low)) for end in (low, high))

@@ -4,6 +4,7 @@ It is put together from what the results record, not from what was asked for.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from kde_core.curves.curve import Scale
 from kde_core.curves.peaks import Peaks
@@ -27,7 +28,7 @@ def methods_paragraph(chart: Chart, reading: Sequence[Note], *, weighted: bool) 
     """The paragraph, then its references. ``reading`` holds the reader's notes."""
     sentences = [
         *on_paper(reading),
-        *_for_groups(chart, _estimate),
+        *_for_groups(chart, _estimate, partial(_kind_of_estimate, chart)),
         *_data(chart, weighted),
         *_for_groups(chart, lambda _, series: on_paper(notes_of(chart, series))),
         *_for_groups(chart, departures),
@@ -44,11 +45,19 @@ def methods_paragraph(chart: Chart, reading: Sequence[Note], *, weighted: bool) 
     return "\n\n".join([" ".join(sentences), *(work.entry for work in dict.fromkeys(works))])
 
 
-def _for_groups(chart: Chart, say: Callable[[Chart, Series], list[str]]) -> list[str]:
-    """Each sentence once, after the names of the groups of which it is true unless that is all of them."""
+def _for_groups(
+    chart: Chart, say: Callable[[Chart, Series], list[str]], kind: Callable[[Series], object] = id
+) -> list[str]:
+    """Each sentence once, after the names of the groups of which it is true unless that is all of them.
+
+    Series of one ``kind`` have the same sentences.
+    """
     owners: dict[str, list[str]] = {}
+    said: dict[object, list[str]] = {}
     for series in chart.series:
-        for sentence in say(chart, series):
+        if (key := kind(series)) not in said:
+            said[key] = say(chart, series)
+        for sentence in said[key]:
             owners.setdefault(sentence, []).append(series.name)
     return [
         text if len(names) == len(chart.series) else f"For {listing(names, MOST_LISTED)}, {text[0].lower()}{text[1:]}"
@@ -70,6 +79,12 @@ def _method(chart: Chart, series: Series) -> Method | None:
         return by_hand(chart.settings.bandwidth)
     selection = series.curve and series.curve.selection
     return method_for(chart.settings.selector(selection.method)) if selection else None
+
+
+def _kind_of_estimate(chart: Chart, series: Series) -> object:
+    curve = series.curve
+    stiff = bool(curve and curve.selection and curve.selection.stiffness)
+    return type(curve), bool(series.n), getattr(_method(chart, series), "name", ""), stiff
 
 
 def _estimate(chart: Chart, series: Series) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 from kde_core.bandwidth.selection import Selection
 from kde_core.curves.curve import Curve, Scale
 from kde_core.notes import Note
+from kde_core.report.code import PlainList, plain_values
 from kde_core.views.curves import tables
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, evidence
@@ -62,7 +63,7 @@ def _curve(chart: Chart, series: Series, curve: Curve) -> dict[str, Any]:
         "kernel": curve.kernel,
         **{name: columns[name] for name in ("x", "y", "cumulative") if name in columns},
         "cost": _cost(evidence(series)),
-        "peaks": _rows(tables.peak_columns(chart, series, curve.peaks(None))),
+        "peaks": _rows(tables.maxima_columns(chart, series, curve.maxima())),
         "point_masses": [vars(mass) for mass in curve.point_masses],
     }
     if isinstance(curve, Scale):
@@ -95,4 +96,5 @@ def _cost(selection: Selection | None) -> dict[str, Any] | None:
 
 
 def _rows(columns: dict[str, Any]) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    cells = zip(*map(plain_values, columns.values()), strict=True)
+    return PlainList(dict(zip(columns, row, strict=True)) for row in cells)

@@ -12,7 +12,7 @@ from kde_core.arrays import distinct_values
 from kde_core.curves.cumulative import BeyondLimit
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
-from kde_core.curves.peaks import Peak
+from kde_core.curves.peaks import Maxima, Peak
 from kde_core.estimators.methods import METHODS
 from kde_core.figure.layers import spaced
 from kde_core.report.model import Download
@@ -49,13 +49,20 @@ def level_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
 
 def peak_columns(chart: Chart, series: Series, peaks: Sequence[Peak]) -> Columns:
     """Peaks from left to right, with the share of the area under each, and the evidence if they were tested."""
-    scales = {"position": 1, "height": series.scale, "prominence": series.scale, "share": 1}
-    columns: Columns = {name: [float(getattr(peak, name) * scale) for peak in peaks] for name, scale in scales.items()}
+    rows = [(peak.position, peak.height, peak.prominence, peak.share) for peak in peaks]
+    columns = maxima_columns(chart, series, np.reshape(rows, (-1, 4)))
     if intervals := [peak.interval for peak in peaks if peak.interval]:
         percent = f"{100 * chart.settings.level:g}%"
         columns["p"] = [peak.p_value for peak in peaks]
         columns[f"position, {percent} low"], columns[f"position, {percent} high"] = zip(*intervals, strict=True)
-    return _written(chart, series, columns["position"]) | columns
+    return columns
+
+
+def maxima_columns(chart: Chart, series: Series, maxima: Maxima) -> Columns:
+    """Untested peaks, of which there may be very many."""
+    values = (maxima * [1, series.scale, series.scale, 1]).T
+    columns: Columns = dict(zip(("position", "height", "prominence", "share"), values, strict=True))
+    return _written(chart, series, values[0].tolist()) | columns
 
 
 def _listed_peaks(chart: Chart, series: Series, curve: Curve) -> Columns:
