@@ -46,10 +46,11 @@ function windowed(axis, [from, to], content, widest) {
  */
 function linesFor(figure, width) {
   const [{ rows }, main] = [figure, mainPanel(figure)];
-  const parts =
-    rows.filter((row) => row > 0.3).length + (figure.key === "main" && isMap(main) && !imageOf(main) ? 1 : 0);
-  const lanes = (imageOf(main) ? 0 : (main.y.ticks?.length ?? 0)) * (width < 40 ? 4.6 : 1.8);
-  return 4 + Math.max(5 + 8 * Math.min(parts || 1, 3), rows.length * (rows.length > 8 ? 3.6 : 5), lanes);
+  const [onPhone, contoured] = [width < 32, figure.key === "main" && isMap(main) && !imageOf(main)];
+  const large = rows.filter((row) => row > 0.3).length + Number(contoured);
+  const whole = large > 2 && onPhone ? 28 : large > 1 ? 21 : 13;
+  const lanes = (imageOf(main) ? 0 : (main.y.ticks?.length ?? 0)) * (onPhone ? 4.6 : 1.8);
+  return 4 + Math.max(whole, rows.length * (rows.length > 8 ? 3.6 : 5), lanes);
 }
 
 export class Plot {
