@@ -8,6 +8,7 @@ import pytest
 import kde_core as kc
 from app import Session, source
 from app.prerender import MARK, opening, render
+from app.session import NO_DATA
 from kde_core.examples import EXAMPLES
 
 VALUES = np.random.default_rng(3).gamma(4, size=300)
