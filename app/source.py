@@ -1,16 +1,18 @@
 """The user's input, which the page sends once, and the table read from it."""
 
-import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kde_core.errors import InputError
 from kde_core.reading.read import read_table
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
+from kde_core.report.option import FOR_FILE
 from kde_core.report.settings import ReadingSettings, reading_options
-from kde_core.views.positions import POSITION, by_name, names_in
+from kde_core.views.positions import SHEET, by_name, names_in
 
 Attachments = Mapping[str, str | bytes | Path]
 
@@ -57,16 +59,21 @@ class Input:
         return self.tables.get("table", keywords, lambda: read_table(**given, **keywords), keep=1)
 
     def positions(self, view: str, options: Mapping[str, Any]) -> dict[str, str]:
-        """The names in the table as a view reads it, by their positions."""
-        key = [view, reading_options(options)]
-        return self.tables.get("positions", key, lambda: names_in(self.table(options).suited(view)))
+        """The names in the table by position. Sheets count as before one was picked, which is how a link meets them."""
+        names = {place: name for place, name in self._names(view, options).items() if not place.startswith(SHEET)}
+        with suppress(InputError):
+            names |= {at: name for at, name in self._names(view, _unpicked(options)).items() if at.startswith(SHEET)}
+        return names
 
     def named(self, view: str, options: Mapping[str, Any]) -> dict[str, Any]:
         """A link's options with names for positions: files and sheets first, since the columns depend on them."""
         corrections = {key: value for key, value in options.items() if ReadingSettings.declaration(key)}
-        plain = {key: value for key, value in corrections.items() if not re.search(POSITION, f"{key} {value}")}
-        corrections = by_name(corrections, lambda: self.positions(view, plain))
+        corrections = by_name(corrections, lambda: self._names(view, _unpicked(options)))
         return by_name(options, lambda: self.positions(view, corrections))
+
+    def _names(self, view: str, options: Mapping[str, Any]) -> dict[str, str]:
+        key = [view, reading_options(options)]
+        return self.tables.get("names", key, lambda: names_in(self.table(options).suited(view)), keep=16)
 
     def reading(self, view: str, options: Mapping[str, Any]) -> dict[str, Any]:
         """How a view reads the table, in a line and a preview, and the view that suits it best."""
@@ -80,3 +87,7 @@ class Input:
             return {"summary": suited.summary, "preview": shown.preview(), "view": table.view}
 
         return self.tables.get("reading", [view, file, reading_options(options)], describe)
+
+
+def _unpicked(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if key != SHEET and FOR_FILE not in key}

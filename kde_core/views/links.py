@@ -10,7 +10,7 @@ from kde_core.errors import InputError
 from kde_core.examples import EXAMPLES
 from kde_core.reading.cells.accounts import quoted
 from kde_core.report.option import FOR_FILE, Option, Options, Settings
-from kde_core.views.positions import translated
+from kde_core.views.positions import SHEET, translated
 from kde_core.views.registry import TABS, view_named
 from kde_core.wording import listing
 
@@ -28,13 +28,15 @@ def to_link(view: str, options: Options, example: str | None = None, names: Mapp
     'v=1&view=density&column=column:3&log=true&without=title'
     """
     kind, pairs, without = view_named(view).settings, {"example": example} if example in EXAMPLES else {}, []
-    words = {name: name if pairs else position for position, name in reversed(dict(names or {}).items())}
+    places = list((names or {}).items())[::-1]
+    words = {name: name if pairs else position for position, name in places}
+    sheets = {name: position for position, name in places if position.startswith(SHEET)}
     settings = kind(options, lenient=True)
     for key, value in settings.values.items():
         each, (name, mark, file) = kind.declaration(key), key.partition(FOR_FILE)
         if each is None or value == each.default:
             continue
-        public = _public(each, value, words)
+        public = _public(each, value, sheets if name == SHEET else words)
         if public is None or (mark and file not in words):
             without.append(name)
         else:

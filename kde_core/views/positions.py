@@ -8,7 +8,9 @@ from typing import Any
 from kde_core.reading.table import Table
 from kde_core.report.option import FOR_FILE, Options
 
-POSITION = r"(?:column|covariate|file|sheet|table|variable):\d+"
+POSITION = r"(?:column|covariate|field|file|sheet|table|variable):\d+"
+SHEET = "sheet"
+"""Both an option and a kind of position."""
 PAIR = ", "
 """What joins the two columns of a covariate in its name."""
 
@@ -27,9 +29,10 @@ def names_in(table: Table) -> dict[str, str]:
         "column": (column.name for own in columns for column in own),
         "covariate": (name for held in table.held.values() for name in held.covariates),
         "file": (part.name for part in parts),
-        "sheet": (name for part in parts for name in part.raw.sheets),
+        SHEET: (name for part in parts for name in part.raw.sheets),
         "table": [*(name for name, _ in events), *(PurePath(part.name).stem for part in plain)],
         "variable": (name for part in parts for name in (*part.raw.vectors, *part.raw.variables)),
+        "field": (field for part in parts for name in part.raw.variables for field in name.split(".")),
     }
     return {
         f"{kind}:{place}": name for kind, names in kinds.items() for place, name in enumerate(dict.fromkeys(names), 1)

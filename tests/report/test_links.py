@@ -29,7 +29,7 @@ def with_onsets(word):
 
 
 def workbook(word):
-    sheets = {f"{word}{n}": [[f"{word}{n}a", f"{word}{n}b"], *SPREAD[n : 40 * n].tolist()] for n in (1, 2)}
+    sheets = {f"{word}{n}": [[f"{word}{n}", f"{word}{n}b"], *SPREAD[n : 40 * n].tolist()] for n in (1, 2)}
     return [(f"{word}.ods", ods(**sheets))]
 
 
