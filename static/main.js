@@ -48,6 +48,8 @@ async function start() {
   else if (early) page.move(() => workspace.enter(early, []));
   const linked = !saved && followAddress();
   if (!(saved || early || linked)) page.open();
+  // Files may have been chosen before this script ran.
+  for (const picker of document.querySelectorAll("input[type=file]")) picker.dispatchEvent(new Event("change"));
   // Storing the app waits its turn behind the first answer, so as not to slow it.
   await untilSettled();
   stayCurrent();

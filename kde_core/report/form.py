@@ -52,6 +52,7 @@ def _fields(
             continue
         field = form_field(each, options[each.name] if given else each.default, automatic.get(each.name))
         clears = () if _ticks_groups(each, table, in_force) else each.clears
+        clears += tuple(name for name in each.brings if given and name in settings.faults)
         field |= {"wrong": wrong, "keep": dict.fromkeys(clears) | (guessed if each.name == "column" else {})}
         if offer and each.kind in ("choice", "flag", "text"):
             choices = _choices(each, offer.alternatives, settings, field["automatic"])

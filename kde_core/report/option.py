@@ -36,6 +36,7 @@ class Option:
         shown: Whether the form shows it, given the table and the settings.
         conflict: Why the settings cannot stand together; asked with this option set.
         clears: Options that the form resets when this one changes.
+        brings: Options that a switch brings into play. A wrong value of theirs goes when it is switched off.
         hints: For each choice, a sentence that the form shows while it is chosen.
         guessed: Whether it names a column that the reader guesses unless any column is named. "None" is then a choice.
         optional: Whether "None" is a choice for another column that the reader looks for.
@@ -61,6 +62,7 @@ class Option:
     shown: Callable[[Table, Any], object] | None = None
     conflict: Callable[[Any], str | None] | None = None
     clears: tuple[str, ...] = ()
+    brings: tuple[str, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)
     guessed: bool = False
     optional: bool = False

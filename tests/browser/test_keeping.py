@@ -138,9 +138,22 @@ def test_ticking_groups_keeps_a_typed_bandwidth(page):
         assert bandwidth(page) == 3
 
 
-def test_an_error_marks_its_field_and_goes_with_it(page):
-    for name, value in (("findings", False), ("band", True), ("level", 95)):
+@pytest.mark.parametrize("findings", [True, False])
+def test_an_error_marks_its_field_and_goes_with_it(page, findings):
+    for name, value in (("findings", findings), ("band", True), ("level", 95)):
         set_option(page, name, value)
     assert (state(page), page.get_attribute("[name=level]", "aria-invalid")) == ("error", "true")
     set_option(page, "band", False)
     assert state(page) == "ready"
+
+
+def test_a_file_chosen_before_the_script_has_loaded_is_opened(open_page, site_url):
+    page, held = open_page(site_url + "licenses.txt", wait=False), []
+    page.route("**/main*.js", lambda route: held.append(route))
+    page.goto(site_url, wait_until="domcontentloaded")
+    page.set_input_files("#files", {"name": "early.txt", "mimeType": "text/plain", "buffer": b"0\n1\n3\n"})
+    while not held:
+        page.wait_for_timeout(50)
+    held[0].continue_()
+    wait_ready(page)
+    assert bandwidth(page) == pytest.approx(2.9246, rel=1e-3)

@@ -222,7 +222,7 @@ class CurveSettings(SmoothingSettings, RangeSettings):
         section="figure",
         shown=_when(lambda settings: settings.series > 1 and settings.arrange != "overlay"),
     )
-    band: bool = _flag("Confidence band", "Draw a confidence band.")
+    band: bool = _flag("Confidence band", "Draw a confidence band.", brings=("level",))
     histogram: bool = _flag("Histogram", "Draw the optimal histogram behind the curve, and compare their costs.")
     peaks: bool = _flag("Peaks", "Mark and list the highest peak and those that the data support.")
     all_peaks: bool = _flag(
@@ -239,6 +239,7 @@ class CurveSettings(SmoothingSettings, RangeSettings):
         "Difference",
         "Draw the difference of two groups, with a band.",
         shown=_when(lambda settings: settings.series == 2),
+        brings=("level",),
         conflict=_by_size,
     )
     fixed: bool = _flag(
