@@ -19,6 +19,7 @@ const QUIET = {
 const browser = await puppeteer.launch({ browser: "firefox", executablePath, extraPrefsFirefox: QUIET });
 const page = await browser.newPage();
 page.setDefaultTimeout(90_000);
+page.on("dialog", (dialog) => dialog.accept()); // the question before leaving
 
 async function settle() {
   await page.waitForSelector("body[data-state=ready], body[data-state=error]");

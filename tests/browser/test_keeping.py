@@ -54,7 +54,8 @@ def test_leaving_asks_first_unless_only_an_example_is_open(open_page):
     assert (asked, page.input_value("#data")) == (["beforeunload"], TEXT)
 
 
-def test_back_and_forward_pass_through_views_and_steps_and_store_no_setting(page):
+def test_back_and_forward_pass_through_views_and_steps_and_store_no_setting(open_page):
+    page = open_page()  # The shared one remembers the last test's lesson.
     paste(page, TEXT)
     set_option(page, "bandwidth", 0.7391)
     open_view(page, "joint")
