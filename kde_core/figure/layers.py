@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +12,7 @@ from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.figure.model import Area, Axis, Layer, Line, Points, Segments
 
 COLUMNS = 900
+_SWINGS = 50  # Times its own height.
 _CROWDED = 100  # Points in a column, from which a call for each column is quicker than passes over all.
 
 
@@ -74,7 +76,13 @@ def marks(x: Floats, axis: Axis, columns: int = COLUMNS) -> Floats:
 def curve_line(x: Floats, y: Floats, axis: Axis, columns: int = COLUMNS, **style: Any) -> Line:
     """The visible part of a curve over ascending ``x``, thinned."""
     kept = outline(x, y, axis, columns)
-    return Line(x[kept], y[kept], **style)
+    line = Line(x[kept], y[kept], **style)
+    return replace(line, width=1.0) if is_comb(line) else line
+
+
+def is_comb(line: Line) -> bool:
+    """Whether it swings so often that a thick stroke would blot it, and take a browser longer than the estimate."""
+    return len(line.y) > COLUMNS and bool(np.abs(np.diff(line.y)).sum() > _SWINGS * np.ptp(line.y))
 
 
 def curve_band(x: Floats, low: Floats, high: Floats, axis: Axis, columns: int = COLUMNS, **style: Any) -> Area:

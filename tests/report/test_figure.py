@@ -90,3 +90,8 @@ def test_an_equal_panel_has_one_length_for_a_unit_along_both_axes(size):
     canvas = draw(heat_map([[1.0]], equal=True), *size)
     box = canvas.axes[0].get_window_extent()
     assert box.width / box.height == pytest.approx(4)
+
+
+def test_a_comb_is_drawn_thin_and_a_smooth_curve_is_not():
+    x, axis = np.linspace(0, 1, 50_000), Axis("", 0, 1)
+    assert [curve_line(x, np.sin(turns * x) ** 2, axis, width=2).width for turns in (2000, 10)] == [1, 2]

@@ -9,7 +9,18 @@ from kde_core.curves.bands import Band
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
 from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Rule, Segments
-from kde_core.figure.layers import COLUMNS, bars, curve_band, curve_line, fitted_axis, position, rug, spaced, visible
+from kde_core.figure.layers import (
+    COLUMNS,
+    bars,
+    curve_band,
+    curve_line,
+    fitted_axis,
+    is_comb,
+    position,
+    rug,
+    spaced,
+    visible,
+)
 from kde_core.views.curves.chart import MOST_OVERLAID, Chart, Series
 from kde_core.views.curves.figures.circle import dial_axis
 from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimulus_marks
@@ -143,7 +154,7 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
         layers.append(curve_band(curve.x, low, high, axis, columns, name=title, color=series.color))
     line = curve_line(curve.x, y, axis, columns, name=name, color=series.color, width=1.5 if chart.apart else 2)
     line = line if chart.apart else replace(line, **chart.pen(series))
-    if not layers and (alone or in_lane or (chart.apart and len(chart.series) <= MOST_FILLED)):
+    if not layers and not is_comb(line) and (alone or in_lane or (chart.apart and len(chart.series) <= MOST_FILLED)):
         style = {"color": series.color, "opacity": 0.35 if in_lane else 0.12}
         layers.append(curve_band(line.x, 0 * line.y, line.y, axis, 2 * COLUMNS, **style))
     if series.truth is not None:
