@@ -78,8 +78,8 @@ class Table:
     def view(self) -> str:
         """The analysis that suits the data: "density", "rate", "joint", "classify" or "population"."""
         marks = onset_file(self.parts, None)
-        units = max(roles.count_units(part.columns) for part in self.parts)
-        if self.held or self.event_sheets or units > (1 if marks else FEW_UNITS):
+        units = [roles.count_units(part.columns) for part in self.parts]
+        if self.held or self.event_sheets or max(units) > (1 if marks or 0 in units else FEW_UNITS):
             return "population"
         spikes = any("spike" in name.casefold() for name in self.sheets if self.parts[0].raw.vectors)
         return "rate" if spikes or marks else best_view(self.columns, self.layout)

@@ -125,5 +125,5 @@ def _choices(
         return choices
     taken = next((label for value, label in pairs if value == automatic and value is not None), "")
     guessed = taken and (option.blank == "automatic" or automatic)
-    label = f"Automatic ({taken if automatic else taken.lower()})" if guessed else option.blank.capitalize()
+    label = f"{taken} (automatic)" if guessed else option.blank.capitalize()
     return [{"value": None, "label": label, "disabled": ""}, *(c for c in choices if c["value"] is not None)]

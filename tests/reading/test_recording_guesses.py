@@ -257,3 +257,9 @@ def test_the_rate_view_keeps_the_units_of_different_electrodes_apart(header):
     assert [len(own[0]) for own in trials.conditions.values()] == [100] * 6
     assert list(table.trials(**trials.options).conditions) == list(trials.conditions)
     assert not [note for note in trials.notes if "pooled" in note]
+
+
+def test_units_beside_any_list_of_times_open_as_a_population():
+    times = np.sort(np.random.default_rng(0).uniform(0, 60, 300))
+    spikes = "\n".join(["unit,time", *(f"{n % 3 + 1},{t:.4f}" for n, t in enumerate(times))])
+    assert read_table([("a.csv", spikes.encode()), ("b.txt", b"10.5\n21\n29\n42")]).view == "population"

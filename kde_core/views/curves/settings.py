@@ -205,7 +205,7 @@ class CurveSettings(SmoothingSettings, RangeSettings):
         "choice",
         section="common",
         choices=tuple(ARRANGEMENTS.items()),
-        shown=_SEVERAL,
+        shown=_when(lambda now: now.series > 1 or now.arrange in LANES),
     )
     order: str = option(
         "Order",

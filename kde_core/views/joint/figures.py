@@ -21,7 +21,7 @@ from kde_core.wording import listing, number
 
 MOST_POINTS = 2000
 TOGETHER = (0.5, 0.9)  # The contours of each of several groups.
-THINNEST = (1.0, 0.4)  # A map's least width and height, over its longer side.
+THINNEST = (1.0, 0.6)  # A map's least width and height, over its longer side.
 Contours = Mapping[str, Sequence[Contour]]
 Framing = Callable[[Axis, Literal["x", "y"]], Axis]
 
