@@ -17,14 +17,17 @@ SITE = re.compile(
 )
 
 
-def with_sites(names: Column, columns: Sequence[Column]) -> tuple[Column, bool] | None:
+def with_sites(names: Column | None, columns: Sequence[Column]) -> tuple[Column | None, bool]:
     """The units' column joined with those of electrodes or sessions that part them, and whether that is called for.
 
     It is if the units' numbers start again in each. They do not where a column gives each spike's peak channel.
     """
+    candidates = [each for each in columns if each is not names and SITE.fullmatch(each.stem)]
+    if not names or not candidates:
+        return None, False
     labels, places = names.levels()
     parting, start_again = list[str](), False
-    for column in (each for each in columns if each is not names and SITE.fullmatch(each.stem)):
+    for column in candidates:
         sites, own = column.levels()
         known = (places >= 0) & (own >= 0)
         pairs, joined = np.unique(own[known].astype(np.int64) * len(labels) + places[known], return_inverse=True)
@@ -37,7 +40,7 @@ def with_sites(names: Column, columns: Sequence[Column]) -> tuple[Column, bool] 
             parting.insert(0, column.name)
             start_again |= bool(2 * shared > len(sites))
     if not parting:
-        return None
+        return None, False
     cells = encoded(np.array([*labels, ""]))
     name = name_of((*parting, names.name))
     return label_column(name, cells.numbers[places], cells.codes[places], cells.words), start_again

@@ -41,7 +41,7 @@ def table_units(part: Arrangement, column: Name | Sequence[Name], neuron: Name) 
         return _line_each(part)
     chosen = named_columns(part.columns, column)
     guess = None if chosen[1:] else roles.unit_column(part.columns) or _bare_units(part)
-    joined, is_needed = (guess and with_sites(guess, part.columns)) or (None, False)
+    joined, is_needed = with_sites(guess, part.columns)
     columns = [*part.columns, *filter(None, [joined])]
     names = optional(columns, neuron, joined if is_needed else guess)
     held = _row_each(part, names, chosen) if names else _column_each(part, chosen)

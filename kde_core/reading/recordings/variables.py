@@ -105,7 +105,7 @@ def variable_units(variables: Variables, wanted: str | None) -> Holdings:
 def _by_cluster(times: Array, clusters: Array, beside: Mapping[str, Array]) -> tuple[dict[str, Array], list[Note]]:
     """The train of each cluster, or of each on each electrode if their numbers start again there."""
     sites = _columns(item for item in beside.items() if SITE.fullmatch(stem_of(_end(item[0]))))
-    joined, is_needed = (sites and with_sites(typed_column("cluster", clusters), sites)) or (None, False)
+    joined, is_needed = with_sites(typed_column("cluster", clusters) if sites else None, sites)
     if not joined or not is_needed:
         numbers, places = numbered(clusters)
         return dict(zip(map(str, numbers.tolist()), by_unit(places, len(numbers), pieces(times)), strict=True)), []

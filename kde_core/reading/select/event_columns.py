@@ -41,7 +41,7 @@ def column_events(part: Arrangement, query: TrialQuery, onset: Column | None) ->
     (source,) = chosen
     others = [column for column in columns if column not in (source, onset)]
     units = roles.unit_column(others)
-    joined, is_needed = (units and with_sites(units, others)) or (None, False)
+    joined, is_needed = with_sites(units, others)
     condition = optional([*columns, *filter(None, [joined])], query.group)
     free = [column for column in others if column is not condition]
     trials = optional(columns, query.trial, _trial_column(free, source, named=bool(part.raw.header)))
