@@ -159,12 +159,12 @@ class Fitter:
             return {}
 
     def _typed(self, width: float) -> Groups:
-        curves = self._chosen_if_possible(self.settings.selector_in_force)
+        curves = self._chosen_if_possible(method := self.settings.selector_in_force)
         if len(curves) < len(self.data.groups):
             return self.data.curves(bandwidth=width, kernel=self.settings.kernel)
         own = {name: curve.width for name, curve in curves.items() if curve.width and self.settings.proportional}
         widths = {name: width * (each / next(iter(own.values()))) for name, each in own.items()}
-        return Groups({name: curve.with_bandwidth(widths.get(name, width)) for name, curve in curves.items()}, {}, ())
+        return self._chosen(method).with_bandwidth(dict.fromkeys(curves, width) | widths)
 
     def _selections(self, curve: Curve) -> dict[str, Selection | str]:
         """Each fixed method's choice, or why it has none."""
