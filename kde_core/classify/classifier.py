@@ -10,12 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 from kde_core.arrays import Floats, Frozen, Indices, subset
 from kde_core.checks import LARGEST
 from kde_core.classify.calibration import Calibration, posterior
-from kde_core.classify.kernels import Tuned, Tuning, class_kernels, depths_at
+from kde_core.classify.kernels import Kernels, Tuned, Tuning, class_kernels, depths_at
 from kde_core.classify.labels import Labelled, Priors, as_labels, as_priors, labelled_rows
+from kde_core.classify.methods import CLASS_METHODS
 from kde_core.display import Shown
 from kde_core.errors import InputError
+from kde_core.estimators.methods import TYPED
 from kde_core.frames import data_frame
+from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import JointDensity
+from kde_core.joint.methods import method_among
 from kde_core.joint.points import (
     as_queries,
     bulk_correlation,
@@ -254,28 +258,26 @@ def fit(data: Labelled, names: tuple[str, ...], bandwidth: str | ArrayLike, prio
     if len(data.codes) > len(used) + 1:
         dependent = dependent_columns(bulk_correlation((data.columns[used] - centre[used, None]) / scale[used, None]))
         if len(dependent):
-            notes.append(
-                Note(
-                    "collinear", f"Collinear with the other features, and so adding nothing: {listed(kept, dependent)}."
-                )
-            )
+            text = f"Collinear with the other features, and so adding nothing: {listed(kept, dependent)}."
+            notes.append(Note("collinear", text))
     if len(small := np.flatnonzero(counts < SMALL_CLASS)):
         few = listed(data.classes, small)
-        notes.append(
-            Note("few", f"Fewer than {SMALL_CLASS} training rows, so the probabilities are rough, in class {few}.")
-        )
-    kernels = class_kernels(data, names, used, bandwidth, shares)
-    method = bandwidth if isinstance(bandwidth, str) else "typed"
+        text = f"Fewer than {SMALL_CLASS} training rows, so the probabilities are rough, in class {few}."
+        notes.append(Note("few", text))
+    method = method_among(CLASS_METHODS, bandwidth, "bandwidth for a classifier")
+    if method is TYPED:
+        kernels = Kernels([typed_covariance(bandwidth, names)[np.ix_(used, used)]] * len(data.classes))
+    else:
+        kernels = class_kernels(data, used, method, shares)
     densities = tuple(
-        JointDensity(data.columns[np.ix_(used, data.codes == member)].T, None, covariance, kept, method)
+        JointDensity(data.columns[np.ix_(used, data.codes == member)].T, None, covariance, kept, method.name)
         for member, covariance in enumerate(kernels.covariances)
     )
     firsts = data.one_per_record(np.random.default_rng(0))
     members = [data.columns[np.ix_(used, firsts[data.codes[firsts] == member])] for member in range(len(counts))]
     reach = _reach(members, kernels.covariances)
-    return Classifier(
-        data.classes, shares, densities, names, used, method, kernels.tuned, reach, (*notes, *kernels.notes)
-    )
+    notes += kernels.notes
+    return Classifier(data.classes, shares, densities, names, used, method.name, kernels.tuned, reach, tuple(notes))
 
 
 def _reach(members: list[Floats], kernels: list[Floats]) -> float:

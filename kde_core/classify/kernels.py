@@ -9,15 +9,14 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from kde_core.arrays import Floats, Indices
-from kde_core.checks import as_choice
 from kde_core.classify.calibration import Calibration, calibrate, posterior
 from kde_core.classify.labels import Labelled, shuffled_members
+from kde_core.estimators.methods import Method
 from kde_core.joint import points
-from kde_core.joint.bandwidth import RULES, regular, rule_factor, typed_covariance
-from kde_core.joint.points import centre_and_scale
+from kde_core.joint.bandwidth import regular
+from kde_core.joint.methods import scott_factor
 from kde_core.joint.sums import BLOCK, log_kernel_sums, whitening
 from kde_core.notes import Note
 
@@ -28,7 +27,6 @@ MOST_ROWS = 1500
 MOST_SCORED = 800
 LEAST_OF_A_CLASS = 25
 ENOUGH_TO_DROP = 150  # Rows scored, from which each fold ends the race for the worse half of the mixes.
-KERNEL_RULES = ("tuned", *RULES)
 BORROWED = 0.1  # The share of the pooled variances that mends a singular class covariance.
 
 
@@ -93,7 +91,7 @@ def tune(columns: Floats, codes: Indices, firsts: Indices, priors: Floats) -> Tu
         for rows in shuffled_members(codes[firsts], np.random.default_rng(0))
     ]
     rows = np.concatenate(members)
-    centre, scale = centre_and_scale(columns)
+    centre, scale = points.centre_and_scale(columns)
     standard = np.clip((columns[:, rows] - centre[:, None]) / scale[:, None], -1e6, 1e6)
     codes = codes[rows]
     folds = _folds(codes)
@@ -119,7 +117,7 @@ def tune(columns: Floats, codes: Indices, firsts: Indices, priors: Floats) -> Tu
             running, dropped = np.split(ranked, [max(2, len(ranked) // 2)])
             scores[dropped] = np.inf
     # Where the data cannot tell, as when the classes lie well apart, prefer a pooled shape and Scott's width.
-    usual = rule_factor("scott", len(rows) / len(members), dimensions)
+    usual = scott_factor(len(rows) / len(members), dimensions)
     scores += (np.log2(widths / usual) ** 2 + MIXES[:, :1]) * 0.05 / max(scored.sum(), 1)
     best, width = np.unravel_index(scores.argmin(), scores.shape)
     tuning = Tuning(float(widths[width] * (len(rows) / count) ** (1 / (dimensions + 4))), *MIXES[best].tolist())
@@ -181,17 +179,12 @@ class Kernels(NamedTuple):
     notes: tuple[Note, ...] = ()
 
 
-def class_kernels(
-    data: Labelled, names: tuple[str, ...], used: Indices, bandwidth: str | ArrayLike, priors: Floats
-) -> Kernels:
-    """Choose or check the kernels."""
-    if not isinstance(bandwidth, str):
-        return Kernels([typed_covariance(bandwidth, names)[np.ix_(used, used)]] * len(data.classes))
-    method = as_choice(bandwidth, KERNEL_RULES, "bandwidth for a classifier")
+def class_kernels(data: Labelled, used: Indices, method: Method, priors: Floats) -> Kernels:
+    """The kernels over the features in use: by the method's rule of thumb if it has one, and else tuned."""
     columns = data.columns[used]
     members = [columns[:, data.codes == member] for member in range(len(data.classes))]
     spread = Spread(members, points.centre_and_scale(columns)[1])
-    if method == "tuned":
+    if method.factor is None:
         tuned = tune(columns, data.codes, data.one_per_record(np.random.default_rng(0)), priors)
         best = tuned.tuning
         covariances = [best.width**2 * spread.mixed(member, best.own, best.shrinkage) for member in range(len(members))]
@@ -203,7 +196,7 @@ def class_kernels(
         if flat or len(points.dependent_columns(points.correlation_of(covariance))):
             covariance = (1 - BORROWED) * regular(covariance) + BORROWED * spread.diagonal
             singular.append(member)
-        covariances.append(covariance * rule_factor(method, rows.shape[1], len(rows)) ** 2)
+        covariances.append(covariance * method.factor(rows.shape[1], len(rows)) ** 2)
     which = points.listed(data.classes, np.array(singular))
     note = (
         f"The covariance of class {which} is singular, from too few rows or from constant or collinear features; "

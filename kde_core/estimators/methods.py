@@ -41,8 +41,9 @@ class Method:
     Attributes:
         name: In calls, options, links and JSON; ``label`` is its name for people, and ``hint`` explains it to them.
         sentence: Completes "The bandwidth ..." in a paper, which then cites ``references``.
-        choose: Gives one width, which is the pilot if there is a ``vary``.
+        choose: Gives one width for one column, which is the pilot if there is a ``vary``.
         vary: Gives an estimate whose width varies, from a sample and its pilot.
+        factor: For a rule in several dimensions, the kernel's spread over the data's, from the rows and the columns.
         kernels: The kernels that it works with.
         cost: What ``choose`` minimises, if anything.
         estimator: Completes "was estimated with ...", if that is not a kernel.
@@ -57,6 +58,7 @@ class Method:
     choose: Callable[[Observations, Kernel], Selection] = shimazaki
     _: KW_ONLY
     vary: Callable[[Sample, float], tuple[Estimate, Selection]] | None = None
+    factor: Callable[[float, int], float] | None = None
     kernels: Literal["any", "symmetric", "gaussian"] = "any"
     cost: Literal["squared error", "likelihood", None] = "squared error"
     references: tuple[Reference, ...] = ()
@@ -121,9 +123,12 @@ class Method:
         )
 
 
+TYPED = Method("typed", "Typed", "", "was set by hand", adjective="typed")
+
+
 def by_hand(width: float) -> Method:
     """The method of a bandwidth that is given."""
-    return Method("typed", "Typed", "", "was set by hand", adjective="typed", width=as_positive(width, "bandwidth"))
+    return replace(TYPED, width=as_positive(width, "bandwidth"))
 
 
 def _adaptive(settings: Adaptive) -> Method:

@@ -1,5 +1,6 @@
 """From the ``bandwidth`` argument to a kernel covariance."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -10,15 +11,16 @@ from kde_core.arrays import Floats
 from kde_core.checks import LARGEST, as_floats
 from kde_core.curves.density import select_bandwidth
 from kde_core.errors import InputError
+from kde_core.estimators.methods import Method
 from kde_core.joint import points
 from kde_core.joint.cost import CostSurface
 from kde_core.joint.maps import are_measurements, bulk_covariance
+from kde_core.joint.methods import scott_factor
 from kde_core.joint.search import blunted, lead, rows_searched, space_search, tilted_search, upright_search
 from kde_core.joint.ties import untie
 from kde_core.notes import Note
 from kde_core.wording import count_of
 
-RULES = ("scott", "silverman")
 SHAPES = ("auto", "per-axis", "scaled", "round", "full")
 SHAPE_HELP = (
     "shape='per-axis' has a width for each axis, 'scaled' one width on standardised axes, "
@@ -82,35 +84,21 @@ def typed_covariance(bandwidth: ArrayLike, names: tuple[str, ...]) -> Floats:
     return (given + given.T) / 2
 
 
-def rule_factor(rule: str, size: float, dimensions: int) -> float:
-    """The ratio of the kernel's to the data's standard deviation, as in ``scipy.stats.gaussian_kde``.
-
-    >>> rule_factor("scott", 64, 2)
-    0.5
-    """
-    return float((size if rule == "scott" else size * (dimensions + 2) / 4) ** (-1 / (dimensions + 4)))
-
-
 def regular(covariance: Floats) -> Floats:
     """The covariance with a little added to its diagonal, so that it is positive definite."""
     return covariance + RIDGE * np.diag(np.diag(covariance))
 
 
-def choose(columns: Floats, weights: Floats | None, method: str, shape: str, names: tuple[str, ...]) -> KernelChoice:
+def choose(columns: Floats, weights: Floats | None, method: Method, shape: str, names: tuple[str, ...]) -> KernelChoice:
     """Select a kernel for (d, n) complete columns by a named method; the shape "map" is "auto" for a map."""
-    if method not in ("shimazaki", *RULES):
-        raise InputError(
-            f"Unknown bandwidth {method!r} for a joint density. Choose one of: shimazaki, scott, silverman. "
-            f"The kernel's form is a separate option: {SHAPE_HELP}."
-        )
     centre, scale = points.centre_and_scale(columns)
     varying, constant = np.flatnonzero(scale > 0), np.flatnonzero(scale == 0)
     if not len(varying):
         cause = "There is only one row" if columns.shape[1] == 1 else "All rows are equal"
         raise InputError(f"{cause}, so no bandwidth can be chosen; give more rows or type a bandwidth.")
     columns, names_varying = columns[varying], tuple(names[axis] for axis in varying)
-    if method in RULES:
-        inner = _by_rule(columns - centre[varying, None], weights, method, names_varying)
+    if method.factor:
+        inner = _by_rule(columns - centre[varying, None], weights, method.factor, names_varying)
     else:
         inner = _by_cost(columns, weights, centre[varying], scale[varying], shape, names_varying)
     if not len(constant):
@@ -133,9 +121,11 @@ def _effective_size(count: int, weights: Floats | None, least: float) -> float:
     return size
 
 
-def _by_rule(columns: Floats, weights: Floats | None, rule: str, names: tuple[str, ...]) -> KernelChoice:
+def _by_rule(
+    columns: Floats, weights: Floats | None, factor: Callable[[float, int], float], names: tuple[str, ...]
+) -> KernelChoice:
     size = _effective_size(columns.shape[1], weights, least=1 + 1e-9)
-    covariance = np.atleast_2d(np.cov(columns, aweights=weights)) * rule_factor(rule, size, len(columns)) ** 2
+    covariance = np.atleast_2d(np.cov(columns, aweights=weights)) * factor(size, len(columns)) ** 2
     dependent = points.dependent_columns(points.correlation_of(covariance))
     if not len(dependent):
         return KernelChoice(covariance)
@@ -185,7 +175,7 @@ def _by_cost(
         if len(free) == 2 and size < MANY_ROWS and searched not in ("round", "scaled"):
             form = np.eye(2) if searched == "per-axis" else correlation[np.ix_(free, free)]
             scott = np.ones(2) if shape == "map" else np.clip(chosen, -3, 3).std(axis=1)
-            scott = scott * rule_factor("scott", size, 2)
+            scott = scott * scott_factor(size, 2)
             held = blunted(*data, kernel, form * np.outer(scott, scott)) if scott.all() else None
             if held is not None:
                 kernel = np.diag(np.diag(held)) if searched == "per-axis" else held
@@ -215,7 +205,7 @@ def _search(
 ) -> tuple[Floats, CostSurface | None, str]:
     """The best kernel for standardised columns, and its shape; linked widths keep the proportions of ``sizes``."""
     data, size = (columns, weights, steps), 1 / float(weights @ weights)
-    start = 0.8 * rule_factor("scott", size, len(columns)) * sizes
+    start = 0.8 * scott_factor(size, len(columns)) * sizes
     if shape not in ("auto", "full"):
         if len(columns) == 2:
             return *upright_search(*data, start, linked=shape != "per-axis"), shape
@@ -246,7 +236,7 @@ def _map_search(
     For a ``place`` the round one is the custom, which keeps home ranges comparable, so it yields only to evidence.
     """
     data = columns, weights, steps
-    factor = 0.8 * rule_factor("scott", 1 / float(weights @ weights), 2)
+    factor = 0.8 * scott_factor(1 / float(weights @ weights), 2)
     narrow, wide = np.sqrt(np.linalg.eigvalsh(correlation / np.outer(sizes, sizes)))
     best = *upright_search(*data, factor * np.sqrt(narrow * wide) * sizes, linked=True), "round"
     if wide > ELONGATED * narrow:

@@ -14,12 +14,14 @@ from kde_core.curves.curve import Curve
 from kde_core.curves.density import density
 from kde_core.display import Shown
 from kde_core.errors import InputError
+from kde_core.estimators.methods import TYPED, Method
 from kde_core.frames import data_frame
 from kde_core.joint.bandwidth import FEW_ROWS, SHAPE_HELP, SHAPES, KernelChoice, KernelSearch, choose, typed_covariance
 from kde_core.joint.contours import Contour, Grid, Packing, enclosed_area, enclosing_levels, rings_above
 from kde_core.joint.cost import CostSurface
 from kde_core.joint.grids import kernel_grid
 from kde_core.joint.maps import is_map
+from kde_core.joint.methods import JOINT_METHODS, method_among
 from kde_core.joint.points import as_columns, as_queries, column_names, complete_rows
 from kde_core.joint.sums import log_kernel_sums, whitening
 from kde_core.notes import Note, left_out
@@ -294,52 +296,63 @@ def joint_density(
     >>> (joint.bandwidth / [1, 100]).round(1), joint.grid(64).density.shape
     (array([0.4, 0.4]), (64, 64))
     """
-    if not isinstance(shape, str) or shape not in SHAPES:
-        raise InputError(f"Unknown kernel shape {shape!r}: {SHAPE_HELP}.")
+    method = _method(bandwidth, shape)
     columns = as_columns(points)
-    if len(columns) > MOST_DIMENSIONS:
+    dimensions, count = columns.shape
+    if dimensions > MOST_DIMENSIONS:
         raise InputError(
-            f"There are {len(columns):,} columns, over the limit of {MOST_DIMENSIONS:,}; rows are observations."
+            f"There are {dimensions:,} columns, over the limit of {MOST_DIMENSIONS:,}; rows are observations."
         )
-    rows, count = complete_rows(columns), columns.shape[1]
-    if names is None and isinstance(bandwidth, str) and 1 < count < FEW_ROWS and len(columns) >= max(10, 3 * count):
+    if names is None and method is not TYPED and 1 < count < FEW_ROWS and dimensions >= max(10, 3 * count):
         raise InputError(
-            f"There are only {count} rows of {len(columns):,} columns. Rows are observations, unlike in SciPy: "
+            f"There are only {count} rows of {dimensions:,} columns. Rows are observations, unlike in SciPy: "
             "pass the transpose, or np.column_stack([x, y]). If the table is as meant, type a bandwidth."
         )
-    names = column_names(points, names, len(columns))
-    masses = None
+    columns, masses, notes = _usable_rows(columns, aligned(weights, points))
+    names = column_names(points, names, dimensions)
+    if same_unit not in (None, True, False) or (same_unit and dimensions != 2):
+        raise InputError("same_unit is True or False, for two columns. With more in one unit, take shape='round'.")
+    same_unit = is_map(columns, names) if same_unit is None else bool(same_unit)
+    if method is TYPED:
+        choice = KernelChoice(typed_covariance(bandwidth, names))
+    else:
+        choice = choose(columns, masses, method, "map" if same_unit and shape == "auto" else shape, names)
+    if method.name != "shimazaki" and shape not in ("auto", "per-axis"):
+        text = f"The shape {shape!r} had no effect: only bandwidth='shimazaki' chooses among shapes."
+        notes += (Note("idle-option", text),)
+    notes += choice.notes
+    return JointDensity(
+        columns.T, masses, choice.covariance, names, method.name, choice.surface, notes, choice.search, same_unit
+    )
+
+
+def _method(bandwidth: object, shape: object) -> Method:
+    """The method of these arguments. The two are easily confused, so a mistake in either lists the shapes."""
+    if not isinstance(shape, str) or shape not in SHAPES:
+        raise InputError(f"Unknown kernel shape {shape!r}: {SHAPE_HELP}.")
+    try:
+        return method_among(JOINT_METHODS, bandwidth, "bandwidth for a joint density")
+    except InputError as error:
+        raise InputError(f"{error} The kernel's form is a separate option: {SHAPE_HELP}.") from None
+
+
+def _usable_rows(columns: Floats, weights: ArrayLike | None) -> tuple[Floats, Floats | None, tuple[Note, ...]]:
+    """The rows that are complete and carry weight, their weights with mean 1, and a note on the other rows."""
+    rows, count = complete_rows(columns), columns.shape[1]
+    masses, cause = None, "a missing cell"
     if weights is not None:
-        given = as_weights(aligned(weights, points), count)
+        given = as_weights(weights, count)
         if not given.any():
             raise InputError("There is no weight but zero; give some rows a positive one.")
-        usable = np.flatnonzero(given > np.nan_to_num(given).max() / LARGEST)
-        rows = usable if rows is None else np.intersect1d(rows, usable, assume_unique=True)
-        masses = given[rows]
-    notes: tuple[Note, ...] = ()
-    if rows is not None and len(rows) < count:
-        cause = "a missing cell" if masses is None else "a missing cell or no weight"
-        if not len(rows):
-            raise InputError(f"Every row has {cause}; choose columns that have values in the same rows.")
-        lost = f"{count_of(count - len(rows), 'row')} with {cause}"
-        notes = (left_out("missing", lost),)
-        columns = np.ascontiguousarray(columns[:, rows])
+        weighty = np.flatnonzero(given > np.nan_to_num(given).max() / LARGEST)
+        rows = weighty if rows is None else np.intersect1d(rows, weighty, assume_unique=True)
+        masses, cause = given[rows], "a missing cell or no weight"
+    if rows is not None and not len(rows):
+        raise InputError(f"Every row has {cause}; choose columns that have values in the same rows.")
     if masses is not None:
         masses /= masses.max()
         masses /= masses.mean()
-    if same_unit not in (None, True, False) or (same_unit and len(columns) != 2):
-        raise InputError("same_unit is True or False, for two columns. With more in one unit, take shape='round'.")
-    same_unit = is_map(columns, names) if same_unit is None else bool(same_unit)
-    if isinstance(bandwidth, str):
-        kernels = "map" if same_unit and shape == "auto" else shape
-        method, choice = bandwidth, choose(columns, masses, bandwidth, kernels, names)
-    else:
-        method, choice = "typed", KernelChoice(typed_covariance(bandwidth, names))
-    if method != "shimazaki" and shape not in ("auto", "per-axis"):
-        notes += (
-            Note("idle-option", f"The shape {shape!r} had no effect: only bandwidth='shimazaki' chooses among shapes."),
-        )
-    notes += choice.notes
-    return JointDensity(
-        columns.T, masses, choice.covariance, names, method, choice.surface, notes, choice.search, same_unit
-    )
+    if rows is None or len(rows) == count:
+        return columns, masses, ()
+    note = left_out("missing", f"{count_of(count - len(rows), 'row')} with {cause}")
+    return np.ascontiguousarray(columns[:, rows]), masses, (note,)

@@ -9,16 +9,18 @@ import numpy as np
 
 from kde_core.arrays import Floats, Frozen, Indices
 from kde_core.bandwidth.selection import Selection
-from kde_core.checks import as_choice, as_floats, as_fraction, as_positive
+from kde_core.checks import as_floats, as_fraction, as_positive
 from kde_core.curves.bands import Band, poisson_limits
 from kde_core.display import Shown
 from kde_core.errors import InputError
+from kde_core.estimators.methods import TYPED
 from kde_core.frames import data_frame
+from kde_core.joint.methods import method_among
 from kde_core.joint.points import as_queries
 from kde_core.notes import Note, left_out, missing_notes, on_paper
 from kde_core.recordings.coverage import disjoint
 from kde_core.recordings.occupancy import BRIEFEST_VISIT, FOOTPRINT, STRETCHES, GridKernels, Occupancy, occupancy
-from kde_core.recordings.tuning_width import FOLDS, choose_widths
+from kde_core.recordings.tuning_width import by_stretches, choose_widths
 from kde_core.references import SOFTWARE
 from kde_core.units import recorded_stretches, timed
 from kde_core.wording import count_of, listing, number
@@ -170,15 +172,11 @@ class TuningCurve(Frozen, Shown):
             return " ".join([how, *on_paper(self.notes)])
         turns = listing([number(axis.period) for axis in axes if axis.period])
         widths = listing(list(dict.fromkeys(map(number, np.atleast_1d(self.bandwidth)))))
-        chosen = (
-            f"minimised the squared error of the rate under {FOLDS[len(axes)]}-fold cross-validation "
-            f"over {STRETCHES} equal stretches of time"
-        )
+        method = by_stretches(len(axes)) if self.selection else TYPED
         sentences = [
             f"{start} {SOFTWARE} as the ratio of Gaussian kernel sums over the spikes and over the time spent"
             f"{turns and f', wrapped with period {turns}'}.",
-            *([f"Their common standard deviation, {widths}, {chosen}."] if self.selection else []),
-            *([f"Their common standard deviation was set to {widths}."] if self.n and not self.selection else []),
+            *([f"Their common standard deviation, {widths}, {method.sentence}."] if self.n else []),
             *on_paper(self.notes),
         ]
         if np.isnan(self._rate).any():
@@ -276,39 +274,44 @@ def tuning(
     _check_clock(events, float(whole.edges[0]), float(whole.edges[-1]))
     observed = recorded_stretches(spikes) if observed is None else observed
     where = whole if observed is None else whole.during(disjoint(observed))
-    visits, count = where.visits(events), len(where.axes)
+    visits = where.visits(events)
     notes = [*where.notes, *missing_notes(given.size - events.size)]
     if (unseen := whole.seconds.sum() - where.seconds.sum()) > BRIEFEST_VISIT:
         notes.append(left_out("exposure", f"{number(unseen)} s of tracking in which the unit was not recorded"))
     if outside := events.size - visits.size:
         what = f"{count_of(outside, 'spike')} of {events.size:,} outside the tracked time"
         notes.append(left_out("left-out", what))
-    widths, selection = _typed(bandwidth, count), None
+    widths, selection = _kernel_widths(where, visits, bandwidth)
     if not where.axes[0].step:
-        widths = np.zeros(1)
         text = f"The covariate has {count_of(where.shape[0], 'level')}, so each has its own rate, with no smoothing."
         notes.append(Note("levels", text))
-    elif widths is None and visits.size:
-        widths, selection = choose_widths(where, visits)
-        if selection.value == selection.candidates[0]:
-            text = "The width is the narrowest that the grid resolves, so finer detail may be lost."
-            notes.append(Note("narrowest", text, paper="That was the narrowest width tried."))
-    elif widths is None:
-        widths = np.full(count, max(axis.step * axis.nodes.size for axis in where.axes))
-    elif (widths < [axis.step for axis in where.axes]).any():
-        least = listing([number(1.001 * axis.step) for axis in where.axes])
-        raise InputError(f"The bandwidth is under the grid's step. Give at least {least}, or a part of the range.")
+    if selection and selection.value == selection.candidates[0]:
+        text = "The width is the narrowest that the grid resolves, so finer detail may be lost."
+        notes.append(Note("narrowest", text, paper="That was the narrowest width tried."))
     if not visits.size:
         notes.append(Note("no-events", "There are no spikes in the tracked time, so the rate is 0."))
-    return TuningCurve(
-        float(widths[0]) if count == 1 else tuple(widths.tolist()), selection, where, visits, tuple(notes)
-    )
+    width = float(widths[0]) if len(widths) == 1 else tuple(widths.tolist())
+    return TuningCurve(width, selection, where, visits, tuple(notes))
 
 
-def _typed(bandwidth: Any, count: int) -> Floats | None:
-    if isinstance(bandwidth, str):
-        as_choice(bandwidth, ["auto"], "bandwidth")
-        return None
+def _kernel_widths(where: Occupancy, visits: Indices, bandwidth: Any) -> tuple[Floats, Selection | None]:
+    """The width along each axis, and any search for it. Levels get 0, and a unit without spikes the whole range."""
+    count = len(where.axes)
+    method = method_among({"auto": by_stretches(count)}, bandwidth)
+    typed = _typed_widths(bandwidth, count) if method is TYPED else None
+    if not where.axes[0].step:
+        return np.zeros(1), None
+    if typed is None and visits.size:
+        return choose_widths(where, visits)
+    if typed is None:
+        return np.full(count, max(axis.step * axis.nodes.size for axis in where.axes)), None
+    if (typed < [axis.step for axis in where.axes]).any():
+        least = listing([number(1.001 * axis.step) for axis in where.axes])
+        raise InputError(f"The bandwidth is under the grid's step. Give at least {least}, or a part of the range.")
+    return typed, None
+
+
+def _typed_widths(bandwidth: Any, count: int) -> Floats:
     several = isinstance(bandwidth, list | tuple) or np.ndim(bandwidth)
     widths = [as_positive(width, "bandwidth") for width in (bandwidth if several else [bandwidth])]
     if len(widths) not in (1, count):

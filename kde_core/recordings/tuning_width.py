@@ -7,6 +7,7 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.bandwidth.selection import Selection
+from kde_core.estimators.methods import Method
 from kde_core.recordings.occupancy import STRETCHES, GridKernels, Occupancy
 
 FOLDS = {1: 10, 2: 5}
@@ -26,6 +27,17 @@ class _Octave(NamedTuple):
     seconds: Floats
     prior: Floats
     others: Floats
+
+
+def by_stretches(axes: int) -> Method:
+    """The method of ``choose_widths``, for a covariate of so many columns."""
+    return Method(
+        "stretches",
+        "Across stretches of time",
+        "The bandwidth that best predicts stretches of time that are left out.",
+        f"minimised the squared error of the rate under {FOLDS[axes]}-fold cross-validation "
+        f"over {STRETCHES} equal stretches of time",
+    )
 
 
 def choose_widths(occupancy: Occupancy, visits: Indices) -> tuple[Floats, Selection]:

@@ -79,3 +79,11 @@ def test_each_treatment_of_a_classifier(given, words):
 @pytest.mark.parametrize("method", ["tuned", "scott"])
 def test_only_the_tuned_classifier_claims_calibration(method):
     assert ("calibrate" in paragraph("classify", labels=KINDS, method=method)) == (method == "tuned")
+
+
+@pytest.mark.parametrize(("view", "labels"), [("joint", None), ("classify", KINDS)])
+@pytest.mark.parametrize(("method", "author"), [("scott", "Scott"), ("silverman", "Silverman")])
+def test_a_rule_is_named_and_cited_in_its_form_for_several_columns(view, labels, method, author):
+    text, entry = paragraph(view, labels=labels, method=method).split("\n\n")
+    assert f"{author}'s rule, as a multiple of the data's covariance ({author}, 19" in text
+    assert entry.startswith(author)

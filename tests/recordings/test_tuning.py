@@ -261,7 +261,7 @@ def test_a_result_is_frozen_picklable_and_the_same_from_a_prepared_occupancy():
         assert (other.y == curve.y).all()
         assert not other.y.flags.writeable
     assert f"{curve.bandwidth:.4g}" in curve.methods
-    assert "set to 3." in tuning(spikes, times, x, bandwidth=3).methods
+    assert "deviation, 3, was set by hand." in tuning(spikes, times, x, bandwidth=3).methods
 
 
 @pytest.mark.native

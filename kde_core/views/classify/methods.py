@@ -5,6 +5,8 @@ from typing import Any
 
 from kde_core.classify.assessment import Assessment
 from kde_core.classify.classifier import Classifier
+from kde_core.classify.methods import CLASS_METHODS
+from kde_core.estimators.methods import Method
 from kde_core.notes import Note, on_paper
 from kde_core.reading.select.rows import Rows
 from kde_core.references import SOFTWARE
@@ -18,10 +20,11 @@ def methods(model: Classifier, outcome: Assessment, rows: Rows, notes: Iterable[
     shares = [f"{number(prior, 3)} for {name}" for name, prior in zip(model.classes, model.priors, strict=True)]
     words = {"observed": "the observed class frequencies", "equal": "equal"}.get(str(priors), listing(shares, 200))
     low, high = outcome.interval
+    method = CLASS_METHODS[model.method]
     sentences = [
         f"Rows were classified by {rows.label} from {listing(model.features, 12)}, by Bayes' rule on one Gaussian "
         f"kernel density estimate per class, using {SOFTWARE}.",
-        *_kernels(model),
+        *_kernels(model, method),
         f"Priors were {words}.",
         f"Accuracy was measured on a stratified random sample of {count_of(outcome.tested, 'row')} (seed {seed}), with "
         f"all fitting done on {count_of(outcome.trained, 'other row')}: {outcome.accuracy:.1%} (95% Wilson interval "
@@ -35,19 +38,20 @@ def methods(model: Classifier, outcome: Assessment, rows: Rows, notes: Iterable[
         )
     if len(model.used) > 2:
         sentences.append("The decision map shows a second classifier, of its two features alone.")
-    return " ".join(sentences) + (thinned(int(model.counts.sum())) if len(model.used) > 1 else "")
+    shown = thinned(int(model.counts.sum())) if len(model.used) > 1 else ""
+    return "\n\n".join([" ".join(sentences) + shown, *(work.entry for work in method.references)])
 
 
-def _kernels(model: Classifier) -> list[str]:
+def _kernels(model: Classifier, method: Method) -> list[str]:
+    chosen = f"The bandwidth of each class {method.sentence}"
     if not model.tuned:
-        return [f"Each kernel's covariance was that of its class, scaled by {model.method.capitalize()}'s rule."]
+        return [f"{chosen}."]
     tuning, calibration, rows, records = model.tuned
     sample = f" on a stratified sample of {rows:,} rows (the width then scaled to {records:,})"
     sentences = [
+        f"{chosen}{sample if rows < records else ''}.",
         "Each kernel's covariance mixed that of its class with the pooled one, both with far outliers pulled in, and "
-        "was shrunk toward the diagonal. The mix and the width were chosen from a grid by the five-fold "
-        f"cross-validated Brier score{sample if rows < records else ''}, "
-        "with near ties going to the pooled covariance and Scott's width.",
+        "was shrunk toward the diagonal. Near ties went to the pooled covariance and Scott's width.",
         f"On all labelled rows the class's own share was {tuning.own:g}, the shrinkage {tuning.shrinkage:g} and the "
         f"width {number(tuning.width, 3)} standard deviations.",
     ]

@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from kde_core.estimators.methods import METHODS
+from kde_core.classify.methods import CLASS_METHODS
 from kde_core.report.option import option
 from kde_core.report.settings import NUMBERS, ColumnName, column_option, label_columns, seed_option
 from kde_core.views.ranges import RangeSettings
 
-_METHODS = (("tuned", "Tuned by cross-validation"), *((name, METHODS[name].label) for name in ("scott", "silverman")))
+_METHODS = tuple((name, method.label) for name, method in CLASS_METHODS.items())
 _PRIORS = (("observed", "As observed"), ("equal", "Equal"), ("typed", "Typed"))
 _axis = partial(column_option, section="common")
 

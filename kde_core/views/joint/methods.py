@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
+from kde_core.estimators.methods import TYPED
 from kde_core.joint.bandwidth import STRONG
 from kde_core.joint.density import JointDensity
+from kde_core.joint.methods import JOINT_METHODS
 from kde_core.notes import Note, on_paper
 from kde_core.reading.select.rows import Rows
-from kde_core.references import KERNEL_2010, SOFTWARE
+from kde_core.references import SOFTWARE
 from kde_core.report.code import call
 from kde_core.wording import listing, number
 
@@ -29,33 +31,28 @@ def methods(
 ) -> str:
     """The paragraph for a paper, from the densities with the kernels that were ``chosen``, and those then used."""
     name, first = next(iter(joints.items()))
-    method = chosen[name].method
+    method = JOINT_METHODS.get(chosen[name].method, TYPED)
     widths = "; ".join(
         f"{f'{name}: ' if name else ''}{number(joint.bandwidth[0])} and {number(joint.bandwidth[1])}"
         + (f", correlation {number(joint.tilt, 3)}" if joint.tilt else "")
         + f", n = {joint.n:,}"
         for name, joint in joints.items()
     )
-    how = {
-        "typed": "The bandwidth was set by hand.",
-        "shimazaki": "The kernel was chosen by an estimate of the mean integrated squared error, the cost of "
-        "Shimazaki and Shinomoto (2010).",
-    }.get(method, f"The kernel's covariance was the data's, scaled by {method.capitalize()}'s rule.")
     sentences = [
         f"The joint density of {first.names[0]} and {first.names[1]} was estimated with a Gaussian kernel"
         f"{'' if first.weights is None else ' and importance weights'}"
         f"{', separately for each group' if name else ''}, using {SOFTWARE}.",
-        how,
+        f"The bandwidth {method.sentence}.",
         *_searches(chosen),
         *on_paper(notes),
-        *(["The kernel was then resized by hand, keeping its proportions."] if first.method != method else []),
+        *(["The kernel was then resized by hand, keeping its proportions."] if first.method != method.name else []),
         f"The kernel's standard deviations along the two axes were {widths}.",
     ]
     if shares:
         percents = listing([f"{100 * share:g}%" for share in shares], 12)
         sentences.append(f"Contours bound the smallest regions that hold {percents} of the estimated probability.")
         sentences.append("Their areas are those of the outlines traced on a grid, less any holes.")
-    return " ".join(sentences) + shown + (f"\n\n{KERNEL_2010.entry}" if method == "shimazaki" else "")
+    return "\n\n".join([" ".join(sentences) + shown, *(work.entry for work in method.references)])
 
 
 def _searches(joints: dict[str, JointDensity]) -> list[str]:

@@ -7,12 +7,12 @@ import numpy as np
 
 from kde_core.arrays import Indices
 from kde_core.errors import InputError
-from kde_core.estimators.methods import METHODS
 from kde_core.figure import Panel
 from kde_core.groups import check_group_count, each_group, failure_notes, split_rows
 from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import PROBABILITIES, JointDensity, joint_density
 from kde_core.joint.maps import is_map
+from kde_core.joint.methods import JOINT_METHODS
 from kde_core.notes import Note, left_out
 from kde_core.reading.select.rows import Rows
 from kde_core.reading.table import Table
@@ -60,7 +60,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     cost = cost_figure(chosen[group], first, group)
 
     count, (across, up) = sum(joint.n for joint in joints.values()), first.bandwidth
-    method = "typed" if typed else METHODS[settings.method].label
+    method = "typed" if typed else JOINT_METHODS[settings.method].label
     widths = f"{number(across)} \N{MULTIPLICATION SIGN} {number(up)}"
     facts = [Fact("Groups", str(len(joints)))] if grouped else [Fact("Bandwidth", widths, "bandwidth")]
     facts += [Fact("Kernel correlation", number(first.tilt, 3))] if first.tilt and not grouped else []

@@ -1,6 +1,6 @@
 """The options of the 2-D view."""
 
-from kde_core.estimators.methods import METHODS
+from kde_core.joint.methods import JOINT_METHODS
 from kde_core.reading.table import Table
 from kde_core.report.option import Settings, option
 from kde_core.report.settings import ColumnName, column_option, label_columns, never, proportional_option
@@ -43,7 +43,7 @@ class JointSettings(RangeSettings):
         "choice",
         "shimazaki",
         "common",
-        choices=tuple((name, METHODS[name].label) for name in ("shimazaki", "scott", "silverman")),
+        choices=tuple((name, method.label) for name, method in JOINT_METHODS.items()),
         clears=_WIDTHS,
     )
     shape: str = option(
