@@ -1,22 +1,21 @@
 """From the ``bandwidth`` argument to a kernel covariance."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, Indices
 from kde_core.checks import LARGEST, as_floats
 from kde_core.curves.density import select_bandwidth
 from kde_core.errors import InputError
 from kde_core.estimators.methods import Method
 from kde_core.joint import points
-from kde_core.joint.cost import CostSurface
+from kde_core.joint.cost import CostSurface, SearchRows
 from kde_core.joint.maps import are_measurements, bulk_covariance
 from kde_core.joint.methods import scott_factor
-from kde_core.joint.search import blunted, lead, rows_searched, space_search, tilted_search, upright_search
+from kde_core.joint.search import BestKernel, blunted, lead, rows_searched, space_search, tilted_search, upright_search
 from kde_core.joint.ties import untie
 from kde_core.notes import Note
 from kde_core.wording import count_of
@@ -27,13 +26,17 @@ SHAPE_HELP = (
     "'round' one width on the axes as they are given, and 'full' is a full matrix; "
     "'auto' tilts with strongly correlated columns, turns with a map, and is otherwise 'per-axis'"
 )
+# These are set by judgement, not fitted. A freer kernel can follow the data more closely, but follows chance too.
 RIDGE = 0.01  # The share of each variance that keeps a kernel from being flat along collinear columns.
-FEW_ROWS = 20
+START = 0.8  # The share of Scott's widths at which a search begins.
+FEW_ROWS = 20  # Fewer cannot choose a tilt, and get a note.
 MANY_ROWS = 5000  # From here on, chance makes no needles.
 STRONG = 0.8  # The correlation from which the default kernel tilts.
+VERY_STRONG = 0.95  # That from which a note offers to tilt a kernel that was told to stay upright.
 CLEAR = 3.0  # The lead, in standard errors, for which the default frees the tilt.
 ELONGATED = 2.0  # The ratio of a map's two principal spreads from which its kernel may take their shape.
-SIGNIFICANT = 2.0  # The lead, in standard errors, for which it does so if the axes are those of a place.
+PLACE_LEAD = 2.0  # The lead, in standard errors, for which it does so if the axes are those of a place.
+MEASUREMENT_LEAD = -1.0  # That for two measurements in one unit, which have no custom of round kernels.
 NEEDLE = Note(
     "needle",
     "The cost is lowest for a thinner kernel, but by no more than chance could give, so the kernel was kept rounder.",
@@ -61,6 +64,25 @@ class KernelChoice(NamedTuple):
     surface: CostSurface | None = None
     notes: tuple[Note, ...] = ()
     search: KernelSearch | None = None
+
+
+class _Standardised(NamedTuple):
+    """Columns in units of their ``scale``, with the shape of kernel to seek; ``free`` ones are not collinear."""
+
+    columns: Floats
+    scale: Floats
+    correlation: Floats
+    free: Indices
+    shape: str
+
+    @property
+    def proportions(self) -> Floats:
+        """Those of a kernel that has one width for all axes."""
+        return self.scale.min() / self.scale if self.shape in ("round", "map") else np.ones(len(self.scale))
+
+    @property
+    def may_tilt(self) -> bool:
+        return self.shape in ("auto", "map", "full")
 
 
 def typed_covariance(bandwidth: ArrayLike, names: tuple[str, ...]) -> Floats:
@@ -100,7 +122,7 @@ def choose(columns: Floats, weights: Floats | None, method: Method, shape: str, 
     if method.factor:
         inner = _by_rule(columns - centre[varying, None], weights, method.factor, names_varying)
     else:
-        inner = _by_cost(columns, weights, centre[varying], scale[varying], shape, names_varying)
+        inner = _by_cost(columns, weights, _standardise(columns, centre[varying], scale[varying], shape), names_varying)
     if not len(constant):
         return inner
     covariance = np.diag((0.01 * np.where(np.abs(centre) > points.SMALLEST, centre, 1.0)) ** 2)
@@ -137,141 +159,157 @@ def _by_rule(
     return KernelChoice(regular(covariance), None, (note,))
 
 
-def _by_cost(
-    columns: Floats, weights: Floats | None, centre: Floats, scale: Floats, shape: str, names: tuple[str, ...]
-) -> KernelChoice:
+def _standardise(columns: Floats, centre: Floats, scale: Floats, shape: str) -> _Standardised:
+    """Scale the columns. A map's spread must turn with its points, and "auto" tilts only for a strong correlation."""
     standard = (columns - centre[:, None]) / scale[:, None]
     correlation = points.bulk_correlation(standard)
-    dependent = points.dependent_columns(correlation)
-    if shape == "map" and (len(columns) < 2 or len(dependent)):
-        shape = "auto"
-    elif shape == "map":
+    free = np.delete(np.arange(len(columns)), points.dependent_columns(correlation))
+    if shape == "map" and len(free) == 2:
         spread = bulk_covariance(standard)
         correlation, factors = points.correlation_of(spread), np.sqrt(np.diag(spread))
         standard, scale = standard / factors[:, None], scale * factors
-    free = np.setdiff1d(np.arange(len(columns)), dependent)
-    sizes = scale.min() / scale if shape in ("round", "map") else np.ones(len(scale))
-    strongest = np.abs(correlation - np.eye(len(columns))).max()
-    if shape == "auto" and strongest <= STRONG:
-        shape = "per-axis"
-    tilts = shape in ("auto", "map", "full")
-    surface, search, notes = None, None, []
-    if len(free) == 1:
+    elif shape in ("auto", "map"):
+        shape = "auto" if _strongest(correlation) > STRONG else "per-axis"
+    return _Standardised(standard, scale, correlation, free, shape)
+
+
+def _strongest(correlation: Floats) -> float:
+    return float(np.abs(correlation - np.eye(len(correlation))).max())
+
+
+def _by_cost(columns: Floats, weights: Floats | None, data: _Standardised, names: tuple[str, ...]) -> KernelChoice:
+    """The kernel of least cost. It is chosen on the standardised free columns, and given in the data's units."""
+    scale = data.scale
+    if len(data.free) == 1:
         selection = select_bandwidth(columns[0], "shimazaki", bounds=None, weights=weights)
-        kernel, notes = np.array([[(selection.value / scale[0]) ** 2]]), list(selection.notes)
+        choice = KernelChoice(np.array([[(selection.value / scale[0]) ** 2]]), notes=selection.notes)
     else:
-        kept = free if len(dependent) else slice(None)
-        rows, steps, notes = untie(columns[kept], tuple(names[axis] for axis in free))
-        chosen = standard[kept][:, rows]
-        shares = np.ones(chosen.shape[1]) if weights is None else weights[rows]
-        # Below this size the cost falls for ever as the kernel widens.
-        size = _effective_size(len(shares), shares, least=1.05 / (1 - 2 ** (-1 - len(free) / 2)))
-        data = chosen, shares / shares.sum(), steps / scale[free]
-        if shape == "map":
-            kernel, surface, searched = _map_search(*data, sizes, correlation, place=not are_measurements(names))
-        else:
-            kernel, surface, searched = _search(*data, sizes[free], correlation[np.ix_(free, free)], shape)
-        search = KernelSearch(searched, shape in ("auto", "map"), tuple(steps.tolist()))
-        if len(free) == 2 and size < MANY_ROWS and searched not in ("round", "scaled"):
-            form = np.eye(2) if searched == "per-axis" else correlation[np.ix_(free, free)]
-            scott = np.ones(2) if shape == "map" else np.clip(chosen, -3, 3).std(axis=1)
-            scott = scott * scott_factor(size, 2)
-            held = blunted(*data, kernel, form * np.outer(scott, scott)) if scott.all() else None
-            if held is not None:
-                kernel = np.diag(np.diag(held)) if searched == "per-axis" else held
-                notes.append(NEEDLE)
-        notes += _search_notes(kernel, data[2], len(shares), size, [names[axis] for axis in free])
-    if len(dependent):
-        widths = sizes * (np.sqrt(np.diag(kernel)) / sizes[free]).mean()
-        widths[free] = np.sqrt(np.diag(kernel))
-        if shape == "round":  # The width was chosen on a shadow of the data, which is shorter than they are.
-            widths *= np.linalg.norm(scale) / np.linalg.norm(scale[free])
-        kernel = regular(correlation * np.outer(widths, widths)) if tilts else np.diag(widths**2)
-        surface, search, collinear = None, None, points.listed(names, dependent)
-        tilted = ", and the kernel was laid along the data with its variances raised by 1%" if tilts else ""
-        text = f"Collinear with the other columns: {collinear}. The widths were chosen on those alone."
-        paper = f"Since {collinear} was collinear with the rest, its width was carried over from there{tilted}."
-        notes.insert(0, Note("collinear", text, paper=paper))
-    elif not tilts and strongest > 0.95:
+        choice = _searched(columns, weights, data, tuple(names[axis] for axis in data.free))
+    if len(data.free) < len(columns):
+        choice = _carried_over(choice, data, names)
+    elif not data.may_tilt and _strongest(data.correlation) > VERY_STRONG:
         text = "The columns are strongly correlated; a tilted kernel would follow them better."
-        notes.append(Note("tilt", text, action="Tilt the kernel", remedy={"shape": "full"}))
-    if surface is not None:
+        offer = Note("tilt", text, action="Tilt the kernel", remedy={"shape": "full"})
+        choice = choice._replace(notes=(*choice.notes, offer))
+    if surface := choice.surface:
         surface = CostSurface(surface.x * scale[0], surface.y * scale[1], surface.cost / scale.prod())
-    return KernelChoice(kernel * np.outer(scale, scale), surface, tuple(notes), search)
+    return choice._replace(covariance=choice.covariance * np.outer(scale, scale), surface=surface)
 
 
-def _search(
-    columns: Floats, weights: Floats, steps: Floats, sizes: Floats, correlation: Floats, shape: str
-) -> tuple[Floats, CostSurface | None, str]:
-    """The best kernel for standardised columns, and its shape; linked widths keep the proportions of ``sizes``."""
-    data, size = (columns, weights, steps), 1 / float(weights @ weights)
-    start = 0.8 * scott_factor(size, len(columns)) * sizes
-    if shape not in ("auto", "full"):
-        if len(columns) == 2:
-            return *upright_search(*data, start, linked=shape != "per-axis"), shape
-        return np.diag(space_search(*data, start, linked=shape != "per-axis") ** 2), None, shape
-    if len(columns) == 2 and len(weights) >= FEW_ROWS:
-        tilted = partial(tilted_search, *data, correlation * np.outer(start, start))
-        free = *tilted(linked=False), "full"
-        if shape == "full" or size >= MANY_ROWS:
-            return free
-        best = *tilted(linked=True), "sphered"
-        # If the correlation lies between clusters only, an upright kernel is both larger and better.
-        upright = *upright_search(*data, start, linked=False), "per-axis"
-        if np.linalg.det(upright[0]) > np.linalg.det(best[0]) and lead(*data, upright[0], best[0]) > 0:
-            best = upright
-        return free if lead(*data, free[0], best[0]) > CLEAR else best
-    # With a free tilt the kernel could lie flat along a few pairs, so it keeps the data's own shape.
-    root = np.linalg.cholesky(correlation)
-    whitening = np.linalg.inv(root)
-    widths = space_search(whitening @ columns, weights, np.sqrt(whitening**2 @ steps**2), start, linked=True)
-    return (root * widths**2) @ root.T, None, "sphered"
+def _searched(columns: Floats, weights: Floats | None, data: _Standardised, names: tuple[str, ...]) -> KernelChoice:
+    """The kernel for two or more free columns, once their ties are explained."""
+    free = data.free if len(data.free) < len(columns) else slice(None)  # A slice makes no copy.
+    kept, steps, notes = untie(columns[free], names)
+    standard, correlation = data.columns[free][:, kept], data.correlation[free][:, free]
+    shares = np.ones(standard.shape[1]) if weights is None else weights[kept]
+    # Below this size the cost falls for ever as the kernel widens.
+    size = _effective_size(len(shares), shares, least=1.05 / (1 - 2 ** (-1 - len(names) / 2)))
+    rows = SearchRows(standard, shares / shares.sum(), steps / data.scale[free])
+    if data.shape == "map":
+        best = _map_search(rows, data.proportions, correlation, place=not are_measurements(names))
+    else:
+        best = _search(rows, data.proportions[free], correlation, data.shape)
+    kernel = best.covariance
+    if len(names) == 2 and size < MANY_ROWS and best.shape not in ("round", "scaled"):
+        spreads = np.ones(2) if data.shape == "map" else np.clip(standard, -3, 3).std(axis=1)
+        if (held := _without_needle(rows, best, spreads * scott_factor(size, 2), correlation)) is not None:
+            kernel = held
+            notes.append(NEEDLE)
+    notes += _search_notes(kernel, rows, size, names)
+    search = KernelSearch(best.shape, data.shape in ("auto", "map"), tuple(steps.tolist()))
+    return KernelChoice(kernel, best.surface, tuple(notes), search)
 
 
-def _map_search(
-    columns: Floats, weights: Floats, steps: Floats, sizes: Floats, correlation: Floats, *, place: bool
-) -> tuple[Floats, CostSurface | None, str]:
+def _without_needle(rows: SearchRows, best: BestKernel, scott: Floats, correlation: Floats) -> Floats | None:
+    """The kernel moved toward Scott's widths, if it is thinner than the data prove; else None."""
+    upright = best.shape == "per-axis"
+    reference = (np.eye(2) if upright else correlation) * np.outer(scott, scott)
+    held = blunted(rows, best.covariance, reference) if scott.all() else None
+    return np.diag(np.diag(held)) if upright and held is not None else held
+
+
+def _carried_over(choice: KernelChoice, data: _Standardised, names: tuple[str, ...]) -> KernelChoice:
+    """The kernel of the free columns, extended to those that are collinear with them."""
+    chosen = np.sqrt(np.diag(choice.covariance))
+    widths = data.proportions * (chosen / data.proportions[data.free]).mean()
+    widths[data.free] = chosen
+    if data.shape == "round":  # The width was chosen on a shadow of the data, which is shorter than they are.
+        widths *= np.linalg.norm(data.scale) / np.linalg.norm(data.scale[data.free])
+    kernel = regular(data.correlation * np.outer(widths, widths)) if data.may_tilt else np.diag(widths**2)
+    collinear = points.listed(names, np.delete(np.arange(len(names)), data.free))
+    tilted = ", and the kernel was laid along the data with its variances raised by 1%" if data.may_tilt else ""
+    text = f"Collinear with the other columns: {collinear}. The widths were chosen on those alone."
+    paper = f"Since {collinear} was collinear with the rest, its width was carried over from there{tilted}."
+    return KernelChoice(kernel, None, (Note("collinear", text, paper=paper), *choice.notes))
+
+
+def _start_width(rows: SearchRows) -> float:
+    return START * scott_factor(1 / float(rows.weights @ rows.weights), len(rows.columns))
+
+
+def _search(rows: SearchRows, proportions: Floats, correlation: Floats, shape: str) -> BestKernel:
+    """The best kernel of a shape. Where one width serves all axes, it keeps the given proportions."""
+    columns, weights, steps = rows
+    start, upright = _start_width(rows) * proportions, shape not in ("auto", "full")
+    if upright and len(columns) == 2:
+        return upright_search(rows, start, shape)
+    if upright:
+        return BestKernel(np.diag(space_search(rows, start, linked=shape != "per-axis") ** 2), None, shape)
+    if len(columns) > 2 or len(weights) < FEW_ROWS:
+        # With a free tilt the kernel could lie flat along a few pairs, so it keeps the data's own shape.
+        root = np.linalg.cholesky(correlation)
+        whitening = np.linalg.inv(root)
+        whitened = SearchRows(whitening @ columns, weights, np.sqrt(whitening**2 @ steps**2))
+        return BestKernel((root * space_search(whitened, start, linked=True) ** 2) @ root.T, None, "sphered")
+    own_shape = correlation * np.outer(start, start)
+    full = tilted_search(rows, own_shape, "full")
+    if shape == "full" or 1 / float(weights @ weights) >= MANY_ROWS:
+        return full
+    best = tilted_search(rows, own_shape, "sphered")
+    # If the correlation lies between clusters only, an upright kernel is both larger and better.
+    rival = upright_search(rows, start, "per-axis")
+    if _is_larger(rival, best) and lead(rows, rival.covariance, best.covariance) > 0:
+        best = rival
+    return full if lead(rows, full.covariance, best.covariance) > CLEAR else best
+
+
+def _map_search(rows: SearchRows, proportions: Floats, correlation: Floats, *, place: bool) -> BestKernel:
     """The best of the kernels that turn with the data: round, of the data's own shape, or free if that is clear.
 
     For a ``place`` the round one is the custom, which keeps home ranges comparable, so it yields only to evidence.
     """
-    data = columns, weights, steps
-    factor = 0.8 * scott_factor(1 / float(weights @ weights), 2)
-    narrow, wide = np.sqrt(np.linalg.eigvalsh(correlation / np.outer(sizes, sizes)))
-    best = *upright_search(*data, factor * np.sqrt(narrow * wide) * sizes, linked=True), "round"
+    start = _start_width(rows)
+    narrow, wide = np.sqrt(np.linalg.eigvalsh(correlation / np.outer(proportions, proportions)))
+    best = upright_search(rows, start * np.sqrt(narrow * wide) * proportions, "round")
     if wide > ELONGATED * narrow:
-        own = *tilted_search(*data, factor**2 * correlation, linked=True), "sphered"
+        rival = tilted_search(rows, start**2 * correlation, "sphered")
+        needed = PLACE_LEAD if place else MEASUREMENT_LEAD
         # If the length lies between clusters only, the round kernel is the larger one.
-        if np.linalg.det(own[0]) > np.linalg.det(best[0]) and lead(*data, own[0], best[0]) > (
-            SIGNIFICANT if place else -1
-        ):
-            best = own
-    if len(weights) < FEW_ROWS:
+        if _is_larger(rival, best) and lead(rows, rival.covariance, best.covariance) > needed:
+            best = rival
+    if len(rows.weights) < FEW_ROWS:
         return best
-    free = *tilted_search(*data, best[0], linked=False), "full"
-    return free if lead(*data, free[0], best[0]) > CLEAR else best
+    full = tilted_search(rows, best.covariance, "full")
+    return full if lead(rows, full.covariance, best.covariance) > CLEAR else best
 
 
-def _search_notes(kernel: Floats, steps: Floats, count: int, size: float, names: list[str]) -> list[Note]:
-    notes = []
-    if len(coarse := np.flatnonzero(np.diag(kernel) < (0.75 * steps) ** 2)):
-        notes.append(
-            Note(
-                "rounding",
-                f"The width is below the spacing of the tied values of {points.listed(names, coarse)}, "
-                "so their rounding limits the detail. It is never less than half that spacing.",
-            )
+def _is_larger(one: BestKernel, other: BestKernel) -> bool:
+    return bool(np.linalg.det(one.covariance) > np.linalg.det(other.covariance))
+
+
+def _search_notes(kernel: Floats, rows: SearchRows, size: float, names: tuple[str, ...]) -> list[Note]:
+    notes, count, most = [], len(rows.weights), rows_searched(len(names))
+    if len(coarse := np.flatnonzero(np.diag(kernel) < (0.75 * rows.steps) ** 2)):
+        text = (
+            f"The width is below the spacing of the tied values of {points.listed(names, coarse)}, "
+            "so their rounding limits the detail. It is never less than half that spacing."
         )
+        notes.append(Note("rounding", text))
     if count < FEW_ROWS:
         notes.append(Note("few", f"With only {count_of(count, 'row')} to go by, the bandwidth is a rough guess."))
     elif size < FEW_ROWS:
-        notes.append(
-            Note("few", f"The weights leave the worth of only {size:.2g} rows, so the bandwidth is a rough guess.")
-        )
-    if len(names) > 2 and count > rows_searched(len(names)):
-        notes.append(
-            Note(
-                "subset", f"The bandwidth was chosen on {rows_searched(len(names)):,} rows and scaled to all {count:,}."
-            )
-        )
+        text = f"The weights leave the worth of only {size:.2g} rows, so the bandwidth is a rough guess."
+        notes.append(Note("few", text))
+    if len(names) > 2 and count > most:
+        notes.append(Note("subset", f"The bandwidth was chosen on {most:,} rows and scaled to all {count:,}."))
     return notes

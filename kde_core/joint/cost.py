@@ -6,6 +6,7 @@ there are more tiles than the budget allows, they are sampled in proportion to t
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,16 @@ from kde_core.arrays import Floats, Frozen, Indices
 from kde_core.joint.grids import Binned, bin_linearly
 from kde_core.numerics.grids import fast_length, ranges
 
-REACH = 62  # The longest offset kept, in cells.
+CELLS = 4.0  # To a standard deviation of the given kernel. The tests hold the widths within 1.5% of the exact cost's.
+REACH = 62  # The longest offset kept, in cells: 5 sqrt(2) standard deviations of a kernel 2.2 times as wide.
 SIDE = 2 * REACH + 1
-ONE_GRID = 500_000  # Most cells of a single grid.
-TILE = 128
+TILE = 128  # Cells along a tile: the least power of 2 over twice REACH.
 WRAP = 30_000  # Tile numbers wrap around at this, so that a tile's key fits 32 bits.
 CROWDED = 60_000  # Pairs from which an FFT is quicker than a list.
+# Budgets of work, set by judgement. Larger ones take longer, and leave less noise from sampling the tiles.
+ONE_GRID = 500_000  # Most cells of a single grid.
 MOST_TRANSFORMS = 24
 MOST_PAIRS = 600_000
-# Cells per standard deviation of the given kernel. REACH then covers 5 sqrt(2) sd of one 2.2 times as wide.
-CELLS = 4.0
 OFFSETS = np.arange(-REACH, REACH + 1.0)
 TERMS = ((2.0, 1.0), (1.0, -2.0))  # Eq. 10's pair term: the Gauss of twice the variance, less twice the kernel.
 
@@ -139,17 +140,22 @@ class CostSurface(Frozen):
         return f"CostSurface(x={self.x[0]:.3g}..{self.x[-1]:.3g}, y={self.y[0]:.3g}..{self.y[-1]:.3g})"
 
 
-class PlaneCost:
-    """The cost from pair offsets, binned in the frame in which a given kernel is round.
+class SearchRows(NamedTuple):
+    """The rows that choose a kernel: centred (d, n) columns, weights with sum 1, and each axis's rounding step."""
 
-    Args:
-        columns: Positions, (2, n), centred.
-        weights: Their weights, with sum 1.
-        steps: The rounding step of each axis. Pairs are spread over the offsets that rounding hides.
-        kernel: The covariance that sets the frame and the resolution.
+    columns: Floats
+    weights: Floats
+    steps: Floats
+
+
+class PlaneCost:
+    """The cost from pair offsets, binned in the frame in which a given kernel covariance is round.
+
+    Pairs are spread over the offsets that rounding hides.
     """
 
-    def __init__(self, columns: Floats, weights: Floats, steps: Floats, kernel: Floats) -> None:
+    def __init__(self, rows: SearchRows, kernel: Floats) -> None:
+        columns, weights, steps = rows
         root = np.linalg.cholesky(kernel) / CELLS
         for axis in np.flatnonzero(steps):
             # Cells and rounding steps must be whole multiples of each other, or their beat would pass for structure.

@@ -6,22 +6,24 @@ resolution. With more columns the cost is summed over a list of pairs.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from kde_core.arrays import Floats, subset
-from kde_core.joint.cost import TERMS, CostSurface, PlaneCost
+from kde_core.joint.cost import TERMS, CostSurface, PlaneCost, SearchRows
 
-LADDER = np.linspace(np.log(0.3), np.log(3.0), 29)  # Log widths scanned, relative to the current kernel.
-TRUSTED = (np.log(0.7), np.log(1.7))
-MOST_MOVES = 30
-MOST_ROWS = 1000
-MOST_CELLS = 5e6  # Of the list of squared offsets.
 Family = Callable[[Floats], Floats]  # From parameters, on a log scale, to a kernel's variances or covariance.
 Cost = Callable[[Floats], tuple[float, Floats]]  # From those to the cost and its gradient with respect to them.
 
-NUDGE = 1e-6
-LONGEST_STEP = 0.4
+# These are set by judgement, and trade time against how closely the minimum is found.
+LADDER = np.linspace(np.log(0.3), np.log(3.0), 29)  # Log widths scanned, relative to the current kernel.
+TRUSTED = (np.log(0.7), np.log(1.7))  # The part of the ladder in which a minimum needs no new binning.
+MOST_MOVES = 30  # Times that the data are binned anew.
+MOST_ROWS = 1000  # Whose pairs are listed, with more than two columns.
+MOST_CELLS = 5e6  # Of that list of squared offsets.
+NUDGE = 1e-6  # The step in a parameter from which a slope is taken.
+LONGEST_STEP = 0.4  # Of a descent, in log width.
 
 # On 30 to 300 normal rows, chance gives a kernel beyond these limits a lead of under 3 standard errors.
 THINNEST = 0.4  # Of the reference kernel's width.
@@ -29,11 +31,17 @@ MOST_ELONGATED = 3.5
 PROVEN = 4.0  # The lead, in standard errors, at which the limits are gone. They start to give way 1 below.
 
 
-def upright_search(
-    columns: Floats, weights: Floats, steps: Floats, start: Floats, *, linked: bool
-) -> tuple[Floats, CostSurface]:
-    """The best diagonal covariance, from the widths ``start``; if ``linked``, among multiples of them."""
-    floor = steps / 2
+class BestKernel(NamedTuple):
+    """The covariance of least cost among the kernels of one shape, and in the plane the cost around it."""
+
+    covariance: Floats
+    surface: CostSurface | None
+    shape: str
+
+
+def upright_search(rows: SearchRows, start: Floats, shape: str) -> BestKernel:
+    """The best diagonal covariance from the widths ``start``. Unless "per-axis", it is a multiple of them."""
+    floor, linked = rows.steps / 2, shape != "per-axis"
 
     def widths(parameters: Floats) -> Floats:
         return np.maximum(start * np.exp(parameters), floor)
@@ -46,7 +54,7 @@ def upright_search(
     centre = np.maximum(lowest, 0.0)
     visited: list[Floats] = []
     for _ in range(MOST_MOVES):
-        cost = PlaneCost(columns, weights, steps, family(centre))
+        cost = PlaneCost(rows, family(centre))
         ladder = np.maximum(centre + LADDER[:, None], lowest)
         x, y = widths(ladder).T
         scan = cost.scan(x, y)
@@ -64,15 +72,13 @@ def upright_search(
         if any(_trusted(best - earlier) for earlier in visited):
             break
         centre = best
-    (x, rows), (y, across) = np.unique(x, return_index=True), np.unique(y, return_index=True)
-    return family(best), CostSurface(x, y, scan[np.ix_(rows, across)])
+    (x, across), (y, up) = np.unique(x, return_index=True), np.unique(y, return_index=True)
+    return BestKernel(family(best), CostSurface(x, y, scan[np.ix_(across, up)]), shape)
 
 
-def tilted_search(
-    columns: Floats, weights: Floats, steps: Floats, start: Floats, *, linked: bool
-) -> tuple[Floats, CostSurface]:
-    """The best covariance downhill of ``start``, or if ``linked`` its best multiple; at least half a step wide."""
-    floor = np.diag(steps**2 / 4)
+def tilted_search(rows: SearchRows, start: Floats, shape: str) -> BestKernel:
+    """The best "full" covariance downhill of ``start``, or its best "sphered" multiple; at least half a step wide."""
+    floor, linked = np.diag(rows.steps**2 / 4), shape == "sphered"
     root = np.linalg.cholesky(start)
 
     def moved(parameters: Floats) -> Floats:
@@ -87,7 +93,7 @@ def tilted_search(
 
     kernel, box = floor + start, np.array([0.9] if linked else [0.9, 0.9, 0.7])
     for _ in range(MOST_MOVES):
-        cost = PlaneCost(columns, weights, steps, kernel)
+        cost = PlaneCost(rows, kernel)
         best = descend(cost, family, 0 * box, -box, box)
         change = np.linalg.solve(np.linalg.cholesky(kernel), np.linalg.cholesky(family(best)))
         kernel, root = family(best), moved(best)
@@ -95,28 +101,28 @@ def tilted_search(
         if settled or kernel[0, 1] ** 2 > (1 - 1e-13) * kernel[0, 0] * kernel[1, 1]:
             break
     x, y = np.diag(np.linalg.cholesky(kernel))[:, None] * np.exp(LADDER)
-    return kernel, CostSurface(x, y, PlaneCost(columns, weights, steps, kernel).scan(x, y))
+    return BestKernel(kernel, CostSurface(x, y, PlaneCost(rows, kernel).scan(x, y)), shape)
 
 
-def lead(columns: Floats, weights: Floats, steps: Floats, kernel: Floats, rival: Floats) -> float:
+def lead(rows: SearchRows, kernel: Floats, rival: Floats) -> float:
     """By how many standard errors a kernel's cost is below a rival's."""
     logs, frame = _relative(kernel, rival)
-    fine = PlaneCost(columns, weights, steps, (frame * np.exp(2 * np.minimum(logs, 0))) @ frame.T)
-    gain = PlaneCost(columns, weights, steps, rival)(rival)[0] - fine(kernel)[0]
+    fine = PlaneCost(rows, (frame * np.exp(2 * np.minimum(logs, 0))) @ frame.T)
+    gain = PlaneCost(rows, rival)(rival)[0] - fine(kernel)[0]
     return gain / max(fine.standard_error(kernel, rival), 1e-300)
 
 
-def blunted(columns: Floats, weights: Floats, steps: Floats, kernel: Floats, reference: Floats) -> Floats | None:
+def blunted(rows: SearchRows, kernel: Floats, reference: Floats) -> Floats | None:
     """The kernel held within limits of the reference's shape; None if it is within them, or clearly fits better.
 
     A few rows that line up by chance make the cost lowest for a needle.
     """
-    floor = steps**2 / 4
+    floor = rows.steps**2 / 4
     reference = reference + np.diag(floor)
     logs, frame = _relative(kernel, reference)
     half = np.log(MOST_ELONGATED) / 2
     held = np.maximum(np.clip(logs, logs.mean() - half, logs.mean() + half), np.log(THINNEST))
-    if np.allclose(held, logs) or (doubt := PROVEN - lead(columns, weights, steps, kernel, reference)) <= 0:
+    if np.allclose(held, logs) or (doubt := PROVEN - lead(rows, kernel, reference)) <= 0:
         return None
     kernel = (frame * np.exp(2 * (logs + min(doubt, 1) * (held - logs)))) @ frame.T
     return np.asarray(kernel + np.diag(np.maximum(floor - np.diag(kernel), 0)))
@@ -146,18 +152,19 @@ def rows_searched(dimensions: int) -> int:
     return max(100, min(MOST_ROWS, int(np.sqrt(2 * MOST_CELLS / dimensions))))
 
 
-def space_search(columns: Floats, weights: Floats, steps: Floats, start: Floats, *, linked: bool) -> Floats:
+def space_search(rows: SearchRows, start: Floats, *, linked: bool) -> Floats:
     """The best widths of a product kernel, from the widths ``start``; if ``linked``, among multiples of them.
 
     Large samples are searched on a subset of m rows, and the widths scaled by (m / n)^(1 / (d + 4)).
     """
+    columns, weights, steps = rows
     dimensions, count = columns.shape
-    rows = subset(count, rows_searched(dimensions))
-    shrink = (len(rows) / count) ** (1 / (dimensions + 4))
+    kept = subset(count, rows_searched(dimensions))
+    shrink = (len(kept) / count) ** (1 / (dimensions + 4))
     unit = start / shrink
-    weights = weights[rows] / weights[rows].sum()
-    one, other = np.triu_indices(len(rows), 1)
-    offsets = np.array([(axis[one] - axis[other]) ** 2 for axis in columns[:, rows] / unit[:, None]])
+    weights = weights[kept] / weights[kept].sum()
+    one, other = np.triu_indices(len(kept), 1)
+    offsets = np.array([(axis[one] - axis[other]) ** 2 for axis in columns[:, kept] / unit[:, None]])
     products = 2 * weights[one] * weights[other]
     blur, floor = (steps / unit) ** 2 / 6, (steps / unit) ** 2 / 4
     base = np.maximum(floor, 1.0)

@@ -5,12 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
+from kde_core.joint.methods import scott_factor
 from kde_core.joint.points import centre_and_scale
 from kde_core.joint.records import Levels, records
 from kde_core.notes import Note
 from kde_core.wording import count_of, number
 
-HARMLESS = 0.02  # Tied pairs per row that do not move the cost's minimum.
+# These are set by judgement, not fitted.
+HARMLESS = 0.02  # Tied pairs per row that are too few to move the cost's minimum, and so need no explaining.
+FEWEST_LEFT = 20  # Point masses are thinned only if so many rows remain to choose the kernel,
+LEAST_SHARE_LEFT = 0.05  # and this share of all.
 
 
 class UntiedRows(NamedTuple):
@@ -34,31 +38,36 @@ def untie(columns: Floats, names: tuple[str, ...]) -> UntiedRows:
         text = f"Equal rows beyond what rounding explains were taken as duplicate records: {what}."
         paper = f"Equal rows in excess of their neighbours were taken as repeats, so {what}; all entered the density."
         notes.append(Note("duplicates", text, paper=paper))
-    keep, stubborn = np.ones(len(rows), dtype=bool), set()
+    keep, piled = np.ones(len(rows), dtype=bool), set()
     for axis, tied in enumerate(levels):
         if _is_tied(tied) and tied.untied.ties.point_masses:
             trimmed = keep & _without_masses(tied)
-            if trimmed.sum() < max(20, len(keep) / 20):
-                stubborn.add(axis)
+            if trimmed.sum() < max(FEWEST_LEFT, LEAST_SHARE_LEFT * len(keep)):
+                piled.add(axis)
                 continue
             keep = trimmed
             notes += [_pile_note(columns[axis], names[axis], mass.value) for mass in tied.untied.ties.point_masses]
     if not keep.all():
         rows = rows[keep]
         levels = [Levels(column[rows]) for column in columns]
-    steps = np.zeros(len(columns))
-    for axis, tied in enumerate(levels):
-        if not _is_tied(tied):
-            continue
-        steps[axis] = max(tied.untied.ties.step, tied.untied.ties.heap_step)
-        if tied.untied.ties.heap_step:
-            heaps = f"heaped on a step of {number(steps[axis])}"
-            text = f"Values of {names[axis]} seem {heaps}, taken as rounding."
-            notes.append(Note("heaps", text, paper=f"Values of {names[axis]} were {heaps}."))
-        if axis in stubborn or not steps[axis]:
-            # Repeated levels that lie on no lattice: the axis can be resolved no better than the levels allow.
-            steps[axis] = max(steps[axis], centre_and_scale(tied.values[None])[1][0] * len(tied.values) ** -0.2)
+    steps = np.array([_step(tied, piled=axis in piled) for axis, tied in enumerate(levels)])
+    for name, tied in zip(names, levels, strict=True):
+        if _is_tied(tied) and (heap_step := tied.untied.ties.heap_step):
+            heaps = f"heaped on a step of {number(max(tied.untied.ties.step, heap_step))}"
+            text = f"Values of {name} seem {heaps}, taken as rounding."
+            notes.append(Note("heaps", text, paper=f"Values of {name} were {heaps}."))
     return UntiedRows(rows, steps, notes)
+
+
+def _step(tied: Levels, *, piled: bool) -> float:
+    """The step to which a column counts as rounded. It is ``piled`` if its point masses could not be thinned."""
+    if not _is_tied(tied):
+        return 0.0
+    step = max(tied.untied.ties.step, tied.untied.ties.heap_step)
+    if step and not piled:
+        return step
+    # Repeated levels that lie on no lattice resolve the axis no better than Scott's width for those levels.
+    return max(step, float(centre_and_scale(tied.values[None])[1][0]) * scott_factor(len(tied.values), 1))
 
 
 def _is_tied(column: Levels) -> bool:
