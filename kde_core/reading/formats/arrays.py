@@ -4,6 +4,7 @@ import io
 import math
 import zipfile
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -98,38 +99,16 @@ def from_variables(variables: Variables, wanted: str | None) -> RawTable:
     if wanted in variables and wanted not in usable:
         raise InputError(unreadable_notes({wanted: variables[wanted]})[0])
     check_cells(max((_interest(v)[0] for v in usable.values()), default=0))
-    numeric = [name for name, v in usable.items() if isinstance(v, list) or (v.size and v.dtype.kind not in "US")]
+    numeric = [name for name, v in usable.items() if _has_numbers(v)]
     if not numeric:
         raise InputError(" ".join(["The file has no vector or matrix of numbers.", *notes]))
     if wanted is not None and wanted not in numeric:
         raise InputError(f"The file has no numeric variable {quoted(str(wanted))}. Choose one of {listed(numeric)}.")
     name = wanted or max(numeric, key=lambda name: _interest(usable[name]))
-    chosen = usable[name]
-    vectors = {
-        other: v.astype(np.float64) if v.dtype.kind in "biuf" else v
-        for other, v in usable.items()
-        if other != name and isinstance(v, np.ndarray) and v.ndim == 1
-    }
-    header: list[str] = []
-    if isinstance(chosen, list):
-        cells = encoded(*chosen)
-    else:
-        grid = chosen.reshape(len(chosen), -1)
-        spikes = grid.dtype.kind in "biuf" and is_spike_counts(grid) and np.count_nonzero(grid) <= grid.size / 2
-        fitting = {
-            key: v
-            for key, v in vectors.items()
-            if len(v) == len(grid) or ONSET.fullmatch(key.lower().replace("_", " "))
-        }
-        if fitting and not spikes and grid.shape[1] <= len(grid):
-            header = [*([name] if chosen.ndim == 1 else (f"{name} {n + 1}" for n in range(grid.shape[1]))), *fitting]
-            cells = _side_by_side([*grid.T, *fitting.values()])
-        else:
-            flat = encoded(grid.ravel())
-            cells = Cells(
-                flat.numbers, flat.codes, flat.words, np.full(len(grid), grid.shape[1]), np.arange(len(grid)) + 1
-            )
-    return RawTable(
+    chosen = usable.pop(name)
+    vectors = _vectors(usable)
+    cells, header = (encoded(*chosen), []) if isinstance(chosen, list) else _as_table(name, chosen, vectors)
+    raw = RawTable(
         cells,
         header,
         title=name,
@@ -137,11 +116,37 @@ def from_variables(variables: Variables, wanted: str | None) -> RawTable:
         layout="trials" if isinstance(chosen, list) else None,
         vectors=vectors,
         variables=variables,
-        sheets=tuple(numeric) if name else (),
-        account=(f"variable {quoted(name)}",) if name else ("a NumPy array",),
-        choices=(Choice("sheet", "Variable", name, tuple((n, n) for n in numeric)),) if name else (),
+        account=("a NumPy array",),
         notes=tuple(notes),
     )
+    if not name:
+        return raw
+    choice = Choice("sheet", "Variable", name, tuple(zip(numeric, numeric, strict=True)))
+    return replace(raw, sheets=tuple(numeric), account=(f"variable {quoted(name)}",), choices=(choice,))
+
+
+def _has_numbers(variable: Array | list[Array]) -> bool:
+    return isinstance(variable, list) or (variable.size > 0 and variable.dtype.kind not in "US")
+
+
+def _vectors(variables: Variables) -> dict[str, Array]:
+    """The variables of one dimension, with numbers as floats."""
+    vectors = {name: v for name, v in variables.items() if isinstance(v, np.ndarray) and v.ndim == 1}
+    return {name: v.astype(np.float64) if v.dtype.kind in "biuf" else v for name, v in vectors.items()}
+
+
+def _as_table(name: str, array: Array, vectors: Mapping[str, Array]) -> tuple[Cells, list[str]]:
+    """An array's cells and header. Unless it is wide or holds spikes, the vectors that fit become further columns."""
+    grid = array.reshape(len(array), -1)
+    height, width = grid.shape
+    spikes = grid.dtype.kind in "biuf" and is_spike_counts(grid) and np.count_nonzero(grid) <= grid.size / 2
+    fitting = {
+        key: v for key, v in vectors.items() if len(v) == height or ONSET.fullmatch(key.lower().replace("_", " "))
+    }
+    if spikes or width > height or not fitting:
+        return replace(encoded(grid.ravel()), lengths=np.full(height, width), lines=np.arange(height) + 1), []
+    names = [name] if array.ndim == 1 else [f"{name} {column + 1}" for column in range(width)]
+    return _side_by_side([*grid.T, *fitting.values()]), [*names, *fitting]
 
 
 def _interest(variable: Array | list[Array]) -> tuple[int, bool, bool]:

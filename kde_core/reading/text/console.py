@@ -111,12 +111,21 @@ def from_console(text: str) -> Printed:
         return Printed(text)
     if re.search(r"= *\[", ends) and "..." in text:
         text = CONTINUED.sub("\n", text)
-    series = SERIES_END.search(text[-300:])
+    _check_is_whole(text)
+    return _from_printed(text)
+
+
+def _check_is_whole(text: str) -> None:
     if any(mark in text for mark in ("...", "…", "max.print", "more rows")) and (shortened := SHORTENED.search(text)):
         raise InputError(
             f"Line {text.count(chr(10), 0, shortened.end()) + 1} shows that the console printed only part of the data. "
             "Print all values, or save them to a file."
         )
+
+
+def _from_printed(text: str) -> Printed:
+    """Blank the console's own lines and prompts, and read the rest as the program that printed it lays it out."""
+    series = SERIES_END.search(text[-300:])
     lines = text.split("\n")
     chatter = [number for number, line in enumerate(lines, 1) if CHATTER.match(line)]
     for number in chatter:
@@ -125,23 +134,27 @@ def from_console(text: str) -> Printed:
     if R_MATRIX.search(text):
         return _r_matrix(text, chatter)
     if R_POSITION.search(text):
-        text, attributes = text.partition("\nattr(,")[::2]
-        chatter += [*range(text.count("\n") + 2, len(lines) + 1)] if attributes else []
-        return _r_vectors(R_POSITION.sub("", text).replace('"', ""), chatter)
+        return _r_vectors(text, chatter)
     if MATLAB_SCALE.search(text) or any(map(MATLAB_COLUMNS.fullmatch, lines)):
         return _matlab(text, chatter)
     if literal := from_literal(text, chatter):
         return literal
-    if series:
-        return _series(text.split("\n"), series[1], chatter)
-    kept = [number for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if chatter:
-        return Printed("\n".join(filter(str.strip, text.split("\n"))), "a console", lines=kept, chatter=chatter)
-    return Printed(text)
+    return _series(text.split("\n"), series[1], chatter) if series else _without_blank_lines(text, chatter)
+
+
+def _without_blank_lines(text: str, chatter: list[int]) -> Printed:
+    """The lines that the console's own have left. If it had none, blank lines are the user's and stay."""
+    if not chatter:
+        return Printed(text)
+    kept = {number: line for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+    return Printed("\n".join(kept.values()), "a console", lines=list(kept), chatter=chatter)
 
 
 def _r_vectors(text: str, chatter: list[int]) -> Printed:
-    """One vector, or a list of them with one row each."""
+    """One vector, or a list of them with one row each. Any attributes below them are chatter."""
+    values = text.partition("\nattr(,")[0]
+    chatter = [*chatter, *range(values.count("\n") + 2, text.count("\n") + 2)]
+    text = R_POSITION.sub("", values).replace('"', "")
     lines = text.split("\n")
     if not any(map(R_ITEM.fullmatch, lines)):
         return Printed(text, "R", "sample", "space", chatter=chatter)
@@ -180,15 +193,10 @@ def _series(lines: list[str], name: str | None, chatter: list[int]) -> Printed:
 def _named_index(text: str) -> Printed | None:
     """pandas prints the name of an index on a line of its own, below the names of the columns."""
     top = [line.split() for line in text[:2000].split("\n")[:4]]
-    if (
-        len(top) < 4
-        or len(top[1]) != 1
-        or not top[1][0][0].isalpha()
-        or not 1 < len(top[0]) + 1 == len(top[2]) == len(top[3])
-    ):
+    if len(top) < 4 or len(top[1]) != 1 or not 1 < len(top[0]) + 1 == len(top[2]) == len(top[3]):
         return None
     names, index, rest = text.split("\n", 2)
-    if re.search(r"[,;=\t]", names + index) or index[0] == " " or not top[0][0][0].isalpha():
+    if re.search(r"[,;=\t]", names + index) or index[0] == " " or not (top[0][0][0] + top[1][0][0]).isalpha():
         return None
     return from_console(f"\n{index.strip()} {names}\n{rest}")
 

@@ -19,9 +19,10 @@ from kde_core.reading.text.handwritten import from_typed
 from kde_core.reading.text.head import Head, Top
 from kde_core.reading.text.parser import COMMENT, SEPARATORS, Parser
 
-TOP_LINES = 30
-MOST_TITLES = 2000
-LONGEST_LINE = 100_000
+# How much of the top the guesses see, set by judgement: more is slower, and less may end before the data begin.
+TOP_LINES = 30  # Of data.
+MOST_TITLES = 2000  # Lines in all.
+LONGEST_LINE = 100_000  # Characters.
 STARTS_WITH_NUMBER = re.compile(r'(?:^|[,;\t|])[ "]*[-+−]?[.,]?\d[^a-df-zA-DF-Z]*?(?:$|[,;\t|])')
 SURELY_DECIMAL = re.compile(r"[.,](?:(?<=\D0.)\d|\d\d?\s|\d\d?[;|]|\d{4})")
 CLEAN_COLUMN = re.compile(r"(?:-?\d+\.(?!\d{3}\n)\d+(?:[eE][-+]?\d+)?\n){8}")  # 1.234 could be a thousand.
@@ -127,12 +128,8 @@ def _guessed(printed: Printed, options: ReadOptions, lines: list[str], rest: int
     )
     if printed.layout and not options.header:
         return delimiter, decimal, notes, Head()
-    return (
-        delimiter,
-        decimal,
-        notes,
-        Top(["#" if told else lines[0], *lines[1:]], delimiter, decimal).head(options.header),
-    )
+    top = Top(["#" if told else lines[0], *lines[1:]], delimiter, decimal)
+    return delimiter, decimal, notes, top.head(options.header)
 
 
 def _top_lines(text: str) -> tuple[list[str], list[int], list[int]]:

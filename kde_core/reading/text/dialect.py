@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
+from itertools import chain, compress
 
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import quoted
@@ -26,7 +27,7 @@ DELIMITERS = {
 DECIMALS = {"point": "Point (1,234.5)", "comma": "Comma (1.234,5)"}
 LABELLED_NUMBERS = re.compile(r"[ \t]*[^\W\d_][^:,;\t|\"]{0,40}: +[-+−]?\.?\d[-+−\d.,;eE ]*$")
 WORD = re.compile(r"[^\W\d]{3}")
-NEARLY = 0.9
+NEARLY = 0.9  # The share of the best dialect's lines that a rival must read; set by judgement, to allow a stray line.
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,14 @@ class Dialect:
         heading = split_line(lines[first - 1], delimiter, len(rows[first])) if first else []
         return cls(delimiter, decimal, rows, good, heading)
 
-    @property
+    @cached_property
     def data(self) -> list[list[str]]:
-        return [row for row, good in zip(self.rows, self.good, strict=True) if good]
+        """The rows that read as data."""
+        return list(compress(self.rows, self.good))
+
+    @cached_property
+    def cells(self) -> list[str]:
+        return list(chain.from_iterable(self.data))
 
     @property
     def header_fits(self) -> bool:
@@ -68,10 +74,10 @@ def rival_notes(lines: Sequence[str], chosen: Dialect, rivals: Sequence[Dialect]
 
 def _is_plausible(rival: Dialect, chosen: Dialect, text: str) -> bool:
     """Whether nothing speaks against the rival: no line that it cannot read, no leading zero, no header."""
-    if rival is chosen or sum(rival.good) < sum(chosen.good) - bool(chosen.heading):
+    if rival is chosen or len(rival.data) < len(chosen.data) - bool(chosen.heading):
         return False
     if rival.delimiter == chosen.delimiter:
-        return sum(rival.good) >= sum(chosen.good) and (chosen.delimiter != "comma" or '"' in text)
+        return len(rival.data) >= len(chosen.data) and (chosen.delimiter != "comma" or '"' in text)
     if chosen.delimiter not in ("comma", "space", "none", "any") or LEADING_ZERO.search(text):
         return False
     # One name with a comma, such as "mass, g", looks like two.
@@ -123,31 +129,42 @@ def guess_dialect(lines: Sequence[str], delimiter: str | None, decimal: str | No
     """
     lines = _of_the_table([LIMIT_SIGN.sub("", plain_text(line)) for line in lines])
     numeric = "\n".join(line for line in lines if re.search(r"\d", line))
-    decimals = [decimal] if decimal else list(DECIMALS) if re.search(r"\d,\d|\d\.\d{3}(?!\d)", numeric) else ["point"]
-    tried = [
-        Dialect.tried(lines, name, mark)
-        for name in ([delimiter] if delimiter else _delimiters(numeric))
-        for mark in decimals
-        if mark != "comma" or name not in ("comma", "any") or (name == "comma" and '"' in numeric) or delimiter
-    ]
+    tried = [Dialect.tried(lines, name, mark) for name, mark in _candidates(numeric, delimiter, decimal)]
     used = [dialect for dialect in tried if delimiter or _is_used(dialect)]
-    most = max(sum(dialect.good) for dialect in used)
-    best = [dialect for dialect in used if sum(dialect.good) + _titles(dialect) >= NEARLY * most] if most else tried[:1]
+    most = max(len(dialect.data) for dialect in used)
+    best = [dialect for dialect in used if len(dialect.data) + _titles(dialect) >= NEARLY * most] if most else tried[:1]
+    chosen = _likeliest(best, numeric)
+    if chosen.delimiter == "comma" and not delimiter and (stray := stray_comma(chosen)):
+        return "none", "point", [stray]
+    return chosen.delimiter, chosen.decimal, rival_notes(lines, chosen, best, numeric)
+
+
+def _candidates(text: str, delimiter: str | None, decimal: str | None) -> list[tuple[str, str]]:
+    """The delimiters and decimal marks worth trying. A comma serves as both only where cells are quoted."""
+    decimals = [decimal] if decimal else list(DECIMALS) if re.search(r"\d,\d|\d\.\d{3}(?!\d)", text) else ["point"]
+    if delimiter:
+        return [(delimiter, mark) for mark in decimals]
+    clashing = ("any",) if '"' in text else ("any", "comma")
+    return [(name, mark) for name in _delimiters(text) for mark in decimals if mark != "comma" or name not in clashing]
+
+
+def _likeliest(dialects: list[Dialect], text: str) -> Dialect:
+    """The dialect with the most telling delimiter, unless its commas or spaces turn out to lie inside the values."""
     readings = {
-        name: _best_decimal([dialect for dialect in best if dialect.delimiter == name])
-        for name in dict.fromkeys(dialect.delimiter for dialect in best)
+        name: _best_decimal([dialect for dialect in dialects if dialect.delimiter == name])
+        for name in dict.fromkeys(dialect.delimiter for dialect in dialects)
     }
     chosen = next(iter(readings.values()))
     for name in ("space", "none"):
         joined = readings.get(name, chosen)
-        as_good = sum(joined.good) >= sum(chosen.good) - bool(chosen.heading or joined.heading)
-        if chosen.delimiter in ("comma", "space") and joined is not chosen and as_good:
-            chosen = joined if _is_one_number(chosen, joined) else chosen
-    if chosen.delimiter == "space" and "any" in readings and _has_list_commas(chosen, numeric):
-        chosen = readings["any"]
-    if chosen.delimiter == "comma" and not delimiter and (stray := stray_comma(chosen)):
-        return "none", "point", [stray]
-    return chosen.delimiter, chosen.decimal, rival_notes(lines, chosen, best, numeric)
+        if joined is chosen or chosen.delimiter not in ("comma", "space"):
+            continue
+        as_good = len(joined.data) >= len(chosen.data) - bool(chosen.heading or joined.heading)
+        if as_good and _is_one_number(chosen, joined):
+            chosen = joined
+    if chosen.delimiter == "space" and "any" in readings and _has_list_commas(chosen, text):
+        return readings["any"]
+    return chosen
 
 
 def _of_the_table(lines: Sequence[str]) -> Sequence[str]:
@@ -191,51 +208,76 @@ def _titles(dialect: Dialect) -> int:
     worded = sum(any(kind_of(cell, dialect.decimal) == "text" for cell in row) for row in dialect.rows[:first])
     if len(dialect.heading) > 1 and dialect.header_fits:
         return worded
-    return min(worded, sum(dialect.good)) if dialect.delimiter in ("tab", "semicolon", "bar") else 0
+    return min(worded, len(dialect.data)) if dialect.delimiter in ("tab", "semicolon", "bar") else 0
 
 
 def _best_decimal(dialects: list[Dialect]) -> Dialect:
     """On a tie, semicolons suggest decimal commas, unless only points were seen. So does a euro sign after 1.200."""
 
     def rank(dialect: Dialect) -> tuple[int, bool]:
-        commas = dialect.delimiter == "semicolon" and any("," in cell for row in dialect.data for cell in row)
-        commas = commas or any(re.search(r"\.\d{3} ?€", cell) for row in dialect.data for cell in row)
-        return sum(dialect.good), (dialect.decimal == "comma") == commas
+        commas = dialect.delimiter == "semicolon" and any("," in cell for cell in dialect.cells)
+        commas = commas or any(re.search(r"\.\d{3} ?€", cell) for cell in dialect.cells)
+        return len(dialect.data), (dialect.decimal == "comma") == commas
 
     return max(dialects, key=rank)
 
 
 def _is_one_number(parted: Dialect, joined: Dialect) -> bool:
     """Whether the commas or spaces lie inside values (1,5 or 1 234 or 12 kg) rather than between them."""
-    rows, cells = parted.data, [cell for row in joined.data for cell in row]
-    kinds, text = {kind_of(cell, joined.decimal) for cell in cells}, "\n".join(cells)
-    if not rows or "text" in kinds:
-        return not rows or (joined.header_fits and not parted.header_fits)
+    for evidence in (_by_kinds, _by_spelling, _by_header):
+        if (verdict := evidence(parted, joined)) is not None:
+            return verdict
+    return _by_rows(parted.data, parted.delimiter, joined)
+
+
+def _by_kinds(parted: Dialect, joined: Dialect) -> bool | None:
+    """What words, times and units among the joined cells say; None if there are only plain numbers."""
+    rows, kinds = parted.data, {kind_of(cell, joined.decimal) for cell in joined.cells}
+    if not rows:
+        return True
+    if "text" in kinds:
+        return joined.header_fits and not parted.header_fits
     if "time" in kinds and parted.delimiter == "comma":  # Fractions of a second all have the same length.
         lengths = {len(row[-1]) for row in rows}
         return not parted.header_fits and len(lengths) == 1 and (min(lengths) > 2 or len(rows[0][0]) < 9)
     if joined.delimiter == "none" and kinds & {"quantity", "time"}:  # Units hardly vary, and labels do.
-        units = {number[1] for cell in cells if (number := spelled_number(cell, joined.decimal))}
+        units = {number[1] for cell in joined.cells if (number := spelled_number(cell, joined.decimal))}
         return len(units - {""}) <= (1 if parted.header_fits else 2)
+    return None
+
+
+def _by_spelling(parted: Dialect, joined: Dialect) -> bool | None:
+    """What leading zeros, commas between spaces, and rising whole numbers say; None if there are none of these."""
+    rows, text = parted.data, "\n".join(joined.cells)
     if LEADING_ZERO.search(text):
         return True
     if parted.delimiter == "comma" and joined.delimiter == "space":
         return "," in text
-    if joined.heading and OF_TRIALS.match(joined.heading[0]) and all(map(str.isdecimal, chain.from_iterable(rows))):
+    if joined.heading and OF_TRIALS.match(joined.heading[0]) and all(map(str.isdecimal, parted.cells)):
         return not all(row == sorted(row, key=float) for row in rows)
-    if any(len(row) > 2 for row in rows) and len(rows) > 2 and _are_whole_numbers(rows):
+    if max(map(len, rows)) > 2 and len(rows) > 2 and _are_whole_numbers(rows):
         return False
-    if joined.decimal == "point" and joined.header_fits and ", " in joined.heading[0] and ", " not in text:
+    return None
+
+
+def _by_header(parted: Dialect, joined: Dialect) -> bool | None:
+    """What the number of names above the data says; None if it fits neither reading."""
+    spaced_name = joined.decimal == "point" and joined.header_fits and ", " in joined.heading[0]
+    if spaced_name and not any(", " in cell for cell in joined.cells):
         return True  # The comma in “Salary, net” is not written as those below it are.
-    if parted.header_fits or joined.header_fits:
-        return not parted.header_fits
+    return not parted.header_fits if parted.header_fits or joined.header_fits else None
+
+
+def _by_rows(rows: list[list[str]], delimiter: str, joined: Dialect) -> bool:
+    """The last resort: whether the parted rows look less like a table than like the halves of numbers."""
     firsts = [row[0] for row in rows]
-    if any(firsts[:6] == [str(start + n) for n in range(6)] for start in (0, 1)) or _are_whole_numbers(rows):
+    numbered = firsts[:6] in (list("012345"), list("123456"))
+    if numbered or _are_whole_numbers(rows):
         return False
-    if parted.delimiter == "space":
+    if delimiter == "space":
         return joined.decimal == "comma" or (len(rows) > 5 and len(set(map(len, rows))) > 1)
     if joined.decimal == "comma":
-        return not all("." in cell for cell in cells)
+        return not all("." in cell for cell in joined.cells)
     return len(rows) > 1 and any(len(first) < 3 for first in firsts)
 
 
@@ -253,6 +295,5 @@ def _are_whole_numbers(rows: list[list[str]]) -> bool:
 
 def _has_list_commas(spaced: Dialect, text: str) -> bool:
     """In 1, 2, 3,4, 5 a space is missing; there is no decimal comma."""
-    cells = [cell for row in spaced.data for cell in row]
-    joined = sum("," in cell and not re.match(r"[$£¥]\d{1,3},\d{3}", cell) for cell in cells)
-    return ", " in text and 0 < 2 * joined < len(cells) and not LEADING_ZERO.search(text)
+    joined = sum("," in cell and not re.match(r"[$£¥]\d{1,3},\d{3}", cell) for cell in spaced.cells)
+    return ", " in text and 0 < 2 * joined < len(spaced.cells) and not LEADING_ZERO.search(text)

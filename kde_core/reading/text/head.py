@@ -11,8 +11,8 @@ from kde_core.reading.text.parser import COMMENT, LINE_LABEL, SEPARATORS, split_
 
 YEAR = re.compile(r"(?:1[89]|20)\d\d")
 OF_TRIALS = re.compile(r"(?i)(?:(?:spike|event)[ _]?times|spikes)(?: in \w+| ?[(\[]\w+[)\]])?:?$")
-LONGEST_PREAMBLE = 20
-FEWEST_ROWS = 3
+LONGEST_PREAMBLE = 20  # Lines in which a header of years is sought; set by judgement.
+FEWEST_ROWS = 3  # Under a line of names, for it to count as a table and not as details above one; set by judgement.
 
 
 @dataclass
@@ -68,6 +68,10 @@ class Top:
         is_names = len(set(names)) == len(names) > 1 and set(self.kinds[index]) == {"text"}
         return is_names and sum(len(kinds) == len(names) and "number" in kinds for kinds in below) == count
 
+    def _below(self, index: int) -> list[int]:
+        """The filled lines after this one."""
+        return [later for later in self.filled if later > index]
+
     def _values(self, index: int) -> dict[int, float]:
         """The numbers of a line, by their place."""
         numbers = (spelled_number(cell, self.decimal) for cell in self.rows[index])
@@ -81,15 +85,9 @@ class Top:
             return False
         if index and len(self.rows[index - 1]) >= len(row) and set(self.kinds[index - 1]) <= {"text", "empty"}:
             return False
-        steps = {int(row[later]) - int(row[earlier]) for earlier, later in pairwise(places)}
-        if not (all(0 < step <= 50 for step in steps) or all(-50 <= step < 0 for step in steps)):
-            return False
-        lines = [self._values(later) for later in self.filled if later > index]
+        lines = map(self._values, self._below(index))
         below = [values[place] for values in lines for place in places if place in values]
-        if steps and ("text" in kinds or (len(steps) == 1 and max(map(abs, steps)) <= 10)):
-            return 2 * sum(1800 <= value <= 2100 and value % 1 == 0 for value in below) < len(below)
-        unlike = len(below) > 3 and max(below) < 1000
-        return unlike and not steps and ("text" in kinds or any(value % 1 for value in below))
+        return _are_names_of_years([int(row[place]) for place in places], below, labelled="text" in kinds)
 
     def _has_margin(self, index: int) -> bool:
         """Whether a remark such as “Mean, 71.5” stands to the right of the table, past an empty column."""
@@ -125,38 +123,48 @@ class Top:
         """Take the header, and any row of units, off the end of `above`."""
         start = head.start
         units = self.rows[above.pop()] if len(above) > 1 and self._is_units(above[-1], above[-2]) else []
-        comment = start - 1 if start - 1 in self.comments else None
         if above and (names := self._names(above[-1], start) or (self.rows[above[-1]] if forced else [])):
-            kinds = self.kinds[above[-1]]
-            one_year = above[-1] == self.years and sum(map(bool, map(YEAR.fullmatch, names))) == 1
-            if not forced and ("number" in kinds or one_year or (len(kinds) == 1 and kinds[0] in READABLE)):
-                head.doubt = above[-1]
             position = above.pop()
+            if not forced and self._may_be_data(position, names):
+                head.doubt = position
             if self.width == 1 and not units:  # In a single column, a blank line is an empty cell.
                 head.start = position + 1
-            if len(units) == len(names) or SEPARATORS[self.delimiter]:
-                names = [with_unit(name, unit) for name, unit in zip_longest(names, units, fillvalue="")]
-            spans = above[-1:] == [position - 1] and "number" not in self.kinds[position - 1]
-            if spans and (spanned := under_spans(self.rows[above[-1]], names)):
-                names = spanned
-                above.pop()
-            head.names = names
+            head.names = self._completed(names, units, position, above)
         elif forced or self._is_numeric_header(start):
             head.names, head.start, head.doubt = self.rows[start], start + 1, None if forced else start
-        elif comment is not None:
-            names = split_line(self.lines[comment].lstrip("#%/ \t"), self.delimiter)
-            plain = all(kind_of(name, self.decimal) == "text" and re.match(r"\w[^:=]{0,24}$", name) for name in names)
-            if (
-                plain
-                and len(names) == self.width
-                and (self.regular or self.width == 1)
-                and "`" not in self.lines[comment]
-            ):
-                head.names, head.titles = names, [comment]
-        if not head.names and self.width == 1 and self.rows[start] == ["0"] and self._is_fractional_below(start):
+        elif names := self._commented_names(start - 1):
+            head.names, head.titles = names, [start - 1]
+        elif self._may_be_header(start):
             head.doubt = start
-        if not head.names and self.kinds[start][0] == "text" and self._clashes(start):
-            head.doubt = start
+
+    def _completed(self, names: list[str], units: list[str], position: int, above: list[int]) -> list[str]:
+        """The names with their units, and with any headings that span them, whose line is taken off `above`."""
+        if len(units) == len(names) or SEPARATORS[self.delimiter]:
+            names = [with_unit(name, unit) for name, unit in zip_longest(names, units, fillvalue="")]
+        spans = above[-1:] == [position - 1] and "number" not in self.kinds[position - 1]
+        if spans and (spanned := under_spans(self.rows[above[-1]], names)):
+            above.pop()
+            return spanned
+        return names
+
+    def _commented_names(self, index: int) -> list[str]:
+        """The names in a comment such as NumPy writes above its columns; nothing for any other line."""
+        if index not in self.comments or "`" in self.lines[index]:
+            return []
+        names = split_line(self.lines[index].lstrip("#%/ \t"), self.delimiter)
+        plain = all(kind_of(name, self.decimal) == "text" and re.match(r"\w[^:=]{0,24}$", name) for name in names)
+        return names if plain and len(names) == self.width and (self.regular or self.width == 1) else []
+
+    def _may_be_data(self, header: int, names: list[str]) -> bool:
+        kinds = self.kinds[header]
+        one_year = header == self.years and sum(map(bool, map(YEAR.fullmatch, names))) == 1
+        return "number" in kinds or one_year or (len(kinds) == 1 and kinds[0] in READABLE)
+
+    def _may_be_header(self, start: int) -> bool:
+        """Whether the first line of data is pandas' name 0 for a single column, or has words above values."""
+        if self.width == 1 and self.rows[start] == ["0"]:
+            return self._is_fractional_below(start)
+        return self.kinds[start][0] == "text" and self._clashes(start) > 0
 
     def _clashes(self, index: int) -> int:
         """The number of cells that are words where the column holds values."""
@@ -181,7 +189,7 @@ class Top:
         """Lines such as `Samples,12` look like data, until a header follows them."""
         for index in self.filled:
             if index > start and self._is_full_header(index):
-                return next((later for later in self.filled if later > index and self._fits(later)), start)
+                return next(filter(self._fits, self._below(index)), start)
             if index >= start and self.kinds[index][0] != "text":
                 break
         return start
@@ -203,7 +211,7 @@ class Top:
 
     def _is_written_alike(self, index: int) -> bool:
         """Whether a line's numbers have as many decimals as those below them, as names such as 0.1, 0.5, 2 do not."""
-        below = self.rows[next(later for later in self.filled if later > index)]
+        below = self.rows[self._below(index)[0]]
         pairs = zip(self.rows[index], below, self.kinds[index], strict=False)
         decimals = [
             [len(re.split("[.,]", cell + ".")[1]) for cell in pair] for *pair, kind in pairs if kind == "number"
@@ -259,23 +267,45 @@ class Top:
 
     def _is_numeric_header(self, index: int) -> bool:
         """pandas' column numbers 0, 1, 2, or evenly spaced whole numbers above fractions or above a spike matrix."""
-        row, below = self.rows[index], [self.rows[later] for later in self.filled if later > index]
+        row, below = self.rows[index], [self.rows[later] for later in self._below(index)]
         cells = row[1:] if self.kinds[index][0] != "number" else row
         if not below or not cells or not all(re.fullmatch(r"-?\d{1,9}", cell) for cell in cells):
             return False
-        numbers = [int(cell) for cell in cells]
+        numbers = list(map(int, cells))
         counting = numbers == list(range(len(numbers)))
-        if counting and all(len(later) == len(cells) + 1 and later[0] for later in below) and len(below) > 1:
+        if counting and _are_indexed(below, len(cells)):
             return not row[0] or (len(row) == len(cells) and self._has_row_names(index + 1))
-        steps = {later - earlier for earlier, later in pairwise(numbers)}
-        even = len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or counting)
-        binary = len(numbers) > 9 and all(cell in ("0", "1") for later in below for cell in later[1:])
-        return even and self.regular and len(row) == self.width and (binary or self._is_fractional_below(index))
+        if not (_rise_evenly(numbers) and (len(numbers) > 2 or counting) and self.regular and len(row) == self.width):
+            return False
+        binary = len(numbers) > 9 and all(set(later[1:]) <= {"0", "1"} for later in below)
+        return binary or self._is_fractional_below(index)
 
     def _is_fractional_below(self, index: int) -> bool:
-        cells = [cell for later in self.filled if later > index for cell in self.rows[later][-2:]]
+        cells = [cell for later in self._below(index) for cell in self.rows[later][-2:]]
         numbers = [number[0] for cell in cells if (number := spelled_number(cell, self.decimal))]
         return len(numbers) > 5 and sum(number % 1 != 0 for number in numbers) > 0.8 * len(numbers)
+
+
+def _are_indexed(rows: list[list[str]], width: int) -> bool:
+    """Whether there are several rows, each with a name before so many cells."""
+    return len(rows) > 1 and all(len(row) == width + 1 and row[0] for row in rows)
+
+
+def _rise_evenly(numbers: list[int]) -> bool:
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    return len(steps) == 1 and min(steps) > 0
+
+
+def _are_names_of_years(years: list[int], below: list[float], *, labelled: bool) -> bool:
+    """Whether years name the columns of the values `below` them. Their line is `labelled` if it has text too."""
+    if len(years) == 1:
+        return len(below) > 3 and max(below) < 1000 and (labelled or any(value % 1 for value in below))
+    direction = 1 if years[1] > years[0] else -1
+    steps = {direction * (later - earlier) for earlier, later in pairwise(years)}
+    in_order = min(steps) > 0 and max(steps) <= 50
+    even = len(steps) == 1 and max(steps) <= 10
+    years_below = sum(1800 <= value <= 2100 and value % 1 == 0 for value in below)
+    return in_order and (labelled or even) and 2 * years_below < len(below)
 
 
 def _commonest(kinds: tuple[Kind, ...]) -> Kind:

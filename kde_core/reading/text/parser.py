@@ -24,8 +24,8 @@ TRAILING_COMMENT = re.compile(r"(?<=\d)[ \t]+# .*")
 LINE_LABEL = re.compile(r"^[ \t]*([^\W\d_][^:\n\"]{0,40}):(?=\s|$)", re.MULTILINE)
 DATE_THEN_CLOCK = re.compile(r"(?<=[-/.]\d\d) (?=\d\d?:\d\d)|(?<=[-/.]\d{4}) (?=\d\d?:\d\d)")
 LOOSE_SEMICOLON = re.compile(r";(?:(?<![^\W\d];)|(?![^\W\d]))")
-BLOCK = 1 << 16
-WIDEST_RECORD = 500
+BLOCK = 1 << 16  # Characters; set by judgement. Longer blocks save calls, but one odd cell then slows more lines.
+WIDEST_RECORD = 500  # Columns for which NumPy is given a field each; set by judgement, and changes only the time.
 
 
 def blocks(text: str, start: int = 0) -> Iterator[str]:
@@ -169,9 +169,8 @@ class Parser:
         labels, texts = (
             [plain_text(value_text(value)) for value in compress(values, mask.tolist())] for mask in (textual, other)
         )
-        some_numbers, some_codes = numbers[other], codes[other]
-        self._convert(texts, some_numbers, some_codes)
-        numbers[other], codes[other], codes[textual] = some_numbers, some_codes, self.vocabulary.encode(labels)
+        numbers[other], codes[other] = self._converted(texts)
+        codes[textual] = self.vocabulary.encode(labels)
         return Cells(numbers, *self.vocabulary.finish(codes), lengths, lines[kept])
 
     def _check_size(self, text: str, start: int) -> None:
@@ -231,7 +230,7 @@ class Parser:
             if width and column in self.textual:
                 codes[cells] = self.vocabulary.encode(texts[cells])
             else:
-                self._convert(texts[cells], numbers[cells], codes[cells])
+                numbers[cells], codes[cells] = self._converted(texts[cells])
         if not comments:
             return Block(numbers, line_count, lengths, codes, lines)
         kept = ~np.isin(lines, comments)
@@ -279,15 +278,14 @@ class Parser:
                 return np.array([mark in text for text in texts])
         return None
 
-    def _convert(self, texts: list[str], numbers: Floats, codes: Codes) -> None:
-        """Fill in the numbers, and the codes of the texts that are not plain numbers."""
-        joined = "\0".join(texts)
+    def _converted(self, texts: list[str]) -> tuple[Floats, Codes]:
+        """The numbers, and the codes of the texts that are not plain numbers."""
+        joined, codes = "\0".join(texts), np.zeros(len(texts), np.int32)
         if (worded := self._surely_words(texts, joined)) is not None:
-            some_numbers, some_codes = numbers[~worded], codes[~worded]
-            self._convert(list(compress(texts, (~worded).tolist())), some_numbers, some_codes)
-            numbers[~worded], codes[~worded] = some_numbers, some_codes
+            numbers = np.full(len(texts), np.nan)
+            numbers[~worded], codes[~worded] = self._converted(list(compress(texts, (~worded).tolist())))
             codes[worded] = self.vocabulary.encode(list(compress(texts, worded.tolist())))
-            return
+            return numbers, codes
         # float() would take 1_2 for 12.
         respelled = texts and (self.decimal == "comma" or "_" in joined)
         remaining = iter(self._pointed(joined).replace("_", "'").split("\0") if respelled else texts)
@@ -299,5 +297,5 @@ class Parser:
             except ValueError:
                 failed.append(len(values))
                 values.append(np.nan)
-        numbers[:] = np.fromiter(values, np.float64, len(values))
         codes[failed] = self.vocabulary.encode([texts[index] for index in failed])
+        return np.fromiter(values, np.float64, len(values)), codes
