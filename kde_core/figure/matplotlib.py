@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -111,24 +112,12 @@ def _lay_out(canvas: Canvas | SubFigure, figure: Figure, palette: Palette = PAPE
     for panel in [replace(panel, title_at="above") for panel in figure.panels] if cramped else figure.panels:
         axes = canvas.add_subplot(grid[panel.row, panel.column])
         axes.spines[["top", "right"]].set_visible(False)
-        entries = entries | {
-            name: artist for name, artist in draw_panel(axes, panel, palette).items() if name not in entries
-        }
-        if not panel.x.log and panel.x.ticks != ():
-            spaced = SpacedFixedLocator(axes.get_xticks().tolist()) if panel.x.ticks else SpacedAutoLocator()
-            axes.xaxis.set_major_locator(spaced)
-        if any(other.column == panel.column and other.row > panel.row for other in figure.panels):
-            axes.set_xlabel("")
-            axes.tick_params(axis="x", which="both", labelbottom=False, bottom=False)
-        if any(other.row == panel.row and other.column < panel.column for other in figure.panels):
-            axes.set_ylabel("")
-            axes.tick_params(axis="y", which="both", labelleft=False, left=False)
+        for name, artist in draw_panel(axes, panel, palette).items():
+            entries.setdefault(name, artist)
+        _thin_ticks(axes, panel, figure.panels)
         all_axes.append(axes)
-    labelled = [axes for axes in all_axes if axes.get_xlabel()]
-    if len(labelled) > 2 and len({axes.get_xlabel() for axes in labelled}) == 1 and not entries:
-        canvas.supxlabel(labelled[0].get_xlabel(), fontsize="medium", **PLAIN)
-        for axes in labelled:
-            axes.set_xlabel("")
+    if not entries:
+        _share_label(canvas, all_axes)
     color_bar(all_axes, figure.panels)
     if entries:
         across = max(int(_letters(canvas) / (max(map(len, entries)) + 6)), 1)
@@ -136,6 +125,28 @@ def _lay_out(canvas: Canvas | SubFigure, figure: Figure, palette: Palette = PAPE
     if figure.title:
         canvas.suptitle(_lines(figure.title, 0.8 * _letters(canvas)), fontweight="bold", **PLAIN)
     return all_axes
+
+
+def _thin_ticks(axes: Axes, panel: Panel, panels: Sequence[Panel]) -> None:
+    """Keep the ticks' labels apart, and leave an axis bare where a panel below or to the left shows it."""
+    if not panel.x.log and panel.x.ticks != ():
+        spaced = SpacedFixedLocator(axes.get_xticks().tolist()) if panel.x.ticks else SpacedAutoLocator()
+        axes.xaxis.set_major_locator(spaced)
+    if any(other.column == panel.column and other.row > panel.row for other in panels):
+        axes.set_xlabel("")
+        axes.tick_params(axis="x", which="both", labelbottom=False, bottom=False)
+    if any(other.row == panel.row and other.column < panel.column for other in panels):
+        axes.set_ylabel("")
+        axes.tick_params(axis="y", which="both", labelleft=False, left=False)
+
+
+def _share_label(canvas: Canvas | SubFigure, all_axes: list[Axes]) -> None:
+    """Write a horizontal label once if more than two panels would each bear it."""
+    labelled = [axes for axes in all_axes if axes.get_xlabel()]
+    if len(labelled) > 2 and len({axes.get_xlabel() for axes in labelled}) == 1:
+        canvas.supxlabel(labelled[0].get_xlabel(), fontsize="medium", **PLAIN)
+        for axes in labelled:
+            axes.set_xlabel("")
 
 
 def _letters(canvas: Canvas | SubFigure, upright: bool = False) -> float:
@@ -245,38 +256,31 @@ def _draw(layer: Layer, axes: Axes, x_axis: Axis, style: dict[str, Any]) -> Arti
     if isinstance(layer, Regions):
         rings = [Outline(np.vstack([ring, ring[:1]]), closed=True) for ring in layer.rings]
         return axes.add_artist(PathPatch(Outline.make_compound_path(*rings), linewidth=0, **style))
+    assert isinstance(layer, Rule | Stencil | Image)
+    return _draw_rule(layer, axes, x_axis, style) if isinstance(layer, Rule) else _draw_cells(layer, axes, style)
+
+
+def _draw_cells(layer: Stencil | Image, axes: Axes, style: dict[str, Any]) -> Artist:
+    show = partial(axes.imshow, extent=(*layer.x, *layer.y), origin="lower", aspect="auto", zorder=style["zorder"])
     if isinstance(layer, Stencil):
         cells = np.full((*layer.marked.shape, 4), 255 * np.array(to_rgba(style["color"], layer.opacity)), np.uint8)
         cells[..., 3] *= layer.marked
-        return axes.imshow(cells, extent=(*layer.x, *layer.y), origin="lower", aspect="auto", zorder=style["zorder"])
-    if isinstance(layer, Image):
-        stops = PALETTES["paper"].diverging if layer.scale.diverging else PALETTES["paper"].sequential
-        return axes.imshow(
-            layer.values,
-            LinearSegmentedColormap.from_list("", stops),
-            vmin=layer.scale.low,
-            vmax=layer.scale.high,
-            extent=(*layer.x, *layer.y),
-            origin="lower",
-            aspect="auto",
-            interpolation="nearest",
-            alpha=layer.opacity,
-            zorder=style["zorder"],
-        )
-    assert isinstance(layer, Rule)
-    upright = layer.axis == "x"
-    if layer.label:
+        return show(cells)
+    scale = layer.scale
+    colors = LinearSegmentedColormap.from_list("", PAPER.diverging if scale.diverging else PAPER.sequential)
+    return show(layer.values, colors, vmin=scale.low, vmax=scale.high, interpolation="nearest", alpha=layer.opacity)
+
+
+def _draw_rule(rule: Rule, axes: Axes, x_axis: Axis, style: dict[str, Any]) -> Artist:
+    upright = rule.axis == "x"
+    if rule.label:
         frame = axes.get_xaxis_transform() if upright else axes.get_yaxis_transform()
-        at, before = (
-            (layer.at, 1) if upright else (0, layer.at),
-            upright and position(np.array(layer.at), x_axis) > 0.25,
-        )
-        side = {"ha": "right", "xytext": (-2, -2)} if before else {"xytext": (2, -2)}
-        _annotate(axes, layer.label, at, xycoords=frame, va="top", **side)
-    return (axes.axvline if upright else axes.axhline)(layer.at, linestyle=layer.dash, linewidth=0.7, **style)
+        has_room_before = upright and position(np.array(rule.at), x_axis) > 0.25
+        side = {"ha": "right", "xytext": (-2, -2)} if has_room_before else {"xytext": (2, -2)}
+        _annotate(axes, rule.label, (rule.at, 1) if upright else (0, rule.at), xycoords=frame, va="top", **side)
+    return (axes.axvline if upright else axes.axhline)(rule.at, linestyle=rule.dash, linewidth=0.7, **style)
 
 
 def _annotate(axes: Axes, text: str, at: tuple[float, float], **place: Any) -> None:
-    axes.annotate(printable(text), at, fontsize="small", textcoords="offset points", **place, **PLAIN).set_in_layout(
-        False
-    )
+    label = axes.annotate(printable(text), at, fontsize="small", textcoords="offset points", **place, **PLAIN)
+    label.set_in_layout(False)

@@ -42,16 +42,17 @@ def plain_values(value: Any, of_long: Callable[[Floats], Any] | None = None) -> 
     """
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    if isinstance(value, np.ndarray):
-        if value.dtype.kind == "f" and of_long and value.size > CHUNK:
-            return of_long(value)
-        if value.dtype.kind == "f" and np.isfinite(value).all():
-            return value.tolist()
-        return plain_values(value.tolist())
-    if isinstance(value, np.generic):
-        return plain_values(value.item())
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain_array(value, of_long)
     if isinstance(value, list | tuple) and not isinstance(value, PlainList):
         return [plain_values(item, of_long) for item in value]
     if hasattr(value, "items"):
         return {str(name): plain_values(item, of_long) for name, item in value.items()}
     return value
+
+
+def _plain_array(array: Any, of_long: Callable[[Floats], Any] | None) -> Any:
+    if array.dtype.kind == "f" and of_long and array.size > CHUNK:
+        return of_long(array)
+    all_finite = array.dtype.kind == "f" and np.isfinite(array).all()
+    return array.tolist() if all_finite else plain_values(array.tolist())
