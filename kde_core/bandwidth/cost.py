@@ -13,8 +13,8 @@ from kde_core.numerics.kernels import Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.numerics.tabulated import Tabulated
 
-PER_OCTAVE = 16
-OVERLAP = 4
+PER_OCTAVE = 16  # Steps of 4.4%, set by judgement: finer ones take longer, and minima are refined between them anyway.
+OVERLAP = 4  # Refining a minimum looks two widths to either side, and fits through two more.
 RATIOS = NARROWEST * 2 ** (np.arange(-OVERLAP, 2 * PER_OCTAVE + OVERLAP) / PER_OCTAVE)
 """The widths tried at each level, in its cells. ``OVERLAP`` at either end belong to the neighbouring levels."""
 

@@ -19,8 +19,9 @@ from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
 
-_EXACT_WORK = 40_000
-_PER_OCTAVE = 3
+# Set by judgement, not fitted. Larger values are more exact, and slower.
+_EXACT_WORK = 40_000  # Pairs of points up to which sums are taken term by term, and not on a grid.
+_PER_OCTAVE = 3  # Widths scanned before the best is refined.
 
 
 def log_density(sample: Sample, width: float, at: Floats, *, leave_out: bool = False) -> Floats:

@@ -26,16 +26,15 @@ from kde_core.numerics.grids import (
 from kde_core.numerics.sample import Sample, run_lengths, run_starts
 from kde_core.observations.resolutions import Resolutions
 
-COARSENING = 4
-_SELF_PAIR = np.array([66, 26, 1]) / 120  # How ``spread`` places a point's pair with itself, on average.
+COARSENING = 4  # Each level's cells are so many times as wide as the last one's.
+_SELF_PAIR = np.array([66, 26, 1]) / 120  # How ``spread`` pairs a point with itself, on average: the quintic B-spline.
 # The weights of cubic interpolation at quarter cells, in columns of four, since only every fourth sum is wanted.
 _CUBIC = np.array([-5, -8, -7, 0, 35, 72, 105, 128, 105, 72, 35, 0, -7, -8, -5, 0]).reshape(4, 4).T / 128
-_SUBCELLS = 32
+# These are set by judgement, and trade time and memory against the error of binning.
+NARROWEST = 6.0  # A level serves widths from this many of its cells up to four times as many.
+_SUBCELLS = 32  # The parts of a cell to which a listed distance is rounded.
 _PAIRS_AT_ONCE = 1 << 16
-NARROWEST = 6.0
-"""A level serves widths from this many of its cells up to four times as many."""
-
-_WHOLE = 1 << 12
+_COMPACT = 1 << 12  # Cells across the data up to which every pair is counted at once, for all coarser levels.
 
 
 def add(first: Floats, second: Floats) -> Floats:
@@ -248,7 +247,7 @@ class PairSums:
         else:
             # Levels are wanted upward from 0, so one count serves all if the data are compact, and else two.
             lags = self.lags * (COARSENING if level >= 0 else 1)
-            whole = self.span / step <= (max(_WHOLE, lags) if level >= 0 else lags) + 4
+            whole = self.span / step <= (max(_COMPACT, lags) if level >= 0 else lags) + 4
             counted = self._from_points(step, int(self.span / step) + 4 if whole else lags, whole)
         self._counted[level] = counted
         return counted

@@ -11,7 +11,7 @@ from kde_core.notes import Note
 from kde_core.numerics.kernels import GAUSSIAN, NORMAL_QUARTILES
 from kde_core.observations.prepare import Observations
 
-_LAGS = 256
+_LAGS = 256  # A level serves widths of up to 24 cells, so this reaches over 10 widths.
 _ROUGHNESS = 1 / (2 * math.sqrt(math.pi))  # The integral of the Gauss kernel squared.
 
 

@@ -10,14 +10,12 @@ from kde_core.bandwidth.cost import OVERLAP, PER_OCTAVE, RATIOS, PairTerms
 from kde_core.bandwidth.pair_distances import NARROWEST, PairSums
 
 _CORE = slice(OVERLAP, -OVERLAP)
-_RIVAL_ERRORS = 3.0
+# Set by judgement, not fitted. Looser limits name more rivals and scan further, which takes longer.
+_RIVAL_ERRORS = 3.0  # Standard errors above the lowest cost within which another minimum is named.
 _MOST_RIVALS = 3
-_MOST_LEVELS = 160
+_MOST_LEVELS = 160  # Below the first. They span a factor of 2e96, nearly that from 1 to the least size allowed.
 _HOPELESS = 0.6  # No wider level is scanned once its lower bound is under this share of the best cost, with margin.
-_SELF_PAIRS_ALONE = (
-    0.2,
-    1.8,
-)  # The rise of the cost toward narrow widths, over what self-pairs give, short of structure.
+_SELF_PAIRS_ALONE = (0.2, 1.8)  # The cost's rise toward narrow widths, over that of self-pairs, short of structure.
 
 
 @dataclass(frozen=True, eq=False)

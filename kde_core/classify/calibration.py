@@ -10,6 +10,7 @@ import numpy as np
 
 from kde_core.arrays import Floats, Frozen, Indices
 
+# Set by judgement, not fitted. SLOPES and KNEES are the grid that is searched; the others trade sharpness for caution.
 SLOPES = 2.0 ** (np.arange(-8, 5) / 2)  # Of the log likelihood, at the usual depth.
 KNEES = 2.0 ** np.arange(-1, 4)  # In units of the usual depth.
 LEAN = 0.1  # How far nearly even odds lean to the plain densities times priors.

@@ -34,9 +34,13 @@ from kde_core.notes import Note
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-SMALL_CLASS = 5
+# Set by judgement, not fitted. A shorter reach flags more extrapolations, and more ordinary rows too.
+SMALL_CLASS = 5  # Fewer rows get a note.
 PROBES = 200  # Training rows from which the usual remoteness is measured.
-FAR = 1.5  # A row is far beyond this multiple of it.
+FAR = 1.5  # A row is far beyond this multiple of it,
+LEAST_REACH = 0.5  # but never within so many kernel widths,
+WARY_REACH = 4.0  # or within so many,
+FEW_PROBES = 30  # if there are fewer probes than this.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -291,4 +295,4 @@ def _reach(members: list[Floats], kernels: list[Floats]) -> float:
             means.extend(log_kernel_sums(others, None, kernel, columns[:, part]) - np.log(others.shape[1]))
     usual = np.sqrt(-2 * min(sorted(means)[len(means) // 40], 0)) if means else 0.0
     # A handful of rows understates how far the next one may lie.
-    return float(max(FAR * usual, 4.0 if len(means) < 30 else 0.5))
+    return float(max(FAR * usual, WARY_REACH if len(means) < FEW_PROBES else LEAST_REACH))

@@ -20,13 +20,16 @@ from kde_core.joint.methods import scott_factor
 from kde_core.joint.sums import BLOCK, log_kernel_sums, whitening
 from kde_core.notes import Note
 
+# Set by judgement, not fitted. A finer grid, and more folds and rows, choose more steadily and take longer.
 MIXES = np.array([*((own, shrinkage) for own in (0, 0.5, 0.95) for shrinkage in (0.01, 0.1, 0.4)), (0, 1)])
 WIDTHS = 2.0 ** (np.arange(3, -12, -1) / 2)  # Each is 1 / sqrt(2) of the last, so its kernel is the last one squared.
 FOLDS = 5
-MOST_ROWS = 1500
-MOST_SCORED = 800
-LEAST_OF_A_CLASS = 25
+MOST_ROWS = 1500  # That take part in tuning,
+MOST_SCORED = 800  # and that are scored,
+LEAST_OF_A_CLASS = 25  # but for so many of each class.
 ENOUGH_TO_DROP = 150  # Rows scored, from which each fold ends the race for the worse half of the mixes.
+TIE_BREAK = 0.05  # In rows' Brier scores: the price of a width twice or half Scott's, or of a class's own shape.
+PULLED_IN = 6  # Values lie at most so many upper quartiles of the distance from their class's median.
 BORROWED = 0.1  # The share of the pooled variances that mends a singular class covariance.
 
 
@@ -73,7 +76,7 @@ def _residuals(columns: Floats, scale: Floats) -> Floats:
     middle = columns.shape[1] // 2
     rest = columns - np.partition(columns, middle, axis=1)[:, middle, None]
     upper = 3 * (columns.shape[1] - 1) // 4
-    limit = 6 * np.maximum(np.partition(np.abs(rest), upper, axis=1)[:, upper], scale)[:, None]
+    limit = PULLED_IN * np.maximum(np.partition(np.abs(rest), upper, axis=1)[:, upper], scale)[:, None]
     rest = np.clip(rest, -limit, limit)
     return np.asarray(rest - rest.mean(axis=1, keepdims=True))
 
@@ -118,7 +121,7 @@ def tune(columns: Floats, codes: Indices, firsts: Indices, priors: Floats) -> Tu
             scores[dropped] = np.inf
     # Where the data cannot tell, as when the classes lie well apart, prefer a pooled shape and Scott's width.
     usual = scott_factor(len(rows) / len(members), dimensions)
-    scores += (np.log2(widths / usual) ** 2 + MIXES[:, :1]) * 0.05 / max(scored.sum(), 1)
+    scores += (np.log2(widths / usual) ** 2 + MIXES[:, :1]) * TIE_BREAK / max(scored.sum(), 1)
     best, width = np.unravel_index(scores.argmin(), scores.shape)
     tuning = Tuning(float(widths[width] * (len(rows) / count) ** (1 / (dimensions + 4))), *MIXES[best].tolist())
     if not weights[scored].any():

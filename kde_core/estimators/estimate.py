@@ -10,7 +10,7 @@ from kde_core.numerics.kernels import Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.observations.dataset import Dataset
 
-_WINDOW_PARTS = 10
+_WINDOW_PARTS = 10  # Set by judgement: more parts give a wider band, which rules out fewer peaks.
 _HIDES_STEPS = 1.44  # In half steps: the ripple that rounding leaves under the debiased kernel is then 0.1%.
 
 

@@ -19,11 +19,12 @@ from kde_core.numerics.sample import Sample
 from kde_core.numerics.tabulated import Tabulated
 from kde_core.observations.resolutions import Resolutions
 
-_FEW = 400
+# Set by judgement, not fitted. Larger values are more exact, and take more time and memory.
+_MOST_CORNERED = 400  # Points up to which a curve has a node at every corner of every kernel.
+_MOST_UNMERGED = 3000  # Points up to which none are merged, and every jump has its nodes.
 _FAINT = 0.01  # Of the peak. Below it the grid's error would show in a logarithm.
-_MANY = 3000
 _MOST_NODES = 3e7
-_BOUNDED_BAND = 0.8
+_BOUNDED_BAND = 0.8  # Chosen by trial for coverage, which `bench coverage` measures; less gives a wider band.
 """The band's width over the curve's where there are bounds: reflection and abrupt responses leave more bias."""
 
 
@@ -38,7 +39,7 @@ def fixed_estimate(points: Resolutions, kernel: Kernel, width: float) -> "GaussE
         raise InputError(f"A bandwidth of {width:g} is lost in the rounding of values this large. Use a wider one.")
     if kernel is GAUSSIAN:
         return GaussEstimate(points, sample, width, width)
-    if sample.values.size <= _MANY and not points.is_merged:
+    if sample.values.size <= _MOST_UNMERGED and not points.is_merged:
         return KernelEstimate(sample, kernel, width)
     return KernelEstimate(sample.merged(cell), kernel, width, points.exact if kernel.jumps else None)
 
@@ -169,7 +170,7 @@ class KernelEstimate:
     def x(self) -> Floats:
         """A regular grid, and for few points every corner too."""
         values, (left, right) = self.sample.values, self.kernel.support
-        few = values.size <= (_MANY if self.kernel.jumps else _FEW)
+        few = values.size <= (_MOST_UNMERGED if self.kernel.jumps else _MOST_CORNERED)
         _check_size(values, self.width, right - left, 8)
         per_width = nodes_per_width(values, self.width, right - left, 24 if few else 12, 8)
         window = self.sample.boundary.length

@@ -31,7 +31,7 @@ from kde_core.references import (
 from kde_core.wording import count_of
 
 Bandwidth = float | str | Holdout | Adaptive
-_FEW = 10
+_FEW = 10  # Fewer values get a note; set by judgement.
 
 
 @dataclass(frozen=True)

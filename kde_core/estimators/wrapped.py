@@ -12,7 +12,7 @@ from kde_core.estimators.estimate import Estimate, LocalEstimate
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
-_FADE = 0.1  # Of a turn. So far on either side of the cut, one turn's estimate fades into the next one's.
+_FADE = 0.1  # Of a turn, set by judgement. So far on either side of the cut, one turn's estimate fades into the next.
 
 
 def around_circle(

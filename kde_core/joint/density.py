@@ -22,7 +22,7 @@ from kde_core.joint.cost import CostSurface
 from kde_core.joint.grids import kernel_grid
 from kde_core.joint.maps import is_map
 from kde_core.joint.methods import JOINT_METHODS, method_among
-from kde_core.joint.points import as_columns, as_queries, column_names, complete_rows
+from kde_core.joint.points import as_columns, as_queries, column_names, complete_rows, range_without_outliers
 from kde_core.joint.sums import log_kernel_sums, whitening
 from kde_core.notes import Note, left_out
 from kde_core.wording import count_of
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 Viewport = tuple[tuple[float, float], tuple[float, float]]
 
 MOST_NODES = 4096
-CONTOUR_NODES = (128, 1000)
+CONTOUR_NODES = (128, 1000)  # The fewest and most per axis, chosen by trial: more resolve a narrower kernel, slowly.
 NODES_PER_WIDTH = 3  # With these, a single kernel's contours have their area to 2%.
 MOST_COUNTED = 100_000  # Points that give the share inside a contour, to 0.2 percentage points.
 MARGIN = 4  # Kernel widths around the points. They hold the 99.9% contour of a single one, which lies at 3.7.
@@ -206,11 +206,8 @@ class JointDensity(Frozen, Shown):
         if packed._extent.max() > CONTOUR_NODES[1] / 2:
             return packed, packed._checked(None), packing
         room = MARGIN * packed.bandwidth
-        return (
-            packed,
-            np.array([[x.min() - by, x.max() + by] for x, by in zip(packed.points.T, room, strict=True)]),
-            packing,
-        )
+        limits = [[x.min() - by, x.max() + by] for x, by in zip(packed.points.T, room, strict=True)]
+        return packed, np.array(limits), packing
 
     @cached_property
     def _extent(self) -> Floats:
@@ -259,12 +256,7 @@ class JointDensity(Frozen, Shown):
 def bulk(values: Floats) -> tuple[float, float]:
     """The range of the values, without those that lie further from the middle 90% than that is wide."""
     ordered = np.sort(values[:: 1 + 2 * (len(values) // 2000)])
-    low, high = ordered[len(ordered) // 20], ordered[-1 - len(ordered) // 20]
-    least, most = values.min(), values.max()
-    if low < high and (least < 2 * low - high or most > 2 * high - low):
-        kept = values[(values >= 2 * low - high) & (values <= 2 * high - low)]
-        least, most = kept.min(), kept.max()
-    return float(least), float(most)
+    return range_without_outliers(values, ordered[len(ordered) // 20], ordered[-1 - len(ordered) // 20])
 
 
 def joint_density(

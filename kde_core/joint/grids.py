@@ -9,8 +9,10 @@ from kde_core.arrays import CHUNK, Floats
 from kde_core.numerics.grids import fast_length
 from kde_core.numerics.kernels import CUT
 
-MOST_CELLS = 4e6
-BAND = 32
+# Set by judgement, not fitted. They trade time and memory against the error of binning, about 0.1% of the peak.
+MOST_CELLS = 4e6  # Of a binned grid; beyond it, kernels are added one by one.
+BAND = 32  # Rows of the result in one matrix product.
+FINENESS = 5.5  # Cells to a kernel width where a kernel covers one point; fewer where more points average the error.
 
 
 class Binned(NamedTuple):
@@ -86,7 +88,7 @@ def kernel_grid(
     if fineness is None:
         effective = count if weights is None else weights.sum() ** 2 / (weights @ weights)
         neighbours = effective * widths.prod() * thinness / (high - low + widths).prod()
-        fineness = np.clip(5.5 / neighbours**0.25, 2.0, 12.0)
+        fineness = np.clip(FINENESS / neighbours**0.25, 2.0, 12.0)
     # Upright kernels are applied as two matrices, which suit any cell; the FFT for tilted ones needs the grid's nodes.
     upright = kernel[0, 1] == 0
     refine = fineness / widths if upright else np.ceil(fineness / (widths * thinness))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kde_core.arrays import Floats, median, subset
-from kde_core.joint.points import centre_and_scale
+from kde_core.joint.points import BULK_ROWS, centre_and_scale
 from kde_core.units import is_same_unit, split_unit
 
 COMPARABLE = 5.0
@@ -57,7 +57,7 @@ def _words(name: str) -> set[str]:
 
 def bulk_covariance(columns: Floats) -> Floats:
     """The covariance of (2, n) columns without far outliers. Unlike quartiles along the axes, it turns with them."""
-    rows = columns[:, subset(columns.shape[1], 20_000)]
+    rows = columns[:, subset(columns.shape[1], BULK_ROWS)]
     covariance, near = np.cov(rows), rows
     for _ in range(6):
         offsets = rows - near.mean(axis=1, keepdims=True)

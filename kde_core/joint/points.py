@@ -14,6 +14,9 @@ from kde_core.wording import listing
 
 SMALLEST = 1 / LARGEST
 DEPENDENT = 1e-12  # A column is collinear when the earlier ones leave less than this share of its variance.
+# Set by judgement, not fitted.
+BULK_ROWS = 20_000  # From which a robust spread is taken. They give it to about 1%; more would take longer to sort.
+OUTLYING = 8.0  # Robust standard deviations beyond which a row takes no part in the correlation.
 
 
 def as_columns(points: ArrayLike, what: str = "points") -> Floats:
@@ -82,7 +85,7 @@ def as_queries(at: ArrayLike, names: tuple[str, ...]) -> Floats:
 
 def centre_and_scale(columns: Floats) -> tuple[Floats, Floats]:
     """Each column's median, and the smaller of its standard deviation and IQR / 1.349; 0 if it is constant."""
-    ordered = np.sort(columns[:, subset(columns.shape[1], 20_000)], axis=1)
+    ordered = np.sort(columns[:, subset(columns.shape[1], BULK_ROWS)], axis=1)
     count = ordered.shape[1]
     low, centre, high = (ordered[:, (count - 1) * quarter // 4] for quarter in (1, 2, 3))
     quartiles = (high - low) / NORMAL_QUARTILES
@@ -96,12 +99,21 @@ def centre_and_scale(columns: Floats) -> tuple[Floats, Floats]:
 
 def bulk_correlation(standard: Floats) -> Floats:
     """The correlation matrix of standardised columns, without the far outliers."""
-    rows = standard[:, subset(standard.shape[1], 20_000)]
+    rows = standard[:, subset(standard.shape[1], BULK_ROWS)]
     size = np.abs(rows).max(axis=0)
-    near = size <= max(8.0, float(np.median(size)))
+    near = size <= max(OUTLYING, float(np.median(size)))
     if near.sum() > len(rows):
         rows = rows[:, near]
     return correlation_of(np.atleast_2d(np.cov(rows)))
+
+
+def range_without_outliers(values: Floats, low: float, high: float) -> tuple[float, float]:
+    """The range of the values, without those that lie further from ``low`` to ``high`` than that stretch is wide."""
+    least, most = values.min(), values.max()
+    if low < high and (least < 2 * low - high or most > 2 * high - low):
+        kept = values[(values >= 2 * low - high) & (values <= 2 * high - low)]
+        least, most = kept.min(), kept.max()
+    return float(least), float(most)
 
 
 def correlation_of(covariance: Floats) -> Floats:

@@ -16,6 +16,8 @@ from kde_core.observations.repeats import design_effect, record_sizes
 from kde_core.observations.scales import MOST_LEVELS
 from kde_core.observations.ties import distinct_starts
 
+GOLDEN = 0.381966  # 2 less the golden ratio, whose multiples spread most evenly over 0 to 1.
+# Set by judgement, not fitted. A larger UNEVEN takes fewer crowded cells for copies, and misses more true copies.
 STRETCHES = 5  # Of the lines, each of which gives its own estimate of the design effect.
 UNEVEN = 0.25  # The share of the chance ties that edges and ridges of the density may add.
 
@@ -72,7 +74,7 @@ def records(levels: Iterable[Levels], classes: Indices | None = None) -> Indices
         if effect > 1 and len(columns) > 1 and len(columns[-2].values) > MOST_LEVELS:
             effect = min(effect, _on_lines(columns, columns[-2], firsts, usual))
     # Fractions of a record are rounded up in some cells and down in others, so that nothing jumps as the effect grows.
-    dither = 0.25 + 0.5 * (keys[firsts] * 0.381966 % 1)
+    dither = 0.25 + 0.5 * (keys[firsts] * GOLDEN % 1)
     shares = np.floor(counts / np.minimum(counts, record_sizes(usual, effect).max()) + dither)
     if classes is not None:
         shares[counts - usual > finest.counts[place] / 2] = 1

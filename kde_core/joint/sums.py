@@ -5,13 +5,14 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.joint.grids import kernel_grid
 
-BLOCK = 49_152  # Pairs held at a time.
-LONGEST_ROW = 4096
+BLOCK = 49_152  # Pairs held at a time, chosen by trial: more save calls, but take memory and leave the cache.
+LONGEST_ROW = 4096  # Points in one block.
 LOWEST = -1000.0  # Powers of 2 below this are slow, subnormal numbers.
-CANCELLING = 1e7  # The squared length beyond which expanding |a - b|^2 loses too many digits.
+CANCELLING = 1e7  # The squared length beyond which expanding |a - b|^2 would leave an error over 1e-9.
+# These are set by judgement, and trade time against the error of interpolation, about 0.3%.
 MOST_EXACT = 5e7  # Pairs beyond which a sum in the plane is interpolated where the points are dense.
-FINE = 6  # Nodes of that interpolation per standard deviation.
-MOST_NODES = 1000
+FINE = 6  # Nodes of that interpolation per standard deviation,
+MOST_NODES = 1000  # and along an axis.
 DENSE = 10.0  # The sum, in points, from which it is used.
 
 

@@ -11,14 +11,13 @@ from kde_core.arrays import Floats, median
 from kde_core.numerics.grids import sum_by
 from kde_core.recordings.schedule import AlignedUnit, Schedule
 
-CELLS = 512
-LEAST_CELLS = 1.5
-"""In a bandwidth. Binning then errs by under 1% of a spike's own peak."""
-FOR_FLAT = 0.05
-"""The bandwidth, in windows, if no unit has one to offer."""
-_PER_OCTAVE = 8
-_EVIDENT = 12.0
-"""The gain over a flat rate, in units of one cosine's noise, that chance seldom gives a flat unit."""
+LEAST_CELLS = 1.5  # In a bandwidth. Binning then errs by under 1% of a spike's own peak.
+# Set by judgement, not fitted. More cells and widths take longer; a lower _EVIDENT lets more flat units vote.
+CELLS = 512  # Across the window, unless the bandwidth needs more.
+FOR_FLAT = 0.05  # The bandwidth, in windows, if no unit has one to offer.
+_PER_OCTAVE = 8  # Widths tried.
+_NOISE_COSINES = 32  # The slowest ones, from which the noise is measured.
+_EVIDENT = 12.0  # The gain over a flat rate, in units of one cosine's noise, that chance seldom gives a flat unit.
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +77,7 @@ class UnitActivity:
         total = trials.sum(axis=0)
         shared = (total * first * second).sum(axis=0)
         power = ((trials[0] * first + trials[1] * second) ** 2 / total).sum(axis=0)
-        noise = float((power - shared)[:32].mean()) / math.sqrt(both.sum() or 1) if power.size else 0.0
+        noise = float((power - shared)[:_NOISE_COSINES].mean()) / math.sqrt(both.sum() or 1) if power.size else 0.0
         widths, gains = _ladder(cells)
         gains = gains[:, : power.size]
         cost = gains**2 @ power - 2 * gains @ shared

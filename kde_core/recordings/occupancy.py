@@ -17,12 +17,10 @@ from kde_core.recordings.recording import Covariate
 from kde_core.recordings.tracking import track
 from kde_core.wording import number
 
-STRETCHES = 80
-"""Equal stretches of tracked time: far longer than a burst, and enough to give a variance."""
-FOOTPRINT = 0.02
-"""Whether a place was visited at all is judged under a kernel of this part of the range,"""
-BRIEFEST_VISIT = 0.1
-"""which must hold this many seconds: three frames of a video."""
+# Set by judgement, not fitted. Lower limits on a visit fill more of a map, with rates that rest on less time.
+STRETCHES = 80  # Equal stretches of tracked time: far longer than a burst, and enough to give a variance.
+FOOTPRINT = 0.02  # Whether a place was visited at all is judged under a kernel of this part of the range,
+BRIEFEST_VISIT = 0.1  # which must hold this many seconds: three frames of a video.
 _CELLS = {1: 1024, 2: 128}  # Along each axis, by the number of axes. Powers of 2, so that grids can be halved.
 
 

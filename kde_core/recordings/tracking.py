@@ -8,18 +8,17 @@ import numpy as np
 from kde_core.arrays import Floats, distinct_values, median, subset
 from kde_core.checks import LARGEST, as_positive
 from kde_core.errors import InputError
-from kde_core.joint.points import as_columns
+from kde_core.joint.points import as_columns, range_without_outliers
 from kde_core.notes import Note, left_out
+from kde_core.observations.scales import MOST_LEVELS
 from kde_core.units import timed
 from kde_core.wording import count_of
 
 Periods = tuple[float | None, ...]
 
-GAP = 5
-"""An interval this many times as long as those around it is a gap in the tracking,"""
-SHORTEST_GAP = 0.5
-"""if it also lasts this many seconds: time stamps that come in packets leave shorter ones."""
-MOST_LEVELS = 12  # As for a density: so few values, each seen several times, are no continuum.
+# Set by judgement, not fitted. Stricter limits leave out more good tracking, and looser ones keep more glitches.
+GAP = 5  # An interval this many times as long as those around it is a gap in the tracking,
+SHORTEST_GAP = 0.5  # if it also lasts this many seconds: time stamps that come in packets leave shorter ones.
 _DRAWN = 4000  # Values from which a quantile is taken.
 _JUMP = 4  # A step this many times the ninth decile of steps is not movement: a glitch, or the start of a new lap.
 _FINEST = 64  # Steps are divided until most are under this part of the range, which blurs by under 0.5% of it,
@@ -75,8 +74,10 @@ def track(times: Any, covariate: Any, period: Any) -> Track:
         usual = _quantile(drawn, 0.9)
         moving = (size > 0) & (size <= _JUMP * usual)
         smooth &= size <= _JUMP * usual
-        low, high = (0.0, turn) if turn else _reach(np.append(column[:-1][moving], column[1:][moving]))
+        low, high = 0.0, turn or 0.0
         if not turn:
+            path = np.append(column[:-1][moving], column[1:][moving])
+            low, high = range_without_outliers(path, _quantile(path, 0.005), _quantile(path, 0.995))
             far |= (column < low - _JUMP * usual) | (column > high + _JUMP * usual)
         # A value that mostly stands still is switched, and does not pass through those between.
         coarseness = max(coarseness, usual / (high - low) if moving.mean() > 0.25 else 0)
@@ -150,13 +151,6 @@ def _levels(column: Floats, period: float | None) -> Floats:
         turns = np.rint((levels - levels[0]) / period * 1e9) % 1e9
         levels = levels[~np.tril(turns == turns[:, None], -1).any(axis=1)]
     return np.asarray(levels)
-
-
-def _reach(path: Floats) -> tuple[float, float]:
-    """The range of the path, without what lies further from its middle 99% than that is wide."""
-    low, high = _quantile(path, 0.005), _quantile(path, 0.995)
-    near = path[(path >= 2 * low - high) & (path <= 2 * high - low)] if low < high else path
-    return float(near.min()), float(near.max())
 
 
 def _divided(clock: Floats, values: Floats, steps: Floats, parts: int) -> tuple[Floats, Floats]:

@@ -30,13 +30,14 @@ if TYPE_CHECKING:
 
 LEAST_SECONDS = 0.3
 """With less time under the kernel, one stray spike would read as more than 3 a second."""
-_OTHER_CLOCK = (
-    300  # Under the 1,000 between seconds and milliseconds, and over any recording's share of untracked time.
-)
+_OTHER_CLOCK = 300  # Under the 1,000 between seconds and milliseconds, and over any likely excess of untracked time.
 _TWICED = 4 - 4 * math.sqrt(2 / 3) + math.sqrt(1 / 2)  # The variance under the kernel 2 K - K * K, over that under K.
+_STUDENT = 2.5  # At 95%, (t / z)^2 is about 1 + (z^2 + 1) / 2 over the degrees of freedom: 2.4, rounded up.
+# These are set by judgement, and trade the band's width against its coverage, which `bench tuning` measures.
 _BAND_WIDTH = 0.75  # Of the curve's: with few bursts to go by, the chosen width is often too wide for the peak.
 _WIDEST_BAND = 0.1  # Of the range. A wider kernel flattens weak tuning, which the band must still hold.
 _PRIOR_STRETCHES = 10  # The weight of the overall dispersion beside the local one.
+
 _EVIDENT = 4.0  # Standard errors from the mean rate, which chance seldom gives anywhere on a flat curve or map.
 
 
@@ -229,15 +230,14 @@ class TuningCurve(Frozen, Shown):
         witnesses = spikes.sum(axis=0) ** 2 / ((spikes**2).sum(axis=0) + 1e-12)
         scatter, expected = pool.sums(np.stack((scatter, expected)))[0] + 1e-6
         ratio = (witnesses * scatter / expected + _PRIOR_STRETCHES * overall) / (witnesses + _PRIOR_STRETCHES)
-        student = 1 + 2.5 / (witnesses + _PRIOR_STRETCHES)
+        student = 1 + _STUDENT / (witnesses + _PRIOR_STRETCHES)
         return centre.clip(0), factor * np.maximum(ratio * student, 1) * (_TWICED if where.axes[0].step else 1)
 
     def __repr__(self) -> str:
         widths, at = (", ".join(map(number, np.atleast_1d(each))) for each in (self.bandwidth, self.peak.position))
         peak = f", peak={number(self.peak.rate, 3)}/s at {at}" if at.strip(", ") else ""
-        return f"TuningCurve(n={self.n:,}, bandwidth={widths}{peak})" + "".join(
-            f"\n  Note: {note}" for note in self.notes
-        )
+        notes = "".join(f"\n  Note: {note}" for note in self.notes)
+        return f"TuningCurve(n={self.n:,}, bandwidth={widths}{peak}){notes}"
 
 
 def tuning(

@@ -10,13 +10,14 @@ from kde_core.bandwidth.selection import Selection
 from kde_core.estimators.methods import Method
 from kde_core.recordings.occupancy import STRETCHES, GridKernels, Occupancy
 
-FOLDS = {1: 10, 2: 5}
-"""By the number of axes: more folds make a steadier choice, at a price that maps feel."""
+# Set by judgement, not fitted. More folds and widths make a steadier choice, at a price in time that maps feel.
+FOLDS = {1: 10, 2: 5}  # By the number of axes.
 _NARROWEST = 1.5  # In cells. Wider kernels are tried on coarser grids, on which they span 1.5 to 3 cells,
 _FEWEST_CELLS = 8  # down to this many.
 _PER_OCTAVE = {1: 4, 2: 2}
-_BINNING = 1 / 12  # The variance that counting in cells adds, in cells squared.
 _PRIOR = 1e-3  # Where the other folds never were they predict the mean rate, with this share of the usual weight.
+
+_BINNING = 1 / 12  # The variance that counting in cells adds, in cells squared: that of a uniform density.
 
 
 class _Octave(NamedTuple):

@@ -7,11 +7,11 @@ import numpy as np
 from kde_core.arrays import Floats, Frozen
 from kde_core.estimators.estimate import band_width
 from kde_core.estimators.multiscale.cells import CellMoments
-from kde_core.estimators.multiscale.frame import REACH
 from kde_core.estimators.multiscale.ladder import drawing_points
+from kde_core.numerics.kernels import CUT
 from kde_core.numerics.sample import Sample
 
-_BAND_WIDTH = 0.75  # Of the local width, which was itself fitted to the data. `bench coverage` checks it.
+_BAND_WIDTH = 0.75  # Of the local width. Chosen by trial for coverage (`bench coverage`); less gives a wider band.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Balloon(Frozen):
     def of(cls, cells: CellMoments, nodes: Floats, widths: Floats, sample: Sample) -> "Balloon":
         """The estimate with these widths at these nodes, both in the cells' frame."""
         frame = cells.frame
-        first, last = (np.searchsorted(cells.mean, nodes + side * REACH * widths) for side in (-1, 1))
+        first, last = (np.searchsorted(cells.mean, nodes + side * CUT * widths) for side in (-1, 1))
         x = frame.drawn(drawing_points(nodes, widths, last > first), sample.boundary)
         at = frame.positions(x)
         bandwidth = np.interp(at, nodes, widths) * frame.unit(at)

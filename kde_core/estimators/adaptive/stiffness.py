@@ -11,15 +11,17 @@ from kde_core.estimators.multiscale.frame import FINEST, Frame
 from kde_core.estimators.multiscale.ladder import LadderLevel, build_levels, interpolate, locate
 from kde_core.numerics.sample import Sample
 
+_OPTIMISM = 1.25  # Chosen by trial on the densities of `bench accuracy`. More gives a steadier width; see `cost`.
+# The rest are set by judgement, not fitted. The first four trade time against how many widths are compared.
 _STIFFNESSES = 2 ** (np.arange(-7, 1) / 2)
-_MANY_NODES = 50_000
+_MANY_NODES = 50_000  # From here on only every second stiffness is tried.
 _WIDTHS_AT_ONCE = 1 << 15
-_OPTIMISM = 1.25  # Set on the Marron-Wand and tuning densities; see LocalCosts.cost.
-_RUNGS_AHEAD = 4
-_GROUPS = 16
-_SMALLEST_GROUP = 8
-_GROUP_SPANS = 16
-_CEILING_SLOPE = 0.25
+_RUNGS_AHEAD = 4  # A window compares widths up to about four times its scale.
+# A lower ceiling puts less false mass into gaps, but leaves sparse tails rougher.
+_GROUPS = 16  # Of equal weight, into which the data are cut,
+_SMALLEST_GROUP = 8  # each of at least so many values.
+_GROUP_SPANS = 16  # No width exceeds so many spans of a group,
+_CEILING_SLOPE = 0.25  # plus this share of the distance to it.
 
 
 def fit_adaptive(sample: Sample, pilot: float, window: str, stiffness: float | None) -> tuple[Balloon, Selection]:

@@ -12,13 +12,14 @@ from kde_core.estimators.blend import constants
 from kde_core.estimators.blend.jumps import Jump, find_edge, find_steps
 from kde_core.estimators.blend.ranks import Ranks
 from kde_core.estimators.blend.segmentation import Segmentation
-from kde_core.estimators.multiscale.cells import CellMoments
+from kde_core.estimators.multiscale.cells import CellMoments, fourth_order
 from kde_core.notes import Note
 from kde_core.numerics.sample import Sample
 from kde_core.wording import count_of
 
-_MANY_POINTS = 20_000
-_NEGLIGIBLE_ODDS = 0.1
+# Set by judgement, not fitted. Both save time, at the risk of missing a jump.
+_MANY_POINTS = 20_000  # Of a curve, from which no jumps are sought.
+_NEGLIGIBLE_ODDS = 0.1  # Against the best set of jumps, under which another is dropped.
 
 
 def fit_blend(sample: Sample, pilot: float) -> tuple["Blended", Selection]:
@@ -31,7 +32,7 @@ def fit_blend(sample: Sample, pilot: float) -> tuple["Blended", Selection]:
     """
     segmentations = [Segmentation.fit(sample, pilot, [None, None])]
     if len(segmentations[0].points()) < _MANY_POINTS:
-        segmentations += [Segmentation.fit(sample, pilot, jumps) for jumps in _accounts(Ranks.of(sample, pilot))]
+        segmentations += [Segmentation.fit(sample, pilot, jumps) for jumps in _sets_of_jumps(Ranks.of(sample, pilot))]
     weights = _weights(segmentations)
     kept = [(weight, segmentation) for weight, segmentation in zip(weights, segmentations, strict=True) if weight]
 
@@ -49,7 +50,7 @@ class Blended(Frozen):
 
     Attributes:
         bandwidth: The width of the kernel that the local part of the estimate amounts to.
-        segmentations: The accounts of jumps that were averaged, with their weights.
+        segmentations: The sets of jumps that were averaged, with their weights.
     """
 
     x: Floats
@@ -75,7 +76,7 @@ class Blended(Frozen):
         """The estimate, times the relative change that other data make in the kernel sum of its widths."""
         plain, second = CellMoments.of(sample, self.cells.frame).sums(self.x, self.bandwidth)
         own_plain, own_second = self._sums
-        change = 1.5 * (plain - own_plain) - 0.5 * (second - own_second)
+        change = fourth_order(plain - own_plain, second - own_second)
         return np.maximum(self.y + change * (self.y / np.maximum(own_plain, self.y / 2 + 1e-300)), 0)
 
     @cached_property
@@ -100,7 +101,7 @@ def _notes(segmentation: Segmentation) -> tuple[Note, ...]:
     return (Note("jumps", f"The data suggest {' and '.join(found)}, which the blend keeps sharp."),) if found else ()
 
 
-def _accounts(ranks: Ranks) -> Iterator[list[Jump | None]]:
+def _sets_of_jumps(ranks: Ranks) -> Iterator[list[Jump | None]]:
     """The sets of jumps worth trying: the edges alone, and the edges with all steps."""
     low, high = _edge(ranks, -1), _edge(ranks, 1)
     if low or high:

@@ -11,18 +11,20 @@ import numpy as np
 
 from kde_core.arrays import Floats
 
-_FEWEST_VALUES = 30
-_EDGE_SLOPE = -0.35
-_SMALLEST_SIDE = 12
+# Set by judgement and trial, not fitted. Stricter tests draw fewer steep slopes as jumps, and blur more true jumps.
+_FEWEST_VALUES = 30  # For an edge.
+_EDGE_SLOPE = -0.35  # Between the power of a hard edge, 0, and that of a linear rise, -1/2.
+_SMALLEST_SIDE = 12  # Values on either side of a step.
+_FLOORS_PER_SIDE = 16  # Half rounding steps that a side must span, or rounding itself would pass for a step.
+_STEP_EVIDENCE = 9.0  # The log likelihood ratio between the sides that makes a candidate.
+_OVER_CUBIC = 4.5  # The log likelihood by which a step must beat a cubic,
+_OVER_RAMPS = 1.0  # and each smooth ramp
+_RAMP_WIDTHS = (0.06, 0.15)  # of these widths, as shares of the ranks tested.
+# These bound the work.
 _SCAN_POINTS = 4096
-_STEP_EVIDENCE = 9.0
-_OVER_CUBIC = 4.5
-_SHARPNESS = 1.0
-_WIDTHS = (0.06, 0.15)
 _MOST_TESTS = 48
 _MOST_STEPS = 24
-_FLOORS_PER_SIDE = 16
-_POSTERIOR_POINTS = 40
+_POSTERIOR_POINTS = 40  # Through which a step is drawn.
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +108,8 @@ def _test_step(values: Floats, rank: int) -> Jump | None:
     trend = [np.ones_like(offset), offset]
     designs = [[*trend, np.sign(offset), np.abs(offset)]]
     designs += [[*trend, offset**2, offset**3]]
-    designs += [[*trend, np.tanh(offset / width + shift), offset**2] for width in _WIDTHS for shift in (-0.5, 0, 0.5)]
+    for width in _RAMP_WIDTHS:
+        designs += [[*trend, np.tanh(offset / width + shift), offset**2] for shift in (-0.5, 0, 0.5)]
     design = np.array(designs)
     solver = np.linalg.solve(design @ design.transpose(0, 2, 1), design)
     coefficients = solver @ (np.log(np.maximum(spacings, 0.02 * np.median(spacings))) + 0.5 / group)
@@ -114,7 +117,7 @@ def _test_step(values: Floats, rank: int) -> Jump | None:
         fitted = (coefficients[:, :, None] * design).sum(axis=1)
         coefficients += (solver * np.minimum(spacings * np.exp(-fitted) - 1, 8)[:, None]).sum(axis=2)
     likelihood = -group * (fitted + spacings * np.exp(-fitted)).sum(axis=1)
-    if likelihood[0] < max(likelihood[1] + _OVER_CUBIC, likelihood[2:].max() + _SHARPNESS):
+    if likelihood[0] < max(likelihood[1] + _OVER_CUBIC, likelihood[2:].max() + _OVER_RAMPS):
         return None
     rates = np.exp(-coefficients[0, 0] + np.array([1, -1]) * coefficients[0, 2]) * len(values) / np.ptp(values)
     return _locate_step(values, rank, *rates)

@@ -11,20 +11,21 @@ from kde_core.estimators.blend import constants
 from kde_core.estimators.blend.ranks import Ranks
 from kde_core.numerics.boundary import Boundary
 
+# Set by judgement and trial, not fitted. They trade time against how fully the mixtures are fitted.
 _MOST_ITERATIONS = 15
-_CONVERGED = 0.1
-_PATIENCE = 2
-_GROWTH_PRICE = 5.0
-_BACKGROUND = 1e-4
-_RIDGE = 0.05
-_FENCE = 6.0
-_BY_COUNT = 0.3
-_MOST_SHORES = 6
-_BINS = (24, 160)
+_CONVERGED = 0.1  # The gain in log likelihood under which a fit ends.
+_LEAST_DAMPING = 0.05  # Of a step of Fisher scoring.
+_GROWTH_PRICE = 5.0  # The log likelihood that a further component must gain,
+_PATIENCE = 2  # within so many further components.
 _MOST_COMPONENTS = 12
-_MOST_WARPED = 4
-_WARP_EVIDENCE = 4.0
-_NEGLIGIBLE = 0.01
+_MOST_WARPED = 4  # Components on the warped axis,
+_WARP_EVIDENCE = 4.0  # which is tried if it gains this log likelihood for one normal curve.
+_NEGLIGIBLE = 0.01  # The weight, beside the best mixture's, under which another is dropped.
+_BACKGROUND = 1e-4  # A count added to what each bin expects, so that a stray value cannot rule a fit out.
+_FENCE = 6.0  # Values further from the middle 90% than so many times its width are left to the local estimate.
+_BINS = (24, 160)  # The fewest and the most.
+_BY_COUNT = 0.3  # How far bins follow the density itself, beside its root.
+_MOST_CUT_BINS = 6  # Long bins beside short ones that are cut up, on each side.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +54,10 @@ class Mixture:
             total += np.exp(np.clip(a + z * (b + z * c), -200, 50))
         return total
 
-    def precisions(self) -> Floats:
-        """Each component's inverse variance; 0 if it is not a bell."""
-        return np.maximum(-2 * self.coefficients[:, 2] / self.scales**2, 0)
-
     def narrowness(self) -> float:
         """The sum of log(data's scale / component's scale) over components narrower than the data."""
-        return float(np.log(np.maximum(self.precisions() * self.scales[0] ** 2, 1)).sum() / 2)
+        precisions = -2 * self.coefficients[:, 2] / self.scales**2
+        return float(np.log(np.maximum(precisions * self.scales[0] ** 2, 1)).sum() / 2)
 
 
 def grow(edges: Floats, counts: Floats, most: int, *, closed: bool) -> Iterator[Mixture]:
@@ -111,9 +109,8 @@ class _PoissonRegression:
             information = (relative * np.sqrt(np.maximum(self.counts / expected, 1))) @ slopes.T
             information += 1e-9 * identity * information
             for _ in range(6):
-                trial = coefficients + np.linalg.solve(information + damping * identity, gradient).reshape(
-                    -1, basis.shape[1]
-                )
+                step = np.linalg.solve(information + damping * identity, gradient)
+                trial = coefficients + step.reshape(coefficients.shape)
                 outcome = self._expect(basis, trial)
                 if outcome[2] > likelihood:
                     break
@@ -121,7 +118,7 @@ class _PoissonRegression:
             else:
                 break
             gain = outcome[2] - likelihood
-            coefficients, (parts, expected, likelihood), damping = trial, outcome, max(damping / 5, _RIDGE)
+            coefficients, (parts, expected, likelihood), damping = trial, outcome, max(damping / 5, _LEAST_DAMPING)
             if gain < _CONVERGED:
                 break
         full = np.zeros((len(centres), 3))
@@ -263,17 +260,13 @@ def _root_density_edges(values: Floats) -> Floats:
     edges = np.interp(np.linspace(0, progress[-1], size + 1), progress, values[ranks])
     # A long bin beside a short one is cut into ever longer parts, which keep a cluster's tail near the cluster.
     lengths = np.maximum(np.diff(edges), 1e-12 * np.ptp(edges))
-    parts = [edges]
+    parts, growing = [edges], 2.0 ** np.arange(7)
     for side, own, beside in ((1, lengths[1:], lengths[:-1]), (-1, lengths[:-1], lengths[1:])):
-        for index in np.argsort(beside / own)[:_MOST_SHORES]:
+        for index in np.argsort(beside / own)[:_MOST_CUT_BINS]:
             if own[index] > 8 * beside[index]:
-                parts.append(edges[index + 1] + side * beside[index] * _shore(own[index] / beside[index]))
+                cuts = growing[growing < own[index] / beside[index] / 2]
+                parts.append(edges[index + 1] + side * beside[index] * cuts)
     return np.sort(np.concatenate(parts))
-
-
-def _shore(ratio: float) -> Floats:
-    growing = 2.0 ** np.arange(7)
-    return np.asarray(growing[growing < ratio / 2], dtype=float)
 
 
 def _normalising_warp(edges: Floats, counts: Floats) -> Warp | None:

@@ -8,8 +8,8 @@ from kde_core.arrays import Floats
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
-_MOST_POINTS = 1 << 16
-_CELLS_PER_PILOT = 32
+_MOST_POINTS = 1 << 16  # Set by judgement: more take longer, and place a jump more finely.
+_CELLS_PER_PILOT = 32  # As many as in `Method.fit`, which merged the points.
 
 
 @dataclass(frozen=True, eq=False)

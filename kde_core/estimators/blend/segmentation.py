@@ -20,9 +20,9 @@ from kde_core.estimators.multiscale.ladder import build_levels
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
-_FEWEST_FOR_MIXTURES = 10
-_BAND_WIDTH = 0.5
-_EMPTY_WIDTHS = 4
+_BAND_WIDTH = 0.5  # Of the local width. Chosen by trial for coverage (`bench coverage`); less gives a wider band.
+_FEWEST_FOR_MIXTURES = 10  # Values; set by judgement, since each component has three parameters.
+_EMPTY_WIDTHS = 4  # A gap of so many widths counts as a stretch without data; set by judgement.
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +66,8 @@ def fit_piece(sample: Sample, pilot: float) -> Piece:
     fitted, smooth = mixtures.evaluate(x[inside]) * (local[inside] > 0), local.copy()
     smooth[inside] = fitted * (np.trapezoid(local[inside], x[inside]) / (np.trapezoid(fitted, x[inside]) or 1))
     rival = size * float(cells.mass @ np.log(np.interp(data, x, smooth) + at_data / size)) - mixtures.price
-    share = (
-        (1 + math.tanh((rival - score) / constants.PIECE_TEMPERATURE / 2))
-        / 2
-        / (1 + mixtures.parameters / constants.HALF_SHARE_PARAMETERS)
-    )
+    chance = (1 + math.tanh((rival - score) / constants.PIECE_TEMPERATURE / 2)) / 2
+    share = chance / (1 + mixtures.parameters / constants.HALF_SHARE_PARAMETERS)
     return _piece(cells, x, local + share * (smooth - local), bandwidth, np.array([max(score, rival), score]))
 
 
@@ -108,9 +105,8 @@ class Segmentation:
         ranks = [0, *np.searchsorted(sample.values, ends[1:-1]), len(sample.values)]
         if len(ranks) > 2 and min(np.diff(ranks)) < 2:
             return cls(jumps, [], np.full(2, -math.inf))
-        scores = np.full(
-            2, -constants.STEP_PRICE * (len(jumps) - 2) - constants.EDGE_PRICE * (bool(jumps[0]) + bool(jumps[-1]))
-        )
+        steps, edges = len(jumps) - 2, bool(jumps[0]) + bool(jumps[-1])
+        scores = np.full(2, -constants.STEP_PRICE * steps - constants.EDGE_PRICE * edges)
         pieces = []
         for (first, last), bounds in zip(pairwise(ranks), pairwise(ends), strict=True):
             part = replace(sample.select(slice(first, last)), boundary=Boundary(*bounds))

@@ -8,15 +8,17 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.estimators.blend import constants
-from kde_core.estimators.multiscale.cells import GAUSS_PEAK
+from kde_core.estimators.multiscale.cells import GAUSS_PEAK, fourth_order
 from kde_core.estimators.multiscale.ladder import WIDTHS, LadderLevel, drawing_points, locate
 
 _DETAIL_NOISE = 0.0475  # A detail's Poisson variance per point; its kernel's square integrates to 0.045.
-_PSEUDO_COUNT = 3.0
-_NEAR_WINDOW = 0.8
-_REGION_NODES = 150
-_STRONGEST = 3.0
-_FAINTEST_COUNT = 1e-6
+# These are set by judgement. The gate's weights are fitted with them in place, so a change needs `fit_blend` again.
+_PSEUDO_COUNT = 3.0  # Points added to the noise, so that a few close values are no signal.
+_NEAR_WINDOW = 0.8  # In widths: the window over which a detail's energy is taken.
+_REGION_NODES = 150  # On either side, over which the region's signal is averaged.
+_STRONGEST = 3.0  # The cap on a signal that speaks for other places or rungs.
+_RAMP = 6.0  # The range of evidence over which the gate opens.
+_FAINTEST_COUNT = 1e-6  # Points per width under which the density is 0.
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,7 @@ def shrink(levels: list[LadderLevel]) -> Shrunk:
     signals: list[Floats] = []
     for level in reversed(levels):
         plain = level.moments(0)
-        sharp = 1.5 * plain - 0.5 * level.moments(2)
+        sharp = fourth_order(plain, level.moments(2))
         widths = WIDTHS * level.step
         rungs = np.stack([sharp, plain, np.broadcast_to(1 / widths[:, None], plain.shape)], axis=1)
         if level is levels[-1]:
@@ -80,12 +82,10 @@ def _gate(signals: list[Floats], count: Floats) -> Floats:
     own, wider, much_wider = (signals[max(len(signals) - 1 - back, 0)] for back in (0, 1, 3))
     occupied = count / (1 + count) + 1e-6
     regional = _box(occupied * np.minimum(own, _STRONGEST)) / _box(occupied)
-    sparse = (constants.GATE_SPARSE + constants.GATE_MUCH_WIDER * np.minimum(much_wider, _STRONGEST)) / np.sqrt(
-        1 + count
-    )
+    support = constants.GATE_SPARSE + constants.GATE_MUCH_WIDER * np.minimum(much_wider, _STRONGEST)
     evidence = constants.GATE_INTERCEPT + constants.GATE_OWN * own + constants.GATE_WIDER * wider
-    evidence = evidence + constants.GATE_REGIONAL * regional + sparse
-    ramp = np.clip(0.5 + evidence / 6, 0, 1) * (count > 0)
+    evidence = evidence + constants.GATE_REGIONAL * regional + support / np.sqrt(1 + count)
+    ramp = np.clip(0.5 + evidence / _RAMP, 0, 1) * (count > 0)
     return np.asarray(ramp * ramp * (3 - 2 * ramp))
 
 

@@ -7,14 +7,20 @@ from functools import cached_property
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.estimators.multiscale.frame import FINEST, REACH, Frame
+from kde_core.estimators.multiscale.frame import FINEST, Frame
 from kde_core.numerics.kernel_sums import neighbour_lists
+from kde_core.numerics.kernels import CUT
 from kde_core.numerics.sample import Sample, run_starts
 
 GAUSS_PEAK = 1 / math.sqrt(2 * math.pi)
 
 _CELL = FINEST / 4
-_CELLS_PER_WIDTH = 3
+_CELLS_PER_WIDTH = 3  # At least. Fewer are quicker; the error at three is given below.
+
+
+def fourth_order(plain: Floats, second: Floats) -> Floats:
+    """The sum under the kernel phi(u) (3 - u^2) / 2, from those under phi(u) and under phi(u) u^2."""
+    return 1.5 * plain - 0.5 * second
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +72,7 @@ class CellMoments:
             chosen = np.flatnonzero(levels == level)
             if len(chosen):
                 own = at[chosen]
-                images = [own, *self.frame.boundary.images(own, REACH * widths[chosen].max())]
+                images = [own, *self.frame.boundary.images(own, CUT * widths[chosen].max())]
                 parts = cells._open_sums(np.concatenate(images), np.tile(widths[chosen], len(images)))
                 plain[chosen], second[chosen] = parts.reshape(2, len(images), -1).sum(axis=1)
             cells = cells.coarser
@@ -77,7 +83,7 @@ class CellMoments:
         plain, second = self.sums(x, bandwidth)
         at, widths, unit = self._placed(x, bandwidth)
         roughness = _autocorrelation(np.zeros(1)) + self.frame.echoes(at, widths, _autocorrelation)
-        return np.maximum(1.5 * plain - 0.5 * second, 0), roughness * self.squares.sum() / (widths * unit)
+        return np.maximum(fourth_order(plain, second), 0), roughness * self.squares.sum() / (widths * unit)
 
     def _placed(self, x: Floats, bandwidth: Floats) -> tuple[Floats, Floats, Floats]:
         at = self.frame.positions(x)
@@ -85,8 +91,8 @@ class CellMoments:
         return at, np.clip(bandwidth / unit, FINEST / 2, FINEST * 2.0**self.frame.levels), unit
 
     def _open_sums(self, at: Floats, widths: Floats) -> Floats:
-        first = np.searchsorted(self.mean, at - REACH * widths)
-        last = np.searchsorted(self.mean, at + REACH * widths)
+        first = np.searchsorted(self.mean, at - CUT * widths)
+        last = np.searchsorted(self.mean, at + CUT * widths)
         sums = np.zeros((2, len(at)))
         for points, count, cell in neighbour_lists(first, last):
             precision = 1 / (np.repeat(widths[points] ** 2, count) + self.variance[cell])

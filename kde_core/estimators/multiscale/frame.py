@@ -10,23 +10,22 @@ from kde_core.arrays import Floats
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.boundary import Boundary
+from kde_core.numerics.kernels import CUT
 from kde_core.numerics.sample import Sample, run_starts
 
 FINEST = 2.0
 """The narrowest width, in lattice steps. Rung ``r`` of the ladder has the width ``FINEST * 2 ** (r / 2)``."""
 
-REACH = 5.0
-"""Kernels are cut at this many standard deviations."""
-
-_TRIMMED_SHARE = 0.01
+_LINEAR_RANGE = 2.0**43  # In steps. A float's 53 bits then leave 10 for a position within a step.
+_NODES_PER_ISLAND = 40  # What a lone value adds to a lattice: the reach of its kernels on both sides.
+# The rest are set by judgement, not fitted. They trade time and memory against the range of widths.
+_TRIMMED_SHARE = 0.01  # Of the data at each end, which does not count towards their span.
 _MOST_LEVELS = 36
-_LINEAR_RANGE = 2.0**43
-_DEPTH = 3
-_NODES_PER_ISLAND = 40
-_EASY_NODES = 30_000
-_HARD_NODES = 400_000
-_HARD_NODES_PER_POINT = 20
-_MOST_NODES = 1_500_000
+_DEPTH = 3  # The pilot over the narrowest width.
+_EASY_NODES = 30_000  # With one for each value, the most that widths under half the pilot may take.
+_HARD_NODES = 400_000  # The most that any widths may take,
+_HARD_NODES_PER_POINT = 20  # with so many more for each value,
+_MOST_NODES = 1_500_000  # and never more than this.
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Frame:
 
         # A bound that no kernel reaches changes nothing, and would cost the lattice its precision.
         low, high = sample.boundary.low, sample.boundary.high
-        near, far = 4 * REACH * widest, step * _LINEAR_RANGE / 2
+        near, far = 4 * CUT * widest, step * _LINEAR_RANGE / 2
         low = low if low > max(values[0] - near, middle - far) else -math.inf
         high = high if high < min(values[-1] + near, middle + far) else math.inf
         levels = math.ceil(math.log2(widest / step / FINEST))
@@ -107,9 +106,9 @@ class Frame:
     def echoes(self, positions: Floats, widths: Floats | float, profile: Callable[[Floats], Floats]) -> Floats:
         """The sum, over each position's own images, of ``profile`` at the squared distance in widths."""
         total = np.zeros_like(positions)
-        for image in self.boundary.images(positions, REACH * float(np.max(widths))):
+        for image in self.boundary.images(positions, CUT * float(np.max(widths))):
             distance = np.abs(image - positions) / widths
-            near = distance < 2 * REACH
+            near = distance < 2 * CUT
             total[near] += profile(distance[near] ** 2)
         return total
 

@@ -15,8 +15,9 @@ from kde_core.numerics.grids import sum_by
 WIDTHS = FINEST * np.array([1, math.sqrt(2), 2])
 """A level's two rungs, and the first rung of the next level, in that level's steps."""
 
-_PAD = 18
-_BINNING_VARIANCE = 1 / 6
+_PAD = 18  # Nodes that a kernel reaches: 4.5 standard deviations of the widest of WIDTHS.
+_BINNING_VARIANCE = 1 / 6  # That of the triangle by which linear binning spreads a point, in steps squared.
+# The points of a curve, chosen by trial: more are drawn more smoothly, and take longer.
 _POINTS_PER_WIDTH = (4, 24)
 _AMPLE_POINTS = 700
 _FEWEST_POINTS = 128
@@ -141,6 +142,6 @@ def drawing_points(nodes: Floats, widths: Floats, positive: NDArray[np.bool_]) -
     narrower = np.minimum(widths[1:], widths[:-1])
     progress = np.concatenate([[0], np.cumsum(live * (np.diff(nodes) + np.abs(np.diff(widths))) / narrower)])
     count = max(progress[-1] * np.clip(_AMPLE_POINTS / progress[-1], *_POINTS_PER_WIDTH), _FEWEST_POINTS)
-    shores = nodes[np.flatnonzero(np.diff(live, prepend=False, append=False))]
+    ends = nodes[np.flatnonzero(np.diff(live, prepend=False, append=False))]
     inner = np.interp(np.linspace(0, progress[-1], int(count) + 2)[1:-1], progress, nodes)
-    return np.sort(np.concatenate([shores, inner]), kind="stable")
+    return np.sort(np.concatenate([ends, inner]), kind="stable")
