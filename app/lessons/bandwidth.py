@@ -4,12 +4,11 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import RUG_ROWS, THICK, estimate_line, marker, truth_line, values_strip
+from app.lessons.drawing import RUG_ROWS, THICK, estimate_line, marker, remark, truth_line, values_strip
 from app.lessons.truth import NormalMixture
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.layers import spaced
-from kde_core.notes import Note
 from kde_core.numerics.kernels import GAUSSIAN
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
@@ -62,11 +61,8 @@ def _guess(values: BandwidthControls, cache: Cache) -> Scene:
     summary = f"The estimate from {curve.n:,} values at a bandwidth of {values.guess:g}."
     figure = _over_values("Your estimate", summary, curve, estimate_line(curve, AXIS, color=1), aspect=0.45)
     facts = (Fact("Your bandwidth", f"{values.guess:g}"), Fact("Peaks", str(len(curve.peaks(None)))))
-    return Scene(
-        (figure,),
-        facts,
-        notes=(Note("lesson", "Which peaks would still be there in a new sample? Settle on a guess."),),
-    )
+    lesson = "Which peaks would still be there in a new sample? Settle on a guess."
+    return Scene((figure,), facts, notes=(remark(lesson),))
 
 
 def _valleys(curve: kc.Curve) -> Floats:
@@ -104,7 +100,7 @@ def _reveal(values: BandwidthControls, cache: Cache) -> Scene:
         Fact("Truly best bandwidth", f"{best:.2f}"),
     )
     lesson = "The cost leaves out a constant, but its valley is nearly the same. The Density view picks its dip."
-    return Scene((estimates, curves), facts, notes=(Note("lesson", lesson),))
+    return Scene((estimates, curves), facts, notes=(remark(lesson),))
 
 
 def _repeats(values: BandwidthControls, cache: Cache) -> Scene:
@@ -139,20 +135,12 @@ def _repeats(values: BandwidthControls, cache: Cache) -> Scene:
         Fact("from variance", f"{variance:.5f}"),
     )
     if variance > bias:
-        contrast = Note(
-            "lesson", "Here variance dominates: each sample tells its own story.", action="Go wide", remedy={"guess": 1}
-        )
+        contrast = remark("Here variance dominates: each sample tells its own story.", "Go wide", guess=1)
     else:
-        contrast = Note(
-            "lesson", "Here bias dominates: the samples miss alike.", action="Go narrow", remedy={"guess": 0.06}
-        )
+        contrast = remark("Here bias dominates: the samples miss alike.", "Go narrow", guess=0.06)
     lesson = "No bandwidth removes both. The best one makes their sum smallest."
-    return Scene(
-        (spread, Figure("parts", "The trade-off", summary, (panel,), aspect=0.9)),
-        facts,
-        (),
-        (contrast, Note("lesson", lesson)),
-    )
+    trade_off = Figure("parts", "The trade-off", summary, (panel,), aspect=0.9)
+    return Scene((spread, trade_off), facts, notes=(contrast, remark(lesson)))
 
 
 def _size(values: BandwidthControls, cache: Cache) -> Scene:
@@ -190,7 +178,7 @@ def _size(values: BandwidthControls, cache: Cache) -> Scene:
     lesson = (
         "In large samples, ten times the data narrows the best bandwidth by about a third and cuts the error sixfold."
     )
-    return Scene((estimate, trends), facts, notes=(Note("lesson", lesson),))
+    return Scene((estimate, trends), facts, notes=(remark(lesson),))
 
 
 _GUESS = (

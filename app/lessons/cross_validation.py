@@ -6,12 +6,11 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import THICK, estimate_line, marker, truth_line
+from app.lessons.drawing import THICK, estimate_line, marker, remark, truth_line
 from app.lessons.truth import normal_density
 from kde_core.arrays import Floats
 from kde_core.figure import MUTED, Axis, Figure, Line, Panel, Points, Rule
 from kde_core.figure.layers import fitted_axis, spaced
-from kde_core.notes import Note
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
 from kde_core.report.option import option
@@ -97,15 +96,13 @@ def _exercise(values: ValidationControls, cache: Cache) -> Scene:
     header = ("w", *(f"{width:g}" for width in CANDIDATES))
     table = Sheet.from_rows("scores", "Scores", header, [("LL", *likelihoods.tolist()), ("D", *distances.tolist())])
     lesson = "LL never saw the truth, yet it usually lands in D's valley. But why must its values be held out?"
-    return Scene(figures, facts, (table,), (Note("lesson", lesson),))
+    return Scene(figures, facts, (table,), (remark(lesson),))
 
 
 def _training(values: ValidationControls, cache: Cache) -> Scene:
-    split, width, widths = (
-        _split(values, cache),
-        values.width,
-        np.geomspace(ValidationControls.borrowed("width").low, ValidationControls.borrowed("width").high, 21),
-    )
+    split, width = _split(values, cache), values.width
+    slider = ValidationControls.borrowed("width")
+    widths = np.geomspace(slider.low, slider.high, 21)
     training, held = cache.get("validation.scores", [values.held, values.seed], lambda: split.scores(widths))
     (training_now,), (held_now,) = split.scores(np.array([width]))
     curve, x = split.curve.with_bandwidth(width), spaced(TAIL, 100)
@@ -136,7 +133,7 @@ def _training(values: ValidationControls, cache: Cache) -> Scene:
     lesson = (
         "A value's own bump has a height in proportion to 1/w, so the training score grows without limit: overfitting."
     )
-    return Scene((tail, both), facts, notes=(Note("lesson", lesson),))
+    return Scene((tail, both), facts, notes=(remark(lesson),))
 
 
 _EXERCISE = (

@@ -7,12 +7,11 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import THICK, marker, strip, truth_line
+from app.lessons.drawing import THICK, marker, remark, strip, truth_line
 from app.lessons.truth import best_at_centre, normal_density, size_needed
 from kde_core.arrays import Floats
 from kde_core.figure import INK, Area, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.layers import rug, spaced
-from kde_core.notes import Note
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
 from kde_core.report.option import option
@@ -85,21 +84,11 @@ def _boundary(values: DecisionControls, cache: Cache) -> Scene:
         Fact("Fewest possible", f"{_mistakes([ideal], 0, gap, priors):.1%}"),
     )
     if values.prior == 50:
-        prior = Note(
-            "lesson",
-            "With equal priors the boundary is where the densities cross.",
-            action="Make B rare",
-            remedy={"prior": 10},
-        )
+        prior = remark("With equal priors the boundary is where the densities cross.", "Make B rare", prior=10)
     else:
-        prior = Note(
-            "lesson",
-            "The rarer class needs stronger evidence, so it loses ground.",
-            action="Equal priors",
-            remedy={"prior": 50},
-        )
+        prior = remark("The rarer class needs stronger evidence, so it loses ground.", "Equal priors", prior=50)
     lesson = "Where the classes overlap, even the truth makes mistakes. Why not measure many more things?"
-    return Scene(figures, facts, notes=(prior, Note("lesson", lesson)))
+    return Scene(figures, facts, notes=(prior, remark(lesson)))
 
 
 def _slices(dimensions: int, size: int, seed: int, x: Floats) -> list[Floats]:
@@ -147,7 +136,7 @@ def _dimensions(values: DecisionControls, cache: Cache) -> Scene:
         ),
     )
     lesson = "This is the curse of dimensionality. A few well-chosen measurements often classify better than many."
-    return Scene(figures, facts, notes=(Note("lesson", lesson),))
+    return Scene(figures, facts, notes=(remark(lesson),))
 
 
 def _rounded(count: float) -> str:

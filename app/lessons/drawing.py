@@ -8,9 +8,15 @@ import kde_core as kc
 from kde_core.arrays import Floats
 from kde_core.figure import INK, Axis, Layer, Line, Panel, Points
 from kde_core.figure.layers import curve_line, rug
+from kde_core.notes import Note
 
 RUG_ROWS = (1.0, 0.08)
 THICK = 2.5
+
+
+def remark(text: str, action: str = "", **controls: float) -> Note:
+    """What a scene teaches. With an ``action`` it has a button, which sets these controls."""
+    return Note("lesson", text, action=action, remedy=controls)
 
 
 def truth_line(x: Floats, y: Floats, name: str = "Truth") -> Line:

@@ -6,12 +6,11 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import RUG_ROWS, THICK, strip, values_strip
+from app.lessons.drawing import RUG_ROWS, THICK, remark, strip, values_strip
 from app.lessons.truth import NormalMixture
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Segments
 from kde_core.figure.layers import bars, rug, spaced
-from kde_core.notes import Note
 from kde_core.numerics.kernels import KERNELS
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
@@ -69,7 +68,7 @@ def _bins(values: KernelControls, cache: Cache) -> Scene:
         Fact("Bin width, the same in both", f"{width:g}"),
     )
     lesson = "Only the bin edges moved, and nothing in the data says where they belong. Can we do without them?"
-    return Scene(tuple(figures), facts, notes=(Note("lesson", lesson),))
+    return Scene(tuple(figures), facts, notes=(remark(lesson),))
 
 
 def _bumps(values: KernelControls, cache: Cache) -> Scene:
@@ -106,16 +105,10 @@ def _bumps(values: KernelControls, cache: Cache) -> Scene:
         Fact("Highest point", f"{so_far.max():.3f}"),
     )
     if added < SIZE:
-        note = Note(
-            "lesson", "The sum grows tallest where values crowd.", action="Add a bump", remedy={"bumps": added + 1}
-        )
+        note = remark("The sum grows tallest where values crowd.", "Add a bump", bumps=added + 1)
     else:
-        note = Note(
-            "lesson",
-            "This is the kernel density estimate. Try other kernels, then other widths: the width matters more.",
-            action="Start again",
-            remedy={"bumps": 1},
-        )
+        lesson = "This is the kernel density estimate. Try other kernels, then other widths: the width matters more."
+        note = remark(lesson, "Start again", bumps=1)
     return Scene((figure,), facts, notes=(note,))
 
 

@@ -7,11 +7,10 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import RUG_ROWS, estimate_line, truth_line, values_strip
+from app.lessons.drawing import RUG_ROWS, estimate_line, remark, truth_line, values_strip
 from app.lessons.truth import NormalMixture
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Panel, Points
 from kde_core.figure.layers import spaced
-from kde_core.notes import Note
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
 from kde_core.report.option import option
@@ -54,11 +53,8 @@ def _noise(values: PeakControls, cache: Cache) -> Scene:
     panels = (Panel(AXIS, DENSITY, layers), values_strip(curve.values, AXIS))
     figure = Figure("estimate", "One sample", summary, panels, rows=RUG_ROWS, aspect=0.45)
     lesson = "Press New sample and watch the dots. Wider bumps remove them, but would remove a real peak too."
-    return Scene(
-        (figure,),
-        (Fact("Peaks in the estimate", str(len(bumps))), Fact("True peaks", "1")),
-        notes=(Note("lesson", lesson),),
-    )
+    facts = (Fact("Peaks in the estimate", str(len(bumps))), Fact("True peaks", "1"))
+    return Scene((figure,), facts, notes=(remark(lesson),))
 
 
 def _curves(values: PeakControls, cache: Cache) -> list[kc.Curve]:
@@ -92,7 +88,7 @@ def _again(values: PeakControls, cache: Cache) -> Scene:
     figure = _over_rows(values, curves, f"The estimates have {usual} peaks on average.", _rows(bumps, size=6, color=1))
     facts = (Fact("Peaks in an estimate", usual), Fact("True peaks", str(len(TRUTHS[values.truth].parts))))
     lesson = "Most studies have just one sample, so we need a test that knows how large a bump chance can make."
-    return Scene((figure,), facts, notes=(Note("lesson", lesson),))
+    return Scene((figure,), facts, notes=(remark(lesson),))
 
 
 def _tested(values: PeakControls, cache: Cache) -> Scene:
@@ -105,7 +101,7 @@ def _tested(values: PeakControls, cache: Cache) -> Scene:
     lesson = (
         "With two true peaks and 50 values the test mostly finds one. Not finding a peak does not show there is none."
     )
-    return Scene((figure,), facts, notes=(Note("lesson", lesson),))
+    return Scene((figure,), facts, notes=(remark(lesson),))
 
 
 _NOISE = (

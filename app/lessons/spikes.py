@@ -6,11 +6,10 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import THICK, estimate_line, strip, truth_line
+from app.lessons.drawing import THICK, estimate_line, remark, strip, truth_line
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Rule, Segments
 from kde_core.figure.layers import bars, curve_line, fitted_axis, rug
-from kde_core.notes import Note
 from kde_core.report.cache import Cache
 from kde_core.report.model import Fact
 from kde_core.report.option import option
@@ -83,7 +82,7 @@ def _one_train(values: SpikeControls, cache: Cache) -> Scene:
     facts = [Fact(f"True rate at −{-1000 * JUST_BEFORE:.0f} ms", f"{BASELINE:.0f} Hz")]
     facts += [Fact(name, f"{height:.0f} Hz") for name, height in zip(rows, before, strict=True)]
     lesson = "The first three can show the response before its cause. The alpha kernel cannot, but it lags."
-    return Scene((figure,), tuple(facts), notes=(Note("lesson", lesson),))
+    return Scene((figure,), tuple(facts), notes=(remark(lesson),))
 
 
 def _error(curve: kc.Curve) -> float:
@@ -125,7 +124,7 @@ def _adaptive(values: SpikeControls, cache: Cache) -> Scene:
         Fact("Fixed bandwidth", f"{width:.0f} ms"),
     )
     lesson = "Compare the flat stretches: there the fixed rate's wiggles are all noise. Try few trials, then many."
-    return Scene((figure,), facts, notes=(Note("lesson", lesson),))
+    return Scene((figure,), facts, notes=(remark(lesson),))
 
 
 _TRAIN = (
