@@ -12,14 +12,13 @@ from kde_core.checks import LARGEST
 from kde_core.classify.calibration import Calibration, posterior
 from kde_core.classify.kernels import Kernels, Tuned, Tuning, class_kernels, depths_at
 from kde_core.classify.labels import Labelled, Priors, as_labels, as_priors, labelled_rows
-from kde_core.classify.methods import CLASS_METHODS
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import TYPED
+from kde_core.estimators.multivariate import CLASS_METHODS, method_among
 from kde_core.frames import data_frame
 from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import JointDensity
-from kde_core.joint.methods import method_among
 from kde_core.joint.points import (
     as_queries,
     bulk_correlation,

@@ -14,9 +14,9 @@ from kde_core.arrays import Floats, Indices
 from kde_core.classify.calibration import Calibration, calibrate, posterior
 from kde_core.classify.labels import Labelled, shuffled_members
 from kde_core.estimators.methods import Method
+from kde_core.estimators.multivariate import scott_factor
 from kde_core.joint import points
 from kde_core.joint.bandwidth import regular
-from kde_core.joint.methods import scott_factor
 from kde_core.joint.sums import BLOCK, log_kernel_sums, whitening
 from kde_core.notes import Note
 

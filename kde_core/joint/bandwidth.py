@@ -11,10 +11,10 @@ from kde_core.checks import LARGEST, as_floats
 from kde_core.curves.density import select_bandwidth
 from kde_core.errors import InputError
 from kde_core.estimators.methods import Method
+from kde_core.estimators.multivariate import scott_factor
 from kde_core.joint import points
 from kde_core.joint.cost import CostSurface, SearchRows
 from kde_core.joint.maps import are_measurements, bulk_covariance
-from kde_core.joint.methods import scott_factor
 from kde_core.joint.search import BestKernel, blunted, lead, rows_searched, space_search, tilted_search, upright_search
 from kde_core.joint.ties import untie
 from kde_core.notes import Note

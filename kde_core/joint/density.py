@@ -15,13 +15,13 @@ from kde_core.curves.density import density
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import TYPED, Method
+from kde_core.estimators.multivariate import JOINT_METHODS, method_among
 from kde_core.frames import data_frame
 from kde_core.joint.bandwidth import FEW_ROWS, SHAPE_HELP, SHAPES, KernelChoice, KernelSearch, choose, typed_covariance
 from kde_core.joint.contours import Contour, Grid, Packing, enclosed_area, enclosing_levels, rings_above
 from kde_core.joint.cost import CostSurface
 from kde_core.joint.grids import kernel_grid
 from kde_core.joint.maps import is_map
-from kde_core.joint.methods import JOINT_METHODS, method_among
 from kde_core.joint.points import as_columns, as_queries, column_names, complete_rows, range_without_outliers
 from kde_core.joint.sums import log_kernel_sums, whitening
 from kde_core.notes import Note, left_out

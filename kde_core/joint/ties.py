@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
-from kde_core.joint.methods import scott_factor
+from kde_core.estimators.multivariate import scott_factor
 from kde_core.joint.points import centre_and_scale
 from kde_core.joint.records import Levels, records
 from kde_core.notes import Note

@@ -14,8 +14,8 @@ from kde_core.curves.bands import Band, poisson_limits
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import TYPED
+from kde_core.estimators.multivariate import method_among
 from kde_core.frames import data_frame
-from kde_core.joint.methods import method_among
 from kde_core.joint.points import as_queries
 from kde_core.notes import Note, left_out, missing_notes, on_paper
 from kde_core.recordings.coverage import disjoint

@@ -5,8 +5,8 @@ from typing import Any
 
 from kde_core.classify.assessment import Assessment
 from kde_core.classify.classifier import Classifier
-from kde_core.classify.methods import CLASS_METHODS
 from kde_core.estimators.methods import Method
+from kde_core.estimators.multivariate import CLASS_METHODS
 from kde_core.notes import Note, on_paper
 from kde_core.reading.select.rows import Rows
 from kde_core.references import SOFTWARE

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from kde_core.classify.methods import CLASS_METHODS
+from kde_core.estimators.multivariate import CLASS_METHODS
 from kde_core.report.option import option
 from kde_core.report.settings import NUMBERS, ColumnName, column_option, label_columns, seed_option
 from kde_core.views.ranges import RangeSettings

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from kde_core.estimators.methods import TYPED
+from kde_core.estimators.multivariate import JOINT_METHODS
 from kde_core.joint.bandwidth import STRONG
 from kde_core.joint.density import JointDensity
-from kde_core.joint.methods import JOINT_METHODS
 from kde_core.notes import Note, on_paper
 from kde_core.reading.select.rows import Rows
 from kde_core.references import SOFTWARE

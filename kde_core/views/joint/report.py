@@ -7,12 +7,12 @@ import numpy as np
 
 from kde_core.arrays import Indices
 from kde_core.errors import InputError
+from kde_core.estimators.multivariate import JOINT_METHODS
 from kde_core.figure import Panel
 from kde_core.groups import check_group_count, each_group, failure_notes, split_rows
 from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import PROBABILITIES, JointDensity, joint_density
 from kde_core.joint.maps import is_map
-from kde_core.joint.methods import JOINT_METHODS
 from kde_core.notes import Note, left_out
 from kde_core.reading.select.rows import Rows
 from kde_core.reading.table import Table

@@ -1,6 +1,6 @@
 """The options of the 2-D view."""
 
-from kde_core.joint.methods import JOINT_METHODS
+from kde_core.estimators.multivariate import JOINT_METHODS
 from kde_core.reading.table import Table
 from kde_core.report.option import Settings, option
 from kde_core.report.settings import ColumnName, column_option, label_columns, never, proportional_option

@@ -1,4 +1,4 @@
-"""The methods that choose a kernel in several dimensions."""
+"""The methods of joint densities and classifiers. Forms list them from here, without loading either's code."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -26,8 +26,16 @@ def _rule(method: Method, factor: Callable[[float, int], float]) -> Method:
     return replace(method, sentence=sentence, factor=factor)
 
 
-RULES = {"scott": _rule(METHODS["scott"], scott_factor), "silverman": _rule(METHODS["silverman"], _silverman_factor)}
-JOINT_METHODS = {"shimazaki": METHODS["shimazaki"], **RULES}
+_TUNED = Method(
+    "tuned",
+    "Tuned by cross-validation",
+    "The kernels that best predict the classes of rows that are left out.",
+    "was chosen from a grid by the five-fold cross-validated Brier score",
+    cost=None,
+)
+_RULES = {"scott": _rule(METHODS["scott"], scott_factor), "silverman": _rule(METHODS["silverman"], _silverman_factor)}
+JOINT_METHODS = {"shimazaki": METHODS["shimazaki"], **_RULES}
+CLASS_METHODS = {"tuned": _TUNED, **_RULES}
 
 
 def method_among(offered: Mapping[str, Method], bandwidth: object, what: str = "bandwidth") -> Method:
