@@ -88,8 +88,8 @@ def _palette(color: Any) -> Palette:
 def _labelled(panel: Panel, label: Any) -> Panel:
     """The panel with these names for its series, each on its curve or else on its bars."""
     layers = list(panel.layers)
-    for slot, name in enumerate([] if label is None else label if isinstance(label, list | tuple) else [label]):
-        own = [place for place, layer in enumerate(layers) if layer.color == slot]
+    for color, name in enumerate([] if label is None else label if isinstance(label, list | tuple) else [label]):
+        own = [place for place, layer in enumerate(layers) if layer.color == color]
         lines = [place for place in own if isinstance(line := layers[place], Line) and line.dash != "dashed"]
         named = (lines or [place for place in own if isinstance(layers[place], Area)] or own)[:1]
         for place in own:

@@ -1,4 +1,4 @@
-"""The colours of every figure, in the page and in Matplotlib. A layer's colour is a slot: 0, 1, 2, ... for series."""
+"""The colours of every figure, in the page and in Matplotlib. A layer's colour is a number: 0, 1, 2, ... for series."""
 
 from typing import NamedTuple
 
@@ -12,14 +12,14 @@ _MARKERS: tuple[Marker, ...] = ("circle", "triangle", "square")
 LOOKS = _SET * len(_DASHES)
 
 
-def dash_of(slot: int) -> Dash:
+def dash_of(number: int) -> Dash:
     """The dash of a series among others. Those with the same dash have their colours from one set of six."""
-    return _DASHES[slot % LOOKS // _SET]
+    return _DASHES[number % LOOKS // _SET]
 
 
-def marker_of(slot: int) -> Marker:
+def marker_of(number: int) -> Marker:
     """The marker of a series. Neighbours differ in it, and so do series of one colour."""
-    return _MARKERS[(slot + slot // len(_LIGHT)) % len(_MARKERS)]
+    return _MARKERS[(number + number // len(_LIGHT)) % len(_MARKERS)]
 
 
 class Palette(NamedTuple):
@@ -35,9 +35,9 @@ class Palette(NamedTuple):
     sequential: tuple[str, ...]
     diverging: tuple[str, ...]
 
-    def color(self, slot: int) -> str:
-        """The colour of a slot."""
-        return self.ink if slot == INK else self.muted if slot == MUTED else self.series[slot % len(self.series)]
+    def color(self, number: int) -> str:
+        """The colour that has this number."""
+        return self.ink if number == INK else self.muted if number == MUTED else self.series[number % len(self.series)]
 
 
 _LIGHT = (

@@ -38,7 +38,7 @@ def decision_figure(
     features: Sequence[int],
     unlabelled: Floats | None = None,
     frame: Framing = lambda axis, _: axis,
-    slots: Mapping[str, int] | None = None,
+    colors: Mapping[str, int] | None = None,
 ) -> Figure:
     """Regions over two of the features in use, or densities over one. ``unlabelled`` rows hold all the features."""
     members = [density.points[:, features] for density in model.densities]
@@ -51,9 +51,9 @@ def decision_figure(
         for k, name in enumerate(names)
     ]
     labels = [str(name) for name in model.classes]
-    slots = {label: slots[label] if slots else place for place, label in enumerate(labels)}
+    colors = {label: colors[label] if colors else place for place, label in enumerate(labels)}
     if len(features) == 1:
-        return _densities(model, axes[0], slots, frame)
+        return _densities(model, axes[0], colors, frame)
     total = int(model.counts.sum())
     flat = model if list(features) == [0, 1] and len(model.names) == 2 and total <= MOST_ROWS else None
     if flat is None:
@@ -63,8 +63,8 @@ def decision_figure(
             model.densities[0].covariance[np.ix_(features, features)] if model.method == "typed" else model.method
         )
         flat = classifier(np.concatenate(parts), codes, bandwidth=bandwidth, priors=model.priors)
-    layers = _regions(flat, slots.values(), *axes)
-    layers += [scatter(part, slots[label], total, label) for label, part in zip(labels, members, strict=True)]
+    layers = _regions(flat, colors.values(), *axes)
+    layers += [scatter(part, colors[label], total, label) for label, part in zip(labels, members, strict=True)]
     if len(others):
         layers.append(Points(others[:, 0], others[:, 1], 8, "diamond", name="Unlabelled", color=INK))
     alone = " from these two features alone" if len(model.used) > 2 else ""
@@ -86,7 +86,7 @@ def _axis(name: str, members: list[Floats], others: Floats) -> Axis:
     return Axis(name, float(least - margin), float(most + margin))
 
 
-def _regions(model: Classifier, slots: Iterable[int], across: Axis, up: Axis) -> list[Layer]:
+def _regions(model: Classifier, colors: Iterable[int], across: Axis, up: Axis) -> list[Layer]:
     x, y = (np.linspace(axis.low, axis.high, NODES) for axis in (across, up))
     nodes = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1).reshape(-1, 2)
     found = model.classify(nodes)
@@ -96,25 +96,25 @@ def _regions(model: Classifier, slots: Iterable[int], across: Axis, up: Axis) ->
     ordered = np.sort(probabilities, axis=0)
     second, first, losers = ordered[-2], ordered[-1], ordered[:-1].sum(axis=0)
     layers: list[Layer] = []
-    for slot, own in zip(slots, probabilities, strict=True):
+    for color, own in zip(colors, probabilities, strict=True):
         lead: Floats = np.log(own / np.where(own == first, second, first))
         odds = np.log(own / np.where(own == first, losers, 1 - own))
         sure: Floats = np.minimum(odds - np.log(SURE / (1 - SURE)), 20 * near)
         for inside in (lead, sure):
-            layers.append(Regions(rings_above(x, y, inside, [0])[0], color=slot, opacity=0.11))
+            layers.append(Regions(rings_above(x, y, inside, [0])[0], color=color, opacity=0.11))
     return layers
 
 
-def _densities(model: Classifier, axis: Axis, slots: Mapping[str, int], frame: Framing) -> Figure:
+def _densities(model: Classifier, axis: Axis, colors: Mapping[str, int], frame: Framing) -> Figure:
     lines, rugs = [], []
-    for lane, (label, density, prior) in enumerate(zip(slots, model.densities, model.priors, strict=True)):
+    for lane, (label, density, prior) in enumerate(zip(colors, model.densities, model.priors, strict=True)):
         x, y = profile(density, 0, axis)
-        lines.append(Line(x, prior * y, dash_of(slots[label]), name=label, color=slots[label]))
-        rugs.append(rug(np.sort(density.points[:, 0]), axis, lane, color=slots[label]))
+        lines.append(Line(x, prior * y, dash_of(colors[label]), name=label, color=colors[label]))
+        rugs.append(rug(np.sort(density.points[:, 0]), axis, lane, color=colors[label]))
     panels = (
         Panel(axis, frame(fitted_axis("Density \N{MULTIPLICATION SIGN} prior", lines), "y"), tuple(lines)),
-        Panel(axis, Axis("", 0, len(slots), ticks=()), tuple(rugs), row=1),
+        Panel(axis, Axis("", 0, len(colors), ticks=()), tuple(rugs), row=1),
     )
-    names = listing(list(slots))
+    names = listing(list(colors))
     summary = f"The density of {names} over {axis.label}, each times its prior. The highest curve is predicted."
-    return Figure("main", "Class densities", summary, panels, rows=(1.0, min(0.05 * len(slots), 0.4)))
+    return Figure("main", "Class densities", summary, panels, rows=(1.0, min(0.05 * len(colors), 0.4)))

@@ -19,8 +19,8 @@ from kde_core.views.classify.columns import chosen_rows
 from kde_core.views.classify.figures import decision_figure, ranked_features
 from kde_core.views.classify.methods import methods, script
 from kde_core.views.classify.settings import ClassifySettings
+from kde_core.views.colors import group_colors
 from kde_core.views.joint.figures import framing
-from kde_core.views.slots import group_slots
 from kde_core.wording import count_of, listing
 
 PREVIEW = 200  # Unlabelled rows that are predicted at once; the rest wait for the download.
@@ -44,11 +44,11 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
         "held out", [key, split], lambda: held_out(points, labels, **split, **keywords), stage="Testing"
     )
     features = _mapped(table, model, settings)
-    slots = group_slots(table.suited("joint"), list(map(str, model.classes)), rows.label, cache)
+    colors = group_colors(table.suited("joint"), list(map(str, model.classes)), rows.label, cache)
     figure = cache.get(
         "decisions",
         [key, features, settings.zoom, settings.y_zoom],
-        lambda: decision_figure(model, features, rows.points[unknown], framing(table, settings), slots),
+        lambda: decision_figure(model, features, rows.points[unknown], framing(table, settings), colors),
         stage="Mapping",
     )
     preview = cache.get("preview", key, lambda: model.classify(rows.points[unknown[:PREVIEW]]))

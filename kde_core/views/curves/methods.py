@@ -16,7 +16,7 @@ from kde_core.numerics.kernels import GAUSSIAN
 from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.references import HISTOGRAM_2007, LIU_XIE_2020, SOFTWARE
 from kde_core.views.curves.chart import Chart, Series
-from kde_core.views.curves.departures import departures
+from kde_core.views.curves.ends_and_ties import ends_and_ties
 from kde_core.views.curves.notes import notes_of
 from kde_core.views.curves.settings import LANES
 from kde_core.wording import count_of, listing, number
@@ -31,7 +31,7 @@ def methods_paragraph(chart: Chart, reading: Sequence[Note], *, weighted: bool) 
         *_for_groups(chart, _estimate, partial(_kind_of_estimate, chart)),
         *_data(chart, weighted),
         *_for_groups(chart, lambda _, series: on_paper(notes_of(chart, series))),
-        *_for_groups(chart, departures),
+        *_for_groups(chart, ends_and_ties),
         *_for_groups(chart, _bins),
         *_for_groups(chart, _bands),
         *_display(chart),

@@ -115,7 +115,7 @@ def _fitted(
 def _chart(data: GroupData, series: list[Series], settings: CurveSettings, failures: Mapping[str, str]) -> Chart:
     y_label = axis_title(data.quantity.heading, data.y_unit)
     return Chart(
-        [replace(one, color=data.slots[one.name]) for one in series],
+        [replace(one, color=data.colors[one.name]) for one in series],
         data.quantity,
         data.x_label,
         y_label,

@@ -35,11 +35,11 @@ def result_figure(joint: object) -> Figure | None:
     return main_figure({"": joint}, {"": joint.contours()}, {"": 0})
 
 
-def scatter(points: Floats, slot: int, total: int, name: str = "") -> Points:
+def scatter(points: Floats, color: int, total: int, name: str = "") -> Points:
     """One group's share of the points that are drawn, out of ``total`` in all groups."""
     x, y = points[subset(len(points), max(30, MOST_POINTS * len(points) // total))].T
     size, opacity = (5.0, 0.8) if total <= 500 else (3.5, 0.55) if total <= 1500 else (2.5, 0.4)
-    return Points(x, y, size, marker_of(slot), name=name, color=slot, opacity=opacity)
+    return Points(x, y, size, marker_of(color), name=name, color=color, opacity=opacity)
 
 
 def thinned(total: int) -> str:
@@ -60,7 +60,7 @@ def shared_axes(joints: Sequence[JointDensity]) -> tuple[Axis, Axis]:
 def main_figure(
     joints: Mapping[str, JointDensity],
     contours: Contours,
-    slots: Mapping[str, int],
+    colors: Mapping[str, int],
     frame: Framing = lambda axis, _: axis,
     *,
     points: bool = True,
@@ -73,18 +73,18 @@ def main_figure(
     dots: list[Layer] = []
     fills: list[Layer] = []
     for name, joint in joints.items():
-        slot, label = slots[name], f"{name} (n = {joint.n:,})" if grouped else ""
+        color, label = colors[name], f"{name} (n = {joint.n:,})" if grouped else ""
         if points:
-            layer = scatter(joint.points, slot, total, label)
+            layer = scatter(joint.points, color, total, label)
             dots.append(
                 layer if grouped else replace(layer, color=INK, size=min(layer.size, 4), opacity=0.6 * layer.opacity)
             )
         nested = sorted(contours[name], key=lambda contour: -contour.probability)
         names = ["" if grouped else f"{100 * contour.probability:g}%" for contour in nested]
         shades = np.linspace(*((0.1, 0.26) if grouped else (0.12, 0.6)), len(nested))
-        fills += _shells([contour.rings for contour in nested], names, shades, slot)
+        fills += _shells([contour.rings for contour in nested], names, shades, color)
         path = _joined([ring for contour in nested for ring in contour.rings])
-        fills.append(Line(path[:, 0], path[:, 1], dash_of(slot), width=1, color=slot, name="" if points else label))
+        fills.append(Line(path[:, 0], path[:, 1], dash_of(color), width=1, color=color, name="" if points else label))
     shares = sorted({contour.probability for found in contours.values() for contour in found})
     percents = listing([f"{100 * share:g}%" for share in shares]) or "none"
     groups = f" in {len(joints)} groups" if grouped else ""
@@ -97,15 +97,15 @@ def main_figure(
     main = Panel(x, y, (*dots, *fills), row=int(marginals), equal=next(iter(joints.values())).same_unit)
     if not marginals:
         return Figure("main", "Joint density", summary, (main,), aspect=0.72)
-    panels = main, _marginal(joints, slots, x, 0), _marginal(joints, slots, y, 1)
+    panels = main, _marginal(joints, colors, x, 0), _marginal(joints, colors, y, 1)
     return Figure("main", "Joint density", summary, panels, rows=(0.16, 1.0), columns=(1.0, 0.13), aspect=0.76)
 
 
-def _shells(nested: Sequence[tuple[Floats, ...]], names: Sequence[str], shades: Floats, slot: int) -> list[Layer]:
+def _shells(nested: Sequence[tuple[Floats, ...]], names: Sequence[str], shades: Floats, color: int) -> list[Layer]:
     """Each region without the next one inside it, so that its legend entry has the shade that is seen."""
     inner = [*nested[1:], ()]
     return [
-        Regions((*rings, *(hole[::-1] for hole in holes)), name=name, color=slot, opacity=float(shade))
+        Regions((*rings, *(hole[::-1] for hole in holes)), name=name, color=color, opacity=float(shade))
         for rings, holes, name, shade in zip(nested, inner, names, shades, strict=False)
     ]
 
@@ -128,22 +128,22 @@ def profile(joint: JointDensity, column: int, axis: Axis) -> tuple[Floats, Float
     return along, sums / (joint.n * width * np.sqrt(2 * np.pi))
 
 
-def _marginal(joints: Mapping[str, JointDensity], slots: Mapping[str, int], axis: Axis, column: int) -> Panel:
+def _marginal(joints: Mapping[str, JointDensity], colors: Mapping[str, int], axis: Axis, column: int) -> Panel:
     layers: list[Layer] = []
     tallest = 0.0
     for name, joint in joints.items():
-        slot, (along, height) = slots[name], profile(joint, column, axis)
+        color, (along, height) = colors[name], profile(joint, column, axis)
         tallest = max(tallest, float(height.max()))
         if column == 0:
             layers += (
-                Area(along, 0 * height, height, color=slot, opacity=0.15),
-                Line(along, height, dash_of(slot), width=1.5, color=slot),
+                Area(along, 0 * height, height, color=color, opacity=0.15),
+                Line(along, height, dash_of(color), width=1.5, color=color),
             )
         else:
             ring = np.column_stack([np.r_[0, height, 0], np.r_[along[0], along, along[-1]]])
             layers += (
-                Regions((ring,), color=slot, opacity=0.15),
-                Line(height, along, dash_of(slot), width=1.5, color=slot),
+                Regions((ring,), color=color, opacity=0.15),
+                Line(height, along, dash_of(color), width=1.5, color=color),
             )
     bare = Axis("", 0, 1.08 * tallest or 1, ticks=())
     return Panel(axis, bare, tuple(layers)) if column == 0 else Panel(bare, axis, tuple(layers), row=1, column=1)

@@ -18,11 +18,11 @@ from kde_core.reading.select.rows import Rows
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Download, Fact, Report, Slider
+from kde_core.views.colors import group_colors
 from kde_core.views.joint import sheets as joint_sheets
 from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, framing, main_figure, thinned
 from kde_core.views.joint.methods import methods, script
 from kde_core.views.joint.settings import JointSettings
-from kde_core.views.slots import group_slots
 from kde_core.wording import count_of, listing, number
 
 MOST_GROUPS = 50
@@ -53,9 +53,9 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     if len(shares) > 12:
         raise InputError(f"Contours takes at most 12 percentages, not {len(shares)}.")
     contours = {name: joint.contours(shares) for name, joint in joints.items()}
-    slots, frame = group_slots(table.suited("joint"), joints, rows.label, cache), framing(table, settings)
+    colors, frame = group_colors(table.suited("joint"), joints, rows.label, cache), framing(table, settings)
     main = main_figure(
-        joints, contours, slots, frame, points=not settings.hide_points, marginals=not settings.hide_marginals
+        joints, contours, colors, frame, points=not settings.hide_points, marginals=not settings.hide_marginals
     )
     cost = cost_figure(chosen[group], first, group)
 

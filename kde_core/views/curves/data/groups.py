@@ -50,7 +50,7 @@ class GroupData:
         key: Plain values that identify the data and the keywords, for caches.
         reading: The keywords of ``Table.samples`` or ``Table.trials`` that give these data again.
         keywords: The window of a rate, or the bounds and axis of a density.
-        slots: Each group's slot in the palette.
+        colors: The number of each group's colour in the palette.
         companions: Weights, counts, detection limits or the recorded stretches of trials, by keyword and then by group.
         unit: That of the values; empty if it is not known.
         origin: For dates, the day from which they count, as 2024-01-31; for clock times, "midnight".
@@ -69,7 +69,7 @@ class GroupData:
     notes: tuple[Note, ...]
     choices: tuple[Choice, ...]
     automatic: Options
-    slots: Mapping[str, int]
+    colors: Mapping[str, int]
     companions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     scale: float = 1.0
     origin: str = ""

@@ -5,6 +5,7 @@ from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.option import Options
 from kde_core.report.settings import ColumnName, ViewSettings, label_columns
+from kde_core.views.colors import group_colors
 from kde_core.views.curves.data.groups import (
     DENSITY,
     GROUP_HELP,
@@ -16,7 +17,6 @@ from kde_core.views.curves.data.groups import (
     values_option,
 )
 from kde_core.views.curves.data.periods import turn_of
-from kde_core.views.slots import group_slots
 
 
 class SampleSettings(ViewSettings):
@@ -83,7 +83,7 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
             "column": [column] if isinstance(column, str) else column,
             "period": turn and turn.period,
         },
-        slots=group_slots(table, samples.values, samples.options.get("group"), cache),
+        colors=group_colors(table, samples.values, samples.options.get("group"), cache),
         origin=samples.origin,
         dial=turn.dial if turn else "",
     )

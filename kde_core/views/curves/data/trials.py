@@ -15,6 +15,7 @@ from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.option import Options, Settings, option
 from kde_core.report.settings import NUMBERS, ColumnName, ViewSettings, amount_option, never
+from kde_core.views.colors import group_colors
 from kde_core.views.curves.data.groups import (
     GROUP_HELP,
     RATE,
@@ -25,7 +26,6 @@ from kde_core.views.curves.data.groups import (
     sentence_case,
     values_option,
 )
-from kde_core.views.slots import group_slots
 
 UNIT_SYMBOLS = {"us": "\N{MICRO SIGN}s"}
 TRIAL_OPTIONS = (
@@ -172,7 +172,7 @@ def trial_data(table: Table, settings: TrialSettings, cache: Cache) -> GroupData
             "window": list(window),
             "trial_count": [len(condition) for condition in trials.conditions.values()],
         },
-        slots=group_slots(table, trials.conditions, trials.options.get("group"), cache),
+        colors=group_colors(table, trials.conditions, trials.options.get("group"), cache),
         scale=1 / (seconds or 1),
         origin=trials.origin,
     )

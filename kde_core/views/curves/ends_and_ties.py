@@ -8,7 +8,7 @@ from kde_core.views.curves.chart import Chart, Series
 from kde_core.wording import listing, number
 
 
-def departures(chart: Chart, series: Series) -> list[str]:
+def ends_and_ties(chart: Chart, series: Series) -> list[str]:
     """The sentences for one series."""
     data = series.dataset.observations
     if isinstance(series.curve, Scale):
