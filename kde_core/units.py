@@ -3,8 +3,7 @@
 import operator
 import re
 import unicodedata
-from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from kde_core.arrays import Floats
 from kde_core.checks import as_column, as_floats
 from kde_core.errors import InputError
 
-_MICROSECONDS_A_DAY = 86_400e6
 UNIT_IN_NAME = re.compile(
     r"(?P<stem>.*?)\s*[(\[](?P<unit>[^()\[\]]*[^()\[\]\d][^()\[\]]*)[)\]]"
     r"|(?P<start>.+?)(?:_|, | / | in |\.)(?P<suffix>[mcnuµμk]m|[mk]?g|[muµμ]?s|m?sec|min|k?Hz|mV|Ma|ka|days)"
@@ -80,53 +78,3 @@ def recorded_stretches(train: Any) -> Floats | None:
         return None
     stretches: Floats = in_seconds(support, "the time support")
     return None if len(train) and np.array_equal(stretches, [train.t[[0, -1]]]) else stretches
-
-
-@dataclass(frozen=True)
-class Variable:
-    """What is known of some values besides their numbers: a pandas name, and whether they are dates or durations.
-
-    Dates count in days from the start of 1970, as Matplotlib's do, and durations in seconds.
-
-    >>> Variable.of(dates := np.array(["1970-01-03T12"], "datetime64")).numbers(dates).tolist()
-    [2.5]
-    """
-
-    name: str = ""
-    unit: str = ""
-    dated: bool = False
-
-    @staticmethod
-    def of(values: Any) -> "Variable":
-        """From the values as they were passed."""
-        name, kind = getattr(values, "name", None), _kind_of_time(values)
-        name = name if isinstance(name, str) else ""
-        return Variable(name, {"M": "days", "m": "s"}.get(kind) or split_unit(name)[1], kind == "M")
-
-    def numbers(self, values: Any) -> Any:
-        """Dates and durations as numbers on this variable's axis. Anything else is returned as it is."""
-        if not (kind := _kind_of_time(values)) or self.unit not in ("days", "s") or (kind == "M" and not self.dated):
-            return values
-        local = getattr(values, "dt", values)
-        values = local.tz_localize(None) if getattr(local, "tz", None) else values
-        try:
-            times = np.asarray(values, dtype=f"{kind}8[us]")
-        except (TypeError, ValueError) as error:
-            raise InputError(f"Expected only {'dates' if kind == 'M' else 'durations'} ({error}).") from None
-        lapses = times - np.datetime64(0, "us") if kind == "M" else times
-        return lapses / np.timedelta64(1, "D" if self.unit == "days" else "s")
-
-    def dates(self, positions: Any) -> Any:
-        """Positions as dates, if the values were such."""
-        return (np.asarray(positions) * _MICROSECONDS_A_DAY).round().astype("M8[us]")[()] if self.dated else positions
-
-
-def _kind_of_time(values: Any) -> str:
-    """NumPy's letter for dates or for durations; empty for anything else."""
-    if (kind := getattr(getattr(values, "dtype", None), "kind", "O")) != "O":
-        return kind if kind in "mM" else ""
-    listed = isinstance(values, list | tuple) or np.ndim(values) == 1
-    first = next((value for value in values if value is not None), None) if listed else values
-    return (
-        "M" if isinstance(first, date | np.datetime64) else "m" if isinstance(first, timedelta | np.timedelta64) else ""
-    )

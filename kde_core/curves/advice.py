@@ -38,7 +38,7 @@ def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[
     if end - first == values.size:
         return (float(start), float(stop)), []
     far = np.concatenate((values[:first], values[end:]))
-    far = data.boundary.from_axis(far)
+    far = data.axis.from_analysis(far)
     count = max(far.size, round(data.n * (1 - sample.weights[first:end].sum() / sample.total)))
     named = ", ".join(f"{value:.6g}" for value in far) if far.size <= 3 else f"from {far[0]:.6g} to {far[-1]:.6g}"
     note = f"The first view shows the bulk of the data. The curve also holds {count_of(count, 'far value')}: {named}."
@@ -48,7 +48,7 @@ def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[
 def bound_advice(data: Observations, estimate: Estimate) -> list[Note]:
     """Offer the bounds that the data seem to have, where the curve spills over them."""
     values, (low, high) = data.drawn.coarse.values, data.boundary.pair
-    if data.boundary.log or data.boundary.periodic or values[0] < 0 or data.n < 10:
+    if not data.axis.linear or data.axis.period or values[0] < 0 or data.n < 10:
         return []
     x, y = estimate.x, estimate.y
     below = int(x.searchsorted(0, "right"))
@@ -63,7 +63,7 @@ def shape_notes(data: Observations, width: float, kernel: Kernel, *, chosen: boo
     """Say when the curve is flat, is not corrected at the edges, or is not the plain kernel sum."""
     rate = data.trials is not None
     notes = []
-    if chosen and width >= FLAT * data.boundary.on_axis.length:
+    if chosen and width >= FLAT * data.boundary.length:
         where = "around the circle" if data.boundary.periodic else "between the bounds"
         subject = "rate changes within the window" if rate else f"density varies {where}"
         notes.append(

@@ -248,7 +248,7 @@ def bootstrap_limits(
     generator: "np.random.Generator",
 ) -> tuple[Floats, Floats]:
     """The central ``level`` of the resampled estimates at each of the estimate's x."""
-    window, trials = data.boundary.on_axis.length, data.trials
+    window, trials = data.boundary.length, data.trials
     width = float(estimate.bandwidth.min())
     if width >= FLAT * window and not kernel.causal:
         width, kernel = FLAT * window, GAUSSIAN

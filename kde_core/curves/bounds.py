@@ -54,7 +54,7 @@ def proven_bounds(*datasets: Dataset) -> Boundary:
         parts = [fitting] if len(fitting) == len(groups) else [[data] for data in fitting]
         return any(_spill_proves(part, limit) for part in parts if part)
 
-    low = 0.0 if not datasets[0].boundary.log and proves(0.0, positive) else -math.inf
+    low = 0.0 if datasets[0].axis.lowest < 0 and proves(0.0, positive) else -math.inf
     proven = (
         top
         for below, top in pairwise((-math.inf, *_TOPS))
@@ -76,7 +76,7 @@ def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Datas
         least, most = values.min(), values.max()
     low = limits.low if least >= limits.low > dataset.boundary.low else -math.inf
     high = limits.high if most <= limits.high < dataset.boundary.high else math.inf
-    boundary = Boundary(low, high, dataset.boundary.log)
+    boundary = Boundary(low, high)
     if not boundary.ends:
         return dataset
     moved = None if dataset.censoring else data.within(boundary)
@@ -105,7 +105,7 @@ def _spill_proves(groups: list[Observations], limit: float) -> bool:
 def _evidence(data: Observations, limit: float, width: float) -> float:
     """The spill at this width, as a share of what proves the bound."""
     sample = data.drawn.coarse
-    distances = np.abs(sample.values - data.boundary.to_axis(np.array(limit)))
+    distances = np.abs(sample.values - data.axis.to_analysis(np.array(limit)))
     near = distances < CUT * width
     spill = float(sample.weights[near] @ GAUSSIAN.shape.integral(-distances[near] / width)) / sample.total
     # A pile of values on the limit is proof enough, and then the bound matters wherever it shows.

@@ -97,7 +97,7 @@ class Distribution:
 
     def below(self, values: Floats, *, inclusive: bool = True) -> Floats:
         """The share at or below values in the data's unit; NaN past a limit, where it is not known."""
-        shares = self.inner.at(self.dataset.boundary.to_axis(values), inclusive=inclusive)
+        shares = self.inner.at(self.dataset.axis.to_analysis(values), inclusive=inclusive)
         shares = np.where(np.isinf(values), values > 0, shares) * self.dataset.measured_share
         for each in self.dataset.censored:
             if each.side == "at":
@@ -107,18 +107,18 @@ class Distribution:
                 past = values < each.limit if each.side == "below" else values > each.limit
                 shares = np.where(past, np.nan, shares)
         low, high = self.dataset.possible
-        low = max(low, 0) if self.dataset.boundary.log else low
+        low = max(low, self.dataset.axis.lowest)
         # Past the limits, the share is known again where the variable itself ends.
         return np.where(np.isnan(shares) & (values <= low), 0, np.where(np.isnan(shares) & (values >= high), 1, shares))
 
     def inverse(self, shares: Floats) -> Floats:
         """The least value at or below which each share lies; infinite if it is past a limit."""
-        boundary = self.dataset.boundary
+        axis = self.dataset.axis
         lowest = sum(each.share for each in self.dataset.censored if each.side != "above")
         positions = self.inner.inverse(((shares - lowest) / self.dataset.measured_share).clip(0, 1))
-        values = boundary.clip(boundary.from_axis(positions))
-        for mass in self.masses if boundary.log else ():
-            values = np.where(positions == np.log10(mass.value), mass.value, values)
+        values = self.dataset.in_unit(positions)
+        for mass in () if axis.linear else self.masses:
+            values = np.where(positions == axis.to_analysis(np.array(mass.value)), mass.value, values)
         for each in self.dataset.censored:
             inside = shares > 1 - each.share if each.side == "above" else shares <= each.share
             values = np.where(inside, 0.0 if each.side == "at" else BeyondLimit(each), values)

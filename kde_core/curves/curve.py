@@ -3,13 +3,14 @@
 import cmath
 import math
 from collections.abc import Callable
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen
+from kde_core.axis import DataAxis
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import as_bounds, as_floats, as_fraction, as_generator, as_number, as_whole
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
@@ -39,8 +40,6 @@ if TYPE_CHECKING:
 
     from kde_core.evidence.response import Response
 
-_MOST_DECADES = 300  # A float ends at 308.
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Curve(Frozen, Shown):
@@ -68,7 +67,6 @@ class Curve(Frozen, Shown):
     trials: int | None
     kernel: str
     bounds: tuple[float | None, float | None]
-    log: bool
     point_masses: tuple[PointMass, ...]
     view: tuple[float, float]
     values: Floats
@@ -81,9 +79,19 @@ class Curve(Frozen, Shown):
         return float(self.selection.value if self.selection and self.bandwidth[0] else self.bandwidth[0])
 
     @property
+    def axis(self) -> DataAxis:
+        """The name, the unit and the kind of the values."""
+        return self.fit.dataset.axis
+
+    @property
+    def log(self) -> bool:
+        """Whether the estimate was made on a log axis."""
+        return self.axis.log
+
+    @property
     def period(self) -> float | None:
         """The length of one turn of periodic data, which ``bounds`` then span."""
-        return self.fit.dataset.boundary.length if self.fit.dataset.boundary.periodic else None
+        return self.axis.period
 
     @property
     def censored(self) -> tuple[CensoredShare, ...]:
@@ -94,7 +102,7 @@ class Curve(Frozen, Shown):
     def circular_mean(self) -> float:
         """The direction of the data's mean on the circle. It says little if ``resultant_length`` is near 0."""
         angle = cmath.phase(self._resultant)
-        return float(self._in_unit(np.array(angle / math.tau * self.fit.dataset.boundary.length)))
+        return float(self.fit.dataset.in_unit(np.array(angle / math.tau * self.fit.dataset.boundary.length)))
 
     @property
     def resultant_length(self) -> float:
@@ -159,9 +167,8 @@ class Curve(Frozen, Shown):
         >>> list(kc.density([0, 1, 3]).to_frame())
         ['x', 'density', 'bandwidth']
         """
-        variable = self.fit.dataset.variable
-        header = variable.name or "x", "density" if self.trials is None else "rate", "bandwidth"
-        return data_frame(header, (variable.dates(self.x), self.y, self.bandwidth))
+        header = self.axis.name or "x", "density" if self.trials is None else "rate", "bandwidth"
+        return data_frame(header, (self.axis.dates(self.x), self.y, self.bandwidth))
 
     def band(
         self,
@@ -199,11 +206,10 @@ class Curve(Frozen, Shown):
         level, data = None if level is None else as_peak_level(level), self.fit.dataset.observations
         maxima = self.maxima(as_number(prominence, "prominence"))
         peaks = listed(maxima) if level is None or data is None else self._supported(maxima, data, level)
-        return dated(peaks, self.fit.dataset.variable)
+        return dated(peaks, self.axis)
 
     def _supported(self, maxima: Maxima, data: Observations, level: float) -> Peaks:
-        boundary = self.fit.dataset.boundary
-        return supported(maxima, find_modes(data, level), boundary.to_axis, lambda at: boundary.clip(self._in_unit(at)))
+        return supported(maxima, find_modes(data, level), self.axis.to_analysis, self.fit.dataset.in_unit)
 
     def maxima(self, least: float = PROMINENCE) -> Maxima:
         """Every local maximum as a row of position, height, prominence and share: ``peaks(None)`` as an array.
@@ -259,7 +265,7 @@ class Curve(Frozen, Shown):
         values = self._distribution.inverse(shares)[()]
         if not shares.ndim and np.isinf(values):
             return BeyondLimit(self.censored[0 if values < 0 else -1])
-        return self.fit.dataset.variable.dates(values)
+        return self.axis.dates(values)
 
     def share(self, low: Any, high: Any) -> float:
         """The share of the data in a closed interval; None leaves a side open. On a circle it may pass the turn's end.
@@ -284,7 +290,7 @@ class Curve(Frozen, Shown):
         (5,)
         """
         shares = as_generator(rng).random(as_whole(size, "number of draws", 0, 10**8))
-        return self.fit.dataset.variable.dates(self._distribution.inverse(shares).clip(*drawn_range(self.censored)))
+        return self.axis.dates(self._distribution.inverse(shares).clip(*drawn_range(self.censored)))
 
     @cached_property
     def _distribution(self) -> Distribution:
@@ -298,19 +304,16 @@ class Curve(Frozen, Shown):
         return Cumulative.of(self.fit.estimate.x, self.y, masses, shares)
 
     def _numbers(self, at: Any) -> Floats:
-        return as_floats(self.fit.dataset.variable.numbers(at), "the positions")
+        return as_floats(self.axis.numbers(at), "the positions")
 
     def _on_axis(self, at: Any) -> Floats:
-        return self.fit.dataset.boundary.to_axis(self._numbers(at))
-
-    def _in_unit(self, positions: Floats) -> Floats:
-        return _in_unit(positions, self.fit.dataset.boundary)
+        return self.axis.to_analysis(self._numbers(at))
 
     def __repr__(self) -> str:
         narrowest, widest = float(self.bandwidth.min()), float(self.bandwidth.max())
         width = f"{narrowest:.5g}" if narrowest == widest else f"{narrowest:.3g} to {widest:.3g}"
         kind = "density" if self.trials is None else f"rate, trials={self.trials:,}"
-        unit = " decades" if self.log else f" {self.fit.dataset.variable.unit}".rstrip()
+        unit = f" {self.axis.width_unit}".rstrip()
         method = self.selection.method if self.selection else "typed"
         notes = "".join(f"\n  Note: {note}" for note in self.notes)
         kind += f", period={self.period:g}" if self.period else ""
@@ -360,7 +363,7 @@ class Scale(Curve):
         >>> kc.density([0, 1], counts=[30, 10]).to_frame()["share"].tolist()
         [0.75, 0.25]
         """
-        header = self.fit.dataset.variable.name or "x", "share", "low", "high"
+        header = self.axis.name or "x", "share", "low", "high"
         return frame_of_rows(header, map(astuple, self.levels()))
 
     def _cumulative(self) -> Cumulative:
@@ -375,10 +378,10 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
     """The way from prepared data to a curve."""
     data, boundary = dataset.observations, dataset.boundary
     method, kernel = smoother(
-        dataset.variable.numbers(bandwidth),
+        dataset.axis.numbers(bandwidth),
         kernel_name,
         rate=dataset.trials is not None,
-        bounded=bool(boundary.on_axis.ends),
+        bounded=bool(dataset.axis.limits(boundary).ends),
     )
     if data and data.levels and method.gives_shares(data) and not dataset.censoring:
         return _fit_scale(dataset, data.levels, method.select(data, kernel) if data.ties.step else None, kernel)
@@ -399,11 +402,9 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
             view, far = first_view(data, estimate, kernel)
             notes += [*far, *([] if kernel.causal else bound_advice(data, estimate))]
     # 4. Go back to the data's unit.
-    if boundary.log and np.abs(estimate.x[[0, -1]]).max() > _MOST_DECADES:
-        raise InputError("On a log axis the bandwidth is in decades, and this one is too wide to draw. Try 0.1.")
-    start, stop = boundary.from_axis(np.array(view)).tolist()
+    start, stop = dataset.axis.from_analysis(np.array(view)).tolist()
     return Curve(
-        x=_in_unit(estimate.x, boundary),
+        x=estimate.x if dataset.axis.linear else dataset.in_unit(estimate.x),
         y=estimate.y if scale == 1 else estimate.y * scale,
         bandwidth=estimate.bandwidth,
         selection=selection,
@@ -411,7 +412,6 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
         trials=dataset.trials,
         kernel=kernel.name,
         bounds=boundary.pair,
-        log=boundary.log,
         point_masses=data.ties.point_masses if data else (),
         view=(start, stop),
         values=data.values if data else np.empty(0),
@@ -423,8 +423,8 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
 def _fit_scale(dataset: Dataset, levels: Sample, selection: Selection | None, kernel: Kernel) -> Scale:
     data, boundary = dataset.observations, dataset.boundary
     assert data is not None
-    estimate, room = NoDensity(boundary.to_axis(levels.values)), 0.6 * data.ties.step or 0.5
-    start, stop = replace(boundary, periodic=False).from_axis(estimate.x[[0, -1]] + [-room, room]).tolist()
+    estimate, room = NoDensity(dataset.axis.to_analysis(levels.values)), 0.6 * data.ties.step or 0.5
+    start, stop = dataset.axis.from_analysis(estimate.x[[0, -1]] + [-room, room]).tolist()
     shares = (levels.weights / levels.total).tolist()
     return Scale(
         x=levels.values + 0.0,
@@ -435,7 +435,6 @@ def _fit_scale(dataset: Dataset, levels: Sample, selection: Selection | None, ke
         trials=None,
         kernel=kernel.name,
         bounds=boundary.pair,
-        log=boundary.log,
         point_masses=tuple(map(PointMass, (levels.values + 0.0).tolist(), shares, shares)),
         view=(start, stop),
         values=data.values,
@@ -449,8 +448,3 @@ def _even_estimate(boundary: Boundary, width: float | None) -> Estimate:
     shares = np.full(64, 1 / 64)
     even = Sample(np.linspace(boundary.low, boundary.high, 129)[1::2], shares, shares, boundary)
     return fixed_estimate(Resolutions(even), GAUSSIAN, width or FLAT * boundary.length)
-
-
-def _in_unit(positions: Floats, boundary: Boundary) -> Floats:
-    """Positions in the data's unit. The way back from a log axis must not round them past a limit."""
-    return boundary.clip(boundary.from_axis(positions)) if boundary.log or boundary.periodic else positions

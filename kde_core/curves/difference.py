@@ -51,9 +51,9 @@ class Difference(Frozen, Shown):
         >>> list(kc.densities({"a": [0, 1, 3], "b": [1, 2, 5]}).difference().to_frame())
         ['x', 'difference', 'low', 'high']
         """
-        variable = self.curves[0].fit.dataset.variable
-        header = variable.name or "x", "difference", "low", "high"
-        return data_frame(header, (variable.dates(self.x), self.y, self.low, self.high))
+        axis = self.curves[0].axis
+        header = axis.name or "x", "difference", "low", "high"
+        return data_frame(header, (axis.dates(self.x), self.y, self.low, self.high))
 
     def __repr__(self) -> str:
         kind = "simultaneous" if self.simultaneous else "pointwise"
@@ -95,7 +95,7 @@ def _limits(first: Curve, second: Curve, x: Floats, level: float, simultaneous: 
         half = normal_quantile(level, 0) * np.sqrt(variance)
         return middle - half, middle + half
     pace = np.sqrt((variances[0] * ours.lively**2 + variances[1] * theirs.lively**2) / variance)
-    quantile = normal_quantile(level, float(np.trapezoid(pace, first.fit.dataset.boundary.to_axis(x))))
+    quantile = normal_quantile(level, float(np.trapezoid(pace, first.axis.to_analysis(x))))
     # So far out, the skew of each curve's noise matters. Newcombe's way of joining two intervals keeps it.
     one, other = (own.far_limits(quantile) - own.centre for own in (ours, theirs))
     return middle - np.hypot(one[0], other[1]), middle + np.hypot(one[1], other[0])

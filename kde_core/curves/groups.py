@@ -26,13 +26,13 @@ from kde_core.observations.dataset import (
     Dataset,
     SampleInput,
     UnmeasuredError,
-    as_boundary,
+    axis_and_boundary,
     sample_dataset,
     trial_dataset,
 )
 from kde_core.observations.prepare import Observations
 from kde_core.observations.scales import MOST_LEVELS
-from kde_core.units import Variable, in_seconds
+from kde_core.units import in_seconds
 from kde_core.wording import listing
 
 if TYPE_CHECKING:
@@ -170,12 +170,9 @@ def densities(
         )
         for name, x in groups.items()
     }
-    variable = Variable.of(next(iter(inputs.values())).x)
-    bandwidth, bounded = (
-        variable.numbers(bandwidth),
-        bool(as_boundary(next(iter(inputs.values())), given, variable).ends),
-    )
-    method, shape = smoother(bandwidth, kernel, rate=False, bounded=bounded)
+    axis, boundary = axis_and_boundary(next(iter(inputs.values())), given)
+    bandwidth = axis.numbers(bandwidth)
+    method, shape = smoother(bandwidth, kernel, rate=False, bounded=bool(boundary.ends))
 
     def prepare(name: str, limits: Any = given, scale: bool = False) -> Dataset:
         try:

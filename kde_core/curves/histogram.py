@@ -58,7 +58,7 @@ class Histogram(Frozen, Shown):
         >>> histogram([1, 2, 2, 3], width=1).to_frame()["count"].tolist()
         [1.0, 2.0, 1.0]
         """
-        edges, height = self.dataset.variable.dates(self.edges), "density" if self.trials is None else "rate"
+        edges, height = self.dataset.axis.dates(self.edges), "density" if self.trials is None else "rate"
         return data_frame(("from", "to", "count", height), (edges[:-1], edges[1:], self.counts, self.heights))
 
     def __repr__(self) -> str:
@@ -98,7 +98,7 @@ def psth(trials: Any, *, window: tuple[float, float], width: float | str = "auto
 
 def _binned(dataset: Dataset, width: float | str) -> Histogram:
     data, boundary, trials = dataset.observations, dataset.boundary, dataset.trials
-    if isinstance(width := dataset.variable.numbers(width), str):
+    if isinstance(width := dataset.axis.numbers(width), str):
         as_choice(width, ["auto", "shimazaki"], "bin width selector")
     value, selection = boundary.length if isinstance(width, str) else as_positive(width, "bin width"), None
     if data is None:
@@ -117,14 +117,14 @@ def _binned(dataset: Dataset, width: float | str) -> Histogram:
     ties = data.ties.notes(data.n, "which did not narrow the bins") if selection else []
     notes = (*dataset.notes, *dataset.bound_notes, *ties, *made)
     return Histogram(
-        edges if boundary.periodic else boundary.from_axis(edges),
+        dataset.axis.from_analysis(edges),
         counts,
         heights,
         value,
         selection,
         dataset.n,
         trials,
-        boundary.log,
+        dataset.axis.log,
         notes,
         dataset,
     )
@@ -135,10 +135,8 @@ def _select(data: Observations, across: bool) -> Selection:
     events = events_by_trial(data) if across else None
     pairs = PairSums(data.selecting, data.ties.step, terms.lags, trials=events)
     optimum = Search(pairs, terms, factor=events.factor if events else 1.0).run()
-    value, step = (
-        min(optimum.value, pairs.window),
-        data.ties.heap_step if not data.boundary.log and data.ties.heap_step else data.ties.step,
-    )
+    value = min(optimum.value, pairs.window)
+    step = data.ties.heap_step if data.axis.linear and data.ties.heap_step else data.ties.step
     if step and data.boundary.periodic and (steps := round(pairs.window / step)) <= _MOST_BINS:
         even = pairs.window / steps * (1 + np.flatnonzero(steps % np.arange(1, steps + 1) == 0))
         allowed = even.take(even.searchsorted(value) - np.arange(2), mode="clip").tolist()
@@ -155,7 +153,7 @@ def _select(data: Observations, across: bool) -> Selection:
 
 def _span(data: Observations, values: Floats, width: float) -> tuple[float, float]:
     """The first and last edge."""
-    low, high, step = data.boundary.on_axis.low, data.boundary.on_axis.high, data.ties.step
+    low, high, step = data.boundary.low, data.boundary.high, data.ties.step
     least, most = float(values.min()), float(values.max())
     on_lattice = step and abs(width / step - round(width / step)) < 0.02 * width / step
     if on_lattice:  # The data's cells, extended by whole cells to the bounds; a value at a bound ends the range there.
@@ -177,7 +175,7 @@ def _span(data: Observations, values: Floats, width: float) -> tuple[float, floa
 
 def _count(data: Observations, width: float) -> tuple[Floats, Floats, list[Note]]:
     """Edges on the axis of the analysis, counts, and notes."""
-    values, weights = data.boundary.to_axis(data.values), data.weights
+    values, weights = data.axis.to_analysis(data.values), data.weights
     start, end = _span(data, values, width)
     bins = max(round((end - start) / width), 1)
     if bins > 2.0**50:

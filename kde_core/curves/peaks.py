@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
+from kde_core.axis import DataAxis
 from kde_core.checks import as_fraction
 from kde_core.curves.cumulative import Cumulative
 from kde_core.errors import InputError
@@ -16,7 +17,6 @@ from kde_core.estimators.estimate import Fit
 from kde_core.evidence.modes import MOST_MODES, Modes
 from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
-from kde_core.units import Variable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -98,21 +98,19 @@ def maxima_of(fit: Fit, least: float) -> Maxima:
 
 
 def _maxima(fit: Fit, least: float) -> Maxima:
-    estimate, boundary, data = fit.estimate, fit.dataset.boundary, fit.dataset.observations
+    estimate, axis, data = fit.estimate, fit.dataset.axis, fit.dataset.observations
     if data is None or not fit.scale:
         return np.empty((0, 4))
     if (step := data.ties.step) and estimate.bandwidth.min() > 0.49 * step:
         # The ripple that rounding leaves is no peak.
         least = max(least, 4.4 * math.exp(-2 * min(math.pi * estimate.bandwidth.min() / step, 10) ** 2))
-    x, y, axis = estimate.x, estimate.y, boundary.on_axis
-    if boundary.periodic:  # One turn from the lowest point, where no peak is cut in two.
+    x, y = estimate.x, estimate.y
+    if axis.period:  # One turn from the lowest point, where no peak is cut in two.
         lowest = int(y[:-1].argmin())
-        x, y = np.append(x[lowest:], x[1 : lowest + 1] + boundary.length), np.append(y[lowest:], y[1 : lowest + 1])
-    positions, heights, rises, valleys = find_peaks(x, y, lambda at: estimate.evaluate(axis.to_axis(at)), least)
+        x, y = np.append(x[lowest:], x[1 : lowest + 1] + data.boundary.length), np.append(y[lowest:], y[1 : lowest + 1])
+    positions, heights, rises, valleys = find_peaks(x, y, lambda at: estimate.evaluate(axis.wrap(at)), least)
     shares = np.diff(Cumulative.of(x, y, np.empty(0), np.empty(0)).below[valleys])[: rises.size] * fit.scale / data.area
-    rows = np.column_stack(
-        (boundary.clip(boundary.from_axis(positions)), heights * fit.scale, rises * fit.scale, shares)
-    )
+    rows = np.column_stack((fit.dataset.in_unit(positions), heights * fit.scale, rises * fit.scale, shares))
     return rows[rows[:, 0].argsort()]
 
 
@@ -142,14 +140,12 @@ def supported(maxima: Maxima, modes: Modes, on_axis: Change, in_unit: Change) ->
     return Peaks(sorted(peaks, key=lambda peak: peak.position), modes.p_value, notes)
 
 
-def dated(peaks: Peaks, variable: Variable) -> Peaks:
+def dated(peaks: Peaks, axis: DataAxis) -> Peaks:
     """The peaks with dates for positions, if the values were dates."""
-    if not variable.dated:
+    if not axis.dated:
         return peaks
     changed = (
-        replace(
-            peak, position=variable.dates(peak.position), interval=peak.interval and (*variable.dates(peak.interval),)
-        )
+        replace(peak, position=axis.dates(peak.position), interval=peak.interval and (*axis.dates(peak.interval),))
         for peak in peaks
     )
     return Peaks(changed, peaks.p_value, peaks.notes)

@@ -52,7 +52,7 @@ def log_heights(fit: Fit, at: Floats) -> Floats:
         logs: Floats = np.log(heights * fit.scale)
     if data is None or fit.kernel is not GAUSSIAN or not fit.scale:
         return logs
-    fixed, inside = isinstance(estimate, GaussEstimate), data.boundary.on_axis.contains(at)
+    fixed, inside = isinstance(estimate, GaussEstimate), data.boundary.contains(at)
     if (far := inside & (heights <= (_FAINT * estimate.y.max() if fixed else 0))).any():
         width = float(estimate.bandwidth.max())
         tails = log_density(data.for_width(width).at(width / 100), width, at[far]) + math.log(fit.scale)

@@ -11,7 +11,6 @@ from matplotlib.colors import is_color_like
 
 from kde_core.errors import InputError
 from kde_core.figure import matplotlib as drawing
-from kde_core.figure.calendar import Calendar, on_calendar
 from kde_core.figure.model import Area, Axis, Figure, Line, Panel
 from kde_core.figure.palette import Palette
 
@@ -61,7 +60,9 @@ def on_polar_axes(axes: Axes, panel: Panel, color: Any, label: Any) -> Axes:
 
 def _grown(axis: Axis, limits: tuple[float, float]) -> Axis:
     ends = [axis.low, axis.high, *(end for end in limits if end > 0 or not axis.log)]
-    return on_calendar(replace(axis, low=min(ends), high=max(ends)), axis.calendar and Calendar(*axis.calendar))
+    low, high = min(ends), max(ends)
+    ticks = axis.data and axis.data.ticks(low, high)
+    return replace(axis, low=low, high=high, ticks=ticks or axis.ticks)
 
 
 def _color_count(figure: Figure) -> int:

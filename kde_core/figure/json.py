@@ -17,15 +17,16 @@ BLANK = 255  # The byte of an image's empty cells. The others run from the low e
 def figure_json(figure: Figure) -> dict[str, Any]:
     """The figure's fields as JSON values. Each layer gains a ``type``, and NaN becomes ``None``."""
     panels = [
-        {
-            **vars(panel),
-            "x": {**vars(panel.x)},
-            "y": {**vars(panel.y)},
-            "layers": [_layer(x, panel) for x in panel.layers],
-        }
+        {**vars(panel), "x": _axis(panel.x), "y": _axis(panel.y), "layers": [_layer(x, panel) for x in panel.layers]}
         for panel in figure.panels
     ]
     return {**vars(figure), "panels": panels}
+
+
+def _axis(axis: Axis) -> dict[str, Any]:
+    fields = dict(vars(axis))
+    data = fields.pop("data")
+    return {**fields, "calendar": data and data.calendar}
 
 
 def _layer(layer: Layer, panel: Panel) -> dict[str, Any]:

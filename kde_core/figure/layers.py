@@ -23,6 +23,13 @@ def position(values: Floats, axis: Axis) -> Floats:
     return (values - axis.low) / (axis.high - axis.low)
 
 
+def at_positions(positions: Floats, axis: Axis) -> Floats:
+    """The values at these shares of an axis, which undoes ``position``."""
+    if axis.log:
+        return np.asarray(axis.low * (axis.high / axis.low) ** positions)
+    return axis.low + (axis.high - axis.low) * positions
+
+
 def spaced(axis: Axis, count: int) -> Floats:
     """Values that lie evenly along an axis."""
     # As np.linspace and np.geomspace, whose overhead would be most of the time of a figure with many panels.
@@ -111,7 +118,7 @@ def fitted_axis(label: str, layers: Iterable[Layer], zero: bool = True, headroom
     """A linear vertical axis that holds the layers, and 0 if ``zero``.
 
     >>> fitted_axis("Density", [Line(np.array([0.0, 1.0]), np.array([2.0, 5.0]))])
-    Axis(label='Density', low=0.0, high=5.4, log=False, ticks=None, limits=None, calendar=None)
+    Axis(label='Density', low=0.0, high=5.4, log=False, ticks=None, limits=None, data=None)
     """
     parts = [np.zeros(int(zero))]
     for layer in layers:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats
+from kde_core.axis import DataAxis, Ticks
 
 Dash = Literal["solid", "dashed", "dotted", "long", "dashdot"]
 Side = Literal["beside", "above"]
@@ -21,16 +22,16 @@ class Axis:
         low, high: The range shown.
         ticks: Positions with their labels; ``None`` leaves them to the back end, and ``()`` means none.
         limits: The range that holds everything, if the layers are made anew for each range shown.
-        calendar: For dates and clock times, the fields of a ``Calendar``.
+        data: The axis of the values, if this one shows a column of data.
     """
 
     label: str
     low: float
     high: float
     log: bool = False
-    ticks: tuple[tuple[float, str], ...] | None = None
+    ticks: Ticks | None = None
     limits: tuple[float, float] | None = None
-    calendar: tuple[float, float, bool] | None = None
+    data: DataAxis | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -15,7 +15,7 @@ FLAT = 2.0
 
 @dataclass(frozen=True)
 class Boundary:
-    """Limits at which estimates reflect, infinite on an open side; with ``log``, those of a variable analysed as log10.
+    """Limits at which estimates reflect, infinite on an open side.
 
     ``periodic`` limits are one place on a circle, so what passes one comes back in at the other.
 
@@ -25,7 +25,6 @@ class Boundary:
 
     low: float = -math.inf
     high: float = math.inf
-    log: bool = False
     periodic: bool = False
 
     @property
@@ -43,22 +42,6 @@ class Boundary:
         """The limits as users give them, with None on an open side."""
         low, high = (end if math.isfinite(end) else None for end in (self.low, self.high))
         return low, high
-
-    @property
-    def on_axis(self) -> "Boundary":
-        """The limits on the axis of the analysis, where all the reflecting is done."""
-        return Boundary(*self.to_axis(np.array([self.low, self.high])).tolist()) if self.log else self
-
-    def to_axis(self, values: Floats) -> Floats:
-        """Values in the data's unit, on the axis of the analysis."""
-        if not self.log:
-            return self.fold(values) if self.periodic else values
-        with np.errstate(divide="ignore"):
-            return np.asarray(np.log10(np.maximum(values, 0)))
-
-    def from_axis(self, positions: Floats) -> Floats:
-        """Positions on the axis of the analysis, in the data's unit."""
-        return 10**positions if self.log else self.fold(positions) if self.periodic else positions
 
     def turned(self, values: Floats, cut: float) -> Floats:
         """Places on the circle, within the turn that begins at ``cut``."""

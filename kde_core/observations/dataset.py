@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.axis import DataAxis, LogAxis
+from kde_core.axis.circles import Circle
+from kde_core.axis.times import axis_of_values
 from kde_core.checks import aligned, as_bounds, as_column, as_positive, as_window, reusable
 from kde_core.errors import InputError
 from kde_core.notes import Note, left_out, missing_notes
@@ -16,7 +19,7 @@ from kde_core.observations.exposure import Exposure
 from kde_core.observations.prepare import Observations, check_range, given_weights, observe
 from kde_core.observations.treatment import PointMass
 from kde_core.observations.trials import TrialIndex, as_trials, record_numbers
-from kde_core.units import Variable, in_seconds
+from kde_core.units import in_seconds
 from kde_core.wording import count_of, listing, number
 
 _FEW_WORTH = 10
@@ -29,6 +32,7 @@ class Dataset:
     """Observations within a boundary, and notes on what was left out. Only a rate has ``trials``, and may be empty.
 
     Attributes:
+        boundary: The limits in the data's unit.
         bound_notes: Why there are bounds that were not given.
         censoring: All the values with their limits, if some are censored or are zeros on a log axis.
         censored: The shares that lie beyond the curve; ``unseen`` counts the values that the curve is not made of.
@@ -36,11 +40,11 @@ class Dataset:
     """
 
     observations: Observations | None
+    axis: DataAxis
     boundary: Boundary
     trials: int | None
     notes: tuple[Note, ...]
     bound_notes: tuple[Note, ...] = ()
-    variable: Variable = Variable()  # noqa: RUF009
     censoring: Censoring | None = None
     censored: tuple[CensoredShare, ...] = ()
     unseen: int = 0
@@ -55,6 +59,10 @@ class Dataset:
     def measured_share(self) -> float:
         """The share of the data that lies between the limits of detection."""
         return 1 - sum(each.share for each in self.censored)
+
+    def in_unit(self, positions: Floats) -> Floats:
+        """Positions on the axis of the analysis, in the data's unit. The way back must not round them past a limit."""
+        return self.boundary.clip(self.axis.wrap(self.axis.from_analysis(positions)))
 
 
 class UnmeasuredError(InputError):
@@ -80,41 +88,41 @@ class SampleInput:
 
 def sample_dataset(given: SampleInput, bounds: Any = None, *, scale: bool = False) -> Dataset:
     """The values of one variable, within the bounds as given. With ``scale`` they are levels, however rare."""
-    variable = Variable.of(given.x)
+    axis, boundary = axis_and_boundary(given, bounds)
     weights, counts, marks = (aligned(each, given.x) for each in (given.weights, given.counts, given.censored))
-    x, boundary = variable.numbers(given.x), as_boundary(given, bounds, variable)
+    x = axis.numbers(given.x)
     if marks is not None or given.log:
         x = as_column(x, copy=False)
         below, above = (np.zeros(x.size, np.bool_),) * 2 if marks is None else as_sides(marks, x.size)
         if below.any() or above.any() or (given.log and not x.all()):
             rows = Weighted(x, given_weights(x.size, weights, counts))
-            return replace(
-                _censored_dataset(rows, below, above, boundary, counted=counts is not None), variable=variable
-            )
-    data = observe(as_column(x), boundary, weights=weights, counts=counts, scale=scale)
+            return _censored_dataset(rows, below, above, axis, boundary, counted=counts is not None)
+    data = observe(as_column(x), axis, boundary, weights=weights, counts=counts, scale=scale)
     uneven = _uneven_weight_notes(data.weights) if weights is not None and data.weights is not None else []
-    return Dataset(data, data.boundary, None, (*missing_notes(data.missing), *uneven), variable=variable)
+    return Dataset(data, axis, boundary, None, (*missing_notes(data.missing), *uneven))
 
 
-def as_boundary(given: SampleInput, bounds: Any, variable: Variable) -> Boundary:
-    """The limits that the arguments set, checked."""
+def axis_and_boundary(given: SampleInput, bounds: Any) -> tuple[DataAxis, Boundary]:
+    """The axis and the limits that the arguments set, checked."""
+    line = axis_of_values(given.x)
     paired = isinstance(bounds, list | tuple)
-    low, high = as_bounds([variable.numbers(end) for end in bounds] if paired else bounds)
+    low, high = as_bounds([line.numbers(end) for end in bounds] if paired else bounds)
     if given.period is None:
-        return Boundary(low, high, given.log)
-    period = as_positive(variable.numbers(given.period), "period")
+        return LogAxis.like(line) if given.log else line, Boundary(low, high)
+    period = as_positive(line.numbers(given.period), "period")
     if given.log or given.censored is not None:
         raise InputError("Periodic data have no log axis and no detection limits. Leave out either that or the period.")
-    if bounds is None:
-        return Boundary(0.0, period, periodic=True)
-    if not math.isclose(high - low, period, rel_tol=1e-4):
+    if bounds is not None and not math.isclose(high - low, period, rel_tol=1e-4):
         raise InputError(
             f"With a period of {period:g}, bounds only say where a turn begins, so they must lie that far apart."
         )
-    return Boundary(low, low + period, periodic=True)
+    circle = Circle.like(line, period, 0.0 if bounds is None else low)
+    return circle, circle.turn
 
 
-def _censored_dataset(rows: Weighted, below: Mask, above: Mask, boundary: Boundary, *, counted: bool) -> Dataset:
+def _censored_dataset(
+    rows: Weighted, below: Mask, above: Mask, axis: DataAxis, boundary: Boundary, *, counted: bool
+) -> Dataset:
     """The measured values between the limits, which bound the curve, and the shares beyond those."""
     least, most, missing = float(rows.values.min()), float(rows.values.max()), 0
     if math.isnan(least) or rows.weights is not None:
@@ -129,24 +137,26 @@ def _censored_dataset(rows: Weighted, below: Mask, above: Mask, boundary: Bounda
 
     def unmeasured(cause: str) -> UnmeasuredError:
         error = UnmeasuredError(f"{cause}, so there is nothing to draw a curve from.")
-        error.dataset = Dataset(None, boundary, None, (), censoring=censoring, unseen=size(rows))
+        error.dataset = Dataset(None, axis, boundary, None, (), censoring=censoring, unseen=size(rows))
         return error
 
     if not drawn.values.size:
         raise unmeasured("Every value is beyond a limit or missing")
-    check_range(rows.values, least, most, boundary)
+    check_range(rows.values, least, most, axis, boundary)
     low, high = drawn_range(shares := censoring.beyond())
-    if boundary.log and low <= 0 and (zeros := drawn.where(drawn.values == 0)).values.size:
+    if axis.log and low <= 0 and (zeros := drawn.where(drawn.values == 0)).values.size:
         share = zeros.sizes.sum() * censoring.inflation(zeros.values[:1])[0] / censoring.masses.sum()
         shares, drawn = (CensoredShare("at", 0.0, float(share)), *shares), drawn.where(drawn.values > 0)
     if (least < low or most > high) and not (inside := Boundary(low, high).contains(drawn.values)).all():
         drawn = drawn.where(inside)
-    if not drawn.values.size or max(low, boundary.low) >= min(high, boundary.high):
+    measured = Boundary(max(low, boundary.low), min(high, boundary.high))
+    if not drawn.values.size or measured.length <= 0:
         raise unmeasured("Too few values were measured between the limits, or above 0 on a log axis")
     inflated = bool(((censoring.limits > low) & (censoring.limits < high)).any())
     data = observe(
         drawn.values,
-        Boundary(max(low, boundary.low), min(high, boundary.high), boundary.log),
+        axis,
+        measured,
         weights=None if counted else drawn.weights,
         counts=drawn.weights if counted else None,
         inflation=censoring.inflation if inflated else None,
@@ -159,7 +169,7 @@ def _censored_dataset(rows: Weighted, below: Mask, above: Mask, boundary: Bounda
         data = replace(data, ties=replace(data.ties, point_masses=tuple(masses)))
     counts = {"below": size(censoring.below), "above": size(censoring.above)}
     notes = *missing_notes(missing), *_censoring_notes(counts, shares, inflated), *_side_notes(censoring)
-    dataset = Dataset(data, data.boundary, None, notes, censoring=censoring, censored=shares)
+    dataset = Dataset(data, axis, measured, None, notes, censoring=censoring, censored=shares)
     return replace(dataset, unseen=size(rows) - data.n, possible=(boundary.low, boundary.high))
 
 
@@ -224,8 +234,9 @@ def trial_dataset(trials: Any, window: Any, recorded: Any = None) -> Dataset:
         )
         notes.append(Note("duplicates", text, paper=text))
     weights = len(rows) / exposure.trials_at(times) if exposure and exposure.partial else None
-    data = observe(times, boundary, weights=weights, trials=index) if times.size else None
-    return Dataset(data, boundary, len(rows), tuple(notes))
+    axis = DataAxis()
+    data = observe(times, axis, boundary, weights=weights, trials=index) if times.size else None
+    return Dataset(data, axis, boundary, len(rows), tuple(notes))
 
 
 def _exposure_notes(exposure: Exposure, window: tuple[float, float]) -> list[Note]:

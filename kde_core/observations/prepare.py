@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats, chunks, constant
+from kde_core.axis import DataAxis
 from kde_core.checks import LARGEST, as_weights
 from kde_core.errors import InputError
 from kde_core.numerics.boundary import Boundary
@@ -35,7 +36,7 @@ class Observations:
         n: The number of observations.
         missing: The number left out as NaN.
         extent: The least and the greatest of ``values``.
-        boundary: The limits of the variable, in the data's unit.
+        boundary: The limits of the variable, on the axis of the analysis.
         drawn: What estimates are made of: the data less their point masses.
         selecting: What widths are chosen from.
         unheaped: ``drawn`` with its heaps levelled, if it has any.
@@ -49,6 +50,7 @@ class Observations:
     n: int
     missing: int
     extent: tuple[float, float]
+    axis: DataAxis
     boundary: Boundary
     ties: Ties
     drawn: Resolutions
@@ -72,8 +74,9 @@ class Observations:
 
     def within(self, boundary: Boundary) -> "Observations | None":
         """The same data within other limits; None if their treatment depends on those, and must be done again."""
-        if boundary.log or self.drawn is not self.selecting:
+        if self.drawn is not self.selecting:
             return None
+        boundary = self.axis.limits(boundary)
         points = self.drawn.within(boundary)
         return replace(self, boundary=boundary, drawn=points, selecting=points, optima={})
 
@@ -101,6 +104,7 @@ class Observations:
 
 def observe(
     values: Floats,
+    axis: DataAxis,
     boundary: Boundary,
     *,
     weights: Any = None,
@@ -114,14 +118,15 @@ def observe(
     values, given, least, most, missing = _present(values, given)
     if boundary.periodic and max(-least, most) <= LARGEST and (least < boundary.low or most >= boundary.high):
         least, most = _turn_into(boundary, values, least, most)
-    check_range(values, least, most, boundary)
+    check_range(values, least, most, axis, boundary)
     values.flags.writeable = False
     n = values.size if counts is None or given is None else int(given.sum())
     used = given if inflation is None else inflation(values) if given is None else inflation(values) * given
-    observations = partial(Observations, values, used, n, missing, (least, most), boundary, trials=trials)
-    if given is None and values.size > MANY and (quick := _unsorted(values, least, most, boundary, inflation)):
+    limits = axis.limits(boundary)
+    observations = partial(Observations, values, used, n, missing, (least, most), axis, limits, trials=trials)
+    if given is None and values.size > MANY and (quick := _unsorted(values, least, most, axis, limits, inflation)):
         return observations(quick[1], quick[0], quick[0])
-    sample, seen = _distinct(values, given, counts is not None, replace(boundary, log=False))
+    sample, seen = _distinct(values, given, counts is not None, boundary)
     sample = sample.inflated(inflation)
     if n == seen.size:
         untied = Untied(sample, sample, Ties())
@@ -131,9 +136,9 @@ def observe(
         untied = (untie_circle if boundary.periodic else untie)(sample, seen, table=counts is not None)
     levels = sample if trials is None and (scale or is_scale(seen, untied.ties.point_masses)) else None
     if levels:
-        untied = smoothable(replace(levels, values=boundary.to_axis(levels.values), boundary=boundary.on_axis))
-    elif boundary.log:
-        untied = _on_log_axis(untied, least, boundary.on_axis)
+        untied = smoothable(replace(levels, values=axis.to_analysis(levels.values), boundary=limits))
+    elif not axis.linear:
+        untied = _mapped(untied, least, axis, limits)
     drawn = Resolutions(untied.drawn)
     selecting = drawn if untied.selecting is untied.drawn else Resolutions(untied.selecting)
     unheaped = Resolutions(untied.unheaped) if untied.unheaped else None
@@ -183,7 +188,7 @@ def _present(values: Floats, weights: Floats | None) -> tuple[Floats, Floats | N
     return values, weights, least, float(values.max()), lost
 
 
-def check_range(values: Floats, least: float, most: float, boundary: Boundary) -> None:
+def check_range(values: Floats, least: float, most: float, axis: DataAxis, boundary: Boundary) -> None:
     """Refuse values that cannot be computed with."""
     if math.isinf(least) or math.isinf(most):
         infinite = count_of(np.count_nonzero(np.isinf(values)), "infinite value")
@@ -196,40 +201,38 @@ def check_range(values: Floats, least: float, most: float, boundary: Boundary) -
             f"The data run from {least:g} to {most:g}, with {outside} outside the bounds. "
             "Widen the bounds or remove those values."
         )
-    if boundary.log and least < 0:
-        bad = count_of(np.count_nonzero(values < 0), "negative value")
-        raise InputError(f"A log axis has no place below 0, but found {bad}. Use a linear axis.")
-    if boundary.log and 0 < most - least < 1e-9 * least:
-        raise InputError("The values are too alike for their logarithms to differ. Use a linear axis.")
+    axis.check(values, least, most)
 
 
-def _on_log_axis(untied: Untied, least: float, boundary: Boundary) -> Untied:
-    """Rounding cells differ in width on a log axis, so the values are spread over them beforehand."""
+def _mapped(untied: Untied, least: float, axis: DataAxis, limits: Boundary) -> Untied:
+    """The data on an axis that is not linear. Rounding cells differ in width there, so values are spread beforehand."""
     step = untied.ties.step
     quartile = float(untied.selecting.quantiles(np.array([0.25]))[0]) if step else least
 
-    def logarithm(sample: Sample) -> Sample:
-        values = boundary.clip(np.log10(np.maximum(sample.values, least / 2)))
-        return replace(sample, values=values, boundary=boundary, floor=math.log10(1 + step / quartile) / 2)
+    def mapped(sample: Sample) -> Sample:
+        # Spreading must not carry a value to where the axis ends.
+        values = np.maximum(sample.values, (least + axis.lowest) / 2)
+        positions = limits.clip(axis.to_analysis(values))
+        return replace(sample, values=positions, boundary=limits, floor=axis.step_at(quartile, step) / 2)
 
-    drawn = logarithm(untied.drawn)
-    return replace(
-        untied,
+    drawn = mapped(untied.drawn)
+    return Untied(
         drawn=drawn,
-        selecting=logarithm(unrounded(untied.selecting, step)) if step else drawn,
-        ties=replace(untied.ties, step=0.0, heap_step=math.log10(1 + untied.ties.heap_step / quartile)),
-        unheaped=untied.unheaped and logarithm(untied.unheaped),
+        selecting=mapped(unrounded(untied.selecting, step)) if step else drawn,
+        ties=replace(untied.ties, step=0.0, heap_step=axis.step_at(quartile, untied.ties.heap_step)),
+        unheaped=untied.unheaped and mapped(untied.unheaped),
     )
 
 
 def _unsorted(
-    values: Floats, least: float, most: float, boundary: Boundary, inflation: Inflation
+    values: Floats, least: float, most: float, axis: DataAxis, boundary: Boundary, inflation: Inflation
 ) -> tuple[Resolutions, Ties] | None:
     """Many values and their rounding step, if the densest stretch shows nothing that needs them all sorted."""
-    if boundary.log and inflation:
-        return None
-    if log := boundary.log:
-        values, least, most, boundary = np.log10(values), math.log10(least), math.log10(most), boundary.on_axis
+    if not axis.linear:
+        if inflation:
+            return None
+        values = axis.to_analysis(values)
+        least, most = axis.to_analysis(np.array([least, most])).tolist()
     condensed = condense(values, (least, most), boundary)
     if condensed is None:
         return None
@@ -249,9 +252,8 @@ def _unsorted(
         return None
     if clump_scale(stretch.drawn.values, float(np.ptp(condensed.stretch)) / 1024, 2 * step) < math.inf:
         return None
-    return Resolutions(
-        values, (condensed.cell, replace(condensed.sample, floor=step / 2).inflated(inflation)), inflation
-    ), Ties(step, step * (not log))
+    coarse = replace(condensed.sample, floor=step / 2).inflated(inflation)
+    return Resolutions(values, (condensed.cell, coarse), inflation), Ties(step, step if axis.linear else 0.0)
 
 
 def _distinct(values: Floats, given: Floats | None, counted: bool, boundary: Boundary) -> tuple[Sample, Floats]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, ClassVar, Literal, Self
 
+from kde_core.axis.times import is_moment
 from kde_core.errors import InputError
 from kde_core.reading.table import Table
 
@@ -18,7 +19,6 @@ Section = Literal["reading", "data", "common", "more", "figure", "hidden"]
 FOR_FILE = "@"
 """An option named ``skip@a.csv`` holds for that file alone."""
 OPEN_ENDS = ("", "none", "inf", "+inf", "-inf")
-MOMENT = re.compile(r"-?\d+(-\d|:)[-\d:.T ]{0,24}")
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class Option:
         return None if low is None and high is None and not spelled else [low, high]
 
     def _end(self, text: str) -> float | str | None:
-        if self.dated and MOMENT.fullmatch(text):
+        if self.dated and is_moment(text):
             return text
         return None if text.lower() in OPEN_ENDS else self._number(text)
 

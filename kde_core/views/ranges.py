@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
+from kde_core.axis import DataAxis
 from kde_core.errors import InputError
 from kde_core.figure import Axis
-from kde_core.figure.calendar import Calendar, on_calendar
 from kde_core.report.option import option
 from kde_core.report.settings import ViewSettings
 
@@ -21,25 +21,25 @@ class RangeSettings(ViewSettings):
     zoom: Ends = _range_option("Horizontal range", "The range to draw: numbers, dates or clock times, as on the axis.")
     y_zoom: Ends = _range_option("Vertical range", "The range of the vertical axis.")
 
-    def ranged(self, axis: Axis, side: Literal["x", "y"], calendar: Calendar | None = None) -> Axis:
-        """The axis with whichever of its ends were typed, and with the ticks of a calendar."""
+    def ranged(self, axis: Axis, side: Literal["x", "y"]) -> Axis:
+        """The axis with whichever of its ends were typed, and with the ticks of its data."""
         typed, label = (self.zoom, "Horizontal range") if side == "x" else (self.y_zoom, "Vertical range")
-
         if typed:
             ends = zip(typed, (axis.low, axis.high), strict=True)
-            low, high = (own if end is None else place_on(axis, calendar, end, label) for end, own in ends)
+            low, high = (own if end is None else place_on(axis, end, label) for end, own in ends)
             if axis.log and low <= 0:
                 raise InputError(f"{label} must begin above 0 on a log axis.")
             if high - low <= _NARROWEST * max(abs(low), abs(high)):
                 raise InputError(f"{label} must end after it begins{'; give both ends' * (None in typed)}.")
             axis = replace(axis, low=low, high=high)
-        return on_calendar(axis, calendar)
+        return replace(axis, ticks=axis.data.ticks(axis.low, axis.high)) if axis.data else axis
 
 
-def place_on(axis: Axis, calendar: Calendar | None, written: float | str, label: str) -> float:
+def place_on(axis: Axis, written: float | str, label: str) -> float:
     """Where a number, date or clock time that was typed for the option ``label`` lies."""
-    position = calendar.position(written, axis.low) if calendar else written
-    if position is None or isinstance(position, str):
-        sample = calendar.text(axis.low, (axis.high - axis.low) / 20) if calendar else "numbers"
+    data = axis.data or DataAxis()
+    position = data.parse(written, axis.low)
+    if position is None:
+        sample = data.text(axis.low, 3, 10 * (axis.high - axis.low)) if data.written_as else "numbers"
         raise InputError(f"{label} must be written like the axis ({sample}), not {written!r}.")
     return position

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from kde_core.figure.calendar import Calendar
+from kde_core.axis.times import Dates
 from tests.report.making import NORMAL, figure, report_of
 
 NOON = datetime(2024, 3, 10, 12)
@@ -47,7 +47,7 @@ def test_dates_in_two_dimensions():
 def test_each_tick_names_the_time_at_its_position(seed):
     r = np.random.default_rng(seed)
     low = r.uniform(-3000, 3000)
-    ticks = Calendar.of("2024-01-31", "days").ticks(low, low + 10 ** r.uniform(-4.5, 4.5))
+    ticks = Dates("seen", "days", "2024-01-31").ticks(low, low + 10 ** r.uniform(-4.5, 4.5))
     assert 2 <= len(ticks) <= 7
     for position, text in ticks:
         moment = datetime(2024, 1, 31) + timedelta(seconds=round(position * 86400, 3))

@@ -135,14 +135,13 @@ def compare_fits(fits: Mapping[str, Fit], unmeasured: Mapping[str, Dataset], lev
         intervals = tuple((stretch.start, stretch.end) for stretch in found)
         higher = tuple(couple[stretch.higher] for stretch in found)
         pairs.append(Pair(couple, adjusted, intervals, higher, overlap, limits))
-    first = next(iter(fits.values())).dataset
-    boundary = first.boundary
+    axis = next(iter(fits.values())).dataset.axis
     low, high = drawn_range([each for fit in fits.values() for each in fit.dataset.censored])
 
     def reported(intervals: Sequence[Interval]) -> tuple[Interval, ...]:
-        ends = (boundary.fold(np.array(intervals)) if boundary.periodic else np.array(intervals)).tolist()
-        if first.variable.dated and not boundary.periodic:
-            return tuple(map(tuple, first.variable.dates(np.array(ends))))
+        ends = axis.wrap(np.array(intervals)).tolist()
+        if axis.dated and not axis.period:
+            return tuple(map(tuple, axis.dates(np.array(ends))))
         return tuple((-math.inf if start < low else start, math.inf if end > high else end) for start, end in ends)
 
     only = pairs[0] if len(pairs) == 1 else None

@@ -23,7 +23,7 @@ def shared_area(first: Fit, second: Fit) -> float:
     low, high = drawn_range(first.dataset.censored + second.dataset.censored)
     x, values = np.union1d(first.estimate.x, second.estimate.x), sorted({*masses[0], *masses[1]})
     middles, parts = (x[1:] + x[:-1]) / 2, []
-    places = np.append(first.dataset.boundary.from_axis(middles), values)
+    places = np.append(first.dataset.axis.from_analysis(middles), values)
     for fit, own in zip(fits, masses, strict=True):
         strips = np.interp(middles, fit.estimate.x, fit.estimate.y, 0, 0) * np.diff(x) * (1 - sum(own.values()))
         # A value may be frequent in both groups, and yet have been kept apart in only one.

@@ -43,11 +43,11 @@ def facts(chart: Chart) -> tuple[Fact, ...]:
         minor = {"Method": listing(list(used)) or method.label, "Kernel": kernel.name.capitalize()}
         if not method.vary and len(set(widths)) == 1:
             label, native = kernel.native(widths[0])
-            minor["Kernel"] += f", {label} {chart.width(native)}"
+            minor["Kernel"] += f", {label} {chart.axis.width_text(native)}"
     if chart.trial_count:
         ends = chart.ends(*chart.series[0].extent)
         major.append(Fact("Trials", f"{chart.trial_count:,}"))
-        minor["Window"] = f"{ends[0]} to {ends[1]} {'' if chart.calendar else chart.unit}".strip()
+        minor["Window"] = chart.axis.with_unit(f"{ends[0]} to {ends[1]}")
     if chart.grouped:
         minor[f"{chart.quantity.group.capitalize()}s"] = str(len(chart.series))
     if widths := _bin_widths(chart):
@@ -69,7 +69,7 @@ def slider(chart: Chart) -> Slider | None:
     rivals = anchor.rivals if anchor else ()
     low = min(middle / SLIDER_REACH, series.bandwidth, *rivals)
     high = max(middle * SLIDER_REACH, series.bandwidth, *rivals)
-    return Slider(series.bandwidth, optimal, float(low), float(high), chart.width_unit)
+    return Slider(series.bandwidth, optimal, float(low), float(high), chart.axis.width_unit)
 
 
 def _of_one(chart: Chart, series: Series) -> dict[str, str]:
@@ -79,14 +79,13 @@ def _of_one(chart: Chart, series: Series) -> dict[str, str]:
     if (curve := series.curve) is None:
         return found
     if curve.period:
-        unit = "" if chart.calendar else chart.unit
-        mean = f"{chart.position(series, curve.circular_mean)} {unit}".strip()
+        mean = chart.axis.with_unit(chart.position(series, curve.circular_mean))
         found["Circular mean"] = f"{mean} (resultant length {curve.resultant_length:.2f})"
     found |= {each.text.capitalize(): f"{number(100 * each.share, 3)}%" for each in curve.censored}
     if curve.selection and curve.selection.stiffness is not None:
         found["Stiffness"] = number(curve.selection.stiffness, 3)
     if series.fixed is not None and series.varying:
-        found["Fixed bandwidth"] = chart.width(float(series.fixed.bandwidth[0]))
+        found["Fixed bandwidth"] = chart.axis.width_text(float(series.fixed.bandwidth[0]))
     if (kernel := evidence(series)) and (bins := bin_evidence(series)):
         smooth, stepped = (float(cost_at(tried, [tried.value])[0]) for tried in (kernel, bins))
         winner = "Kernel" if smooth <= stepped else "Histogram"
@@ -110,4 +109,8 @@ def _bin_widths(chart: Chart) -> list[float]:
 
 def _span(chart: Chart, widths: list[float]) -> str:
     low, high = min(widths), max(widths)
-    return chart.width(high) if number(low) == number(high) else f"{number(low)} to {chart.width(high)}"
+    return (
+        chart.axis.width_text(high)
+        if number(low) == number(high)
+        else f"{number(low)} to {chart.axis.width_text(high)}"
+    )

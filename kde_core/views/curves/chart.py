@@ -1,13 +1,14 @@
 """Estimates gathered for showing: what figures, tables and exports are made from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.axis import DataAxis
 from kde_core.bandwidth.selection import Selection
 from kde_core.curves.bands import Band
 from kde_core.curves.curve import Curve, Scale
@@ -15,15 +16,13 @@ from kde_core.curves.groups import Difference
 from kde_core.curves.histogram import Histogram
 from kde_core.curves.peaks import Peak, Peaks
 from kde_core.figure import Axis
-from kde_core.figure.calendar import Calendar, Season
 from kde_core.figure.palette import dash_of
 from kde_core.observations.censoring import CensoredShare
 from kde_core.observations.dataset import Dataset
-from kde_core.reading.cells.names import axis_title
 from kde_core.views.curves.data.groups import Quantity
 from kde_core.views.curves.settings import CurveSettings
 from kde_core.views.ranges import place_on
-from kde_core.wording import count_of, number
+from kde_core.wording import count_of
 
 if TYPE_CHECKING:
     from kde_core.evidence.comparison import Comparison
@@ -100,6 +99,14 @@ class Series:
         assert self.curve is not None
         return self.curve.width
 
+    @cached_property
+    def step(self) -> float:
+        """The step to which the values were rounded; at least 1 if the first thousand are whole numbers."""
+        if (data := self.dataset.observations) is None:
+            return 0.0
+        whole = not (data.values[:1000] % 1).any()
+        return max(data.ties.step, float(whole))
+
     @property
     def extent(self) -> tuple[float, float]:
         """The range that holds the whole estimate."""
@@ -112,16 +119,16 @@ class Series:
         """Each censored share as a box beside the curve, of that area: its two ends and its height."""
         if self.curve is None or not self.curve.censored:
             return []
-        boundary, boxes = self.dataset.boundary, []
-        first, last = boundary.to_axis(np.array(self.curve.view)).tolist()
+        axis, boxes = self.dataset.axis, []
+        first, last = axis.to_analysis(np.array(self.curve.view)).tolist()
         for each in self.curve.censored:
             # As tall as the curve if there is room, but never past 0 for values that cannot be negative.
             width = float(np.clip(each.share / self.curve.y.max(), *(share * (last - first) for share in _BOX_WIDTHS)))
-            if each.side == "below" and not boundary.log and each.limit > 0:
+            if each.side == "below" and axis.linear and each.limit > 0:
                 width = min(width, each.limit)
-            edge = first - 0.02 * (last - first) if each.side == "at" else float(boundary.to_axis(np.array(each.limit)))
+            edge = first - 0.02 * (last - first) if each.side == "at" else float(axis.to_analysis(np.array(each.limit)))
             ends = np.array([edge, edge + width] if each.side == "above" else [edge - width, edge])
-            start, end = boundary.from_axis(ends).tolist()
+            start, end = axis.from_analysis(ends).tolist()
             boxes.append((each, start, end, each.share / width))
         return boxes
 
@@ -146,21 +153,15 @@ class Chart:
 
     Attributes:
         by_size: Whether each curve's area is its group's share of the observations.
-        origin: For dates, the day from which positions count; for clock times, "midnight".
-        dial: For periodic data, how their axis is marked: a ``Turn.dial``.
         stimulus: The times to mark; none at all for None, and 0 for an empty list if the window spans it.
     """
 
     series: Sequence[Series]
     quantity: Quantity
-    x_label: str
+    axis: DataAxis
     y_label: str
     settings: CurveSettings
-    log: bool = False
-    unit: str = ""
     y_unit: str = ""
-    origin: str = ""
-    dial: str = ""
     by_size: bool = False
     stimulus: Sequence[float] | None = None
     difference: Difference | None = None
@@ -203,40 +204,22 @@ class Chart:
         """Whether each series has a panel or a lane of its own."""
         return self.arrangement != "overlay"
 
-    @property
-    def width_unit(self) -> str:
-        """The unit of bandwidths."""
-        return "decades" if self.log else self.unit
-
     @cached_property
-    def axis(self) -> Axis:
-        """The data axis: the range asked for, or else the first view, on the bulk of the data."""
+    def x(self) -> Axis:
+        """The horizontal axis of the figures: the range asked for, or else the first view, on the bulk of the data."""
         extents = [series.extent for series in self.series]
         views = [curve.view for s in self.series for curve in (s.curve, s.chosen) if curve] or extents
         views += [(start, end) for series in self.series for _, start, end, _ in series.boxes]
         first = min(low for low, _ in views), max(high for _, high in views)
         limits = min(first[0], *(low for low, _ in extents)), max(first[1], *(high for _, high in extents))
-        label = self.x_label.removesuffix(axis_title("", self.unit, self.origin)) if self.calendar else self.x_label
-        axis = Axis(label, float(first[0]), float(first[1]), self.log, limits=(float(limits[0]), float(limits[1])))
-        return self.settings.ranged(axis, "x", self.calendar)
-
-    @cached_property
-    def calendar(self) -> Calendar | None:
-        """How positions are written, if they are dates or clock times."""
-        if self.dial == "clock":
-            return Calendar(0.0, 86400 / self.series[0].dataset.boundary.length, False)
-        calendar = None if self.log else Calendar.of(self.origin, self.unit)
-        if calendar and self.dial == "calendar":
-            return Season(*astuple(calendar))
-        return None if self.dial else calendar
+        axis = Axis(self.axis.label, *first, self.axis.log, limits=limits, data=self.axis)
+        return self.settings.ranged(axis, "x")
 
     @property
     def interval(self) -> tuple[float | None, ...]:
         """The ends between which a share was asked for, on the data axis; empty if none was."""
         ends = self.settings.interval or ()
-        return tuple(
-            place_on(self.axis, self.calendar, end, "Share between") if isinstance(end, str) else end for end in ends
-        )
+        return tuple(place_on(self.x, end, "Share between") if isinstance(end, str) else end for end in ends)
 
     def legend(self, series: Series) -> str:
         """A series' name with its size, or nothing where it is alone."""
@@ -246,27 +229,16 @@ class Chart:
         """The colour and the dash of a series' line on a panel that all share."""
         return {"color": series.color, "dash": dash_of(series.color) if self.grouped else "solid"}
 
-    def width(self, value: float) -> str:
-        """A bandwidth with its unit."""
-        return f"{number(value)} {self.width_unit}".strip()
-
     def ends(self, low: float, high: float, digits: int = 4) -> list[str]:
         """The two ends of a range on the data axis."""
-        return list(_ends(low, high, digits, self.calendar, self.log))
+        return list(_ends(self.axis, low, high, digits))
 
-    def position(self, series: Series, value: float) -> str:
+    def position(self, series: Series, value: float, digits: int = 3) -> str:
         """A place on the data axis, to the digits that the series resolves."""
-        if self.calendar:
-            data, fine = series.dataset.observations, series.bandwidth / 20 if series.curve else 0
-            whole = data is not None and not (data.values[:1000] % 1).any()
-            return self.calendar.text(value, max(fine, whole, data.ties.step if data else 0))
-        if isinstance(series.curve, Scale):
-            return number(value, 6)
-        return number(value, 3, within=None if self.log or not series.curve else 10 * series.bandwidth)
+        span = 10 * series.bandwidth if series.curve else 0
+        return self.axis.text(value, 6 if isinstance(series.curve, Scale) else digits, span, series.step)
 
 
 @lru_cache(maxsize=4096)  # The stretches of every pair of groups are written again at each step of the slider.
-def _ends(low: float, high: float, digits: int, calendar: Calendar | None, log: bool) -> tuple[str, ...]:
-    if calendar:
-        return tuple(calendar.text(end, abs(high - low) / 200) for end in (low, high))
-    return tuple(number(end, digits, within=None if log else abs(high - low)) for end in (low, high))
+def _ends(axis: DataAxis, low: float, high: float, digits: int) -> tuple[str, ...]:
+    return tuple(axis.text(end, digits, abs(high - low)) for end in (low, high))

@@ -28,7 +28,7 @@ def ends_and_ties(chart: Chart, series: Series) -> list[str]:
 
 def _limits(chart: Chart, series: Series) -> list[str]:
     boundary, curve = series.dataset.boundary, series.curve
-    ends = [number(end, 12) for end in boundary.ends if end > 0 or not boundary.log]
+    ends = [number(end, 12) for end in boundary.ends if end > chart.axis.lowest]
     selection = curve.selection if curve else None
     if curve is None or (selection and METHODS[selection.method].estimator):
         how = ""
@@ -38,15 +38,15 @@ def _limits(chart: Chart, series: Series) -> list[str]:
         in_cost = selection and METHODS[selection.method].cost == "squared error"
         how = "; kernels were reflected there" + (", in the cost as in the estimate" if in_cost else "")
     if boundary.periodic:
-        period = f"{number(boundary.length, 6)} {chart.unit}".strip()
+        period = chart.axis.width_text(boundary.length, 6)
         if series.varying:
             how = "; the estimate was made over two turns of the data, and its middle turn taken"
         return [
             f"The values were periodic, with a period of {period}{how.replace('reflected there', 'wrapped around it')}."
         ]
     if series.trial_count:
-        since = f" since {chart.origin}" if chart.origin else ""
-        window = f"{ends[0]} to {ends[1]} {chart.unit}".strip() + since
+        since = f" since {chart.axis.origin}" if chart.axis.origin else ""
+        window = f"{ends[0]} to {ends[1]} {chart.axis.unit}".strip() + since
         return [f"The observation window ran from {window}{how.replace('there', 'at its edges')}."]
     return [f"The estimate was bounded at {listing(ends)}{how}."] if ends else []
 

@@ -106,7 +106,9 @@ def _estimate(chart: Chart, series: Series) -> list[str]:
     if settings.shared and len(alike) > 1 and not method.width:
         how += ", for each group; all were then given the geometric mean of those that were not flat"
     alike = [other for other in alike if getattr(_method(chart, other), "name", "") == method.name]
-    widths = _each(lambda s: "unlimited, which gives a flat line" if _is_flat(s) else chart.width(s.bandwidth), alike)
+    widths = _each(
+        lambda s: "unlimited, which gives a flat line" if _is_flat(s) else chart.axis.width_text(s.bandwidth), alike
+    )
     sentences = [
         f"The {quantity.in_a_paper} was estimated with {estimator} from {sizes}.",
         f"The bandwidth (the kernel's standard deviation) {how}; {'its median' if method.vary else 'it'} was {widths}.",
@@ -121,14 +123,14 @@ def _estimate(chart: Chart, series: Series) -> list[str]:
 
 def _is_flat(series: Series) -> bool:
     chosen = series.curve is not None and series.curve.selection is not None and not series.varying
-    return chosen and series.bandwidth >= FLAT * series.dataset.boundary.on_axis.length
+    return chosen and series.bandwidth >= FLAT * series.dataset.axis.limits(series.dataset.boundary).length
 
 
 def _bins(chart: Chart, series: Series) -> list[str]:
     if series.histogram is None or not series.n:
         return []
     binned = [other for other in chart.series if other.histogram and other.n]
-    widths = _each(lambda s: chart.width(s.histogram.width if s.histogram else 0), binned)
+    widths = _each(lambda s: chart.axis.width_text(s.histogram.width if s.histogram else 0), binned)
     if (selection := series.histogram.selection) is None:
         return [f"The histogram's bin width, set by hand, was {widths}."]
     pairs = ", from pairs of events of different trials only" if selection.method == "trials" else ""
@@ -140,9 +142,7 @@ def _bins(chart: Chart, series: Series) -> list[str]:
 
 
 def _data(chart: Chart, weighted: bool) -> list[str]:
-    sentences = []
-    if chart.log and not chart.shares:
-        sentences.append("The estimate was made on the base-10 logarithm of the values and is a density per decade.")
+    sentences = [chart.axis.paper] if chart.axis.paper and not chart.shares else []
     if weighted:
         sentences.append(
             "The values were weighted, and their number was taken as (sum of weights)^2 / sum of squared weights."
@@ -187,7 +187,7 @@ def _tests(chart: Chart) -> list[str]:
         from kde_core.evidence.response import RESPONSE_METHOD
 
         onsets = listing(list(dict.fromkeys(number(response.onset, 6) for response in found.responses.values())))
-        sentences += [RESPONSE_METHOD, f"The onset was at {f'{onsets} {chart.unit}'.strip()}."]
+        sentences += [RESPONSE_METHOD, f"The onset was at {f'{onsets} {chart.axis.unit}'.strip()}."]
     if sentences:
         alone = len(found.responses) > 1 or len(found.peaks) > 1
         each = f"; each {chart.quantity.group}'s own tests were not adjusted for the others" if alone else ""

@@ -47,7 +47,7 @@ def unanswered_notes(chart: Chart) -> list[Note]:
 
 def log_advice(chart: Chart, given: Range) -> list[Note]:
     """Offer a log axis to densities that need one. Of the ``given`` bounds, it keeps the positive ones."""
-    if chart.log or not _spans_decades(chart):
+    if chart.axis.log or not _spans_decades(chart):
         return []
     text = "The values are positive and differ by orders of magnitude; a log axis would show them better."
     bounds = given and [end if end and end > 0 else None for end in given]
@@ -66,7 +66,7 @@ def _spans_decades(chart: Chart) -> bool:
 
 def circle_notes(chart: Chart) -> list[Note]:
     """Say why periodic data lack what was asked for."""
-    if not chart.dial or not chart.settings.quantiles or all(curve.has_quantiles for _, curve in chart.curves):
+    if not chart.axis.period or not chart.settings.quantiles or all(curve.has_quantiles for _, curve in chart.curves):
         return []
     text = "Data that go round a circle have no first value, and so no quantiles. The circular mean is their middle."
     return [Note("idle-option", text, action="Treat as a line", remedy={"periodic": False, "period": None})]

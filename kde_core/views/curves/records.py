@@ -21,7 +21,7 @@ def records(chart: Chart, reading_notes: Sequence[Note]) -> dict[str, Any]:
     """Every series at full precision. A series' notes begin with the reader's, so that none can be overlooked."""
     draws = tables.draws(chart) if chart.settings.sample else {}
     document: dict[str, Any] = {
-        "x_label": chart.x_label,
+        "x_label": chart.axis.title,
         "y_label": chart.y_label,
         "series": [
             _series(chart, series)
@@ -33,7 +33,7 @@ def records(chart: Chart, reading_notes: Sequence[Note]) -> dict[str, Any]:
         "failures": [{"name": name, "reason": reason} for name, reason in chart.failures.items()],
         **comparison_record(chart),
     }
-    if chart.trial_count and chart.unit in ("", "years"):
+    if chart.trial_count and chart.axis.unit in ("", "years"):
         document["version"] = OWN_TIME_VERSION
     if (difference := chart.difference) is not None:
         heights = {name: getattr(difference, name) * chart.series[0].scale for name in ("y", "low", "high")}

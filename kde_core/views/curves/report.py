@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
+from kde_core.axis import axis_title
 from kde_core.errors import InputError
 from kde_core.examples import truth_of
 from kde_core.groups import failure_notes
 from kde_core.notes import Note
 from kde_core.numerics.kernels import KERNELS
-from kde_core.reading.cells.names import axis_title
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Report
@@ -54,16 +54,13 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
         chart = replace(
             chart, by_size=True, y_label=axis_title("Density \N{MULTIPLICATION SIGN} share of n", data.y_unit)
         )
-    chart = replace(chart, series=series, log=settings.log)
+    chart = replace(chart, series=series)
     if chart.shares:
         chart = replace(chart, y_label="Share of all groups (%)" if chart.by_size else "Share (%)")
-    circular = data.dial or any(note.kind == "period-offer" for note in data.notes)
+    circular = data.axis.period or any(note.kind == "period-offer" for note in data.notes)
     advice = circle_notes(chart) if circular else log_advice(chart, settings.bounds)
-    notes += [
-        note
-        for note in chart_notes(chart)
-        if not ((circular or (chart.calendar and chart.calendar.dated)) and note.kind == "bound")
-    ]
+    # An angle or a date that is never below 0 hints at no bound.
+    notes += [note for note in chart_notes(chart) if note.kind != "bound" or not (circular or data.axis.dated)]
     return _report(data, chart, [*notes, *advice])
 
 
@@ -92,7 +89,7 @@ def histogram_report(table: Table, settings: HistogramSettings, cache: Cache) ->
         for color, name in enumerate(data.groups)
         if name in made
     ]
-    chart = replace(_chart(data, series, CurveSettings(settings.values), failures), log=settings.log)
+    chart = _chart(data, series, CurveSettings(settings.values), failures)
     return _report(data, chart, [*failure_notes(failures), *chart_notes(chart)])
 
 
@@ -113,24 +110,14 @@ def _fitted(
 
 
 def _chart(data: GroupData, series: list[Series], settings: CurveSettings, failures: Mapping[str, str]) -> Chart:
+    series = [replace(one, color=data.colors[one.name]) for one in series]
     y_label = axis_title(data.quantity.heading, data.y_unit)
-    return Chart(
-        [replace(one, color=data.colors[one.name]) for one in series],
-        data.quantity,
-        data.x_label,
-        y_label,
-        settings,
-        unit=data.unit,
-        y_unit=data.y_unit,
-        origin=data.origin,
-        dial=data.dial,
-        failures=failures,
-    )
+    return Chart(series, data.quantity, data.axis, y_label, settings, data.y_unit, failures=failures)
 
 
 def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
     shown: dict[str, object] = {
-        "x_label": chart.x_label,
+        "x_label": chart.axis.title,
         "y_label": chart.y_label,
         "series": len(data.groups),
         "shares": chart.shares,

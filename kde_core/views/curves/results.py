@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from kde_core.axis import DataAxis, axis_title
+from kde_core.axis.circles import Circle
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
@@ -31,27 +33,28 @@ def chart_of(
     kinds = {(bool(result.trials), bool(result.log)) for _, result in named}
     if len(kinds) > 1:
         raise InputError("Densities, densities on a log axis and rates have different units; plot them apart.")
-    rate, log = kinds.pop()
+    rate, _ = kinds.pop()
     settings = CurveSettings({"arrange": arrange, "order": order})
     if settings.arrange in LANES or settings.order == "median":
         series = [replace(one, quartiles=quartiles_of(one.curve) if one.curve else None) for one in series]
     series = ordered(series, settings.order)
     if rate:
-        return Chart(series, RATE, "Time", "Rate (events per unit of time)", settings)
-    variables, periods = ({getattr(one.dataset, name) for one in series} for name in ("variable", "boundary"))
-    variable = variables.pop() if len(variables) == 1 else replace(series[0].dataset.variable, name="")
-    circle = series[0].dataset.boundary
-    dial = (
-        dial_for(variable.name, circle.length, variable.unit * variable.dated)
-        if len(periods) == 1 and circle.periodic
-        else ""
-    )
-    label = variable.name or ("Date" if variable.dated else "Value")
-    y_label = "Density (per decade)" if log else "Density"
-    chart = Chart(
-        series, DENSITY, label, y_label, settings, log, variable.unit, origin="1970-01-01" * variable.dated, dial=dial
-    )
+        return Chart(series, RATE, DataAxis("Time"), "Rate (events per unit of time)", settings)
+    axis = _common_axis([one.dataset.axis for one in series])
+    chart = Chart(series, DENSITY, axis, axis_title("Density", "" if axis.linear else axis.density_unit), settings)
     return replace(chart, y_label="Share (%)") if chart.shares else chart
+
+
+def _common_axis(axes: Sequence[DataAxis]) -> DataAxis:
+    """The first axis, without a name or a turn that the others lack."""
+    axis = axes[0]
+    if not axis.name or any(other.name != axis.name for other in axes):
+        axis = replace(axis, name="Date" if axis.dated else "Value")
+    if not isinstance(axis, Circle):
+        return axis
+    if all(isinstance(other, Circle) and other.turn == axis.turn for other in axes):
+        return dial_for(axis, axis.period, axis.start)
+    return DataAxis.like(axis)
 
 
 def _named(results: Sequence[Any]) -> Iterator[tuple[str, Any]]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import distinct_values
+from kde_core.axis import axis_title
 from kde_core.curves.cumulative import BeyondLimit
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
@@ -81,9 +82,8 @@ def quantile_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
 
 def _written(chart: Chart, series: Series, positions: Iterable[float]) -> Columns:
     """A column that gives positions as dates or clock times, if they are such."""
-    if chart.calendar is None:
-        return {}
-    return {"date" if chart.calendar.dated else "time": [chart.position(series, position) for position in positions]}
+    heading = chart.axis.written_as
+    return {heading: [chart.position(series, position) for position in positions]} if heading else {}
 
 
 def selector_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
@@ -155,7 +155,7 @@ def downloads(chart: Chart) -> dict[str, Download]:
 
 def _long(chart: Chart, key: str, title: str, blocks: Iterable[tuple[str, Columns]]) -> Sheet:
     sheet = Sheet.stacked(key, title, blocks, "group" if chart.grouped else "")
-    return replace(sheet, header=tuple({"x": chart.x_label, "y": chart.y_label}.get(h, h) for h in sheet.header))
+    return replace(sheet, header=tuple({"x": chart.axis.title, "y": chart.y_label}.get(h, h) for h in sheet.header))
 
 
 def _per_curve(chart: Chart, key: str, title: str, make: Maker) -> Sheet:
@@ -166,11 +166,11 @@ def _on_one_grid(chart: Chart, key: str, title: str) -> Sheet:
     """A column for each group. The grid is even, unless that would take too many points to resolve the curves."""
     x = distinct_values(np.concatenate([curve.x for _, curve in chart.curves]))
     if not chart.scales:
-        length = np.ptp(chart.series[0].dataset.boundary.to_axis(x[[0, -1]]))
+        length = np.ptp(chart.axis.to_analysis(x[[0, -1]]))
         count = _POINTS_PER_WIDTH * length / min(curve.bandwidth.min() for _, curve in chart.curves)
         if count <= _GRID_POINTS[1]:
-            x = spaced(replace(chart.axis, low=x[0], high=x[-1]), max(round(count), _GRID_POINTS[0]))
-    header, columns = [chart.x_label], [x]
+            x = spaced(replace(chart.x, low=x[0], high=x[-1]), max(round(count), _GRID_POINTS[0]))
+    header, columns = [chart.axis.title], [x]
     for series, curve in chart.curves:
         heights = np.diff(curve.cdf(x), prepend=0) if isinstance(curve, Scale) else curve.evaluate(x)
         header.append(series.name)
@@ -202,7 +202,7 @@ def _costs(chart: Chart, key: str, title: str) -> Sheet:
 
 def _difference(chart: Chart, difference: Difference, key: str, title: str) -> Sheet:
     scale = chart.series[0].scale
-    header = (chart.x_label, " minus ".join(difference.names), "low", "high")
+    header = (chart.axis.title, " minus ".join(difference.names), "low", "high")
     heights = (difference.y * scale, difference.low * scale, difference.high * scale)
     return Sheet(key, title, header, (difference.x, *heights))
 
@@ -213,7 +213,7 @@ def _sample(chart: Chart, key: str, title: str) -> Sheet:
 
 def _groups(chart: Chart) -> Sheet:
     """A row for each group, failed ones too."""
-    unit = f" ({chart.width_unit})" if chart.width_unit else ""
+    unit = axis_title("", chart.axis.width_unit)
     blocks: list[tuple[str, Columns]] = []
     for series in chart.series:
         row: Columns = {"trials": series.trial_count} if series.trial_count else {}
@@ -227,7 +227,7 @@ def _groups(chart: Chart) -> Sheet:
         if (curve := series.curve) is not None:
             if curve.period:
                 mean = curve.circular_mean
-                row["circular mean"] = chart.position(series, mean) if chart.calendar else mean
+                row["circular mean"] = chart.position(series, mean) if chart.axis.written_as else mean
                 row["resultant length"] = curve.resultant_length
             row |= {f"share {each.text}": each.share for each in curve.censored}
             if series.bandwidth:

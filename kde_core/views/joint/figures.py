@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from kde_core.arrays import Floats, subset
+from kde_core.axis.times import axis_of_column
 from kde_core.errors import InputError
 from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Regions
-from kde_core.figure.calendar import Calendar
 from kde_core.figure.palette import dash_of, marker_of
 from kde_core.joint.contours import Contour, rings_above
 from kde_core.joint.density import JointDensity
@@ -176,5 +176,5 @@ def cost_figure(chosen: JointDensity, used: JointDensity, group: str = "") -> Fi
 
 def framing(table: Table, settings: RangeSettings) -> Framing:
     """Gives an axis its typed range, and dates or clock times if it shows such a column."""
-    calendars = {column.name: Calendar.of(column.origin, column.unit) for column in table.suited("joint").columns}
-    return lambda axis, side: settings.ranged(axis, side, calendars.get(axis.label))
+    axes = {each.name: axis_of_column(each.name, each.unit, each.origin) for each in table.suited("joint").columns}
+    return lambda axis, side: settings.ranged(replace(axis, data=axes.get(axis.label)), side)

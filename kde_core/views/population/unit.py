@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, median
+from kde_core.axis import DataAxis
 from kde_core.errors import InputError
 from kde_core.figure import MUTED, Axis, Figure, Panel, Rule
 from kde_core.figure.layers import COLUMNS, bars, fitted_axis
@@ -60,7 +61,7 @@ def rates_figure(experiment: Experiment, population: Population, name: str) -> l
             if (curve := curves.get(condition))
         ]
         settings = CurveSettings({"arrange": "overlay"})
-        figure = main_figure(Chart(series, RATE, x.label, label, settings, unit=experiment.unit, stimulus=()))
+        figure = main_figure(Chart(series, RATE, DataAxis(x.label, experiment.unit), label, settings, stimulus=()))
     panels = tuple(replace(panel, x=x) for panel in figure.panels)
     return [replace(figure, key="unit", heading="Raster and rates", panels=panels)]
 
@@ -68,8 +69,8 @@ def rates_figure(experiment: Experiment, population: Population, name: str) -> l
 def _many_conditions(trials: dict[str, list[Floats]], rates: Floats, x: Axis, label: str) -> Figure:
     names, values = list(trials), coarsened(rates, COLUMNS)
     series = [Series(name, index % 2, trials=own) for index, (name, own) in enumerate(trials.items())]
-    chart = Chart(series, RATE, x.label, label, CurveSettings({}), stimulus=())
-    vars(chart)["axis"] = x
+    chart = Chart(series, RATE, DataAxis(x.label), label, CurveSettings({}), stimulus=())
+    vars(chart)["x"] = x
     raster = raster_panel(chart)
     assert raster is not None
     rates_panel = heat_panel(values, names, x, "Condition", color_scale(label, values))

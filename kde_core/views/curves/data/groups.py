@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from kde_core.axis import DataAxis
 from kde_core.curves.groups import Groups, densities, rates
 from kde_core.curves.histogram import Histogram, histogram, psth
 from kde_core.groups import check_group_count
@@ -52,9 +53,6 @@ class GroupData:
         keywords: The window of a rate, or the bounds and axis of a density.
         colors: The number of each group's colour in the palette.
         companions: Weights, counts, detection limits or the recorded stretches of trials, by keyword and then by group.
-        unit: That of the values; empty if it is not known.
-        origin: For dates, the day from which they count, as 2024-01-31; for clock times, "midnight".
-        dial: For periodic data, how their axis is marked.
         scale: What turns events per unit of time into events per second; 1 for a density.
     """
 
@@ -63,8 +61,7 @@ class GroupData:
     groups: Mapping[str, Any]
     reading: Options
     keywords: Options
-    unit: str
-    x_label: str
+    axis: DataAxis
     y_unit: str
     notes: tuple[Note, ...]
     choices: tuple[Choice, ...]
@@ -72,8 +69,6 @@ class GroupData:
     colors: Mapping[str, int]
     companions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     scale: float = 1.0
-    origin: str = ""
-    dial: str = ""
 
     def __post_init__(self) -> None:
         check_group_count(len(self.groups), MOST_GROUPS)

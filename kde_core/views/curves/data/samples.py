@@ -1,5 +1,11 @@
 """The samples that the settings pick from a table."""
 
+from dataclasses import replace
+from functools import partial
+
+from kde_core.axis import LogAxis
+from kde_core.axis.circles import Circle
+from kde_core.axis.times import axis_of_column
 from kde_core.reading.select.samples import SampleQuery
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
@@ -56,10 +62,16 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
     samples = cache.get("samples", wanted, lambda: table.samples(**wanted), keep=1)
     guess = circles and keywords["bounds"] == "auto" and not keywords["log"] and not samples.censored
     period = keywords.get("period")
-    turn, advice = cache.get("turn", (wanted, period, guess), lambda: turn_of(samples, period, guess=guess), keep=1)
-    if turn:
-        keywords = {**keywords, **turn.keywords} if keywords["bounds"] in ("auto", None) else keywords
-    elif samples.origin not in ("", "midnight") and keywords["bounds"] == "auto":
+    line = axis_of_column(sentence_case(samples.label or "value"), samples.unit, samples.origin)
+    find = partial(turn_of, line, samples.values.values(), period, guess=guess)
+    axis, advice = cache.get("turn", (wanted, period, guess), find, keep=1)
+    if keywords["log"]:
+        axis = LogAxis.like(line)
+    if isinstance(axis, Circle):
+        if keywords["bounds"] not in ("auto", None):
+            axis = replace(axis, start=keywords["bounds"][0])
+        keywords = {**keywords, "period": axis.period, "bounds": axis.turn.pair if axis.start else "auto"}
+    elif axis.dated and keywords["bounds"] == "auto":
         # Dates count from their first day, so that no value is below 0 proves nothing.
         keywords = {**keywords, "bounds": None}
     companions = {name: getattr(samples, name) for name in ("weights", "counts", "censored")}
@@ -71,19 +83,14 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
         reading=samples.options,
         keywords=keywords,
         companions={name: groups for name, groups in companions.items() if groups},
-        unit=samples.unit,
-        x_label=sentence_case(samples.label or "value"),
-        y_unit="per decade"
-        if keywords["log"]
-        else samples.unit and f"per {'day' if samples.unit == 'days' else samples.unit}",
+        axis=axis,
+        y_unit=axis.density_unit,
         notes=(*samples.notes, *advice),
         choices=samples.choices,
         automatic={
             **samples.options,
             "column": [column] if isinstance(column, str) else column,
-            "period": turn and turn.period,
+            "period": axis.period,
         },
         colors=group_colors(table, samples.values, samples.options.get("group"), cache),
-        origin=samples.origin,
-        dial=turn.dial if turn else "",
     )

@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 from typing import Any
 
+from kde_core.axis import axis_title
+from kde_core.axis.times import axis_of_column
 from kde_core.errors import InputError
 from kde_core.notes import Note
-from kde_core.reading.cells.names import axis_title
 from kde_core.reading.cells.times import SECONDS
 from kde_core.reading.select.time_unit import TIME_UNITS
 from kde_core.reading.select.trial_counts import UNCOUNTED
@@ -159,8 +160,7 @@ def trial_data(table: Table, settings: TrialSettings, cache: Cache) -> GroupData
         reading=trials.options,
         keywords={"window": window},
         companions={"recorded": trials.recorded} if trials.recorded else {},
-        unit=unit,
-        x_label=sentence_case(axis_title(trials.name, unit, trials.origin)),
+        axis=axis_of_column(sentence_case(axis_title(trials.name, unit)), unit, trials.origin),
         y_unit=y_unit,
         notes=tuple(notes),
         choices=tuple(
@@ -174,7 +174,6 @@ def trial_data(table: Table, settings: TrialSettings, cache: Cache) -> GroupData
         },
         colors=group_colors(table, trials.conditions, trials.options.get("group"), cache),
         scale=1 / (seconds or 1),
-        origin=trials.origin,
     )
 
 

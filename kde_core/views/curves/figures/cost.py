@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.axis import DataAxis, axis_title
 from kde_core.bandwidth.selection import Selection
 from kde_core.curves.curve import Scale
 from kde_core.errors import InputError
@@ -12,7 +13,6 @@ from kde_core.estimators.methods import METHODS
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.layers import curve_line, fitted_axis
 from kde_core.figure.model import Marker
-from kde_core.reading.cells.names import axis_title
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.data.groups import DENSITY
 from kde_core.views.curves.settings import CurveSettings
@@ -51,7 +51,7 @@ def cost_figure(chart: Chart) -> Figure | None:
     low = max(min(marked) / 6, min(selection.candidates[0] for selection in selections))
     high = min(max(marked) * 6, max(selection.candidates[-1] for selection in selections))
     kinds = [kind for place, kind in ((1, "bandwidth"), (2, "bin width")) if any(pair[place] for pair in pairs)]
-    label = axis_title(" or ".join(kinds).capitalize(), chart.width_unit)
+    label = axis_title(" or ".join(kinds).capitalize(), chart.axis.width_unit)
     axis = Axis(label, float(min([low, *marked, *used])) / 1.05, float(max([high, *marked, *used])) * 1.05, log=True)
 
     layers: list[Layer] = []
@@ -73,8 +73,10 @@ def cost_figure(chart: Chart) -> Figure | None:
     name = "Negative log-likelihood" if likelihood else "Cost"
     y = fitted_axis(f"{name} above the lowest" if chart.grouped else name, near, zero=False, headroom=0.25)
     whose = [(s, each) for s, *both in pairs for each in both if each]
-    chosen = listing([chart.width(each.value) + (f" for {s.name}" if chart.grouped else "") for s, each in whose], 4)
-    rivals = [chart.width(rival) for selection in selections for rival in selection.rivals]
+    chosen = listing(
+        [chart.axis.width_text(each.value) + (f" for {s.name}" if chart.grouped else "") for s, each in whose], 4
+    )
+    rivals = [chart.axis.width_text(rival) for selection in selections for rival in selection.rivals]
     summary = f"{name} against {' or '.join(kinds)}; lower is better. The choice is {chosen}."
     summary += f" Other minima lie at {listing(rivals, 4)}." if rivals else ""
     layers.sort(key=lambda layer: layer.color == INK)  # rivals come last in the legend
@@ -92,7 +94,7 @@ def _curve(chart: Chart, series: Series, selection: Selection, axis: Axis, zero:
         line = replace(line, name="")
     layers: list[Layer] = [replace(line, name="Histogram", dash="dashed") if behind else line]
     best, rivals = np.array([selection.value]), np.array(selection.rivals)
-    labels = () if chart.grouped or series.selections else (chart.width(selection.value),)
+    labels = () if chart.grouped or series.selections else (chart.axis.width_text(selection.value),)
     layers.append(Points(best, cost_at(selection, best) - zero, size=8, labels=labels, color=color))
     if len(rivals):
         layers.append(Points(rivals, cost_at(selection, rivals) - zero, marker="diamond", name="Rival", color=INK))
@@ -118,7 +120,7 @@ def selection_figure(selection: object) -> Figure | None:
     """The cost curve of a selection by itself."""
     if not isinstance(selection, Selection):
         return None
-    figure = cost_figure(Chart([Series("", selection=selection)], DENSITY, "", "", CurveSettings({})))
+    figure = cost_figure(Chart([Series("", selection=selection)], DENSITY, DataAxis(), "", CurveSettings({})))
     if figure is None:
         raise InputError(f"The {selection.method!r} selector has no cost curve; plot the density instead.")
     return figure

@@ -21,17 +21,17 @@ def rug_panel(chart: Chart) -> Panel | None:
     """A strip of strokes for each series, the first on top."""
     lanes = [(series.values, series.color) for series in reversed(chart.series) if series.values is not None]
     columns = max(COLUMNS // max(len(lanes) // 2, 1), 100)
-    layers = [rug(x, chart.axis, lane, columns=columns, color=color) for lane, (x, color) in enumerate(lanes)]
-    return Panel(chart.axis, Axis("", 0, len(lanes), ticks=()), tuple(layers)) if lanes else None
+    layers = [rug(x, chart.x, lane, columns=columns, color=color) for lane, (x, color) in enumerate(lanes)]
+    return Panel(chart.x, Axis("", 0, len(lanes), ticks=()), tuple(layers)) if lanes else None
 
 
 def stimulus_marks(chart: Chart, labelled: bool = False) -> list[Layer]:
     """A line at each stimulus time; at 0 if none is given and the window spans it."""
     if chart.stimulus is None:
         return []
-    start, stop = chart.axis.limits or (0, 0)
+    start, stop = chart.x.limits or (0, 0)
     times = chart.stimulus or ([0.0] if start < 0 < stop else [])
-    shown = [time for time in times if chart.axis.low <= time <= chart.axis.high][:100]
+    shown = [time for time in times if chart.x.low <= time <= chart.x.high][:100]
     return [Rule("x", time, "Stimulus" if labelled and time == shown[0] else "", color=MUTED) for time in shown]
 
 
@@ -40,7 +40,7 @@ def raster_panel(chart: Chart) -> Panel | None:
     blocks = [(series.trials, series.color) for series in chart.series if series.trials is not None]
     if not blocks:
         return None
-    axis, total = chart.axis, sum(len(trials) for trials, _ in blocks)
+    axis, total = chart.x, sum(len(trials) for trials, _ in blocks)
     events = [_in_view(trials, axis) for trials, _ in blocks]
     count = sum(len(times) for times, _ in events)
     height = 0.8 if total <= 60 else 1 + 2 * (total // 300)

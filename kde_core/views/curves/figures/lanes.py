@@ -32,7 +32,7 @@ def lane_panel(chart: Chart, drawn: Sequence[Sequence[Layer]], tops: Sequence[fl
             # Past a detection limit, the bar ends in the middle of that share's box, and a median has no dot.
             middles = [(start + end) / 2 for _, start, end, _ in series.boxes] or [0.0]
             quartiles = np.where(series.quartiles == np.inf, middles[-1], series.quartiles)
-            quartiles = np.where(quartiles <= (0 if chart.log else -np.inf), middles[0], quartiles)
+            quartiles = np.where(quartiles <= (0 if chart.axis.log else -np.inf), middles[0], quartiles)
             level = np.full(2, base + box)
             layers.append(Line(quartiles[::2], level, width=3, color=INK, opacity=0.75))
             if quartiles[1] == series.quartiles[1]:
@@ -41,7 +41,7 @@ def lane_panel(chart: Chart, drawn: Sequence[Sequence[Layer]], tops: Sequence[fl
         ticks.append((base, f"{name} ({series.size})" if chart.grouped else series.size))
     labelled = any(isinstance(layer, Points) and layer.labels for layer in drawn[0])
     y = Axis(chart.y_label, -room, len(tops) - 1 + height + (0.3 if labelled else 0.08), ticks=tuple(ticks))
-    return Panel(chart.axis, y, tuple(layers))
+    return Panel(chart.x, y, tuple(layers))
 
 
 def _moved(layer: Layer, base: float, factor: float) -> Layer:
@@ -51,8 +51,8 @@ def _moved(layer: Layer, base: float, factor: float) -> Layer:
 
 def _rain(chart: Chart, series: Series, values: Floats, base: float) -> Points:
     """A drop for each value. Of a crowd, evenly spaced ranks show its density and ``marks`` keeps its loners."""
-    shown, most = values[visible(values, chart.axis)], _MOST_DROPS // max(len(chart.series), 3)
+    shown, most = values[visible(values, chart.x)], _MOST_DROPS // max(len(chart.series), 3)
     if len(shown) > most:
-        shown = np.sort(np.append(shown[:: len(shown) // most + 1], marks(shown, chart.axis, 100)))
+        shown = np.sort(np.append(shown[:: len(shown) // most + 1], marks(shown, chart.x, 100)))
     heights = base + _RAIN[0] + (_RAIN[1] - _RAIN[0]) * (np.arange(len(shown)) * _GOLDEN % 1)
     return Points(shown, heights, size=3.5 if len(shown) < 300 else 2.5, color=series.color, opacity=0.55)

@@ -8,7 +8,7 @@ from kde_core.arrays import Floats, distinct_values
 from kde_core.curves.curve import Scale
 from kde_core.curves.groups import Difference
 from kde_core.figure import INK, MUTED, Axis, Layer, Points, Segments
-from kde_core.figure.layers import position, visible
+from kde_core.figure.layers import at_positions, position, visible
 from kde_core.figure.model import Area
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.wording import typeset
@@ -17,17 +17,19 @@ _MOST_LABELS = 14
 
 
 def level_axis(chart: Chart) -> Axis:
-    """The data axis, with a tick at each level if they stand far enough apart."""
+    """The data axis, with a tick at each level if they stand far enough apart and no dial marks it."""
+    if not chart.shares or (chart.axis.period and chart.x.ticks):
+        return chart.x
     levels = _levels(chart)
-    levels = levels[visible(levels, chart.axis)]
-    roomy = chart.shares and np.diff(position(levels, chart.axis)).min(initial=1) > (0.13 if chart.calendar else 0.05)
+    levels = levels[visible(levels, chart.x)]
+    roomy = np.diff(position(levels, chart.x)).min(initial=1) > (0.13 if chart.axis.written_as else 0.05)
     ticks = tuple((level, typeset(chart.position(chart.series[0], level))) for level in levels.tolist())
-    return replace(chart.axis, ticks=ticks) if roomy else chart.axis
+    return replace(chart.x, ticks=ticks) if roomy else chart.x
 
 
 def level_layers(chart: Chart, series: Series, scale: Scale, name: str) -> list[Layer]:
     """One group's bars, beside those of the others on its panel."""
-    axis, beside = chart.axis, [] if chart.apart else [other for other, _ in chart.scales]
+    axis, beside = chart.x, [] if chart.apart else [other for other, _ in chart.scales]
     count, place = len(beside) or 1, beside.index(series) if beside else 0
     shown = [level for level in scale.levels(chart.settings.level) if axis.low <= level.value <= axis.high]
     x, share, low, high = np.array([astuple(level) for level in shown]).reshape(-1, 4).T
@@ -61,10 +63,3 @@ def _full_height(chart: Chart) -> float:
 
 def _levels(chart: Chart) -> Floats:
     return distinct_values(np.concatenate([np.empty(0), *(scale.x for _, scale in chart.scales)]))
-
-
-def at_positions(positions: Floats, axis: Axis) -> Floats:
-    """The values at these shares of an axis."""
-    if axis.log:
-        return np.asarray(axis.low * (axis.high / axis.low) ** positions)
-    return axis.low + (axis.high - axis.low) * positions

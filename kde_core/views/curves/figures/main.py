@@ -11,6 +11,7 @@ from kde_core.curves.groups import Difference
 from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Rule, Segments
 from kde_core.figure.layers import (
     COLUMNS,
+    at_positions,
     bars,
     curve_band,
     curve_line,
@@ -22,7 +23,6 @@ from kde_core.figure.layers import (
     visible,
 )
 from kde_core.views.curves.chart import MOST_OVERLAID, Chart, Series
-from kde_core.views.curves.figures.circle import dial_axis
 from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimulus_marks
 from kde_core.views.curves.figures.lanes import lane_panel
 from kde_core.views.curves.figures.levels import difference_layers, level_axis, level_layers
@@ -68,7 +68,7 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
         rows.append((_difference(chart, chart.difference), 0.5))
         summary += f" The limits of the difference are {_coverage(chart.difference)}."
     heights = tuple(height for _, height in rows)
-    axis = dial_axis(chart, level_axis(chart))
+    axis = level_axis(chart)
     panels = tuple(replace(panel, x=axis, row=row) for row, (panel, _) in enumerate(rows))
     aspect = round(0.2 + 0.33 * sum(heights), 3)
     return Figure(
@@ -84,7 +84,7 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
 
 def difference_figure(chart: Chart, difference: Difference) -> Figure:
     """The difference of the chart's two curves, on its own."""
-    panel = replace(_difference(chart, difference), x=dial_axis(chart, level_axis(chart)))
+    panel = replace(_difference(chart, difference), x=level_axis(chart))
     return Figure("main", "Difference", f"The limits of the difference are {_coverage(difference)}.", (panel,))
 
 
@@ -92,7 +92,7 @@ def _overlay(chart: Chart) -> Panel:
     layers = [layer for series in chart.series for layer in _layers(chart, series, chart.legend(series))]
     layers.sort(key=lambda layer: layer.opacity == 1)  # every curve lies over every band
     y = fitted_axis(chart.y_label, layers, headroom=0.14 if any(isinstance(x, Points) for x in layers) else 0.08)
-    return Panel(chart.axis, chart.settings.ranged(y, "y"), (*stimulus_marks(chart, labelled=True), *layers))
+    return Panel(chart.x, chart.settings.ranged(y, "y"), (*stimulus_marks(chart, labelled=True), *layers))
 
 
 def _with_rug_inside(panel: Panel, strip: Panel) -> Panel:
@@ -119,14 +119,14 @@ def _stack(chart: Chart) -> list[Panel]:
     for index, (series, layers, top) in enumerate(zip(chart.series, drawn, tops, strict=True)):
         strip = 0.0 if series.values is None else 0.16 * top
         if series.values is not None:
-            layers.append(rug(series.values, chart.axis, -strip, strip, _columns(chart), color=series.color))
+            layers.append(rug(series.values, chart.x, -strip, strip, _columns(chart), color=series.color))
         tick = float(f"{0.6 * top:.1g}")
         ticks = ((0.0, "0"), (tick, number(tick))) if len(tops) <= MOST_OVERLAID else ((tick, number(tick)),)
         label = chart.y_label if index == (len(tops) - 1) // 2 else ""
         y = Axis(label, -strip, top, ticks=ticks if strip or len(tops) > 3 else None)
         y = chart.settings.ranged(y, "y")
         y = replace(y, low=y.low or -strip)
-        panels.append(Panel(chart.axis, y, (*stimulus_marks(chart), *layers), title=chart.legend(series)))
+        panels.append(Panel(chart.x, y, (*stimulus_marks(chart), *layers), title=chart.legend(series)))
     return panels
 
 
@@ -136,7 +136,7 @@ def _columns(chart: Chart) -> int:
 
 def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
     """One series, from back to front. Alone, its parts are named in the legend; among others, its group is."""
-    axis, columns, scale, curve, alone = chart.axis, _columns(chart), series.scale, series.curve, not chart.grouped
+    axis, columns, scale, curve, alone = chart.x, _columns(chart), series.scale, series.curve, not chart.grouped
     if isinstance(curve, Scale):
         return level_layers(chart, series, curve, name)
     layers: list[Layer] = []
@@ -176,7 +176,7 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
 
 def _fixed(chart: Chart, series: Series, fixed: Curve) -> list[Layer]:
     """A dashed curve. Among groups it has its group's colour, and a grey key in the legend stands for all."""
-    line = curve_line(fixed.x, fixed.y * series.scale, chart.axis, _columns(chart), dash="dashed", width=1.25)
+    line = curve_line(fixed.x, fixed.y * series.scale, chart.x, _columns(chart), dash="dashed", width=1.25)
     if not chart.grouped:
         return [replace(line, name="Fixed bandwidth", color=series.color + 1)]
     key = replace(line, x=line.x[:0], y=line.y[:0], name="Fixed bandwidth", color=MUTED)
@@ -185,11 +185,11 @@ def _fixed(chart: Chart, series: Series, fixed: Curve) -> list[Layer]:
 
 def _point_masses(chart: Chart, series: Series, curve: Curve, height: float) -> list[Layer]:
     """A stem for each point mass. It has no height on a density's scale, so its label gives its share."""
-    masses = [mass for mass in curve.point_masses if chart.axis.low <= mass.value <= chart.axis.high]
+    masses = [mass for mass in curve.point_masses if chart.x.low <= mass.value <= chart.x.high]
     if not masses:
         return []
     x, top = np.array([mass.value for mass in masses]), np.full(len(masses), height or 1.0)
-    labels = tuple(f"{number(100 * mass.observed, 2)}% at {_exactly(chart, series, mass.value)}" for mass in masses)
+    labels = tuple(f"{number(100 * mass.observed, 2)}% at {chart.position(series, mass.value, 6)}" for mass in masses)
     return [
         Segments(x, 0 * top, top, width=1.5, color=series.color),
         Points(x, top, marker="diamond", labels=labels, name="Point mass", color=series.color),
@@ -201,33 +201,28 @@ def _censored(chart: Chart, series: Series) -> list[Layer]:
     layers: list[Layer] = []
     for each, start, end, height in series.boxes:
         x, y = np.repeat([start, end], 2), np.array([0, height, height, 0]) * series.scale
-        text, axis = f"{number(100 * each.share, 2)}% {each.text}", chart.axis
+        text, axis = f"{number(100 * each.share, 2)}% {each.text}", chart.x
         # The label is centred, so it moves inwards where the box stands at the end of the axis.
         middle, room = position(np.array([start, end]), axis).mean(keepdims=True), _HALF_A_LETTER * len(text)
         middle = middle.clip(room, 1 - room) if 0 <= middle <= 1 else middle
-        middle = axis.low * (axis.high / axis.low) ** middle if axis.log else axis.low + (axis.high - axis.low) * middle
         layers += [
             Area(x, 0 * y, y, color=series.color, opacity=0.12),
             Line(x, y, color=series.color, dash="dashed", width=1.25),
-            Points(middle, y[1:2], size=0, labels=(text,), color=series.color),
+            Points(at_positions(middle, axis), y[1:2], size=0, labels=(text,), color=series.color),
         ]
     return layers
 
 
-def _exactly(chart: Chart, series: Series, value: float) -> str:
-    return chart.position(series, value) if chart.calendar else number(value, 6)
-
-
 def _peaks(chart: Chart, series: Series) -> list[Layer]:
     """The most prominent peaks in view, each with its position where there is room for it."""
-    shown = [peak for peak in series.peaks if chart.axis.low <= peak.position <= chart.axis.high]
+    shown = [peak for peak in series.peaks if chart.x.low <= peak.position <= chart.x.high]
     shown = sorted(shown, key=lambda peak: -peak.prominence)[:MOST_MARKED_PEAKS]
     shown = [peak for peak in shown if peak.prominence >= 0.05 * shown[0].prominence]
     x, y = np.array([[peak.position, peak.height * series.scale] for peak in shown]).reshape(-1, 2).T
     labels, taken = [], [-1.0]
     crowded = chart.arrangement in LANES and len(chart.series) > MOST_LABELLED
-    for peak, place in zip(shown, position(x, chart.axis), strict=True):
-        room = not crowded and np.abs(place - taken).min() > LABEL_WIDTH * (2.5 if chart.calendar else 1)
+    for peak, place in zip(shown, position(x, chart.x), strict=True):
+        room = not crowded and np.abs(place - taken).min() > LABEL_WIDTH * (2.5 if chart.axis.written_as else 1)
         labels.append(chart.position(series, peak.position) if room else "")
         taken += [place] if room else []
     return [Points(x, y, size=5, labels=tuple(labels), color=series.color)] if shown else []
@@ -239,13 +234,13 @@ def _difference(chart: Chart, difference: Difference) -> Panel:
         difference_layers(difference)
         if chart.shares
         else [
-            curve_band(difference.x, difference.low * scale, difference.high * scale, chart.axis, color=MUTED),
-            curve_line(difference.x, difference.y * scale, chart.axis, color=INK, width=1.5),
+            curve_band(difference.x, difference.low * scale, difference.high * scale, chart.x, color=MUTED),
+            curve_line(difference.x, difference.y * scale, chart.x, color=INK, width=1.5),
         ]
     )
     title = " \N{MINUS SIGN} ".join(difference.names) + f" ({100 * difference.level:g}% limits)"
     rules = (Rule("y", 0, color=MUTED, dash="dotted"), *stimulus_marks(chart))
-    return Panel(chart.axis, fitted_axis("Difference", layers), (*rules, *layers), title=title, title_at="above")
+    return Panel(chart.x, fitted_axis("Difference", layers), (*rules, *layers), title=title, title_at="above")
 
 
 def _coverage(band: Band | Difference) -> str:
@@ -253,7 +248,7 @@ def _coverage(band: Band | Difference) -> str:
 
 
 def _summary(chart: Chart) -> str:
-    axis, tops = chart.axis, []
+    axis, tops = chart.x, []
     for series, curve in chart.curves:
         part = visible(curve.x, axis)
         if isinstance(curve, Scale):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from kde_core.axis import axis_title
 from kde_core.curves.cumulative import BeyondLimit
 from kde_core.figure import MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.layers import curve_line, fitted_axis, spaced
-from kde_core.reading.cells.names import axis_title
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.wording import listing, number
 
@@ -17,7 +17,7 @@ def _name(chart: Chart, series: Series) -> str:
 def width_figure(chart: Chart) -> Figure | None:
     """The bandwidth along the axis, beside the fixed one."""
     lines = [
-        curve_line(curve.x, curve.bandwidth, chart.axis, 300, name=_name(chart, s), width=1.5, **chart.pen(s))
+        curve_line(curve.x, curve.bandwidth, chart.x, 300, name=_name(chart, s), width=1.5, **chart.pen(s))
         for s, curve in chart.curves
         if s.varying
     ]
@@ -25,15 +25,16 @@ def width_figure(chart: Chart) -> Figure | None:
         return None
     widths = np.concatenate([line.y for line in lines])
     low, high = float(widths.min()), float(widths.max())
-    summary = f"The local bandwidth runs from {chart.width(low)} to {chart.width(high)} in the range shown."
+    narrowest, widest = chart.axis.width_text(low), chart.axis.width_text(high)
+    summary = f"The local bandwidth runs from {narrowest} to {widest} in the range shown."
     layers: list[Layer] = [*lines]
     fixed = chart.series[0].fixed
     if fixed is not None and not chart.grouped:
         width = float(fixed.bandwidth[0])
         layers.insert(0, Rule("y", width, "Fixed", color=MUTED))
         low, high = min(low, width), max(high, width)
-    y = Axis(axis_title("Bandwidth", chart.width_unit), low / 1.3, high * 1.3, log=True)
-    return Figure("width", "Local bandwidth", summary, (Panel(chart.axis, y, tuple(layers)),), aspect=0.5)
+    y = Axis(axis_title("Bandwidth", chart.axis.width_unit), low / 1.3, high * 1.3, log=True)
+    return Figure("width", "Local bandwidth", summary, (Panel(chart.x, y, tuple(layers)),), aspect=0.5)
 
 
 def stiffness_figure(chart: Chart) -> Figure | None:
@@ -68,11 +69,11 @@ def cumulative_figure(chart: Chart) -> Figure | None:
     for series, curve in chart.curves:
         if curve.n:
             masses = [mass.value for mass in curve.point_masses]
-            x = np.sort(np.concatenate([spaced(chart.axis, 600), masses, np.nextafter(masses, -np.inf)]))
+            x = np.sort(np.concatenate([spaced(chart.x, 600), masses, np.nextafter(masses, -np.inf)]))
             layers.append(Line(x, np.asarray(curve.cdf(x)), name=_name(chart, series), **chart.pen(series)))
     middles = [(series, curve.quantile(0.5)) for series, curve in chart.curves if curve.has_quantiles]
     medians = [str(at) if isinstance(at, BeyondLimit) else chart.position(series, float(at)) for series, at in middles]
-    summary = f"The cumulative share against {chart.axis.label}."
+    summary = f"The cumulative share against {chart.x.label}."
     summary += f" The median is {listing(medians, 4)}." if medians else ""
-    panel = Panel(chart.axis, Axis("Cumulative share", 0, 1.03), tuple(layers))
+    panel = Panel(chart.x, Axis("Cumulative share", 0, 1.03), tuple(layers))
     return Figure("cumulative", "Cumulative curve", summary, (panel,), aspect=0.5)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from kde_core.figure import INK, Area, Axis, Layer, Panel
-from kde_core.figure.layers import position
+from kde_core.figure.layers import at_positions, position
 from kde_core.views.curves.chart import Chart
-from kde_core.views.curves.figures.levels import at_positions
 
 MOST_CONDITIONS = 6
 _THINNEST = 0.006  # Of the axis.
@@ -29,10 +28,10 @@ def stretch_panel(chart: Chart) -> Panel | None:
         members = [(_unwrapped(chart, own), color) for own, color in both]
         edges = -lane - np.linspace(*((0.3, 0.7) if len(members) == 1 else (0.12, 0.88)), len(members) + 1)
         layers += [
-            _bars(chart.axis, own, edges[place], edges[place + 1], color) for place, (own, color) in enumerate(members)
+            _bars(chart.x, own, edges[place], edges[place + 1], color) for place, (own, color) in enumerate(members)
         ]
     ticks = tuple((-lane - 0.5, name) for lane, name in enumerate(lanes))
-    return Panel(chart.axis, Axis("", -len(lanes), 0, ticks=ticks), tuple(layers)) if lanes else None
+    return Panel(chart.x, Axis("", -len(lanes), 0, ticks=ticks), tuple(layers)) if lanes else None
 
 
 def _unwrapped(chart: Chart, stretches: Stretches) -> Stretches:

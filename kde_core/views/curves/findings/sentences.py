@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 MOST_SENTENCES = 3
 """Of one kind. More results are summed up, and stand in a table."""
 _COUNTS = ("Two", "Three", "Four", "Five", "Six")
+_EVERYWHERE = "throughout"
 _OPEN = "which does not rule one out"
 
 
@@ -32,19 +33,16 @@ def stretch_text(chart: Chart, start: float, end: float) -> str:
     """A stretch of the data axis, without its unit."""
     first, last = chart.ends(start, end, 3)
     if math.isinf(start):
-        return "throughout" if math.isinf(end) else f"below {last}"
+        return _EVERYWHERE if math.isinf(end) else f"below {last}"
     if math.isinf(end):
         return f"above {first}"
     return f"at {first}" if first == last else f"between {first} and {last}"
 
 
 def _where(chart: Chart, stretches: Sequence[tuple[float, float]]) -> str:
-    parts = [_with_unit(chart, stretch_text(chart, *each)) for each in stretches[:MOST_SENTENCES]]
+    texts = [stretch_text(chart, *each) for each in stretches[:MOST_SENTENCES]]
+    parts = [text if text == _EVERYWHERE else chart.axis.with_unit(text) for text in texts]
     return ", and ".join(parts + ["elsewhere"] * (len(stretches) > len(parts))) or "overall"
-
-
-def _with_unit(chart: Chart, text: str) -> str:
-    return text if chart.calendar or not text[-1].isdigit() else f"{text} {chart.unit}".strip()
 
 
 def _named(chart: Chart, series: Series, sentence: str) -> str:
@@ -68,7 +66,7 @@ def _peaks(chart: Chart, series: Series, peaks: Peaks) -> str:
     chosen = replace(series, curve=series.chosen or series.curve)
 
     def places(positions: list[float]) -> str:
-        return _with_unit(chart, listing([chart.position(chosen, position) for position in positions]))
+        return chart.axis.with_unit(listing([chart.position(chosen, position) for position in positions]))
 
     highest = [peak.position for peak in sorted(peaks, key=lambda peak: peak.height)[-1:]]
     if len(peaks) < 2:
@@ -121,8 +119,10 @@ def _response(chart: Chart, series: Series, response: "Response") -> str:
     if response.latency is None:
         return f"No response is established ({evidence}), {_OPEN}."
     baseline, peak = (number(rate * series.scale, 3) for rate in (response.baseline, response.peak_rate))
-    latency = f"{number(response.latency, 3)} {chart.unit}".strip()
-    time = _with_unit(chart, chart.position(replace(series, curve=series.chosen or series.curve), response.peak_time))
+    latency = chart.axis.width_text(response.latency, 3)
+    time = chart.axis.with_unit(
+        chart.position(replace(series, curve=series.chosen or series.curve), response.peak_time)
+    )
     moves = "rises" if response.above else "falls"
     return (
         f"Responds after {latency} ({evidence}); the rate {moves} from {baseline} to {peak} {chart.y_unit} at {time}."
