@@ -22,5 +22,9 @@ class Shown:
         """
         return Shown._drawing("plot")(self, ax=ax, **keywords)
 
+    def _with_notes(self, summary: str) -> str:
+        """A ``repr``: the summary, and each of the result's notes on a line of its own."""
+        return "\n  Note: ".join([summary, *getattr(self, "notes", ())])
+
     def _repr_html_(self) -> str:
         return str(Shown._drawing("to_html")(self))

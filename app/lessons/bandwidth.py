@@ -4,7 +4,7 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import RUG_ROWS, THICK, estimate_line, marker, remark, truth_line, values_strip
+from app.lessons.drawing import RUG_ROWS, THICK, Estimated, estimate_line, marker, remark, truth_line, values_strip
 from app.lessons.truth import NormalMixture
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
@@ -33,13 +33,13 @@ class BandwidthControls(LessonSettings):
     n: int = option("Sample size", "Values drawn.", "integer", 200, low=SIZES[0], high=SIZES[-1], positive=True)
 
 
-def _optimal(size: int, seed: int, cache: Cache) -> tuple[kc.Curve, kc.Selection]:
+def _optimal(size: int, seed: int, cache: Cache) -> tuple[Estimated, kc.Selection]:
     curve = cache.get("bandwidth.fit", [size, seed], lambda: kc.density(TRUTH.sample(size, seed)), keep=len(SIZES) + 2)
     assert curve.selection
     return curve, curve.selection
 
 
-def _error_and_cost(curve: kc.Curve) -> tuple[float, float]:
+def _error_and_cost(curve: Estimated) -> tuple[float, float]:
     """The integrated squared error, and the cost of Eq. 10: the selector scans only the widths near its minimum."""
     heights = curve.evaluate(np.concatenate((EVERYWHERE, curve.values)))
     everywhere, at_values = heights[: len(EVERYWHERE)], heights[len(EVERYWHERE) :]
@@ -47,11 +47,11 @@ def _error_and_cost(curve: kc.Curve) -> tuple[float, float]:
     return float(gaps @ gaps * SPACING), float(everywhere @ everywhere * SPACING - 2 * (at_values.mean() - own_bump))
 
 
-def _error(curve: kc.Curve) -> float:
+def _error(curve: Estimated) -> float:
     return _error_and_cost(curve)[0]
 
 
-def _over_values(heading: str, summary: str, curve: kc.Curve, *layers: Layer, aspect: float = 0.9) -> Figure:
+def _over_values(heading: str, summary: str, curve: Estimated, *layers: Layer, aspect: float = 0.9) -> Figure:
     panels = (Panel(AXIS, DENSITY, layers), values_strip(curve.values, AXIS))
     return Figure("estimate", heading, summary, panels, rows=RUG_ROWS, aspect=aspect)
 
@@ -65,7 +65,7 @@ def _guess(values: BandwidthControls, cache: Cache) -> Scene:
     return Scene((figure,), facts, notes=(remark(lesson),))
 
 
-def _valleys(curve: kc.Curve) -> Floats:
+def _valleys(curve: Estimated) -> Floats:
     """Rows of widths, true errors and costs over the whole axis, in finer steps around the lowest error."""
     coarse = spaced(WIDTHS, 25)
     scores = {width: _error_and_cost(curve.with_bandwidth(width)) for width in coarse}
@@ -106,7 +106,7 @@ def _reveal(values: BandwidthControls, cache: Cache) -> Scene:
 def _repeats(values: BandwidthControls, cache: Cache) -> Scene:
     guess, size, seed = values.guess, values.n, values.seed
 
-    def fit() -> list[kc.Curve]:
+    def fit() -> list[Estimated]:
         return [kc.density(TRUTH.sample(size, seed, repeat), bandwidth=guess) for repeat in range(REPEATS)]
 
     curves = cache.get("bandwidth.repeats", [size, seed], fit)

@@ -6,7 +6,7 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import THICK, estimate_line, marker, remark, truth_line
+from app.lessons.drawing import THICK, Estimated, estimate_line, marker, remark, truth_line
 from app.lessons.truth import normal_density
 from kde_core.arrays import Floats
 from kde_core.figure import MUTED, Axis, Figure, Line, Panel, Points, Rule
@@ -36,7 +36,7 @@ class Split:
 
     sample: Floats
     held: Floats
-    curve: kc.Curve
+    curve: Estimated
     seed: int
 
     @staticmethod

@@ -10,6 +10,8 @@ from kde_core.figure import INK, Axis, Layer, Line, Panel, Points
 from kde_core.figure.layers import curve_line, rug
 from kde_core.notes import Note
 
+Estimated = kc.Curve | kc.Scale
+"""What the library returns. The samples of the lessons are continuous, and so always give a curve."""
 RUG_ROWS = (1.0, 0.08)
 THICK = 2.5
 
@@ -24,7 +26,7 @@ def truth_line(x: Floats, y: Floats, name: str = "Truth") -> Line:
     return Line(x, y, name=name, color=INK, dash="dashed", width=1.5)
 
 
-def estimate_line(curve: kc.Curve, axis: Axis, **style: Any) -> Line:
+def estimate_line(curve: Estimated, axis: Axis, **style: Any) -> Line:
     """The visible part of an estimate."""
     return curve_line(curve.x, curve.y, axis, **{"width": THICK, **style})
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import RUG_ROWS, estimate_line, remark, truth_line, values_strip
+from app.lessons.drawing import RUG_ROWS, Estimated, estimate_line, remark, truth_line, values_strip
 from app.lessons.truth import NormalMixture
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Panel, Points
 from kde_core.figure.layers import spaced
@@ -57,8 +57,8 @@ def _noise(values: PeakControls, cache: Cache) -> Scene:
     return Scene((figure,), facts, notes=(remark(lesson),))
 
 
-def _curves(values: PeakControls, cache: Cache) -> list[kc.Curve]:
-    def make() -> list[kc.Curve]:
+def _curves(values: PeakControls, cache: Cache) -> list[Estimated]:
+    def make() -> list[Estimated]:
         samples = (TRUTHS[values.truth].sample(int(values.size), values.seed, repeat) for repeat in range(REPEATS))
         return [kc.density(sample, bandwidth=WIDTH) for sample in samples]
 
@@ -71,7 +71,7 @@ def _rows(found: Sequence[Sequence[kc.Peak]], **style: Any) -> Points:
     return _dots([peak for peaks in found for peak in peaks], rows, **style)
 
 
-def _over_rows(values: PeakControls, curves: Sequence[kc.Curve], summary: str, *dots: Layer) -> Figure:
+def _over_rows(values: PeakControls, curves: Sequence[Estimated], summary: str, *dots: Layer) -> Figure:
     lines = [estimate_line(curve, AXIS, width=1, opacity=0.35, name=f"{REPEATS} estimates") for curve in curves]
     samples = Axis("Sample", 0, REPEATS + 1, ticks=((1, "1"), (REPEATS, str(REPEATS))))
     panels = (

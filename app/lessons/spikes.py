@@ -6,7 +6,7 @@ import numpy as np
 
 import kde_core as kc
 from app.lesson import Lesson, LessonSettings, Scene, Step
-from app.lessons.drawing import THICK, estimate_line, remark, strip, truth_line
+from app.lessons.drawing import THICK, Estimated, estimate_line, remark, strip, truth_line
 from kde_core.arrays import Floats
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Rule, Segments
 from kde_core.figure.layers import bars, curve_line, fitted_axis, rug
@@ -85,7 +85,7 @@ def _one_train(values: SpikeControls, cache: Cache) -> Scene:
     return Scene((figure,), tuple(facts), notes=(remark(lesson),))
 
 
-def _error(curve: kc.Curve) -> float:
+def _error(curve: Estimated) -> float:
     """The root-mean-square gap to the true rate, over the middles of 1 ms cells."""
     times = np.arange(WINDOW[0] + 0.0005, WINDOW[1], 0.001)
     return math.sqrt(np.mean((curve.evaluate(times) - true_rate(times)) ** 2))

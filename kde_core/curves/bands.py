@@ -96,14 +96,14 @@ def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, res
     if simultaneous:
         estimate = debiased(fit, simultaneous_widths(fit))
         quantile = normal_quantile(level, float(np.trapezoid(estimate.lively, x)))
-        if bootstrap and data and fit.scale:
+        if bootstrap and data:
             # Resamples show noise that the formula may not know, but none where the data happen to be missing.
             quantile = max(quantile, _resampled_quantile(data, x, estimate, level, count, generator))
             sentences.append("It lies around a debiased estimate, and is at least as wide as the bootstrap asks.")
         low, high = estimate.far_limits(quantile)
     elif bootstrap:
         low = high = np.zeros(x.size)
-        if data and fit.scale:
+        if data:
             limits = bootstrap_limits(data, fit.estimate, fit.kernel, level, count, generator)
             low, high = (limit * fit.scale for limit in limits)
         sentences.append("The bootstrap shows the estimate's noise but not its bias, so it misses sharp peaks.")
@@ -118,6 +118,11 @@ def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, res
     elif trials:
         sentences.append(f"With fewer than {LEAST_TRIALS} trials it assumes Poisson events, not bursts.")
     return Band(low, high, level, method, bool(simultaneous), (Note("band", " ".join(sentences)),))
+
+
+def coverage(band: Any) -> str:
+    """The word for what the limits of a band, or of a difference, hold."""
+    return "simultaneous" if band.simultaneous else "pointwise"
 
 
 def aim_of_band(level: float, simultaneous: bool) -> str:
@@ -148,7 +153,7 @@ def simultaneous_widths(fit: Fit) -> Floats | None:
 
     It follows the pointwise band's variance, so it is narrower too at a bound or a jump, where bias is worst.
     """
-    if not (fit.scale and (data := fit.dataset.observations)):
+    if (data := fit.dataset.observations) is None:
         return None
     widths = _ROUGHNESS / (fit.estimate.debiased()[1] * data.drawn.coarse.size)
     usual = band_width(fit.estimate.bandwidth, data.drawn.coarse)
@@ -165,8 +170,6 @@ def debiased(fit: Fit, widths: Floats | None = None) -> Debiased:
     data, estimate, ones = fit.dataset.observations, fit.estimate, np.ones(fit.estimate.x.size)
     if data is None:
         return Debiased(0 * ones, estimate.debiased()[1] / (fit.dataset.trials or 1), 0 * ones, ones)
-    if not fit.scale:
-        return Debiased(*estimate.debiased(), 0 * ones, ones)
     typical, excess = median(estimate.bandwidth[:: 1 + estimate.x.size // 1000]), ones
     if widths is not None:
         centre, factor = _under_gauss(data, estimate.x, widths)

@@ -18,7 +18,7 @@ from kde_core.curves.advice import VISIBLE_SPILL
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.boundary import OPEN, Boundary
-from kde_core.numerics.kernels import CUT, GAUSSIAN
+from kde_core.numerics.kernels import CUT, GAUSSIAN, kernel_named
 from kde_core.observations.dataset import Dataset, SampleInput, sample_dataset
 from kde_core.observations.prepare import Observations
 
@@ -27,8 +27,12 @@ _TOPS = (1.0, 100.0)
 _NARROW, _WIDE = 10, 2.5  # A third of the usual width, in cells; and the most that it can be, in normal-rule widths.
 
 
-def bounded_dataset(given: SampleInput, bounds: Any, *, reflects: bool = True) -> Dataset:
-    """The values of one variable within the given bounds or, for "auto", those that they prove."""
+def bounded_dataset(given: SampleInput, bounds: Any, kernel: str = "gaussian") -> Dataset:
+    """The values of one variable within the given bounds or, for "auto", those that they prove.
+
+    A causal kernel cannot reflect, so it gets none that were not given.
+    """
+    reflects = not kernel_named(kernel).causal
     inferred, prepare = is_automatic(bounds), partial(sample_dataset, given)
     dataset = prepare(None if inferred else bounds)
     return within(dataset, proven_bounds(dataset), prepare) if inferred and reflects else dataset

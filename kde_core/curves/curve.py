@@ -1,137 +1,71 @@
-"""A density or a rate, and everything that can be read from it."""
+"""The two kinds of estimate, a curve and the shares of a scale, and the way from prepared data to each."""
 
-import cmath
 import math
-from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from kde_core.arrays import Floats, Frozen
-from kde_core.axis import DataAxis
+from kde_core.arrays import Floats
 from kde_core.bandwidth.selection import Selection
-from kde_core.checks import as_bounds, as_floats, as_fraction, as_generator, as_number, as_whole
+from kde_core.checks import as_fraction, as_number
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
 from kde_core.curves.bands import Band, confidence_band
-from kde_core.curves.cumulative import BeyondLimit, Cumulative, Distribution
-from kde_core.curves.peaks import PROMINENCE, Maxima, Peaks, as_peak_level, dated, listed, maxima_of, supported
-from kde_core.curves.shares import SCALE, NoDensity, Share, modes, shares_of
-from kde_core.display import Shown
+from kde_core.curves.distribution import Cumulative, Distribution
+from kde_core.curves.peaks import PROMINENCE, Maxima, Peaks, maxima_of, peaks_among
+from kde_core.curves.shares import SCALE, Share, check_level_count, modes, shares_of
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Estimate, Fit
 from kde_core.estimators.fixed import fixed_estimate, log_heights
-from kde_core.estimators.methods import Bandwidth, smoother
-from kde_core.evidence.modes import find_modes
+from kde_core.estimators.methods import Bandwidth, method_for, smoother
 from kde_core.frames import data_frame, frame_of_rows
-from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT, Boundary
-from kde_core.numerics.kernels import GAUSSIAN, Kernel
+from kde_core.numerics.kernels import GAUSSIAN
 from kde_core.numerics.sample import Sample
-from kde_core.observations.censoring import CensoredShare, drawn_range
 from kde_core.observations.dataset import NO_EVENTS, Dataset
-from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
 from kde_core.observations.treatment import PointMass
+from kde_core.wording import count_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from kde_core.evidence.response import Response
 
+_ONLY_OF_CURVES = ("y", "bandwidth", "width", "selection", "evaluate", "log_evaluate", "band", "response")
+_ROOM = 0.6  # Steps beside the outer levels of a scale, which leaves room for their bars.
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Curve(Frozen, Shown):
+class Curve(Distribution):
     """A kernel estimate of a density (area 1 with its point masses) or of a rate (events per unit time and trial).
 
     Attributes:
-        x: Ascending positions in the data's unit, fine enough to draw and integrate; not evenly spaced across gaps.
         y: The estimate at ``x``. On a log axis it is the density per decade.
         bandwidth: The kernel's standard deviation at ``x``; in decades on a log axis.
         selection: How the bandwidth was chosen; None if it was typed.
-        n: The number of observations or events used.
-        trials: The number of trials, empty ones included; None for a density.
-        bounds: The bounds or the window; None on an open side.
-        point_masses: Values so frequent that they are kept apart from the curve; for a ``Scale``, every level.
-        view: The range that shows the bulk of the data.
-        values: The observations or events used, for a rug.
-        notes: Everything that was decided for you.
     """
 
-    x: Floats
     y: Floats
     bandwidth: Floats
     selection: Selection | None
-    n: int
-    trials: int | None
-    kernel: str
-    bounds: tuple[float | None, float | None]
-    point_masses: tuple[PointMass, ...]
-    view: tuple[float, float]
-    values: Floats
-    notes: tuple[Note, ...]
     fit: Fit
 
     @property
     def width(self) -> float:
-        """The bandwidth as one number, however it was set; the median over the data if it varies, and 0 for a scale."""
-        return float(self.selection.value if self.selection and self.bandwidth[0] else self.bandwidth[0])
+        """The bandwidth as one number, however it was set; the median over the data if it varies."""
+        return float(self.selection.value if self.selection else self.bandwidth[0])
 
-    @property
-    def axis(self) -> DataAxis:
-        """The name, the unit and the kind of the values."""
-        return self.fit.dataset.axis
-
-    @property
-    def log(self) -> bool:
-        """Whether the estimate was made on a log axis."""
-        return self.axis.log
-
-    @property
-    def period(self) -> float | None:
-        """The length of one turn of periodic data, which ``bounds`` then span."""
-        return self.axis.period
-
-    @property
-    def censored(self) -> tuple[CensoredShare, ...]:
-        """The shares beyond the detection limits, and that of zeros on a log axis. With them the area is 1."""
-        return self.fit.dataset.censored
-
-    @property
-    def circular_mean(self) -> float:
-        """The direction of the data's mean on the circle. It says little if ``resultant_length`` is near 0."""
-        angle = cmath.phase(self._resultant)
-        return float(self.fit.dataset.in_unit(np.array(angle / math.tau * self.fit.dataset.boundary.length)))
-
-    @property
-    def resultant_length(self) -> float:
-        """How closely periodic data gather around their mean: from 0, if not at all, to 1."""
-        return abs(self._resultant)
-
-    @cached_property
-    def has_quantiles(self) -> bool:
-        """Whether there is a first value: on a circle, only if the data leave half of it empty."""
-        if not (self.period and (data := self.fit.dataset.observations)):
-            return bool(self.n)
-        values = np.sort(np.append(data.drawn.coarse.values, [mass.value for mass in self.point_masses]))
-        return bool(np.diff(values, append=values[0] + self.period).max() > self.period / 2)
-
-    @cached_property
-    def _resultant(self) -> complex:
-        if not (self.period and (data := self.fit.dataset.observations)):
-            raise InputError("Only periodic data have a circular mean. Give density their period.")
-        angles = data.values * (math.tau / self.period)
-        return complex(*(np.average(wave(angles), weights=data.weights) for wave in (np.cos, np.sin)))
-
-    def with_bandwidth(self, bandwidth: Bandwidth) -> "Curve":
+    def with_bandwidth(self, bandwidth: Bandwidth) -> "Curve | Scale":
         """The same data under another bandwidth or selector, without preparing them again.
 
         >>> import kde_core as kc
         >>> kc.density([0, 1, 3]).with_bandwidth(0.5).width
         0.5
         """
-        return fit_curve(self.fit.dataset, bandwidth, self.kernel)
+        return fit_result(self.dataset, bandwidth, self.kernel)
 
     def evaluate(self, at: Any) -> Floats:
         """The estimate at any positions, in their shape; it equals the kernel sum to 1e-3 of the peak or better.
@@ -154,7 +88,7 @@ class Curve(Frozen, Shown):
         return self._at(at, partial(log_heights, self.fit), -math.inf)
 
     def _at(self, at: Any, function: Callable[[Floats], Floats], outside: float) -> Floats:
-        positions = self._on_axis(at)
+        positions = self.axis.to_analysis(self._numbers(at))
         flat, finite = positions.reshape(-1), np.isfinite(positions.reshape(-1))
         heights = np.where(np.isnan(flat), np.nan, outside)
         heights[finite] = function(flat[finite])
@@ -203,13 +137,7 @@ class Curve(Frozen, Shown):
         >>> len(curve.peaks(None)) > 10, [round(peak.position / 6) * 6 for peak in curve.peaks()]
         (True, [0, 6])
         """
-        level, data = None if level is None else as_peak_level(level), self.fit.dataset.observations
-        maxima = self.maxima(as_number(prominence, "prominence"))
-        peaks = listed(maxima) if level is None or data is None else self._supported(maxima, data, level)
-        return dated(peaks, self.axis)
-
-    def _supported(self, maxima: Maxima, data: Observations, level: float) -> Peaks:
-        return supported(maxima, find_modes(data, level), self.axis.to_analysis, self.fit.dataset.in_unit)
+        return peaks_among(self.maxima(as_number(prominence, "prominence")), self.dataset, level)
 
     def maxima(self, least: float = PROMINENCE) -> Maxima:
         """Every local maximum as a row of position, height, prominence and share: ``peaks(None)`` as an array.
@@ -236,96 +164,37 @@ class Curve(Frozen, Shown):
 
         return respond(self.fit, onset, level, rng)
 
-    def cdf(self, at: Any) -> Floats:
-        """The share of the data at or below each position, point masses included; for a rate, the share of events.
-
-        On a circle it counts from the start of the turn. Past a detection limit it is not known, and NaN.
-
-        >>> import kde_core as kc
-        >>> round(float(kc.density([-1, 1]).cdf(0)), 2)
-        0.5
-        """
-        return self._distribution.below(self._numbers(at))[()]
-
-    def quantile(self, p: Any) -> Any:
-        """The position at or below which each share ``p`` lies. One past a detection limit is infinite.
-
-        >>> import kde_core as kc
-        >>> curve = kc.density([0.5, 0.5, 0.7, 1.1, 1.9], censored=[True, True, False, False, False])
-        >>> curve.quantile(0.25), bool(curve.quantile(0.5) > 0.5)
-        (below 0.5, True)
-        """
-        shares = as_floats(p, "the shares")
-        if not ((shares >= 0) & (shares <= 1)).all():
-            raise InputError("Quantiles need shares from 0 to 1. Write 95% as 0.95.")
-        if self.period and not self.has_quantiles:
-            raise InputError("These data go round a circle, so they have no quantiles. Use circular_mean or share.")
-        if self.period:
-            shares = (shares.clip(1e-9, 1 - 1e-9) + self.cdf(self.circular_mean + self.period / 2)) % 1
-        values = self._distribution.inverse(shares)[()]
-        if not shares.ndim and np.isinf(values):
-            return BeyondLimit(self.censored[0 if values < 0 else -1])
-        return self.axis.dates(values)
-
-    def share(self, low: Any, high: Any) -> float:
-        """The share of the data in a closed interval; None leaves a side open. On a circle it may pass the turn's end.
-
-        >>> import kde_core as kc
-        >>> round(kc.density([350, 0, 10], period=360, bandwidth=5).share(270, 90), 3)
-        1.0
-        """
-        ends = [None if end is None else as_number(self._numbers(end), "end of the interval") for end in (low, high)]
-        given = None not in ends and (self.period or ends[0] == ends[1])
-        start, end = np.array(ends if given else as_bounds(ends, "interval"), dtype=np.float64)
-        if given and self.period and end - start >= self.period:
-            return 1.0
-        share = float(self._distribution.below(end) - self._distribution.below(start, inclusive=False))
-        return share + bool(self.period and given and self._on_axis(start) > self._on_axis(end))
-
-    def sample(self, size: int, rng: Any = None) -> Any:
-        """Random draws from the estimate; ``rng`` is a seed or a NumPy generator. A censored draw is its limit.
-
-        >>> import kde_core as kc
-        >>> kc.density([0, 1, 3]).sample(5, rng=0).shape
-        (5,)
-        """
-        shares = as_generator(rng).random(as_whole(size, "number of draws", 0, 10**8))
-        return self.axis.dates(self._distribution.inverse(shares).clip(*drawn_range(self.censored)))
-
     @cached_property
-    def _distribution(self) -> Distribution:
-        return Distribution(self._cumulative(), self.fit.dataset, self.point_masses)
-
     def _cumulative(self) -> Cumulative:
         if not self.y.any():
             raise InputError("There are no events, so they have no distribution. Choose a window that holds some.")
-        masses = self._on_axis([mass.value for mass in self.point_masses])
-        shares = np.array([mass.share for mass in self.point_masses]) / self.fit.dataset.measured_share
+        masses = self.axis.to_analysis(np.array([mass.value for mass in self.point_masses]))
+        shares = np.array([mass.share for mass in self.point_masses]) / self.dataset.measured_share
         return Cumulative.of(self.fit.estimate.x, self.y, masses, shares)
-
-    def _numbers(self, at: Any) -> Floats:
-        return as_floats(self.axis.numbers(at), "the positions")
-
-    def _on_axis(self, at: Any) -> Floats:
-        return self.axis.to_analysis(self._numbers(at))
 
     def __repr__(self) -> str:
         narrowest, widest = float(self.bandwidth.min()), float(self.bandwidth.max())
         width = f"{narrowest:.5g}" if narrowest == widest else f"{narrowest:.3g} to {widest:.3g}"
         kind = "density" if self.trials is None else f"rate, trials={self.trials:,}"
-        unit = f" {self.axis.width_unit}".rstrip()
+        width = f"{width} {self.axis.width_unit}".strip()
         method = self.selection.method if self.selection else "typed"
-        notes = "".join(f"\n  Note: {note}" for note in self.notes)
         kind += f", period={self.period:g}" if self.period else ""
-        return f"Curve({kind}, n={self.n:,}, bandwidth={width}{unit} ({method}), kernel={self.kernel}){notes}"
+        return self._with_notes(f"Curve({kind}, n={self.n:,}, bandwidth={width} ({method}), kernel={self.kernel})")
 
 
-class Scale(Curve):
+@dataclass(frozen=True, eq=False, repr=False)
+class Scale(Distribution):
     """Ratings, doses, yes or no: a share for each level, and no density between them.
 
-    ``x`` holds the levels, ``y`` and ``bandwidth`` are 0, and ``selection`` is the width that would smooth them.
-    Its peaks are levels, and their heights are shares.
+    Asking it for what only a curve has, such as ``y`` or ``evaluate``, is an ``InputError``.
+
+    Attributes:
+        shares: The share of the data at each level in ``x``.
+        counted: The levels with their weights.
     """
+
+    shares: Floats
+    counted: Sample
 
     def levels(self, level: float = 0.95, simultaneous: bool = False) -> tuple[Share, ...]:
         """Each level's share of the data with its confidence interval; ``simultaneous`` ones hold all at once.
@@ -336,25 +205,32 @@ class Scale(Curve):
         """
         return shares_of(self.counted, as_fraction(level, "level"), simultaneous=simultaneous)
 
+    def with_bandwidth(self, bandwidth: Bandwidth) -> "Curve | Scale":
+        """The same data smoothed, at a bandwidth or by a selector such as "shimazaki".
+
+        >>> import kde_core as kc
+        >>> kc.density([0, 1], counts=[30, 10]).with_bandwidth(0.5).width
+        0.5
+        """
+        return fit_result(self.dataset, bandwidth, self.kernel)
+
+    def peaks(self, level: float | None = 0.95, *, prominence: float = PROMINENCE) -> Peaks:
+        """As for a curve, but the peaks are levels and their heights are shares.
+
+        >>> import kde_core as kc
+        >>> [(peak.position, peak.height) for peak in kc.density([0, 1], counts=[30, 10]).peaks()]
+        [(0.0, 0.75)]
+        """
+        return peaks_among(self.maxima(as_number(prominence, "prominence")), self.dataset, level, levels=True)
+
     def maxima(self, least: float = PROMINENCE) -> Maxima:
+        """``peaks(None)`` as an array.
+
+        >>> import kde_core as kc
+        >>> kc.density([1, 2, 3], counts=[30, 5, 15]).maxima()[:, 0].tolist()
+        [1.0, 3.0]
+        """
         return modes(self.counted, least)
-
-    def _supported(self, maxima: Maxima, data: Observations, level: float) -> Peaks:
-        def at_rank(ranks: Floats) -> Floats:
-            return np.interp(
-                (ranks + 0.5) % self.x.size - 0.5 if self.period else ranks, np.arange(self.x.size), self.x
-            )
-
-        return supported(
-            maxima, find_modes(data, level, levels=True), lambda at: self.x.searchsorted(at).astype(np.float64), at_rank
-        )
-
-    @property
-    def counted(self) -> Sample:
-        """The levels with their weights."""
-        data = self.fit.dataset.observations
-        assert data is not None and data.levels is not None
-        return data.levels
 
     def to_frame(self) -> "DataFrame":
         """The levels as a pandas data frame, with their shares and 95% intervals.
@@ -363,15 +239,31 @@ class Scale(Curve):
         >>> kc.density([0, 1], counts=[30, 10]).to_frame()["share"].tolist()
         [0.75, 0.25]
         """
-        header = self.axis.name or "x", "share", "low", "high"
-        return frame_of_rows(header, map(astuple, self.levels()))
+        return frame_of_rows((self.axis.name or "x", "share", "low", "high"), map(astuple, self.levels()))
 
+    @cached_property
     def _cumulative(self) -> Cumulative:
-        return Cumulative.of_levels(self._on_axis(self.x), self.counted.weights)
+        return Cumulative.of_levels(self.axis.to_analysis(self.x), self.counted.weights)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name not in _ONLY_OF_CURVES:
+            raise AttributeError(f"'Scale' object has no attribute {name!r}")
+        raise InputError(
+            f"These data are the shares of {count_of(self.x.size, 'level')} and not a density, so they have no {name}. "
+            'Use levels() for the shares and their intervals, or bandwidth="shimazaki" for a smooth curve.'
+        )
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{mass.value:g}: {mass.share:.1%}" for mass in self.point_masses)
-        return f"Scale(n={self.n:,}, {shares})" + "".join(f"\n  Note: {note}" for note in self.notes)
+        return self._with_notes(f"Scale(n={self.n:,}, {shares})")
+
+
+def fit_result(dataset: Dataset, bandwidth: Bandwidth, kernel: str, among: Iterable[Dataset] = ()) -> Curve | Scale:
+    """A curve or shares, whichever the bandwidth means for these data and for the groups that they are ``among``."""
+    method = method_for(dataset.axis.numbers(bandwidth))
+    if dataset.trials is None and method.gives_shares(among or [dataset]):
+        return _fit_scale(dataset, kernel)
+    return fit_curve(dataset, bandwidth, kernel)
 
 
 def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve:
@@ -381,10 +273,8 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
         dataset.axis.numbers(bandwidth),
         kernel_name,
         rate=dataset.trials is not None,
-        bounded=bool(dataset.axis.limits(boundary).ends),
+        bounded=data is None or bool(data.boundary.ends),
     )
-    if data and data.levels and method.gives_shares(data) and not dataset.censoring:
-        return _fit_scale(dataset, data.levels, method.select(data, kernel) if data.ties.step else None, kernel)
     notes, view = [*dataset.notes, *dataset.bound_notes], (boundary.low, boundary.high)
     if data is None:
         estimate, selection, scale = _even_estimate(boundary, method.width), None, 0.0
@@ -408,10 +298,8 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
         y=estimate.y if scale == 1 else estimate.y * scale,
         bandwidth=estimate.bandwidth,
         selection=selection,
-        n=dataset.n,
-        trials=dataset.trials,
+        dataset=dataset,
         kernel=kernel.name,
-        bounds=boundary.pair,
         point_masses=data.ties.point_masses if data else (),
         view=(start, stop),
         values=data.values if data else np.empty(0),
@@ -420,26 +308,29 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
     )
 
 
-def _fit_scale(dataset: Dataset, levels: Sample, selection: Selection | None, kernel: Kernel) -> Scale:
-    data, boundary = dataset.observations, dataset.boundary
-    assert data is not None
-    estimate, room = NoDensity(dataset.axis.to_analysis(levels.values)), 0.6 * data.ties.step or 0.5
-    start, stop = dataset.axis.from_analysis(estimate.x[[0, -1]] + [-room, room]).tolist()
-    shares = (levels.weights / levels.total).tolist()
+def _fit_scale(dataset: Dataset, kernel: str) -> Scale:
+    if dataset.censoring:
+        raise InputError(
+            "Values beyond a detection limit, and zeros on a log axis, have no level to be shown at. "
+            "Estimate a density, or leave out the limits or the log axis."
+        )
+    assert dataset.observations is not None
+    check_level_count([dataset.observations])
+    data = dataset.observations.as_scale()
+    assert data.levels is not None
+    x, shares = data.levels.values + 0.0, data.levels.weights / data.levels.total  # Adding 0 turns -0 into 0.
+    room = _ROOM * data.ties.step or 0.5
+    start, stop = data.axis.from_analysis(data.axis.to_analysis(x[[0, -1]]) + np.array([-room, room])).tolist()
     return Scale(
-        x=levels.values + 0.0,
-        y=estimate.y,
-        bandwidth=estimate.bandwidth,
-        selection=selection,
-        n=data.n,
-        trials=None,
-        kernel=kernel.name,
-        bounds=boundary.pair,
-        point_masses=tuple(map(PointMass, (levels.values + 0.0).tolist(), shares, shares)),
+        x=x,
+        shares=shares,
+        counted=data.levels,
+        dataset=replace(dataset, observations=data),
+        kernel=kernel,
+        point_masses=tuple(map(PointMass, x.tolist(), shares.tolist(), shares.tolist())),
         view=(start, stop),
         values=data.values,
         notes=(*dataset.notes, SCALE),
-        fit=Fit(dataset, estimate, kernel, 0.0),
     )
 
 

@@ -6,10 +6,9 @@ from typing import Any
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import Bounds
 from kde_core.curves.bounds import bounded_dataset
-from kde_core.curves.curve import Curve, fit_curve
+from kde_core.curves.curve import Curve, Scale, fit_curve, fit_result
 from kde_core.errors import InputError
 from kde_core.estimators.methods import Bandwidth, smoother
-from kde_core.numerics.kernels import kernel_named
 from kde_core.observations.dataset import SampleInput, trial_dataset
 from kde_core.units import in_seconds
 
@@ -25,14 +24,14 @@ def density(
     log: bool = False,
     period: Any = None,
     censored: Any = None,
-) -> Curve:
+) -> Curve | Scale:
     """Estimate a density, by default at the minimum of Eq. 25 of Shimazaki and Shinomoto (2010).
 
     Args:
         x: N values, as a list, an array or a pandas column. NaN is left out and counted in a note. Dates count in
             days, and durations in seconds.
         bandwidth: The kernel's standard deviation in the data's unit, a selector's name, or a configured selector.
-            With "auto", ratings and the like give a ``Scale``: a share for each level.
+            With "auto", ratings and the like give a ``Scale``: a share for each level. "shares" asks for one.
         kernel: A name in docs/methods.md, such as "epanechnikov".
         bounds: (low, high) limits of the variable, None on an open side. The estimate reflects at them.
             "auto" takes those that the data prove, of 0, 1 and 100; None is the open line.
@@ -48,10 +47,8 @@ def density(
     >>> round(curve.selection.value, 2), round(float(curve.evaluate(1)), 3)
     (2.92, 0.124)
     """
-    dataset = bounded_dataset(
-        SampleInput(x, weights, counts, censored, log, period), bounds, reflects=not kernel_named(kernel).causal
-    )
-    return fit_curve(dataset, bandwidth, kernel)
+    dataset = bounded_dataset(SampleInput(x, weights, counts, censored, log, period), bounds, kernel)
+    return fit_result(dataset, bandwidth, kernel)
 
 
 def select_bandwidth(
@@ -71,12 +68,12 @@ def select_bandwidth(
     >>> round(select_bandwidth([0, 1]).value, 2)
     1.93
     """
-    dataset = bounded_dataset(
-        SampleInput(x, weights, counts, censored, log, period), bounds, reflects=not kernel_named(kernel).causal
-    )
+    dataset = bounded_dataset(SampleInput(x, weights, counts, censored, log, period), bounds, kernel)
     chosen, shape = smoother(method, kernel, rate=False, bounded=bool(dataset.boundary.ends))
     if chosen.width:
         raise InputError(f"{method!r} is already a bandwidth. Name a selector, or pass the number to density.")
+    if chosen.shares:
+        raise InputError('Shares have no bandwidth. Name a selector, or pass "shares" to density.')
     data = dataset.observations
     assert data is not None
     selection = chosen.fit(data, shape)[1] if chosen.vary else chosen.select(data, shape)

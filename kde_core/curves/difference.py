@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen
-from kde_core.curves.bands import Debiased, aim_of_band, debiased, normal_quantile, simultaneous_widths
+from kde_core.curves.bands import Debiased, aim_of_band, coverage, debiased, normal_quantile, simultaneous_widths
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.shares import share_differences
 from kde_core.display import Shown
@@ -42,7 +42,7 @@ class Difference(Frozen, Shown):
     level: float
     simultaneous: bool
     notes: tuple[Note, ...]
-    curves: tuple[Curve, Curve]
+    curves: tuple[Curve | Scale, Curve | Scale]
 
     def to_frame(self) -> "DataFrame":
         """The difference and its limits as a pandas data frame.
@@ -56,18 +56,16 @@ class Difference(Frozen, Shown):
         return data_frame(header, (axis.dates(self.x), self.y, self.low, self.high))
 
     def __repr__(self) -> str:
-        kind = "simultaneous" if self.simultaneous else "pointwise"
-        return f"Difference({self.names[0]!r} - {self.names[1]!r}, level={self.level:g}, {kind})"
+        return f"Difference({self.names[0]!r} - {self.names[1]!r}, level={self.level:g}, {coverage(self)})"
 
 
-def difference_of(curves: Mapping[str, Curve], level: float, simultaneous: bool) -> Difference:
+def difference_of(curves: Mapping[str, Curve | Scale], level: float, simultaneous: bool) -> Difference:
     """See ``Groups.difference``."""
     (first_name, first), (second_name, second) = curves.items()
     if isinstance(first, Scale) and isinstance(second, Scale):
         x, y, low, high = share_differences(first.counted, second.counted, level, simultaneous)
-    elif isinstance(first, Scale) or isinstance(second, Scale):
-        raise InputError("One group is a scale and the other a density. Smooth both to take their difference.")
     else:
+        assert isinstance(first, Curve) and isinstance(second, Curve), "Groups are all of one kind."
         x = np.union1d(first.x, second.x)
         # Past either group's detection limit the difference is not known.
         if (x := x[Boundary(*drawn_range(first.censored + second.censored)).contains(x)]).size < 2:

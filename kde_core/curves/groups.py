@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kde_core.arrays import distinct_values
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import Bounds, aligned, as_fraction, as_window
 from kde_core.curves.bounds import is_automatic, proven_bounds, within
-from kde_core.curves.curve import Curve, fit_curve
+from kde_core.curves.curve import Curve, Scale, fit_curve, fit_result
 from kde_core.curves.difference import Difference as Difference, difference_of
+from kde_core.curves.shares import check_level_count
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import Bandwidth, Method, smoother
@@ -30,7 +30,7 @@ from kde_core.observations.dataset import (
     sample_dataset,
     trial_dataset,
 )
-from kde_core.observations.prepare import Observations
+from kde_core.observations.prepare import Observations, level_count
 from kde_core.observations.scales import MOST_LEVELS
 from kde_core.units import in_seconds
 from kde_core.wording import listing
@@ -42,17 +42,20 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Groups(Shown, Mapping[Any, Curve]):
-    """A mapping from the name of each group that has a curve to that curve, and the reason for each that has none."""
+class Groups(Shown, Mapping[Any, Curve | Scale]):
+    """A mapping from the name of each group that has a curve to that curve, and the reason for each that has none.
 
-    _curves: dict[str, Curve]
+    Either all are a ``Curve`` or all are a ``Scale``, so that they can be drawn and compared.
+    """
+
+    _curves: dict[str, Curve | Scale]
     _failures: dict[str, str]
     notes: tuple[Note, ...]
     _unmeasured: dict[str, Dataset] = field(default_factory=dict)
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
-    def __getitem__(self, name: Any) -> Curve:
+    def __getitem__(self, name: Any) -> Curve | Scale:
         if name in self._failures:
             raise KeyError(f"{name} has no curve. {self._failures[name]}")
         return self._curves[name]
@@ -75,7 +78,7 @@ class Groups(Shown, Mapping[Any, Curve]):
         return stacked_frames(frames)
 
     @property
-    def curves(self) -> Mapping[str, Curve]:
+    def curves(self) -> Mapping[str, Curve | Scale]:
         """The curves by name, in the order given."""
         return MappingProxyType(self._curves)
 
@@ -92,7 +95,10 @@ class Groups(Shown, Mapping[Any, Curve]):
         """
         widths = bandwidth if isinstance(bandwidth, Mapping) else dict.fromkeys(self, bandwidth)
         _by_name(self, bandwidth=widths)
-        curves = {name: curve.with_bandwidth(widths[name]) for name, curve in self.items()}
+        among = [curve.dataset for curve in self.values()]
+        curves = {name: fit_result(curve.dataset, widths[name], curve.kernel, among) for name, curve in self.items()}
+        if len(set(map(type, curves.values()))) > 1:
+            raise InputError('Groups are either all shares or all curves. Give each a width, or "shimazaki".')
         return replace(self, _curves=curves, notes=tuple(failure_notes(self._failures)))
 
     @property
@@ -111,9 +117,11 @@ class Groups(Shown, Mapping[Any, Curve]):
         >>> comparison.p_value < 0.001, comparison.pairs[0].higher
         (True, ('early', 'late'))
         """
-        from kde_core.evidence.comparison import compare_fits
+        from kde_core.evidence.comparison import compare_groups
 
-        result = compare_fits({name: curve.fit for name, curve in self.curves.items()}, self._unmeasured, level, rng)
+        drawn = {name: curve.dataset for name, curve in self.items()}
+        fits = {name: curve.fit for name, curve in self.items() if isinstance(curve, Curve)}
+        result = compare_groups(drawn, fits, self._unmeasured, level, rng)
         lost = {name: reason for name, reason in self._failures.items() if name not in self._unmeasured}
         return replace(result, notes=(*result.notes, *failure_notes(lost)))
 
@@ -133,7 +141,7 @@ class Groups(Shown, Mapping[Any, Curve]):
 
     def __repr__(self) -> str:
         lines = [f"  {name}: {repr(curve).splitlines()[0]}" for name, curve in self.curves.items()]
-        return "\n".join(["Groups", *lines, *(f"  Note: {note}" for note in self.notes)])
+        return self._with_notes("\n".join(["Groups", *lines]))
 
 
 def densities(
@@ -174,9 +182,9 @@ def densities(
     bandwidth = axis.numbers(bandwidth)
     method, shape = smoother(bandwidth, kernel, rate=False, bounded=bool(boundary.ends))
 
-    def prepare(name: str, limits: Any = given, scale: bool = False) -> Dataset:
+    def prepare(name: str, limits: Any = given) -> Dataset:
         try:
-            return sample_dataset(inputs[name], limits, scale=scale)
+            return sample_dataset(inputs[name], limits)
         except UnmeasuredError as error:
             unmeasured.update({name: error.dataset} if error.dataset.n else {})
             raise
@@ -184,9 +192,11 @@ def densities(
     unmeasured: dict[str, Dataset] = {}
     datasets, failures = each_group(groups, lambda name, _: prepare(name))
     # The groups hold one variable, so what one of them shows about it holds for all that it fits.
-    if _one_scale([dataset.observations for dataset in datasets.values() if dataset.observations]):
-        datasets = {name: prepare(name, scale=True) for name in datasets}
-        prepare = partial(prepare, scale=True)
+    observed = [dataset.observations for dataset in datasets.values() if dataset.observations]
+    if method.shares:
+        check_level_count(observed)
+    if _one_scale(observed):
+        datasets = {name: dataset.as_scale() for name, dataset in datasets.items()}
     if inferred and not shape.causal:
         limits = proven_bounds(*datasets.values())
         datasets = {name: within(dataset, limits, partial(prepare, name)) for name, dataset in datasets.items()}
@@ -224,11 +234,8 @@ def _by_name(groups: Any, **companions: Any) -> dict[str, Any]:
 
 
 def _one_scale(groups: list[Observations]) -> bool:
-    """Whether some groups are scales and others too small to show it, and all have a few levels between them."""
-    few = all(data.drawn.coarse.values.size <= MOST_LEVELS for data in groups)
-    if not few or len({data.levels is None for data in groups}) < 2:
-        return False
-    return distinct_values(np.concatenate([data.values for data in groups])).size <= MOST_LEVELS
+    """Whether some group is a scale, and all have a few levels between them. Others are too small to show it."""
+    return any(data.levels for data in groups) and level_count(groups) <= MOST_LEVELS
 
 
 def rates(
@@ -269,10 +276,11 @@ def _fit_all(
             f'"{method.name}" widths follow each group\'s own data. Use separate bandwidths, or "shimazaki".'
         )
     selections: dict[str, Selection] = {}
-    if shared and not method.width:
+    among = list(datasets.values())
+    if shared and not method.width and not method.gives_shares(among):
 
         def choose(name: str, dataset: Dataset) -> Dataset:
-            if (data := dataset.observations) and not method.gives_shares(data):
+            if data := dataset.observations:
                 selections[name] = method.select(data, kernel_named(kernel))
             return dataset
 
@@ -282,9 +290,9 @@ def _fit_all(
     widths = [own.value for name, own in selections.items() if own.value < datasets[name].boundary.length]
     width = math.exp(np.log(widths).mean()) if widths else None
 
-    def fit(name: str, dataset: Dataset) -> Curve:
-        if not width or (dataset.observations and name not in selections):
-            return fit_curve(dataset, bandwidth, kernel)
+    def fit(name: str, dataset: Dataset) -> Curve | Scale:
+        if not width:
+            return fit_result(dataset, bandwidth, kernel, among)
         own = selections.get(name)
         return replace(fit_curve(dataset, width, kernel), selection=own and replace(own, value=width, notes=()))
 

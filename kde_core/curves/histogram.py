@@ -62,8 +62,7 @@ class Histogram(Frozen, Shown):
         return data_frame(("from", "to", "count", height), (edges[:-1], edges[1:], self.counts, self.heights))
 
     def __repr__(self) -> str:
-        notes = "".join(f"\n  Note: {note}" for note in self.notes)
-        return f"Histogram(n={self.n:,}, bins={self.counts.size:,}, width={self.width:.5g}){notes}"
+        return self._with_notes(f"Histogram(n={self.n:,}, bins={self.counts.size:,}, width={self.width:.5g})")
 
 
 def histogram(

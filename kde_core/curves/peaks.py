@@ -11,12 +11,14 @@ import numpy as np
 from kde_core.arrays import Floats, Indices
 from kde_core.axis import DataAxis
 from kde_core.checks import as_fraction
-from kde_core.curves.cumulative import Cumulative
+from kde_core.curves.distribution import Cumulative
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Fit
-from kde_core.evidence.modes import MOST_MODES, Modes
+from kde_core.evidence.modes import MOST_MODES, Modes, find_modes
 from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
+from kde_core.numerics.sample import Sample
+from kde_core.observations.dataset import Dataset
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -82,13 +84,6 @@ class Peaks(tuple[Peak, ...]):
         return super().__repr__() + "".join(f"\n  Note: {note}" for note in self.notes)
 
 
-def as_peak_level(level: object) -> float:
-    """A confidence level. A low one is most likely a prominence in the wrong place."""
-    if (fraction := as_fraction(level, "level")) < 0.5:
-        raise InputError(f"The level must be 0.5 or more, not {fraction:g}. For a least height, give prominence=.")
-    return fraction
-
-
 def maxima_of(fit: Fit, least: float) -> Maxima:
     """The local maxima of an estimate that rise above their valleys by this share of their height."""
     if least not in fit.maxima:
@@ -99,7 +94,7 @@ def maxima_of(fit: Fit, least: float) -> Maxima:
 
 def _maxima(fit: Fit, least: float) -> Maxima:
     estimate, axis, data = fit.estimate, fit.dataset.axis, fit.dataset.observations
-    if data is None or not fit.scale:
+    if data is None:
         return np.empty((0, 4))
     if (step := data.ties.step) and estimate.bandwidth.min() > 0.49 * step:
         # The ripple that rounding leaves is no peak.
@@ -114,12 +109,31 @@ def _maxima(fit: Fit, least: float) -> Maxima:
     return rows[rows[:, 0].argsort()]
 
 
-def listed(maxima: Maxima) -> Peaks:
-    """Every local maximum, untested."""
-    return Peaks(map(Peak, *maxima.T.tolist()))
+def peaks_among(maxima: Maxima, dataset: Dataset, level: float | None, *, levels: bool = False) -> Peaks:
+    """The local maxima that the data support at a confidence level; with None, all. ``levels`` are those of a scale."""
+    if level is not None and (level := as_fraction(level, "level")) < 0.5:
+        # So low a level is most likely a prominence in the wrong place.
+        raise InputError(f"The level must be 0.5 or more, not {level:g}. For a least height, give prominence=.")
+    axis, data = dataset.axis, dataset.observations
+    if level is None or data is None:
+        return _dated(Peaks(map(Peak, *maxima.T.tolist())), axis)
+    there, back = _ranking(data.levels) if levels and data.levels else (axis.to_analysis, dataset.in_unit)
+    return _dated(_supported(maxima, find_modes(data, level, levels=levels), there, back), axis)
 
 
-def supported(maxima: Maxima, modes: Modes, on_axis: Change, in_unit: Change) -> Peaks:
+def _ranking(levels: Sample) -> tuple[Change, Change]:
+    """The ways from the levels of a scale to their ranks, among which its modes are found, and back."""
+    values, count = levels.values, levels.values.size
+
+    def at_rank(ranks: Floats) -> Floats:
+        if levels.boundary.periodic:
+            ranks = (ranks + 0.5) % count - 0.5
+        return np.interp(ranks, np.arange(count), values)
+
+    return lambda at: values.searchsorted(at).astype(np.float64), at_rank
+
+
+def _supported(maxima: Maxima, modes: Modes, on_axis: Change, in_unit: Change) -> Peaks:
     """Of a curve's local maxima, the highest within each mode. The changes lead to the modes' axis and back."""
     if not modes.found:
         text = f"Peaks were not tested, since {modes.refusal}."
@@ -140,7 +154,7 @@ def supported(maxima: Maxima, modes: Modes, on_axis: Change, in_unit: Change) ->
     return Peaks(sorted(peaks, key=lambda peak: peak.position), modes.p_value, notes)
 
 
-def dated(peaks: Peaks, axis: DataAxis) -> Peaks:
+def _dated(peaks: Peaks, axis: DataAxis) -> Peaks:
     """The peaks with dates for positions, if the values were dates."""
     if not axis.dated:
         return peaks

@@ -1,5 +1,6 @@
 """What can be said about the levels of a scale."""
 
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from statistics import NormalDist
 from typing import Any
@@ -8,9 +9,12 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.curves.peaks import Maxima, find_peaks
+from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import Sample
+from kde_core.observations.prepare import Observations, level_count
+from kde_core.observations.scales import MOST_SHARES
 
 SCALE = Note(
     "scale",
@@ -30,26 +34,13 @@ class Share:
     high: float
 
 
-@dataclass(frozen=True, eq=False)
-class NoDensity:
-    """The estimate of a scale, whose point masses leave nothing to smooth."""
-
-    x: Floats
-
-    @property
-    def y(self) -> Floats:
-        """0 at each level."""
-        return np.zeros(self.x.size)
-
-    bandwidth = y
-
-    def evaluate(self, at: Floats) -> Floats:
-        """0 at each position."""
-        return np.zeros(at.shape)
-
-    def debiased(self) -> tuple[Floats, Floats]:
-        """A band of no height."""
-        return self.y, self.y
+def check_level_count(groups: Sequence[Observations]) -> None:
+    """Refuse shares for values that are too varied."""
+    if level_count(groups) > MOST_SHARES:
+        raise InputError(
+            f"Shares can be shown for at most {MOST_SHARES} distinct values, and these data have more. "
+            "Estimate their density, or round them."
+        )
 
 
 def shares_of(

@@ -50,7 +50,7 @@ def log_heights(fit: Fit, at: Floats) -> Floats:
     heights = estimate.evaluate(at)
     with np.errstate(divide="ignore"):
         logs: Floats = np.log(heights * fit.scale)
-    if data is None or fit.kernel is not GAUSSIAN or not fit.scale:
+    if data is None or fit.kernel is not GAUSSIAN:
         return logs
     fixed, inside = isinstance(estimate, GaussEstimate), data.boundary.contains(at)
     if (far := inside & (heights <= (_FAINT * estimate.y.max() if fixed else 0))).any():

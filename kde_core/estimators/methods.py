@@ -1,6 +1,6 @@
 """The methods: every way to get from prepared data to an estimate, with all that is said about each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Literal
@@ -18,6 +18,7 @@ from kde_core.estimators.wrapped import around_circle
 from kde_core.notes import Note
 from kde_core.numerics.kernels import GAUSSIAN, Kernel, kernel_named
 from kde_core.numerics.sample import Sample
+from kde_core.observations.dataset import Dataset
 from kde_core.observations.prepare import Observations
 from kde_core.references import (
     BOTEV_2010,
@@ -48,6 +49,7 @@ class Method:
         cost: What ``choose`` minimises, if anything.
         estimator: Completes "was estimated with ...", if that is not a kernel.
         adjective: Describes its bandwidth in a headline.
+        shares: Whether it gives each level's share, and no curve.
         width: A bandwidth set by hand, which needs no choosing.
     """
 
@@ -65,6 +67,7 @@ class Method:
     estimator: str = ""
     adjective: str = "chosen"
     needs_trials: bool = False
+    shares: bool = False
     width: float | None = None
 
     def conflict(self, kernel: Kernel, *, rate: bool, bounded: bool) -> str | None:
@@ -73,6 +76,8 @@ class Method:
             return (
                 f'The "{self.name}" selector needs events in trials. Use it for a rate, and "shimazaki" for a density.'
             )
+        if self.shares and rate:
+            return 'Events in trials have a rate, and no shares of levels. Use "auto".'
         if self.kernels == "gaussian" and kernel is not GAUSSIAN:
             return f'The "{self.name}" method needs the gaussian kernel. For other kernels use "shimazaki".'
         if kernel.causal and self.kernels != "any":
@@ -82,9 +87,9 @@ class Method:
             return f"{cause} Use a symmetric kernel or no bounds."
         return None
 
-    def gives_shares(self, data: Observations) -> bool:
-        """Whether the result is a share for each level of a scale, and not a curve."""
-        return self.name == "auto" and data.levels is not None
+    def gives_shares(self, groups: Iterable[Dataset]) -> bool:
+        """Whether these groups are shown as shares, and not as curves. By default they are if each is a scale."""
+        return self.shares or (self.name == "auto" and all(dataset.levels for dataset in groups))
 
     def select(self, data: Observations, kernel: Kernel) -> Selection:
         """The fixed bandwidth, or the pilot of one that varies."""
@@ -213,6 +218,13 @@ METHODS = {
             references=(KERNEL_2010,),
             estimator="the blend estimator, which is not a kernel sum but averages local fits of many widths with "
             "mixtures of normal curves, and may keep edges and steps sharp,",
+        ),
+        Method(
+            "shares",
+            "Shares of levels",
+            "Each distinct value's share of the data, with no smoothing: for ratings, doses and small counts.",
+            "",
+            shares=True,
         ),
         Method(
             "trials",

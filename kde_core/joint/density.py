@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 
 from kde_core.arrays import Floats, Frozen, subset
 from kde_core.checks import LARGEST, aligned, as_generator, as_weights, as_whole
-from kde_core.curves.curve import Curve
-from kde_core.curves.density import density
+from kde_core.curves.curve import Curve, fit_curve
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import TYPED, Method
@@ -25,6 +24,7 @@ from kde_core.joint.maps import is_map
 from kde_core.joint.points import as_columns, as_queries, column_names, complete_rows, range_without_outliers
 from kde_core.joint.sums import log_kernel_sums, whitening
 from kde_core.notes import Note, left_out
+from kde_core.observations.dataset import SampleInput, sample_dataset
 from kde_core.wording import count_of
 
 if TYPE_CHECKING:
@@ -125,7 +125,8 @@ class JointDensity(Frozen, Shown):
         if axis not in (*self.names, *range(len(self.names))):
             raise InputError(f"There is no axis {axis!r}; use 0 to {len(self.names) - 1}, or a column's name.")
         axis = self.names.index(axis) if isinstance(axis, str) else int(axis)
-        return density(self.points[:, axis], bandwidth=float(self.bandwidth[axis]), bounds=None, weights=self.weights)
+        dataset = sample_dataset(SampleInput(self.points[:, axis], self.weights))
+        return fit_curve(dataset, float(self.bandwidth[axis]), "gaussian")
 
     @cached_property
     def view(self) -> Viewport:

@@ -14,6 +14,7 @@ from kde_core.checks import aligned, as_bounds, as_column, as_positive, as_windo
 from kde_core.errors import InputError
 from kde_core.notes import Note, left_out, missing_notes
 from kde_core.numerics.boundary import Boundary
+from kde_core.numerics.sample import Sample
 from kde_core.observations.censoring import CensoredShare, Censoring, Mask, Weighted, as_sides, drawn_range
 from kde_core.observations.exposure import Exposure
 from kde_core.observations.prepare import Observations, check_range, given_weights, observe
@@ -60,6 +61,17 @@ class Dataset:
         """The share of the data that lies between the limits of detection."""
         return 1 - sum(each.share for each in self.censored)
 
+    @property
+    def levels(self) -> Sample | None:
+        """The levels with their weights, if the data are a scale. Censored data are none."""
+        return self.observations.levels if self.observations and not self.censoring else None
+
+    def as_scale(self) -> "Dataset":
+        """The same data as the levels of a scale, unless some are censored."""
+        if self.observations is None or self.censoring:
+            return self
+        return replace(self, observations=self.observations.as_scale())
+
     def in_unit(self, positions: Floats) -> Floats:
         """Positions on the axis of the analysis, in the data's unit. The way back must not round them past a limit."""
         return self.boundary.clip(self.axis.wrap(self.axis.from_analysis(positions)))
@@ -86,8 +98,8 @@ class SampleInput:
         vars(self).update({name: reusable(value) for name, value in vars(self).items()})
 
 
-def sample_dataset(given: SampleInput, bounds: Any = None, *, scale: bool = False) -> Dataset:
-    """The values of one variable, within the bounds as given. With ``scale`` they are levels, however rare."""
+def sample_dataset(given: SampleInput, bounds: Any = None) -> Dataset:
+    """The values of one variable, within the bounds as given."""
     axis, boundary = axis_and_boundary(given, bounds)
     weights, counts, marks = (aligned(each, given.x) for each in (given.weights, given.counts, given.censored))
     x = axis.numbers(given.x)
@@ -97,7 +109,7 @@ def sample_dataset(given: SampleInput, bounds: Any = None, *, scale: bool = Fals
         if below.any() or above.any() or (given.log and not x.all()):
             rows = Weighted(x, given_weights(x.size, weights, counts))
             return _censored_dataset(rows, below, above, axis, boundary, counted=counts is not None)
-    data = observe(as_column(x), axis, boundary, weights=weights, counts=counts, scale=scale)
+    data = observe(as_column(x), axis, boundary, weights=weights, counts=counts)
     uneven = _uneven_weight_notes(data.weights) if weights is not None and data.weights is not None else []
     return Dataset(data, axis, boundary, None, (*missing_notes(data.missing), *uneven))
 

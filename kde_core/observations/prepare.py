@@ -1,20 +1,21 @@
 """Check and prepare one-dimensional data once, for every selector and estimate made from them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats, chunks, constant
+from kde_core.arrays import Floats, chunks, constant, distinct_values
 from kde_core.axis import DataAxis
 from kde_core.checks import LARGEST, as_weights
 from kde_core.errors import InputError
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Inflation, Sample, run_lengths
 from kde_core.observations.resolutions import MANY, Resolutions, clump_scale, condense
-from kde_core.observations.scales import is_scale, smoothable
+from kde_core.observations.scales import MOST_SHARES, is_scale, smoothable
 from kde_core.observations.ties import distinct_starts, tallied
 from kde_core.observations.treatment import Ties, Untied, unrounded, untie, untie_circle, untie_events
 from kde_core.observations.trials import TrialIndex
@@ -32,7 +33,7 @@ class Observations:
 
     Attributes:
         values: The observations that are used, as given.
-        weights: Their weights or counts, if any.
+        weights: Their weights if they have any, or if ``counted`` their counts.
         n: The number of observations.
         missing: The number left out as NaN.
         extent: The least and the greatest of ``values``.
@@ -57,6 +58,7 @@ class Observations:
     selecting: Resolutions
     unheaped: Resolutions | None = None
     trials: TrialIndex | None = None
+    counted: bool = False
     levels: Sample | None = None
     optima: dict[str, Any] = field(default_factory=dict)
 
@@ -79,6 +81,18 @@ class Observations:
         boundary = self.axis.limits(boundary)
         points = self.drawn.within(boundary)
         return replace(self, boundary=boundary, drawn=points, selecting=points, optima={})
+
+    def as_scale(self) -> "Observations":
+        """The same data as the levels of a scale, however rarely each recurs."""
+        if self.levels:
+            return self
+        return self.on_levels(_distinct(self.values, self.weights, self.counted, self.boundary)[0])
+
+    def on_levels(self, levels: Sample) -> "Observations":
+        """The same data as a scale with these levels."""
+        points, ties = smoothable(replace(levels, values=self.axis.to_analysis(levels.values), boundary=self.boundary))
+        drawn = Resolutions(points)
+        return replace(self, ties=ties, drawn=drawn, selecting=drawn, unheaped=None, levels=levels, optima={})
 
     def require_spread(self, width_name: str) -> None:
         """Refuse data from which no width can be chosen."""
@@ -110,10 +124,9 @@ def observe(
     weights: Any = None,
     counts: Any = None,
     trials: TrialIndex | None = None,
-    scale: bool = False,
     inflation: Inflation = None,
 ) -> Observations:
-    """Take over an array, check it and treat its ties; with ``scale``, as levels. ``inflation`` scales each weight."""
+    """Take over an array, check it and treat its ties. ``inflation`` scales each weight."""
     given = given_weights(values.size, weights, counts)
     values, given, least, most, missing = _present(values, given)
     if boundary.periodic and max(-least, most) <= LARGEST and (least < boundary.low or most >= boundary.high):
@@ -123,26 +136,33 @@ def observe(
     n = values.size if counts is None or given is None else int(given.sum())
     used = given if inflation is None else inflation(values) if given is None else inflation(values) * given
     limits = axis.limits(boundary)
-    observations = partial(Observations, values, used, n, missing, (least, most), axis, limits, trials=trials)
+    counted = counts is not None
+    observations = partial(Observations, values, used, n, missing, (least, most), axis, limits, counted=counted)
     if given is None and values.size > MANY and (quick := _unsorted(values, least, most, axis, limits, inflation)):
-        return observations(quick[1], quick[0], quick[0])
-    sample, seen = _distinct(values, given, counts is not None, boundary)
+        return observations(quick[1], quick[0], quick[0], trials=trials)
+    sample, seen = _distinct(values, given, counted, boundary)
     sample = sample.inflated(inflation)
     if n == seen.size:
         untied = Untied(sample, sample, Ties())
     elif trials:
         untied = untie_events(sample, seen, partial(trials.tie_effect, values))
     else:
-        untied = (untie_circle if boundary.periodic else untie)(sample, seen, table=counts is not None)
-    levels = sample if trials is None and (scale or is_scale(seen, untied.ties.point_masses)) else None
-    if levels:
-        untied = smoothable(replace(levels, values=axis.to_analysis(levels.values), boundary=limits))
-    elif not axis.linear:
+        untied = (untie_circle if boundary.periodic else untie)(sample, seen, table=counted)
+    if not axis.linear:
         untied = _mapped(untied, least, axis, limits)
     drawn = Resolutions(untied.drawn)
     selecting = drawn if untied.selecting is untied.drawn else Resolutions(untied.selecting)
     unheaped = Resolutions(untied.unheaped) if untied.unheaped else None
-    return observations(untied.ties, drawn, selecting, unheaped, levels=levels)
+    data = observations(untied.ties, drawn, selecting, unheaped, trials)
+    return data.on_levels(sample) if trials is None and is_scale(seen, untied.ties.point_masses) else data
+
+
+def level_count(groups: Sequence[Observations]) -> float:
+    """How many distinct values the groups hold between them; infinite if one has too many to show as shares."""
+    values = [data.drawn.coarse.values for data in groups]
+    if any(data.drawn.is_merged for data in groups) or max(map(len, values)) > MOST_SHARES:
+        return math.inf
+    return distinct_values(np.concatenate(values)).size
 
 
 def given_weights(size: int, weights: Any, counts: Any) -> Floats | None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from kde_core.curves.curve import Curve
+from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.difference import Difference
 from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
@@ -72,7 +72,8 @@ def figure_of(results: Sequence[Any], **looks: Any) -> Figure:
     """One figure of curves, histograms, groups and mappings of them; or of one result of another kind."""
     if len(results) == 1 and isinstance(difference := results[0], Difference):
         return difference_figure(chart_of([dict(zip(difference.names, difference.curves, strict=True))]), difference)
-    for view in VIEWS.values() if len(results) == 1 and not isinstance(results[0], Curve | Histogram | Mapping) else ():
+    other_kind = len(results) == 1 and not isinstance(results[0], Curve | Scale | Histogram | Mapping)
+    for view in VIEWS.values() if other_kind else ():
         if figure := view.figure(results[0]):
             return figure
     return main_figure(chart_of(results, **looks), one_panel=True)

@@ -23,10 +23,16 @@ def values(r):
 
 
 def check(curve):
-    band, shares = curve.band(), curve.cdf(np.r_[curve.x, np.inf]) if curve.n else np.ones(2)
-    assert np.isfinite([band.low, band.high, curve.y]).all()
-    assert (band.low <= curve.y).all()
-    assert (curve.y <= band.high).all()
+    shares = curve.cdf(np.r_[curve.x, np.inf]) if curve.n else np.ones(2)
+    if isinstance(curve, kc.Scale):
+        heights, (low, high) = curve.shares, np.array([(each.low, each.high) for each in curve.levels()]).T
+    else:
+        band = curve.band()
+        heights, low, high = curve.y, band.low, band.high
+    assert np.isfinite([low, high, heights]).all()
+    assert heights.any() == bool(curve.n)
+    assert (low <= heights).all()
+    assert (heights <= high).all()
     assert (np.diff(shares) > -1e-9).all()
     assert shares[-1] == 1
     assert all(np.isfinite(peak.height) for peak in (*curve.peaks(), *curve.peaks(None)))
@@ -54,6 +60,14 @@ def groups(r):
     assert np.isfinite(result.difference().low).all()
 
 
+def shares(r):
+    x = values(r)
+    parts = dict(zip("ab", np.split(x, [r.integers(x.size + 1)]), strict=True))
+    result = kc.densities(parts, bandwidth="shares", shared=r.random() < 0.5, log=r.random() < 0.1)
+    for scale in result.values():
+        check(scale)
+
+
 def rate(r):
     times = r.permutation(values(r))
     trials = np.array_split(times, pick(r, [1, 2, 7, 40])) * pick(r, [1, 1, 2])
@@ -73,7 +87,7 @@ def succeeds(attempt, seed):
 
 
 @pytest.mark.parametrize("first", range(0, 120, 40))
-@pytest.mark.parametrize("attempt", [density, groups, rate])
+@pytest.mark.parametrize("attempt", [density, groups, shares, rate])
 def test_random_input(attempt, first):
     assert sum(succeeds(attempt, seed) for seed in range(first, first + 40)) >= 12
 

@@ -183,7 +183,8 @@ def test_simultaneous_levels_hold_all_shares():
 
 @pytest.mark.parametrize("method", ["debiased", "bootstrap"])
 def test_a_simultaneous_band_says_so_and_holds_any_curve(method):
-    curves = [kc.density(np.exp(Z), log=True), kc.density(Z, bandwidth="blend"), kc.density([1, 2, 3] * 9)]
+    curves = [kc.density(np.exp(Z), log=True), kc.density(Z, bandwidth="blend")]
+    curves.append(kc.density([1, 2, 3] * 9, bandwidth="shimazaki"))
     curves += [kc.rate(trials, window=(0, 1), kernel="alpha") for trials in ([[]], [[0.5]], response(R(0), 6))]
     for curve in [*curves, kc.density([1, 1e9], bandwidth=1)]:
         band = curve.band(simultaneous=True, method=method, resamples=20)

@@ -29,8 +29,8 @@ def test_mass_lies_below_zero_only_where_the_values_are_too_few_to_prove_a_bound
 
 def test_dropping_a_row_changes_the_bandwidth_twofold_only_where_two_minima_nearly_tie(curves):
     r, changed = np.random.default_rng(0), []
-    for x, curve in curves.values():
-        before, after = curve.selection, kc.select_bandwidth(np.delete(x, r.integers(x.size)))
+    for x, _ in curves.values():
+        before, after = kc.select_bandwidth(x), kc.select_bandwidth(np.delete(x, r.integers(x.size)))
         if x.size >= 30 and abs(np.log2(after.value / before.value)) > 1:
             changed.append(bool(before.rivals or after.rivals))
     assert all(changed)

@@ -28,10 +28,7 @@ def test_the_distribution_is_the_datas(values, counts):
         assert (scale.quantile(p) == np.quantile(x, p, method="inverted_cdf")).all()
         assert scale.share(values[1], values[1]) == pytest.approx(counts[1] / x.size)
         assert set(scale.sample(50, 0)) <= set(values)
-        assert not scale.y.any()
-        assert not scale.band().high.any()
-        assert not scale.band(method="bootstrap").high.any()
-        assert scale.selection.value > 0
+        assert scale.shares == pytest.approx(np.divide(counts, x.size))
         assert pickle.loads(pickle.dumps(scale)).levels() == scale.levels()
 
 
@@ -41,7 +38,7 @@ def test_a_bandwidth_or_a_selector_smooths_every_value(values, counts):
     for curve in (scale.with_bandwidth(0.7), scale.with_bandwidth("shimazaki")):
         exact = kernel_sum(values, curve.bandwidth[0], values, weights=np.array(counts))
         assert curve.evaluate(values) == pytest.approx(exact, rel=2e-3)
-    assert curve.selection.value == scale.selection.value
+    assert curve.width == kc.select_bandwidth(values, counts=counts, bounds=None).value
 
 
 def test_intervals_are_those_of_newcombe_1998():
@@ -85,5 +82,63 @@ def test_what_is_a_scale(x, expected):
 def test_small_and_uniform_groups_share_the_scale():
     groups = kc.densities({"many": [1, 2, 3] * 9, "few": [1, 3], "same": [2] * 4}, shared=True)
     assert [len(scale.levels()) for scale in groups.curves.values()] == [3, 2, 1]
-    with pytest.raises(kc.InputError, match="scale"):
-        kc.densities({"scale": [1, 2, 3] * 9, "smooth": R(0).normal(size=50)}).difference()
+
+
+@pytest.mark.parametrize(
+    "name", ["y", "bandwidth", "width", "selection", "evaluate", "log_evaluate", "band", "response"]
+)
+def test_what_only_a_density_has_is_an_error_with_its_remedy(name):
+    sodium = kc.density(R(0).normal(140, 1.5, 300).round())
+    with pytest.raises(kc.InputError, match=r'levels\(\).*bandwidth="shimazaki"'):
+        getattr(sodium, name)
+    assert getattr(sodium.with_bandwidth("shimazaki"), name) is not None
+    assert not hasattr(sodium, "misspelt")
+
+
+@pytest.mark.parametrize("x", [[4], [2.5] * 6, [1, 2, 2, 7], np.arange(100.0), R(0).poisson(30, 1000)], ids=range(5))
+def test_any_few_levels_are_shares_on_request(x):
+    values, counts = np.unique(x, return_counts=True)
+    smooth = kc.density(x, bandwidth=1)
+    for scale in (kc.density(x, bandwidth="shares"), smooth.with_bandwidth("shares")):
+        assert scale.x.tolist() == values.tolist()
+        assert scale.shares == pytest.approx(counts / len(x))
+        assert max(peak.height for peak in scale.peaks()) == pytest.approx(counts.max() / len(x))
+
+
+def test_shares_on_request_keep_counts_and_weights_apart():
+    counted, weighted = (kc.density([1, 2], bandwidth="shares", **{key: [1, 3]}) for key in ("counts", "weights"))
+    assert counted.levels() == kc.density([1, 2, 2, 2], bandwidth="shares").levels()
+    assert (weighted.n, weighted.shares.tolist()) == (2, [0.25, 0.75])
+    assert weighted.levels()[1].low < counted.levels()[1].low
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: kc.density(np.arange(101), bandwidth="shares"), "at most 100"),
+        (lambda: kc.density(R(0).normal(size=200_000), bandwidth="shares"), "at most 100"),
+        (lambda: kc.densities({"a": range(60), "b": range(60, 120)}, bandwidth="shares"), "at most 100"),
+        (lambda: kc.density([1, 1, 2, 3], censored=[-1, -1, 0, 0], bandwidth="shares"), "detection limit"),
+        (lambda: kc.rate([[0.1, 0.1]], window=(0, 1), bandwidth="shares"), "have a rate"),
+        (lambda: kc.rate([[0.1]], window=(0, 1), bandwidth=1).with_bandwidth("shares"), "have a rate"),
+        (lambda: kc.select_bandwidth([1, 2, 2], "shares"), "no bandwidth"),
+    ],
+    ids=range(7),
+)
+def test_shares_that_cannot_be_given_say_why(make, message):
+    with pytest.raises(kc.InputError, match=message):
+        make()
+
+
+def test_groups_are_all_shares_or_all_curves():
+    mixed = kc.densities({"scale": [1, 2, 3] * 9, "smooth": R(0).normal(size=50)})
+    for groups in (mixed, mixed.with_bandwidth("auto")):
+        assert [type(each) for each in groups.values()] == [kc.Curve, kc.Curve]
+    assert [type(each) for each in mixed.with_bandwidth("shares").values()] == [kc.Scale, kc.Scale]
+    with pytest.raises(kc.InputError, match="all shares or all curves"):
+        mixed.with_bandwidth({"scale": "shares", "smooth": 1})
+
+
+def test_the_overlap_of_shares_is_the_sum_of_the_lesser():
+    groups = kc.densities({"a": [1, 1, 2, 2, 2, 3, 3, 4], "b": [2, 3, 3, 3, 5], "c": [3] * 5}, bandwidth="shares")
+    assert [pair.overlap for pair in groups.compare().pairs] == pytest.approx([1 / 5 + 2 / 8, 2 / 8, 3 / 5])

@@ -43,7 +43,7 @@ WORDS = {
 }
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "trials"])
+@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("trials", "shares")])
 def test_each_method_on_a_clean_sample(method):
     report = report_of(column(NORMAL), method=method)
     bandwidth = report.results()["series"][0]["bandwidth"]

@@ -12,7 +12,7 @@ from kde_core.arrays import Floats
 from kde_core.checks import as_fraction, as_generator
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.comparison.omnibus import CELLS, p_value
-from kde_core.evidence.comparison.overlap import DRAWS, overlap_limits, shared_area
+from kde_core.evidence.comparison.overlap import DRAWS, overlap_limits, shared_area, shared_levels
 from kde_core.evidence.comparison.units import Units, units_of
 from kde_core.evidence.comparison.windows import stretches
 from kde_core.frames import frame_of_rows
@@ -116,10 +116,12 @@ class Comparison:
         return f"<pre>{escape(repr(self))}</pre>"
 
 
-def compare_fits(fits: Mapping[str, Fit], unmeasured: Mapping[str, Dataset], level: float, rng: Any) -> Comparison:
-    """See ``Groups.compare``. The ``unmeasured`` groups have limits, but no curve."""
+def compare_groups(
+    drawn: Mapping[str, Dataset], fits: Mapping[str, Fit], unmeasured: Mapping[str, Dataset], level: float, rng: Any
+) -> Comparison:
+    """See ``Groups.compare``. The ``drawn`` groups have ``fits`` or are shares; ``unmeasured`` ones have limits."""
     level, normals = as_fraction(level, "level"), as_generator(rng).standard_normal((DRAWS, CELLS))
-    units = units_of({**{name: fit.dataset for name, fit in fits.items()}, **unmeasured})
+    units = units_of({**drawn, **unmeasured})
     couples = list(combinations(units.names, 2))
     tallies = [units.tally(couple, CELLS) for couple in couples]
     own = np.array([p_value(tally) for tally in tallies])
@@ -129,14 +131,15 @@ def compare_fits(fits: Mapping[str, Fit], unmeasured: Mapping[str, Dataset], lev
         fine = units.tally(couple, _FINE_CELLS) if adjusted < 1 - level else None
         found = stretches(fine, (1 - level) / len(couples)) if fine else []
         overlap = limits = None
-        if tally and fits.keys() >= set(couple) and (tally.members @ tally.counts).any(axis=1).all():
-            overlap = shared_area(fits[couple[0]], fits[couple[1]])
+        if tally and drawn.keys() >= set(couple) and (tally.members @ tally.counts).any(axis=1).all():
+            first, second = couple
+            overlap = shared_area(fits[first], fits[second]) if fits else shared_levels(drawn[first], drawn[second])
             limits = overlap_limits(tally, overlap, level, normals)
         intervals = tuple((stretch.start, stretch.end) for stretch in found)
         higher = tuple(couple[stretch.higher] for stretch in found)
         pairs.append(Pair(couple, adjusted, intervals, higher, overlap, limits))
-    axis = next(iter(fits.values())).dataset.axis
-    low, high = drawn_range([each for fit in fits.values() for each in fit.dataset.censored])
+    axis = next(iter(drawn.values())).axis
+    low, high = drawn_range([each for dataset in drawn.values() for each in dataset.censored])
 
     def reported(intervals: Sequence[Interval]) -> tuple[Interval, ...]:
         ends = axis.wrap(np.array(intervals)).tolist()

@@ -8,6 +8,7 @@ from kde_core.arrays import Floats
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.comparison.tally import Tally
 from kde_core.observations.censoring import drawn_range
+from kde_core.observations.dataset import Dataset
 
 DRAWS = 200
 _WIDTH = 0.4  # Of the smoothing that tells which group is higher: a share of the data, times N^(1/3).
@@ -37,12 +38,19 @@ def shared_area(first: Fit, second: Fit) -> float:
     return min(float(np.minimum(*parts).sum()), 1.0)
 
 
+def shared_levels(first: Dataset, second: Dataset) -> float:
+    """The sum, over the levels of two scales, of the lesser share."""
+    ours, theirs = first.levels, second.levels
+    assert ours is not None and theirs is not None
+    _, here, there = np.intersect1d(ours.values, theirs.values, assume_unique=True, return_indices=True)
+    lesser = np.minimum(ours.weights[here] / ours.total, theirs.weights[there] / theirs.total)
+    return min(float(lesser.sum()), 1.0)
+
+
 def _masses(fit: Fit) -> dict[float, float]:
     """The shares that lie outside the curve, by value; a censored one lies at infinity."""
     data = fit.dataset.observations
     assert data is not None
-    if data.levels and not fit.scale:
-        return dict(zip(data.levels.values.tolist(), (data.levels.weights / data.levels.total).tolist(), strict=True))
     beyond = {{"below": -np.inf, "at": 0.0, "above": np.inf}[each.side]: each.share for each in fit.dataset.censored}
     return {mass.value: mass.share for mass in data.ties.point_masses} | beyond
 

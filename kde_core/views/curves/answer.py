@@ -20,12 +20,12 @@ def headline(chart: Chart) -> str:
         data += f" in {count_of(chart.trial_count, 'trial')}{',' if chart.grouped else ''}"
     if chart.grouped:
         data += f" in {count_of(len(chart.series), quantity.group)}"
-    if not chart.curves:
+    if not chart.results:
         width = "bin width" if chart.settings.bin_width else "optimal bin width"
         return f"{quantity.binned} of {data}: {width} {_span(chart, _bin_widths(chart))}."
     if chart.shares:
-        return f"Shares of {data}, on a scale of {count_of(_level_count(chart), 'level')}."
-    widths = _span(chart, [series.bandwidth for series, _ in chart.curves if series.bandwidth])
+        return f"Shares of {data}, on a scale of {count_of(chart.levels.size, 'level')}."
+    widths = _span(chart, [series.bandwidth for series, _ in chart.curves])
     return f"{quantity.heading} of {data}: {chart.settings.method_in_force.adjective} bandwidth {widths}."
 
 
@@ -33,11 +33,11 @@ def facts(chart: Chart) -> tuple[Fact, ...]:
     """The figures that a user would write down."""
     major, minor = [Fact(chart.quantity.total, f"{sum(series.n for series in chart.series):,.0f}")], {}
     if chart.shares:
-        major.insert(0, Fact("Levels", str(_level_count(chart))))
-        minor = {"Intervals": f"{100 * chart.settings.level:g}%, Wilson's"}
+        major.insert(0, Fact("Levels", str(chart.levels.size)))
+        minor = {"Intervals": f"{chart.settings.percent}, Wilson's"}
     elif chart.curves:
         method, kernel = chart.settings.method_in_force, chart.curves[0][1].fit.kernel
-        widths = [series.bandwidth for series, _ in chart.curves if series.bandwidth]
+        widths = [series.bandwidth for series, _ in chart.curves]
         used = dict.fromkeys(METHODS[curve.selection.method].label for _, curve in chart.curves if curve.selection)
         major.insert(0, Fact("Median bandwidth" if method.vary else "Bandwidth", _span(chart, widths), "bandwidth"))
         minor = {"Method": listing(list(used)) or method.label, "Kernel": kernel.name.capitalize()}
@@ -59,7 +59,7 @@ def facts(chart: Chart) -> tuple[Fact, ...]:
 
 def slider(chart: Chart) -> Slider | None:
     """A range around the chosen bandwidth that stays put while the bandwidth moves within it."""
-    series = min((each for each, _ in chart.curves if each.bandwidth), key=lambda each: each.color, default=None)
+    series = min((each for each, _ in chart.curves), key=lambda each: each.color, default=None)
     if series is None:
         return None
     selection = series.chosen and series.chosen.selection
@@ -76,14 +76,14 @@ def _of_one(chart: Chart, series: Series) -> dict[str, str]:
     found: dict[str, str] = {}
     if series.histogram is not None:
         found["Bins"] = f"{len(series.histogram.counts):,}"
-    if (curve := series.curve) is None:
+    if (curve := series.result) is None:
         return found
     if curve.period:
         mean = chart.axis.with_unit(chart.position(series, curve.circular_mean))
         found["Circular mean"] = f"{mean} (resultant length {curve.resultant_length:.2f})"
     found |= {each.text.capitalize(): f"{number(100 * each.share, 3)}%" for each in curve.censored}
-    if curve.selection and curve.selection.stiffness is not None:
-        found["Stiffness"] = number(curve.selection.stiffness, 3)
+    if series.stiffness:
+        found["Stiffness"] = number(series.stiffness, 3)
     if series.fixed is not None and series.varying:
         found["Fixed bandwidth"] = chart.axis.width_text(float(series.fixed.bandwidth[0]))
     if (kernel := evidence(series)) and (bins := bin_evidence(series)):
@@ -97,10 +97,6 @@ def _of_one(chart: Chart, series: Series) -> dict[str, str]:
         label = f"Share below {high}" if low is None else f"Share above {low}" if high is None else ""
         found[label or f"Share from {low} to {high}"] = f"{number(100 * share, 3)}%"
     return found
-
-
-def _level_count(chart: Chart) -> int:
-    return len({level for _, scale in chart.scales for level in scale.x.tolist()})
 
 
 def _bin_widths(chart: Chart) -> list[float]:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kde_core.arrays import Floats
-from kde_core.axis import DataAxis
+from kde_core.arrays import Floats, distinct_values
+from kde_core.axis import DataAxis, axis_title
 from kde_core.bandwidth.selection import Selection
 from kde_core.curves.bands import Band
 from kde_core.curves.curve import Curve, Scale
@@ -38,6 +38,7 @@ class Series:
 
     Attributes:
         scale: The factor on every height: to events per second, or to an area by n.
+        result: Its curve, or its shares; None if it has only a histogram.
         chosen: The curve at the selector's bandwidth; ``curve`` differs from it when a bandwidth is typed.
         fixed: The curve at the fixed optimal bandwidth, where something is compared with it.
         selection: A choice of width that comes without its curve.
@@ -50,7 +51,7 @@ class Series:
     name: str
     color: int = 0
     scale: float = 1.0
-    curve: Curve | None = None
+    result: Curve | Scale | None = None
     chosen: Curve | None = None
     fixed: Curve | None = None
     selection: Selection | None = None
@@ -63,25 +64,32 @@ class Series:
     quartiles: Floats | None = None
     truth: Callable[[Floats], Floats] | None = None
 
+    @cached_property
+    def curve(self) -> Curve | None:
+        """The result, if it is a curve."""
+        return self.result if isinstance(self.result, Curve) else None
+
+    @cached_property
+    def shares(self) -> Scale | None:
+        """The result, if it is the shares of a scale."""
+        return self.result if isinstance(self.result, Scale) else None
+
     @property
     def dataset(self) -> Dataset:
         """The data as they were prepared."""
-        if self.curve is not None:
-            return self.curve.fit.dataset
-        assert self.histogram is not None
-        return self.histogram.dataset
+        source = self.result or self.histogram
+        assert source is not None
+        return source.dataset
 
     @property
     def trial_count(self) -> int:
         """The number of trials; 0 for a density."""
-        result = self.curve or self.histogram
-        return (result and result.trials) or 0
+        return self.dataset.trials or 0
 
     @property
     def n(self) -> int:
         """The number of observations or events."""
-        result = self.curve or self.histogram
-        return result.n if result else 0
+        return self.dataset.n
 
     @property
     def size(self) -> str:
@@ -95,9 +103,15 @@ class Series:
 
     @property
     def bandwidth(self) -> float:
-        """The bandwidth; of one that varies, the median over the data; 0 for the shares of a scale."""
+        """The bandwidth; of one that varies, the median over the data."""
         assert self.curve is not None
         return self.curve.width
+
+    @property
+    def stiffness(self) -> float:
+        """That of an adaptive curve; 0 for any other."""
+        selection = self.curve and self.curve.selection
+        return float((selection and selection.stiffness) or 0)
 
     @cached_property
     def step(self) -> float:
@@ -110,7 +124,7 @@ class Series:
     @property
     def extent(self) -> tuple[float, float]:
         """The range that holds the whole estimate."""
-        x = self.curve.x if self.curve else self.histogram.edges if self.histogram else np.arange(2.0)
+        x = self.result.x if self.result else self.histogram.edges if self.histogram else np.arange(2.0)
         ends = [end for _, *box in self.boxes for end in box[:2]]
         return float(min([x[0], *ends])), float(max([x[-1], *ends]))
 
@@ -149,7 +163,7 @@ class Findings:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Series on one axis, and how to show them.
+    """Series on one axis, and how to show them. Either none of them are shares or all are.
 
     Attributes:
         by_size: Whether each curve's area is its group's share of the observations.
@@ -159,7 +173,6 @@ class Chart:
     series: Sequence[Series]
     quantity: Quantity
     axis: DataAxis
-    y_label: str
     settings: CurveSettings
     y_unit: str = ""
     by_size: bool = False
@@ -169,19 +182,32 @@ class Chart:
     findings: Findings = field(default_factory=Findings)
 
     @property
+    def results(self) -> list[tuple[Series, Curve | Scale]]:
+        """The series that have a curve or shares, each with that."""
+        return [(series, series.result) for series in self.series if series.result]
+
+    @property
     def curves(self) -> list[tuple[Series, Curve]]:
         """The series that have a curve, each with it."""
-        return [(series, series.curve) for series in self.series if series.curve is not None]
+        return [(series, series.curve) for series in self.series if series.curve]
 
     @property
-    def scales(self) -> list[tuple[Series, Scale]]:
+    def shares(self) -> list[tuple[Series, Scale]]:
         """The series that are shares of levels, each with them."""
-        return [(series, series.curve) for series in self.series if isinstance(series.curve, Scale)]
+        return [(series, series.shares) for series in self.series if series.shares]
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The levels that any of the shares have, ascending."""
+        return distinct_values(np.concatenate([scale.x for _, scale in self.shares]))
 
     @property
-    def shares(self) -> bool:
-        """Whether the heights are shares of levels throughout."""
-        return len(self.scales) == len(self.series)
+    def y_label(self) -> str:
+        """What the heights are."""
+        if self.shares:
+            return "Share of all groups (%)" if self.by_size else "Share (%)"
+        name = "Density \N{MULTIPLICATION SIGN} share of n" if self.by_size else self.quantity.heading
+        return axis_title(name, self.y_unit)
 
     @property
     def trial_count(self) -> int:
@@ -208,7 +234,7 @@ class Chart:
     def x(self) -> Axis:
         """The horizontal axis of the figures: the range asked for, or else the first view, on the bulk of the data."""
         extents = [series.extent for series in self.series]
-        views = [curve.view for s in self.series for curve in (s.curve, s.chosen) if curve] or extents
+        views = [curve.view for s in self.series for curve in (s.result, s.chosen) if curve] or extents
         views += [(start, end) for series in self.series for _, start, end, _ in series.boxes]
         first = min(low for low, _ in views), max(high for _, high in views)
         limits = min(first[0], *(low for low, _ in extents)), max(first[1], *(high for _, high in extents))
@@ -236,7 +262,7 @@ class Chart:
     def position(self, series: Series, value: float, digits: int = 3) -> str:
         """A place on the data axis, to the digits that the series resolves."""
         span = 10 * series.bandwidth if series.curve else 0
-        return self.axis.text(value, 6 if isinstance(series.curve, Scale) else digits, span, series.step)
+        return self.axis.text(value, 6 if series.shares else digits, span, series.step)
 
 
 @lru_cache(maxsize=4096)  # The stretches of every pair of groups are written again at each step of the slider.

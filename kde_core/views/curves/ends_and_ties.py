@@ -1,7 +1,6 @@
 """For a methods paragraph: what was done at the ends of the data, and about ties, beyond the plain formula."""
 
 from kde_core.bandwidth.selection import Selection
-from kde_core.curves.curve import Scale
 from kde_core.estimators.methods import METHODS
 from kde_core.observations.prepare import Observations
 from kde_core.views.curves.chart import Chart, Series
@@ -11,7 +10,7 @@ from kde_core.wording import listing, number
 def ends_and_ties(chart: Chart, series: Series) -> list[str]:
     """The sentences for one series."""
     data = series.dataset.observations
-    if isinstance(series.curve, Scale):
+    if series.shares:
         return []
     sentences = _limits(chart, series)
     if data is None:

@@ -29,7 +29,7 @@ from kde_core.wording import name_order
 
 Result = TypeVar("Result")
 _ORDERS: dict[str, Callable[[Series], Any]] = {
-    "given": lambda series: series.color,
+    "given": lambda series: 0,
     "name": lambda series: name_order(series.name),
     "median": lambda series: _middle(series),
     "size": lambda series: -series.n,
@@ -56,73 +56,67 @@ class Fitter:
     def series(self, notes: list[Note], *, rug: bool) -> list[Series]:
         """Each group that has a curve, with all that goes with it. Adds to ``notes`` what could not be made."""
         data, settings, method = self.data, self.settings, METHODS[self.settings.selector_in_force]
-        curves, chosen = self.shown().curves, self._chosen_if_possible(method.name)
+        results = self.shown().curves
+        curves, chosen = _smooth(results), _smooth(self._chosen_if_possible(method.name))
+        if curves and not chosen and method.name == "auto":
+            # A typed bandwidth smooths a scale. Its slider and its cost curve go by the width that suits that.
+            chosen = _smooth(self._chosen_if_possible("shimazaki"))
         own_cost = all(curve.selection is not None and len(curve.selection.candidates) for curve in chosen.values())
         compared = settings.histogram or settings.selectors or not own_cost
         lacks_fixed = method.vary or (compared and method.cost != "squared error")
-        fixed = self._chosen_if_possible("shimazaki") if lacks_fixed else {}
+        fixed = _smooth(self._chosen_if_possible("shimazaki")) if lacks_fixed else {}
 
         def told(kind: str, made: tuple[dict[str, Result], dict[str, str]]) -> dict[str, Result]:
             notes.extend(Note("failure", f"{name} has no {kind}. {why}") for name, why in made[1].items())
             return made[0]
 
-        def each(kind: str, key: object, make: Callable[[Curve], Result], stage: str = "") -> dict[str, Result]:
-            loop = partial(each_group, curves, lambda _, curve: make(curve))
-            return told(kind, self.cache.get(kind, (key, list(curves)), loop, stage=stage, keep=1))
+        def each(kind: str, key: object, make: Callable[[Curve | Scale], Result], stage: str = "") -> dict[str, Result]:
+            loop = partial(each_group, results, lambda _, curve: make(curve))
+            return told(kind, self.cache.get(kind, (key, list(results)), loop, stage=stage, keep=1))
 
-        band, selectors = (
-            settings.band_keywords,
-            (data.key, settings.kernel, settings.selector("holdout")) if settings.selectors else None,
-        )
-        smooth = [name for name, curve in curves.items() if not isinstance(curve, Scale)]
-        values = each("rug", data.key, lambda curve: _ascending(curve.values)) if rug and smooth else {}
-        bins = told("histogram", histograms(data, smooth, settings.bins, self.cache)) if settings.histogram else {}
-        if settings.histogram and not smooth:
+        values = each("rug", data.key, lambda curve: _ascending(curve.values)) if rug and curves else {}
+        bins = told("histogram", histograms(data, curves, settings.bins, self.cache)) if settings.histogram else {}
+        if settings.histogram and not curves:
             notes.append(Note("idle-option", "No histogram is drawn: the shares of the levels are one already."))
-        bands = (
-            each("band", (self._shown_key, band), lambda curve: curve.band(**band), "Making the band")
-            if settings.band
-            else {}
-        )
+        band, bands = settings.band_keywords, {}
+        if settings.band and curves:
+            bands = each("band", (self._shown_key, band), lambda curve: curve.band(**band), "Making the band")
         level = settings.peak_level
         peaks = each("peaks", (self._shown_key, level), lambda curve: curve.peaks(level)) if settings.peaks else {}
         in_lanes = settings.arrange in LANES and data.quantity is DENSITY
         quartiles = each("quartiles", data.key, quartiles_of) if in_lanes or settings.order == "median" else {}
-        selections = each("selectors", selectors, self._selections, "Running every selector") if selectors else {}
+        key = data.key, settings.kernel, settings.selector("holdout") if settings.selectors else None
+        selections = each("selectors", key, self._selections, "Running every selector") if settings.selectors else {}
         series = [
             Series(
                 name,
-                color,
+                data.colors[name],
                 data.scale,
-                curves[name],
+                result,
                 chosen.get(name),
                 fixed.get(name),
                 histogram=bins.get(name),
-                band=bands.get(name) if name in smooth else None,
+                band=bands.get(name),
                 peaks=peaks.get(name, ()),
                 selections=selections.get(name, {}),
                 values=values.get(name),
                 quartiles=quartiles.get(name),
             )
-            for color, name in enumerate(data.groups)
-            if name in curves
+            for name, result in results.items()
         ]
         return ordered(series, settings.order)
 
     def difference(self, notes: list[Note]) -> Difference | None:
         """The difference of two curves, if it is asked for."""
-        groups, keywords = self.shown(), self.settings.difference_keywords
-        if self.settings.difference and len({type(curve) for curve in groups.curves.values()}) > 1:
-            notes.append(Note("idle-option", "No difference is drawn between a scale and a density."))
+        if not self.settings.difference:
             return None
-        if self.settings.difference and len(groups.curves) == 2:
-            make = partial(groups.difference, **keywords)
-            return self.cache.get("difference", (self._shown_key, keywords), make, keep=1)
-        if self.settings.difference:
+        groups, keywords = self.shown(), self.settings.difference_keywords
+        if len(groups) != 2:
             notes.append(
-                Note("idle-option", f"No difference is drawn: it needs exactly two curves, not {len(groups.curves)}.")
+                Note("idle-option", f"No difference is drawn: it needs exactly two curves, not {len(groups)}.")
             )
-        return None
+            return None
+        return self.cache.get("difference", (self._shown_key, keywords), partial(groups.difference, **keywords), keep=1)
 
     def shown(self) -> Groups:
         """The curves at the typed bandwidth if there is one, and else at the chosen one."""
@@ -132,11 +126,10 @@ class Fitter:
 
     def tested(self) -> tuple[object, Groups]:
         """The curves that findings are about, with a key: the chosen ones, so that the slider repeats no test."""
-        if len(self._chosen_if_possible(self.settings.selector_in_force)) < len(self.shown().curves):
+        method = self.settings.selector_in_force
+        if len(self._chosen_if_possible(method)) < len(self.shown()):
             return self._shown_key, self.shown()
-        return (self.data.key, self._smoothing(self.settings.selector_in_force)), self._chosen(
-            self.settings.selector_in_force
-        )
+        return (self.data.key, self._smoothing(method)), self._chosen(method)
 
     def _smoothing(self, method: str) -> dict[str, Any]:
         shared = self.settings.shared and len(self.data.groups) > 1
@@ -152,7 +145,7 @@ class Fitter:
         make = partial(self.data.curves, **smoothing)
         return self.cache.get("chosen", (self.data.key, smoothing), make, stage="Choosing the bandwidth", keep=3)
 
-    def _chosen_if_possible(self, method: str) -> Mapping[str, Curve]:
+    def _chosen_if_possible(self, method: str) -> Mapping[str, Curve | Scale]:
         try:
             return self._chosen(method).curves
         except InputError:
@@ -162,16 +155,16 @@ class Fitter:
         curves = self._chosen_if_possible(method := self.settings.selector_in_force)
         if len(curves) < len(self.data.groups):
             return self.data.curves(bandwidth=width, kernel=self.settings.kernel)
-        own = {name: curve.width for name, curve in curves.items() if curve.width and self.settings.proportional}
+        own = {name: curve.width for name, curve in _smooth(curves).items() if self.settings.proportional}
         widths = {name: width * (each / next(iter(own.values()))) for name, each in own.items()}
         return self._chosen(method).with_bandwidth(dict.fromkeys(curves, width) | widths)
 
-    def _selections(self, curve: Curve) -> dict[str, Selection | str]:
+    def _selections(self, curve: Curve | Scale) -> dict[str, Selection | str]:
         """Each fixed method's choice, or why it has none."""
         methods = {
             name: each
             for name, each in METHODS.items()
-            if name != "auto" and not each.vary and (curve.trials or not each.needs_trials)
+            if name != "auto" and not (each.vary or each.shares) and (curve.trials or not each.needs_trials)
         }
         made, failures = try_each(
             methods if curve.n else {}, lambda name, _: curve.with_bandwidth(self.settings.selector(name)).selection
@@ -179,13 +172,18 @@ class Fitter:
         return {name: made.get(name) or failures[name] for name in methods if made}
 
 
+def _smooth(results: Mapping[str, Curve | Scale]) -> dict[str, Curve]:
+    """The results if they are curves; none if they are shares."""
+    return {name: result for name, result in results.items() if isinstance(result, Curve)}
+
+
 def _ascending(values: Floats) -> Floats:
     return values if (values[1:] >= values[:-1]).all() else np.sort(values)
 
 
 def _middle(series: Series) -> float:
-    if series.curve and series.curve.period:
-        return series.curve.circular_mean
+    if series.result and series.result.period:
+        return series.result.circular_mean
     return math.inf if series.quartiles is None else float(series.quartiles[1])
 
 
@@ -194,12 +192,12 @@ def ordered(series: Iterable[Series], order: str) -> list[Series]:
     return sorted(series, key=_ORDERS[order])
 
 
-def quartiles_of(curve: Curve) -> Floats | None:
+def quartiles_of(curve: Curve | Scale) -> Floats | None:
     """Those of the data themselves, since smoothing spreads them. Counts give what as many rows would."""
-    data, shares = curve.fit.dataset.observations, np.array([0.25, 0.5, 0.75])
+    data, shares = curve.dataset.observations, np.array([0.25, 0.5, 0.75])
     if curve.period:
         return None
-    if censoring := curve.fit.dataset.censoring:
+    if censoring := curve.dataset.censoring:
         found, (low, high) = censoring.quantiles(shares), drawn_range(curve.censored)
         return np.where(found < low, -np.inf, np.where(found > high, np.inf, found))
     if data is None or data.weights is None:

@@ -6,7 +6,7 @@ It is put together from what the results record, not from what was asked for.
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from kde_core.curves.curve import Scale
+from kde_core.curves.bands import coverage
 from kde_core.curves.peaks import Peaks
 from kde_core.estimators.methods import Method, by_hand, method_for
 from kde_core.evidence.modes import MODES_SENTENCE
@@ -38,7 +38,7 @@ def methods_paragraph(chart: Chart, reading: Sequence[Note], *, weighted: bool) 
         *_tests(chart),
         f"The computations used {SOFTWARE}.",
     ]
-    methods = [_method(chart, series) for series, _ in chart.curves if series.bandwidth]
+    methods = [_method(chart, series) for series, _ in chart.curves]
     works = [work for method in methods if method for work in method.references]
     works += [HISTOGRAM_2007 for series in chart.series if series.histogram and series.histogram.selection]
     works += [LIU_XIE_2020] if chart.findings.comparison else []
@@ -82,23 +82,20 @@ def _method(chart: Chart, series: Series) -> Method | None:
 
 
 def _kind_of_estimate(chart: Chart, series: Series) -> object:
-    curve = series.curve
-    stiff = bool(curve and curve.selection and curve.selection.stiffness)
-    return type(curve), bool(series.n), getattr(_method(chart, series), "name", ""), stiff
+    return bool(series.n), getattr(_method(chart, series), "name", ""), bool(series.stiffness)
 
 
 def _estimate(chart: Chart, series: Series) -> list[str]:
     settings, quantity, curve = chart.settings, chart.quantity, series.curve
-    if curve is None:
+    if series.result is None:
         return []
-    method = _method(chart, series)
-    if not curve.n:
+    if not series.n:
         return ["There were no events, so the rate was 0."]
-    alike = [other for other, each in chart.curves if type(each) is type(curve) and each.n]
+    alike, method = [other for other in chart.series if other.n], _method(chart, series)
     sizes = _each(lambda s: count_of(s.n, quantity.item) + f" in {s.size}" * bool(s.trial_count), alike)
-    if isinstance(curve, Scale) or method is None:
-        level = f"{100 * settings.level:g}%"
-        return [f"The data ({sizes}) lay on a scale, so each level's share is given, with a {level} Wilson interval."]
+    if curve is None or method is None:
+        interval = f"a {settings.percent} Wilson interval"
+        return [f"The data ({sizes}) lay on a scale, so each level's share is given, with {interval}."]
     kernel, how = curve.fit.kernel, method.sentence
     estimator = method.estimator or f"{'an' if kernel.title[0] == 'E' else 'a'} {kernel.title} kernel"
     if method.cost is None and kernel is not GAUSSIAN:
@@ -113,8 +110,8 @@ def _estimate(chart: Chart, series: Series) -> list[str]:
         f"The {quantity.in_a_paper} was estimated with {estimator} from {sizes}.",
         f"The bandwidth (the kernel's standard deviation) {how}; {'its median' if method.vary else 'it'} was {widths}.",
     ]
-    if curve.selection and curve.selection.stiffness:
-        values = _each(lambda s: number((s.curve and s.curve.selection and s.curve.selection.stiffness) or 0, 3), alike)
+    if series.stiffness:
+        values = _each(lambda s: number(s.stiffness, 3), alike)
         chosen = "chosen by the paper's cost plus a term for the optimism of widths fitted to the same data"
         origin = "set by hand" if settings.stiffness else chosen
         sentences.append(f"The local window was a {settings.adaptive_window}; the stiffness, {origin}, was {values}.")
@@ -172,8 +169,8 @@ def _bands(chart: Chart, series: Series) -> list[str]:
             f" or {resampled}, whichever was wider" if settings.band_method == "bootstrap" else ""
         )
         how = f"around an undersmoothed, bias-corrected kernel estimate, with their height from {height}{noise}"
-        return [f"Bands are simultaneous {100 * settings.level:g}% confidence bands, {how}."]
-    return [f"Bands are pointwise {100 * settings.level:g}% confidence intervals, {how}."]
+        return [f"Bands are simultaneous {settings.percent} confidence bands, {how}."]
+    return [f"Bands are pointwise {settings.percent} confidence intervals, {how}."]
 
 
 def _tests(chart: Chart) -> list[str]:
@@ -205,8 +202,7 @@ def _display(chart: Chart) -> list[str]:
         sentences.append("Each curve is drawn on its own vertical scale.")
     if chart.difference is not None:
         first, second = chart.difference.names
-        coverage = "simultaneous" if chart.difference.simultaneous else "pointwise"
-        limits = f"{coverage} {'Newcombe intervals' if chart.shares else 'limits'}"
-        level = f"{100 * chart.settings.level:g}%"
-        sentences.append(f"The difference is {first} minus {second}, with {level} {limits} for independent groups.")
+        kind = "Newcombe intervals" if chart.shares else "limits"
+        limits = f"{chart.settings.percent} {coverage(chart.difference)} {kind}"
+        sentences.append(f"The difference is {first} minus {second}, with {limits} for independent groups.")
     return sentences

@@ -3,17 +3,19 @@
 import numpy as np
 
 from kde_core.notes import Note
+from kde_core.observations.prepare import level_count
+from kde_core.observations.scales import MOST_LEVELS, MOST_SHARES
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.data.groups import SCALED, Range
 from kde_core.views.curves.tables import share_in
-from kde_core.wording import listing
+from kde_core.wording import count_of, listing
 
 QUARTILE_RATIO = 8
 
 
 def notes_of(chart: Chart, series: Series) -> list[Note]:
     """What the library says about one series, each sentence once."""
-    parts = (series.curve, series.histogram, series.band, chart.findings.responses.get(series.name))
+    parts = (series.result, series.histogram, series.band, chart.findings.responses.get(series.name))
     return list(dict.fromkeys(note for part in parts if part is not None for note in part.notes))
 
 
@@ -36,7 +38,7 @@ def chart_notes(chart: Chart) -> list[Note]:
 def unanswered_notes(chart: Chart) -> list[Note]:
     """Say why a share that was asked for is missing, and why a table has fewer peaks than were found."""
     notes, found = [], chart.findings.peaks
-    if chart.settings.interval and any(curve.n and share_in(chart, curve) is None for _, curve in chart.curves):
+    if chart.settings.interval and any(curve.n and share_in(chart, curve) is None for _, curve in chart.results):
         text = "The share in the interval is not known, as it ends past a detection limit. Leave that end open."
         notes.append(Note("idle-option", text))
     if chart.settings.peaks and any(len(one.peaks) < len(found.get(one.name, ())) for one in chart.series):
@@ -58,15 +60,27 @@ def log_advice(chart: Chart, given: Range) -> list[Note]:
 
 def _spans_decades(chart: Chart) -> bool:
     """Whether every value is positive, and some group's upper quartile is many times its lower one."""
-    samples = [curve.values for _, curve in chart.curves]
+    samples = [curve.values for _, curve in chart.results]
     glimpses = [np.sort(values[:: len(values) // 1000 + 1]) for values in samples if len(values) >= 20]
     wide = any(part[3 * len(part) // 4] > QUARTILE_RATIO * part[len(part) // 4] > 0 for part in glimpses)
     return wide and all(values.min() > 0 for values in samples)
 
 
+def shares_advice(chart: Chart) -> list[Note]:
+    """Offer shares where curves are drawn for a few values that recur, or for a group that is a scale."""
+    groups = [curve.dataset.observations for _, curve in chart.curves if curve.dataset.observations]
+    if not groups or any(series.dataset.censoring for series in chart.series):
+        return []
+    count, most = level_count(groups), MOST_SHARES if any(data.levels for data in groups) else MOST_LEVELS
+    if count > most or count == sum(data.n for data in groups):
+        return []
+    text = f"The values take only {count_of(count, 'level')}, and a smooth curve also fills the gaps between them."
+    return [Note("shares-offer", text, action="Show shares", remedy={"method": "shares", "bandwidth": None})]
+
+
 def circle_notes(chart: Chart) -> list[Note]:
     """Say why periodic data lack what was asked for."""
-    if not chart.axis.period or not chart.settings.quantiles or all(curve.has_quantiles for _, curve in chart.curves):
+    if not chart.axis.period or not chart.settings.quantiles or all(curve.has_quantiles for _, curve in chart.results):
         return []
     text = "Data that go round a circle have no first value, and so no quantiles. The circular mean is their middle."
     return [Note("idle-option", text, action="Treat as a line", remedy={"periodic": False, "period": None})]

@@ -15,6 +15,8 @@ from kde_core.views.curves.notes import notes_of
 
 OWN_TIME_VERSION = 2
 """In version 1 a rate is per second. A program that relies on that must be able to tell one that is not."""
+SHARES_VERSION = 3
+"""In versions 1 and 2, ``y`` and ``bandwidth`` are those of a curve. Shares have neither."""
 
 
 def records(chart: Chart, reading_notes: Sequence[Note]) -> dict[str, Any]:
@@ -35,6 +37,8 @@ def records(chart: Chart, reading_notes: Sequence[Note]) -> dict[str, Any]:
     }
     if chart.trial_count and chart.axis.unit in ("", "years"):
         document["version"] = OWN_TIME_VERSION
+    if chart.shares:
+        document["version"] = SHARES_VERSION
     if (difference := chart.difference) is not None:
         heights = {name: getattr(difference, name) * chart.series[0].scale for name in ("y", "low", "high")}
         fields = {name: getattr(difference, name) for name in ("names", "level", "simultaneous", "x")}
@@ -46,8 +50,13 @@ def _series(chart: Chart, series: Series) -> dict[str, Any]:
     record: dict[str, Any] = {"name": series.name, "n": series.n}
     if series.trial_count:
         record |= {"trials": series.trial_count, "window": series.extent}
-    if series.curve is not None:
-        record |= _curve(chart, series, series.curve)
+    if series.curve:
+        record |= _curve(series, series.curve)
+    if series.shares:
+        levels = [vars(share) for share in series.shares.levels(chart.settings.level)]
+        record |= {"bandwidth": None, "method": "shares", "y": None, "levels": levels}
+    if series.result:
+        record |= _distribution(chart, series, series.result)
     if (bins := series.histogram) is not None:
         fields = {"width": bins.width, "edges": bins.edges, "counts": bins.counts}
         fields |= {"heights": bins.heights * series.scale, "cost": _cost(bin_evidence(series))}
@@ -55,35 +64,41 @@ def _series(chart: Chart, series: Series) -> dict[str, Any]:
     return record
 
 
-def _curve(chart: Chart, series: Series, curve: Curve) -> dict[str, Any]:
-    columns = tables.curve_columns(chart, series, curve)
-    record: dict[str, Any] = {
-        "bandwidth": series.bandwidth,
-        "method": curve.selection.method if curve.selection else "typed",
-        "kernel": curve.kernel,
-        **{name: columns[name] for name in ("x", "y", "cumulative") if name in columns},
-        "cost": _cost(evidence(series)),
-        "peaks": _rows(tables.maxima_columns(chart, series, curve.maxima())),
-        "point_masses": [vars(mass) for mass in curve.point_masses],
-    }
-    if isinstance(curve, Scale):
-        record |= {"method": "shares", "levels": [vars(share) for share in curve.levels(chart.settings.level)]}
-    if curve.period:
-        record |= {name: getattr(curve, name) for name in ("period", "circular_mean", "resultant_length")}
-    if curve.censored:
-        record["censored"] = [vars(each) for each in curve.censored]
+def _curve(series: Series, curve: Curve) -> dict[str, Any]:
+    """The fields that only a curve has."""
+    selection = curve.selection
+    method = selection.method if selection else "typed"
+    record: dict[str, Any] = {"bandwidth": series.bandwidth, "method": method, "y": curve.y * series.scale}
     if series.varying:
         record["local_bandwidth"] = curve.bandwidth
-    if (selection := curve.selection) and selection.stiffness is not None:
-        record["stiffness"] = selection.stiffness
+    if selection and series.stiffness:
+        record["stiffness"] = series.stiffness
         record["stiffness_cost"] = {"stiffnesses": selection.stiffnesses, "cost": selection.stiffness_cost}
     if (band := series.band) is not None:
         fields = {name: getattr(band, name) for name in ("level", "method", "simultaneous")}
-        record["band"] = {**fields, "low": columns["low"], "high": columns["high"]}
+        record["band"] = {**fields, "low": band.low * series.scale, "high": band.high * series.scale}
+    return record
+
+
+def _distribution(chart: Chart, series: Series, result: Curve | Scale) -> dict[str, Any]:
+    """The fields that curves and shares both have."""
+    record: dict[str, Any] = {
+        "kernel": result.kernel,
+        "x": result.x,
+        "cost": _cost(evidence(series)),
+        "peaks": _rows(tables.maxima_columns(chart, series, result.maxima())),
+        "point_masses": [vars(mass) for mass in result.point_masses],
+    }
+    if result.period:
+        record |= {name: getattr(result, name) for name in ("period", "circular_mean", "resultant_length")}
+    if result.censored:
+        record["censored"] = [vars(each) for each in result.censored]
+    if chart.settings.cumulative and result.n:
+        record["cumulative"] = result.cdf(result.x)
     if chart.settings.quantiles:
-        record["quantiles"] = _rows(tables.quantile_columns(chart, series, curve))
+        record["quantiles"] = _rows(tables.quantile_columns(chart, series, result))
     if chart.settings.interval:
-        record["share"] = tables.share_in(chart, curve)
+        record["share"] = tables.share_in(chart, result)
     if series.selections:
         record["selectors"] = {name: getattr(choice, "value", None) for name, choice in series.selections.items()}
     return record

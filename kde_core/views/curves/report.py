@@ -1,10 +1,9 @@
 """The reports of a density, a rate and a histogram."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
-from kde_core.axis import axis_title
 from kde_core.errors import InputError
 from kde_core.examples import truth_of
 from kde_core.groups import failure_notes
@@ -26,9 +25,7 @@ from kde_core.views.curves.findings.sentences import sentences
 from kde_core.views.curves.findings.tests import findings_of
 from kde_core.views.curves.fits import Fitter, histograms
 from kde_core.views.curves.methods import methods_paragraph
-from kde_core.views.curves.notes import chart_notes, circle_notes, log_advice
-from kde_core.views.curves.records import records
-from kde_core.views.curves.script import script
+from kde_core.views.curves.notes import chart_notes, circle_notes, log_advice, shares_advice
 from kde_core.views.curves.settings import (
     CurveSettings,
     DensitySettings,
@@ -51,17 +48,13 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
     if settings.area == "n" and len(series) > 1:
         total = sum(one.n for one in series)
         series = [replace(one, scale=one.n / total) for one in series]
-        chart = replace(
-            chart, by_size=True, y_label=axis_title("Density \N{MULTIPLICATION SIGN} share of n", data.y_unit)
-        )
+        chart = replace(chart, by_size=True)
     chart = replace(chart, series=series)
-    if chart.shares:
-        chart = replace(chart, y_label="Share of all groups (%)" if chart.by_size else "Share (%)")
     circular = data.axis.period or any(note.kind == "period-offer" for note in data.notes)
     advice = circle_notes(chart) if circular else log_advice(chart, settings.bounds)
     # An angle or a date that is never below 0 hints at no bound.
     notes += [note for note in chart_notes(chart) if note.kind != "bound" or not (circular or data.axis.dated)]
-    return _report(data, chart, [*notes, *advice])
+    return _report(data, chart, [*notes, *advice, *shares_advice(chart)])
 
 
 def rate_report(table: Table, settings: RateSettings, cache: Cache) -> Report:
@@ -85,11 +78,10 @@ def histogram_report(table: Table, settings: HistogramSettings, cache: Cache) ->
     data = trial_data(table, settings, cache=cache) if timed else values(table, settings, cache=cache)
     made, failures = histograms(data, data.groups, settings.bin_width or "auto", cache)
     series = [
-        Series(name, color, data.scale, histogram=made[name], trials=data.groups[name] if timed else None)
-        for color, name in enumerate(data.groups)
-        if name in made
+        Series(name, data.colors[name], data.scale, histogram=bins, trials=data.groups[name] if timed else None)
+        for name, bins in made.items()
     ]
-    chart = _chart(data, series, CurveSettings(settings.values), failures)
+    chart = Chart(series, data.quantity, data.axis, CurveSettings(settings.values), data.y_unit, failures=failures)
     return _report(data, chart, [*failure_notes(failures), *chart_notes(chart)])
 
 
@@ -100,7 +92,8 @@ def _fitted(
     fitter = Fitter(data, settings, cache)
     groups = fitter.shown()
     notes = list(groups.notes)
-    chart = _chart(data, fitter.series(notes, rug=rug), settings, groups.failures)
+    series = fitter.series(notes, rug=rug)
+    chart = Chart(series, data.quantity, data.axis, settings, data.y_unit, failures=groups.failures)
     chart = replace(chart, difference=fitter.difference(notes))
     if settings.findings:
         chart = replace(chart, findings=findings_of(fitter, stimulus))
@@ -109,18 +102,12 @@ def _fitted(
     return chart, notes
 
 
-def _chart(data: GroupData, series: list[Series], settings: CurveSettings, failures: Mapping[str, str]) -> Chart:
-    series = [replace(one, color=data.colors[one.name]) for one in series]
-    y_label = axis_title(data.quantity.heading, data.y_unit)
-    return Chart(series, data.quantity, data.axis, y_label, settings, data.y_unit, failures=failures)
-
-
 def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
     shown: dict[str, object] = {
         "x_label": chart.axis.title,
         "y_label": chart.y_label,
         "series": len(data.groups),
-        "shares": chart.shares,
+        "shares": bool(chart.shares),
     }
     if "bounds" in data.keywords:
         limits = {series.dataset.boundary.pair for series in chart.series}
@@ -137,7 +124,20 @@ def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
         automatic={**data.automatic, **shown, "arrange": chart.arrangement},
         choices=data.choices,
         methods=methods_paragraph(chart, data.notes, weighted="weights" in data.companions),
-        code=partial(script, data, chart),
-        results=partial(records, chart, data.notes),
+        code=partial(_script, data, chart),
+        results=partial(_records, data, chart),
         provisional=chart.findings.pending,
     )
+
+
+# Only an export needs these two, so the first answer does not wait for their modules.
+def _script(data: GroupData, chart: Chart) -> str:
+    from kde_core.views.curves.script import script
+
+    return script(data, chart)
+
+
+def _records(data: GroupData, chart: Chart) -> dict[str, Any]:
+    from kde_core.views.curves.records import records
+
+    return records(chart, data.notes)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.axis import DataAxis, axis_title
+from kde_core.axis import DataAxis
 from kde_core.axis.circles import Circle
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.histogram import Histogram
@@ -27,22 +27,20 @@ def chart_of(
     if not named:
         raise InputError("There is nothing to plot; pass a result such as kc.density(x).")
     series = [_series(name, color, result, band) for color, (name, result) in enumerate(named)]
+    kinds = {(bool(one.trial_count), one.dataset.axis.log, bool(one.shares)) for one in series}
+    if len(kinds) > 1:
+        raise InputError("Densities, densities on a log axis, shares and rates have different units; plot them apart.")
     if len(series) == 2 and len(results) == 2 and sum(one.curve is None for one in series) == 1:
         smooth, stepped = sorted(series, key=lambda one: one.curve is None)
         series = [replace(smooth, color=0, histogram=stepped.histogram)]
-    kinds = {(bool(result.trials), bool(result.log)) for _, result in named}
-    if len(kinds) > 1:
-        raise InputError("Densities, densities on a log axis and rates have different units; plot them apart.")
-    rate, _ = kinds.pop()
     settings = CurveSettings({"arrange": arrange, "order": order})
     if settings.arrange in LANES or settings.order == "median":
-        series = [replace(one, quartiles=quartiles_of(one.curve) if one.curve else None) for one in series]
+        series = [replace(one, quartiles=quartiles_of(one.result) if one.result else None) for one in series]
     series = ordered(series, settings.order)
-    if rate:
-        return Chart(series, RATE, DataAxis("Time"), "Rate (events per unit of time)", settings)
+    if series[0].trial_count:
+        return Chart(series, RATE, DataAxis("Time"), settings, "events per unit of time")
     axis = _common_axis([one.dataset.axis for one in series])
-    chart = Chart(series, DENSITY, axis, axis_title("Density", "" if axis.linear else axis.density_unit), settings)
-    return replace(chart, y_label="Share (%)") if chart.shares else chart
+    return Chart(series, DENSITY, axis, settings, "" if axis.linear else axis.density_unit)
 
 
 def _common_axis(axes: Sequence[DataAxis]) -> DataAxis:
@@ -61,17 +59,17 @@ def _named(results: Sequence[Any]) -> Iterator[tuple[str, Any]]:
     for index, result in enumerate(results, 1):
         members = result if isinstance(result, Mapping) else {f"{type(result).__name__} {index}": result}
         for name, member in members.items():
-            if not isinstance(member, Curve | Histogram):
+            if not isinstance(member, Curve | Scale | Histogram):
                 raise InputError(
                     f"A {type(member).__name__} cannot be plotted here; pass results such as kc.density(x)."
                 )
             yield name_of(name), member
 
 
-def _series(name: str, color: int, result: Curve | Histogram, band: bool) -> Series:
+def _series(name: str, color: int, result: Curve | Scale | Histogram, band: bool) -> Series:
     if isinstance(result, Histogram):
         return Series(name, color, histogram=result)
     if isinstance(result, Scale):
-        return Series(name, color, curve=result, chosen=result)
+        return Series(name, color, result=result)
     values = np.sort(result.values)
-    return Series(name, color, curve=result, chosen=result, band=result.band() if band else None, values=values)
+    return Series(name, color, result=result, chosen=result, band=result.band() if band else None, values=values)

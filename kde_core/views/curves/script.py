@@ -14,7 +14,7 @@ def script(picked: GroupData, chart: Chart) -> str:
     data = f"data.{picked.quantity.member}"
     keywords = {name: Code("None") if value is None else value or None for name, value in picked.keywords.items()}
     lines = [f"data = {call(f'table.{picked.quantity.source}', **picked.reading)}", ""]
-    if chart.curves:
+    if chart.results:
         companions = {name: Code(f"data.{name}") for name in picked.companions}
         function = f"kc.{picked.quantity.curves.__name__}"
         fit = call(function, data, **_smoothing(chart, typed=bool(chart.settings.bandwidth)), **keywords, **companions)
@@ -37,7 +37,7 @@ def script(picked: GroupData, chart: Chart) -> str:
         lines.append(
             f"histograms = {{name: {fit} for name in {data if len(names) == len(picked.groups) else ascii(names)}}}"
         )
-    shown = "curves" if chart.curves else "histograms"
+    shown = "curves" if chart.results else "histograms"
     lines += ["", f"for name, result in {shown}.items():", "    print(name, result)"]
     return "\n".join([*lines, f"# To draw them: kc.plot({shown})"])
 
@@ -62,20 +62,21 @@ def _own_widths(chart: Chart) -> list[str]:
 
 
 def _heights(picked: GroupData, chart: Chart) -> list[str]:
+    heights = "curve.shares" if chart.shares else "curve.y"
     if chart.by_size:
         total = "total = sum(curve.n for curve in curves.values())"
-        return [total, _per_curve("heights", "curve.y * curve.n / total")]
+        return [total, _per_curve("heights", f"{heights} * curve.n / total")]
     if picked.scale != 1:
         remark = "  # The library's rates, bands and peaks are per unit of the times."
         return [f"per_second = {picked.scale!r}{remark}", _per_curve("heights", "curve.y * per_second")]
-    return [_per_curve("heights", "curve.y")]
+    return [_per_curve("heights", heights)]
 
 
 def _extras(chart: Chart) -> list[str]:
     settings, lines = chart.settings, []
-    if chart.scales:
-        lines.append(_per_curve("levels", f"curve.levels({settings.level!r})", " if isinstance(curve, kc.Scale)"))
-    if settings.band:
+    if chart.shares:
+        lines.append(_per_curve("levels", f"curve.levels({settings.level!r})"))
+    elif settings.band:
         lines.append(_per_curve("bands", call("curve.band", **settings.band_keywords)))
     if chart.difference is not None:
         lines.append(f"difference = {call('groups.difference', **settings.difference_keywords)}")

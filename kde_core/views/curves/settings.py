@@ -69,7 +69,8 @@ def _by_size(settings: "CurveSettings") -> str | None:
 
 
 def _methods(*, rate: bool) -> Choices:
-    return tuple((name, method.label) for name, method in METHODS.items() if rate or not method.needs_trials)
+    suited = (method for method in METHODS.values() if not (method.shares if rate else method.needs_trials))
+    return tuple((method.name, method.label) for method in suited)
 
 
 _flag = partial(option, kind="flag", default=False, section="common")
@@ -148,7 +149,8 @@ class SmoothingSettings(ViewSettings):
     @property
     def selector_in_force(self) -> str:
         """The method that chooses a bandwidth. Beside a typed one, only a fixed method has meaning."""
-        return "auto" if self.bandwidth and METHODS[self.method].vary else self.method
+        method = METHODS[self.method]
+        return "auto" if self.bandwidth and (method.vary or method.shares) else self.method
 
 
 class AxisSettings(ViewSettings):
@@ -322,6 +324,11 @@ class CurveSettings(SmoothingSettings, RangeSettings):
     def difference_keywords(self) -> dict[str, Any]:
         """The keywords of ``Groups.difference``."""
         return {"level": self.level, "simultaneous": self.coverage != "pointwise"}
+
+    @property
+    def percent(self) -> str:
+        """The confidence level as it is written."""
+        return f"{100 * self.level:g}%"
 
     @property
     def peak_level(self) -> float | None:

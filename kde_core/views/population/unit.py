@@ -56,12 +56,14 @@ def rates_figure(experiment: Experiment, population: Population, name: str) -> l
     else:
         curves, band = population[name].curves, experiment.settings.band
         series = [
-            Series(condition, color, curve=curve, band=curve.band() if band else None, trials=trials[condition])
+            Series(condition, color, result=curve, band=curve.band() if band else None, trials=trials[condition])
             for color, condition in enumerate(population.conditions)
             if (curve := curves.get(condition))
         ]
         settings = CurveSettings({"arrange": "overlay"})
-        figure = main_figure(Chart(series, RATE, DataAxis(x.label, experiment.unit), label, settings, stimulus=()))
+        figure = main_figure(
+            Chart(series, RATE, DataAxis(x.label, experiment.unit), settings, experiment.rate_unit, stimulus=())
+        )
     panels = tuple(replace(panel, x=x) for panel in figure.panels)
     return [replace(figure, key="unit", heading="Raster and rates", panels=panels)]
 
@@ -69,7 +71,7 @@ def rates_figure(experiment: Experiment, population: Population, name: str) -> l
 def _many_conditions(trials: dict[str, list[Floats]], rates: Floats, x: Axis, label: str) -> Figure:
     names, values = list(trials), coarsened(rates, COLUMNS)
     series = [Series(name, index % 2, trials=own) for index, (name, own) in enumerate(trials.items())]
-    chart = Chart(series, RATE, DataAxis(x.label), label, CurveSettings({}), stimulus=())
+    chart = Chart(series, RATE, DataAxis(x.label), CurveSettings({}), stimulus=())
     vars(chart)["x"] = x
     raster = raster_panel(chart)
     assert raster is not None

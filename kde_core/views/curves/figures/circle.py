@@ -6,7 +6,6 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.axis.circles import Circle
-from kde_core.curves.curve import Scale
 from kde_core.figure import MUTED, Axis, Figure, Layer, Line, Panel, Points, Regions
 from kde_core.figure.layers import outline
 from kde_core.views.curves.chart import Chart
@@ -17,8 +16,7 @@ _RIM = 1.04  # The radius of the dial, where the highest curve has 1.
 
 def polar_figure(chart: Chart) -> Figure | None:
     """The curves around their circle. The radius is the root of the density, so that areas are shares."""
-    curves = [(series, curve) for series, curve in chart.curves if not isinstance(curve, Scale)]
-    circle = chart.axis
+    circle, curves = chart.axis, chart.curves
     if not isinstance(circle, Circle) or not 0 < len(curves) <= _MOST_DRAWN:
         return None
     turn, top = circle.turn, max(float(curve.y.max()) * series.scale for series, curve in curves)

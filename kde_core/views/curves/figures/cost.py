@@ -7,7 +7,6 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.axis import DataAxis, axis_title
 from kde_core.bandwidth.selection import Selection
-from kde_core.curves.curve import Scale
 from kde_core.errors import InputError
 from kde_core.estimators.methods import METHODS
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
@@ -23,7 +22,7 @@ MARKERS: tuple[Marker, ...] = ("diamond", "square", "triangle")
 
 def evidence(series: Series) -> Selection | None:
     """The selection whose cost curve stands for a series' kernel estimate."""
-    curve = None if isinstance(series.curve, Scale) else series.fixed or series.chosen
+    curve = series.fixed or series.chosen
     selection = curve.selection if curve else series.selection
     return selection if selection and len(selection.candidates) > 1 else None
 
@@ -47,7 +46,7 @@ def cost_figure(chart: Chart) -> Figure | None:
         return None
     marked = [width for selection in selections for width in (selection.value, *selection.rivals)]
     marked += [other.value for s in chart.series for other in s.selections.values() if not isinstance(other, str)]
-    used = [series.bandwidth for series, _ in chart.curves if series.bandwidth and not series.varying]
+    used = [series.bandwidth for series, _ in chart.curves if not series.varying]
     low = max(min(marked) / 6, min(selection.candidates[0] for selection in selections))
     high = min(max(marked) * 6, max(selection.candidates[-1] for selection in selections))
     kinds = [kind for place, kind in ((1, "bandwidth"), (2, "bin width")) if any(pair[place] for pair in pairs)]
@@ -120,7 +119,7 @@ def selection_figure(selection: object) -> Figure | None:
     """The cost curve of a selection by itself."""
     if not isinstance(selection, Selection):
         return None
-    figure = cost_figure(Chart([Series("", selection=selection)], DENSITY, DataAxis(), "", CurveSettings({})))
+    figure = cost_figure(Chart([Series("", selection=selection)], DENSITY, DataAxis(), CurveSettings({})))
     if figure is None:
         raise InputError(f"The {selection.method!r} selector has no cost curve; plot the density instead.")
     return figure

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.curves.bands import Band
-from kde_core.curves.curve import Curve, Scale
+from kde_core.curves.bands import coverage
+from kde_core.curves.curve import Curve
 from kde_core.curves.groups import Difference
 from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Rule, Segments
 from kde_core.figure.layers import (
@@ -66,7 +66,7 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
         rows.append((strip, 0.11 * len(strip.y.ticks or ())))
     if chart.difference is not None:
         rows.append((_difference(chart, chart.difference), 0.5))
-        summary += f" The limits of the difference are {_coverage(chart.difference)}."
+        summary += f" The limits of the difference are {coverage(chart.difference)}."
     heights = tuple(height for _, height in rows)
     axis = level_axis(chart)
     panels = tuple(replace(panel, x=axis, row=row) for row, (panel, _) in enumerate(rows))
@@ -85,7 +85,7 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
 def difference_figure(chart: Chart, difference: Difference) -> Figure:
     """The difference of the chart's two curves, on its own."""
     panel = replace(_difference(chart, difference), x=level_axis(chart))
-    return Figure("main", "Difference", f"The limits of the difference are {_coverage(difference)}.", (panel,))
+    return Figure("main", "Difference", f"The limits of the difference are {coverage(difference)}.", (panel,))
 
 
 def _overlay(chart: Chart) -> Panel:
@@ -114,7 +114,7 @@ def _tops(chart: Chart, drawn: list[list[Layer]], headroom: float) -> list[float
 def _stack(chart: Chart) -> list[Panel]:
     """Panels with the rug under the zero line."""
     drawn = [_layers(chart, series, "") for series in chart.series]
-    tops = _tops(chart, drawn, 0.45 if chart.settings.peaks or chart.scales else 0.2)
+    tops = _tops(chart, drawn, 0.45 if chart.settings.peaks or chart.shares else 0.2)
     panels = []
     for index, (series, layers, top) in enumerate(zip(chart.series, drawn, tops, strict=True)):
         strip = 0.0 if series.values is None else 0.16 * top
@@ -137,8 +137,8 @@ def _columns(chart: Chart) -> int:
 def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
     """One series, from back to front. Alone, its parts are named in the legend; among others, its group is."""
     axis, columns, scale, curve, alone = chart.x, _columns(chart), series.scale, series.curve, not chart.grouped
-    if isinstance(curve, Scale):
-        return level_layers(chart, series, curve, name)
+    if series.shares:
+        return level_layers(chart, series, series.shares, name)
     layers: list[Layer] = []
     if series.histogram is not None:
         title = name if curve is None else chart.quantity.binned if alone else ""
@@ -149,7 +149,7 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
         return layers
     y, in_lane = curve.y * scale, chart.arrangement in LANES
     if series.band is not None:
-        title = f"{100 * series.band.level:g}% {_coverage(series.band)} band" if alone else name
+        title = f"{100 * series.band.level:g}% {coverage(series.band)} band" if alone else name
         low, high = series.band.low * scale, series.band.high * scale
         layers.append(curve_band(curve.x, low, high, axis, columns, name=title, color=series.color))
     line = curve_line(curve.x, y, axis, columns, name=name, color=series.color, width=1.5 if chart.apart else 2)
@@ -243,23 +243,19 @@ def _difference(chart: Chart, difference: Difference) -> Panel:
     return Panel(chart.x, fitted_axis("Difference", layers), (*rules, *layers), title=title, title_at="above")
 
 
-def _coverage(band: Band | Difference) -> str:
-    return "simultaneous" if band.simultaneous else "pointwise"
-
-
 def _summary(chart: Chart) -> str:
     axis, tops = chart.x, []
+
+    def add(series: Series, height: str, place: float) -> None:
+        whose = f" for {series.name}" if chart.grouped else ""
+        tops.append(f"{height} at {chart.position(series, place)}{whose}")
+
+    for series, scale in chart.shares:
+        add(series, f"{scale.shares.max():.0%}", float(scale.x[scale.shares.argmax()]))
     for series, curve in chart.curves:
         part = visible(curve.x, axis)
-        if isinstance(curve, Scale):
-            mode = max(curve.point_masses, key=lambda mass: mass.share)
-            tops.append(
-                f"{mode.share:.0%} at {chart.position(series, mode.value)}" + f" for {series.name}" * chart.grouped
-            )
-        elif (heights := curve.y[part]).any():
-            place = chart.position(series, _summit(curve.x[part], heights))
-            where = f"{place} for {series.name}" if chart.grouped else place
-            tops.append(f"{number(float(heights.max()) * series.scale, 3)} at {where}")
+        if (heights := curve.y[part]).any():
+            add(series, number(float(heights.max()) * series.scale, 3), _summit(curve.x[part], heights))
     ends = chart.ends(axis.low, axis.high, 3)
     what = f"{chart.y_label} against {axis.label}, from {ends[0]} to {ends[1]}{' on a log axis' if axis.log else ''}."
     return f"{what} The highest point is {listing(tops, 4)}." if tops else what

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kde_core.axis import axis_title
-from kde_core.curves.cumulative import BeyondLimit
+from kde_core.curves.distribution import BeyondLimit
 from kde_core.figure import MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.layers import curve_line, fitted_axis, spaced
 from kde_core.views.curves.chart import Chart, Series
@@ -66,12 +66,12 @@ def cumulative_figure(chart: Chart) -> Figure | None:
     if not chart.settings.cumulative:
         return None
     layers = []
-    for series, curve in chart.curves:
+    for series, curve in chart.results:
         if curve.n:
             masses = [mass.value for mass in curve.point_masses]
             x = np.sort(np.concatenate([spaced(chart.x, 600), masses, np.nextafter(masses, -np.inf)]))
             layers.append(Line(x, np.asarray(curve.cdf(x)), name=_name(chart, series), **chart.pen(series)))
-    middles = [(series, curve.quantile(0.5)) for series, curve in chart.curves if curve.has_quantiles]
+    middles = [(series, curve.quantile(0.5)) for series, curve in chart.results if curve.has_quantiles]
     medians = [str(at) if isinstance(at, BeyondLimit) else chart.position(series, float(at)) for series, at in middles]
     summary = f"The cumulative share against {chart.x.label}."
     summary += f" The median is {listing(medians, 4)}." if medians else ""

@@ -63,7 +63,7 @@ def _all_peaks(chart: Chart) -> list[str]:
 def _peaks(chart: Chart, series: Series, peaks: Peaks) -> str:
     if peaks.p_value is None:
         return peaks.notes[0] if peaks.notes else "There are no events, and so no peaks."
-    chosen = replace(series, curve=series.chosen or series.curve)
+    chosen = replace(series, result=series.chosen or series.result)
 
     def places(positions: list[float]) -> str:
         return chart.axis.with_unit(listing([chart.position(chosen, position) for position in positions]))
@@ -121,7 +121,7 @@ def _response(chart: Chart, series: Series, response: "Response") -> str:
     baseline, peak = (number(rate * series.scale, 3) for rate in (response.baseline, response.peak_rate))
     latency = chart.axis.width_text(response.latency, 3)
     time = chart.axis.with_unit(
-        chart.position(replace(series, curve=series.chosen or series.curve), response.peak_time)
+        chart.position(replace(series, result=series.chosen or series.result), response.peak_time)
     )
     moves = "rises" if response.above else "falls"
     return (

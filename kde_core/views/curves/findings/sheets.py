@@ -11,7 +11,7 @@ from kde_core.views.curves.findings.sentences import stretch_text
 
 def finding_tables(chart: Chart) -> tuple[Sheet, ...]:
     """A row for each pair of groups, the strongest evidence first; and one for each response."""
-    tables, unit, percent = [], axis_title("", chart.axis.unit), f"{100 * chart.settings.level:g}%"
+    tables, unit, percent = [], axis_title("", chart.axis.unit), chart.settings.percent
     if comparison := chart.findings.comparison:
         adjusted = "adjusted p" if len(comparison.pairs) > 1 else "p"
         header = ("first", "second", adjusted, "overlap", f"{percent} low", f"{percent} high")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from kde_core.curves.curve import Curve
+from kde_core.curves.curve import Curve, Scale
 from kde_core.errors import InputError
 from kde_core.groups import try_each
 from kde_core.views.curves.chart import Findings
@@ -43,7 +43,7 @@ def findings_of(fitter: Fitter, stimulus: list[float] | None) -> Findings:
     return replace(found, refusals=refusals)
 
 
-def _onset(curve: Curve, stimulus: list[float] | None) -> float:
+def _onset(curve: Curve | Scale, stimulus: list[float] | None) -> float:
     """The first stimulus in the window, which by default is at 0; or else the window's start."""
     start, end = curve.view
     return min((time for time in stimulus or [0.0] if start <= time < end), default=start)
