@@ -9,7 +9,7 @@ from app.session import Session
 from kde_core.examples import EXAMPLES
 from kde_core.figure.palette import PALETTES
 from kde_core.reading.limits import MAX_BYTES
-from kde_core.report.option import Option
+from kde_core.report.option import CHOOSING, Option
 from kde_core.report.settings import ReadingSettings
 from kde_core.views.links import write_link
 from kde_core.views.registry import TABS
@@ -36,7 +36,7 @@ def opening() -> dict[str, Any]:
         "palettes": {name: palette._asdict() for name, palette in PALETTES.items()},
         "mostBytes": MAX_BYTES,
         "readingOptions": [option.name for option in ReadingSettings.declared],
-        "choosing": sorted({option.name for option in options if option.section in ("reading", "data")}),
+        "choosing": sorted({option.name for option in options if option.section in CHOOSING}),
         "dataOptions": sorted({option.name for option in options if _depends_on_data(option)}),
     }
 
@@ -44,7 +44,7 @@ def opening() -> dict[str, Any]:
 def _depends_on_data(option: Option) -> bool:
     """Whether an option names a part of the data, sets their scale, or holds numbers in their unit."""
     measured = option.kind in ("number", "numbers", "range") and option.default is None
-    return option.private or measured or option.name in ("log", "proportional") or option.section in ("reading", "data")
+    return option.private or measured or option.name in ("log", "proportional") or option.section in CHOOSING
 
 
 def render(html: str) -> str:

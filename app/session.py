@@ -9,8 +9,10 @@ from kde_core.errors import InputError
 from kde_core.examples import EXAMPLES
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
+from kde_core.report.filters import filter_field
 from kde_core.report.form import form
 from kde_core.report.model import OpenChoiceError, Report
+from kde_core.report.settings import FilterSettings
 from kde_core.views.links import from_link, left_out, to_link
 from kde_core.views.registry import view_named
 from kde_core.views.reporter import Reporter
@@ -82,7 +84,12 @@ class Session:
         except InputError as error:
             answer["error"] = str(error)
             report = error if isinstance(error, OpenChoiceError) else report
-        return {**answer, "fields": form(view_named(view).settings, table, options, report)}
+        fields = form(view_named(view).settings, table, options, report)
+        for field in fields:
+            if field["kind"] == "filter" and table:
+                field["value"] = FilterSettings(options, lenient=True).where
+                field["columns"] = filter_field(table.filter_columns(view), field["value"])
+        return {**answer, "fields": fields}
 
     def _report(self, request: Request) -> Report:
         view, options = request["view"], request["options"]

@@ -10,9 +10,10 @@ from kde_core.errors import InputError
 from kde_core.reading.read import read_table
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
+from kde_core.report.filters import from_position
 from kde_core.report.option import FOR_FILE
-from kde_core.report.settings import ReadingSettings, reading_options
-from kde_core.views.positions import SHEET, by_name, names_in
+from kde_core.report.settings import FilterSettings, ReadingSettings, reading_options
+from kde_core.views.positions import SHEET, by_name, clauses_in, names_in
 
 Attachments = Mapping[str, str | bytes | Path]
 
@@ -63,13 +64,16 @@ class Input:
         names = {place: name for place, name in self._names(view, options).items() if not place.startswith(SHEET)}
         with suppress(InputError):
             names |= {at: name for at, name in self._names(view, _unpicked(options)).items() if at.startswith(SHEET)}
-        return names
+        return names | clauses_in(self.table(options), view, FilterSettings(options, lenient=True).where or ())
 
     def named(self, view: str, options: Mapping[str, Any]) -> dict[str, Any]:
         """A link's options with names for positions: files and sheets first, since the columns depend on them."""
         corrections = {key: value for key, value in options.items() if ReadingSettings.declaration(key)}
         corrections = by_name(corrections, lambda: self._names(view, _unpicked(options)))
-        return by_name(options, lambda: self.positions(view, corrections))
+        named = by_name(options, lambda: self.positions(view, corrections))
+        if where := FilterSettings(options, lenient=True).where:
+            named["where"] = [from_position(clause, self.table(corrections).filter_columns(view)) for clause in where]
+        return named
 
     def _names(self, view: str, options: Mapping[str, Any]) -> dict[str, str]:
         key = [view, reading_options(options)]

@@ -36,10 +36,11 @@ if TYPE_CHECKING:
     from kde_core.observations.censoring import CensoredShare as CensoredShare
     from kde_core.observations.treatment import PointMass as PointMass
     from kde_core.observations.trials import cut_trials as cut_trials
+    from kde_core.reading.population import population as population
     from kde_core.reading.read import read_recording as read_recording, read_table as read_table
     from kde_core.reading.table import Table as Table
     from kde_core.recordings.occupancy import Occupancy as Occupancy, occupancy as occupancy
-    from kde_core.recordings.population import Population as Population, population as population
+    from kde_core.recordings.population import Population as Population
     from kde_core.recordings.recording import Recording as Recording
     from kde_core.recordings.tuning import TuningCurve as TuningCurve, tuning as tuning
     from kde_core.views.plots import plot as plot
@@ -66,10 +67,11 @@ _HOMES = {
     "observations.censoring": ["CensoredShare"],
     "observations.treatment": ["PointMass"],
     "observations.trials": ["cut_trials"],
+    "reading.population": ["population"],
     "reading.read": ["read_recording", "read_table"],
     "reading.table": ["Table"],
     "recordings.occupancy": ["Occupancy", "occupancy"],
-    "recordings.population": ["Population", "population"],
+    "recordings.population": ["Population"],
     "recordings.recording": ["Recording"],
     "recordings.tuning": ["TuningCurve", "tuning"],
     "views.plots": ["plot"],

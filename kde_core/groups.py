@@ -13,6 +13,8 @@ from kde_core.notes import Note
 Key = TypeVar("Key", bound=Hashable)
 Member = TypeVar("Member")
 Result = TypeVar("Result")
+JOINER = ": "
+"""What stands between the parts of a name, as in “mass: Gentoo”."""
 Levels = tuple[Sequence[str], Indices]
 """The names in a column, and each row's place among them: -1 where it has none."""
 
@@ -23,7 +25,7 @@ def name_of(key: Hashable) -> str:
     >>> name_of(("mass", "Gentoo"))
     'mass: Gentoo'
     """
-    return ": ".join(map(str, key)) if isinstance(key, tuple) else str(key)
+    return JOINER.join(map(str, key)) if isinstance(key, tuple) else str(key)
 
 
 def split_rows(*columns: Levels) -> dict[tuple[str, ...], Indices]:

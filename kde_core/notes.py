@@ -6,6 +6,9 @@ from typing import Any, Literal, Self, SupportsFloat
 from kde_core.wording import count_of
 
 Weight = Literal["remark", "caution"]
+Stakes = Literal["findings", "perhaps", "labels"]
+Remedy = Mapping[str, Any]
+"""Options by name, as the reader's functions or a view take them."""
 
 
 class Note(str):
@@ -15,7 +18,7 @@ class Note(str):
         kind: What it is about, such as "missing" or "point-mass".
         weight: "caution" if the result is not to be used before it has been read; else "remark".
         remedy: Options that would mend the matter; ``action`` says in a few words what they do.
-        answers: For a question, the options that each answer sets, by the answer's words.
+        answers: Where there are several ways on, the options of each, by its words.
         paper: What was done to the data, as a sentence for the methods paragraph; empty if nothing was.
 
     >>> note = Note("bound", "No value is negative.", action="Bound at 0", remedy={"bounds": (0, None)})
@@ -26,8 +29,8 @@ class Note(str):
     kind: str
     weight: Weight
     action: str
-    remedy: Mapping[str, object]
-    answers: Mapping[str, Mapping[str, object]]
+    remedy: Remedy
+    answers: Mapping[str, Remedy]
     paper: str
 
     def __new__(
@@ -37,8 +40,8 @@ class Note(str):
         *,
         weight: Weight = "remark",
         action: str = "",
-        remedy: Mapping[str, object] | None = None,
-        answers: Mapping[str, Mapping[str, object]] | None = None,
+        remedy: Remedy | None = None,
+        answers: Mapping[str, Remedy] | None = None,
         paper: str = "",
     ) -> Self:
         note = super().__new__(cls, text)
@@ -46,24 +49,56 @@ class Note(str):
         note.answers, note.paper = dict(answers or {}), paper
         return note
 
-    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
-        return self.kind, str(self)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str.__new__, (type(self), str(self)), vars(self)
 
-    def about(self, name: str) -> "Note":
+    def about(self, name: str) -> Self:
         """The same note, after the name of the group or file that it concerns."""
-        return self._with(text=f"{name}: {self}", paper=self.paper and f"{name}: {self.paper}")
+        return self._with(f"{name}: {self}", paper=self.paper and f"{name}: {self.paper}")
 
-    def offering(self, action: str = "", remedy: Mapping[str, object] | None = None) -> "Note":
+    def offering(self, action: str = "", remedy: Remedy | None = None) -> Self:
         """The same note with another remedy, or with none."""
-        return self._with(action=action if remedy else "", remedy=remedy)
+        return self._with(self, action=action if remedy else "", remedy=dict(remedy or {}))
 
-    def translated(self, change: Callable[[Mapping[str, Any]], Mapping[str, object]]) -> "Note":
+    def translated(self, change: Callable[[Remedy], Remedy]) -> Self:
         """The same note with its remedy and each answer changed. Those that become empty are dropped."""
         answers = {words: changed for words, options in self.answers.items() if (changed := change(options))}
-        return self.offering(self.action, self.remedy and change(self.remedy))._with(answers=answers)
+        return self.offering(self.action, self.remedy and change(self.remedy))._with(self, answers=answers)
 
-    def _with(self, **changes: Any) -> "Note":
-        return Note(**{"text": str(self), **vars(self), **changes})
+    def _with(self, text: str, **changes: Any) -> Self:
+        note = str.__new__(type(self), text)
+        vars(note).update(vars(self), **changes)
+        return note
+
+
+class Question(Note):
+    """A matter that the data leave open. Each of the ``answers`` settles it, and the first was taken meanwhile.
+
+    Of two answers, the other is also the ``remedy``.
+
+    Attributes:
+        stakes: What rests on the answer. "findings" are held back until it is given. "perhaps" holds them back only
+            if another answer leads to another conclusion, and otherwise nothing is asked. "labels" holds back
+            nothing, since only the unit of the results is open.
+
+    >>> Question("counts", "Does “n” count?", {"No": {"counts": False}, "Yes": {"counts": "n"}}).weight
+    'caution'
+    """
+
+    stakes: Stakes
+
+    def __new__(
+        cls, kind: str, text: str, answers: Mapping[str, Any], stakes: Stakes = "findings", paper: str = ""
+    ) -> Self:
+        other = list(answers.values())[1] if len(answers) == 2 else None
+        question = super().__new__(cls, kind, text, weight="caution", remedy=other, answers=answers, paper=paper)
+        question.stakes = stakes
+        return question
+
+    def as_remark(self) -> Note:
+        """The question as a remark that offers the other answers, once none of them changes the conclusion."""
+        others = dict(list(self.answers.items())[1:])
+        return Note(self.kind, f"{self} The conclusion is the same either way.", answers=others, paper=self.paper)
 
 
 def left_out(kind: str, what: str, weight: Weight = "remark") -> Note:

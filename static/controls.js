@@ -11,7 +11,7 @@ import { arrange, element } from "./dom.js";
 const SLIDER_STEPS = 100;
 
 /** @param {unknown} value */
-const textOf = (value) => (Array.isArray(value) ? value.join(" ") : String(value ?? ""));
+export const textOf = (value) => (Array.isArray(value) ? value.join(" ") : String(value ?? ""));
 
 /** The control that the user changed last. @type {EventTarget | null} */
 let touched = null;
@@ -30,7 +30,7 @@ export function fill(input, value) {
 }
 
 /** @param {Partial<HTMLInputElement>} properties */
-const textBox = (properties) =>
+export const textBox = (properties) =>
   element("input", { type: "text", autocomplete: "off", spellcheck: false, ...properties });
 
 /** @type {(field: Field) => HTMLElement} */
@@ -51,7 +51,7 @@ function flag(field, emit) {
 }
 
 /** @type {(field: Field, emit: Emit) => Control} */
-function choice(field, emit) {
+export function choice(field, emit) {
   const select = element("select", { id: `option-${field.name}`, name: field.name });
   let { choices } = field;
   select.onchange = () => emit(choices[select.selectedIndex].value, "click");
@@ -73,7 +73,7 @@ function choice(field, emit) {
 }
 
 /** @type {(field: Field, emit: Emit) => Control} */
-function several(field, emit) {
+export function several(field, emit) {
   /** @type {Map<string, HTMLInputElement>} */
   let boxes = new Map();
   const group = grouped(field, "ticks", []);

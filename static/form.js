@@ -6,9 +6,12 @@
 import { controlFor } from "./controls.js";
 import { arrange, byId, element } from "./dom.js";
 import { baseName } from "./protocol.js";
+import { roleControlFor } from "./roles.js";
 
 /** @type {Record<string, string>} */
 const PLACES = {
+  roles: "role-controls",
+  "other roles": "other-role-controls",
   data: "data-controls",
   reading: "reading-controls",
   common: "options",
@@ -18,6 +21,9 @@ const PLACES = {
 
 /** @param {Field} field */
 const placeOf = (field) => (["file", "sheet"].includes(baseName(field.name)) ? PLACES.data : PLACES[field.section]);
+
+/** @param {Field} field */
+const isInForce = ({ value, automatic }) => Boolean(value ?? automatic);
 
 /**
  * A field's hint, or else why it or some of its choices are disabled. That is folded: nothing is wrong.
@@ -62,15 +68,21 @@ export class Form {
       arrange(byId(place), here);
       byId(place).querySelector("[aria-invalid]")?.closest("details")?.setAttribute("open", "");
     }
+    // A role that is in force is never out of sight.
+    const others = fields.filter((field) => field.section === "other roles");
+    if (others.some(isInForce)) byId("other-roles").setAttribute("open", "");
+    byId("other-roles").hidden = others.length === 0;
   }
 
   /** @param {Field} field */
   #row(field) {
     const reason = element("div", { className: "hint reason", id: `reason-${field.name}` });
+    /** @type {import("./controls.js").Emit} */
+    const emit = (value, manner) => this.#change({ ...row.field.keep, [field.name]: value }, manner);
     const row = {
       field,
       reason,
-      control: controlFor(field, (value, manner) => this.#change({ ...row.field.keep, [field.name]: value }, manner)),
+      control: roleControlFor(field, emit) ?? controlFor(field, emit),
     };
     row.control.element.append(reason);
     for (const input of row.control.element.querySelectorAll("input, select")) {

@@ -3,6 +3,7 @@ import "@picocss/pico/css/pico.min.css";
 import "./styles/theme.css";
 import "./styles/layout.css";
 import "./styles/controls.css";
+import "./styles/roles.css";
 import "./styles/result.css";
 import "./styles/learn.css";
 import "./styles/dialogs.css";

@@ -8,7 +8,9 @@
  * @typedef {{low: number, high: number, log: boolean}} Span
  * @typedef {{name: string, label: string, help: string, kind: string, section: string, value: unknown,
  *   placeholder: string | string[], choices: Choice[], disabled: string, keep: Options, automatic?: unknown,
- *   hint?: string, wrong?: boolean, slider?: Span | null}} Field
+ *   hint?: string, wrong?: boolean, slider?: Span | null, joins?: boolean, columns?: Filterable[]}} Field
+ * @typedef {{name: string, start: string, levels: {label: string, token: string, ticked: boolean}[],
+ *   range: string[] | null, clauses: string[]}} Filterable A column of the row filter.
  * @typedef {{key: string, title: string, header: string[], numeric: boolean[], rows: string[][], start: number,
  *   total: number}} Sheet
  * @typedef {{text: string, kind: string, weight: "remark" | "caution", action: string, remedy: Options,
@@ -18,7 +20,7 @@
  * @typedef {Sheet & {ranks: (number | null)[][], option: string}} Roster
  * @typedef {{name: string, heading: string, findings: string[], figures: Figure[]}} Detail
  * @typedef {{view: string, headline: string, findings: string[], facts: Fact[], slider: Slider | null,
- *   notes: Note[], figures: Figure[], tables: Sheet[], sheets: {key: string, title: string}[],
+ *   questions: Note[], notes: Note[], figures: Figure[], tables: Sheet[], sheets: {key: string, title: string}[],
  *   methods: string, roster?: Roster | null, detail?: Detail | null, arrays?: boolean, provisional?: boolean}} Report
  * @typedef {{summary: string, preview: string[][], view: string}} Reading
  * @typedef {{error?: string, report?: Report, detail?: Detail, link?: string, unlinked?: string, fields?: Field[],

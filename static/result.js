@@ -64,10 +64,11 @@ export class Result {
   show(report, options) {
     this.report = report;
     this.#showFacts(report);
-    const lists = { caution: byId("cautions"), remark: byId("notes") };
+    const lists = { question: byId("questions"), caution: byId("cautions"), remark: byId("notes") };
     const focused = Object.values(lists).find((list) => list.contains(document.activeElement));
     for (const [weight, list] of Object.entries(lists)) {
-      list.replaceChildren(...report.notes.filter((note) => note.weight === weight).map((note) => this.#item(note)));
+      const notes = weight === "question" ? report.questions : report.notes.filter((note) => note.weight === weight);
+      list.replaceChildren(...notes.map((note) => this.#item(note)));
     }
     byId("tables").replaceChildren(...report.tables.map(titled));
     byId("sheet-open").hidden = report.sheets.length + report.tables.length === 0;

@@ -13,7 +13,7 @@ from kde_core.cli.progress import progress
 from kde_core.cli.summary import summary, with_advice
 from kde_core.errors import InputError
 from kde_core.figure import Figure
-from kde_core.notes import Note
+from kde_core.notes import Note, Question
 from kde_core.reading.read import read_table
 from kde_core.reading.table import Table
 from kde_core.report.export import python_code, to_json, to_npz
@@ -60,7 +60,8 @@ def run(arguments: Namespace) -> None:
     if arguments.table or arguments.output:  # The summary shows all notes, and JSON holds them out of sight.
         notes += [note for note in report.notes if arguments.output != "json" or note.weight == "caution"]
     for note in notes:
-        print(f"{'Caution' if note.weight == 'caution' else 'Note'}: {printable(with_advice(note))}", file=sys.stderr)
+        heading = "Question" if isinstance(note, Question) else "Caution" if note.weight == "caution" else "Note"
+        print(f"{heading}: {printable(with_advice(note))}", file=sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     # In pieces, so that a long text is never copied whole.

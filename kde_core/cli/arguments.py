@@ -27,6 +27,8 @@ USAGE = {name: [f"{name} {line}" for line in view.usage] for name, view in VIEWS
 }
 NEGATIVE = re.compile(r"-(\d|\.\d|inf$)")
 SECTIONS = {
+    "roles": "roles of the columns",
+    "other roles": "roles of the columns",
     "data": "which data",
     "common": "common options",
     "more": "more options",
@@ -34,7 +36,7 @@ SECTIONS = {
     "hidden": "figure",
     "reading": "correcting how the file is read",
 }
-METAVARS = {"number": "X", "integer": "N", "range": ("A", "B"), "numbers": "X", "text": "TEXT"}
+METAVARS = {"number": "X", "integer": "N", "range": ("A", "B"), "numbers": "X", "text": "TEXT", "filter": "CLAUSE"}
 OUTPUTS = {
     "json": "Print every result as JSON.",
     "csv": "Print the data sheet as CSV.",
@@ -176,6 +178,8 @@ def _add(group: Any, option: Option, view: View[Any]) -> None:
     if option.singly:
         group.add_argument(*names, action="append", **settings)
         group.add_argument("--columns", action="extend", nargs="+", **settings | {"help": "Several columns."})
+    elif option.joins or option.kind == "filter":
+        group.add_argument(*names, action="append", **settings)
     elif option.kind == "choices":
         group.add_argument(
             *names, *(["--columns"] if option.name == "column" else []), action="extend", nargs="+", **settings

@@ -1,6 +1,5 @@
 """Two axes in one unit, as on a map: knowing them, and a spread of their points that turns with them."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,10 +7,10 @@ import numpy as np
 from kde_core.arrays import Floats, median, subset
 from kde_core.joint.points import BULK_ROWS, centre_and_scale
 from kde_core.units import is_same_unit, split_unit
+from kde_core.vocabulary import is_called, mentions, words_of
 
 COMPARABLE = 5.0
 """Spreads further apart than this factor belie a single hint that two axes share a unit."""
-_COORDINATES = ({"x", "y"}, {"e", "n"}, {"east", "north"}, {"easting", "northing"})
 _FAR = 8.0  # Times the median squared distance: 0.4% of normal points lie further out.
 
 
@@ -22,7 +21,7 @@ def shared_unit(names: Sequence[str]) -> str:
     ('m', '', '')
     """
     (stem, one), (other_stem, other) = map(split_unit, names)
-    return one if is_same_unit(one, other) and not {"lat", "latitude"} & {*_words(stem), *_words(other_stem)} else ""
+    return one if is_same_unit(one, other) and not mentions(f"{stem} {other_stem}", "latitude") else ""
 
 
 def is_map(columns: Floats, names: Sequence[str]) -> bool:
@@ -47,12 +46,11 @@ def are_measurements(names: Sequence[str]) -> bool:
 
 
 def _are_coordinates(names: Sequence[str]) -> bool:
+    """Whether the names differ only in that one says x or east, and the other y or north."""
     (stem, one), (other_stem, other) = map(split_unit, names)
-    return _words(stem) ^ _words(other_stem) in _COORDINATES and is_same_unit(one, other)
-
-
-def _words(name: str) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)}
+    own = set(words_of(stem)) ^ set(words_of(other_stem))
+    is_pair = len(own) == 2 and all(any(is_called(word, side) for word in own) for side in ("across", "up"))
+    return is_pair and is_same_unit(one, other)
 
 
 def bulk_covariance(columns: Floats) -> Floats:

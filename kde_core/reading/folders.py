@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import listed, quoted
-from kde_core.reading.cells.roles import BESIDE_SPIKES
 from kde_core.reading.content import Content, path_named
 from kde_core.reading.limits import MAX_GROUPS
+from kde_core.reading.roles.files import is_beside_spikes
 
 Named = tuple[str, Content | dict[str, Content]]
 """A file with its content, or Kilosort's files under one name."""
@@ -43,7 +43,7 @@ def gathered_files(sources: Iterable[tuple[str, Content]]) -> list[Named]:
 
 
 def _is_kilosorts(name: str) -> bool:
-    return bool(OF_KILOSORT.fullmatch(name)) and not (name.endswith(".dat") and BESIDE_SPIKES.match(name))
+    return bool(OF_KILOSORT.fullmatch(name)) and not (name.endswith(".dat") and is_beside_spikes(name))
 
 
 def _in_folder(name: str, folder: Path) -> list[Named]:
@@ -56,7 +56,7 @@ def _in_folder(name: str, folder: Path) -> list[Named]:
         homes = dict.fromkeys([*(run.parent for run in runs), folder])
         paths = [path for home in homes for path in home.iterdir() if path.is_file() and path.name[0] not in ".~"]
     paths.sort(key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(9), path.name))
-    beside = [path for path in paths if path.suffix in TABLES and BESIDE_SPIKES.match(path.name)]
+    beside = [path for path in paths if path.suffix in TABLES and is_beside_spikes(path.name)]
     if runs:
         own: dict[str, Content] = {path.name: path for path in paths if path.parent == runs[0].parent}
         return [(name, own), *((path.name, path) for path in beside if not _is_kilosorts(path.name))]
@@ -64,7 +64,7 @@ def _in_folder(name: str, folder: Path) -> list[Named]:
         return [(path.name, path) for path in paths if path in beside or OF_ALF.fullmatch(path.name)]
     if not 0 < len(paths) <= MAX_GROUPS:
         raise InputError(f"The folder {quoted(name)} has {len(paths):,} files; 1 to {MAX_GROUPS:,} can be read.")
-    if len(kinds := sorted({path.suffix.lower() for path in paths if not BESIDE_SPIKES.match(path.name)})) > 1:
+    if len(kinds := sorted({path.suffix.lower() for path in paths if not is_beside_spikes(path.name)})) > 1:
         raise InputError(
             f"The folder {quoted(name)} has no {SPIKE_TIMES}, and files of several kinds ({listed(kinds)}). "
             "Open the files that you mean."

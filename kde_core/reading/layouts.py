@@ -1,4 +1,4 @@
-"""The layouts. Each arranges a raw table, describes the result, and turns it into samples or events."""
+"""The layouts. Each arranges a raw table, and describes the result."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,18 +7,13 @@ from functools import partial
 import numpy as np
 
 from kde_core.errors import InputError
-from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import omitted, quoted
-from kde_core.reading.cells.columns import Column, doubts, vector_column
-from kde_core.reading.cells.raw_table import Cells, RawTable
+from kde_core.reading.cells.accounts import omitted
+from kde_core.reading.cells.columns import Column, vector_column
+from kde_core.reading.cells.raw_table import RawTable
 from kde_core.reading.cells.times import written_time
 from kde_core.reading.layout.arrangement import Arrangement, as_matrix, by_column, by_line, no_numbers
 from kde_core.reading.layout.guess import first_guess, guess_for_view, rival_layouts
 from kde_core.reading.options import ReadOptions
-from kde_core.reading.select.event_columns import column_events
-from kde_core.reading.select.events import line_events, matrix_events
-from kde_core.reading.select.samples import SampleQuery, Samples, column_samples, line_samples, matrix_samples
-from kde_core.reading.select.trials import Take
 from kde_core.wording import count_of
 
 
@@ -30,8 +25,6 @@ class Layout:
     arrange: Callable[[RawTable, ReadOptions, str], Arrangement]
     describe: Callable[[Arrangement], str]
     preview: Callable[[Arrangement, int, int], list[list[str]]]
-    samples: Callable[[Arrangement, SampleQuery], Samples] = column_samples
-    events: Take = column_events
     has_columns: bool = False
 
 
@@ -83,7 +76,7 @@ def _of_counts(label: str) -> Layout:
     def describe(part: Arrangement) -> str:
         return f"A spike matrix of {count_of(len(part.matrix), 'trial')} by {count_of(part.matrix.shape[1], 'bin')}"
 
-    return Layout(label, as_matrix, describe, _matrix_preview, matrix_samples, matrix_events)
+    return Layout(label, as_matrix, describe, _matrix_preview)
 
 
 LAYOUTS = {
@@ -97,8 +90,6 @@ LAYOUTS = {
         by_line,
         lambda part: f"{count_of(np.count_nonzero(part.trial_sizes), 'group')}, one a line, with {_values(part)}",
         partial(_line_preview, ["n", "values"]),
-        line_samples,
-        line_events,
     ),
     "long": _of_columns("Values with a group or trial column", ", in long form"),
     "trials": Layout(
@@ -106,8 +97,6 @@ LAYOUTS = {
         by_line,
         lambda part: f"{count_of(len(part.trial_lines), 'trial')}, one a line, with {_values(part, 'event')}",
         partial(_line_preview, ["events", "times"]),
-        line_samples,
-        line_events,
     ),
     "matrix": _of_counts("0/1 spike matrix, a trial per row"),
     "matrix-columns": _of_counts("0/1 spike matrix, a trial per column"),
@@ -131,7 +120,7 @@ def arrange(name: str, raw: RawTable, options: ReadOptions) -> Arrangement:
     if part.layout != "trials" and not cells.widths.all() and cells.widths.max() == 1:
         blank, lines = cells.lines[cells.widths == 0], cells.filled.lines
         left_out += omitted("blank", blank[(blank > (0 if raw.header else lines[0])) & (blank < lines[-1])])
-    notes = [*raw.notes, *part.notes, *(note for column in part.columns for note in doubts(column))]
+    notes = [*raw.notes, *part.notes]
     notes += [] if given else rival_layouts(raw, part.columns, part.layout)
     left_out = sorted([*left_out, *part.left_out], key=lambda omission: omission.lines[0])
     return replace(part, name=name, options=options, left_out=tuple(left_out), notes=tuple(dict.fromkeys(notes)))
@@ -145,35 +134,8 @@ def silent_trials(name: str, raw: RawTable, options: ReadOptions) -> Arrangement
     return Arrangement(raw, "trials", (column,), lines[:0], (), (), lines, sizes, name=name, options=options)
 
 
-def _event_variable(part: Arrangement) -> Arrangement:
-    """The variable that holds event times, if the one that was picked for its size is a signal or a clock."""
-    raw = part.raw
-    if part.options.sheet or not part.columns or part.layout == "trials" or roles.named_like(roles.TRIAL, part.columns):
-        return part
-    own = part.columns[0]
-    if roles.is_event_times(own.values[~own.blanks] if own.is_numeric else own.values) or "spike" in own.stem:
-        return part
-    found = [
-        each for each in part.variables() if roles.is_event_times(each.values) and not roles.ONSET.fullmatch(each.stem)
-    ]
-    if not found:
-        return part
-    best = max(found, key=lambda each: ("spike" in each.stem, len(each.values)))
-    count = len(best.values)
-    other = RawTable(
-        Cells(best.values, best.codes, best.words, np.ones(count, np.intp), np.arange(count) + 1),
-        title=best.name,
-        vectors={name: vector for name, vector in raw.vectors.items() if name != best.name},
-        sheets=raw.sheets,
-        account=(f"variable {quoted(best.name)}",),
-        choices=tuple(replace(each, value=best.name) if each.option == "sheet" else each for each in raw.choices),
-    )
-    return arrange(part.name, other, part.options)
-
-
 def rearrange(part: Arrangement, view: str) -> Arrangement:
     """A file as one view takes it: bare lines of numbers are trials for a rate, and columns in two dimensions."""
-    part = _event_variable(part) if view == "rate" and part.raw.vectors else part
     layout, options = part.layout, part.options
     if (view, layout) == ("rate", "rows"):
         layout = "trials"

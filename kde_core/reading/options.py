@@ -30,6 +30,7 @@ class ReadOptions:
     header: bool | None = None
     skip: int | None = None
     dates: str | None = None
+    clock: str | None = None
     encoding: str | None = None
     keep: Sequence[str] = ()
     omit: Sequence[float] = ()

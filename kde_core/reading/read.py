@@ -7,31 +7,32 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import distinct_names, quoted
-from kde_core.reading.cells.roles import BESIDE_SPIKES, count_units
-from kde_core.reading.cells.times import DATE_ORDERS
+from kde_core.reading.cells.raw_table import RawTable
+from kde_core.reading.cells.times import CLOCKS, DATE_ORDERS
 from kde_core.reading.content import Content, path_named, start_of
 from kde_core.reading.folders import ALF_TIMES, gathered_files
 from kde_core.reading.formats import read_raw, unpacked
+from kde_core.reading.formats.frames import frame_table, is_table
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.block import largest_table
 from kde_core.reading.layout.cleanups import cleaned
 from kde_core.reading.layouts import LAYOUTS, arrange, silent_trials
 from kde_core.reading.limits import MAX_BYTES, check_bytes
 from kde_core.reading.options import KEEPABLE, ReadOptions
-from kde_core.reading.select.columns import Name
-from kde_core.reading.select.files import PerFile, own_options
+from kde_core.reading.roles.files import is_beside_spikes
+from kde_core.reading.roles.spikes import count_units
+from kde_core.reading.select.files import PerFile, file_named, own_options
 from kde_core.reading.table import Table, on_one_calendar
 from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
 
 if TYPE_CHECKING:
-    from kde_core.reading.recordings.holdings import Holdings
+    from kde_core.reading.spikes.model import Spikes
     from kde_core.recordings.recording import Recording
 
-Readable = str | bytes | os.PathLike[str] | IO[Any] | tuple[str, Content]
 HDF5 = b"\x89HDF"
 ONLY_FOR_SOME = {
     "sheet": "sheets or variables to choose from",
@@ -43,7 +44,7 @@ FILE_NAME = re.compile(r"[^\n]*\.[A-Za-z][A-Za-z\d]{1,4}|[^\s,;]*[A-Za-z/\\][^\s
 
 
 def read_table(
-    source: Readable | list[Readable] | None = None,
+    source: Any = None,
     *,
     text: str | None = None,
     sheet: str | None = None,
@@ -53,6 +54,7 @@ def read_table(
     header: bool | None = None,
     skip: int | None = None,
     dates: str | None = None,
+    clock: str | None = None,
     encoding: str | None = None,
     keep: Sequence[str] | None = None,
     omit: Sequence[int] | None = None,
@@ -63,8 +65,8 @@ def read_table(
     A sorted recording, such as an NWB file or Kilosort's folder, gives a table of its units, and `Table.recording`.
 
     Args:
-        source: A path, the text itself, bytes, an open file, or a pair of name and content. A list of these, or a
-            folder, gives one group for each.
+        source: A path, the text itself, bytes, an open file, a pair of name and content, or a data frame. A list of
+            these, or a folder, gives one group for each.
         text: Text that is never taken for a path, in place of `source`.
         sheet: The sheet of a workbook, the variable of a .mat or .npz file, or the path of a table in JSON.
         layout: "sample", "columns", "groups", "rows", "long", "trials", "matrix" or "matrix-columns".
@@ -73,6 +75,7 @@ def read_table(
         header: Whether a line of names stands above the data.
         skip: The number of lines to pass over at the top.
         dates: "day-first" or "month-first".
+        clock: Whether 2:51 begins with "hours" or with "minutes".
         encoding: The encoding of a text file that is not UTF-8, UTF-16 or Windows-1252.
         keep: Clean-ups to switch off, such as "totals" or "missing-codes". The note of each names it.
         omit: The numbers of lines to leave out.
@@ -85,7 +88,7 @@ def read_table(
     Left out 1 cell of “mass (g)” (empty or NA): line 4.
     """
     steps = [keep] if isinstance(keep, str) else keep or ()
-    shared = ReadOptions(sheet, layout, delimiter, decimal, header, skip, dates, encoding, steps, omit or ())
+    shared = ReadOptions(sheet, layout, delimiter, decimal, header, skip, dates, clock, encoding, steps, omit or ())
     if (source is None) == (text is None) or (isinstance(source, list) and not source):
         raise InputError("Give read_table either a source (a path, text, bytes or an open file) or text=.")
     sources = [("", text or "")] if source is None else source if isinstance(source, list) else [source]
@@ -95,74 +98,54 @@ def read_table(
     own = own_options(names, per_file, vars(shared))
     parts, held, sheets = [], {}, list[Arrangement]()
     for name, content in zip(names, contents, strict=True):
-        try:
-            options = replace(shared, **own[name]) if own[name] else shared
-            found = _read(name, content, options, alone=len(names) == 1)
-        except InputError as error:
-            if len(names) == 1:
-                raise
-            raise InputError(f"{name}: {error}") from error
+        with file_named(name if len(names) > 1 else ""):
+            found = _read(name, content, replace(shared, **own[name]) if own[name] else shared, alone=len(names) == 1)
         if isinstance(found, Arrangement):
             sheets += _event_sheets(found, content)
         else:
             held[name] = found
         parts.append(found if isinstance(found, Arrangement) else found.overview(name))
-    for option, words in ONLY_FOR_SOME.items():
-        if getattr(shared, option) is not None and not any(part.raw.offers(option) for part in parts):
-            raise InputError(f"This input has no {words}. Leave out the option {option}.")
-    if len(held) == len(parts) and (idle := [option for option, value in vars(shared).items() if value]):
-        raise InputError(f"This is a sorted recording, with no table to correct. Leave out the option {idle[0]}.")
+    _check_used(shared, parts, are_recordings=len(held) == len(parts))
     return Table(on_one_calendar(parts), held, tuple(sheets))
 
 
-def read_recording(
-    source: Any,
-    *,
-    events: Any = None,
-    sampling_rate: float | None = None,
-    unit: str | None = None,
-    event_unit: str | None = None,
-    quality: str | Sequence[str] | None = None,
-    column: Name | Sequence[Name] = None,
-    neuron: Name = None,
-) -> "Recording":
+def _check_used(options: ReadOptions, parts: Sequence[Arrangement], *, are_recordings: bool) -> None:
+    """Refuse an option that has no meaning for any of the files."""
+    for option, words in ONLY_FOR_SOME.items():
+        if getattr(options, option) is not None and not any(part.raw.offers(option) for part in parts):
+            raise InputError(f"This input has no {words}. Leave out the option {option}.")
+    if are_recordings and (idle := [option for option, value in vars(options).items() if value]):
+        raise InputError(f"This is a sorted recording, with no table to correct. Leave out the option {idle[0]}.")
+
+
+def read_recording(source: Any, *, events: Any = None, **options: Any) -> "Recording":
     """Read a sorted recording: NWB, a Kilosort or Phy folder, .mat, tables, or the objects of Neo and pynapple.
 
     Args:
-        source: Whatever `read_table` takes; a data frame, a Neo segment or a `TsGroup`; trains in a dict or list.
+        source: Whatever `read_table` takes; a Neo segment or a `TsGroup`; or trains in a dict or list.
         events: Another file, onsets, a table of columns, or events of Neo or pynapple. By default, the source's own.
-        sampling_rate: In Hz, for times that count samples. Kilosort's is taken from params.py.
-        unit, event_unit: "s", "ms", "us" or "samples", for spikes and for other times of which the files do not say.
-        quality: The labels of the units to keep, such as "good", or "all". By default, all but "noise".
-        column, neuron: In a table, the columns of spike times and the column that names the units.
+        options: The others of `Table.recording`, such as `unit`, `sampling_rate`, `quality`, `column` and `neuron`.
 
     >>> recording = read_recording("unit,time (ms)\\na,120\\nb,250\\na,1130", events={"onset (s)": [0.1, 1.1]})
     >>> recording.units, recording.onsets().times
     ({'a': array([0.12, 1.13]), 'b': array([0.25])}, array([0.1, 1.1]))
     """
-    from kde_core.reading.recordings.assembly import RecordingQuery, assemble, beside_spikes
-    from kde_core.reading.recordings.columns import table_units
-    from kde_core.reading.recordings.objects import given_events, given_table, given_units
+    from kde_core.reading.spikes.readers.objects import given_units
 
-    query = RecordingQuery(events, sampling_rate, unit, event_unit, quality, column, neuron)
     if getattr(source, "neurodata_type", "") == "NWBFile" and source.container_source and not source.modified:
         source = Path(source.container_source)
     sources = source if isinstance(source, list) else [source]
-    if not (sources and all(map(_is_readable, sources))):
-        held = table_units(frame, column, neuron) if (frame := given_table(source)) else given_units(source)
-        if events is not None:
-            held.check_has_clock()
-        if _is_readable(events):
-            table = read_table(events)
-            held = replace(held, events=beside_spikes(table.parts[-1], table.held, is_events=True).events)
-        elif events is not None:
-            held = replace(held, events=given_events(events))
-        return assemble(held, query)
-    if not _is_readable(events):
-        return read_table(sources).recording(**vars(query))
-    name, content = _content(events)
-    table = read_table([*sources, (name or "events", content)])
-    return table.recording(**{**vars(query), "events": table.parts[-1].name})
+    if sources and all(_is_readable(each) or is_table(each) for each in sources):
+        table = read_table(sources)
+    else:
+        spikes = given_units(source)
+        table = Table((spikes.overview(""),), {"": spikes})
+    if _is_readable(events):
+        name, content = _content(events)
+        events = distinct_names([*(part.name for part in table.parts), name or "events"])[-1]
+        other = read_table((events, content))
+        table = Table(on_one_calendar([*table.parts, *other.parts]), {**table.held, **other.held}, table.event_sheets)
+    return table.recording(events=events, **options)
 
 
 def _is_readable(source: Any) -> bool:
@@ -170,23 +153,23 @@ def _is_readable(source: Any) -> bool:
     return is_pair or isinstance(source, str | bytes | os.PathLike) or hasattr(type(source), "read")
 
 
-def _read(
-    name: str, content: Content | dict[str, Content], options: ReadOptions, *, alone: bool
-) -> "Arrangement | Holdings":
+def _read(name: str, content: Any, options: ReadOptions, *, alone: bool) -> "Arrangement | Spikes":
     """A file as a table, unless it is a sorted recording."""
     _check(options)
+    if isinstance(content, RawTable):
+        return arrange(name, cleaned(content, options), options)
     if isinstance(content, dict):
-        from kde_core.reading.recordings.kilosort import read_alf, read_kilosort
+        from kde_core.reading.spikes.readers.kilosort import read_alf, read_kilosort
 
         return read_alf(content) if ALF_TIMES in content else read_kilosort(content)
     check_bytes(0 if isinstance(content, Path) else len(content))
     if start_of(content, len(HDF5)) == HDF5:
-        from kde_core.reading.recordings.nwb import read_nwb
+        from kde_core.reading.spikes.readers.nwb import read_nwb
 
         return read_nwb(content)
     data = unpacked(content)
     if not isinstance(data, bytes | str) and not options.sheet and not options.layout:
-        from kde_core.reading.recordings.variables import sorted_variables
+        from kde_core.reading.spikes.readers.variables import sorted_variables
 
         if held := sorted_variables(data):
             return held
@@ -197,7 +180,7 @@ def _read(
 
 def _event_sheets(part: Arrangement, content: Content | dict[str, Content]) -> Iterator[Arrangement]:
     """The sheets that are named as events or behaviour, beside one with the spikes of several units."""
-    names = [] if part.raw.variables else list(filter(BESIDE_SPIKES.match, part.raw.sheets))
+    names = [] if part.raw.variables else list(filter(is_beside_spikes, part.raw.sheets))
     taken = [choice.value for choice in part.raw.choices if choice.option == "sheet"]
     for name in names if names and taken[0] not in names and count_units(part.columns) > 1 else ():
         with suppress(InputError):  # As for an empty sheet.
@@ -212,6 +195,7 @@ def _check(options: ReadOptions) -> None:
         "delimiter": DELIMITERS,
         "decimal": DECIMALS,
         "dates": DATE_ORDERS,
+        "clock": CLOCKS,
         "header": (True, False),
     }
     for option, allowed in known.items():
@@ -223,13 +207,14 @@ def _check(options: ReadOptions) -> None:
         raise InputError(f"skip must be a whole number of lines from 0 to a million, not {options.skip!r}.")
 
 
-def _content(source: Readable) -> tuple[str, Content]:
+def _content(source: Any) -> tuple[str, Any]:
     """A source's name, without folders, and its content."""
+    if is_table(source):
+        return "", frame_table(source)
     if isinstance(source, tuple) and len(source) == 2 and isinstance(source[1], bytes | str | Path):
         return source
-    if isinstance(source, bytes):
-        return "", source
-    if isinstance(source, str) and (len(source) > 1000 or not (os.path.exists(source) or _names_a_file(source))):
+    is_text = isinstance(source, str) and (len(source) > 1000 or not (os.path.exists(source) or _names_a_file(source)))
+    if is_text or isinstance(source, bytes):
         return "", source
     try:
         with path_named(source):
@@ -244,7 +229,9 @@ def _content(source: Readable) -> tuple[str, Content]:
                 return Path(name).name if isinstance(name, str) and name[:1] != "<" else "", source.read(MAX_BYTES + 1)
     except UnicodeError as error:
         raise InputError(f"The open file cannot be decoded ({quoted(str(error))}). Open it in binary mode.") from error
-    raise InputError(f"read_table takes a path, text, bytes or an open file, not {type(source).__name__}.")
+    raise InputError(
+        f"read_table takes a path, text, bytes, an open file or a data frame, not {type(source).__name__}."
+    )
 
 
 def _names_a_file(text: str) -> bool:

@@ -6,28 +6,30 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from numpy.typing import ArrayLike, NDArray
+import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.errors import InputError
 from kde_core.notes import Note
-from kde_core.reading.cells import roles
 from kde_core.reading.cells.accounts import Choice, Omission, quoted
 from kde_core.reading.cells.columns import Column, on_one_clock
-from kde_core.reading.cells.times import DATE_ORDERS
+from kde_core.reading.cells.lookup import Name, Names, find
+from kde_core.reading.cells.times import CLOCKS, DATE_ORDERS
 from kde_core.reading.layout.arrangement import Arrangement
-from kde_core.reading.layout.guess import best_view
 from kde_core.reading.layouts import LAYOUT_LABELS, LAYOUTS, rearrange
-from kde_core.reading.select.columns import Name, find, unpadded
-from kde_core.reading.select.events import Counts, TrialQuery
+from kde_core.reading.roles.events import is_splitting
+from kde_core.reading.roles.files import best_view
+from kde_core.reading.roles.spikes import count_units
+from kde_core.reading.roles.times import time_notes
 from kde_core.reading.select.files import PerFile, notes_by_file, own_options
-from kde_core.reading.select.onsets import onset_file
-from kde_core.reading.select.rows import Rows, take_rows
+from kde_core.reading.select.rows import RowQuery, Rows, take_rows
 from kde_core.reading.select.samples import SampleQuery, Samples, take_samples
-from kde_core.reading.select.trials import Trials, take_trials
+from kde_core.reading.select.where import Where
 from kde_core.wording import count_of
 
 if TYPE_CHECKING:
-    from kde_core.reading.recordings.holdings import Holdings
+    from kde_core.reading.spikes.model import Spikes
+    from kde_core.reading.spikes.trials import Trials
     from kde_core.recordings.recording import Recording
 
 FEW_UNITS = 8  # As many as the Rate view has colours for.
@@ -45,7 +47,7 @@ class Table:
     """
 
     parts: tuple[Arrangement, ...]
-    held: Mapping[str, "Holdings"] = field(default_factory=dict)
+    held: Mapping[str, "Spikes"] = field(default_factory=dict)
     event_sheets: tuple[Arrangement, ...] = ()
     _suited: dict[str, tuple[Arrangement, ...]] = field(default_factory=dict)
 
@@ -77,12 +79,14 @@ class Table:
     @cached_property
     def view(self) -> str:
         """The analysis that suits the data: "density", "rate", "joint", "classify" or "population"."""
-        marks = onset_file(self.parts, None)
-        units = [roles.count_units(part.columns) for part in self.parts]
-        if self.held or self.event_sheets or max(units) > (1 if marks or 0 in units else FEW_UNITS):
+        units = max(count_units(part.columns) for part in self.parts)
+        if self.held or self.event_sheets or units > FEW_UNITS:
             return "population"
-        spikes = any("spike" in name.casefold() for name in self.sheets if self.parts[0].raw.vectors)
-        return "rate" if spikes or marks else best_view(self.columns, self.layout)
+        if len(self.parts) == 1 and not self.parts[0].raw.vectors:
+            return best_view(self.columns, self.layout)
+        from kde_core.reading.spikes.sources import view_of_files
+
+        return view_of_files(self.parts) or best_view(self.columns, self.layout)
 
     @cached_property
     def summary(self) -> str:
@@ -97,18 +101,29 @@ class Table:
         """The guesses, as options of `read_table`."""
         if self.parts[0].name in self.held:
             return self.parts[0].raw.choices
-        orders = [column.times.order for column in self.columns if column.times and column.times.order]
-        dates = [Choice("dates", "Dates", order, tuple(DATE_ORDERS.items())) for order in orders[:1]]
-        return (*self.parts[0].raw.choices, Choice("layout", "Layout", self.layout, LAYOUT_LABELS), *dates)
+        times = [column.times for column in self.columns if column.times]
+        dates = [Choice("dates", "", each.order, tuple(DATE_ORDERS.items())) for each in times if each.order]
+        clocks = ["minutes" if each.stopwatch else "hours" for each in times if each.open_clock]
+        clock = [Choice("clock", "", each, tuple(CLOCKS.items())) for each in clocks]
+        return (*self.parts[0].raw.choices, Choice("layout", "", self.layout, LAYOUT_LABELS), *dates[:1], *clock[:1])
+
+    def filter_columns(self, view: str) -> list[Column]:
+        """The columns by which a view can choose its rows, trials or units, each name once.
+
+        >>> from kde_core import read_table
+        >>> [column.name for column in read_table("site,mass\\na,1.5").filter_columns("density")]
+        ['site', 'mass']
+        """
+        parts = [*self.suited(view).parts, *self.event_sheets]
+        events = (table for spikes in self.held.values() for table in spikes.events.values())
+        tables = [*(part.beside or part.columns for part in parts), *events]
+        return list({column.name: column for table in reversed(tables) for column in reversed(table)}.values())[::-1]
 
     @property
     def notes(self) -> tuple[Note, ...]:
         """Other readings that are plausible, each with the options that give it."""
-        return (
-            tuple(notes_by_file(self.parts, (part.notes for part in self.parts)))
-            if self.parts[1:]
-            else self.parts[0].notes
-        )
+        own = [[*part.notes, *chain.from_iterable(map(time_notes, part.columns))] for part in self.parts]
+        return tuple(notes_by_file(self.parts, own) if self.parts[1:] else own[0])
 
     @cached_property
     def left_out(self) -> tuple[Omission, ...]:
@@ -155,107 +170,73 @@ class Table:
     def samples(
         self,
         *,
-        column: Name | Sequence[Name] = None,
-        group: Name = None,
+        column: Names = None,
+        group: Names = None,
         weights: Name = None,
-        counts: Name = None,
+        counts: Names = None,
         censored: Name = None,
+        where: Where = None,
         per_file: PerFile | None = None,
     ) -> Samples:
-        """Named samples: one `column`, parted by `group` if given, or a list of columns with a group each.
+        """Named samples: one `column`, parted by one or more `group` columns, or a list of columns with a group each.
 
         Cells such as <0.5 are detection limits, as are values beside < or > in a column of such marks. `censored`
         names that column, which may also hold TRUE for below; False leaves the cells out and ignores the marks.
+        `where` chooses rows by clauses such as "site=A,B", "site!=C" and "age>=18".
 
         >>> from kde_core import read_table
         >>> read_table("a,b\\n1.5,2\\n2.5,").samples(column=["a", "b"]).values
         {'a': array([1.5, 2.5]), 'b': array([2.])}
         """
         self._check_is_table()
-        query = SampleQuery(column, group, weights, counts, censored)
-        return take_samples(self.parts, query, per_file, lambda part, query: LAYOUTS[part.layout].samples(part, query))
-
-    def trials(
-        self,
-        *,
-        column: Name | Sequence[Name] = None,
-        trial: Name = None,
-        group: Name = None,
-        onsets: Name | ArrayLike = None,
-        period: float | None = None,
-        window: tuple[float, float] | None = None,
-        trial_count: Counts | None = None,
-        times: str | float | None = None,
-        unit: str | None = None,
-        start: float | None = None,
-        recording: Sequence[float | None] | None = None,
-        per_file: PerFile | None = None,
-    ) -> Trials:
-        """Trials of event times for each condition, in the data's own unit.
-
-        Args:
-            column, trial, group: The columns of times, trials and conditions.
-            onsets: Numbers, or the name of a column, a variable or one of the files. Trials are aligned to these, and
-                a recording is cut around them.
-            period: The length of the trials into which to cut a recording.
-            trial_count: The number of trials, empty ones included; one for all conditions, or one for each.
-            times, start: A spike matrix's time vector or bin width, and the time of its first bin.
-            unit: "s", "ms", "us", "samples", "min", "h", "days" or "years". It is never guessed.
-            recording: When the recording began and ended, on the clock of the file; None leaves an end open.
-            per_file: For some of several files, by name, their own values of these options.
-
-        >>> from kde_core import read_table
-        >>> read_table("0.1 0.4\\n\\n0.2 0.3 0.9").trials().conditions
-        {'time': [array([0.1, 0.4]), array([], dtype=float64), array([0.2, 0.3, 0.9])]}
-        """
-        self._check_is_table()
-        query = TrialQuery(column, trial, group, onsets, period, window, trial_count, times, unit, start, recording)
-        marks = onset_file(self.parts, onsets) if period is None else None
-        parts = [part for part in self.suited("rate").parts if not marks or part.name != marks.name]
-        marks = marks and self.suited("joint").only(marks.name).parts[0]
-        return take_trials(parts, marks, query, per_file, lambda part, *how: LAYOUTS[part.layout].events(part, *how))
+        query = SampleQuery(column, group, weights, counts, censored, where)
+        return take_samples([_as_long(part) for part in self.parts], query, per_file)
 
     def rows(
         self,
         *,
         columns: Sequence[Name] | None = None,
-        label: Name = None,
+        label: Names = None,
         weights: Name = None,
         count: int | None = None,
         incomplete: bool = False,
+        unknown: bool | None = None,
+        where: Where = None,
     ) -> Rows:
         """The complete rows of some `columns` (by default the first `count` measured ones), with their `label`.
 
-        With `incomplete`, rows that have no label are all kept, with NaN for their missing cells.
+        With `incomplete`, rows that have no label are all kept, with NaN for their missing cells. So are those with a
+        label such as “unknown”, unless `unknown` is False.
 
         >>> from kde_core import read_table
         >>> read_table("x,y\\n1.5,2\\n2.5,NA\\n3,4").rows().points.tolist()
         [[1.5, 2.0], [3.0, 4.0]]
         """
         self._check_is_table()
-        return take_rows(self.suited("joint").parts, columns, label, weights, count, incomplete)
+        query = RowQuery(columns, label, weights, count, incomplete, unknown, where)
+        return take_rows(self.suited("joint").parts, query)
 
-    def recording(
-        self,
-        *,
-        events: Any = None,
-        sampling_rate: float | None = None,
-        unit: str | None = None,
-        event_unit: str | None = None,
-        quality: str | Sequence[str] | None = None,
-        column: Name | Sequence[Name] = None,
-        neuron: Name = None,
-    ) -> "Recording":
-        """The files as one recording. The keywords are those of `read_recording`; `events` may name one of the files.
+    def trials(self, **options: Any) -> "Trials":
+        """Trials of event times for each unit and condition, in the data's own unit. `SpikeQuery` has the options.
+
+        >>> from kde_core import read_table
+        >>> read_table("0.1 0.4\\n\\n0.2 0.3 0.9").trials().conditions
+        {'time': [array([0.1, 0.4]), array([], dtype=float64), array([0.2, 0.3, 0.9])]}
+        """
+        from kde_core.reading.spikes.trials import read_trials
+
+        return read_trials(self.parts, self.held, self.event_sheets, options)
+
+    def recording(self, **options: Any) -> "Recording":
+        """The files as one recording, in seconds. It has the same options as `trials`, and the same trials.
 
         >>> from kde_core import read_table
         >>> read_table("unit,time (s)\\na,0.1\\nb,0.2\\na,0.4").recording().units
         {'a': array([0.1, 0.4]), 'b': array([0.2])}
         """
-        from kde_core.reading.recordings.assembly import RecordingQuery, take_recording
+        from kde_core.reading.spikes.recording import read_units
 
-        query = RecordingQuery(events, sampling_rate, unit, event_unit, quality, column, neuron)
-        return take_recording(self.parts, self.held, query, self.event_sheets)
+        return read_units(self.parts, self.held, self.event_sheets, options)
 
     def _check_is_table(self) -> None:
         for name, held in self.held.items():
@@ -270,6 +251,24 @@ class Table:
 
     def __repr__(self) -> str:
         return f"<Table: {self.summary}>"
+
+
+def _as_long(part: Arrangement) -> Arrangement:
+    """Labelled lines and a spike matrix as a row for each value, beside the labels of its line or trial."""
+    if part.matrix.size:
+        from kde_core.reading.spikes.readers.lists import matrix_events
+
+        values, rows = matrix_events(part)
+        labels, lines = [each for each in part.beside if len(each.values) == len(part.matrix)], rows + 1
+    elif part.layout in ("rows", "trials"):
+        values, rows = part.columns[0], np.repeat(np.arange(len(part.trial_sizes)), part.trial_sizes)
+        labels, lines = [*part.beside, *part.variables(len(part.trial_sizes))], part.lines
+    else:
+        return part
+    is_named = part.layout == "rows"
+    beside = [replace(each.take(rows), kind="label") for each in labels if is_named or is_splitting(each)]
+    notes = tuple(note for note in part.notes if not (is_named and note.kind == "layout"))
+    return replace(part, layout="long", columns=(values, *beside), lines=lines, notes=notes)
 
 
 def on_one_calendar(parts: Sequence[Arrangement]) -> tuple[Arrangement, ...]:
@@ -292,5 +291,6 @@ def _summary(part: Arrangement) -> str:
 
 def _omissions(part: Arrangement) -> list[Omission]:
     numeric = [column.with_limits()[0] if column.limits else column for column in part.columns if column.is_numeric]
-    cells = (column.omissions(part.lines, unpadded(column) if part.layout == "groups" else None) for column in numeric)
+    rows = np.arange(len(part.lines)) if part.layout == "groups" else None
+    cells = (each.omissions(part.lines, None if rows is None else rows < each.filled_length) for each in numeric)
     return [*part.left_out, *chain.from_iterable(cells)]

@@ -1,7 +1,7 @@
 """When a recording ran: the stretches that were stated, or else those that its spikes show."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ SHORTEST_PAUSE = 5.0
 """Seconds. A stimulus or a slow wave may silence all units for less."""
 _SILENCE = 10  # In mean intervals between any two spikes. A longer one at either end is not part of the recording.
 _MISSED = 20  # Spikes that a pause must lack, besides those of the two busiest units: a chance of 2e-9.
+_LONG_SILENCE = 2  # Times the longest within the recording. A cell that fires only in response is silent that long.
 _RECURRING, _STANDS_OUT = 10, 5  # A pause is 5 times as long as the tenth longest silence, so it is no habit.
 
 
@@ -41,6 +42,50 @@ def running_time(trains: Iterable[Floats], shortest: float = SHORTEST_PAUSE) -> 
     interval = (last - first - lengths[paused].sum()) / (sum(counts) - 1)
     pauses = (silences[paused] + [interval, -interval]).ravel()
     return np.concatenate(([first - _SILENCE * interval], pauses, [last + _SILENCE * interval])).reshape(-1, 2)
+
+
+def running_through(trains: Sequence[Floats], shortest: float, reach: tuple[float, float]) -> Floats:
+    """The running time of a recording whose trials `reach` from one time to another.
+
+    It covers the trials, unless that takes a longer silence than any within it. It then ends with its spikes. A clock
+    that has no negative times starts at 0.
+
+    >>> [running_through([np.arange(0.5, 20)], 5, reach).tolist() for reach in ((-1, 22), (3, 40))]
+    [[[0.0, 29.5]], [[-9.5, 20.0]]]
+    """
+    running = running_time(trains, shortest)
+    filled = [train for train in trains if train.size]
+    first, last = min(train[0] for train in filled), max(train[-1] for train in filled)
+    if first < last:
+        interval = (running[-1, 1] - last) / _SILENCE
+        lengths = np.diff(_silences(filled, first, last, shortest / _STANDS_OUT))
+        longest = lengths.max(initial=0) if len(running) == 1 else 0
+        slack = max(_SILENCE * interval, _LONG_SILENCE * longest)
+        # The mean time from a spike to a random moment before the next. Many trains together are nearly Poisson's.
+        wait = (
+            interval if filled[1:] else float(np.square(np.diff(filled[0]) / (last - first)).sum() * (last - first) / 2)
+        )
+        running[0, 0] = first - (slack if max(reach[0], min(first, 0)) >= first - slack else wait)
+        running[-1, 1] = last + (slack if reach[1] <= last + slack else wait)
+    if 0 <= first < last and reach[0] < 0:
+        running[0, 0] = max(running[0, 0], 0)
+    return running
+
+
+def is_proven(trains: Sequence[Floats], silence: float) -> bool:
+    """Whether a silence so long shows that nothing was recorded. One or two cells may just have stopped firing."""
+    last = proven_reach(trains)[1]
+    return bool(math.isfinite(last) and silence > last - max(train.max() for train in trains if train.size))
+
+
+def proven_reach(trains: Sequence[Floats]) -> tuple[float, float]:
+    """How far a recording can have reached past its first and last spikes, going by all units but the two busiest."""
+    others = sum(sorted(map(len, trains))[:-2])
+    if not others:
+        return -math.inf, math.inf
+    first, last = min(train.min() for train in trains if train.size), max(train.max() for train in trains if train.size)
+    slack = _MISSED * (last - first) / others
+    return float(first - slack), float(last + slack)
 
 
 def _silences(trains: list[Floats], first: float, last: float, least: float) -> Floats:

@@ -389,8 +389,8 @@ def population(
     """Estimate every unit's rate around the onsets, and test which respond and which tell the conditions apart.
 
     Args:
-        units: Spike times in seconds: a dictionary by name, a list, or a ``Recording``. Neo's and pynapple's objects
-            keep their own unit of time and their recorded stretches.
+        units: Spike times in seconds: a dictionary by name, a list, a ``Recording``, or a data frame, which is
+            read as the same table in a file. Neo's and pynapple's objects keep their unit of time and their stretches.
         onsets: Times on the same clock, or ``Recording.onsets()``. NaN is left out and counted in a note.
         window: (start, end) in seconds from each onset. Time before 0 gives the baseline.
         conditions: A label for each onset.
@@ -404,6 +404,7 @@ def population(
         executor: Any ``concurrent.futures`` executor, to share out the units. The result is the same.
         progress: Called now and then with the number of units done and of all. It may raise an error to stop.
 
+    >>> import numpy as np
     >>> rng, onsets = np.random.default_rng(0), 2.0 * np.arange(1, 41)
     >>> evoked = (onsets[:, None] + rng.uniform(0.05, 0.15, (40, 4))).ravel()
     >>> units = {"a": np.append(rng.uniform(0, 82, 400), evoked), "b": rng.uniform(0, 82, 400)}

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from html import escape
-from operator import length_hint
 from typing import Any, Literal, NoReturn
 
 import numpy as np
@@ -17,24 +16,6 @@ from kde_core.wording import count_of, listing
 
 EventTable = Mapping[str, NDArray[Any]]
 """Columns of one length. Times are floats, with NaN for a missing one; all else is text, with "" for none."""
-
-MOST_CONDITIONS = 100  # As many as the Rate view splits a table into by itself.
-MOST_DEFAULT_CONDITIONS = 12  # Past this, too few trials are left for each, and the panels no longer fit a page.
-MOST_UNLABELLED = 0.2  # The share of trials that a default split may leave out. Blank sweeps are about a tenth.
-UNIT_COLUMN = re.compile(r"(?i)(spikes?.?)?(unit|neuron|cell|cluster)s?[ _.]?(ids?|index|name|number)?")
-# Patterns of the words of names, from the likeliest to the least likely.
-TABLES = ("trials?$", "trial|stim|present|event|evt", "^(?!epoch|sleep)")
-STIMULUS_ONSETS = (
-    r"stim(ulus|.*\b)?(on|start)(set)?(time|\b)",
-    r"onset|trigger|\bon ?time|(stim|present)\w* time",
-    r"start|^(time|t)\b",
-    "^(?!.*(off|stop|end))",
-)
-CONDITIONS = (
-    r"\bcond|trial ?type",
-    r"stim(?!.*(block|index))|categ|\bori\b|orient|direction|angle",
-    "contrast|freq|odou?r|tone|type|label|class|side",
-)
 
 
 class FrozenDict(dict[str, Any]):
@@ -92,14 +73,13 @@ class Covariates(Mapping[str, Covariate]):
 
 @dataclass(frozen=True, eq=False)
 class TrialOnsets(Frozen):
-    """The onset and the condition of each trial, with where they were taken from and what else could be.
+    """The onset and the condition of each trial, with where they were taken from.
 
     Attributes:
         times: An onset for each row of the table; NaN where it is missing.
         conditions: A label for each row, "" where it is missing; None if the trials are not split.
         levels: The distinct labels: numbers in rising order, then words as they first appear.
         table, align, condition: The table, its column of times and its column of labels, if any.
-        tables, time_columns, condition_columns: What can be chosen for each of these three.
     """
 
     times: Floats = field(repr=False)
@@ -108,9 +88,6 @@ class TrialOnsets(Frozen):
     table: str
     align: str
     condition: str | None
-    tables: tuple[str, ...] = field(repr=False)
-    time_columns: tuple[str, ...] = field(repr=False)
-    condition_columns: tuple[str, ...] = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,13 +101,15 @@ class Recording:
         properties: Such as "depth" and "label": for each, the value of each unit that has one.
         covariates: Sampled behaviour, by name.
         time_unit: "s"; or "" if nothing states the unit, in which case times are as in the file and a note asks.
+        window: The time around the onsets that was given or that suits them; None without events.
+        proposed: For each table of events, the likeliest first, its columns of onsets and of conditions.
         choices: The reader's guesses, each a `Choice` for one of its keywords.
 
     >>> trials = {"onset": np.array([1.0, 2, 3, 4]), "side": np.array(["left", "right", "left", "right"])}
     >>> recording = Recording({"a": np.array([1.1, 3.2])}, {"trials": trials})
     >>> recording
     <Recording: 1 unit, 2 spikes, 1 table of events>
-    >>> recording.onsets()
+    >>> recording.onsets(conditions="side")
     TrialOnsets(levels=('left', 'right'), table='trials', align='onset', condition='side')
     """
 
@@ -141,6 +120,8 @@ class Recording:
     covariates: Mapping[str, Covariate] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     time_unit: str = "s"
+    window: tuple[float, float] | None = None
+    proposed: Mapping[str, tuple[str, str | None]] = field(default_factory=dict)
     choices: tuple[Any, ...] = ()
 
     def __post_init__(self) -> None:
@@ -154,7 +135,7 @@ class Recording:
     def onsets(
         self, table: str | None = None, align: str | None = None, conditions: str | Literal[False] | None = None
     ) -> TrialOnsets:
-        """The trials of one table of events. What is left at None is chosen by its name and content.
+        """The trials of one table of events. What is left at None is as the reader proposed.
 
         Args:
             table: The name of the table.
@@ -167,31 +148,21 @@ class Recording:
         """
         if not self.events:
             raise InputError("The recording has no events to align on. Add a file with the times of their onsets.")
-        fitting = [name for name, own in self.events.items() if all(c in own for c in (align, conditions) if c)]
-        table = _named(table, list(self.events), "table of events") or _likeliest(fitting or list(self.events), TABLES)
+        ranked = list(dict.fromkeys([*self.proposed, *self.events]))
+        fitting = [
+            name for name in ranked if all(column in self.events[name] for column in (align, conditions) if column)
+        ]
+        table = _named(table, ranked, "table of events") or (fitting or ranked)[0]
         columns = self.events[table]
         timed = [name for name, column in columns.items() if column.dtype.kind == "f"]
-        align = _named(align, timed, f"column of times in “{table}”") or _likeliest(timed, STIMULUS_ONSETS)
-        levels = {name: ordered_levels(column) for name, column in columns.items() if name not in timed}
-        most = min(MOST_CONDITIONS, len(columns[align]) / 2)
-        splitting = [name for name, own in levels.items() if 2 <= len(own) <= most]
-        condition = _named(conditions, list(levels), f"column of conditions in “{table}”")
-        if conditions is None:
-            rows = np.isfinite(columns[align])
-            whole = [name for name in splitting if np.sum(columns[name][rows] == "") <= MOST_UNLABELLED * rows.sum()]
-            few = [name for name in whole if len(levels[name]) <= MOST_DEFAULT_CONDITIONS]
-            named = [name for name in few if len(splitting) == 1 or _rank(name, CONDITIONS) < len(CONDITIONS)]
-            condition = _likeliest(named, CONDITIONS) if named else None
+        labels = [name for name in columns if name not in timed]
+        usual_align, usual_condition = self.proposed.get(table, (timed[0], None))
+        align = _named(align, timed, f"column of times in “{table}”") or usual_align
+        condition = _named(conditions, labels, f"column of conditions in “{table}”")
+        condition = usual_condition if conditions is None else condition
+        texts = columns[condition] if condition else None
         return TrialOnsets(
-            columns[align],
-            columns[condition] if condition else None,
-            levels[condition] if condition else (),
-            table,
-            align,
-            condition,
-            tuple(self.events),
-            tuple(timed),
-            tuple(name for name in levels if name in splitting or name == condition),
+            columns[align], texts, () if texts is None else ordered_levels(texts), table, align, condition
         )
 
     def __repr__(self) -> str:
@@ -211,26 +182,11 @@ def contents(units: Mapping[str, Floats], tables: int, covariates: int) -> str:
     return ", ".join([*parts, count_of(covariates, "covariate")] if covariates else parts)
 
 
-def has_unit_column(arrays: Mapping[Any, Any]) -> bool:
-    """Whether these are the columns of a table with a row for each spike, and not one unit each."""
-    is_named = len(arrays) > 1 and any(UNIT_COLUMN.fullmatch(str(name)) for name in arrays)
-    return is_named and len(set(map(length_hint, arrays.values()))) == 1
-
-
 def _named(name: str | Literal[False] | None, names: list[str], what: str) -> str | None:
     if name and name not in names:
         advice = f"Choose from {listing([f'“{each}”' for each in names], 20)}." if names else "Leave it out."
         raise InputError(f"“{str(name)[:60]}” is no {what}. {advice}")
     return name or None
-
-
-def _rank(name: str, patterns: tuple[str, ...]) -> int:
-    words = re.sub(r"[_.-]+|(?<=[a-z])(?=[A-Z])", " ", name).casefold()
-    return next((rank for rank, each in enumerate(patterns) if re.search(each, words)), len(patterns))
-
-
-def _likeliest(names: list[str], patterns: tuple[str, ...]) -> str:
-    return min(names, key=lambda name: _rank(name, patterns))
 
 
 def ordered_levels(labels: NDArray[np.str_]) -> tuple[str, ...]:

@@ -92,6 +92,12 @@ class Schedule(Frozen):
         kept = np.flatnonzero(recorded[:, 1] > recorded[:, 0])
         onsets, recorded = self.onsets[kept], recorded[kept]
         firsts, ends = trial_ranges(train.spikes, onsets, recorded[:, 0], recorded[:, 1])
+        # A spike at the very end of a recorded stretch can belong to no later trial.
+        stops = train.observed[:, 1].take(
+            train.observed[:, 1].searchsorted(onsets + recorded.mean(axis=1)), mode="clip"
+        )
+        is_last = np.abs(stops - onsets - recorded[:, 1]) < 1e-6 * whole
+        ends[is_last] = train.spikes.searchsorted(stops[is_last] + 1e-6 * whole)
         if (ends - firsts).sum(dtype=np.float64) > _MOST_SPIKES:
             raise InputError(f"The windows hold over {_MOST_SPIKES:,} spikes of one unit. Check the window's unit.")
         trial = np.arange(kept.size).repeat(ends - firsts)

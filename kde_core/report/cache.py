@@ -1,10 +1,11 @@
 """Results kept from one report to the next."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kde_core.errors import InputError
+from kde_core.notes import Note, Question
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -17,6 +18,7 @@ class Cache:
 
     Work that is not kept yet names its stage to ``progress``, may tell ``advance`` the share of it that is done,
     and may be spread over an ``executor``. If ``hasty``, the report may leave its slowest part for a second call.
+    If ``withholding``, a question is open, and the report is to make no findings.
 
     >>> cache = Cache()
     >>> cache.get("fit", ["gaussian"], lambda: 1), cache.get("fit", ["gaussian"], lambda: 2)
@@ -28,7 +30,12 @@ class Cache:
         self.advance: Callable[[float], None] = lambda share: None
         self.executor: Executor | None = None
         self.hasty = False
+        self.withholding = False
         self._kinds: dict[str, OrderedDict[str, Any]] = {}
+
+    def withholds(self, notes: Iterable[Note]) -> bool:
+        """Whether findings are to be left out, as they also are if one of these notes is a question that holds them."""
+        return self.withholding or any(isinstance(note, Question) and note.stakes == "findings" for note in notes)
 
     def holds(self, kind: str, key: object) -> bool:
         """Whether ``get`` would answer at once."""

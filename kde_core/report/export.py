@@ -27,6 +27,7 @@ def to_json(report: Report) -> str:
         "settings": report.options,
         "automatic": {name: value for name, value in report.automatic.items() if report.options.get(name, 0) is None},
         "findings": report.findings,
+        "questions": [{"text": question, "answers": question.answers} for question in report.questions],
         "notes": report.notes,
         "methods": report.methods,
         **report.results(),

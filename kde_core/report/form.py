@@ -1,11 +1,13 @@
 """The fields of the page's form, as they stand for one table and one choice of options."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+from kde_core.reading.cells.accounts import Choice
 from kde_core.reading.table import Table
 from kde_core.report.model import OpenChoiceError, Report
-from kde_core.report.option import FOR_FILE, Option, Options, Settings
+from kde_core.report.option import CHOOSING, FOR_FILE, Option, Options, Settings
 
 
 def form(
@@ -33,10 +35,9 @@ def _fields(
     kind: type[Settings], table: Table | None, options: Options, report: Report | OpenChoiceError | None
 ) -> list[dict[str, Any]]:
     """Values that cannot be read stay as they were typed."""
-    offers = {choice.option: choice for source in (table, report) if source is not None for choice in source.choices}
-    automatic = {name: choice.value for name, choice in offers.items()} | dict(
-        report.automatic if isinstance(report, Report) else {}
-    )
+    offers = _offers(kind, table, report)
+    automatic = {name: choice.value for name, choice in offers.items()}
+    automatic |= report.automatic if isinstance(report, Report) else {}
     settings = kind(options, lenient=True)
     in_force = settings.in_force(automatic)
     # Naming a column stops the reader from guessing these, so a change of it pins them as they are.
@@ -44,25 +45,35 @@ def _fields(
     fields = []
     for each in kind.declared:
         given = options.get(each.name) not in (None, "", [], each.default)
-        offer = offers.get(each.name)
-        wrong = each.name in settings.faults
+        offer, wrong = offers.get(each.name), each.name in settings.faults
         # Without a report it is not known what applies, so whatever may have caused that is shown.
-        blamed = wrong and not isinstance(report, Report)
+        blamed = not isinstance(report, Report) and (wrong or (each.section == "roles" and _pairs(each, table)[1:]))
         if each.section == "hidden" or not (offer or blamed or _shown(each, table, in_force, given)):
             continue
         field = form_field(each, options[each.name] if given else each.default, automatic.get(each.name))
         clears = () if _ticks_groups(each, table, in_force) else each.clears
         clears += tuple(name for name in each.brings if given and name in settings.faults)
         field |= {"wrong": wrong, "keep": dict.fromkeys(clears) | (guessed if each.name == "column" else {})}
-        if offer and each.kind in ("choice", "flag", "text"):
+        if offer and each.kind in ("choice", "choices", "flag", "text"):
             choices = _choices(each, offer.alternatives, settings, field["automatic"])
-            field |= {"kind": "choice", "label": offer.label, "choices": choices}
+            kind_of_field = "choices" if each.kind == "choices" else "choice"
+            field |= {"kind": kind_of_field, "label": offer.label or each.label, "choices": choices}
         elif each.kind in ("choice", "choices"):
             field["choices"] = _choices(each, _pairs(each, table), settings, field["automatic"])
         elif each.conflict and not given:
             field["disabled"] = each.conflict(settings.changed({each.name: True})) or ""
         fields.append(field)
     return fields
+
+
+def _offers(kind: type[Settings], table: Table | None, report: Report | OpenChoiceError | None) -> dict[str, Choice]:
+    """What the reader offers for each option. Of two offers for one, the later says what was taken."""
+    offers: dict[str, Choice] = {}
+    for choice in (choice for source in (table, report) if source is not None for choice in source.choices):
+        name = kind.name_for(choice.option)
+        earlier = offers[name].alternatives if name in offers else ()
+        offers[name] = replace(choice, alternatives=tuple(dict.fromkeys((*choice.alternatives, *earlier))))
+    return offers
 
 
 def _ticks_groups(option: Option, table: Table | None, settings: Settings) -> bool:
@@ -73,7 +84,7 @@ def _ticks_groups(option: Option, table: Table | None, settings: Settings) -> bo
 
 def _shown(option: Option, table: Table | None, settings: Settings, given: bool) -> bool:
     """A field that steers the reading stays while it is set, so that a wrong value can be taken back."""
-    if given and (option.section in ("reading", "data") or callable(option.choices)):
+    if given and (option.section in CHOOSING or callable(option.choices)):
         return True
     if table is None:
         return (option.section == "reading" and option.name not in ("file", "keep")) or (
@@ -88,7 +99,7 @@ def form_field(option: Option, value: Any, automatic: Any) -> dict[str, Any]:
         ["none" if end is None else end for end in automatic] if option.kind == "range" and automatic else [None, None]
     )
     return {
-        **{name: getattr(option, name) for name in ("name", "label", "help", "kind", "section", "private")},
+        **{name: getattr(option, name) for name in ("name", "label", "help", "kind", "section", "private", "joins")},
         "value": ["none", "none"] if value == [None, None] else value,
         "automatic": automatic,
         "placeholder": [_words(end, option) for end in ends] if option.kind == "range" else _words(automatic, option),
@@ -108,8 +119,7 @@ def _words(value: Any, option: Option) -> str:
 def _pairs(option: Option, table: Table | None) -> Sequence[tuple[Any, str]]:
     if not callable(option.choices):
         return option.choices
-    pairs = [] if table is None else option.choices(table)
-    return [(False, "None"), *pairs] if option.guessed or option.optional else pairs
+    return [] if table is None else option.choices(table)
 
 
 def _choices(
@@ -120,10 +130,12 @@ def _choices(
             return ""
         return option.conflict(settings.changed({**dict.fromkeys(option.clears), option.name: value})) or ""
 
+    pairs = [(False, "None"), *pairs] if option.guessed or option.optional else pairs
     choices = [{"value": value, "label": label, "disabled": reason(value)} for value, label in pairs]
     if option.default is not None or option.kind == "choices":
         return choices
-    taken = next((label for value, label in pairs if value == automatic and value is not None), "")
+    first = automatic[0] if isinstance(automatic, list) and automatic else automatic
+    taken = next((label for value, label in pairs if value == first and value is not None), "")
     guessed = taken and (option.blank == "automatic" or automatic)
     label = f"{taken} (automatic)" if guessed else option.blank.capitalize()
     return [{"value": None, "label": label, "disabled": ""}, *(c for c in choices if c["value"] is not None)]

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from kde_core.errors import InputError
 from kde_core.figure import Figure
 from kde_core.figure.json import figure_json
-from kde_core.notes import Note
+from kde_core.notes import Note, Question
 from kde_core.reading.cells.accounts import Choice
 from kde_core.report.sheet import Sheet
 from kde_core.wording import typeset
@@ -91,6 +91,8 @@ class Report:
     Attributes:
         headline: The answer in one sentence.
         findings: What the data support, in plain sentences.
+        conclusion: The same as plain values without their numbers, to tell whether two readings agree. It is None if
+            nothing was concluded.
         notes: Their remedies are changes to ``options``.
         figures: The main figure first.
         tables: Small tables that are always shown.
@@ -113,6 +115,7 @@ class Report:
     code: Callable[[], str]
     results: Callable[[], dict[str, Any]]
     findings: tuple[str, ...] = ()
+    conclusion: object = None
     tables: tuple[Sheet, ...] = ()
     sheets: Mapping[str, Download] = field(default_factory=dict)
     slider: Slider | None = None
@@ -129,6 +132,11 @@ class Report:
         return self.sheets[key].make() if key in self.sheets else {table.key: table for table in self.tables}[key]
 
     @property
+    def questions(self) -> list[Question]:
+        """The notes that are open questions."""
+        return [note for note in self.notes if isinstance(note, Question)]
+
+    @property
     def detail(self) -> Detail | None:
         """That of the roster's chosen row."""
         return self.roster.detail(self.roster.chosen) if self.roster else None
@@ -141,7 +149,8 @@ class Report:
             "findings": [typeset(finding) for finding in self.findings],
             "facts": [{**vars(fact), "text": typeset(fact.text)} for fact in self.facts],
             "slider": self.slider and asdict(self.slider),
-            "notes": [{"text": str(note), **vars(note)} for note in self.notes],
+            "questions": [{"text": str(note), **vars(note)} for note in self.questions],
+            "notes": [{"text": str(note), **vars(note)} for note in self.notes if not isinstance(note, Question)],
             "figures": [figure_json(figure) for figure in self.figures],
             "tables": [table.to_json(count=50) for table in self.tables],
             "sheets": [{"key": key, "title": sheet.title} for key, sheet in self.sheets.items()],

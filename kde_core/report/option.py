@@ -9,13 +9,16 @@ from typing import Any, ClassVar, Literal, Self
 
 from kde_core.axis.times import is_moment
 from kde_core.errors import InputError
+from kde_core.reading.select.where import Clause
 from kde_core.reading.table import Table
 
 Options = Mapping[str, Any]
 """Values by name, as the page, a link or the command line gives them: not yet checked."""
 Choices = Sequence[tuple[str, str]]
-Kind = Literal["flag", "choice", "choices", "number", "integer", "range", "numbers", "text"]
-Section = Literal["reading", "data", "common", "more", "figure", "hidden"]
+Kind = Literal["flag", "choice", "choices", "number", "integer", "range", "numbers", "text", "filter"]
+Section = Literal["roles", "other roles", "reading", "data", "common", "more", "figure", "hidden"]
+CHOOSING = ("roles", "other roles", "reading", "data")
+"""The sections of the options that say which numbers of the input to use."""
 FOR_FILE = "@"
 """An option named ``skip@a.csv`` holds for that file alone."""
 OPEN_ENDS = ("", "none", "inf", "+inf", "-inf")
@@ -27,7 +30,8 @@ class Option:
 
     Attributes:
         choices: Pairs of value and label, or a function that takes them from the table.
-        section: Where the form shows it; ``"more"`` and ``"figure"`` are folded.
+        section: Where the form shows it. The "roles" stand above the figure.
+        keyword: The reader's name for it, if that is another.
         low, high: The limits of a number, included; ``positive`` also excludes 0.
         dated: Whether an end of a range may be a date or a clock time, which stays text.
         blank: What leaving it open means.
@@ -41,6 +45,7 @@ class Option:
         guessed: Whether it names a column that the reader guesses unless any column is named. "None" is then a choice.
         optional: Whether "None" is a choice for another column that the reader looks for.
         singly: Whether its argument takes one of several choices at a time.
+        joins: Whether a choice may also be a list of several, as when groups come from two columns.
         per_file: Whether each of several files can have its own value.
         place: Options stand in the order of this, which is that of their declaration.
     """
@@ -67,11 +72,18 @@ class Option:
     guessed: bool = False
     optional: bool = False
     singly: bool = False
+    joins: bool = False
+    keyword: str = ""
     per_file: bool = False
     place: float = field(default_factory=count().__next__)
 
     def __set_name__(self, owner: type, name: str) -> None:
         object.__setattr__(self, "name", name)
+
+    @property
+    def known_as(self) -> str:
+        """The name by which the reader takes it, and offers it."""
+        return self.keyword or self.name
 
     def parse(self, value: Any) -> Any:
         """The JSON value for what was typed or given; nothing gives the default.
@@ -79,29 +91,43 @@ class Option:
         >>> Option("bounds", "Bounds", "", "range").parse(["0,5", ""])
         [0.5, None]
         """
-        if self.kind == "choice" and isinstance(value, list | tuple) and len(value) == 1:
-            return self.parse(value[0])  # a column carried over from a view that takes several
         if value is None or (isinstance(value, str | list | tuple) and len(value) == 0):
             return self.default
-        if self.kind == "flag":
-            if not isinstance(value, bool):
-                raise self._refusal("true or false", value)
-            return value
-        if self.kind in ("number", "integer"):
-            return self._number(value)
         if value is False and (callable(self.choices) or self.kind == "text"):
-            return False  # no column, and none guessed
-        if self.kind in ("choice", "text"):
+            return False  # No column, and none guessed.
+        readers: dict[Kind, Callable[[Any], Any]] = {
+            "flag": self._flag,
+            "number": self._number,
+            "integer": self._number,
+            "choice": self._choice,
+            "text": self._choice,
+            "range": lambda ends: self._range(self._items(ends)),
+            "numbers": lambda items: list(map(self._number, self._items(items))) or self.default,
+            "choices": lambda items: list(map(self._word, self._items(items))),
+            "filter": lambda items: [str(Clause.of(item)) for item in self._items(items)],
+        }
+        return readers[self.kind](value)
+
+    def _flag(self, value: Any) -> bool:
+        if not isinstance(value, bool):
+            raise self._refusal("true or false", value)
+        return value
+
+    def _choice(self, value: Any) -> str | list[str]:
+        """One word. A list of one is a column that was carried over from a view which takes several."""
+        if not isinstance(value, list | tuple) or (len(value) > 1 and not self.joins):
             return self._word(value)
+        words = list(dict.fromkeys(map(self._word, value)))
+        return words if len(words) > 1 else words[0] or self.default
+
+    def _items(self, value: Any) -> Sequence[Any]:
         if isinstance(value, str):
-            value = [value] if self.kind == "choices" else self._split(value)
-        elif isinstance(value, int | float) and self.kind != "range":
-            value = [value]
+            return self._split(value) if self.kind in ("numbers", "range") else [value]
+        if isinstance(value, int | float) and self.kind != "range":
+            return [value]
         if not isinstance(value, list | tuple):
             raise self._refusal("a list", value)
-        if self.kind == "range":
-            return self._range(value)
-        return [self._word(item) if self.kind == "choices" else self._number(item) for item in value] or self.default
+        return value
 
     def _word(self, value: Any) -> str:
         if not isinstance(value, str | int | float):
@@ -211,14 +237,20 @@ class Settings:
         name, mark, _ = key.partition(FOR_FILE)
         return next((each for each in cls.declared if each.name == name and (each.per_file or not mark)), None)
 
-    def by_file(self, names: Collection[str]) -> dict[str, dict[str, Any]]:
-        """The values that single files have for these options."""
-        files: dict[str, dict[str, Any]] = {}
-        for key, value in self.own.items():
-            name, _, file = key.partition(FOR_FILE)
-            if name in names:
-                files.setdefault(file, {})[name] = value
-        return files
+    @classmethod
+    def name_for(cls, keyword: str) -> str:
+        """The option that stands for one of the reader's keywords."""
+        return next((each.name for each in cls.declared if each.keyword == keyword), keyword)
+
+    def keywords(self, wanted: Collection[str]) -> dict[str, Any]:
+        """The options that are set, as the `wanted` keywords of the reader. Those of single files are `per_file`."""
+        found: dict[str, Any] = {}
+        for key, value in self.values.items():
+            each, file = self.declaration(key), key.partition(FOR_FILE)[2]
+            if each and each.known_as in wanted and value is not None:
+                own = found.setdefault("per_file", {}).setdefault(file, {}) if file else found
+                own[each.known_as] = value
+        return found
 
     @classmethod
     def borrowed(cls, name: str, **changes: Any) -> Any:

@@ -4,7 +4,7 @@ import math
 from functools import partial
 from typing import Any, Literal
 
-from kde_core.reading.cells.times import DATE_ORDERS
+from kde_core.reading.cells.times import CLOCKS, DATE_ORDERS
 from kde_core.reading.layouts import LAYOUT_LABELS
 from kde_core.reading.options import KEEPABLE
 from kde_core.reading.table import Table
@@ -14,8 +14,8 @@ from kde_core.report.option import Choices, Kind, Options, Section, Settings, op
 MOST_CHOICES = 200
 NUMBERS = r"[-+.,;\d\se]*\d"
 """The pattern of a text that names nothing."""
-ColumnName = str | Literal[False] | None
-"""A column by its name or number; False for none, and None for a guess."""
+ColumnName = str | list[str] | Literal[False] | None
+"""A column by its name or number, or several; False for none, and None for a guess."""
 
 
 def numeric_columns(table: Table) -> Choices:
@@ -28,9 +28,17 @@ def label_columns(table: Table) -> Choices:
     return [(column.name, column.name) for column in table.shared_columns[:MOST_CHOICES] if column.kind != "time"]
 
 
-def column_option(label: str, help: str, kind: Kind = "choice", section: Section = "data", **details: Any) -> Any:
-    """Declares an option that names columns, by default of numbers."""
-    return option(label, help, kind, section=section, private=True, **{"choices": numeric_columns, **details})
+def role_option(label: str, help: str, kind: Kind = "choice", section: Section = "roles", **details: Any) -> Any:
+    """Declares a role: an option that names columns, by default of numbers. It is shown if the reader offers some."""
+    defaults = {"choices": numeric_columns, "shown": never}
+    return option(label, help, kind, section=section, private=True, **defaults | details)
+
+
+def group_option(label: str, help: str, **details: Any) -> Any:
+    """Declares the role of one or two columns of labels."""
+    return role_option(
+        label, f"{help} Two make one for each combination.", choices=label_columns, joins=True, **details
+    )
 
 
 def seed_option(help: str = "The seed of every random draw.", default: int = 0, **details: Any) -> Any:
@@ -99,6 +107,9 @@ class ReadingSettings(Settings):
     dates: str | None = _correction(
         "Dates", "How to read a date such as 01/02/2024.", "choice", choices=tuple(DATE_ORDERS.items()), shown=never
     )
+    clock: str | None = _correction(
+        "Clock times", "How to read a time such as 2:51.", "choice", choices=tuple(CLOCKS.items()), shown=never
+    )
     encoding: str | None = _correction(
         "Encoding",
         "The text encoding of a file that is not UTF-8, UTF-16 or Windows-1252, such as cp1251.",
@@ -132,12 +143,24 @@ class ViewSettings(ReadingSettings):
     y_label: str | None = _figure_text("Vertical axis", "The label of the vertical axis.")
 
 
+class FilterSettings(ViewSettings):
+    """The rows that a view uses."""
+
+    where: list[str] | None = option(
+        "Only rows",
+        "Use only the rows that meet a clause such as site=A,B or site!=C or age>=18. Several must all hold.",
+        "filter",
+        section="roles",
+        blank="all",
+        private=True,
+        shown=lambda table, settings: len(table.filter_columns("density")) > 1,
+        place=1e9,
+    )
+
+
 def reading_options(options: Options) -> dict[str, Any]:
     """The corrections among the options, as keywords for ``read_table``."""
-    settings = ReadingSettings(options)
-    names = [each.name for each in settings.declared if each.per_file]
-    keywords = {**{name: settings.values[name] for name in names}, "per_file": settings.by_file(names) or None}
-    return {name: value for name, value in keywords.items() if value is not None}
+    return ReadingSettings(options).keywords([each.name for each in ReadingSettings.declared if each.per_file])
 
 
 def proportional_option(**details: Any) -> Any:

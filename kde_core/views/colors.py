@@ -2,15 +2,19 @@
 
 from collections.abc import Collection
 from itertools import product
+from typing import Any
+
+import numpy as np
 
 from kde_core.figure.palette import LOOKS
 from kde_core.groups import name_of
-from kde_core.reading.cells.roles import measured
+from kde_core.reading.cells.lookup import joined
+from kde_core.reading.roles.kinds import measured
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 
 
-def group_colors(table: Table, names: Collection[str], label: object, cache: Cache) -> dict[str, int]:
+def group_colors(table: Table, names: Collection[str], label: Any, cache: Cache) -> dict[str, int]:
     """The number of each group's colour in the palette.
 
     Groups are levels of the column ``label``, or columns, or both. Those that are not shown keep their colours free.
@@ -18,7 +22,8 @@ def group_colors(table: Table, names: Collection[str], label: object, cache: Cac
 
     def families() -> list[list[str]]:
         columns = [column.name for column in measured(table.columns)]
-        levels = next((column.levels()[0] for column in table.columns if column.name == label), [])
+        parts = [column for name in np.ravel(label) for column in table.columns if column.name == name]
+        levels = joined(parts).levels()[0] if parts else []
         return [levels, columns, [name_of(pair) for pair in product(columns[:LOOKS], levels)]]
 
     for family in cache.get("families", label, families) if len(names) > 1 or table.layout == "groups" else ():

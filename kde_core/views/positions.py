@@ -1,11 +1,13 @@
 """Names in the user's data as their positions, such as ``column:2``, which a link may hold."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
+from kde_core.groups import JOINER
 from kde_core.reading.table import Table
+from kde_core.report.filters import by_position
 from kde_core.report.option import FOR_FILE, Options
 
 POSITION = r"(?:column|covariate|field|file|sheet|table|variable):\d+"
@@ -39,10 +41,19 @@ def names_in(table: Table) -> dict[str, str]:
     }
 
 
+def clauses_in(table: Table, view: str, where: Sequence[str]) -> dict[str, str]:
+    """The clauses of a row filter by their positions, as `names_in` has the names."""
+    positions = ((by_position(clause, table.filter_columns(view)), clause) for clause in where)
+    return {position: clause for position, clause in positions if position}
+
+
 def translated(word: str, words: Mapping[str, str]) -> str | None:
     """A name as a position, or the reverse; None if ``words`` lack it."""
-    pieces = [word] if word in words else word.split(PAIR)
-    return PAIR.join(words[piece] for piece in pieces) if all(piece in words for piece in pieces) else None
+    for joiner in (PAIR, JOINER):
+        pieces = [word] if word in words else word.split(joiner)
+        if all(piece in words for piece in pieces):
+            return joiner.join(words[piece] for piece in pieces)
+    return None
 
 
 def by_name(options: Options, names: Callable[[], Mapping[str, str]]) -> dict[str, Any]:

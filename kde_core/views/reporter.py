@@ -2,20 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kde_core.errors import InputError
 from kde_core.figure import Figure
-from kde_core.notes import Note
+from kde_core.notes import Note, Question
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Report
 from kde_core.report.option import FOR_FILE, Options, Settings
 from kde_core.report.settings import ViewSettings
+from kde_core.report.view import View
 from kde_core.views.registry import view_named
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+DRAWING = ("bandwidth", "proportional", "zoom", "y_zoom")
+"""The options that are dragged. No conclusion depends on them."""
 
 
 class Reporter:
@@ -43,27 +47,62 @@ class Reporter:
     ) -> Report:
         """The report of one view. ``progress`` is told each slow stage, and ``advance`` its share done.
 
-        If ``hasty``, the report may be ``provisional``.
+        If ``hasty``, the report may be ``provisional``. While a question is open, it has no findings that rest on it.
         """
         chosen = view_named(view)
         settings = chosen.settings(options)
         if table is not self._table:
             self._table, self._cache = table, Cache()
-        self._cache.progress, self._cache.advance, self._cache.executor = progress, advance, self._executor
-        self._cache.hasty = hasty
-        report = chosen.build(table, settings, self._cache)
+        cache = self._cache
+        cache.progress, cache.advance, cache.executor, cache.hasty = progress, advance, self._executor, hasty
+        cache.withholding = False
+        report = _built(chosen, table, settings, cache)
+        idle = [question for question in report.questions if not _matters(question, report, table, settings, cache)]
+        waiting = [question for question in report.questions if question not in idle and question.stakes != "labels"]
+        if waiting and report.conclusion is not None:
+            cache.withholding = True
+            report = _built(chosen, table, settings, cache)
+        notes = tuple(
+            note.as_remark() if isinstance(note, Question) and note in idle else note for note in report.notes
+        )
         figures = tuple(_titled(figure, settings) if figure.key == "main" else figure for figure in report.figures)
-        notes = tuple(_with_checked_remedy(note, settings) for note in dict.fromkeys(report.notes))
-        return replace(report, view=view, options=settings.values, figures=figures, notes=notes)
+        return replace(report, figures=figures, notes=notes)
 
 
-def _with_checked_remedy(note: Note, settings: Settings) -> Note:
-    """A remedy that the view's options cannot express is dropped."""
+def _built(view: View[Any], table: Table, settings: Settings, cache: Cache) -> Report:
+    report = view.build(table, settings, cache)
+    notes = tuple(_in_own_options(note, settings) for note in dict.fromkeys(report.notes))
+    return replace(report, view=view.name, options=settings.values, notes=notes)
+
+
+def _matters(question: Question, report: Report, table: Table, settings: Settings, cache: Cache) -> bool:
+    """Whether a question is to be put. One that only perhaps matters is, if another answer changes the conclusion."""
+    if question.stakes != "perhaps" or report.conclusion is None:
+        return question.stakes != "perhaps"
+    view = view_named(report.view)
+
+    def differs(answer: Options) -> bool:
+        try:
+            return (
+                view.build(table, view.settings({**settings.values, **answer}), Cache()).conclusion != report.conclusion
+            )
+        except InputError:
+            return False
+
+    others = list(question.answers.values())[1:]
+    data = {name: value for name, value in settings.values.items() if name not in DRAWING}
+    return cache.get("matters", (question, data), lambda: any(map(differs, others)), stage="Trying another reading")
+
+
+def _in_own_options(note: Note, settings: Settings) -> Note:
+    """The note with its remedies as the view's options. One that those cannot express is dropped."""
 
     def checked(remedy: Options) -> Options:
-        flat = {name: value for name, value in remedy.items() if name != "per_file"}
+        flat = {settings.name_for(name): value for name, value in remedy.items() if name != "per_file"}
         for file, own in remedy.get("per_file", {}).items():
-            flat |= {f"{name}{FOR_FILE}{file}": value for name, value in own.items()}
+            flat |= {f"{settings.name_for(name)}{FOR_FILE}{file}": value for name, value in own.items()}
+        if "where" in flat:
+            flat["where"] = [*(settings.values.get("where") or ()), *flat["where"]]
         declared = {name: each for name in flat if (each := settings.declaration(name))}
         try:
             return {name: declared[name].parse(value) for name, value in flat.items()}

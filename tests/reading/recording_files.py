@@ -116,3 +116,7 @@ def mat5(**variables):
     buffer = io.BytesIO()
     pytest.importorskip("scipy.io").savemat(buffer, plain(variables))
     return buffer.getvalue()
+
+
+def offered(recording, option):
+    return tuple(value for choice in recording.choices if choice.option == option for value, _ in choice.alternatives)

@@ -14,10 +14,9 @@ def samples(text):
     return {name: values.tolist() for name, values in read_table(text=text).samples().values.items()}
 
 
-def trials(text):
-    return {
-        name: [each.tolist() for each in found] for name, found in read_table(text=text).trials().conditions.items()
-    }
+def trials(text, **options):
+    conditions = read_table(text=text).trials(**options).conditions
+    return {name: [each.tolist() for each in found] for name, found in conditions.items()}
 
 
 @pytest.mark.parametrize(
@@ -123,6 +122,8 @@ def test_a_loggers_clock_is_not_the_default_unless_it_is_counted():
 
 def test_running_numbers_beside_counts_offer_a_frequency_table():
     table = read_table(text="score,students\n1,3\n2,8\n3,12\n4,5")
+    assert table.samples().counts["score"].tolist() == [3, 8, 12, 5]
+    table = read_table(text="score,red\n1,3\n2,8\n3,12\n4,5")
     assert table.samples(**table.samples().notes[0].remedy).counts["score"].tolist() == [3, 8, 12, 5]
 
 
@@ -172,11 +173,17 @@ def test_trials_that_start_again_in_each_session_stay_apart():
     assert trials(text) == {"t": [[0.1], [], [0.2], [0.3], [0.4]]}
 
 
-def test_pooled_neurons_and_conditions_that_end_early_are_named():
-    pooled = read_table(text="neuron,cond,trial,t\n1,A,1,0.1\n1,B,2,0.2\n2,A,1,0.3\n2,B,2,0.4").trials()
-    assert {"group": "neuron"} in [note.remedy for note in pooled.notes]
-    early = read_table(text="neuron,trial,t\n1,1,0.1\n1,3,0.2\n2,1,0.3\n2,2,0.4").trials()
-    assert {"trial_count": 3} in [note.remedy for note in early.notes]
+def test_neurons_stay_apart_in_each_condition_and_share_their_trials():
+    assert trials("neuron,cond,trial,t\n1,A,1,0.1\n1,B,2,0.2\n2,A,1,0.3\n2,B,2,0.4", group="cond") == {
+        "neuron 1: A": [[0.1]],
+        "neuron 1: B": [[0.2]],
+        "neuron 2: A": [[0.3]],
+        "neuron 2: B": [[0.4]],
+    }
+    assert trials("neuron,trial,t\n1,1,0.1\n1,3,0.2\n2,1,0.3\n2,2,0.4") == {
+        "neuron 1": [[0.1], [], [0.2]],
+        "neuron 2": [[0.3], [0.4], []],
+    }
 
 
 def test_a_small_spike_matrix_is_not_read_as_times():

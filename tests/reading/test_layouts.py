@@ -155,7 +155,7 @@ def test_every_alternative_of_every_choice_can_be_tried():
     offers += [(method, method().choices) for method in (table.samples, table.trials)]
     for take, choices in offers:
         for choice in choices:
-            assert choice.value in [value for value, _ in choice.alternatives]
+            assert choice.value in [False, *(value for value, _ in choice.alternatives)]
             for value, _ in choice.alternatives:
                 try:
                     take(**{choice.option: value})

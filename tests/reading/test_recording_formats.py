@@ -26,6 +26,7 @@ from tests.reading.recording_files import (
     mat5,
     mat73,
     nwb,
+    offered,
 )
 from tests.reading.writers import saved
 
@@ -85,8 +86,8 @@ def test_nwb_trials_align_on_the_stimulus_and_a_duration_is_no_time(by_pynwb):
     onsets = recording.onsets()
     assert (onsets.table, onsets.align, onsets.conditions.tolist()) == ("trials", "stim_on_time", SIDES)
     np.testing.assert_array_equal(onsets.times, np.where(np.arange(20) == 4, np.nan, ONSETS))
-    assert onsets.time_columns == ("start_time", "stop_time", "stim_on_time")
-    assert onsets.condition_columns == ("reaction_time", "correct", "stimulus_side")
+    assert offered(recording, "onsets") == ("start_time", "stop_time", "stim_on_time")
+    assert offered(recording, "group") == ("reaction_time", "correct", "stimulus_side")
     assert recording.onsets("epochs").times.tolist() == [0]
     rewards = recording.onsets("reward")
     assert (rewards.times.tolist(), rewards.levels) == ((ONSETS + 0.7).tolist(), ("0.1", "0.2"))
@@ -148,7 +149,7 @@ def test_invalid_times_do_not_count_as_observed(tmp_path):
 def test_events_from_another_file_come_first(tmp_path):
     path = nwb(tmp_path / "a.nwb", onsets=ONSETS + 0.25)
     assert read_recording(path, events=EVENTS).onsets().times.tolist() == ONSETS.tolist()
-    assert read_recording([path, ("cues.csv", EVENTS)]).onsets().tables == ("cues", "trials")
+    assert set(read_recording([path, ("cues.csv", EVENTS)]).events) == {"cues", "trials"}
     with pytest.raises(InputError, match="separate recordings"):
         read_recording([path, path])
 
@@ -239,7 +240,7 @@ def test_matlab_layouts(write, variables, names):
     onsets = recording.onsets()
     assert (table.view, onsets.times.tolist(), onsets.conditions.tolist()) == ("population", ONSETS.tolist(), SIDES)
     np.testing.assert_array_equal(recording.covariates["x, y"].values, TRACK)
-    assert (onsets.tables, recording.notes) == (("stim",), ())
+    assert (tuple(recording.events), recording.notes) == (("stim",), ())
 
 
 @pytest.mark.parametrize("write", [mat5, mat73])
@@ -285,7 +286,7 @@ def test_an_archive_with_an_array_for_each_unit_and_a_variable_of_it():
     assert read_table(data, sheet="unit_8").samples(column=1).values["unit_8"].tolist() == UNITS["8"].tolist()
 
 
-@pytest.mark.parametrize("view", ["density", "rate", "histogram", "joint", "classify"])
+@pytest.mark.parametrize("view", ["density", "histogram", "joint", "classify"])
 def test_other_views_point_to_the_population_view(tmp_path, view):
     table = read_table([kilosort(tmp_path), ("events.csv", EVENTS)])
     with pytest.raises(InputError, match="Population view"):

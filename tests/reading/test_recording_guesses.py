@@ -19,6 +19,7 @@ from tests.reading.recording_files import (
     mat5,
     mat73,
     nwb,
+    offered,
     text,
 )
 
@@ -40,8 +41,8 @@ def test_numbers_that_start_again_on_each_electrode_are_other_units(site, unit):
     recording = read_recording(source)
     assert_units(recording, names=["1: 1", "1: 2", "2: 1"])
     merged = read_recording(source, **recording.notes[0].remedy)
-    assert (list(merged.units), merged.notes[0].weight) == (["1", "2"], "caution")
-    assert read_recording(source, **merged.notes[0].remedy).notes == ()
+    assert (list(merged.units), recording.notes[0].weight) == (["1", "2"], "caution")
+    assert read_recording(source, neuron=[site, unit]).notes == ()
     with pytest.raises(InputError, match="must hold the spike times"):
         read_recording(text(f"{site},{unit}", SITES, NUMBERS))
 
@@ -61,7 +62,7 @@ def test_a_unit_is_observed_only_in_the_trials_of_its_session():
     rows = [(session, 1, trial, time) for session, trial in trials for time in (0.1, 0.3, 0.9)]
     recording = read_recording(text("session,unit,trial,time", *zip(*rows, strict=True)))
     found = {name: (own - recording.onsets().times[:, None, None]) for name, own in recording.observed.items()}
-    assert [np.isclose(own, [0.1, 0.9]).all(axis=2).any(axis=1).tolist() for own in found.values()] == [
+    assert [np.isclose(own, [0, 0.9]).all(axis=2).any(axis=1).tolist() for own in found.values()] == [
         [True, True, True, False, False],
         [False, False, False, True, True],
     ]
@@ -105,9 +106,9 @@ def test_onsets_are_chosen_by_whole_words(names, expected):
 
 def test_a_column_takes_the_unit_of_another_only_on_the_same_scale():
     events = {"onset": ONSETS, "onset_ms": ONSETS * 1000, "offset": ONSETS * 1000 + 500}
-    recording = read_recording(SPIKES, events=events)
+    recording = read_recording(SPIKES, events=events, onsets="onset")
     np.testing.assert_allclose(list(recording.events["events"].values()), [ONSETS, ONSETS, ONSETS + 0.5])
-    assert [note.kind for note in recording.notes] == ["unit"]
+    assert recording.notes == ()
 
 
 @pytest.mark.parametrize("code", [0, -1])
@@ -123,8 +124,8 @@ def test_the_default_conditions_are_no_blocks_and_keep_the_trials():
     trial = np.arange(20)
     allen = {"onset": ONSETS, "stimulus_block": trial // 10, "frequency": trial % 3}
     assert onsets_of(allen | {"orientation": np.where(trial == 3, np.nan, trial % 2 * 90)}).condition == "orientation"
-    ibl = onsets_of({"onset": ONSETS, "contrastLeft": np.where(trial % 2, np.nan, trial % 3)})
-    assert (ibl.condition, ibl.condition_columns) == (None, ("contrastLeft",))
+    ibl = read_recording(SPIKES, events={"onset": ONSETS, "contrastLeft": np.where(trial % 2, np.nan, trial % 3)})
+    assert (ibl.onsets().condition, offered(ibl, "group")) == (None, ("contrastLeft",))
 
 
 @pytest.mark.parametrize("write", [mat5, mat73])
@@ -215,9 +216,10 @@ def test_a_frame_with_a_row_for_each_spike_is_read_as_a_table():
     frame = pytest.importorskip("pandas").DataFrame(columns)
     for source in (frame, frame.set_index("unit"), frame.astype({"unit": "category"}), columns):
         assert_units(read_recording(source), names=["0", "1", "2"])
-    for source in (frame, columns):
-        with pytest.raises(InputError, match="read_recording"):
-            population(source, onsets=ONSETS, window=(-0.5, 1))
+    expected = population(dict(enumerate(TRAINS)), onsets=ONSETS, window=(-0.5, 1))
+    for source in (frame, columns, frame.rename(columns={"unit": "channel"})):
+        found = population(source, onsets=ONSETS, window=(-0.5, 1))
+        assert (found.units, found.rates.tolist()) == (("0", "1", "2"), expected.rates.tolist())
 
 
 def test_a_recording_cannot_be_changed_even_after_pickling():

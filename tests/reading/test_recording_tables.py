@@ -7,7 +7,7 @@ import pytest
 
 from kde_core import InputError, read_table
 from kde_core.reading.read import read_recording
-from kde_core.reading.recordings import holdings
+from kde_core.reading.spikes import trains
 from tests.reading.recording_files import (
     CLOCK,
     EVENTS,
@@ -20,6 +20,7 @@ from tests.reading.recording_files import (
     assert_units,
     interleaved,
     kilosort,
+    offered,
     text,
 )
 from tests.reading.writers import saved
@@ -78,7 +79,8 @@ def test_times_that_start_again_in_each_trial_are_not_pooled(numbers):
     found = recording.units["8"][:, None] - onsets.times[onsets.conditions == "left"]
     expected = lags[(cluster == 8) & (trial % 2 == 0)]
     np.testing.assert_allclose(np.sort(found[(found > -1) & (found < lags.max() + 1)]), np.sort(expected), atol=1e-12)
-    np.testing.assert_allclose(recording.observed["8"] - onsets.times[:, None], [[lags.min(), lags.max()]] * 20)
+    np.testing.assert_allclose(recording.observed["8"] - onsets.times[:, None], [recording.window] * 20)
+    assert recording.window == pytest.approx((lags.min(), lags.max()), abs=0.1)
     with pytest.raises(InputError, match="start again"):
         read_recording(source, events=ONSETS)
 
@@ -106,7 +108,7 @@ def test_events_come_in_seconds_with_their_conditions(events):
     recording = read_recording(SPIKES, events=events)
     onsets = recording.onsets()
     np.testing.assert_allclose(onsets.times, ONSETS)
-    assert (onsets.conditions.tolist(), len(onsets.time_columns), recording.notes) == (SIDES, 1, ())
+    assert (onsets.conditions.tolist(), len(offered(recording, "onsets")), recording.notes) == (SIDES, 1, ())
 
 
 def test_conditions_that_differ_only_in_spelling_get_a_caution():
@@ -128,10 +130,8 @@ def test_missing_onsets_and_labels_keep_their_rows():
 
 def test_a_condition_that_cycles_through_its_values_is_no_time():
     starts = np.arange(96) * 0.6
-    onsets = read_recording(
-        SPIKES, events={"onset": starts, "off": starts + 0.3, "angle": np.arange(96) % 24 * 15}
-    ).onsets()
-    assert (onsets.time_columns, onsets.condition_columns) == (("onset", "off"), ("angle",))
+    recording = read_recording(SPIKES, events={"onset": starts, "off": starts + 0.3, "angle": np.arange(96) % 24 * 15})
+    assert (offered(recording, "onsets"), offered(recording, "group")) == (("onset", "off"), ("angle",))
 
 
 def test_a_unit_of_time_that_nothing_states_is_asked_for(tmp_path):
@@ -193,14 +193,12 @@ def test_pynapple_objects_keep_their_units():
 
 def test_plain_arrays_are_copied_sorted_and_cleared_of_nan():
     times = np.array([3.0, np.nan, 1.0])
-    recording = read_recording({"a": times, "b": []}, events=[0.5], unit="s")
+    recording = read_recording({"a": times, "b": []}, events=[0.5, 2], unit="s")
     assert ({name: own.tolist() for name, own in recording.units.items()}, times[0]) == ({"a": [1, 3], "b": []}, 3)
     assert (times.flags.writeable, [note.kind for note in recording.notes]) == (True, ["missing"])
 
 
-@pytest.mark.parametrize(
-    "source", [None, 5, [], {}, {"a": "words"}, [[]], object(), "a,b\nx,y", "trial,time\n1,2\n1,3", "3.5 1.2 7"]
-)
+@pytest.mark.parametrize("source", [None, 5, [], {}, {"a": "words"}, [[]], object(), "a,b\nx,y"])
 def test_what_is_no_recording_is_refused(source):
     with pytest.raises(InputError):
         read_recording(source)
@@ -208,12 +206,12 @@ def test_what_is_no_recording_is_refused(source):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_counting_sort_agrees_with_masks_across_chunks(monkeypatch, seed):
-    monkeypatch.setattr(holdings, "CHUNK", 37)
+    monkeypatch.setattr(trains, "CHUNK", 37)
     rng = np.random.default_rng(seed)
     clusters, times = rng.choice(rng.integers(-3, 5000, 40), 500), rng.random(500)
-    numbers, places = holdings.numbered(clusters)
-    trains = holdings.by_unit(places, len(numbers), holdings.pieces(times))
-    assert [own.tolist() for own in trains] == [times[clusters == each].tolist() for each in sorted(set(clusters))]
+    numbers, places = trains.numbered(clusters)
+    found = trains.by_unit(places, len(numbers), trains.pieces(times))
+    assert [own.tolist() for own in found] == [times[clusters == each].tolist() for each in sorted(set(clusters))]
 
 
 def test_any_small_table_gives_ascending_units_or_an_input_error():

@@ -125,7 +125,7 @@ def test_onsets_come_from_a_second_file_in_their_own_unit():
     expected = {"low": [[0.25], [0.25, 0.5]], "high": [[0.5]]}
     assert trials_of(files, onsets="log.csv", window=(0, 1)) == expected
     trials = read_table([files[0], ("onsets.csv", files[1][1])]).trials(window=(0, 1))
-    assert (listed(trials), trials.options["onsets"]) == (expected, "onsets.csv")
+    assert listed(trials) == expected
 
 
 def test_variables_give_the_events_the_onsets_and_their_conditions():
@@ -140,7 +140,7 @@ def test_a_trial_counts_only_until_the_recording_ends():
     table = read_table(STEADY)
     trials = table.trials(onsets=[3, 18], window=(0, 5))
     assert np.array(trials.recorded["time (s)"]) == pytest.approx(np.array([(0, 5), (0, 2)]))
-    assert table.trials(onsets=[3, 18], window=(0, 5), **note_of(trials, "recording").remedy).recorded is None
+    assert table.trials(onsets=[3, 18], window=(0, 5), **note_of(trials, "clock").remedy).recorded is None
     assert table.trials(onsets=[3, 18], window=(0, 5), recording=(None, 21)).recorded["time (s)"][1] == (0, 3)
 
 
@@ -153,11 +153,11 @@ def test_the_last_spike_of_a_sparse_neuron_does_not_end_the_recording(seed):
     assert (trials.recorded, len(trials.conditions["value"])) == (None, 20)
 
 
-def test_onsets_long_after_the_last_event_are_counted_and_questioned():
+def test_onsets_long_after_the_last_event_are_left_out_and_questioned():
     table, cut = read_table(STEADY), {"onsets": [5, 10, 30, 40], "window": (0, 1)}
     trials = table.trials(**cut)
-    assert len(trials.conditions["time (s)"]) == 4
-    assert len(table.trials(**cut, **note_of(trials, "recording").remedy).conditions["time (s)"]) == 2
+    assert len(trials.conditions["time (s)"]) == 2
+    assert len(table.trials(**cut, **note_of(trials, "clock").remedy).conditions["time (s)"]) == 4
 
 
 @pytest.mark.parametrize("padding", [",NaN,NaN,NaN", ",,,", ""])
@@ -190,7 +190,7 @@ def test_silent_trials_whose_condition_is_unknown_are_asked_for():
     table = read_table("trial,condition,time (s)\n1,a,.1\n2,b,.2\n5,a,.3\n8,b,.4")
     answers = note_of(table.trials(), "uncounted-trials").answers
     answered = [table.trials(**answer) for answer in answers.values()]
-    assert [list(map(len, each.conditions.values())) for each in answered] == [[4, 4], [2, 2]]
+    assert [list(map(len, each.conditions.values())) for each in answered] == [[2, 2], [4, 4]]
     assert not any(note.answers for each in answered for note in each.notes)
 
 

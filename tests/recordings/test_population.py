@@ -131,7 +131,7 @@ def test_a_recording_brings_depths_stretches_and_onsets(units):
     events = {"trials": {"onset": ONSETS.copy(), "side": np.array(SIDES)}}
     named = dict(zip("abc", (own.copy() for own in units), strict=False))
     given = Recording(named, events, {"b": np.array([[0, 40.2]])}, {"depth": {"a": 300, "c": 20}})
-    found = around(given, given.onsets())
+    found = around(given, given.onsets(conditions="side"))
     assert found.trials.tolist() == [[30, 30], [10, 10], [30, 30]]
     assert found.ordered("depth").order.tolist() == [2, 0, 1]
     np.testing.assert_array_equal(found.ordered("depth").rates[0], found.rates[2])

@@ -9,8 +9,7 @@ import pytest
 
 import kde_core as kc
 from kde_core.report.export import python_code, to_json
-from kde_core.views.curves.data.trials import TRIAL_OPTIONS
-from kde_core.views.curves.report import VALUE_OPTIONS
+from kde_core.views.curves.report import TRIAL_OPTIONS, VALUE_OPTIONS
 from kde_core.views.reporter import Reporter
 from tests.report.making import NORMAL, column, declared, form_of, long_form, resolve
 

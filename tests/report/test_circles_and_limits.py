@@ -58,7 +58,7 @@ def test_clock_times_join_at_midnight_but_durations_do_not():
 def test_a_period_is_offered_in_one_click_and_no_log_axis(name, scale, period, first):
     text = column(NORTH * scale + 1e-3, name)
     report = report_of(text)
-    assert remedy(report, "period-offer") == {"period": period} and "log-axis" not in {n.kind for n in report.notes}
+    assert remedy(report, "circle") == {"period": period} and "log-axis" not in {n.kind for n in report.notes}
     assert ticks(report_of(text, period=period))[0] == first
 
 

@@ -153,11 +153,11 @@ def test_a_summary_loads_no_optional_package(run):
 
 def test_a_question_comes_first_and_names_its_arguments(run):
     out = run("rate trials.txt --window -0.5 1")[1]
-    assert out.split("\n\n")[1].startswith("Check before use\n  ! Which unit")
+    assert out.split("\n\n")[1].startswith("Questions\n  ? Which unit")
     assert "--unit ms" in " ".join(out.split())
     _, out, err = run("rate trials.txt --window -0.5 1 --json")
     assert json.loads(out)["y_label"] == "Rate (events per unit of time)"
-    assert err.startswith("Caution: Which unit")
+    assert err.startswith("Question: Which unit")
     assert run("rate trials.txt --window -0.5 1 --unit s --json")[2] == ""
 
 

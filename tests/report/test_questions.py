@@ -28,7 +28,7 @@ def test_an_unknown_trial_count_shows_on_the_axis_until_it_is_answered():
     report = report_of(text, "rate")
     assert report.automatic["y_label"] == "Rate (events/s, listed trials only)"
     (question,) = (note for note in report.notes if note.answers)
-    full, listed = (report_of(text, "rate", **answer) for answer in question.answers.values())
+    listed, full = (report_of(text, "rate", **answer) for answer in question.answers.values())
     assert full.automatic["y_label"] == listed.automatic["y_label"] == "Rate (events/s)"
     assert (full.automatic["trial_count"], listed.automatic["trial_count"]) == ([4, 4], [2, 2])
 

@@ -23,6 +23,11 @@ class Choice:
     value: object
     alternatives: tuple[tuple[object, str], ...]
 
+    @staticmethod
+    def among(option: str, value: object, names: Iterable[str]) -> "Choice":
+        """A choice between things in the data, which go by their own names."""
+        return Choice(option, "", value, tuple((name, name) for name in names))
+
 
 @dataclass(frozen=True, eq=False)
 class Omission(Frozen):

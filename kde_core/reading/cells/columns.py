@@ -1,19 +1,18 @@
 """A column of a table: its cells as numbers, times or labels, and the account of those that are none."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Frozen, Indices, distinct_values
-from kde_core.notes import Note
+from kde_core.axis import axis_title
 from kde_core.reading.cells.accounts import Omission, listed, omitted
-from kde_core.reading.cells.names import axis_title
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Codes, Mask, encoded
 from kde_core.reading.cells.times import DAY, EPOCH, SECONDS, Times, read_times
 from kde_core.reading.cells.words import (
@@ -28,9 +27,11 @@ from kde_core.reading.cells.words import (
     spelled_numbers,
     unqualified,
 )
+from kde_core.reading.options import ReadOptions
 from kde_core.units import is_same_unit, split_unit
 
 PROBED = 200
+MOST_RESPELLED = 100_000  # Longer vectors are signals, whose values name nothing.
 MANY = 0.05  # The share of a column's cells from which leaving them out is a caution.
 
 
@@ -61,11 +62,6 @@ class Column(Frozen):
         return self.values.dtype.kind == "f"
 
     @property
-    def stem(self) -> str:
-        """The name without its unit, in lower case, with single spaces between its words."""
-        return stem_of(self.name)
-
-    @property
     def title(self) -> str:
         """The name with its unit, for an axis."""
         return axis_title(self.name, self.unit if self.origin or not split_unit(self.name)[1] else "", self.origin)
@@ -81,9 +77,15 @@ class Column(Frozen):
         ]
         return lost & ~np.isin(self.codes, odd)
 
-    def head(self, count: int) -> "Column":
-        """The first cells."""
-        return replace(self, values=self.values[:count], codes=self.codes[:count])
+    @property
+    def filled_length(self) -> int:
+        """The number of rows down to the last cell that is not empty."""
+        filled = self.codes != EMPTY
+        return len(filled) - int(filled[::-1].argmax()) if filled.any() else 0
+
+    def take(self, rows: Indices | slice) -> "Column":
+        """Some of the cells, for use as labels or times."""
+        return replace(self, values=self.values[rows], codes=self.codes[rows], coded={})
 
     def without(self, codes: Sequence[float], keeping: Mapping[str, object]) -> "Column":
         """The column with no value where it holds one of these numbers."""
@@ -100,7 +102,20 @@ class Column(Frozen):
 
     def levels(self) -> tuple[list[str], Indices]:
         """The column's distinct labels, and each row's position among them (-1 where it has none)."""
-        return levels(self.values if self.is_numeric else np.full(len(self.codes), np.nan), self.codes, self.words)
+        return self._levels
+
+    @cached_property
+    def _levels(self) -> tuple[list[str], Indices]:
+        numbers = self.values if self.is_numeric else np.full(len(self.codes), np.nan)
+        names, places = levels(numbers, self.codes, self.words)
+        places.flags.writeable = False
+        return names, places
+
+    @property
+    def texts(self) -> NDArray[Any]:
+        """Each row's label, or "" where it has none."""
+        names, places = self.levels()
+        return np.array([*names, ""], dtype=object)[places]
 
     def omissions(self, lines: Indices, among: Mask | None = None) -> list[Omission]:
         """The cells that give no value, by reason."""
@@ -129,16 +144,6 @@ class Column(Frozen):
         ]
 
 
-def stem_of(name: str) -> str:
-    """The words of a name.
-
-    >>> stem_of("sStim.OnTime_ms")
-    's stim on time'
-    """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-zA-Z])", " ", split_unit(name)[0])
-    return " ".join(re.split(r"[\s_.-]+", spaced.casefold())).strip()
-
-
 def levels(numbers: Floats, codes: Codes, words: Sequence[str]) -> tuple[list[str], Indices]:
     """Numbers in rising order, then words in the order in which they first appear."""
     positions = np.full(len(codes), -1, np.intp)
@@ -163,7 +168,7 @@ def levels(numbers: Floats, codes: Codes, words: Sequence[str]) -> tuple[list[st
 
 
 def make_column(
-    name: str, numbers: Floats, codes: Codes, words: Sequence[str], decimal: str, dates: str | None
+    name: str, numbers: Floats, codes: Codes, words: Sequence[str], decimal: str, options: ReadOptions
 ) -> Column:
     """Interpret cells as whatever most of them are."""
     unit = split_unit(name)[1]
@@ -197,7 +202,7 @@ def make_column(
     meanings = np.full(len(words), np.nan)
     if tally["time"] > plain + carried:
         used = used[[words[code][0].isdigit() or not NO_NUMBER.fullmatch(words[code]) for code in used.tolist()]]
-        times = read_times([words[code] for code in used.tolist()], dates)
+        times = read_times([words[code] for code in used.tolist()], options.dates, options.clock)
         meanings[used] = times.seconds
         return Column(name, "s", "time", meanings[codes], codes, words, times=replace(times, seconds=meanings[codes]))
     factors = dict.fromkeys(["", common, *(other for other in units if is_same_unit(other, common))], 1.0)
@@ -219,7 +224,11 @@ def make_column(
 
 def label_column(name: str, numbers: Floats, codes: Codes, words: Sequence[str]) -> Column:
     """Cells as text, whatever they look like."""
-    names, positions = levels(numbers, codes, words)
+    return leveled_column(name, *levels(numbers, codes, words))
+
+
+def leveled_column(name: str, names: Sequence[str], positions: Indices) -> Column:
+    """A column of labels, from their distinct names and each row's position among them."""
     values = np.array([*names, ""], dtype=object)[positions]
     return Column(name, "", "label", values, (positions + 2).astype(np.int32), ["", "", *names])
 
@@ -227,7 +236,22 @@ def label_column(name: str, numbers: Floats, codes: Codes, words: Sequence[str])
 def vector_column(name: str, vector: NDArray[Any]) -> Column:
     """An array of numbers or of text as a column."""
     cells = encoded(vector)
-    return make_column(name, cells.numbers, cells.codes, cells.words, "point", None)
+    return make_column(name, cells.numbers, cells.codes, cells.words, "point", ReadOptions())
+
+
+def typed_column(name: str, values: NDArray[Any]) -> Column:
+    """An array whose type says what it is: text stays text, and 0.1 in single precision stays 0.1."""
+    if values.dtype.kind == "U":
+        cells = encoded(values)
+        return label_column(name, cells.numbers, cells.codes, cells.words)
+    is_short = values.dtype.kind == "f" and values.dtype.itemsize < 8 and len(values) <= MOST_RESPELLED
+    return vector_column(name, values.astype(str).astype(np.float64) if is_short else values)
+
+
+def clock_column(name: str, seconds: Floats) -> Column:
+    """Times of day, from the seconds since midnight."""
+    times = Times(seconds, dated=False)
+    return replace(vector_column(name, seconds), unit="s", kind="time", origin="midnight", times=times)
 
 
 def readable_cells(numbers: Floats, codes: Codes, words: Sequence[str], decimal: str) -> tuple[Mask, Mask]:
@@ -250,20 +274,7 @@ def on_one_clock(columns: Sequence[Column]) -> list[Column]:
         if not column.times:
             return column
         if not column.times.dated:
-            return replace(column, origin="midnight")
+            return replace(column, origin="start" if column.times.stopwatch else "midnight")
         return replace(column, values=(column.times.seconds - start) / SECONDS[unit], unit=unit, origin=origin)
 
     return [counted(column) for column in columns]
-
-
-def doubts(column: Column) -> list[Note]:
-    """Notes on how a column's times were read."""
-    if not column.times:
-        return []
-    steps = np.diff(column.values[np.isfinite(column.values)])
-    if not column.times.dated and len(steps) > 2 and (steps < 0).any() and (steps[steps < 0] < -DAY / 2).all():
-        text = (
-            "The clock times start again after midnight and were read as times of one day. Add dates to part the days."
-        )
-        return [*column.times.notes, Note("times", text)]
-    return list(column.times.notes)

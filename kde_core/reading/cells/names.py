@@ -29,8 +29,3 @@ def with_unit(name: str, unit: str) -> str:
     """The name with the unit from the row below it. A tibble's <dbl> is a type, not a unit."""
     unit = unit.strip("()[]")
     return name if not unit or unit[0] in "<-" or name.endswith((f"({unit})", f"[{unit}]")) else f"{name} ({unit})"
-
-
-def axis_title(name: str, unit: str, origin: str = "") -> str:
-    """A name with its unit, and the date or hour from which that counts."""
-    return f"{name} ({unit} since {origin})" if unit and origin else f"{name} ({unit})" if unit else name

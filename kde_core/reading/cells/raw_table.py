@@ -157,3 +157,12 @@ def encoded(*parts: NDArray[Any]) -> Cells:
         codes.append(vocabulary.encode(part.astype(str).tolist()) if values is None else np.zeros(len(part), np.int32))
     lengths = np.array([len(part) for part in parts], dtype=np.intp)
     return Cells(np.concatenate(numbers), *vocabulary.finish(np.concatenate(codes)), lengths, np.arange(len(parts)) + 1)
+
+
+def side_by_side(vectors: Sequence[NDArray[Any]]) -> Cells:
+    """Vectors as cells, one column each. Short ones end in empty cells."""
+    height = max(map(len, vectors))
+    check_cells(height * len(vectors))
+    rows = encoded(*vectors)
+    numbers, codes = rows.grid(height)
+    return Cells(numbers.T.ravel(), codes.T.ravel(), rows.words, np.full(height, len(vectors)), np.arange(height) + 1)

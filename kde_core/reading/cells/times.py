@@ -9,12 +9,12 @@ from datetime import UTC, datetime
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.notes import Note
 
 DAY = 86400.0
 EPOCH = datetime(1970, 1, 1)
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "min": 60.0, "h": 3600.0, "days": DAY}
 DATE_ORDERS = {"day-first": "Day first (31/01/2024)", "month-first": "Month first (01/31/2024)"}
+CLOCKS = {"hours": "Hours and minutes", "minutes": "Minutes and seconds"}
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -30,12 +30,18 @@ TIME = re.compile(
 
 @dataclass(frozen=True)
 class Times:
-    """Seconds since 1970 (`dated`) or since midnight, NaN where unreadable; and the order of day and month used."""
+    """Seconds since 1970 (`dated`), since midnight, or since the start of a `stopwatch`; NaN where unreadable.
+
+    `order` is that of day and month. `open_date` and `open_clock` are cells such as 01/02/2024 and 2:51, if the
+    column can be read in two ways and no option says which.
+    """
 
     seconds: Floats
     dated: bool
     order: str = ""
-    notes: tuple[Note, ...] = ()
+    stopwatch: bool = False
+    open_date: str = ""
+    open_clock: str = ""
 
 
 def is_time(word: str) -> bool:
@@ -57,7 +63,7 @@ def written_time(seconds: float, *, dated: bool) -> str:
     return (f"{date} {clock}" if rest else str(date)) if dated else f"{'-' if seconds < 0 else ''}{clock}"
 
 
-def read_times(words: Sequence[str], order: str | None) -> Times:
+def read_times(words: Sequence[str], order: str | None, clock: str | None = None) -> Times:
     """Read the words of one column, all with the same order of day and month.
 
     >>> read_times(["00:01:30.5", "1:00:00 pm"], None).seconds.tolist()
@@ -68,21 +74,18 @@ def read_times(words: Sequence[str], order: str | None) -> Times:
     matches = [TIME.fullmatch(word) for word in words]
     found = [match for match in matches if match]
     dated = 2 * sum(bool(match["date"]) for match in found) >= len(found)
-    order, notes = _date_order([match["either"] for match in found if match["either"]], order)
+    order, open_date = _date_order([match["either"] for match in found if match["either"]], order)
     bare = not dated and not any(match["second"] or match["fraction"] or match["half"] for match in found)
-    stopwatch = bare and any(int(match["hour"] or 0) > 24 for match in found)
-    if stopwatch:
-        text = f"{found[0][0]} was read as minutes and seconds. If it is hours and minutes, write {found[0][0]}:00."
-        notes += (Note("times", text, weight="caution"),)
-    elif bare:
-        text = f"{found[0][0]} was read as hours and minutes. If it is minutes and seconds, write 0:{found[0][0]}."
-        notes += (Note("times", text, weight="caution"),)
+    past_a_day = bare and any(int(match["hour"] or 0) > 24 for match in found)
+    in_minutes = bare and (clock == "minutes" if clock else past_a_day)
+    open_clock = found[0][0] if bare and not clock else ""
     days = {date: _midnight(date, order) for date in {match["date"] for match in found} if date}
     seconds = [
         days.get(match["date"], 0.0) + _clock(match) if match and bool(match["date"]) == dated else np.nan
         for match in matches
     ]
-    return Times(np.array(seconds) / (60 if stopwatch else 1), dated, order, notes)
+    stopwatch = in_minutes or past_a_day
+    return Times(np.array(seconds) / (60 if in_minutes else 1), dated, order, stopwatch, open_date, open_clock)
 
 
 def _iso_times(words: Sequence[str]) -> Times | None:
@@ -115,17 +118,13 @@ def _dates_with_clocks(words: Sequence[str], order: str | None) -> Times | None:
     return replace(days, seconds=np.add([midnights[date] for date in dates], [since[clock] for clock in clocks]))
 
 
-def _date_order(dates: list[str], order: str | None) -> tuple[str, tuple[Note, ...]]:
+def _date_order(dates: list[str], order: str | None) -> tuple[str, str]:
+    """The order of day and month, and one of the dates if none of them shows it."""
     if not dates or order:
-        return order if dates and order else "", ()
+        return order if dates and order else "", ""
     fields = np.array([re.split(r"\D", date)[:2] for date in set(dates)], dtype=np.intp)
     day_first, month_first = (fields > 12).sum(axis=0)
-    if day_first != month_first:
-        return "day-first" if day_first > month_first else "month-first", ()
-    text = f"Dates such as {dates[0]} were read with the day first; they could have the month first."
-    return "day-first", (
-        Note("date-order", text, weight="caution", action="Read the month first", remedy={"dates": "month-first"}),
-    )
+    return "month-first" if month_first > day_first else "day-first", dates[0] if day_first == month_first else ""
 
 
 def _midnight(date: str, order: str) -> float:

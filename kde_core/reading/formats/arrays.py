@@ -3,7 +3,7 @@
 import io
 import math
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import IO, Any, NamedTuple
 
@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Choice, listed, quoted
-from kde_core.reading.cells.raw_table import Cells, RawTable, encoded
-from kde_core.reading.cells.roles import ONSET, is_clock, is_whole
-from kde_core.reading.layout.guess import is_spike_counts
+from kde_core.reading.cells.patterns import are_spike_counts, is_clock, is_whole
+from kde_core.reading.cells.raw_table import Cells, RawTable, encoded, side_by_side
 from kde_core.reading.limits import check_bytes, check_cells
+from kde_core.reading.roles.spikes import names_onsets
 
 Array = NDArray[Any]
 
@@ -139,14 +139,12 @@ def _as_table(name: str, array: Array, vectors: Mapping[str, Array]) -> tuple[Ce
     """An array's cells and header. Unless it is wide or holds spikes, the vectors that fit become further columns."""
     grid = array.reshape(len(array), -1)
     height, width = grid.shape
-    spikes = grid.dtype.kind in "biuf" and is_spike_counts(grid) and np.count_nonzero(grid) <= grid.size / 2
-    fitting = {
-        key: v for key, v in vectors.items() if len(v) == height or ONSET.fullmatch(key.lower().replace("_", " "))
-    }
+    spikes = grid.dtype.kind in "biuf" and are_spike_counts(grid) and np.count_nonzero(grid) <= grid.size / 2
+    fitting = {key: v for key, v in vectors.items() if len(v) == height or names_onsets(key)}
     if spikes or width > height or not fitting:
         return replace(encoded(grid.ravel()), lengths=np.full(height, width), lines=np.arange(height) + 1), []
     names = [name] if array.ndim == 1 else [f"{name} {column + 1}" for column in range(width)]
-    return _side_by_side([*grid.T, *fitting.values()]), [*names, *fitting]
+    return side_by_side([*grid.T, *fitting.values()]), [*names, *fitting]
 
 
 def _interest(variable: Array | list[Array]) -> tuple[int, bool, bool]:
@@ -157,11 +155,3 @@ def _interest(variable: Array | list[Array]) -> tuple[int, bool, bool]:
         return variable.size, False, False
     values = variable.ravel()[:1000].astype(np.float64)
     return variable.size, not is_clock(values), not is_whole(values)
-
-
-def _side_by_side(vectors: Sequence[Array]) -> Cells:
-    height = max(map(len, vectors))
-    check_cells(height * len(vectors))
-    rows = encoded(*vectors)
-    numbers, codes = rows.grid(height)
-    return Cells(numbers.T.ravel(), codes.T.ravel(), rows.words, np.full(height, len(vectors)), np.arange(height) + 1)

@@ -10,12 +10,14 @@ from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Omission, distinct_names, line_list, omitted, quoted, told
 from kde_core.reading.cells.columns import MANY, Column, make_column, on_one_clock, vector_column
 from kde_core.reading.cells.missing_codes import missing_codes
+from kde_core.reading.cells.patterns import is_whole
 from kde_core.reading.cells.raw_table import EMPTY, Cells, Codes, RawTable
-from kde_core.reading.cells.roles import GROUP, TRIAL, is_whole, with_roles
 from kde_core.reading.layout.cleanups import text_habits
 from kde_core.reading.layout.guess import bin_times, column_layout, is_numbered, leading_columns, zero_padding
 from kde_core.reading.limits import MAX_COLUMNS
 from kde_core.reading.options import ReadOptions
+from kde_core.reading.roles.kinds import NAMING_GROUPS, with_kinds
+from kde_core.vocabulary import is_called
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ def no_numbers(raw: RawTable) -> str:
 
 
 def _column(name: str, numbers: Floats, codes: Codes, raw: RawTable, options: ReadOptions) -> Column:
-    return make_column(name, numbers, codes, raw.cells.words, raw.decimal, options.dates)
+    return make_column(name, numbers, codes, raw.cells.words, raw.decimal, options)
 
 
 def _decoded(column: Column, options: ReadOptions) -> Column:
@@ -157,7 +159,7 @@ def by_column(raw: RawTable, options: ReadOptions, layout: str | None) -> Arrang
         _decoded(_column(name, numbers[:, index], np.ascontiguousarray(codes[:, index]), raw, options), options)
         for name, index in zip(names, used, strict=True)
     ]
-    marked = with_roles(on_one_clock(columns), named=any(header), row_names=row_names)
+    marked = with_kinds(on_one_clock(columns), named=any(header), row_names=row_names)
     if raw.first_is_chosen and marked[0].is_numeric and marked[0].kind != "time":
         marked[0] = columns[0]
     layout = layout or column_layout(marked)
@@ -191,7 +193,7 @@ def as_matrix(raw: RawTable, options: ReadOptions, layout: str) -> Arrangement:
     for index in range(leading if clock else max(leading, min(3, width - 1))):
         name = header[index] or f"column {index + 1}"
         column = _column(name, numbers[:, index], codes[:, index].copy(), raw, options)
-        named = bool(index < leading or GROUP.fullmatch(column.stem) or TRIAL.fullmatch(column.stem))
+        named = index < leading or is_called(name, *NAMING_GROUPS, "trial")
         if column.is_numeric and np.mean(np.isin(column.values, (0, 1)) | column.blanks) >= 0.6 and not named:
             break
         beside.append(column)

@@ -11,9 +11,10 @@ from kde_core.notes import Note
 from kde_core.reading.cells.accounts import omitted, quoted
 from kde_core.reading.cells.columns import readable_cells
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, RawTable
-from kde_core.reading.cells.roles import GROUP, ONE_TRIAL, TRIAL
 from kde_core.reading.layout.totals import without_totals
 from kde_core.reading.options import ReadOptions
+from kde_core.reading.roles.kinds import NAMING_GROUPS
+from kde_core.vocabulary import is_called, names_one
 
 MOST_WORDS = 5000
 NUMBER_LIST = re.compile(r"\[[-+\d.eE, ]*\]")
@@ -93,7 +94,7 @@ def _blocks_labelled(raw: RawTable) -> RawTable:
         np.full(len(codes), 2),
         cells.lines,
     )
-    header = ("trial", "time") if ONE_TRIAL.fullmatch(names[0].casefold().rstrip(":")) else ("group", "value")
+    header = ("trial", "time") if names_one(names[0], "trial") else ("group", "value")
     kept = ~heading | (sizes == 0)[np.cumsum(heading)]  # A heading without values stands for its empty trial.
     return replace(
         raw, cells=pairs.take_rows(kept), header=header, account=(*raw.account, f"{len(names)} headed blocks")
@@ -108,7 +109,7 @@ def _labels_filled(raw: RawTable) -> RawTable:
     firsts = cells.starts[cells.widths > 1]
     filled = cells.codes[firsts] != EMPTY
     named = firsts[filled]
-    shortest = 2 if TRIAL.fullmatch(raw.header[0].casefold()) else 3  # Rows to a label, on average.
+    shortest = 2 if is_called(raw.header[0], "trial") else 3  # Rows to a label, on average.
     if (
         len(named) < 2
         or not filled[0]
@@ -116,7 +117,7 @@ def _labels_filled(raw: RawTable) -> RawTable:
         or (filled[1:] & filled[:-1]).sum() > len(named) / 4
     ):
         return raw
-    if any(pattern.fullmatch(raw.header[0].casefold()) for pattern in (GROUP, TRIAL)):
+    if is_called(raw.header[0], *NAMING_GROUPS, "trial"):
         labels = np.where(cells.codes[named] == NUMBER, cells.numbers[named], cells.codes[named] + 0.5).tolist()
     else:
         worded = readable_cells(cells.numbers[named], cells.codes[named], cells.words, raw.decimal)[1]
@@ -207,7 +208,7 @@ def cleaned(raw: RawTable, options: ReadOptions) -> RawTable:
 
 
 def _undoing(note: Note, step: str, options: ReadOptions) -> Note:
-    """A note on a change offers to undo it, and one on a doubtful row adds that row to those left out."""
+    """A note on a change offers to undo it, and the answers on a doubtful row add to what is kept or omitted."""
     if note.remedy:
-        return note.translated(lambda remedy: {"omit": [*options.omit, *remedy["omit"]]})
+        return note.translated(lambda remedy: {name: [*getattr(options, name), *own] for name, own in remedy.items()})
     return note.offering("Undo this", options.keeping(step))

@@ -7,17 +7,28 @@ from itertools import pairwise, takewhile
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, distinct_values
 from kde_core.notes import Note
-from kde_core.reading.cells import roles
 from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.patterns import are_spike_counts, counts_trials, is_clock, is_whole
 from kde_core.reading.cells.raw_table import EMPTY, Cells, Codes, Mask, RawTable
-from kde_core.reading.cells.roles import is_clock
 from kde_core.reading.layout.cleanups import text_habits
 from kde_core.reading.limits import MAX_TRIALS
+from kde_core.reading.roles.files import repeats_trials
+from kde_core.reading.roles.kinds import (
+    MOST_CODES,
+    MOST_DEFAULT_GROUPS,
+    NAMING_GROUPS,
+    called,
+    grouping,
+    measured,
+    parts_rows,
+)
+from kde_core.reading.roles.spikes import names_onsets, trial_number
+from kde_core.vocabulary import ends_in, is_called, names_one
 
 WIDEST_BARE_TABLE = 200
-MOST_DEFAULT_GROUPS = 100
+RAGGED = 0.3  # The share of short lines from which they are no table with a few cells missing.
 FEWEST_BINS = 20
 FEWEST_BITS = 8
 MOST_LEADING = 20
@@ -26,12 +37,22 @@ BIN_TIME = re.compile(r"(?i)(?:time|t)?[ ._]?(-?\d+(?:\.\d+)?)(?:(?:_| ?- ?| to 
 
 def first_guess(raw: RawTable) -> str | None:
     """The layout that the cells alone suggest; None if they form columns, whose roles then settle it."""
-    if layout := _matrix_layout(raw):
+    if (layout := _matrix_layout(raw)) and not _starts_with_measurement(raw):
         return layout
     labelled, textual = (False, False) if raw.header else text_habits(raw)
     return (
         None if raw.header or (textual and raw.cells.widths.max() > 1) else _bare_layout(raw.cells, labelled=labelled)
     )
+
+
+def _starts_with_measurement(raw: RawTable) -> bool:
+    """Whether columns of 0 and 1 follow one that was measured, as answers follow an age. They are then no spikes."""
+    if not raw.header or bin_times(raw.header) or not raw.header[0]:
+        return False
+    rows = raw.cells.filled
+    firsts = rows.numbers[rows.starts]
+    describes_trials = is_called(raw.header[0], *NAMING_GROUPS, "setting", "trial", "unit", "identifier")
+    return not describes_trials and not is_clock(firsts) and len(distinct_values(firsts[firsts > 1])) > MOST_CODES
 
 
 def guess_for_view(raw: RawTable, columns: Sequence[Column], layout: str, view: str) -> str:
@@ -67,74 +88,64 @@ def rival_layouts(raw: RawTable, columns: Sequence[Column], layout: str) -> list
     return []
 
 
-def best_view(columns: Sequence[Column], layout: str) -> str:
-    """The analysis that suits the data."""
-    values = roles.measured(columns)
-    if layout in ("trials", "matrix", "matrix-columns") or roles.named_like(roles.ONSET, values[1:]):
-        return "rate"
-    if layout == "groups" and roles.ONE_TRIAL.fullmatch(values[0].stem if values else ""):
-        return "rate"
-    timed = [column for column in values if roles.EVENT_TIME.fullmatch(column.stem)]
-    if any("spike" in column.stem for column in timed if len(values) == 1 or "time" in column.stem):
-        return "rate"
-    if any(len(values) == 1 or "spike" in column.stem for column in timed) and _repeats_trials(columns):
-        return "rate"
-    label = roles.grouping(columns, 100)
-    if label and len(values) > 1 and roles.CLASS.fullmatch(label.stem) and (label.levels()[1] < 0).any():
-        return "classify"
-    return "joint" if [column.stem for column in values] == ["x", "y"] else "density"
-
-
-def _repeats_trials(columns: Sequence[Column]) -> bool:
-    trial = roles.named_like(roles.TRIAL, columns)
-    return bool(trial and len(trial.levels()[0]) < np.count_nonzero(trial.levels()[1] >= 0))
-
-
 def _bare_layout(cells: Cells, *, labelled: bool) -> str | None:
     """The layout of numbers without a header; None if they form columns."""
-    width = int(cells.widths.max())
-    if width == 1 or (np.count_nonzero(cells.widths) == 1 and not labelled):
+    width, widths = int(cells.widths.max()), cells.widths[cells.widths > 0]
+    if width == 1 or (len(widths) == 1 and not labelled):
         return "sample"
-    widths = cells.widths[cells.widths > 0]
     if labelled and _names_groups(cells):
         return "rows"
-    present = ~np.isnan(cells.numbers)
-    if not present.any():
+    if np.isnan(cells.numbers).all():
         return None
+    if layout := _layout_of_rising_lines(cells, labelled=labelled):
+        return layout
+    if labelled:
+        return "trials" if width > 3 and (widths != width).mean() > RAGGED else None
+    return None if _are_bare_columns(cells) else "sample"
+
+
+def _is_wrapped(cells: Cells) -> bool:
+    """Whether all lines but the last are full."""
+    return bool((cells.filled.widths[:-1] == cells.widths.max()).all())
+
+
+def _layout_of_rising_lines(cells: Cells, *, labelled: bool) -> str | None:
+    """Lines that each rise are trials, or one sorted sample that was wrapped; None if they do not, or may by chance."""
+    present = ~np.isnan(cells.numbers)
     values, rows = cells.numbers[present], cells.rows[present]
-    falls, within = values[1:] < values[:-1], rows[1:] == rows[:-1]
+    falls = values[1:] < values[:-1]
+    if (falls & (rows[1:] == rows[:-1])).any():
+        return None
+    width, widths = int(cells.widths.max()), cells.widths[cells.widths > 0]
     counts = cells.count(present)[cells.widths > 0]
     even = (counts == counts[0]).all()
-    wrapped = (widths[:-1] == width).all()
-    ragged = (widths != width).mean() > 0.3
-    unbroken = cells.widths[: len(widths)].all()
-    if not (falls & within).any():
-        wrapped &= unbroken or (width < 4 and even)
-        if not falls.any() and wrapped and not labelled:
-            return "sample"
-        # Rows that rise by chance are less likely the longer they are.
-        evidence = sum(math.lgamma(count + 1) for count in counts[:100].tolist())
-        long_rows = width >= 5 or width > len(widths) or (width > 3 and not even)
-        several = np.mean(counts > 1) >= 0.2
-        if (not wrapped and several and (ragged or not labelled)) or (evidence > 5 and long_rows):
-            return "trials"
-    if labelled:
-        return "trials" if width > 3 and ragged else None
-    if width > WIDEST_BARE_TABLE or len(widths) < 3:
+    wrapped = _is_wrapped(cells) and (cells.widths[: len(widths)].all() or (width < 4 and even))
+    if wrapped and not falls.any() and not labelled:
         return "sample"
-    if (widths == width).mean() > 0.8 or wrapped:
-        return None if columns_differ(cells.grid(width)[0]) else "sample"
+    # Rows that rise by chance are less likely the longer they are.
+    evidence = sum(math.lgamma(count + 1) for count in counts[:100].tolist())
+    long_rows = width >= 5 or width > len(widths) or (width > 3 and not even)
+    uneven = not wrapped and np.mean(counts > 1) >= 0.2 and (not labelled or (widths != width).mean() > RAGGED)
+    return "trials" if uneven or (evidence > 5 and long_rows) else None
+
+
+def _are_bare_columns(cells: Cells) -> bool:
+    """Whether lines without names or labels form columns: unlike ones, or ones that end at different rows."""
+    width, widths = int(cells.widths.max()), cells.widths[cells.widths > 0]
+    if width > WIDEST_BARE_TABLE or len(widths) < 3:
+        return False
+    if (widths == width).mean() > 0.8 or _is_wrapped(cells):
+        return columns_differ(cells.grid(width)[0])
     padded = np.count_nonzero(cells.codes == EMPTY) > len(widths) // 10 and (cells.lengths == cells.lengths[0]).all()
-    return None if padded and is_top_aligned(~np.isnan(cells.grid(width)[0])) else "sample"
+    return bool(padded and is_top_aligned(~np.isnan(cells.grid(width)[0])))
 
 
 def _names_groups(cells: Cells) -> bool:
     """Whether lines such as “Class A: 72 85 90” are few and long, or ragged, and each has its own name."""
     widths = cells.widths[cells.widths > 0]
     names = [cells.words[code] for code in cells.codes[cells.starts[cells.widths > 0][: MOST_DEFAULT_GROUPS + 1]]]
-    long = widths.min() > 2 and (widths.max() - 1 > len(widths) or (widths != widths.max()).mean() > 0.3)
-    stems = {name.casefold().rstrip("0123456789 _-#") for name in names}
-    trials = any(roles.TRIAL.fullmatch(stem) or roles.NEURON.fullmatch(stem) or stem in ("t", "") for stem in stems)
+    long = widths.min() > 2 and (widths.max() - 1 > len(widths) or (widths != widths.max()).mean() > RAGGED)
+    trials = any(not np.isnan(trial_number(name)) or names_one(name, "unit", "channel") for name in names)
     return bool(long and not trials and len(set(names)) == len(widths))
 
 
@@ -165,25 +176,25 @@ def columns_differ(grid: Floats) -> bool:
 
 def column_layout(columns: Sequence[Column]) -> str:
     """Whether columns are groups, variables, or values beside a column that groups them."""
-    values = roles.measured(columns)
-    trial = roles.named_like(roles.TRIAL, columns)
-    if roles.grouping(columns, MOST_DEFAULT_GROUPS) or (trial and len(values) == 1) or _repeats_trials(columns):
+    values = measured(columns)
+    if grouping(columns) or (called(columns, "trial") and len(values) == 1) or repeats_trials(columns):
         return "long"
-    if (
-        len(columns) == 2
-        and len(values) == 1
-        and any(column.kind == "category" and roles.parts_rows(column, MAX_TRIALS) for column in columns)
-    ):
+    is_coded = any(column.kind == "category" and parts_rows(column, MAX_TRIALS) for column in columns[:2])
+    if len(columns) == 2 and len(values) == 1 and is_coded:
         return "long"
-    if len(values) > 1 and all(roles.ONE_TRIAL.fullmatch(column.stem) for column in values):
+    if len(values) > 1 and all(names_one(column.name, "trial") for column in values):
         return "groups"
-    special = any(roles.named_like(pattern, values) for pattern in (roles.ONSET, roles.COUNT, roles.UNCERTAINTY))
-    if len(values) < 2 or special or len({column.unit for column in values}) > 1 or values[0].stem == "x":
+    if len(values) < 2 or len({column.unit for column in values}) > 1 or any(map(_qualifies_another, values)):
         return "columns"
     filled = np.column_stack([column.codes != EMPTY for column in values])
-    if np.ptp(filled.sum(axis=0)) > 1 and is_top_aligned(filled):
-        return "groups"
-    return "groups" if _are_alike(values) else "columns"
+    is_ragged = np.ptp(filled.sum(axis=0)) > 1 and is_top_aligned(filled)
+    return "groups" if is_ragged or _are_alike(values) else "columns"
+
+
+def _qualifies_another(column: Column) -> bool:
+    """Whether a column's name says that it is no sample of its own: onsets, counts, errors or a coordinate."""
+    name = column.name
+    return names_onsets(name) or is_called(name, "count") or ends_in(name, "error") or name.casefold() == "x"
 
 
 def _are_alike(columns: Sequence[Column]) -> bool:
@@ -211,22 +222,20 @@ def _matrix_layout(raw: RawTable, fewest: int = FEWEST_BINS) -> str | None:
     leading = leading_columns(grid, codes)
     block = grid[:, width - bins if bins else max(leading, min(2, width // 2)) :]
     timed = width > 2 and is_clock(grid[:, 0])
-    if leading > 2 and block.shape[1] < fewest:
-        return None
     counts = block[~np.isnan(block)]
-    if (
-        (raw.header and width < 6 and not timed)
-        or np.count_nonzero(counts) > 0.5 * counts.size
-        or not is_spike_counts(counts)
-    ):
+    is_too_narrow = (leading > 2 and block.shape[1] < fewest) or (raw.header and width < 6 and not timed)
+    if is_too_narrow or np.count_nonzero(counts) > 0.5 * counts.size or not are_spike_counts(counts):
         return None
     if counts.max() > 1 and (np.count_nonzero(counts) > 0.2 * counts.size or rows < 3 or width < FEWEST_BINS):
         return None
-    if bins or leading > 2:
-        return "matrix"
-    if counts.size < block.size:  # Trials of unequal length. Below a header, these are answers with some missing.
-        by_column = rows > width and is_top_aligned(~np.isnan(block))
-        return "matrix-columns" if by_column else None if raw.header else "matrix"
+    return "matrix" if bins or leading > 2 else _matrix_direction(raw, block, width)
+
+
+def _matrix_direction(raw: RawTable, block: Floats, width: int) -> str | None:
+    """Whether the trials of a matrix without labels are its rows or its columns."""
+    rows, known = len(block), ~np.isnan(block)
+    if not known.all():  # Trials of unequal length. Below a header, these are answers with some missing.
+        return "matrix-columns" if rows > width and is_top_aligned(known) else None if raw.header else "matrix"
     clocks = [len(vector) for vector in raw.vectors.values() if is_clock(vector)]
     by_row = width in clocks or (rows not in clocks and (width >= 100 or width >= rows))
     return "matrix" if by_row else "matrix-columns"
@@ -249,10 +258,6 @@ def bin_times(header: Sequence[str]) -> list[str]:
     return [match[1] + (match[2] or "") for match in starts] if even else []
 
 
-def is_spike_counts(values: Floats) -> bool:
-    return bool(values.size and values.min() >= 0 and values.max() <= 9 and roles.is_whole(values))
-
-
 def _rate_layout(cells: Cells, columns: Sequence[Column], layout: str) -> str:
     filled = cells.widths[cells.widths > 0]
     if layout in ("sample", "trials", "columns", "long") and filled.min() > 3 and _are_bits(cells.numbers):
@@ -261,7 +266,7 @@ def _rate_layout(cells: Cells, columns: Sequence[Column], layout: str) -> str:
         grid = cells.filled.grid(int(filled[0]))[0]
         if is_clock(grid[:, 0]) and np.isin(grid[:, 1:], (0, 1)).all() and grid[:, 1:].mean() < 0.5:
             return "matrix-columns"
-        if grid.shape[1] == 2 and roles.counts_trials(grid[:, 1]) and not roles.is_whole(grid[:, 0]):
+        if grid.shape[1] == 2 and counts_trials(grid[:, 1]) and not is_whole(grid[:, 0]):
             return "long"
     if layout == "columns" and all(column.kind == "number" for column in columns):
         falls = any((right.values < left.values).any() for left, right in pairwise(columns))
@@ -288,7 +293,7 @@ def _rate_layout_of_column(cells: Cells, column: Column, layout: str) -> str:
         return "trials"
     gaps = np.diff(cells.filled.lines)
     falls = values[1:] < values[:-1]
-    if len(gaps) != len(falls) or not (gaps > 1).any() or (gaps == 2).all() or roles.INTERVAL.fullmatch(column.stem):
+    if len(gaps) != len(falls) or not (gaps > 1).any() or (gaps == 2).all() or is_called(column.name, "interval"):
         return layout
     return (
         "trials"

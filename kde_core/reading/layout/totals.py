@@ -8,7 +8,7 @@ from itertools import starmap
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
-from kde_core.notes import Note
+from kde_core.notes import Question
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, Mask, RawTable
 
 SUMMARY = re.compile(
@@ -44,7 +44,7 @@ def without_totals(raw: RawTable) -> RawTable:
         return raw.without_rows(~kept, "the sum of the other rows", caution=True)
     line = int(cells.lines[row])
     text = f"Line {line} is the sum of the other rows, or nearly, and was kept as a value. It could be their total."
-    note = Note("total", text, weight="caution", action="Leave it out", remedy={"omit": [line]})
+    note = Question("total", text, {"It is a value": {"keep": ["totals"]}, "Leave it out": {"omit": [line]}})
     return replace(raw, notes=(*raw.notes, note))
 
 

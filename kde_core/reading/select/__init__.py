@@ -1,1 +1,1 @@
-"""Samples, trials and rows, taken from the columns that the user names or that suit best."""
+"""Samples and points, taken from the chosen rows of the columns that have those roles."""

@@ -1,7 +1,7 @@
 """What several files share: their groups side by side, their notes, and their options."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -14,6 +14,8 @@ from kde_core.reading.layout.arrangement import Arrangement
 Result = TypeVar("Result")
 PerFile = Mapping[str, Mapping[str, Any]]
 """Options that hold for one file alone, by its name."""
+FOR_ALL = frozenset(["unit", "event_unit", "events", "event_table", "neuron", "quality", "unknown", "where"])
+"""The options that no file can have for itself."""
 
 
 def own_options(names: Sequence[str], per_file: PerFile | None, allowed: Collection[str]) -> PerFile:
@@ -26,17 +28,24 @@ def own_options(names: Sequence[str], per_file: PerFile | None, allowed: Collect
     return {name: (per_file or {}).get(name, {}) for name in names}
 
 
-def from_each(parts: Sequence[Arrangement], take: Callable[[Arrangement], Result]) -> list[Result]:
-    """A result from each file; an error names its file if there are several."""
+def from_each(
+    parts: Sequence[Arrangement], take: Callable[[Arrangement], Result], *, named: bool = False
+) -> list[Result]:
+    """A result from each file. An error names its file if there are several, or if all are to be `named`."""
     results = []
     for part in parts:
-        try:
+        with file_named(part.name if named or len(parts) > 1 else ""):
             results.append(take(part))
-        except InputError as error:
-            if len(parts) == 1:
-                raise
-            raise InputError(f"{part.name}: {error}") from error
     return results
+
+
+@contextmanager
+def file_named(name: str) -> Iterator[None]:
+    """Put the name of a file, if there is one, before any error in its data."""
+    try:
+        yield
+    except InputError as error:
+        raise (InputError(f"{name}: {error}") if name else error) from None
 
 
 def file_names(parts: Sequence[Arrangement]) -> list[str]:
@@ -55,15 +64,16 @@ def by_file(parts: Sequence[Arrangement], named: Sequence[Mapping[str, Result]])
 
 def notes_by_file(parts: Sequence[Arrangement], notes: Iterable[Iterable[Note]]) -> list[Note]:
     """The notes of each of several files, after its name. Their remedies change that file alone."""
-    return [
-        note.translated(partial(_for_file, part.name)).about(part.name)
-        for part, own in zip(parts, notes, strict=True)
-        for note in own
-    ]
+    gathered = []
+    for part, own in zip(parts, notes, strict=True):
+        for note in own:
+            is_for_all = any(FOR_ALL.intersection(remedy) for remedy in (note.remedy, *note.answers.values()))
+            gathered.append(note if is_for_all else _for_file(part.name, note))
+    return list(dict.fromkeys(gathered))
 
 
-def _for_file(name: str, options: Mapping[str, object]) -> dict[str, object]:
-    return {"per_file": {name: options}}
+def _for_file(name: str, note: Note) -> Note:
+    return note.translated(lambda options: {"per_file": {name: options}}).about(name)
 
 
 def shared_options(resolved: Sequence[Mapping[str, object]], given: Mapping[str, object]) -> dict[str, object]:

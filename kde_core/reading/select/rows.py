@@ -2,32 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Frozen, Indices
 from kde_core.errors import InputError
-from kde_core.notes import Note
-from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import line_list, listed, told
+from kde_core.notes import Note, Question
+from kde_core.reading.cells.accounts import Choice, line_list, listed, quoted, told
 from kde_core.reading.cells.columns import MANY, Column
-from kde_core.reading.cells.detection import unused_marks
+from kde_core.reading.cells.lookup import Name, Names, lookup, spelling_notes
+from kde_core.reading.cells.raw_table import Mask
 from kde_core.reading.layout.arrangement import Arrangement
-from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
-from kde_core.reading.select.classes import class_column, feature_columns
-from kde_core.reading.select.columns import (
-    Name,
-    could_group,
-    default_columns,
-    named_columns,
-    numeric,
-    option_for,
-    optional,
-    spelling_notes,
-)
-from kde_core.reading.select.files import file_names, from_each, notes_by_file, shared_options
+from kde_core.reading.roles.assignment import Roles, propose
+from kde_core.reading.roles.limits import marked_words
+from kde_core.reading.roles.points import point_roles, unknown_labels
+from kde_core.reading.roles.times import time_notes
+from kde_core.reading.select.files import file_names, from_each, notes_by_file
+from kde_core.reading.select.where import Where, chosen_rows, clauses_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,132 +39,145 @@ class Rows(Frozen):
     lines: Indices
     index: NDArray[Any] | None
     notes: tuple[Note, ...]
+    choices: tuple[Choice, ...]
     options: Mapping[str, object]
 
 
-def take_rows(
-    parts: Sequence[Arrangement],
-    names: Sequence[Name] | None,
-    label: Name,
-    weights: Name,
-    count: int | None,
-    incomplete: bool,
-) -> Rows:
-    """See `Table.rows`."""
-    first = _rows(parts[0], names, label, weights, count, incomplete)
+class RowQuery(NamedTuple):
+    """The keywords of `Table.rows`."""
+
+    columns: Sequence[Name] | None = None
+    label: Names = None
+    weights: Name = None
+    count: int | None = None  # type: ignore[assignment]
+    incomplete: bool = False
+    unknown: bool | None = None
+    where: Where = None
+
+
+def take_rows(parts: Sequence[Arrangement], query: RowQuery) -> Rows:
+    """The rows of one file, or those of several in turn."""
     if len(parts) == 1:
-        return first
-    names = names or (first.names if parts[0].raw.header else None)
-    return _of_files(parts, from_each(parts, lambda part: _rows(part, names, label, weights, count, incomplete)), label)
+        return _of_file(parts[0], query)
+    # A file of rows to predict lacks the column of classes, so the widest file says what the columns mean.
+    widest = max(parts, key=lambda part: len(part.columns))
+    first = _of_file(widest, query)
+    shared = query._replace(columns=first.names if widest.raw.header else query.columns)
+    label = first.options["label"] if query.incomplete else None
+
+    def of_file(part: Arrangement) -> Rows:
+        lacks_label = isinstance(label, str) and not lookup(part.columns, label)
+        return first if part is widest else _of_file(part, shared._replace(label=False) if lacks_label else shared)
+
+    return _of_files(parts, from_each(parts, of_file), first, query)
 
 
-def _rows(
-    part: Arrangement, names: Sequence[Name] | None, label: Name, weights: Name, count: int | None, incomplete: bool
-) -> Rows:
-    columns, lines = part.columns, part.lines
-    if not columns:
+def _of_file(part: Arrangement, query: RowQuery) -> Rows:
+    if not part.columns:
         raise InputError("A spike matrix has no feature columns. Choose the layout with a variable per column.")
-    chosen = named_columns(columns, names)
-    weight = optional(columns, weights)
-    labels = optional(columns, label, _label(columns, [*chosen, weight], count) if label is None else None)
-    if not chosen:
-        chosen = _features(columns, (labels, weight), count)
-    if count and len(chosen) < count:
-        have = listed([column.name for column in chosen])
-        doubt = next((note for note in part.notes if note.kind == "dialect"), None)
-        remedy = f"{doubt} Choose the separator." if doubt else "Give one row for each point."
-        raise InputError(f"This needs {count} columns of numbers, and there is only {have}. {remedy}")
-    if labels in chosen:
-        raise InputError(f"{listed([labels.name])} cannot be both the label and a feature. Choose another label.")
-    used = [*chosen, *([numeric(weight)] if weight else [])]
-    usable = np.logical_and.reduce([np.isfinite(column.values) for column in used])
+    given = query._replace(columns=query.columns or None)._asdict()
+    roles = propose(point_roles(query.count), Roles(part.columns, part.layout, bool(part.raw.header), given))
+    features, label, weights = _checked_features(part, roles, query), roles.one("label"), roles.one("weights")
+    used = [*features, *filter(None, [weights])]
+    kept, filter_notes = chosen_rows(part.columns, clauses_of(query.where))
+    usable = np.logical_and.reduce([kept, *(np.isfinite(column.values) for column in used)])
     if not usable.any():
-        raise InputError(
-            f"No row has a number in each of {listed([column.name for column in used])}. Choose other columns."
-        )
-    if incomplete and labels:
-        usable |= labels.levels()[1] < 0
-    notes = [
-        *part.all_notes,
-        *told(lost for column in used for lost in column.omissions(lines)),
-        *unused_marks(columns, [*chosen, *([labels] if labels and not count else [])], offer=False),
-    ]
-    if len(used) > 1 and not usable.all():
-        share = f"{np.count_nonzero(usable):,} of {len(usable):,}"
-        note = Note(
-            "left-out",
-            f"Only complete rows are used: {share}.",
-            weight="caution" if np.mean(~usable) >= MANY else "remark",
-            paper=f"Only complete rows were used ({share}).",
-        )
-        notes.append(note)
-    if labels and len(unlabelled := lines[~usable & (labels.levels()[1] < 0)]) and not count:
-        text = f"Rows without a label need every feature to be classified: fill in {line_list(unlabelled)}"
+        raise InputError(f"No row has a number in each of {listed([c.name for c in used])}. Choose other columns.")
+    labels, label_notes = _labels(label, query) if label else (None, [])
+    if labels is not None and query.incomplete:
+        usable |= kept & (labels == "")
+    notes = [*part.all_notes, *filter_notes, *label_notes, *_unused_notes(roles, query)]
+    notes += told(lost for column in used for lost in column.omissions(part.lines, kept))
+    notes += [note for column in features for note in time_notes(column)]
+    notes += _incomplete_notes(usable[kept]) if len(used) > 1 else []
+    if labels is not None and not query.count and len(lost := part.lines[kept & ~usable & (labels == "")]):
+        text = f"Rows without a label need every feature to be classified: fill in {line_list(lost)}"
         notes.append(Note("left-out", f"{text}, or choose only the features that are there."))
-    if labels:
-        notes += spelling_notes(labels, labels.levels()[0])
-    index = next((column for column in columns if column.kind == "index" and column not in used), None)
-    points = np.column_stack([column.values[usable] for column in chosen])
+    index = next((column for column in roles.free if column.kind == "index"), None)
+    points = np.column_stack([column.values[usable] for column in features])
     return Rows(
-        np.where(np.isinf(points), np.nan, points) if incomplete else points,
-        tuple(column.name for column in chosen),
-        _texts(labels)[usable] if labels else None,
-        labels.name if labels else "",
-        weight.values[usable] if weight else None,
-        lines[usable],
-        _texts(index)[usable] if index else None,
-        tuple(notes),
-        {
-            "columns": [column.name for column in chosen],
-            "label": option_for(labels),
-            "weights": option_for(weight),
+        points=np.where(np.isinf(points), np.nan, points) if query.incomplete else points,
+        names=tuple(column.name for column in features),
+        labels=None if labels is None else labels[usable],
+        label=label.name if label else "",
+        weights=weights.values[usable] if weights else None,
+        lines=part.lines[usable],
+        index=index.texts[usable] if index else None,
+        notes=tuple(notes),
+        choices=tuple(roles.choices),
+        options={
+            **roles.options,
+            "columns": [column.name for column in features],
+            "unknown": query.unknown,
+            "where": query.where,
         },
     )
 
 
-def _features(columns: Sequence[Column], used: Sequence[Column | None], count: int | None) -> list[Column]:
-    """The first `count` measured columns, or else all that describe a row."""
-    found = default_columns(columns, used)
-    if not count:
-        return feature_columns([column for column in columns if column not in used]) or found
-    spare = [column for column in columns if column.kind in ("time", "category") and column not in (*found, *used)]
-    return [*roles.without_keys(found, count), *spare][:count]
+def _checked_features(part: Arrangement, roles: Roles, query: RowQuery) -> list[Column]:
+    """A label is no feature. A classifier does without it, since the page keeps the ticks when the class changes."""
+    chosen, labels = roles.every("columns"), roles.every("label")
+    features = [column for column in chosen if column not in labels]
+    if len(features) < len(chosen) and not (query.incomplete and features):
+        raise InputError(f"{quoted(labels[0].name)} cannot be both the label and a feature. Choose other columns.")
+    if query.count and len(features) < query.count:
+        doubt = next((note for note in part.notes if note.kind == "dialect"), None)
+        advice = f"{doubt} Choose the separator." if doubt else "Give one row for each point."
+        have = listed([column.name for column in features])
+        raise InputError(f"This needs {query.count} columns of numbers, and there is only {have}. {advice}")
+    return features
 
 
-def _label(columns: Sequence[Column], used: Sequence[Column | None], count: int | None) -> Column | None:
-    """Without a `count` of features, the class to predict. Else group names, text, or a last column of a few codes."""
-    free = [column for column in columns if column not in used]
-    if not count and (found := class_column(free, feature_columns(columns))):
-        return found
-    found = roles.grouping(columns, MOST_DEFAULT_GROUPS, besides=used)
-    texts = (column for column in free if column.kind == "label" and 2 <= len(column.words) - 2 <= MOST_DEFAULT_GROUPS)
-    spare = len(roles.measured(columns[:-1])) >= (count or 1)
-    coded = could_group([column for column in columns[-1:] if column in free and column.is_numeric and spare])
-    few = (column for column in coded if 2 <= len(column.levels()[0]) <= 12 and np.nanmax(column.values) < 1000)
-    return found or next(texts, None) or next(few, None)
+def _labels(label: Column, query: RowQuery) -> tuple[NDArray[Any], list[Note]]:
+    """Each row's label. For a classifier, one such as “unknown” may stand for none."""
+    labels, notes = label.texts, spelling_notes(label)
+    unknown = unknown_labels(label) if query.incomplete and query.unknown is not False else []
+    if unknown and query.unknown is None:
+        answers = {"Rows to predict": {"unknown": True}, "A class of its own": {"unknown": False}}
+        notes.append(Question("label", f"What does {listed(unknown)} mean in {quoted(label.name)}?", answers))
+    return np.where(np.isin(labels, unknown), "", labels) if unknown else labels, notes
 
 
-def _texts(column: Column) -> NDArray[Any]:
-    names, positions = column.levels()
-    return np.array([*names, ""], dtype=object)[positions]
+def _unused_notes(roles: Roles, query: RowQuery) -> list[Note]:
+    """Say which columns could have mattered, and were not used."""
+    notes = []
+    for column in roles.free:
+        if marked_words(column) is not None:
+            text = f"{quoted(column.name)} may mark values that are only limits; they were taken as measured."
+            notes.append(Note("censored", text, weight="caution"))
+    texts = [column.name for column in roles.free if column.kind == "label"]
+    if texts and not query.count and not query.columns:
+        notes.append(Note("left-out", f"Features must be numbers, so the text in {listed(texts)} was not used."))
+    return notes
 
 
-def _of_files(parts: Sequence[Arrangement], results: Sequence[Rows], label: Name) -> Rows:
-    """The files' rows in turn, labelled by file unless each has labels of its own."""
+def _incomplete_notes(usable: Mask) -> list[Note]:
+    if usable.all():
+        return []
+    share = f"{np.count_nonzero(usable):,} of {len(usable):,}"
+    text, paper = f"Only complete rows are used: {share}.", f"Only complete rows were used ({share})."
+    return [Note("left-out", text, weight="caution" if np.mean(~usable) >= MANY else "remark", paper=paper)]
+
+
+def _of_files(parts: Sequence[Arrangement], results: Sequence[Rows], first: Rows, query: RowQuery) -> Rows:
+    """The files' rows in turn, labelled by file unless they have labels of their own."""
     if len({result.points.shape[1] for result in results}) > 1:
         raise InputError("The files have different numbers of columns. Name the columns to use.")
-    own = [result.labels for result in results if result.labels is not None]
-    files = np.repeat(np.array(file_names(parts), dtype=object), [len(result.points) for result in results])
-    by_file = len(own) < len(results) or len(set(np.concatenate(own))) < 2
+    sizes = [len(result.points) for result in results]
+    own = [result.labels for result in results]
+    labels = np.concatenate(
+        [np.full(n, "", object) if each is None else each for each, n in zip(own, sizes, strict=True)]
+    )
+    is_labelled = len(set(labels) - {""}) > 1 and (query.incomplete or all(each is not None for each in own))
     weights = [result.weights for result in results if result.weights is not None]
     return replace(
-        results[0],
+        first,
         points=np.concatenate([result.points for result in results]),
-        labels=files if by_file else np.concatenate(own),
-        label="file" if by_file else results[0].label,
+        labels=labels if is_labelled else np.repeat(np.array(file_names(parts), dtype=object), sizes),
+        label=first.label if is_labelled else "file",
         weights=np.concatenate(weights) if weights else None,
         lines=np.concatenate([result.lines for result in results]),
         index=None,
         notes=tuple(notes_by_file(parts, (result.notes for result in results))),
-        options=shared_options([result.options for result in results], {"label": label}),
+        options={**first.options, "label": first.options["label"] if is_labelled else query.label},
     )

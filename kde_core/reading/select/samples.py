@@ -1,39 +1,28 @@
 """Named samples from a table, for densities and histograms."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices, distinct_values
+from kde_core.arrays import Floats, Indices
 from kde_core.errors import InputError
-from kde_core.groups import name_of
+from kde_core.groups import name_of, rows_by_level
 from kde_core.notes import Note
-from kde_core.reading.cells import roles
-from kde_core.reading.cells.accounts import Choice, quoted, told
-from kde_core.reading.cells.columns import Column
-from kde_core.reading.cells.detection import mark_column, named_marks, unused_marks, with_limits
+from kde_core.reading.cells.accounts import Choice, omitted, quoted, told
+from kde_core.reading.cells.columns import MANY, Column
+from kde_core.reading.cells.lookup import Name, Names, spelling_notes
+from kde_core.reading.cells.raw_table import Mask
+from kde_core.reading.cells.words import UNSTATED_LIMIT
 from kde_core.reading.layout.arrangement import Arrangement
-from kde_core.reading.layout.guess import MOST_DEFAULT_GROUPS
-from kde_core.reading.select.columns import (
-    Name,
-    check_honoured,
-    choice,
-    could_group,
-    default_columns,
-    groups_of,
-    named_columns,
-    numeric,
-    option_for,
-    optional,
-    unpadded,
-)
-from kde_core.reading.select.events import Events, TrialQuery, line_events, matrix_events
+from kde_core.reading.limits import MAX_GROUPS
+from kde_core.reading.roles.assignment import Roles, propose
+from kde_core.reading.roles.limits import sides_of
+from kde_core.reading.roles.samples import SAMPLE_ROLES
+from kde_core.reading.roles.times import time_notes
 from kde_core.reading.select.files import PerFile, by_file, from_each, notes_by_file, own_options, shared_options
-
-CLASS_INTERVAL = re.compile(r"[\d.]+ ?(?:[-–]|to) ?[\d.]+")
+from kde_core.reading.select.where import Where, chosen_rows, clauses_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,254 +30,180 @@ class Samples:
     """Finite `values` for each name, with `weights` or `counts` aligned to them if a column gives those.
 
     With `censored`, a value is a limit where that has -1 (the true one is below it) or 1 (above).
-    `label` is a title for the axis. Dates and clock times are in `unit` since `origin`, a date or "midnight".
-    `options` are the keywords of `Table.samples` that give this result again.
+    `label` is a title for the axis. Dates and clock times are in `unit` since `origin`: a date, "midnight", or the
+    "start" of a stopwatch. `options` are the keywords of `Table.samples` that give this result again.
     """
 
     values: dict[str, Floats]
     weights: dict[str, Floats] | None
     counts: dict[str, Floats] | None
+    censored: dict[str, Floats] | None
     label: str
     unit: str
+    origin: str
     notes: tuple[Note, ...]
     choices: tuple[Choice, ...]
     options: Mapping[str, object]
-    origin: str = ""
-    censored: dict[str, Floats] | None = None
 
 
 class SampleQuery(NamedTuple):
     """The keywords of `Table.samples`."""
 
-    column: Name | Sequence[Name]
-    group: Name
-    weights: Name
-    counts: Name
+    column: Names = None
+    group: Names = None
+    weights: Name = None
+    counts: Names = None
     censored: Name = None
+    where: Where = None
 
 
-def take_samples(
-    parts: Sequence[Arrangement],
-    query: SampleQuery,
-    per_file: PerFile | None,
-    take: Callable[[Arrangement, SampleQuery], Samples],
-) -> Samples:
-    """The samples that `take` gives for one file, or a group for each of several."""
+class Member(NamedTuple):
+    """The rows of one sample, with its columns of values and of counts, and the side of each row's limit."""
+
+    rows: Indices
+    values: Column
+    counts: Column | None
+    sides: Floats | None
+
+
+def take_samples(parts: Sequence[Arrangement], query: SampleQuery, per_file: PerFile | None) -> Samples:
+    """The samples of one file, or a group for each of several."""
     own = own_options([part.name for part in parts], per_file, query._fields)
     shared = query._replace(group=query.group or False) if len(parts) > 1 else query
-
-    def of_file(part: Arrangement) -> Samples:
-        wanted = shared._replace(**own[part.name])
-        samples = take(part, wanted)
-        check_honoured(wanted, samples.options, query._fields)
-        return samples
-
-    results = from_each(parts, of_file)
+    results = from_each(parts, lambda part: _of_file(part, shared._replace(**own[part.name])))
     samples = _of_files(parts, results, query._asdict()) if len(parts) > 1 else results[0]
     return replace(samples, options={**samples.options, "per_file": per_file}) if per_file else samples
 
 
-def column_samples(part: Arrangement, query: SampleQuery) -> Samples:
-    """The values of one column, split by another; or of several columns."""
-    column, group, weights, counts, censored = query
-    columns, lines = part.columns, part.lines
-    chosen = named_columns(columns, column)
-    weight = optional(columns, weights)
-    count = optional(columns, counts, None if weight else count_column(columns, chosen))
-    grouping = optional(columns, group)
-    if not chosen:
-        chosen = default_columns(columns, (weight, count, grouping))
-        chosen = chosen if part.layout == "groups" and not grouping else roles.without_keys(chosen)
-    marks = optional(columns, censored, mark_column(columns, chosen))
-    suggested = (
-        _suggested_group(part, [*chosen, weight, count, marks, *named_marks(columns)])
-        if group is None and len(chosen) == 1
-        else None
-    )
-    notes = [
-        *part.all_notes,
-        *_guess_notes(part, chosen, column, suggested, count if counts is None else None),
-    ]
-    grouping = grouping or (suggested if column is None else None)
-    if censored is None and not marks:
-        notes += unused_marks(columns, chosen, offer=len(chosen) == 1)
-    chosen, sides = with_limits(chosen, marks, notes) if censored is not False else (chosen, {})
-    factors = [numeric(factor) for factor in (weight, count) if factor]
-    padded = part.layout == "groups"
-    notes += told(lost for each in chosen for lost in each.omissions(lines, unpadded(each) if padded else None))
-    picked: dict[str, tuple[Column, Indices]] = {}
-    for each in chosen:
-        usable = np.isfinite(each.values)
-        for factor in factors:
-            notes += told(factor.omissions(lines, usable))
-            usable &= np.isfinite(factor.values)
-        if grouping:
-            groups, lost = groups_of(grouping, lines, usable)
-            picked |= {
-                name_of((each.name, name) if len(chosen) > 1 else name): (each, rows) for name, rows in groups.items()
-            }
-            notes += lost
-        else:
-            picked[each.name] = (each, np.flatnonzero(usable))
-    if not any(len(rows) for _, rows in picked.values()):
+def _of_file(part: Arrangement, query: SampleQuery) -> Samples:
+    roles = propose(SAMPLE_ROLES, Roles(part.columns, part.layout, bool(part.raw.header), query._asdict()))
+    kept, filter_notes = chosen_rows(part.columns, clauses_of(query.where))
+    notes = [*part.all_notes, *roles.notes, *filter_notes, *_counting_notes(roles)]
+    members = _members(part, roles, kept, notes)
+    values, weights = roles.every("column"), roles.one("weights")
+    if not any(len(member.rows) for member in members.values()):
         formulas = " If it holds formulas, save the workbook from a spreadsheet program." if part.raw.sheets else ""
-        raise InputError(f"The column {quoted(chosen[0].name)} has no usable values. Choose another column.{formulas}")
+        raise InputError(f"The column {quoted(values[0].name)} has no usable values. Choose another column.{formulas}")
 
-    def aligned(factor: Column | None) -> dict[str, Floats] | None:
-        return {name: factor.values[rows] for name, (_, rows) in picked.items()} if factor else None
+    def aligned(cells: Callable[[Member], Any]) -> dict[str, Floats]:
+        return {name: cells(member)[member.rows] for name, member in members.items()}
 
-    unit = chosen[0].unit if len({each.unit for each in chosen}) == 1 else ""
-    label = chosen[0].title if len(chosen) == 1 else replace(chosen[0], name="value", unit=unit).title
-    names = chosen[0].name if len(chosen) == 1 else [each.name for each in chosen]
-    others = {"group": grouping, "weights": weight, "counts": count}
-    limits = {name: sides[each.name][rows] for name, (each, rows) in picked.items()} if sides else None
+    unit, origin = (_common([getattr(column, what) for column in values]) for what in ("unit", "origin"))
+    options = {**roles.options, "where": query.where}
+    if not roles.every("censored"):  # False would also leave out cells such as <0.5.
+        options["censored"] = query.censored
     return Samples(
-        {name: each.values[rows] for name, (each, rows) in picked.items()},
-        aligned(weight),
-        aligned(count),
-        label,
-        unit,
-        tuple(dict.fromkeys(notes)),
-        _choices(part, names, grouping, weight, count),
-        {"column": names}
-        | {option: option_for(used) for option, used in others.items()}
-        | ({"censored": marks.name} if marks else {"censored": False} if censored is False else {}),
-        chosen[0].origin if len({each.origin for each in chosen}) == 1 else "",
-        limits,
+        values=aligned(lambda member: member.values.values),
+        weights=aligned(lambda member: weights.values) if weights else None,
+        counts=aligned(lambda member: member.counts and member.counts.values) if roles.every("counts") else None,
+        censored=aligned(lambda member: member.sides) if _has_limits(roles) else None,
+        label=(values[0] if len(values) == 1 else replace(values[0], name="value", unit=unit)).title,
+        unit=unit,
+        origin=origin,
+        notes=tuple(dict.fromkeys(notes)),
+        choices=tuple(roles.choices),
+        options=options,
     )
 
 
-def _suggested_group(part: Arrangement, used: Sequence[Column | None]) -> Column | None:
-    if part.layout != "long":
-        return None
-    found = roles.grouping(part.columns, MOST_DEFAULT_GROUPS, besides=used)
-    others = [
-        c
-        for c in part.columns
-        if c not in used and c.kind in ("category", "label") and not roles.TRIAL.fullmatch(c.stem)
-    ]
-    return found or next((c for c in others if roles.parts_rows(c, MOST_DEFAULT_GROUPS)), None)
+def _common(words: Sequence[str]) -> str:
+    """The word, if all are the same."""
+    return words[0] if len(set(words)) == 1 else ""
 
 
-def _guess_notes(
-    part: Arrangement, chosen: Sequence[Column], named: object, group: Column | None, count: Column | None
-) -> list[Note]:
-    notes = []
-    if count:
-        text = f"Each value is repeated as often as {quoted(count.name)} says."
-        paper = f"Each value was counted as often as {quoted(count.name)} said."
-        notes.append(Note("counts", text, action="Count each row once", remedy={"counts": False}, paper=paper))
-    if group and named is not None:
-        text = f"All rows are one sample; {quoted(group.name)} could part them into groups."
-        notes.append(Note("groups", text, action=f"Group by {group.name}", remedy={"group": group.name}))
-    others = [column for column in roles.measured(part.columns) if column not in (*chosen, count)]
-    if named is None and others:
-        text = f"The values are those of {quoted(chosen[0].name)}, one of {len(others) + 1} measured columns."
-        notes.append(Note("column", text, action=f"Use {others[0].name}", remedy={"column": others[0].name}))
-    return notes + (frequency_notes(*part.columns) if named is None and len(part.columns) == 2 else [])
+def _members(part: Arrangement, roles: Roles, kept: Mask, notes: list[Note]) -> dict[str, Member]:
+    """A sample for each column of values or of counts, in each group. Adds to `notes` what was left out."""
+    values, counts, group = roles.every("column"), roles.every("counts"), roles.one("group")
+    if len(roles.every("weights")) > 1 or (len(counts) > 1 and len(values) > 1):
+        raise InputError("Give one column of weights, and several columns of counts only for one of values.")
+    members, lost = {}, []
+    for original in values:
+        column, sides = _with_limits(original, roles, notes) if _has_limits(roles) else (original, None)
+        filled = np.arange(len(kept)) < column.filled_length if part.layout == "groups" else True
+        lost += column.omissions(part.lines, kept & filled)
+        notes += time_notes(column)
+        for count in list[Column | None](counts) or [None]:
+            usable = kept & np.isfinite(column.values)
+            for factor in filter(None, (roles.one("weights"), count)):
+                lost += factor.omissions(part.lines, usable)
+                usable &= np.isfinite(factor.values)
+            name = count.name if count and len(counts) > 1 else column.name
+            if not group:
+                members[name] = Member(np.flatnonzero(usable), column, count, sides)
+                continue
+            for level, rows in groups_of(group, part.lines, usable, kept, notes).items():
+                key = name_of((name, level)) if len(values) > 1 or len(counts) > 1 else level
+                members[key] = Member(rows, column, count, sides)
+    notes += told(lost)
+    return members
 
 
-def _choices(
-    part: Arrangement, names: str | list[str], group: Column | None, weight: Column | None, count: Column | None
-) -> tuple[Choice, ...]:
-    if len(part.columns) == 1:
-        return ()
-    numeric = [column for column in part.columns if column.is_numeric]
-    others = [
-        column for column in numeric if column.name != names and column.kind == "number" and isinstance(names, str)
-    ]
-    return (
-        *choice("group", "Groups", group, [c for c in could_group(part.columns) if c.name != names], none="None"),
-        *choice("weights", "Weights", weight, others, none="None"),
-        *choice("counts", "Counts", count, [c for c in others if roles.is_whole(c.values)], none="None"),
+def groups_of(column: Column, lines: Indices, usable: Mask, kept: Mask, notes: list[Note]) -> dict[str, Indices]:
+    """The usable rows of each group that the filter `kept`. Adds to `notes` the rows that have no group."""
+    names, places = column.levels()
+    present = np.bincount(places[kept & (places >= 0)], minlength=len(names)) > 0
+    if not 0 < present.sum() <= MAX_GROUPS:
+        raise InputError(
+            f"The column {quoted(column.name)} has {present.sum():,} different values, and 1 to {MAX_GROUPS:,} can be "
+            "groups. Choose another column."
+        )
+    lost = lines[usable & (places < 0)]
+    notes += spelling_notes(column)
+    notes += told(omitted(f"no {quoted(column.name)}", lost, caution=len(lost) >= MANY * len(lines)))
+    rows = rows_by_level(np.where(usable, places, -1), len(names))
+    return {names[place]: rows[place] for place in np.flatnonzero(present)}
+
+
+def _has_limits(roles: Roles) -> bool:
+    in_cells = roles.given.get("censored") is not False and any(column.limits for column in roles.every("column"))
+    return in_cells or bool(roles.every("censored"))
+
+
+def _with_limits(column: Column, roles: Roles, notes: list[Note]) -> tuple[Column, Floats]:
+    """The column with its limits as values, and each row's side. Adds to `notes` what was done."""
+    whole, sides = column.with_limits()
+    for word in [column.words[code] for code in column.limits if UNSTATED_LIMIT.fullmatch(column.words[code])][:1]:
+        text = f"{quoted(word)} states no limit, so it was taken as below the least measured value."
+        notes.append(Note("censored", text, action="Leave these out", remedy={"censored": False}, paper=text))
+    if marks := roles.one("censored"):
+        text = f"Values that {quoted(marks.name)} marks are detection limits."
+        notes.append(Note("censored", text, action="Ignore the marks", remedy={"censored": False}))
+        sides = np.where(sides, sides, sides_of(marks))
+    return whole, sides
+
+
+def _counting_notes(roles: Roles) -> list[Note]:
+    if not (counts := roles.every("counts")):
+        return []
+    which = quoted(counts[0].name) if len(counts) == 1 else "each group's column"
+    text, paper = (
+        f"Each value is repeated as often as {which} says.",
+        f"Each value was counted as often as {which} said.",
     )
-
-
-def line_samples(part: Arrangement, query: SampleQuery) -> Samples:
-    """Lines of numbers as one sample or, if they start with labels, as one for each label."""
-    if not part.beside and not query.group and len(part.lines):
-        return column_samples(part, query)
-    named = part.layout == "rows" and bool(part.beside)
-    group = "label" if named and query.group is None else query.group
-    events = line_events(part, TrialQuery(query.column, trial=False, group=group), None)
-    label, unit = (part.columns[0].title, part.columns[0].unit) if named else (events.name(part), "")
-    return _pooled(part, events, label, unit)
-
-
-def matrix_samples(part: Arrangement, query: SampleQuery) -> Samples:
-    """The times of a spike matrix's events."""
-    events = matrix_events(part, TrialQuery(group=query.group), None)
-    return _pooled(part, events, events.name(part), "")
-
-
-def _pooled(part: Arrangement, events: Events, label: str, unit: str) -> Samples:
-    """The events of each condition's trials as one sample."""
-    values = {name: np.concatenate([trial.times for trial in trials]) for name, trials in events.conditions.items()}
-    choices = tuple(choice for choice in events.choices if choice.option == "group")
-    notes = (*(note for note in part.all_notes if (part.layout, note.kind) != ("rows", "layout")), *events.notes)
-    options = {name: value for name, value in events.options.items() if name in SampleQuery._fields}
-    return Samples(
-        values, None, None, label, unit, notes, choices, options, events.source.origin if events.source else ""
-    )
+    return [Note("counts", text, paper=paper).offering("Count each row once", {"counts": False})]
 
 
 def _of_files(parts: Sequence[Arrangement], results: Sequence[Samples], options: Mapping[str, object]) -> Samples:
-    values = by_file(parts, [result.values for result in results])
-
-    def factors(found: list[dict[str, Floats] | None], usual: float = 1.0) -> dict[str, Floats] | None:
-        ones = ({name: np.full(len(sample), usual) for name, sample in result.values.items()} for result in results)
-        return by_file(parts, [own or one for own, one in zip(found, ones, strict=True)]) if any(found) else None
+    def companions(member: str, usual: float) -> dict[str, Floats] | None:
+        """The weights, counts or limits of all files, if any has some."""
+        found = [getattr(result, member) for result in results]
+        plain = [{name: np.full(len(own), usual) for name, own in result.values.items()} for result in results]
+        return by_file(parts, [own or other for own, other in zip(found, plain, strict=True)]) if any(found) else None
 
     notes = notes_by_file(parts, (result.notes for result in results))
     if len(units := {result.unit for result in results if result.unit}) > 1:
-        notes.append(
-            Note(
-                "units",
-                f"The files have different units ({', '.join(sorted(units))}), and nothing was converted.",
-                weight="caution",
-            )
-        )
-    alike = all(result.label == results[0].label for result in results)
+        text = f"The files have different units ({', '.join(sorted(units))}), and nothing was converted."
+        notes.append(Note("unit", text, weight="caution"))
+    label = _common([result.label for result in results])
     return Samples(
-        values,
-        factors([result.weights for result in results]),
-        factors([result.counts for result in results]),
-        results[0].label if alike else "value",
-        results[0].unit if alike else "",
-        tuple(notes),
-        results[0].choices,
-        shared_options([result.options for result in results], options),
-        results[0].origin if alike else "",
-        factors([result.censored for result in results], 0.0),
+        values=by_file(parts, [result.values for result in results]),
+        weights=companions("weights", 1.0),
+        counts=companions("counts", 1.0),
+        censored=companions("censored", 0.0),
+        label=label or "value",
+        unit=label and results[0].unit,
+        origin=label and results[0].origin,
+        notes=tuple(notes),
+        choices=results[0].choices,
+        options=shared_options([result.options for result in results], options),
     )
-
-
-def count_column(columns: Sequence[Column], chosen: Sequence[Column]) -> Column | None:
-    """The count column of a frequency table: whole numbers beside the only other measured column."""
-    values = roles.measured(columns)
-    count = roles.named_like(roles.COUNT, values[1:])
-    if not count or count in chosen or len(values) != 2 or not roles.is_whole(count.values) or (count.values < 0).any():
-        return None
-    labelled = any(column.kind == "label" for column in columns)
-    return count if labelled or len(distinct_values(values[0].values)) == len(count.values) else None
-
-
-def frequency_notes(first: Column, second: Column) -> list[Note]:
-    """Scores 1, 2, 3 beside how many pupils got each look like row numbers beside values, and 10-19 like a label."""
-    classes = [first.words[code] for code in first.codes[:200]]
-    distinct = len(set(classes)) == len(classes) and sum(map(bool, map(CLASS_INTERVAL.fullmatch, classes))) > 1
-    if distinct and second.is_numeric and roles.is_whole(second.values):
-        text = f"The values are those of {quoted(second.name)}. If they count classes like {quoted(classes[0])},"
-        return [
-            Note(
-                "counts",
-                f"{text} give the single values instead, or the middle of each class beside a column “count”.",
-                weight="caution",
-            )
-        ]
-    unexplained = first.kind == "index" and first.is_numeric and not roles.IDENTIFIER.fullmatch(first.stem)
-    counting = second.is_numeric and roles.is_whole(second.values) and not (second.values < 0).any()
-    if not unexplained or not counting or first.name == "column 1":
-        return []
-    text = f"{quoted(first.name)} was read as row numbers; it could be the values, which {quoted(second.name)} counts."
-    return [Note("counts", text, action="Read a frequency table", remedy={"column": first.name, "counts": second.name})]

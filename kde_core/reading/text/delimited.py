@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from kde_core.arrays import Indices
-from kde_core.notes import Note
+from kde_core.notes import Note, Question
 from kde_core.reading.cells.accounts import Choice, omitted, quoted
 from kde_core.reading.cells.raw_table import RawTable
 from kde_core.reading.cells.words import PLAIN
@@ -78,9 +78,8 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
         used, other = ("the header", "data") if head.names else ("data", "a header")
         line = f"Line {original(numbers[head.doubt])}, {quoted(lines[head.doubt])},"
         sentence = f"{line} was read as {used}; it could be {other}."
-        notes.append(
-            Note("header", sentence, weight="caution", action=f"Read it as {other}", remedy={"header": not head.names})
-        )
+        answers = {f"It is {used}": {"header": bool(head.names)}, f"It is {other}": {"header": not head.names}}
+        notes.append(Question("header", sentence, answers))
     left_out = (
         *omitted("skipped", np.arange(1, skipped + 1)),
         *omitted("printed by the console", np.array(printed.chatter, dtype=np.intp) + skipped),

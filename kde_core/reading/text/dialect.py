@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress
 
-from kde_core.notes import Note
+from kde_core.notes import Note, Question
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.times import is_time
 from kde_core.reading.cells.words import READABLE, kind_of, plain_text, spelled_number
@@ -94,7 +94,8 @@ def _both_readings(lines: Sequence[str], chosen: Dialect, rival: Dialect) -> Not
             if used and other and used != other:
                 remedy = {"delimiter": rival.delimiter, "decimal": rival.decimal}
                 sentence = f"{quoted(text)} was read as {used}; it could also mean {other}."
-                return Note("dialect", sentence, weight="caution", action=f"Read it as {other}", remedy=remedy)
+                taken = {"delimiter": chosen.delimiter, "decimal": chosen.decimal}
+                return Question("dialect", sentence, {f"It is {used}": taken, f"It is {other}": remedy})
     return None
 
 

@@ -1,6 +1,7 @@
 """The report of the Classify view."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,12 @@ from kde_core.classify.classifier import Classifier, classifier
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import line_list
+from kde_core.reading.select.rows import RowQuery
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
-from kde_core.report.model import Download, Fact, Report
+from kde_core.report.model import Download, Fact, OpenChoiceError, Report
 from kde_core.report.option import Option
 from kde_core.views.classify import sheets as classify_sheets
-from kde_core.views.classify.columns import chosen_rows
 from kde_core.views.classify.figures import decision_figure, ranked_features
 from kde_core.views.classify.methods import methods, script
 from kde_core.views.classify.settings import ClassifySettings
@@ -29,9 +30,12 @@ PRIOR = Option("priors", "Each prior", "", "numbers", low=0)
 
 def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
     """Held-out accuracy, decision regions, and predictions for the rows that have no label."""
-    source = [settings.column, settings.label]
-    rows = cache.get("classify rows", source, lambda: chosen_rows(table, settings))
-    assert rows.labels is not None
+    source = settings.keywords(RowQuery._fields)
+    rows = cache.get("classify rows", source, lambda: table.rows(**source, incomplete=True))
+    if rows.labels is None:
+        raise OpenChoiceError(
+            "A classifier needs a column that names each row's class; choose one as the label.", rows.choices
+        )
     known, unknown = np.flatnonzero(rows.labels != ""), np.flatnonzero(rows.labels == "")
     points, labels = rows.points[known], rows.labels[known]
     keywords = {"bandwidth": settings.method, "priors": _priors(settings)}
@@ -93,7 +97,7 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
         notes.append(Note("hint", f"To get predictions, add rows whose {rows.label} is empty."))
     low, high = outcome.interval
     mapped = [model.features[feature] for feature in features]
-    return Report(
+    report = Report(
         f"{outcome.accuracy:.1%} of {count_of(outcome.tested, 'held-out row')} got the right {rows.label}.",
         (
             Fact("Held-out accuracy", f"{outcome.accuracy:.1%}"),
@@ -109,7 +113,28 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
         results=lambda: classify_sheets.results(model, outcome, rows.lines[unknown], everything()),
         tables=tuple(tables),
         sheets=sheets,
-        automatic={"column": list(rows.names), "label": rows.label, "x": mapped[0], "y": mapped[-1]},
+        automatic={
+            "column": list(rows.names),
+            "label": rows.options["label"] or rows.label,
+            "x": mapped[0],
+            "y": mapped[-1],
+        },
+        choices=rows.choices,
+    )
+    return _withheld(report) if cache.withholds(rows.notes) else report
+
+
+def _withheld(report: Report) -> Report:
+    """The decision map alone. The accuracy and the predictions wait for the answer to a question."""
+    unknown = dict.fromkeys(("accuracy", "interval", "confusion", "predictions"))
+    return replace(
+        report,
+        headline="The accuracy and the predictions wait for an answer.",
+        facts=tuple(fact for fact in report.facts if fact.role == "minor"),
+        methods="",
+        results=lambda: report.results() | unknown,
+        tables=tuple(table for table in report.tables if table.key == "classes"),
+        sheets={},
     )
 
 

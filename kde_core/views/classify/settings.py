@@ -4,24 +4,30 @@ from functools import partial
 
 from kde_core.estimators.multivariate import CLASS_METHODS
 from kde_core.report.option import option
-from kde_core.report.settings import NUMBERS, ColumnName, column_option, label_columns, seed_option
+from kde_core.report.settings import NUMBERS, ColumnName, FilterSettings, group_option, never, role_option, seed_option
 from kde_core.views.ranges import RangeSettings
 
 _METHODS = tuple((name, method.label) for name, method in CLASS_METHODS.items())
 _PRIORS = (("observed", "As observed"), ("equal", "Equal"), ("typed", "Typed"))
-_axis = partial(column_option, section="common")
+_axis = partial(role_option, section="common", shown=None)
 
 
-class ClassifySettings(RangeSettings):
+class ClassifySettings(FilterSettings, RangeSettings):
     """The Classify view."""
 
-    label: ColumnName = column_option(
-        "Class",
-        "The column that names each row's class. Rows where it is empty get a prediction.",
-        choices=label_columns,
-        guessed=True,
+    label: ColumnName = group_option(
+        "Class", "The column that names each row's class. Rows where it is empty get a prediction.", guessed=True
     )
-    column: list[str] | None = column_option("Features", "The columns from which the class is predicted.", "choices")
+    column: list[str] | None = role_option(
+        "Features", "The columns from which the class is predicted.", "choices", keyword="columns"
+    )
+    unknown: bool | None = option(
+        "Predict “unknown”",
+        "Whether a label such as “unknown” marks rows to predict, and is no class.",
+        "flag",
+        section="other roles",
+        shown=never,
+    )
     x: ColumnName = _axis("Map: horizontal", "The feature on the horizontal axis of the decision map.")
     y: ColumnName = _axis("Map: vertical", "The feature on the vertical axis of the decision map.")
     method: str = option("Bandwidth", "How the kernels are chosen.", "choice", "tuned", "common", choices=_METHODS)

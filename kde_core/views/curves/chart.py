@@ -151,7 +151,7 @@ class Series:
 class Findings:
     """What the tests found, whatever bandwidth is typed; ``refusals`` says why any could not be made.
 
-    While they are ``pending``, the curves are shown without them.
+    While they are ``pending``, or ``waiting`` for the answer to a question, the curves are shown without them.
     """
 
     peaks: Mapping[str, Peaks] = field(default_factory=dict)
@@ -159,6 +159,17 @@ class Findings:
     responses: "Mapping[str, Response]" = field(default_factory=dict)
     refusals: Sequence[str] = ()
     pending: bool = False
+    waiting: bool = False
+
+    def conclusion(self, level: float) -> object:
+        """How many peaks there are, which groups differ and which respond; None if nothing was tested."""
+        pairs = self.comparison.pairs if self.comparison else ()
+        verdicts = (
+            [max(len(peaks), 1) for peaks in self.peaks.values()],
+            [pair.p_value < 1 - level for pair in pairs],
+            [response.latency is not None for response in self.responses.values()],
+        )
+        return verdicts if any(verdicts) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,9 @@ from kde_core.notes import Note
 from kde_core.observations.prepare import level_count
 from kde_core.observations.scales import MOST_LEVELS, MOST_SHARES
 from kde_core.views.curves.chart import Chart, Series
-from kde_core.views.curves.data.groups import SCALED, Range
+from kde_core.views.curves.data.groups import SCALED
 from kde_core.views.curves.tables import share_in
+from kde_core.views.spikes import Range
 from kde_core.wording import count_of, listing
 
 QUARTILE_RATIO = 8
@@ -49,7 +50,7 @@ def unanswered_notes(chart: Chart) -> list[Note]:
 
 def log_advice(chart: Chart, given: Range) -> list[Note]:
     """Offer a log axis to densities that need one. Of the ``given`` bounds, it keeps the positive ones."""
-    if chart.axis.log or not _spans_decades(chart):
+    if not chart.axis.linear or not _spans_decades(chart):
         return []
     text = "The values are positive and differ by orders of magnitude; a log axis would show them better."
     bounds = given and [end if end and end > 0 else None for end in given]

@@ -13,10 +13,10 @@ from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Report
 from kde_core.views.curves import answer, tables
-from kde_core.views.curves.chart import Chart, Series
+from kde_core.views.curves.chart import Chart, Findings, Series
 from kde_core.views.curves.data.groups import GroupData
 from kde_core.views.curves.data.samples import sample_data
-from kde_core.views.curves.data.trials import TRIAL_OPTIONS, trial_data
+from kde_core.views.curves.data.trials import trial_data
 from kde_core.views.curves.figures.circle import polar_figure
 from kde_core.views.curves.figures.cost import cost_figure
 from kde_core.views.curves.figures.main import main_figure
@@ -35,6 +35,18 @@ from kde_core.views.curves.settings import (
 
 FIGURES = (main_figure, polar_figure, cost_figure, width_figure, stiffness_figure, cumulative_figure)
 VALUE_OPTIONS = ("bounds", "log", "weights", "counts", "censored")
+TRIAL_OPTIONS = (
+    "window",
+    "trial",
+    "trial_count",
+    "unit",
+    "onsets",
+    "onset_column",
+    "period",
+    "times",
+    "start",
+    "recording",
+)
 
 
 def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Report:
@@ -50,7 +62,7 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
         series = [replace(one, scale=one.n / total) for one in series]
         chart = replace(chart, by_size=True)
     chart = replace(chart, series=series)
-    circular = data.axis.period or any(note.kind == "period-offer" for note in data.notes)
+    circular = data.axis.period or any(note.kind == "circle" for note in data.notes)
     advice = circle_notes(chart) if circular else log_advice(chart, settings.bounds)
     # An angle or a date that is never below 0 hints at no bound.
     notes += [note for note in chart_notes(chart) if note.kind != "bound" or not (circular or data.axis.dated)]
@@ -89,6 +101,8 @@ def _fitted(
     data: GroupData, settings: CurveSettings, cache: Cache, *, rug: bool, stimulus: list[float] | None = None
 ) -> tuple[Chart, list[Note]]:
     """The chart of the curves, and notes on the groups as a whole."""
+    waits = cache.withholds(data.notes)
+    settings = settings.changed({"peaks": False, "all_peaks": True}) if waits else settings  # Peaks are findings too.
     fitter = Fitter(data, settings, cache)
     groups = fitter.shown()
     notes = list(groups.notes)
@@ -96,7 +110,7 @@ def _fitted(
     chart = Chart(series, data.quantity, data.axis, settings, data.y_unit, failures=groups.failures)
     chart = replace(chart, difference=fitter.difference(notes))
     if settings.findings:
-        chart = replace(chart, findings=findings_of(fitter, stimulus))
+        chart = replace(chart, findings=Findings(waiting=True) if waits else findings_of(fitter, stimulus))
     if settings.method_in_force.name == "blend":
         notes.append(Note("method", settings.method_in_force.hint))
     return chart, notes
@@ -116,6 +130,7 @@ def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
         headline=answer.headline(chart),
         facts=answer.facts(chart),
         findings=sentences(chart),
+        conclusion=chart.findings.conclusion(chart.settings.level),
         slider=answer.slider(chart),
         notes=(*data.notes, *notes),
         figures=tuple(figure for make in FIGURES if (figure := make(chart))),

@@ -12,9 +12,9 @@ from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.histogram import Histogram
 from kde_core.errors import InputError
 from kde_core.groups import name_of
+from kde_core.reading.roles.circles import dial_for
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.data.groups import DENSITY, RATE
-from kde_core.views.curves.data.periods import dial_for
 from kde_core.views.curves.fits import ordered, quartiles_of
 from kde_core.views.curves.settings import LANES, CurveSettings
 
@@ -27,7 +27,7 @@ def chart_of(
     if not named:
         raise InputError("There is nothing to plot; pass a result such as kc.density(x).")
     series = [_series(name, color, result, band) for color, (name, result) in enumerate(named)]
-    kinds = {(bool(one.trial_count), one.dataset.axis.log, bool(one.shares)) for one in series}
+    kinds = {(bool(one.trial_count), one.dataset.axis.linear, bool(one.shares)) for one in series}
     if len(kinds) > 1:
         raise InputError("Densities, densities on a log axis, shares and rates have different units; plot them apart.")
     if len(series) == 2 and len(results) == 2 and sum(one.curve is None for one in series) == 1:

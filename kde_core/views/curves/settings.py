@@ -12,10 +12,11 @@ from kde_core.numerics.kernels import KERNELS
 from kde_core.reading.table import Table
 from kde_core.report.option import Choices, Settings, option
 from kde_core.report.settings import ViewSettings, amount_option, proportional_option, seed_option
-from kde_core.views.curves.data.groups import SCALED, Range
+from kde_core.views.curves.data.groups import SCALED
 from kde_core.views.curves.data.samples import SampleSettings
 from kde_core.views.curves.data.trials import TrialSettings
 from kde_core.views.ranges import Ends, RangeSettings
+from kde_core.views.spikes import Range
 
 ARRANGEMENTS = {
     "overlay": "Overlaid",

@@ -14,7 +14,7 @@ from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import PROBABILITIES, JointDensity, joint_density
 from kde_core.joint.maps import is_map
 from kde_core.notes import Note, left_out
-from kde_core.reading.select.rows import Rows
+from kde_core.reading.select.rows import RowQuery, Rows
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.model import Download, Fact, Report, Slider
@@ -30,7 +30,7 @@ MOST_GROUPS = 50
 
 def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     """Contours, marginals and the cost surface of two columns."""
-    source = [settings.column, settings.x, settings.y, settings.group, settings.weights]
+    source = [settings.keywords(RowQuery._fields), settings.x, settings.y]
     rows = cache.get("joint rows", source, lambda: _rows(table, settings))
     typed = {axis: width for axis, width in enumerate((settings.bandwidth, settings.y_bandwidth)) if width}
     keywords: dict[str, Any] = {"bandwidth": settings.method}
@@ -89,14 +89,21 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
             **({"cost": Download("Cost", lambda: joint_sheets.costs(chosen))} if cost else {}),
         },
         slider=Slider(float(across), optimal, centre / 10, centre * 10),
-        automatic={"x": rows.names[0], "y": rows.names[1], "group": rows.label or False, "contours": percents},
+        automatic={
+            "x": rows.names[0],
+            "y": rows.names[1],
+            "group": rows.options["label"] or False,
+            "contours": percents,
+        },
+        choices=rows.choices,
     )
 
 
 def _rows(table: Table, settings: JointSettings) -> Rows:
     if settings.column and len(settings.column) != 2:
         raise InputError(f"The 2-D view takes two columns, not {len(settings.column)}.")
-    rows = table.rows(columns=settings.column, label=settings.group, weights=settings.weights, count=2)
+    keywords = settings.keywords(RowQuery._fields)
+    rows = table.rows(**keywords, count=2)
     x, y = settings.x, settings.y
     if not x and not y:
         return rows
@@ -105,7 +112,8 @@ def _rows(table: Table, settings: JointSettings) -> Rows:
     if x == y:
         raise InputError(f"Both axes show {x}; choose another column for one of them.")
     group = rows.label if rows.label not in ("", x, y) else False
-    return table.rows(columns=[x, y], label=group or settings.group or False, weights=settings.weights, count=2)
+    keywords |= {"columns": [x, y], "label": settings.group or group}
+    return table.rows(**keywords, count=2)
 
 
 def _fitted(rows: Rows, keywords: dict[str, Any]) -> tuple[dict[str, JointDensity], list[Note]]:

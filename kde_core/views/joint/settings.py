@@ -2,8 +2,8 @@
 
 from kde_core.estimators.multivariate import JOINT_METHODS
 from kde_core.reading.table import Table
-from kde_core.report.option import Settings, option
-from kde_core.report.settings import ColumnName, column_option, label_columns, never, proportional_option
+from kde_core.report.option import option
+from kde_core.report.settings import ColumnName, FilterSettings, group_option, proportional_option, role_option
 from kde_core.views.ranges import RangeSettings
 
 _SHAPES = (
@@ -16,26 +16,23 @@ _SHAPES = (
 _WIDTHS = ("bandwidth", "y_bandwidth", "proportional")
 
 
-def _has_spare_columns(table: Table, settings: Settings) -> bool:
-    return len(table.columns) > 2
-
-
 def _has_own_widths(table: Table, settings: "JointSettings") -> bool:
     return settings.group is not False and not (settings.bandwidth and settings.y_bandwidth)
 
 
-class JointSettings(RangeSettings):
+class JointSettings(FilterSettings, RangeSettings):
     """The 2-D view."""
 
-    column: list[str] | None = column_option("Columns", "The two columns, horizontal first.", "choices", shown=never)
-    x: ColumnName = column_option("Horizontal", "The column on the horizontal axis.")
-    y: ColumnName = column_option("Vertical", "The column on the vertical axis.")
-    group: ColumnName = column_option(
-        "Group by",
-        "A column that splits the rows into groups, each with its own density.",
-        choices=label_columns,
-        shown=_has_spare_columns,
+    column: list[str] | None = role_option(
+        "Columns", "The two columns, horizontal first.", "choices", keyword="columns", section="hidden"
+    )
+    x: ColumnName = role_option("Horizontal", "The column on the horizontal axis.", shown=None)
+    y: ColumnName = role_option("Vertical", "The column on the vertical axis.", shown=None)
+    group: ColumnName = group_option(
+        "Compare",
+        "The column that splits the rows into groups, each with its own density.",
         guessed=True,
+        keyword="label",
     )
     method: str = option(
         "Method",
@@ -86,8 +83,6 @@ class JointSettings(RangeSettings):
         low=1,
         high=99.9,
     )
-    weights: ColumnName = column_option(
-        "Weights", "A column of importance weights.", section="more", blank="none", shown=_has_spare_columns
-    )
+    weights: ColumnName = role_option("Weights", "A column of importance weights.", section="other roles", blank="none")
     hide_points: bool = option("Hide the points", "Draw the contours alone.", "flag", False)
     hide_marginals: bool = option("Hide the marginals", "Leave out each column's own density.", "flag", False)

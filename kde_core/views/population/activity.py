@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.axis import axis_title
 from kde_core.figure import Axis, Figure
 from kde_core.notes import Note, on_paper
-from kde_core.reading.cells.names import axis_title
 from kde_core.recordings.coverage import disjoint, pause_notes
 from kde_core.references import SOFTWARE
 from kde_core.report.model import Detail, Download, Fact, Report, Roster

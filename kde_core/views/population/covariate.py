@@ -9,11 +9,11 @@ from itertools import chain
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.axis import axis_title
 from kde_core.errors import InputError
 from kde_core.figure import Axis, ColorScale, Figure, Image, Panel
 from kde_core.figure.layers import COLUMNS
 from kde_core.reading.cells.accounts import quoted
-from kde_core.reading.cells.names import axis_title
 from kde_core.recordings.tuning import TuningCurve
 from kde_core.report.model import Download
 from kde_core.report.sheet import Sheet, SheetColumn

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats, distinct_values, median
+from kde_core.arrays import Floats
+from kde_core.axis import axis_title
 from kde_core.checks import LARGEST
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import Choice, listed, quoted
-from kde_core.reading.cells.names import axis_title
-from kde_core.reading.recordings.behaviour import is_sampled
+from kde_core.reading.cells.patterns import is_sampled
 from kde_core.reading.table import Table
 from kde_core.recordings.coverage import running_time
 from kde_core.recordings.occupancy import Occupancy, occupancy
@@ -23,8 +23,6 @@ from kde_core.report.cache import Cache
 from kde_core.report.code import Code, call
 from kde_core.views.population.settings import SORTINGS, PopulationSettings
 
-READING = ("events", "sampling_rate", "unit", "event_unit", "quality", "column", "neuron")
-LONGEST_WINDOW = 3.0  # Seconds. Most evoked responses are over within the two that follow the onset.
 MOST_TESTED, MOST_TUNED = 100, 24  # Units that take the page about a second.
 TURNS = {"deg": 360.0, "°": 360.0, "rad": 2 * math.pi}
 
@@ -41,7 +39,7 @@ class Experiment:
     @staticmethod
     def of(table: Table, settings: PopulationSettings, cache: Cache) -> "Experiment":
         """The recording in a table."""
-        reading = {name: getattr(settings, name) for name in READING}
+        reading = settings.spike_keywords("period")
         recording = cache.get(
             "recording", reading, lambda: table.recording(**reading), stage="Reading the units", keep=1
         )
@@ -59,35 +57,22 @@ class Experiment:
 
     @cached_property
     def trials(self) -> TrialOnsets | None:
-        """The onsets and conditions, if there are events or the settings ask for some."""
-        names = self.settings.event_table, self.settings.align, self.settings.conditions
-        return self.recording.onsets(*names) if self.recording.events or any(names) else None
+        """The onsets and conditions, if the trials have any."""
+        return self.recording.onsets() if self.recording.window else None
 
-    @cached_property
+    @property
     def window(self) -> tuple[float, float]:
         """As typed, with the ends that are left open filled in."""
-        usual, typed = self._usual_window(), self.settings.window or (None, None)
-        start, end = (guess if given is None else given for given, guess in zip(typed, usual, strict=True))
+        assert self.recording.window is not None
+        start, end = self.recording.window
         if end <= 0:
             raise InputError(f"The window ends at {end:g}, before any response to the onset. Let it end after 0.")
         return start, end
 
-    def _usual_window(self) -> tuple[float, float]:
-        """What was recorded, if each trial was on its own; else round times that keep nine in ten clear of the next."""
-        assert self.trials is not None
-        onsets = distinct_values(self.trials.times[np.isfinite(self.trials.times)])
-        observed = max(self.recording.observed.values(), key=len, default=np.empty((0, 2)))
-        own = observed[:, 1].searchsorted(onsets, "right")
-        if len(own) > 1 and (np.diff(own) > 0).all() and own[-1] < len(observed):
-            start, end = (round(median(ends), 6) for ends in (observed[own] - onsets[:, None]).T)
-            return start, end
-        gaps = np.sort(np.diff(onsets))
-        length = float(gaps[len(gaps) // 10]) if len(gaps) else LONGEST_WINDOW
-        # A little slack, so that onsets 1.499 s apart get the window of those 1.5 s apart.
-        room = 1.02 * 2 / 3 * (min(length, LONGEST_WINDOW) if self.unit else length)
-        exponent = math.floor(math.log10(room))
-        end = max(at for digit in (1, 2, 3, 4, 5, 6, 8) if (at := float(f"{digit}e{exponent}")) <= 1.001 * room)
-        return -end / 2, end
+    @property
+    def is_withheld(self) -> bool:
+        """Whether the tests wait for the answer to a question."""
+        return self.cache.withholds(self.recording.notes)
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -100,7 +85,7 @@ class Experiment:
         """What the analysis of all units depends on: the population, or without trials their tuning."""
         if self.trials is None:
             return self.reading, self.covariate, self.period, self.settings.tuning_bandwidth
-        return self.reading, self.trials.table, self.trials.align, self.trials.condition, self.keywords, whole
+        return self.reading, self.keywords, whole
 
     @cached_property
     def provisional(self) -> bool:
@@ -109,7 +94,8 @@ class Experiment:
         slow = (
             count > MOST_TESTED and not self.settings.separate if self.trials else self.covariate and count > MOST_TUNED
         )
-        return bool(slow) and self.cache.hasty and not self.cache.holds("units", self.key(whole=True))
+        waits = self.trials and self.is_withheld
+        return bool(slow and not waits) and self.cache.hasty and not self.cache.holds("units", self.key(whole=True))
 
     @cached_property
     def running(self) -> Floats:
@@ -174,29 +160,21 @@ class Experiment:
     @property
     def choices(self) -> tuple[Choice, ...]:
         """What the pickers offer."""
-
-        def offer(option: str, value: object, names: tuple[str, ...], *, least: int = 1, none: bool = False) -> None:
-            if len(names) >= least:
-                pairs = (*([(False, "None")] if none else []), *((name, name) for name in names))
-                found.append(Choice(option, getattr(PopulationSettings, option).label, value, pairs))
-
         found = list(self.recording.choices)
-        if trials := self.trials:
-            offer("event_table", trials.table, trials.tables, least=2)
-            offer("align", trials.align, trials.time_columns)
-            offer("conditions", trials.condition or False, trials.condition_columns, none=True)
+        if self.trials:
             sortings = [pair for pair in SORTINGS.items() if pair[0] != "depth" or "depth" in self.recording.properties]
-            found.append(Choice("sort", "Sort rows by", self.settings.sort, tuple(sortings)))
-        offer("covariate", self.covariate or False, tuple(self.recording.covariates), none=True)
+            found.append(Choice("sort", "", self.settings.sort, tuple(sortings)))
+        if self.recording.covariates:
+            found.append(Choice.among("covariate", self.covariate or False, self.recording.covariates))
         return tuple(found)
 
     @property
     def automatic(self) -> dict[str, Any]:
         """What was taken for the options that are left open."""
-        taken = {choice.option: choice.value for choice in self.choices}
+        taken = {self.settings.name_for(choice.option): choice.value for choice in self.choices}
         if self.trials:
-            taken |= {"event_table": self.trials.table, "window": list(self.window)}
-        return taken | {"read": True, "aligned": self.trials is not None}
+            taken["window"] = list(self.window)
+        return taken | {"aligned": self.trials is not None}
 
     def script(self, analysis: list[str]) -> str:
         """Code that leaves ``recording``, the results of the analysis, and with a covariate ``tunings`` by unit."""

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.axis import axis_title
 from kde_core.errors import InputError
 from kde_core.figure import INK, MUTED, Axis, ColorScale, Figure, Image, Layer, Panel, Rule
 from kde_core.figure.layers import COLUMNS, curve_band, curve_line, fitted_axis
-from kde_core.reading.cells.names import axis_title
 from kde_core.recordings.overview import Ordering
 from kde_core.recordings.population import Population
 from kde_core.recordings.tuning import TuningCurve

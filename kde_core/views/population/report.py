@@ -23,7 +23,9 @@ def build(table: Table, settings: PopulationSettings, cache: Cache) -> Report:
         return replace(report, choices=experiment.choices, automatic=experiment.automatic)
 
     try:
-        report = cache.get("report", (settings.values | {"show": None}, experiment.provisional), make, keep=1)
+        report = cache.get(
+            "report", (settings.values | {"show": None}, experiment.provisional, cache.withholding), make, keep=1
+        )
     except InputError as error:
         raise OpenChoiceError(str(error), experiment.choices) from None
     assert report.roster is not None

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import median
+from kde_core.axis import axis_title
 from kde_core.reading.cells.accounts import quoted
-from kde_core.reading.cells.names import axis_title
 from kde_core.recordings.overview import Ordering
 from kde_core.recordings.population import Population, population
 from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010
@@ -56,8 +56,9 @@ def response_report(experiment: Experiment) -> Report:
     return Report(
         headline=f"Rates of {count_of(len(result), 'unit')} in {count_of(count, 'trial')}: {how} bandwidth {widths}.",
         facts=tuple(facts),
-        findings=_findings(result, settings.fdr),
-        provisional=not result.tested,
+        findings=() if experiment.is_withheld else _findings(result, settings.fdr),
+        conclusion=result.responsive.tolist() if result.tested else None,
+        provisional=not result.tested and not experiment.is_withheld,
         slider=_slider(chosen, result, unit),
         notes=result.notes,
         figures=(figure,),
@@ -80,12 +81,8 @@ def response_report(experiment: Experiment) -> Report:
 
 def _fitted(experiment: Experiment) -> tuple[Population, Population, Ordering]:
     """The population at the chosen bandwidth, that at the one in force, and its rows in order."""
-    settings, cache, trials, tests = (
-        experiment.settings,
-        experiment.cache,
-        experiment.trials,
-        not experiment.provisional,
-    )
+    settings, cache, trials = experiment.settings, experiment.cache, experiment.trials
+    tests = not experiment.provisional and not experiment.is_withheld
     assert trials is not None
     key, stage = experiment.key(whole=tests), "Testing each unit" if tests else "Estimating each unit's rates"
 
@@ -271,10 +268,11 @@ def _script(experiment: Experiment) -> str:
     assert trials is not None
     onsets = call("recording.onsets", table=trials.table, align=trials.align, conditions=trials.condition or False)
     data = {"onsets": Code("trials.times"), "conditions": Code("trials.conditions")}
+    keywords = experiment.keywords | ({"tests": False} if experiment.is_withheld else {})
     lines = [
         f"trials = {onsets}",
         "",
-        f"population = {call('kc.population', 'recording', **data, **experiment.keywords)}",
+        f"population = {call('kc.population', 'recording', **data, **keywords)}",
     ]
     if settings.bandwidth:
         lines.append(f"population = population.with_bandwidth({settings.bandwidth!r})")

@@ -1,17 +1,13 @@
 """The options of the Population view."""
 
-from functools import partial
+from typing import Literal
 
-from kde_core.reading.select.time_unit import TIME_UNITS
 from kde_core.reading.table import Table
 from kde_core.report.option import option
-from kde_core.report.settings import ColumnName, ViewSettings, amount_option, never, seed_option
-from kde_core.views.curves.data.groups import Range
+from kde_core.report.settings import ColumnName, amount_option, seed_option
+from kde_core.views.spikes import Range, SpikeSettings, named_option
 
 SORTINGS = {"latency": "Latency", "peak": "Time of the peak", "depth": "Depth", "unit": "As in the file"}
-_CLOCKS = tuple((unit, TIME_UNITS[unit]) for unit in ("s", "ms", "us", "samples"))
-# What these can name is known only once the recording is read, so the report offers it.
-_name = partial(option, kind="text", section="data", private=True, shown=never)
 
 
 def _aligned(table: Table, settings: "PopulationSettings") -> bool:
@@ -22,80 +18,31 @@ def _tuned(table: Table, settings: "PopulationSettings") -> bool:
     return bool(settings.covariate)
 
 
-def _lacks_unit(table: Table, settings: "PopulationSettings") -> bool:
-    return not any(held.units and held.time_unit for held in table.held.values())
+class PopulationSettings(SpikeSettings):
+    """The Population view. The form learns from the report whether the spikes were ``aligned`` to events."""
 
-
-def _may_lack_event_unit(table: Table, settings: "PopulationSettings") -> bool:
-    is_nwb = [held.kind for held in table.held.values()] == ["NWB"]
-    return len(table.parts) > 1 or (not is_nwb and (settings.aligned or _tuned(table, settings)))
-
-
-def _may_count_samples(table: Table, settings: "PopulationSettings") -> bool:
-    """The reader itself says if a given rate is of no use."""
-    return not settings.read or bool(settings.sampling_rate) or "samples" in (settings.unit, settings.event_unit)
-
-
-class PopulationSettings(ViewSettings):
-    """The Population view. The form learns from the report whether it was ``read``, and ``aligned`` to events."""
-
-    read = False
     aligned = True
-    event_table: str | None = _name(
-        "Events", "Which of several tables of events holds the trials.", clears=("align", "conditions")
+    column: ColumnName = SpikeSettings.borrowed("column", label="Spike times", section="other roles")
+    trial: ColumnName = SpikeSettings.borrowed("trial", section="other roles")
+    align: ColumnName = named_option("Align on", "The column of the times that become 0.", keyword="onsets")
+    conditions: ColumnName = named_option(
+        "Conditions",
+        "The column that names each trial's condition. Two make one for each combination.",
+        optional=True,
+        joins=True,
+        keyword="group",
     )
-    align: str | None = _name("Align on", "The column of the times that become 0.")
-    conditions: ColumnName = _name("Conditions", "The column that names each trial's condition.", optional=True)
-    window: Range = option(
-        "Window (s)",
-        "The time around each onset, in seconds. What lies before 0 is the baseline.",
-        "range",
-        section="data",
-        shown=_aligned,
-    )
-    covariate: ColumnName = _name(
+    covariate: str | Literal[False] | None = named_option(
         "Tuning to",
         "The position, direction or other sampled behaviour to draw each unit's rate against.",
         optional=True,
         clears=("period", "tuning_bandwidth"),
     )
-    quality: str | None = _name(
-        "Quality",
-        "The labels of the units to keep, as in good,mua; or all. By default, all but noise.",
-        harmless="((good|mua|noise|unsorted|all),? ?)+",
-        clears=("show",),
-    )
-    unit: str | None = option(
-        "Spike times in",
-        "The unit of the spike times, if the file does not state it.",
-        "choice",
-        section="data",
-        choices=_CLOCKS,
-        blank="as stated",
-        shown=_lacks_unit,
-    )
-    event_unit: str | None = option(
-        "Event times in",
-        "The unit of the times of events and of behaviour, if their file does not state it.",
-        "choice",
-        section="data",
-        choices=_CLOCKS,
-        blank="as stated",
-        shown=_may_lack_event_unit,
-    )
-    sampling_rate: float | None = amount_option(
-        "Sampling rate (Hz)",
-        "Samples per second, for times that are sample numbers. Kilosort's is read from params.py.",
-        section="data",
-        blank="",
-        shown=_may_count_samples,
-    )
-    events: str | None = _name(
-        "File of events", "The file that holds the events.", clears=("event_table", "align", "conditions")
-    )
-    column: str | None = _name("Spike times", "In a table, the column of spike times.", section="reading")
-    neuron: ColumnName = _name(
-        "Units", "In a table, the column that names each spike's unit.", optional=True, section="reading"
+    window: Range = SpikeSettings.borrowed(
+        "window",
+        label="Window (s)",
+        help="The time around each onset, in seconds. What lies before 0 is the baseline.",
+        shown=_aligned,
     )
     bandwidth: float | None = amount_option(
         "Bandwidth",

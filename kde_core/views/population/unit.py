@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, median
-from kde_core.axis import DataAxis
+from kde_core.axis import DataAxis, axis_title
 from kde_core.errors import InputError
 from kde_core.figure import MUTED, Axis, Figure, Panel, Rule
 from kde_core.figure.layers import COLUMNS, bars, fitted_axis
-from kde_core.reading.cells.names import axis_title
 from kde_core.recordings.population import Population
 from kde_core.report.model import Detail
 from kde_core.views.curves.chart import Chart, Series

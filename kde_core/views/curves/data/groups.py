@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from kde_core.axis import DataAxis
@@ -11,10 +10,7 @@ from kde_core.curves.histogram import Histogram, histogram, psth
 from kde_core.groups import check_group_count
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Choice
-from kde_core.reading.layouts import LAYOUTS
-from kde_core.reading.table import Table
-from kde_core.report.option import Options, Settings
-from kde_core.report.settings import column_option, label_columns
+from kde_core.report.option import Options
 
 MOST_GROUPS = 200
 SCALED = ("bandwidth", "proportional", "bin_width", "zoom", "y_zoom")
@@ -86,24 +82,3 @@ class GroupData:
 def sentence_case(label: str) -> str:
     """The reader's own words for an unnamed column, as an axis title."""
     return label.capitalize()[0] + label[1:] if label.partition(" (")[0] in ("time", "value") else label
-
-
-def only(columns: Any) -> Any:
-    """A list of one column as that column."""
-    return columns[0] if isinstance(columns, list) and len(columns) == 1 else columns
-
-
-Range = list[float | None] | None
-
-
-def _has_columns(table: Table, settings: Settings) -> bool:
-    return len(table.shared_columns) > 1 and LAYOUTS[table.layout].has_columns
-
-
-def _has_labels(table: Table, settings: Settings) -> bool:
-    return _has_columns(table, settings) and any(column.kind in ("label", "category") for column in table.columns)
-
-
-values_option = partial(column_option, shown=_has_columns, per_file=True)
-labels_option = partial(column_option, choices=label_columns, shown=_has_labels, guessed=True, per_file=True)
-GROUP_HELP = "The column that names each row's group or condition."

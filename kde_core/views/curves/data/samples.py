@@ -6,44 +6,41 @@ from functools import partial
 from kde_core.axis import LogAxis
 from kde_core.axis.circles import Circle
 from kde_core.axis.times import axis_of_column
+from kde_core.reading.roles.circles import turn_of
 from kde_core.reading.select.samples import SampleQuery
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.option import Options
-from kde_core.report.settings import ColumnName, ViewSettings, label_columns
+from kde_core.report.settings import ColumnName, FilterSettings, group_option, label_columns, role_option
 from kde_core.views.colors import group_colors
-from kde_core.views.curves.data.groups import (
-    DENSITY,
-    GROUP_HELP,
-    SCALED,
-    GroupData,
-    labels_option,
-    only,
-    sentence_case,
-    values_option,
-)
-from kde_core.views.curves.data.periods import turn_of
+from kde_core.views.curves.data.groups import DENSITY, SCALED, GroupData, sentence_case
+
+_role = partial(role_option, per_file=True)
 
 
-class SampleSettings(ViewSettings):
+class SampleSettings(FilterSettings):
     """Which numbers of a table are the sample."""
 
-    column: list[str] | str | None = values_option(
+    column: ColumnName = _role(
         "Values",
         "The column of values, by name or number; several are compared.",
         "choices",
         clears=SCALED,
         singly=True,
     )
-    group: ColumnName = labels_option("Groups", GROUP_HELP)
-    weights: ColumnName = values_option("Weights", "A column of importance weights.", section="more", blank="none")
-    counts: ColumnName = values_option(
-        "Counts", "A column that says how often each value occurred.", section="more", optional=True
+    group: ColumnName = group_option("Compare", "The column that names each row's group.", guessed=True, per_file=True)
+    counts: ColumnName = _role(
+        "Counts",
+        "A column that says how often each value occurred. Several make a group each.",
+        section="other roles",
+        optional=True,
+        joins=True,
     )
-    censored: ColumnName = values_option(
+    weights: ColumnName = _role("Weights", "A column of importance weights.", section="other roles", blank="none")
+    censored: ColumnName = _role(
         "Detection limits",
         "A column that marks values as limits: < or TRUE for below, > for above. Cells such as <0.5 need none.",
-        section="more",
+        section="other roles",
         optional=True,
         choices=label_columns,
     )
@@ -51,14 +48,7 @@ class SampleSettings(ViewSettings):
 
 def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache: Cache, *, circles: bool) -> GroupData:
     """The samples, to be estimated with these bounds, this axis and any period; with ``circles``, one is guessed."""
-    wanted = {
-        "column": only(settings.column),
-        "group": settings.group,
-        "weights": settings.weights,
-        "counts": settings.counts,
-        "censored": settings.censored,
-        "per_file": settings.by_file(SampleQuery._fields) or None,
-    }
+    wanted = settings.keywords(SampleQuery._fields)
     samples = cache.get("samples", wanted, lambda: table.samples(**wanted), keep=1)
     guess = circles and keywords["bounds"] == "auto" and not keywords["log"] and not samples.censored
     period = keywords.get("period")

@@ -32,7 +32,7 @@ def lane_panel(chart: Chart, drawn: Sequence[Sequence[Layer]], tops: Sequence[fl
             # Past a detection limit, the bar ends in the middle of that share's box, and a median has no dot.
             middles = [(start + end) / 2 for _, start, end, _ in series.boxes] or [0.0]
             quartiles = np.where(series.quartiles == np.inf, middles[-1], series.quartiles)
-            quartiles = np.where(quartiles <= (0 if chart.axis.log else -np.inf), middles[0], quartiles)
+            quartiles = np.where(quartiles <= chart.axis.lowest, middles[0], quartiles)
             level = np.full(2, base + box)
             layers.append(Line(quartiles[::2], level, width=3, color=INK, opacity=0.75))
             if quartiles[1] == series.quartiles[1]:

@@ -66,6 +66,8 @@ def _response(chart: Chart, series: Series) -> dict[str, Any]:
 
 def series_findings(chart: Chart, series: Series) -> dict[str, Any]:
     """The fields that the tests add to one series' record."""
+    if chart.findings.waiting:
+        return dict.fromkeys(["peak_test", "response"] if series.trial_count else ["peak_test"])
     record = {"response": response} if (response := _response(chart, series)) else {}
     if (peaks := chart.findings.peaks.get(series.name)) is not None:
         found = [
@@ -79,6 +81,6 @@ def series_findings(chart: Chart, series: Series) -> dict[str, Any]:
 def comparison_record(chart: Chart) -> dict[str, Any]:
     """The field that a comparison adds to the document."""
     if (comparison := chart.findings.comparison) is None:
-        return {}
+        return {"comparison": None} if chart.findings.waiting else {}
     fields = {name: value for name, value in vars(comparison).items() if name != "methods"}
     return {"comparison": {**fields, "pairs": [asdict(pair) for pair in comparison.pairs]}}

@@ -1,0 +1,68 @@
+"""Data frames and dictionaries of columns, as the same table in a file would be read."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from numbers import Real
+from operator import length_hint
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kde_core.errors import InputError
+from kde_core.reading.cells.columns import Column, typed_column
+from kde_core.reading.cells.raw_table import RawTable, side_by_side
+from kde_core.units import split_unit, timed
+from kde_core.vocabulary import is_called
+
+
+def is_frame(source: Any) -> bool:
+    """Whether an object is a data frame."""
+    return hasattr(source, "columns") and hasattr(source, "items")
+
+
+def is_table(source: Any) -> bool:
+    """Whether an object is a data frame, or a dictionary of columns of which one names the unit of each spike."""
+    if not isinstance(source, dict):
+        return is_frame(source)
+    has_units = len(source) > 1 and any(is_called(str(name), "unit", "channel") for name in source)
+    return has_units and len(set(map(length_hint, source.values()))) == 1
+
+
+def frame_table(frame: Any) -> RawTable:
+    """The cells under the names of their columns. An index that has a name is a column too."""
+    if any(getattr(getattr(frame, "index", None), "names", ())):
+        frame = frame.reset_index(allow_duplicates=True)
+    vectors = _vectors(frame)
+    if not vectors or not len(vectors[0][1]):
+        raise InputError("The data frame has no rows. Give one with data.")
+    header = [f"{name} ({unit})" if unit and not split_unit(name)[1] else name for name, _, unit in vectors]
+    return RawTable(side_by_side([values for _, values, _ in vectors]), header, account=("a data frame",))
+
+
+def frame_columns(table: Any) -> list[Column]:
+    """The columns as their types say: text stays text, whatever it looks like."""
+    columns = [(typed_column(name, values), unit) for name, values, unit in _vectors(table)]
+    return [replace(column, unit=unit or column.unit) for column, unit in columns]
+
+
+def _vectors(table: Mapping[Any, Any]) -> list[tuple[str, NDArray[Any], str]]:
+    """The name, the values and the unit of each column. Only times that carry a unit have one."""
+    vectors = [(str(name), *_vector(str(name), values)) for name, values in table.items()]
+    if len({len(values) for _, values, _ in vectors}) > 1:
+        raise InputError("The columns differ in length. Give one value in each for every row.")
+    return vectors
+
+
+def _vector(name: str, values: Any) -> tuple[NDArray[Any], str]:
+    dtype = getattr(values, "dtype", None)
+    if hasattr(values, "rescale") or getattr(dtype, "kind", "") == "m":
+        return timed(values, name)[0], "s"
+    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+        return np.ravel(values), ""
+    cells = values.astype(object).where(values.notna(), None) if hasattr(values, "notna") else values
+    cells = cells.ravel().tolist() if isinstance(cells, np.ndarray) else cells
+    cells = list(cells) if isinstance(cells, Iterable) and not isinstance(cells, str) else [cells]
+    if all(isinstance(cell, Real | None) for cell in cells):
+        return np.array(cells, dtype=float), ""
+    return np.array(["" if cell is None else str(cell) for cell in cells], dtype=str), ""

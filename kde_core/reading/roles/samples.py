@@ -1,0 +1,137 @@
+"""The roles in a table of samples: values, groups, counts, weights and detection limits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import listed, quoted
+from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.lookup import joined
+from kde_core.reading.cells.patterns import are_counts, is_clock
+from kde_core.reading.roles.assignment import Role, Roles, names_of
+from kde_core.reading.roles.kinds import could_group, grouping, measured, names_identifiers, parts_rows, without_keys
+from kde_core.reading.roles.limits import limit_column, marked_words
+from kde_core.vocabulary import is_called, mentions, words_of
+
+
+def _counts(roles: Roles) -> list[Column]:
+    """The columns that say how often each value occurred, if the table is a tally."""
+    if roles.every("weights") or not roles.named:
+        return []
+    numbers = measured([*roles.every("column"), *roles.free])
+    if len(numbers) == 2 and is_called(numbers[1].name, "count") and are_counts(numbers[1].values):
+        return _named_count(roles, *numbers)
+    return [] if roles.every("column") or len(roles.free) < 2 else _unnamed_counts(roles)
+
+
+def _named_count(roles: Roles, values: Column, count: Column) -> list[Column]:
+    """A name such as “n” proves little. A tally also lists each value once in each group, and mostly in order."""
+    labels = [column for column in roles.columns if column.kind in ("label", "category") and column is not values]
+    once = len(joined([*labels, values]).levels()[0]) == np.count_nonzero(~np.isnan(values.values))
+    steps = np.diff(values.values)
+    turns = min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0))
+    in_order = turns < (len(joined(labels).levels()[0]) if labels else 1)
+    is_tally = once and (in_order or len(count.name) > 1)
+    if not (once and in_order):
+        yes, no = {"Yes, it counts them": {"counts": count.name}}, {"No, each row is one value": {"counts": False}}
+        text = f"Does {quoted(count.name)} say how often each value of {quoted(values.name)} occurred?"
+        roles.ask("counts", text, yes | no if is_tally else no | yes)
+    return [count] if is_tally else []
+
+
+def _unnamed_counts(roles: Roles) -> list[Column]:
+    """Evenly stepped numbers beside whole ones may be levels with their counts, or row numbers beside values."""
+    first, *others = roles.free
+    if not first.is_numeric or first.times or not is_clock(first.values):
+        return []
+    if _numbers_rows(first) or not all(column.kind == "number" and are_counts(column.values) for column in others):
+        return []
+    names = [column.name for column in others]
+    tally = {"Yes, they are counts": {"column": first.name, "counts": names_of(others)}}
+    rows = {"No, they are the values": {"column": names_of(_usual_values(roles, others)), "counts": False}}
+    is_tally = mentions(first.name, "level") and roles.layout == "groups"
+    text = f"Do the numbers in {listed(names, 3)} say how often each {quoted(first.name)} occurred?"
+    roles.ask("counts", text, tally | rows if is_tally else rows | tally)
+    roles.assigned["column"] = [first] if is_tally else _usual_values(roles, others)
+    return others if is_tally else []
+
+
+def _numbers_rows(column: Column) -> bool:
+    """Whether the name says that the column tells rows apart, or says when they were measured."""
+    keys = mentions(column.name, "identifier", "subject", "session", "trial", "unit", "site", "group")
+    return keys or mentions(column.name, "time", "date", "stratum", "duration", "across") or not words_of(column.name)
+
+
+def _usual_values(roles: Roles, candidates: Sequence[Column]) -> list[Column]:
+    is_wide = roles.layout == "groups" and not roles.every("group")
+    return list(candidates) if is_wide else without_keys(candidates)
+
+
+def _values(roles: Roles) -> list[Column]:
+    """All the columns of a wide table, and else the first that is measured."""
+    candidates = roles.free_measured()
+    chosen = _usual_values(roles, candidates)
+    if len(chosen) > 1 and not _are_one_quantity(roles, chosen):
+        text = f"Do {listed([column.name for column in chosen], 3)} hold one quantity, measured in different groups?"
+        alone = {f"No, show only {chosen[0].name}": {"column": chosen[0].name}}
+        roles.ask("column", text, {"Yes, compare them": {"column": names_of(chosen)}, **alone})
+    if others := [column for column in candidates if column not in chosen]:
+        text = f"The values are those of {quoted(chosen[0].name)}, one of {len(candidates)} measured columns."
+        roles.notes.append(Note("column", text, action=f"Use {others[0].name}", remedy={"column": others[0].name}))
+    if len(roles.columns) == 2 and _are_classes(roles.columns[0]) and are_counts(chosen[0].values):
+        text = (
+            f"The values are those of {quoted(chosen[0].name)}. If they count classes like "
+            f"{quoted(roles.columns[0].texts[0])}, give the single values instead, or the middle of each class beside "
+            "a column “count”."
+        )
+        roles.notes.append(Note("counts", text, weight="caution"))
+    return chosen
+
+
+def _are_one_quantity(roles: Roles, columns: Sequence[Column]) -> bool:
+    """Whether columns are plainly groups: they end at different rows, or their names are those of groups."""
+    if len({column.filled_length for column in columns}) > 1:
+        return True
+    if not roles.named:
+        return False
+    stems = {
+        tuple(word for word in words_of(column.name) if len(word) > 1 and not word.isdigit()) for column in columns
+    }
+    return len(stems) == 1 or any(mentions(column.name, "arm") for column in columns)
+
+
+def _are_classes(column: Column) -> bool:
+    """Whether each row has its own range of values, such as 10-19."""
+    cells = [words_of(column.words[code]) for code in column.codes[:200]]
+    ranges = [cell for cell in cells if len(cell) > 1 and all(word.isdigit() or word == "to" for word in cell)]
+    return not column.times and len(set(cells)) == len(cells) and len(ranges) > 1
+
+
+def _group(roles: Roles) -> list[Column]:
+    """The groups of a long table. Once the user has named the values, they are offered and not taken."""
+    if roles.layout != "long" or len(roles.every("column")) != 1:
+        return []
+    free = [column for column in roles.free if marked_words(column) is None]
+    coded = [column for column in free if column.kind == "category" and not is_called(column.name, "trial")]
+    found = grouping(free) or next(filter(parts_rows, coded), None)
+    if found and roles.given.get("column") is not None:
+        text = f"All rows are one sample; {quoted(found.name)} could part them into groups."
+        roles.notes.append(Note("groups", text, action=f"Group by {found.name}", remedy={"group": found.name}))
+        return []
+    return [found] if found else []
+
+
+def _could_count(column: Column) -> bool:
+    return column.kind == "number" and are_counts(column.values) and not names_identifiers(column.name)
+
+
+GROUP = Role("group", _group, could_group, joins=True)
+WEIGHTS = Role("weights", numeric=True)
+SAMPLE_ROLES = (
+    WEIGHTS,
+    Role("counts", _counts, _could_count, numeric=True),
+    Role("column", _values, lambda column: column.is_numeric, numeric=True),
+    Role("censored", limit_column, could_group),
+    GROUP,
+)

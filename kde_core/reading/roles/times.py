@@ -1,0 +1,37 @@
+"""Doubts about a column of dates or clock times that is being analysed."""
+
+import numpy as np
+
+from kde_core.notes import Note, Question
+from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.times import CLOCKS, DAY
+from kde_core.vocabulary import mentions
+
+WIDE_SPAN = 6 * 3600  # Times that spread over six hours are those of a day. No one race spreads so.
+
+
+def time_notes(column: Column) -> list[Note]:
+    """Questions on how the column's times are written, and a note if they run past midnight."""
+    times = column.times
+    if not times:
+        return []
+    notes: list[Note] = []
+    if times.open_date:
+        answers = {"The day": {"dates": "day-first"}, "The month": {"dates": "month-first"}}
+        notes.append(Question("times", f"What comes first in dates such as {times.open_date}?", answers))
+    known = column.values[np.isfinite(column.values)]
+    if times.open_clock and not _is_time_of_day(column):
+        order = ["minutes", "hours"] if times.stopwatch else ["hours", "minutes"]
+        answers = {CLOCKS[clock]: {"clock": clock} for clock in order}
+        notes.append(Question("times", f"Is {times.open_clock} hours and minutes, or minutes and seconds?", answers))
+    steps = np.diff(known)
+    if not times.dated and len(steps) > 2 and (steps < 0).any() and (steps[steps < 0] < -DAY / 2).all():
+        text = "The clock times start again after midnight and were read as times of one day."
+        notes.append(Note("times", f"{text} Add dates to part the days."))
+    return notes
+
+
+def _is_time_of_day(column: Column) -> bool:
+    if column.origin != "midnight" or mentions(column.name, "duration") > mentions(column.name, "time of day"):
+        return False
+    return mentions(column.name, "time of day") or bool(np.nanmax(column.values) - np.nanmin(column.values) > WIDE_SPAN)

@@ -1,0 +1,184 @@
+"""A Neurodata Without Borders file, version 2: its units, its tables of intervals, and its small time series."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import distinct_names, quoted
+from kde_core.reading.cells.columns import Column, typed_column
+from kde_core.reading.content import Content
+from kde_core.reading.hdf5 import open_hdf5
+from kde_core.reading.hdf5.node import Hdf5Node
+from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES, check_cells, check_units
+from kde_core.reading.roles.events import event_columns
+from kde_core.reading.spikes.model import Sampled, Spikes
+from kde_core.reading.spikes.trains import ascending
+from kde_core.recordings.coverage import pause_notes, running_time
+from kde_core.recordings.recording import Covariate
+from kde_core.wording import count_of
+
+SEARCHED = ("processing", "acquisition", "stimulus")
+DEEPEST = 4  # As in processing/behavior/Position/SpatialSeries.
+MOST_SEARCHED = 200  # Members of one group. Patch-clamp files have thousands of sweeps.
+ELECTRODES = "general/extracellular_ephys/electrodes"
+PROBE_PLACES = ("depth", "probe_vertical_position", "rel_y")
+NOT_BEHAVIOUR = ("Electrical", "SpikeEvent", "Image", "Optical", "Photon", "Clamp", "Index", "Interval", "Annotation")
+
+
+def read_nwb(content: Content) -> Spikes:
+    """All times in NWB are seconds on one clock. Voltages, images and waveforms are never read."""
+    with open_hdf5(content, "NWB or HDF5") as root:
+        if not (root.attribute("nwb_version") or root.get("units")):
+            raise InputError(
+                "This is an HDF5 file, but neither NWB 2 nor MATLAB's, so it cannot be read. "
+                "Save the data as CSV, .npy or .mat."
+            )
+        found = {path: node for top in SEARCHED for path, node in _groups(root.get(top), top)}
+        tables = {path: node for top in ("intervals", "events") for path, node in _groups(root.get(top), top)}
+        marks = {path for path in found if _type(found.get(path.rpartition("/")[0])) == "BehavioralEvents"}
+        tables |= {path: node for path, node in found.items() if path in marks or node.get("start_time")}
+        events = {name: columns for name, path in _named(list(tables)).items() if (columns := _events(tables[path]))}
+        series = _named([path for path, node in found.items() if path not in marks and _is_covariate(node)])
+        covariates = {name: Sampled(partial(_covariate, content, path), "s") for name, path in series.items()}
+        invalid = events.pop("invalid_times", [])
+        held = Spikes("NWB", time_unit="s", events=events, covariates=covariates)
+        table = root.get("units") or next((node for node in found.values() if node.get("spike_times_index")), None)
+        if not table or not table.get("spike_times"):
+            return held
+        probes = dict(_groups(root.get("general"), "general"))
+        return _without(_with_units(held, table, probes.get(ELECTRODES)), invalid)
+
+
+def _with_units(held: Spikes, table: Hdf5Node, electrodes: Hdf5Node | None) -> Spikes:
+    names = _unit_names(table)
+    units, notes = ascending(dict(zip(names, _ragged(table, "spike_times", ()), strict=True)))
+    stretches = _ragged(table, "obs_intervals", (2,)) if table.get("obs_intervals") else []
+    observed = {name: own for name, own in zip(names, stretches, strict=False) if len(own)}
+    about = [*_columns(table), *(_depths(table, electrodes) if electrodes else ())]
+    return replace(held, units=units, observed=observed, about=about, notes=tuple(notes))
+
+
+def _depths(table: Hdf5Node, electrodes: Hdf5Node) -> list[Column]:
+    """The place on the probe of each unit's peak channel, or else the mean of those of its electrodes."""
+    places = next((own for name in PROBE_PLACES if (own := electrodes.get(name)) and own.kind == "number"), None)
+    if places and (peaks := table.get("peak_channel_id")):
+        keys, sites = _member(electrodes, "id").read().tolist(), peaks.read().reshape(-1, 1).tolist()
+    elif places and table.get("electrodes_index"):
+        keys, sites = count(), [own.tolist() for own in _ragged(table, "electrodes", ())]
+    else:
+        return []
+    known = dict(zip(keys, places.read().tolist(), strict=False))
+    depths = np.array([np.mean([known.get(site, np.nan) for site in own] or np.nan) for own in sites])
+    return [typed_column("depth", depths)] if depths.shape == _member(table, "id").shape else []
+
+
+def _without(held: Spikes, invalid: Sequence[Column]) -> Spikes:
+    """The stretches that the file marks as invalid do not count as observed."""
+    ends = [each.values for name in ("start_time", "stop_time") for each in invalid if each.name == name]
+    if len(ends) != 2 or not any(map(len, held.units.values())):
+        return held
+    order = np.argsort(ends[0])
+    starts, stops = np.r_[-np.inf, np.fmax.accumulate(ends[1][order])], np.r_[ends[0][order], np.inf]
+    running = running_time(held.units.values())
+
+    def valid(own: Floats) -> Floats:
+        check_cells(len(own) * len(starts))
+        cut = np.stack([np.maximum.outer(own[:, 0], starts), np.minimum.outer(own[:, 1], stops)], axis=-1)
+        return np.asarray(cut[cut[..., 0] < cut[..., 1]])
+
+    text = f"The file marks {count_of(len(order), 'interval')} as invalid, which did not count as recorded."
+    observed = {name: valid(held.observed.get(name, running)) for name in held.units}
+    pauses = pause_notes(running) if len(held.observed) < len(held.units) else []
+    return replace(held, observed=observed, notes=(*held.notes, Note("invalid-times", text, paper=text), *pauses))
+
+
+def _type(node: Hdf5Node | None) -> str:
+    return str(node.attribute("neurodata_type")) if node else ""
+
+
+def _groups(group: Hdf5Node | None, path: str) -> Iterator[tuple[str, Hdf5Node]]:
+    """The groups below one, by their paths."""
+    for name in group.names()[:MOST_SEARCHED] if group and path.count("/") < DEEPEST else ():
+        if group and (node := group.get(name)) and node.shape is None:
+            yield f"{path}/{name}", node
+            if not node.get("data") and not node.get("id"):
+                yield from _groups(node, f"{path}/{name}")
+
+
+def _named(paths: list[str]) -> dict[str, str]:
+    """Paths by their last part, or in full where that is not enough."""
+    ends = [path.rpartition("/")[2] for path in paths]
+    return {end if ends.count(end) == 1 else path: path for end, path in zip(ends, paths, strict=True)}
+
+
+def _member(group: Hdf5Node, name: str) -> Hdf5Node:
+    if not (node := group.get(name)):
+        raise InputError(f"The NWB file is damaged: {quoted(group.name)} lacks {quoted(name)}. Copy or save it again.")
+    return node
+
+
+def _unit_names(table: Hdf5Node) -> list[str]:
+    numbers = _member(table, "id")
+    check_units(numbers.shape[0] if numbers.shape else 0)
+    return distinct_names(map(str, numbers.read().tolist()))
+
+
+def _ragged(table: Hdf5Node, name: str, shape: tuple[int, ...]) -> list[Floats]:
+    """A column with several values in each row: all values in a row, and an index of where each row ends."""
+    values = _member(table, name).read().astype(np.float64, copy=False)
+    ends = np.r_[0, _member(table, f"{name}_index").read().astype(np.int64)]
+    fits = (values.shape[1:] == shape or not values.size) and (len(ends) - 1,) == _member(table, "id").shape
+    if not fits or (np.diff(ends) < 0).any() or ends[-1] != len(values):
+        raise InputError(f"The NWB file is damaged: {quoted(name)} does not fit its index. Copy or save it again.")
+    return np.split(values, ends[1:].tolist())[:-1]
+
+
+def _columns(table: Hdf5Node) -> list[Column]:
+    """The columns with one number or text in each row, in the table's order."""
+    members = table.members()
+    rows = next((members[name].shape for name in ("id", "timestamps") if name in members), None)
+    order = [name for name in np.atleast_1d(table.attribute("colnames") or []).tolist() if name in members]
+    return [
+        typed_column(name, members[name].read())
+        for name in dict.fromkeys([*order, *members])
+        if members[name].shape == rows and rows and rows[0] <= MAX_TRIALS and members[name].kind in ("number", "text")
+        if name != "id"
+        and f"{name}_index" not in members
+        and name.removesuffix("_index") not in members.keys() - {name}
+    ]
+
+
+def _events(table: Hdf5Node) -> list[Column]:
+    return event_columns(_columns(table), "s")
+
+
+def _is_covariate(series: Hdf5Node) -> bool:
+    data = series.get("data")
+    if not data or not data.shape or data.kind != "number" or data.shape[1:] not in ((), (1,), (2,), (3,)):
+        return False
+    timed = series.get("timestamps") or series.get("starting_time")
+    return bool(timed) and 1 < data.shape[0] <= MAX_VALUES and not any(word in _type(series) for word in NOT_BEHAVIOUR)
+
+
+def _covariate(content: Content, path: str) -> Covariate:
+    """A time series in its stated unit. Of a position in three dimensions, the first two are taken."""
+    with open_hdf5(content, "NWB") as series:
+        for name in path.split("/"):
+            series = _member(series, name)
+        data = _member(series, "data")
+        values = data.read().astype(np.float64).reshape(data.shape[0] if data.shape else 0, -1)[:, :2]
+        values = values * float(data.attribute("conversion") or 1) + float(data.attribute("offset") or 0)
+        if stamps := series.get("timestamps"):
+            times = stamps.read().astype(np.float64)
+        else:
+            start = _member(series, "starting_time")
+            times = float(start.read()) + np.arange(len(values)) / float(start.attribute("rate"))
+        if times.shape != values.shape[:1]:
+            raise InputError(f"{quoted(series.name)} has {len(values):,} values but {times.size:,} timestamps.")
+        return Covariate(times, values[:, 0] if values.shape[1] == 1 else values, str(data.attribute("unit") or ""))
