@@ -17,10 +17,8 @@ WHEELS = {
     "numpy": ["numpy==2.6.0"],
     "contourpy": ["contourpy==1.4.0"],
     "bs4": ["beautifulsoup4==4.15.0", "typing_extensions==4.16.0"],
-    "openpyxl": ["openpyxl==3.1.5", "et_xmlfile==2.0.0"],
     "python_calamine": ["python-calamine==0.12.0"],
     "msgspec": ["msgspec==0.23.0"],
-    "xlrd": ["xlrd==2.0.2"],
 }
 # The wheels that the page starts with, each with its pack. Every text file needs bs4's decoder, which is small.
 STARTING = {"numpy": "numpy", "bs4": "library"}

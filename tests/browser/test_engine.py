@@ -107,11 +107,11 @@ def test_a_python_error_is_reported_and_the_worker_lives_on(bare):
 
 
 def test_a_pack_loads_on_first_use_and_again_after_a_failed_download(bare, requests):
-    code = "try: import openpyxl\nexcept Exception: pass\nresult = openpyxl.Workbook().active.title"
-    bare.route("**/openpyxl.*", lambda route: route.abort(), times=1)
-    assert 'the file "openpyxl" did not load' in run(bare, code)["message"]
-    assert run(bare, code) == run(bare, code) == {"result": "Sheet"}
-    assert sum("openpyxl" in request.url for request in requests) == 2
+    code = "try: import msgspec\nexcept Exception: pass\nresult = msgspec.json.decode('[1.5]')"
+    bare.route("**/msgspec.*", lambda route: route.abort(), times=1)
+    assert 'the file "msgspec" did not load' in run(bare, code)["message"]
+    assert run(bare, code) == run(bare, code) == {"result": [1.5]}
+    assert sum("msgspec" in request.url for request in requests) == 2
     assert "No module named 'absent'" in run(bare, "import absent")["message"]
 
 

@@ -16,7 +16,7 @@ from tests.reading.writers import WRITERS
 
 VALUES = np.random.default_rng(11).gamma(3, size=150)
 TEXT = "\n".join(map(str, VALUES))
-READERS = ["openpyxl", "xlrd", "python_calamine", "beautifulsoup4", "h5wasm", "The HDF Group"]
+READERS = ["python_calamine", "quick-xml", "beautifulsoup4", "h5wasm", "The HDF Group"]
 PATH = "lab/tools/kde/"
 
 
@@ -178,4 +178,4 @@ def test_the_first_answer_needs_at_most_ten_megabytes(open_page, site, site_url,
     open_page()
     names = [request.url.removeprefix(site_url) or "index.html" for request in requests]
     assert sum(len(gzip.compress((site / name).read_bytes(), 6)) for name in set(names) - {"sw.js"}) <= 10e6
-    assert not [name for name in names if re.search("spare|openpyxl|xlrd|calamine|contourpy|h5wasm", name)]
+    assert not [name for name in names if re.search("spare|calamine|contourpy|h5wasm", name)]

@@ -4,7 +4,6 @@ import datetime
 import io
 import pickle
 import struct
-import sys
 import zipfile
 import zlib
 
@@ -140,11 +139,4 @@ def test_numpy_files():
 )
 def test_files_that_cannot_be_read_say_why(data, cause):
     with pytest.raises(InputError, match=cause):
-        read_table(data)
-
-
-def test_a_missing_package_is_named(monkeypatch):
-    data = xlsx(a=[[1]])
-    monkeypatch.setitem(sys.modules, "openpyxl", None)
-    with pytest.raises(InputError, match="pip install openpyxl"):
         read_table(data)

@@ -1,13 +1,17 @@
 """Workbooks of each kind: types of cells, other sheets, hidden rows, formulas and repeats."""
 
 import datetime
+import io
 import sys
 import tracemalloc
+import zipfile
 
+import openpyxl
 import pytest
+import xlwt
 
 from kde_core import InputError, read_table
-from tests.reading.writers import ods, ods_cell, ods_row, unzipped, xls, xlsx, zipped
+from tests.reading.writers import ods, ods_cell, ods_row, saved, unzipped, xls, xlsx, zipped
 
 each_kind = pytest.mark.parametrize("write", [xlsx, xls, ods])
 CONTROL, TREATED = ([["mass"], *([start + n] for n in range(5))] for start in (3.5, 4.25))
@@ -26,6 +30,97 @@ def test_cells_keep_their_types_and_their_row_numbers(write):
     values = table.samples(column="mass", group="group").values
     assert [sample.tolist() for sample in values.values()] == [[0.125, 2.125], [1.125]]
     assert table.left_out[-1].lines.tolist() == [7]
+
+
+def formatted_xlsx(cells, from_1904=False, merged=None):
+    """A column of values, each with its number format. `merged` holds the first and the last row of one cell."""
+    book = openpyxl.Workbook()
+    if from_1904:
+        book.epoch = datetime.datetime(1904, 1, 1)
+    for row, (value, style) in enumerate(cells, 1):
+        book.active.cell(row, 1, value).number_format = style
+    if merged:
+        book.active.merge_cells("A{}:A{}".format(*merged))
+    return saved(book.save)
+
+
+def formatted_xls(cells, from_1904=False, merged=None):
+    book = xlwt.Workbook()
+    book.dates_1904 = from_1904
+    sheet = book.add_sheet("a")
+    for row, (value, style) in enumerate(cells):
+        if value == "#DIV/0!":
+            sheet.row(row).set_cell_error(0, value)
+        elif value is not None:
+            sheet.write(row, 0, value, xlwt.easyxf(num_format_str=style))
+    if merged:
+        sheet.merge(merged[0] - 1, merged[1] - 1, 0, 0)
+    return saved(book.save)
+
+
+each_excel = pytest.mark.parametrize("write", [formatted_xlsx, formatted_xls])
+
+
+def column(style, *values):
+    return [("x", "General"), *((value, style) for value in values)]
+
+
+@each_excel
+@pytest.mark.parametrize(
+    ("style", "values", "read"),
+    [
+        ("0%", [0.12, 1.5], [0.12, 1.5]),
+        ("[$-409][h]:mm", [0.5, 1.25, -0.25], [43_200, 108_000, -21_600]),
+        ("h:mm", [0, 0.25], [0, 21_600]),
+    ],
+)
+def test_number_formats_give_shares_durations_and_clock_times(write, style, values, read):
+    assert read_table(write(column(style, *values)))["x"].tolist() == read
+
+
+@each_excel
+@pytest.mark.parametrize(("from_1904", "first"), [(False, "1899-12-20"), (True, "1903-12-22")])
+def test_dates_before_the_first_day_of_excel_stay_dates(write, from_1904, first):
+    table = read_table(write(column("yyyy-mm-dd hh:mm", -10, -4.75, 100), from_1904))
+    assert table["x"].tolist() == [0, 5.25, 110]
+    assert str(table.samples().origin).startswith(first)
+
+
+@each_excel
+def test_merged_cells_errors_and_booleans_add_no_numbers(write):
+    table = read_table(write(column("General", 2.5, None, None, "#DIV/0!", True, 3.5, 4.75, 1.25), merged=(2, 4)))
+    assert table.samples().values["x"].tolist() == [2.5, 3.5, 4.75, 1.25]
+    assert {5, 6} <= {line for omission in table.left_out for line in omission.lines.tolist()}
+
+
+def test_an_xlsx_whose_two_lists_of_members_differ_in_a_date_is_read():
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, content in unzipped(xlsx(a=CONTROL)).items():
+            archive.writestr(name, content)
+            archive.getinfo(name).date_time = (1980, 1, 1, 0, 0, 0)
+    assert read_table(stream.getvalue())["mass"][0] == 3.5
+
+
+def test_a_long_sheet_is_read_whole_and_one_past_the_limit_only_stops_itself():
+    book = openpyxl.load_workbook(io.BytesIO(xlsx(long=[[n + 0.5] for n in range(700)], sparse=CONTROL)))
+    book["sparse"]["XFD2000"] = 1
+    data = saved(book.save)
+    assert read_table(data)["value"].tolist() == [n + 0.5 for n in range(700)]
+    with pytest.raises(InputError, match="20,000,000 cells"):
+        read_table(data, sheet="sparse")
+
+
+def test_rows_past_the_last_of_a_spreadsheet_are_not_dropped():
+    with pytest.raises(InputError, match="row past 1,048,576"):
+        read_table(ods(a=[[1.5], ods_row(ods_cell(None), 1_048_576), [2.5]]))
+
+
+def test_a_password_is_named():
+    second_record, password_record = b"\xe1\0\x02\0", b"\x2f\0\x02\0"
+    locked_ods = zipped(unzipped(ods(a=CONTROL)) | {"META-INF/manifest.xml": "<manifest:encryption-data/>"})
+    for data in (xls(a=CONTROL).replace(second_record, password_record, 1), locked_ods):
+        with pytest.raises(InputError, match="has a password"):
+            read_table(data)
 
 
 @each_kind
@@ -48,12 +143,18 @@ def test_a_hidden_sheet_is_read_only_if_asked_for_or_alone_with_numbers(write):
     assert (note, note.weight) == ("The sheet “old” is hidden in the workbook.", "caution")
 
 
-@each_kind
+@pytest.mark.parametrize("write", [xlsx, ods])
 def test_filtered_rows_are_read_and_named(write):
     table = read_table(write([3, 4, 6, 7], a=[*CONTROL, []]))
     (note,) = table.notes
     assert (len(table["mass"]), note.weight) == (5, "caution")
     assert "3 rows that the sheet hides or filters out: lines 3–4, 6." in note
+
+
+def test_an_xls_with_filtered_rows_says_so():
+    table = read_table(xls([3, 4], a=CONTROL))
+    (note,) = table.notes
+    assert (len(table["mass"]), note.kind, note.weight) == (5, "hidden-rows", "caution")
 
 
 @pytest.mark.parametrize("write", [xlsx, ods])
@@ -100,13 +201,13 @@ def test_repeated_cells_of_an_ods_are_data_and_repeated_empty_ones_cost_nothing(
     ],
 )
 def test_an_ods_that_expands_past_the_limit_is_refused_unopened(rows, monkeypatch):
-    monkeypatch.setattr("python_calamine.CalamineWorkbook", None)
+    monkeypatch.setattr("python_calamine.load_workbook", None)
     with pytest.raises(InputError, match="20,000,000 cells"):
         read_table(ods(a=rows))
 
 
-@pytest.mark.parametrize(("write", "module"), [(xls, "xlrd"), (ods, "python_calamine")])
-def test_a_missing_package_is_named(write, module, monkeypatch):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(InputError, match=f"pip install {module.replace('_', '-')}"):
+@each_kind
+def test_a_missing_package_is_named(write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
+    with pytest.raises(InputError, match="pip install python-calamine"):
         read_table(write(a=CONTROL))

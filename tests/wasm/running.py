@@ -7,7 +7,8 @@ from kde_core.site.folders import CACHE, SOURCES, write_folder
 from kde_core.site.runtime import compiled, pack, runtime
 from kde_core.site.toolchain import pyodide_command, wheel_files
 
-TOOLS = ["pytest", "iniconfig", "mat4py", "packaging", "pluggy", "pygments", "ssdensity", "xlwt"]
+WRITERS = ["mat4py", "openpyxl", "et_xmlfile", "xlwt"]
+TOOLS = ["pytest", "iniconfig", "packaging", "pluggy", "pygments", "ssdensity", *WRITERS]
 
 
 def run_in_pyodide(module, arguments):

@@ -23,7 +23,7 @@ def test_default_integers_have_32_bits():
     assert np.arange(3).dtype == np.int32
 
 
-@pytest.mark.parametrize("name", ["app", "kde_core", "contourpy", "bs4", "python_calamine", "xlrd"])
+@pytest.mark.parametrize("name", ["app", "kde_core", "contourpy", "bs4", "python_calamine"])
 def test_every_shipped_module_imports_or_asks_for_an_extra(name):
     package = importlib.import_module(name)
     missing = set()

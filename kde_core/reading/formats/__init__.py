@@ -6,7 +6,6 @@ import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from importlib import import_module
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import quoted
@@ -15,11 +14,9 @@ from kde_core.reading.content import Content, damage_named, loaded, start_of
 from kde_core.reading.formats.arrays import Variables, from_variables, read_npy, read_npz
 from kde_core.reading.formats.mat4 import is_mat4, read_mat4
 from kde_core.reading.formats.matlab import read_mat
-from kde_core.reading.formats.ods import read_ods
 from kde_core.reading.formats.records import read_json
 from kde_core.reading.formats.refused import OLE, ZIP, check_is_text, check_signature
-from kde_core.reading.formats.xls import read_xls
-from kde_core.reading.formats.xlsx import read_xlsx
+from kde_core.reading.formats.workbook import read_ods, read_xls, read_xlsx
 from kde_core.reading.limits import check_bytes
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.delimited import read_text
@@ -27,21 +24,20 @@ from kde_core.reading.text.delimited import read_text
 
 @dataclass(frozen=True)
 class Format:
-    """A kind of file: its name in messages, its signature, its reader, and the optional module that this imports."""
+    """A kind of file: its name in messages, its signature and its reader."""
 
     name: str
     matches: Callable[[bytes], bool]
     read: Callable[[bytes, ReadOptions], RawTable]
-    module: str = ""
 
 
 GZIP = b"\x1f\x8b"
 XLS_STREAMS = [f"{name}\0".encode("utf-16-le") for name in ("Workbook", "WORKBOOK", "Book")]
 ODS_TYPE = re.compile(rb"(?s)(?!.{0,200}opendocument\.[^s]).*?content\.xml")
 FORMATS = (
-    Format(".xlsx", lambda data: data.startswith(ZIP) and b"xl/workbook.xml" in data, read_xlsx, "openpyxl"),
-    Format(".xls", lambda data: data.startswith(OLE) and any(name in data for name in XLS_STREAMS), read_xls, "xlrd"),
-    Format(".ods", lambda data: data.startswith(ZIP) and bool(ODS_TYPE.match(data)), read_ods, "python_calamine"),
+    Format(".xlsx", lambda data: data.startswith(ZIP) and b"xl/workbook.xml" in data, read_xlsx),
+    Format(".xls", lambda data: data.startswith(OLE) and any(name in data for name in XLS_STREAMS), read_xls),
+    Format(".ods", lambda data: data.startswith(ZIP) and bool(ODS_TYPE.match(data)), read_ods),
 )
 ARRAY_FORMATS: tuple[tuple[str, Callable[[bytes], bool], Callable[[bytes], Variables]], ...] = (
     (".mat", lambda data: data[124:128] in (b"\0\1IM", b"\1\0MI"), read_mat),
@@ -81,7 +77,9 @@ def read_raw(data: bytes | str | Variables, options: ReadOptions) -> RawTable:
             return from_variables(data, options.sheet)
     for each in FORMATS:
         if each.matches(data):
-            return _read_binary(each, data, options)
+            with damage_named(each.name):
+                _check_zip(data)
+                return each.read(data, options)
     check_signature(data)
     text, encoding = _decoded(data, options.encoding)
     check_is_text(text)
@@ -96,18 +94,6 @@ def _gunzipped(data: bytes) -> bytes:
         while content.write(stream.read(1 << 20)):
             check_bytes(content.tell(), "Unpacked, the file is")
     return content.getvalue()
-
-
-def _read_binary(kind: Format, data: bytes, options: ReadOptions) -> RawTable:
-    if kind.module:
-        try:
-            import_module(kind.module)
-        except ImportError as error:
-            package = kind.module.replace("_", "-")
-            raise InputError(f"Reading {kind.name} files needs a package: pip install {package}") from error
-    with damage_named(kind.name):
-        _check_zip(data)
-        return kind.read(data, options)
 
 
 def _check_zip(data: bytes) -> None:
