@@ -22,10 +22,23 @@ def license_notices() -> bytes:
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()}
         notices |= _notices(files, f"{name} {version}: ")
     for requirements in WHEELS.values():
-        notices |= _notices({path: text for path, text in wheel_files(*requirements).items() if ".dist-info/" in path})
+        files = {path: text for path, text in wheel_files(*requirements).items() if ".dist-info/" in path}
+        notices |= _notices(files)
+        notices |= {path: _components(text) for path, text in files.items() if path.endswith(".cyclonedx.json")}
     rule = "=" * 100
     return b"\n\n".join(f"{rule}\n{title}\n{rule}\n\n".encode() + text for title, text in notices.items())
 
 
 def _notices(files: Files, prefix: str = "") -> Files:
     return {prefix + path: text for path, text in files.items() if NOTICE.search(path)}
+
+
+def _components(bill: bytes) -> bytes:
+    """What is compiled into a wheel, such as Rust crates, from its bill of materials in the CycloneDX format."""
+    lines = ["The wheel holds these components. The texts of their licences stand elsewhere in this file.", ""]
+    for part in json.loads(bill)["components"]:
+        if part["scope"] == "required":
+            terms = part["licenses"][0]["expression"]
+            authors = part.get("author", f"the authors of {part['name']}")
+            lines.append(f"{part['name']} {part['version']}, by {authors}: {terms}")
+    return "\n".join(lines).encode()
