@@ -8,7 +8,7 @@ from kde_core.site.runtime import WHEELS
 from kde_core.site.toolchain import node_modules, wheel_files
 
 NOTICE = re.compile(r"(^|/)(licen[cs]e|notice|copyright)|_license", re.IGNORECASE)
-SCRIPTS = ["echarts", "zrender", "tslib", "@picocss/pico", "h5wasm"]
+SCRIPTS = ["zrender", "tslib", "@picocss/pico", "h5wasm"]
 
 
 def license_notices() -> bytes:
@@ -18,8 +18,8 @@ def license_notices() -> bytes:
     for name in SCRIPTS:
         folder = node_modules() / name
         version = json.loads((folder / "package.json").read_bytes())["version"]
-        paths = sorted([*folder.glob("*"), *folder.glob("licenses/*")])
-        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+        paths = sorted(folder.glob("*"))
+        files = {path.name: path.read_bytes() for path in paths if path.is_file()}
         notices |= _notices(files, f"{name} {version}: ")
     for requirements in WHEELS.values():
         files = {path: text for path, text in wheel_files(*requirements).items() if ".dist-info/" in path}

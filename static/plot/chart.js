@@ -1,22 +1,15 @@
 /**
- * A figure laid out as an ECharts option, the same for the screen and for export.
- * @import {Axis, Box, Figure, Panel} from "./model.js"
+ * A figure laid out as one drawing, the same for the screen and for export.
+ * @import {Box, Figure, Panel} from "./model.js"
  * @import {Mark} from "./layers.js"
  * @import {Theme} from "./theme.js"
  */
-import { CustomChart } from "echarts/charts";
-import { GridSimpleComponent } from "echarts/components";
-import { use } from "echarts/core";
-import { CanvasRenderer, SVGRenderer } from "echarts/renderers";
-import { drawLayer, LINE, placeLabels, shortened, text, textHeight, textWidth, wrapped } from "./layers.js";
+import Rect from "zrender/lib/graphic/shape/Rect.js";
+import { drawXAxis, drawYAxis, LABEL_MARGIN } from "./axes.js";
+import { drawLayer, group, LINE, placeLabels, shortened, text, textHeight, textWidth, wrapped } from "./layers.js";
 import { drawHead } from "./legend.js";
 import { fractionOf, mainPanel } from "./model.js";
 import { ticksOf } from "./ticks.js";
-
-use([CustomChart, GridSimpleComponent, CanvasRenderer, SVGRenderer]);
-
-/** Each drawing is a new series, or ECharts would reuse the last one's elements with their old positions. */
-let drawings = 0;
 
 /** @param {number[]} numbers */
 const sum = (numbers) => numbers.reduce((total, number) => total + number);
@@ -36,31 +29,6 @@ function divide(shares, start, length, gaps) {
     next = part.start + part.length;
     return part;
   });
-}
-
-/**
- * Every axis runs from 0 to 1 for ECharts, whose own scales round data that is tiny or far from zero.
- * @param {Axis} axis
- * @param {[number, string][]} ticks
- * @param {{labelled: boolean, line: boolean, grid: boolean}} shown
- * @param {Theme} theme
- */
-function axisOption(axis, ticks, shown, theme) {
-  const customValues = ticks.map(([value]) => Math.max(0, Math.min(1, fractionOf(axis, value))));
-  /** @param {number} at */
-  const formatter = (at) => ticks[customValues.findIndex((value) => Math.abs(value - at) < 1e-6)]?.[1] ?? "";
-  const lineStyle = { color: theme.grid ? theme.muted : theme.ink, width: 1 };
-  const font = { color: theme.text, fontSize: theme.size, fontFamily: theme.font, lineHeight: theme.size * LINE };
-  const marked = ticks.length > 0;
-  return {
-    type: "value",
-    min: 0,
-    max: 1,
-    axisLine: { show: shown.line, onZero: false, lineStyle },
-    axisTick: { show: marked && shown.labelled, customValues, length: 4, lineStyle },
-    axisLabel: { show: marked && shown.labelled, customValues, formatter, margin: 7, hideOverlap: true, ...font },
-    splitLine: { show: marked && shown.grid && theme.grid !== "", lineStyle: { color: theme.grid } },
-  };
 }
 
 /**
@@ -90,7 +58,7 @@ function sharedLabels(parts) {
  * @param {number} width
  * @param {number} height
  * @param {Theme} theme
- * @returns {{option: import("echarts/core").EChartsCoreOption, boxes: Box[]}} The boxes are the panels', in pixels.
+ * @returns {{drawing: Mark, boxes: Box[]}} The boxes are the panels', in pixels.
  */
 export function layOut(figure, width, height, theme) {
   const { panels } = figure;
@@ -135,7 +103,7 @@ export function layOut(figure, width, height, theme) {
     );
   });
   const widest = Math.max(size, ...yTicks.flat().map(([, label]) => textWidth(label, theme)));
-  let left = bare ? size : size * 0.85 + sideDepth + widest + 7;
+  let left = bare ? size : size * 0.85 + sideDepth + widest + LABEL_MARGIN;
   const before = figure.columns.map((_, column) => (column ? Math.max(gap, Math.min(size * 0.9, width / 80)) : 0));
   let columns = divide(figure.columns, left, right - left, before);
   const main = mainPanel(figure);
@@ -158,7 +126,7 @@ export function layOut(figure, width, height, theme) {
   const paths = [];
   /** @type {Mark[]} */
   const texts = [...head.marks];
-  const centred = { align: "center", fill: theme.ink };
+  const centred = /** @type {const} */ ({ align: "center", fill: theme.ink });
   /** @param {Panel} panel */
   const isLowest = (panel) => !panels.some((other) => other.column === panel.column && other.row > panel.row);
   /** @type {(words: string, middle: number, start: number, end: number) => number} */
@@ -168,22 +136,23 @@ export function layOut(figure, width, height, theme) {
   }
   const sides = panels.filter(({ column }) => !column).map(({ y, row }) => ({ label: y.label, ...rows[row] }));
   for (const { label, middle } of sharedLabels(sides)) {
-    const x = left - widest - 7 - size * 0.6 - sideDepth / 2;
+    const x = left - widest - LABEL_MARGIN - size * 0.6 - sideDepth / 2;
     const y = inside(upright(label), middle, head.height, height);
-    texts.push({ ...text(upright(label), x, y, theme, centred), rotation: Math.PI / 2 });
+    texts.push(text(upright(label), x, y, theme, centred).attr({ rotation: Math.PI / 2 }));
   }
   const foot = sum(Object.values(rows[rows.length - 1])) + size * 2.1 + footDepth / 2;
   const feet = panels.filter(isLowest).map(({ x, column }) => ({ label: x.label, ...columns[column] }));
   for (const { label, middle } of sharedLabels(feet)) {
     texts.push(text(across(label), inside(across(label), middle, 0, width), foot, theme, centred));
   }
-  const axes = panels.map((panel, index) => {
+  const axes = panels.flatMap((panel, index) => {
     const box = boxes[index];
     const lowest = isLowest(panel);
     const leftmost = !panels.some((other) => other.row === panel.row && other.column < panel.column);
     const layers = panel.layers.map((layer) => drawLayer(layer, panel, box, labelTheme));
-    const clipPath = { type: "rect", shape: { ...box, y: box.y - 1, height: box.height + 2 } };
-    paths.push({ type: "group", clipPath, children: layers.map((layer) => layer.path) });
+    const clipped = group(layers.map((layer) => layer.path));
+    clipped.setClipPath(new Rect({ shape: { ...box, y: box.y - 1, height: box.height + 2 } }));
+    paths.push(clipped);
     const labels = layers.flatMap((layer) => layer.labels);
     const raised = box.y - (size * 0.25 + textHeight(headings[index], labelTheme)) / 2;
     if (headings[index]) texts.push(text(headings[index], box.x + box.width / 2, raised, labelTheme, centred));
@@ -200,23 +169,12 @@ export function layOut(figure, width, height, theme) {
       const after = (1 - fractionOf(panel.x, value)) * box.width;
       return crowded ? after > longest - before[1] : after + width - right > textWidth(label, theme) / 2 - 2;
     });
-    const yShown = { labelled: leftmost, line: leftmost && yTicks[index].length > 0, grid: !panel.y.ticks };
-    const xShown = { labelled: lowest, line: panel.x.ticks?.length !== 0, grid: false };
-    return {
-      x: { gridIndex: index, ...axisOption(panel.x, xTicks, xShown, theme) },
-      y: { gridIndex: index, ...axisOption(panel.y, yTicks[index], yShown, theme) },
-    };
+    const xShown = { labels: lowest, line: panel.x.ticks?.length !== 0 };
+    const yShown = { labels: leftmost, line: leftmost && yTicks[index].length > 0 };
+    return [
+      ...drawYAxis(panel.y, yTicks[index], box, yShown, theme),
+      ...drawXAxis(panel.x, xTicks, box, xShown, theme),
+    ];
   });
-
-  const renderItem = () => ({ type: "group", children: [...paths, ...texts] });
-  const option = {
-    animation: false,
-    grid: boxes.map(({ x, y, ...extent }) => ({ left: x, top: y, ...extent, outerBoundsMode: "none" })),
-    xAxis: axes.map(({ x }) => x),
-    yAxis: axes.map(({ y }) => y),
-    series: [
-      { id: `drawing ${drawings++}`, type: "custom", coordinateSystem: "none", silent: true, data: [0], renderItem },
-    ],
-  };
-  return { option, boxes };
+  return { drawing: group([...axes, ...paths, ...texts]), boxes };
 }

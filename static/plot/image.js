@@ -3,6 +3,7 @@
  * @import {Box, ColorScale, Image} from "./model.js"
  * @import {Theme} from "./theme.js"
  */
+import Picture from "zrender/lib/graphic/Image.js";
 import { bytesOf, element } from "../dom.js";
 
 const BLANK = 255;
@@ -71,7 +72,7 @@ export function drawImage(image, edges, box, theme) {
   small.putImageData(picture, 0, 0);
   const wide = stretched(small.canvas, rows, [(right - left) / columns, 1], [left, 0]);
   const whole = stretched(wide, height, [1, (last - first) / rows], [0, first]);
-  return { type: "image", style: { image: whole, ...box, opacity: image.opacity } };
+  return new Picture({ style: { image: whole, ...box, opacity: image.opacity } });
 }
 
 /** @type {(image: Image) => Image} The image's scale as one row, from 0 to 1. */

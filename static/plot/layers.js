@@ -2,10 +2,15 @@
  * Each kind of layer as drawing elements: one path a layer, however many marks it has.
  * @import {Axis, Box, Dash, Layer, Marker, Values} from "./model.js"
  * @import {Theme} from "./theme.js"
- * @typedef {Record<string, unknown>} Mark
+ * @import {PathStyleProps} from "zrender/lib/graphic/Path.js"
+ * @import {TextStyleProps} from "zrender/lib/graphic/Text.js"
+ * @typedef {import("zrender/lib/Element.js").default} Mark
  * @typedef {{runs: number[][], closed?: boolean, radius?: number}} Outline Runs of x, y, x, y, ... in pixels.
  */
-import { format, graphic } from "echarts/core";
+import { getBoundingRect } from "zrender/lib/contain/text.js";
+import Group from "zrender/lib/graphic/Group.js";
+import Path from "zrender/lib/graphic/Path.js";
+import Text from "zrender/lib/graphic/Text.js";
 import { drawImage } from "./image.js";
 import { fractionOf } from "./model.js";
 import { drawStencil } from "./stencil.js";
@@ -24,30 +29,33 @@ const CORNERS = {
   triangle: [0, -1.2, 1.15, 0.9, -1.15, 0.9],
 };
 
-graphic.registerShape(
-  "outline",
-  graphic.extendShape({
-    type: "outline",
-    shape: { runs: [], closed: false, radius: 0 },
-    buildPath(path, shape) {
-      const { runs, closed, radius = 0 } = /** @type {Outline} */ (shape);
-      for (const run of runs) {
-        path.moveTo(run[0] + radius, run[1]);
-        if (radius) path.arc(run[0], run[1], radius, 0, 2 * Math.PI, false);
-        for (let index = 2; index < run.length; index += 2) path.lineTo(run[index], run[index + 1]);
-        if (closed) path.closePath();
-      }
-    },
-  }),
-);
+const OutlinePath = Path.extend({
+  type: "outline",
+  shape: /** @type {Outline} */ ({ runs: [] }),
+  buildPath(path, { runs, closed, radius = 0 }) {
+    for (const run of runs) {
+      path.moveTo(run[0] + radius, run[1]);
+      if (radius) path.arc(run[0], run[1], radius, 0, 2 * Math.PI, false);
+      for (let index = 2; index < run.length; index += 2) path.lineTo(run[index], run[index + 1]);
+      if (closed) path.closePath();
+    }
+  },
+});
+
+/** Marks as one, the later over the earlier. The pointer is left to `gestures.js`. @param {Mark[]} marks */
+export function group(marks) {
+  const whole = new Group({ silent: true });
+  for (const mark of marks) whole.add(mark);
+  return whole;
+}
 
 /** @type {(words: string, theme: Theme) => number} */
-export const textWidth = (words, theme) => format.getTextRect(words, `${theme.size}px ${theme.font}`).width;
+export const textWidth = (words, theme) => getBoundingRect(words, `${theme.size}px ${theme.font}`).width;
 
-/** @type {(words: string, x: number, y: number, theme: Theme, style?: Mark) => Mark} */
+/** @type {(words: string, x: number, y: number, theme: Theme, style?: TextStyleProps) => Mark} */
 export function text(words, x, y, theme, style = {}) {
-  const font = { fontSize: theme.size, fontFamily: theme.font, fill: theme.text, verticalAlign: "middle" };
-  return { type: "text", x, y, style: { text: words, lineHeight: theme.size * LINE, ...font, ...style } };
+  const font = { fontSize: theme.size, fontFamily: theme.font, lineHeight: theme.size * LINE };
+  return new Text({ x, y, style: { text: words, fill: theme.text, verticalAlign: "middle", ...font, ...style } });
 }
 
 /**
@@ -115,9 +123,9 @@ export function drawLayer(layer, axes, box, theme) {
   const across = pixels(axes.x, box.x, box.width);
   const up = pixels(axes.y, box.y + box.height, -box.height);
   const color = colorOf(theme, layer.color);
-  /** @type {(shape: Outline, style: Mark, labels?: Label[]) => {path: Mark, labels: Label[]}} */
+  /** @type {(shape: Outline, style: PathStyleProps, labels?: Label[]) => {path: Mark, labels: Label[]}} */
   const drawn = (shape, style, labels = []) => ({
-    path: { type: "outline", shape, style: { fill: "none", opacity: layer.opacity, lineJoin: "round", ...style } },
+    path: new OutlinePath({ shape, style: { fill: "none", opacity: layer.opacity, lineJoin: "round", ...style } }),
     labels,
   });
   /** @type {(xs: Values, ys: Values) => number[][]} */

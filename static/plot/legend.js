@@ -94,6 +94,6 @@ export function drawHead(figure, width, theme) {
   const y = textHeight(title, large) + (title ? theme.size * 0.7 : 0) + 2;
   const x = theme.size * (width > theme.size * 40 ? 4 : 0.5);
   const { marks, height } = drawLegend(figure, { x, y, width: width - theme.size * 1.4 - x }, theme);
-  const style = { align: "center", fill: theme.ink, fontWeight: "bold" };
+  const style = /** @type {const} */ ({ align: "center", fill: theme.ink, fontWeight: "bold" });
   return { marks: [...marks, ...(title ? [text(title, width / 2, y / 2, large, style)] : [])], height: y + height };
 }

@@ -1,5 +1,7 @@
 /** A figure as a file for a paper. @import {Figure} from "./model.js" */
-import { init } from "echarts/core";
+import "zrender/lib/canvas/canvas.js";
+import "zrender/lib/svg/svg.js";
+import { init } from "zrender/lib/zrender.js";
 import { layOut } from "./chart.js";
 import { paperTheme } from "./theme.js";
 
@@ -21,16 +23,18 @@ const MOST_PIXELS = 16.7e6;
 function offScreen(figure, page, renderer, take) {
   const [width, height] = [page.width, page.height].map((length) => (length / MILLIMETRES_PER_INCH) * PIXELS_PER_INCH);
   const holder = document.createElement("div");
-  const chart = init(holder, null, { ...renderer, width, height });
+  const surface = init(holder, { ...renderer, width, height });
   try {
-    const { option, boxes } = layOut(figure, width, height, paperTheme((page.points / 72) * PIXELS_PER_INCH));
+    const { drawing, boxes } = layOut(figure, width, height, paperTheme((page.points / 72) * PIXELS_PER_INCH));
     if (boxes.some((box) => box.width <= 0 || box.height <= 0)) {
       throw new Error("The figure does not fit. Make it larger, or the text smaller.");
     }
-    chart.setOption({ ...option, backgroundColor: "#ffffff" });
+    surface.setBackgroundColor("#ffffff");
+    surface.add(drawing);
+    surface.flush();
     return take(holder, width, height);
   } finally {
-    chart.dispose();
+    surface.dispose();
   }
 }
 

@@ -4,7 +4,8 @@
  * @import {Options} from "../protocol.js"
  * @import {Window} from "./gestures.js"
  */
-import { init } from "echarts/core";
+import "zrender/lib/canvas/canvas.js";
+import { init } from "zrender/lib/zrender.js";
 import { button, element } from "../dom.js";
 import { layOut } from "./chart.js";
 import { scaled, watchGestures } from "./gestures.js";
@@ -95,7 +96,7 @@ export class Plot {
   constructor(figure, onZoom, onRow) {
     this.#figure = figure;
     this.#onZoom = onZoom;
-    this.#chart = init(this.#canvas, null, { width: 1, height: 1 });
+    this.#chart = init(this.#canvas, { width: 1, height: 1 });
     /** @type {(sign: string, name: string, factor: number) => HTMLElement} */
     const zoomButton = (sign, name, factor) =>
       Object.assign(
@@ -173,10 +174,12 @@ export class Plot {
     const least = drawHead(this.#figure, width, theme).height + theme.size * linesFor(this.#figure, width / theme.size);
     const height = Math.round(Math.max(Math.min(width * this.#figure.aspect, tallest), least));
     const tall = this.element.classList.toggle("tall", height > innerHeight * 0.7);
-    const { option, boxes } = layOut(this.seen, width, height, theme);
+    const { drawing, boxes } = layOut(this.seen, width, height, theme);
     this.#boxes = boxes;
     if (width !== this.#chart.getWidth() || height !== this.#chart.getHeight()) this.#chart.resize({ width, height });
-    this.#chart.setOption(option, { notMerge: true });
+    this.#chart.clear();
+    this.#chart.add(drawing);
+    this.#chart.flush();
     this.mark(this.#marked);
     if (tall && !mainPanel(this.#figure).equal) this.#showFoot(height);
     else this.#foot.remove();

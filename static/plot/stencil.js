@@ -3,6 +3,7 @@
  * @import {Box, Stencil} from "./model.js"
  * @import {Theme} from "./theme.js"
  */
+import Picture from "zrender/lib/graphic/Image.js";
 import { bytesOf } from "../dom.js";
 import { blankCanvas, dotsOf } from "./image.js";
 import { colorOf } from "./theme.js";
@@ -51,5 +52,5 @@ export function drawStencil(stencil, edges, box, theme) {
   context.putImageData(picture, 0, 0);
   Object.assign(context, { globalCompositeOperation: "source-in", fillStyle: colorOf(theme, stencil.color) });
   context.fillRect(0, 0, width, height);
-  return { type: "image", style: { image: context.canvas, ...box, opacity: stencil.opacity } };
+  return new Picture({ style: { image: context.canvas, ...box, opacity: stencil.opacity } });
 }

@@ -168,7 +168,7 @@ def test_the_offered_file_is_the_entire_app_and_makes_no_request(open_page, page
 @pytest.mark.parametrize("name", ["index.html", "kde-offline.html"])
 def test_both_builds_carry_the_licence_notices(open_page, site_url, name):
     notices = download(open_page(site_url + name, wait=False), "a[download='licenses.txt']").decode()
-    holders = ["Mozilla Public License", "Python Software Foundation", "NumPy Developers", "Apache ECharts", "zrender"]
+    holders = ["Mozilla Public License", "Python Software Foundation", "NumPy Developers", "Apache License", "zrender"]
     holders += ["Emscripten authors", "Rich Felker", "Mark Adler", "Julian R Seward", "Meta Platforms", "Anthony Green"]
     holders += ["Thai Open Source", "Stefan Krah", "HACL* Contributors", "Wenzel Jakob", "David M. Gay"]
     assert [holder for holder in [*holders, "Pico", "contourpy", *READERS] if holder not in notices] == []
