@@ -26,13 +26,13 @@ const LABEL_GAP = 6;
  */
 export function drawXAxis(axis, values, box, shown, theme) {
   const [bottom, color] = [box.y + box.height, axisColor(theme)];
-  const ticks = shown.labels ? placed(axis, values, box.x, box.width) : [];
-  const labelled = uncrowded(ticks, (words) => textWidth(words, theme) + LABEL_GAP);
+  const all = placed(axis, values, box.x, box.width);
+  const ticks = shown.labels ? uncrowded(all, (words) => textWidth(words, theme) + LABEL_GAP) : [];
   const below = /** @type {const} */ ({ align: "center", verticalAlign: "top" });
   return [
     ...(shown.line ? [hairline(box.x, bottom, box.x + box.width, bottom, color, "round")] : []),
     ...ticks.map(({ at }) => hairline(at, bottom, at, bottom + TICK_LENGTH, color)),
-    ...labelled.map(({ at, words }) => text(words, at, bottom + LABEL_MARGIN, theme, below)),
+    ...ticks.map(({ at, words }) => text(words, at, bottom + LABEL_MARGIN, theme, below)),
   ];
 }
 
@@ -44,13 +44,12 @@ export function drawYAxis(axis, values, box, shown, theme) {
   const [bottom, color] = [box.y + box.height, axisColor(theme)];
   const all = placed(axis, values, bottom, -box.height);
   const grid = theme.grid && !axis.ticks ? all : [];
-  const ticks = shown.labels ? all : [];
-  const labelled = uncrowded(ticks, (words) => textHeight(words, theme));
+  const ticks = shown.labels ? uncrowded(all, (words) => textHeight(words, theme)) : [];
   return [
     ...grid.map(({ at }) => hairline(box.x, at, box.x + box.width, at, theme.grid)),
     ...(shown.line ? [hairline(box.x, bottom, box.x, box.y, color, "round")] : []),
     ...ticks.map(({ at }) => hairline(box.x, at, box.x - TICK_LENGTH, at, color)),
-    ...labelled.map(({ at, words }) => text(words, box.x - LABEL_MARGIN, at, theme, { align: "right" })),
+    ...ticks.map(({ at, words }) => text(words, box.x - LABEL_MARGIN, at, theme, { align: "right" })),
   ];
 }
 
