@@ -42,7 +42,7 @@ XLS_NUMBER_FORMAT = re.compile(rb"(?s)(\xe0\0[\x10\x14]\0.[\0\x01]).[\0\x01]")  
 FROM_1904 = re.compile(rb'\x22\0\x02\0\x01\0|date1904="[1t]')  # Date1904, or the same in .xlsx.
 
 
-class Pick(NamedTuple):
+class SheetChoice(NamedTuple):
     """The sheet to read, the names of all that hold cells, and notes on the choice."""
 
     name: str
@@ -134,7 +134,7 @@ def _opened(data: bytes) -> "CalamineWorkbook":
     return load_workbook(io.BytesIO(data))
 
 
-def _pick(book: "CalamineWorkbook", options: ReadOptions) -> Pick:
+def _pick(book: "CalamineWorkbook", options: ReadOptions) -> SheetChoice:
     """The wanted sheet, or else the first visible one with numbers."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
@@ -142,7 +142,7 @@ def _pick(book: "CalamineWorkbook", options: ReadOptions) -> Pick:
     visible = {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
     names = list(visible)
     if options.sheet in visible:
-        return Pick(options.sheet, names, [])
+        return SheetChoice(options.sheet, names, [])
     if options.sheet:
         raise InputError(f"The workbook has no sheet {quoted(str(options.sheet))}. Choose one of {listed(names)}.")
     counts = {name: _count_numbers(_rows(book, name)) for name in names}
@@ -152,7 +152,7 @@ def _pick(book: "CalamineWorkbook", options: ReadOptions) -> Pick:
     notes = others_note("sheet", name, others, hidden=[other for other in others if not visible[other]])
     if not visible[name]:
         notes.insert(0, Note("sheets", f"The sheet {quoted(name)} is hidden in the workbook.", weight="caution"))
-    return Pick(name, names, notes)
+    return SheetChoice(name, names, notes)
 
 
 def _count_numbers(rows: Iterable[Row]) -> int:
@@ -199,7 +199,7 @@ def _restore_early_dates(rows: list[list[object]], unformatted: bytes, name: str
                 row[column] = day_zero + timedelta(seconds=round(days * DAY, 3))
 
 
-def _table(rows: Sequence[Row], pick: Pick, outline: Outline, options: ReadOptions) -> RawTable:
+def _table(rows: Sequence[Row], pick: SheetChoice, outline: Outline, options: ReadOptions) -> RawTable:
     """The rows as a table whose line numbers are the sheet's row numbers."""
     skipped = options.skip or 0
     hidden = [number for number in outline.hidden if skipped < number <= len(rows) and rows[number - 1]]
