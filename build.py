@@ -3,7 +3,7 @@
 
 usage: python3 build.py [build] [--out DIR]              write the page to dist/
        python3 build.py serve [--port N] [--no-open]     build it and serve it on this computer
-       python3 build.py test [STAGE ...] [-- OPTIONS]    lint, native, wasm, browser, install; by default all
+       python3 build.py test [STAGE ...] [-- OPTIONS]    lint, scripts, native, wasm, browser, install; or all
        python3 build.py bench [NAME ...]                 measure speed, memory and accuracy beside other tools
 """
 

@@ -12,8 +12,8 @@ from kde_core.site.toolchain import NODE, NPM, package_files, run
 from tests.wasm.running import run_in_pyodide
 
 PYTHON = [sys.executable, "-m"]
-NATIVE_FOLDERS = {"browser", "install", "benchmarks", "__pycache__"}
-STAGES = ["lint", "native", "wasm", "browser", "install"]
+NATIVE_FOLDERS = {"browser", "install", "benchmarks", "scripts", "__pycache__"}
+STAGES = ["lint", "scripts", "native", "wasm", "browser", "install"]
 
 
 def install_script_tools():
@@ -41,10 +41,12 @@ def lint():
 
 def run_stage(stage, options):
     """The stage's exit status."""
-    if stage in ("lint", "browser"):
+    if stage in ("lint", "scripts", "browser"):
         install_script_tools()
     if stage == "lint":
         return lint()
+    if stage == "scripts":
+        return subprocess.call([*NODE, "--test", "tests/scripts/*.test.mjs"])
     if stage == "native":
         paths = ["--ignore=tests/browser", "--ignore=tests/install"]
     elif stage == "wasm":

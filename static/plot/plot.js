@@ -29,7 +29,7 @@ const WIDEST = 100;
  * @param {number} widest As a multiple of the content.
  * @returns {Range | null}
  */
-function windowed(axis, [from, to], content, widest) {
+export function windowed(axis, [from, to], content, widest) {
   const [first, last] = content.map((end) => fractionOf(axis, end));
   const widens = from < 0 && to > 1 && first > -1e-3 && last < 1 + 1e-3;
   const margin = widens ? ((widest - 1) / 2) * (last - first) : 0;
