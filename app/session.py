@@ -125,7 +125,7 @@ class Session:
         return {"link": link, "unlinked": left_out(link)}
 
     def _detail(self, request: Request) -> Json:
-        """All that changes when another row of the roster is chosen."""
+        """All that changes when another row of the table of units is chosen."""
         report = self._report(request)
         return {"detail": (detail := report.detail) and detail.to_json(), **self._to_link(request, report)}
 

@@ -5,6 +5,51 @@ from typing import Any, Literal, Self, SupportsFloat
 
 from kde_core.wording import count_of
 
+NoteKind = Literal[
+    # How a file was read.
+    "dialect",  # Its separator, decimal mark or header.
+    "layout",  # Where its table lies, and how that is arranged.
+    "sheets",  # Its other sheets or variables, and what a sheet does not show.
+    "roles",  # What its columns mean.
+    "unit",
+    "axis",  # The range of the values, and whether they are dates or go round a circle.
+    "circle",  # They may go round a circle, and were taken as a line.
+    # What was not used.
+    "missing",
+    "left-out",
+    "failure",  # A group that allowed no estimate.
+    # Trials.
+    "trials",
+    "uncounted-trials",  # Their number is not known.
+    "clock",
+    "window",
+    "exposure",  # Times at which nothing was recorded.
+    "overlap",  # Neighbouring trials hold the same events.
+    "drift",
+    # What the values are like.
+    "few",
+    "duplicates",
+    "rounding",
+    "point-mass",
+    "shares",
+    "censored",
+    "weights",
+    "outliers",
+    "collinear",
+    "bound",  # They may end at a bound that was not given.
+    "jumps",
+    # The estimate and its tests.
+    "bandwidth",
+    "flat",
+    "rival",  # Another bandwidth is nearly as good.
+    "band",
+    "response",
+    "untested",
+    # Options.
+    "offer",  # One that may help.
+    "idle-option",  # One that had no effect.
+]
+"""All that a note can be about."""
 Weight = Literal["remark", "caution"]
 Stakes = Literal["findings", "perhaps", "labels"]
 Remedy = Mapping[str, Any]
@@ -15,7 +60,7 @@ class Note(str):
     """A sentence for people, with its facts for programs. Nothing but the screen ever reads its words.
 
     Attributes:
-        kind: What it is about, such as "missing" or "point-mass".
+        kind: What it is about.
         weight: "caution" if the result is not to be used before it has been read; else "remark".
         remedy: Options that would mend the matter; ``action`` says in a few words what they do.
         answers: Where there are several ways on, the options of each, by its words.
@@ -26,7 +71,7 @@ class Note(str):
     ('left: No value is negative.', {'bounds': (0, None)})
     """
 
-    kind: str
+    kind: NoteKind
     weight: Weight
     action: str
     remedy: Remedy
@@ -35,7 +80,7 @@ class Note(str):
 
     def __new__(
         cls,
-        kind: str,
+        kind: NoteKind,
         text: str,
         *,
         weight: Weight = "remark",
@@ -81,14 +126,14 @@ class Question(Note):
             if another answer leads to another conclusion, and otherwise nothing is asked. "labels" holds back
             nothing, since only the unit of the results is open.
 
-    >>> Question("counts", "Does “n” count?", {"No": {"counts": False}, "Yes": {"counts": "n"}}).weight
+    >>> Question("roles", "Does “n” count?", {"No": {"counts": False}, "Yes": {"counts": "n"}}).weight
     'caution'
     """
 
     stakes: Stakes
 
     def __new__(
-        cls, kind: str, text: str, answers: Mapping[str, Any], stakes: Stakes = "findings", paper: str = ""
+        cls, kind: NoteKind, text: str, answers: Mapping[str, Any], stakes: Stakes = "findings", paper: str = ""
     ) -> Self:
         other = list(answers.values())[1] if len(answers) == 2 else None
         question = super().__new__(cls, kind, text, weight="caution", remedy=other, answers=answers, paper=paper)
@@ -101,7 +146,7 @@ class Question(Note):
         return Note(self.kind, f"{self} The conclusion is the same either way.", answers=others, paper=self.paper)
 
 
-def left_out(kind: str, what: str, weight: Weight = "remark") -> Note:
+def left_out(kind: NoteKind, what: str, weight: Weight = "remark") -> Note:
     """The note, for the screen and for a paper, that something was not used."""
     return Note(kind, f"Left out {what}.", weight=weight, paper=f"The analysis left out {what}.")
 

@@ -2,7 +2,7 @@
  * One control for each kind of field.
  * @import {Field} from "./protocol.js"
  * @typedef {"click" | "type" | "slide" | "pick"} Manner How a change was made, which decides how soon Python is
- *   asked. A pick is the choice of a roster's row.
+ *   asked. A pick is the choice of a row in the table of units.
  * @typedef {(value: unknown, manner: Manner) => void} Emit
  * @typedef {{element: HTMLElement, update(field: Field): void}} Control
  */

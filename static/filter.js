@@ -17,6 +17,7 @@ export function typedClauses({ start }, low, high) {
 /** All clauses, with new ones for one column. @type {(all: string[], column: Filterable, own: string[]) => string[]} */
 export function replaced(all, { start, clauses }, own) {
   /** @param {string} clause */
-  const isOwn = (clause) => clauses.includes(clause) || (clause.startsWith(start) && /^[!<=>]/.test(clause.slice(start.length)));
+  const isOwn = (clause) =>
+    clauses.includes(clause) || (clause.startsWith(start) && /^[!<=>]/.test(clause.slice(start.length)));
   return [...all.filter((clause) => !isOwn(clause)), ...own];
 }

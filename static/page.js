@@ -33,7 +33,7 @@ export class Page {
   /** What stands around the report, as text to compare. */
   #around = "";
   #sliding = false;
-  /** Whether the report on the screen is up to date but for the detail of its roster. */
+  /** Whether the report on the screen is up to date but for the detail of its table of units. */
   #onlyPicked = false;
   /** Whether that report lacks a slow part, which is asked for next. */
   #provisional = false;
@@ -213,7 +213,7 @@ export class Page {
     if (!report) return this.result.withdraw();
     this.result.show(report, this.#workspace.settings.options);
     this.#provisional = Boolean(report.provisional);
-    this.#onlyPicked = Boolean(report.roster) && !report.provisional;
+    this.#onlyPicked = Boolean(report.unit_table) && !report.provisional;
     document.body.classList.toggle("provisional", this.#provisional);
     if (this.#provisional && !this.#sliding) this.#slide();
   }

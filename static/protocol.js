@@ -17,11 +17,11 @@
  *   answers: Record<string, Options>}} Note
  * @typedef {{label: string, text: string, role: "bandwidth" | "major" | "minor"}} Fact
  * @typedef {{value: number, optimal: number | null, low: number, high: number, unit: string}} Slider
- * @typedef {Sheet & {ranks: (number | null)[][], option: string}} Roster
+ * @typedef {Sheet & {ranks: (number | null)[][], option: string}} UnitTable
  * @typedef {{name: string, heading: string, findings: string[], figures: Figure[]}} Detail
  * @typedef {{view: string, headline: string, findings: string[], facts: Fact[], slider: Slider | null,
  *   questions: Note[], notes: Note[], figures: Figure[], tables: Sheet[], sheets: {key: string, title: string}[],
- *   methods: string, roster?: Roster | null, detail?: Detail | null, arrays?: boolean, provisional?: boolean}} Report
+ *   methods: string, unit_table?: UnitTable | null, detail?: Detail | null, arrays?: boolean, provisional?: boolean}} Report
  * @typedef {{summary: string, preview: string[][], view: string}} Reading
  * @typedef {{error?: string, report?: Report, detail?: Detail, link?: string, unlinked?: string, fields?: Field[],
  *   reading?: Reading, lesson?: {key: string, title: string, text: string[]},

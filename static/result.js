@@ -7,7 +7,7 @@
 import { arrange, button, byId, element, tableOf } from "./dom.js";
 import { Plot } from "./plot/plot.js";
 import { darkScheme } from "./plot/theme.js";
-import { RosterTable } from "./roster.js";
+import { SortableUnits } from "./unit-table.js";
 
 /** A click on a figure may be the first half of a double click, which must not find the page scrolled away. */
 const DOUBLE_CLICK_MILLISECONDS = 350;
@@ -28,7 +28,7 @@ export class Result {
   /** @type {Report | undefined} */
   report;
   #change;
-  #roster = new RosterTable((name) => this.#pick(name));
+  #units = new SortableUnits((name) => this.#pick(name));
   #scrollTimer = 0;
 
   /** @param {(changes: Options, manner: Manner) => void} change */
@@ -72,8 +72,8 @@ export class Result {
     }
     byId("tables").replaceChildren(...report.tables.map(titled));
     byId("sheet-open").hidden = report.sheets.length + report.tables.length === 0;
-    byId("roster").hidden = !report.roster;
-    if (report.roster) this.#roster.show(report.roster);
+    byId("unit-table").hidden = !report.unit_table;
+    if (report.unit_table) this.#units.show(report.unit_table);
     const kept = [...report.figures, ...(report.detail?.figures ?? [])];
     this.#dropPlots((key) => !kept.some((figure) => figure.key === key));
     const leading = report.view === "learn" ? report.figures.length : 1;
@@ -102,15 +102,15 @@ export class Result {
 
   /** @param {string} name */
   #mark(name) {
-    this.#roster.mark(name);
+    this.#units.mark(name);
     this.plots.get("main")?.mark(name);
   }
 
   /** @param {string} name */
   #pick(name) {
-    if (!this.report?.roster) return;
+    if (!this.report?.unit_table) return;
     this.#mark(name);
-    this.#change({ [this.report.roster.option]: name }, "pick");
+    this.#change({ [this.report.unit_table.option]: name }, "pick");
   }
 
   /** @param {string} name */

@@ -25,7 +25,8 @@ function menu(field, panel) {
   const summary = element("summary", { id: `option-${field.name}` }, chosen);
   summary.setAttribute("aria-labelledby", `${label.id} ${chosen.id}`);
   const details = element("details", { className: "menu" }, summary, element("div", { className: "panel" }, panel));
-  summary.onclick = () => details.classList.toggle("leftwards", summary.getBoundingClientRect().left > innerWidth * 0.45);
+  summary.onclick = () =>
+    details.classList.toggle("leftwards", summary.getBoundingClientRect().left > innerWidth * 0.45);
   details.onkeydown = ({ key }) => {
     if (key !== "Escape") return;
     details.open = false;
@@ -100,7 +101,8 @@ function filterRow(first, change) {
       if (ticks.includes(true)) change(column, tickedClauses(column, ticks), "click");
     };
   }
-  for (const end of ends) end.oninput = () => change(column, typedClauses(column, ends[0].value, ends[1].value), "type");
+  for (const end of ends)
+    end.oninput = () => change(column, typedClauses(column, ends[0].value, ends[1].value), "type");
   const levels = first.levels.map(({ label }, place) => {
     const ticks = first.levels.map((_, at) => at === place);
     const alone = button("only", () => change(column, tickedClauses(column, ticks), "click"));
@@ -149,7 +151,10 @@ function filter(field, emit) {
         return /** @type {const} */ ([key, row]);
       });
       rows = new Map(entries);
-      arrange(list, entries.map(([, row]) => row.element));
+      arrange(
+        list,
+        entries.map(([, row]) => row.element),
+      );
     },
   };
 }

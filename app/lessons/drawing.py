@@ -18,7 +18,7 @@ THICK = 2.5
 
 def remark(text: str, action: str = "", **controls: float) -> Note:
     """What a scene teaches. With an ``action`` it has a button, which sets these controls."""
-    return Note("lesson", text, action=action, remedy=controls)
+    return Note("offer", text, action=action, remedy=controls)
 
 
 def truth_line(x: Floats, y: Floats, name: str = "Truth") -> Line:

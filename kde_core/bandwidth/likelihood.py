@@ -194,5 +194,5 @@ class Holdout:
         cost = -np.array([score(width) for width in widths])
         best = int(cost.argmin())
         at_end = widths.size > 1 and best in (0, widths.size - 1)
-        note = Note("search", "The best width is at an end of the list, so a better one may lie beyond it.")
+        note = Note("bandwidth", "The best width is at an end of the list, so a better one may lie beyond it.")
         return Selection("holdout", float(widths[best]), widths, cost, notes=(note,) if at_end else ())

@@ -123,4 +123,4 @@ def _solved(method: str, data: Observations, root: float | None, scale: float) -
     if root is not None:
         return Selection(method, root * scale)
     note = f'The "{method}" equation has no solution for these data, so Silverman\'s rule gave the width.'
-    return Selection(method, silverman(data).value, notes=(Note("search", note),))
+    return Selection(method, silverman(data).value, notes=(Note("bandwidth", note),))

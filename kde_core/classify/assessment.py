@@ -96,7 +96,7 @@ def held_out(
     if fraction * len(firsts) > MOST_TESTED:
         fraction = MOST_TESTED / len(firsts)
         text = f"About {MOST_TESTED:,} rows were held out, which is enough; all the others were trained on."
-        notes.append(Note("subset", text))
+        notes.append(Note("bandwidth", text))
     members = shuffled_members(data.codes[firsts], generator)
     parts = [rows[: min(max(round(fraction * len(rows)), 1), len(rows) - 1)] for rows in members]
     tested = firsts[np.concatenate(parts)]

@@ -257,7 +257,7 @@ def fit(data: Labelled, names: tuple[str, ...], bandwidth: str | ArrayLike, prio
     if len(constant):
         flat = listed(names, constant)
         paper = f"Constant features were left out: {flat}."
-        notes.append(Note("constant", f"Left out because the value is constant: {flat}.", paper=paper))
+        notes.append(Note("collinear", f"Left out because the value is constant: {flat}.", paper=paper))
     if len(data.codes) > len(used) + 1:
         dependent = dependent_columns(bulk_correlation((data.columns[used] - centre[used, None]) / scale[used, None]))
         if len(dependent):

@@ -93,14 +93,14 @@ def _target(name: str | None, argument: str, *endings: str) -> Path | None:
 
 
 def _write_pages(report: Report, target: Path, advance: Callable[[float], None]) -> None:
-    """The report's own figures on the first page, and then each row of its roster."""
+    """The report's own figures on the first page, and then each row of its table of units."""
     from kde_core.figure.matplotlib import save_pages
 
     def pages() -> Iterator[tuple[str, str, Sequence[Figure]]]:
-        assert report.roster is not None
+        assert report.unit_table is not None
         yield report.figures[0].heading, " ".join((report.headline, *report.findings)), report.figures
-        names = report.roster.sheet.columns[0]
-        for done, detail in enumerate(map(report.roster.detail, names)):
+        names = report.unit_table.sheet.columns[0]
+        for done, detail in enumerate(map(report.unit_table.detail, names)):
             advance(done / len(names))
             yield detail.heading, " ".join(detail.findings), detail.figures
 
@@ -146,7 +146,7 @@ def _plotter(arguments: Namespace, target: Path) -> Callable[[Report], None]:
 def _idle(given: Options, settings: Settings, table: Table) -> list[Note]:
     """A note for each given option that the other settings leave without effect."""
     return [
-        Note("idle", f"{flag(each.name)} has no effect with these data and settings.")
+        Note("idle-option", f"{flag(each.name)} has no effect with these data and settings.")
         for each in settings.declared
         if each.name in given and each.shown and not each.private and each.section != "reading"
         if not each.shown(table, settings)

@@ -33,7 +33,7 @@ def summary(report: Report, reading: str) -> str:
         _notes(report.questions, "Questions", "  ? "),
         _notes([note for note in others if note.weight == "caution"], "Check before use", "  ! "),
         "\n".join(_wrapped(text, f"  {label:{indent}}") for label, text in facts),
-        *map(_table, (*report.tables, *([report.roster.sheet] if report.roster else []))),
+        *map(_table, (*report.tables, *([report.unit_table.sheet] if report.unit_table else []))),
         _notes([note for note in others if note.weight == "remark"], "Notes", "  - "),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"

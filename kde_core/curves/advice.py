@@ -42,7 +42,7 @@ def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[
     count = max(far.size, round(data.n * (1 - sample.weights[first:end].sum() / sample.total)))
     named = ", ".join(f"{value:.6g}" for value in far) if far.size <= 3 else f"from {far[0]:.6g} to {far[-1]:.6g}"
     note = f"The first view shows the bulk of the data. The curve also holds {count_of(count, 'far value')}: {named}."
-    return (float(start), float(stop)), [Note("view", note)]
+    return (float(start), float(stop)), [Note("axis", note)]
 
 
 def bound_advice(data: Observations, estimate: Estimate) -> list[Note]:
@@ -72,11 +72,11 @@ def shape_notes(data: Observations, width: float, kernel: Kernel, *, chosen: boo
     if kernel.causal and rate:
         notes.append(
             Note(
-                "causal",
+                "bandwidth",
                 f"The {kernel.name} kernel is causal: the curve lags behind the events, and it starts low because "
                 "nothing before the window is known.",
             )
         )
     if data.for_width(width) is data.unheaped:
-        notes.append(Note("heaps", "The heaped values were spread over their rounding cells before smoothing."))
+        notes.append(Note("rounding", "The heaped values were spread over their rounding cells before smoothing."))
     return notes

@@ -87,7 +87,7 @@ def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Datas
     bounded = replace(dataset, observations=moved, boundary=boundary) if moved else prepare(boundary.pair)
     where = " or ".join(f"{side} {end:g}" for side, end in (("below", low), ("above", high)) if math.isfinite(end))
     note = Note(
-        "proven-bound",
+        "axis",
         f"No value lies {where}, though an open curve would reach there, so the estimate is bounded.",
         action="Remove the bound" + "s" * (len(boundary.ends) - 1),
         remedy={"bounds": [None, None]},

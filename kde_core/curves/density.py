@@ -89,6 +89,7 @@ def rate(
     bandwidth: Bandwidth = "auto",
     kernel: str = "gaussian",
     recorded: Any = None,
+    blocks: Any = None,
 ) -> Curve:
     """Estimate a rate in events per unit of time and per trial (Eq. 4), corrected at the window's edges.
 
@@ -99,10 +100,12 @@ def rate(
         bandwidth: As for ``density``. "auto" is "trials" once five trials hold events, and else "shimazaki".
         kernel: As for ``density``; "alpha" and "exponential" are causal.
         recorded: (start, end) for each trial, if some were recorded for only a part of the window.
+        blocks: A number for each trial, which neighbours share if their windows overlap. The test of a response
+            then takes each block as one trial.
 
     >>> import numpy as np
     >>> curve = rate([[0.11, 0.35], [], [0.12, 0.31, 0.8]], window=(0, 1))
     >>> round(float(np.trapezoid(curve.y, curve.x)), 3)
     1.667
     """
-    return fit_curve(trial_dataset(trials, window, recorded), in_seconds(bandwidth, "the bandwidth"), kernel)
+    return fit_curve(trial_dataset(trials, window, recorded, blocks), in_seconds(bandwidth, "the bandwidth"), kernel)

@@ -246,8 +246,9 @@ def rates(
     bandwidth: Bandwidth = "auto",
     kernel: str = "gaussian",
     recorded: Mapping[str, Any] | None = None,
+    blocks: Mapping[str, Any] | None = None,
 ) -> Groups:
-    """A rate for each named list of trials; ``shared`` is as for ``densities``, and ``recorded`` is by name too.
+    """A rate for each named list of trials. ``shared`` is as for ``densities``; ``recorded`` and ``blocks`` go by name.
 
     >>> result = rates({"left": [[0.1, 0.2], [0.15]], "right": [[0.7], []]}, window=(0, 1), bandwidth=0.1)
     >>> result.difference().names
@@ -255,10 +256,13 @@ def rates(
     """
     window, bandwidth = as_window(in_seconds(window, "the window")), in_seconds(bandwidth, "the bandwidth")
     method = smoother(bandwidth, kernel, rate=True, bounded=True)[0]
-    conditions = _by_name(conditions, recorded=recorded)
-    datasets, failures = each_group(
-        conditions, lambda name, trials: trial_dataset(trials, window, None if recorded is None else recorded[name])
-    )
+    conditions = _by_name(conditions, recorded=recorded, blocks=blocks)
+
+    def dataset(name: str, trials: Any) -> Dataset:
+        own_recorded, own_blocks = (None if each is None else each[name] for each in (recorded, blocks))
+        return trial_dataset(trials, window, own_recorded, own_blocks)
+
+    datasets, failures = each_group(conditions, dataset)
     return _fit_all(conditions, datasets, failures, shared, bandwidth, kernel, method)
 
 
@@ -299,4 +303,4 @@ def _fit_all(
     curves, unfitted = each_group(datasets, fit)
     failures = {name: reason for name in names if (reason := failures.get(name) or unfitted.get(name))}
     text = f"All groups share the bandwidth {width or 0:.4g}, the geometric mean of their own."
-    return Groups(curves, failures, (*([Note("shared", text)] if width else []), *failure_notes(failures)))
+    return Groups(curves, failures, (*([Note("bandwidth", text)] if width else []), *failure_notes(failures)))

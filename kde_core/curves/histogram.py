@@ -182,7 +182,9 @@ def _count(data: Observations, width: float) -> tuple[Floats, Floats, list[Note]
     notes = []
     if abs((end - start) / width - bins) > 1e-3:
         notes.append(
-            Note("bins", "The width does not divide the range, so the last bin differs; its height allows for that.")
+            Note(
+                "bandwidth", "The width does not divide the range, so the last bin differs; its height allows for that."
+            )
         )
     if bins <= _MOST_BINS:
         places, counts, chunk = np.arange(bins, dtype=np.float64), np.zeros(bins), max(_CHUNK, bins)
@@ -194,7 +196,7 @@ def _count(data: Observations, width: float) -> tuple[Floats, Floats, list[Note]
         filled = np.floor(_positions(values, start, width, bins))
         places = np.unique(np.concatenate(([0], filled, np.minimum(filled + 1, bins - 1))))
         counts = sum_by(places.searchsorted(filled), weights, places.size)
-        notes.append(Note("bins", "The range needs very many bins, so each run of empty bins is merged into one."))
+        notes.append(Note("bandwidth", "The range needs very many bins, so each run of empty bins is merged into one."))
     return np.append(start + width * places, end), counts, notes
 
 

@@ -17,7 +17,7 @@ from kde_core.observations.prepare import Observations, level_count
 from kde_core.observations.scales import MOST_SHARES
 
 SCALE = Note(
-    "scale",
+    "shares",
     "The values take only a few levels, as ratings or doses do, so each level's share is shown in place of a density.",
     action="Smooth them",
     remedy={"method": "shimazaki"},

@@ -38,7 +38,7 @@ ELONGATED = 2.0  # The ratio of a map's two principal spreads from which its ker
 PLACE_LEAD = 2.0  # The lead, in standard errors, for which it does so if the axes are those of a place.
 MEASUREMENT_LEAD = -1.0  # That for two measurements in one unit, which have no custom of round kernels.
 NEEDLE = Note(
-    "needle",
+    "bandwidth",
     "The cost is lowest for a thinner kernel, but by no more than chance could give, so the kernel was kept rounder.",
     paper="The cost's minimum was a thin kernel that beat Scott's widths by under four standard errors, so the kernel "
     "was moved toward at least 0.4 times those widths and at most 3.5 times their elongation.",
@@ -129,7 +129,7 @@ def choose(columns: Floats, weights: Floats | None, method: Method, shape: str, 
     covariance[np.ix_(varying, varying)] = inner.covariance
     flat, width = points.listed(names, constant), "1% of the value (0.01 for 0)"
     note = Note(
-        "constant",
+        "collinear",
         f"No spread in {flat}: the width there is arbitrary, {width}.",
         paper=f"Since {flat} did not vary, it took no part in choosing the kernel, whose width there was {width}.",
     )
@@ -189,7 +189,7 @@ def _by_cost(columns: Floats, weights: Floats | None, data: _Standardised, names
         choice = _carried_over(choice, data, names)
     elif not data.may_tilt and _strongest(data.correlation) > VERY_STRONG:
         text = "The columns are strongly correlated; a tilted kernel would follow them better."
-        offer = Note("tilt", text, action="Tilt the kernel", remedy={"shape": "full"})
+        offer = Note("collinear", text, action="Tilt the kernel", remedy={"shape": "full"})
         choice = choice._replace(notes=(*choice.notes, offer))
     if surface := choice.surface:
         surface = CostSurface(surface.x * scale[0], surface.y * scale[1], surface.cost / scale.prod())
@@ -311,5 +311,5 @@ def _search_notes(kernel: Floats, rows: SearchRows, size: float, names: tuple[st
         text = f"The weights leave the worth of only {size:.2g} rows, so the bandwidth is a rough guess."
         notes.append(Note("few", text))
     if len(names) > 2 and count > most:
-        notes.append(Note("subset", f"The bandwidth was chosen on {most:,} rows and scaled to all {count:,}."))
+        notes.append(Note("bandwidth", f"The bandwidth was chosen on {most:,} rows and scaled to all {count:,}."))
     return notes

@@ -55,7 +55,7 @@ def untie(columns: Floats, names: tuple[str, ...]) -> UntiedRows:
         if _is_tied(tied) and (heap_step := tied.untied.ties.heap_step):
             heaps = f"heaped on a step of {number(max(tied.untied.ties.step, heap_step))}"
             text = f"Values of {name} seem {heaps}, taken as rounding."
-            notes.append(Note("heaps", text, paper=f"Values of {name} were {heaps}."))
+            notes.append(Note("rounding", text, paper=f"Values of {name} were {heaps}."))
     return UntiedRows(rows, steps, notes)
 
 

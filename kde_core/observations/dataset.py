@@ -19,13 +19,13 @@ from kde_core.observations.censoring import CensoredShare, Censoring, Mask, Weig
 from kde_core.observations.exposure import Exposure
 from kde_core.observations.prepare import Observations, check_range, given_weights, observe
 from kde_core.observations.treatment import PointMass
-from kde_core.observations.trials import TrialIndex, as_trials, record_numbers
+from kde_core.observations.trials import TrialIndex, as_trials, block_numbers, record_numbers
 from kde_core.units import in_seconds
 from kde_core.wording import count_of, listing, number
 
 _FEW_WORTH = 10
 _FEW_MARKS = 3
-NO_EVENTS = Note("no-events", "There are no events in the window, so the rate is 0.")
+NO_EVENTS = Note("few", "There are no events in the window, so the rate is 0.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,7 +202,7 @@ def _censoring_notes(counts: dict[str, int], shares: tuple[CensoredShare, ...], 
     notes = []
     if zeros := apart.pop("at", ""):
         text = f"Zeros have no place on a log axis, so they are kept apart as a share: {zeros}."
-        notes.append(Note("zeros", text, paper=f"Zeros were kept apart from the curve as a share: {zeros}."))
+        notes.append(Note("axis", text, paper=f"Zeros were kept apart from the curve as a share: {zeros}."))
     if count := sum(counts.values()):
         how = ["by Kaplan-Meier weights on the measured values"] if inflated or not apart else []
         how += [f"as a share beyond the curve's end ({listing([*apart.values()])})"] if apart else []
@@ -213,7 +213,7 @@ def _censoring_notes(counts: dict[str, int], shares: tuple[CensoredShare, ...], 
     return notes
 
 
-def trial_dataset(trials: Any, window: Any, recorded: Any = None) -> Dataset:
+def trial_dataset(trials: Any, window: Any, recorded: Any = None, blocks: Any = None) -> Dataset:
     """Pool the events inside the window. Where some trials were not recorded, the others' events weigh more."""
     rows, window = as_trials(trials := reusable(trials)), as_window(in_seconds(window, "the window"))
     if recorded is None and all(hasattr(train, "t_stop") for train in trials):
@@ -236,10 +236,12 @@ def trial_dataset(trials: Any, window: Any, recorded: Any = None) -> Dataset:
         notes += missing_notes(missing)
         if outside := times.size - np.count_nonzero(inside) - missing:
             what = f"{count_of(outside, 'event')} outside the {'recorded part of the ' if exposure else ''}window"
-            notes.append(left_out("outside", what))
+            notes.append(left_out("left-out", what))
         times, trial_of = times[inside], trial_of[inside]
     stretches = np.column_stack((exposure.starts, exposure.ends)) if exposure and exposure.partial else None
-    index = TrialIndex(len(rows), int(records.max()) + 1, trial_of, records, stretches)
+    index = TrialIndex(
+        len(rows), int(records.max()) + 1, trial_of, records, stretches, block_numbers(blocks, len(rows))
+    )
     if copies := index.given - index.count:
         text = (
             f"Exact copies of other trials ({copies:,}) count in the rate, but add no evidence for its detail or band."

@@ -70,7 +70,7 @@ class Ties:
             text = (
                 f"The value {value:.6g} is somewhat more frequent than its neighbours; that did not narrow the width."
             )
-            notes.append(Note("frequent-value", text))
+            notes.append(Note("point-mass", text))
         for mass in self.point_masses:
             text = (
                 f"{100 * mass.observed:.3g}% of the data are exactly {mass.value:.6g}: a point mass, {of_point_masses}."
@@ -79,7 +79,7 @@ class Ties:
         if self.heaped:
             share, step = self.heaped
             text = f"About {100 * share:.2g}% of the values seem rounded more than the rest, to steps of {step:.4g}."
-            notes.append(Note("heaps", f"{text} The heaps that this makes are not taken for peaks."))
+            notes.append(Note("rounding", f"{text} The heaps that this makes are not taken for peaks."))
         return notes
 
 

@@ -31,6 +31,7 @@ class TrialIndex:
         of_event: Which of those each event belongs to.
         of_trial: Which of those each given trial is.
         recorded: The (start, end) of each given trial within the window; None if all cover it.
+        blocks: For each given trial, a number from 0 up that it shares with those that hold the same events.
     """
 
     given: int
@@ -38,6 +39,7 @@ class TrialIndex:
     of_event: Indices
     of_trial: Indices
     recorded: Floats | None
+    blocks: Indices | None = None
 
     @cached_property
     def filled(self) -> int:
@@ -65,6 +67,16 @@ def record_numbers(rows: list[Floats]) -> Indices:
     records = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
     locked = len(numbers) < len(rows) and sum_by(records, None, len(numbers)).max() > max(len(rows) / 2, 2)
     return np.arange(len(rows)) if locked else records
+
+
+def block_numbers(blocks: Any, count: int) -> Indices | None:
+    """The labels of so many trials as numbers from 0 up."""
+    if blocks is None:
+        return None
+    labels = as_column(blocks, "the blocks")
+    if labels.size != count or not np.isfinite(labels).all():
+        raise InputError(f"Give the blocks as a number for each of the {count:,} trials.")
+    return np.unique(labels, return_inverse=True)[1]
 
 
 def as_trials(trials: Any) -> list[Floats]:

@@ -108,7 +108,7 @@ def pause_notes(running: Floats) -> list[Note]:
     what = f"{count_of(starts.size, 'pause')} in the recording, in which no unit fired"
     when = f"{'the longest ' if starts.size > 1 else ''}from {number(starts[longest])} to {number(ends[longest])}"
     paper = f"The analysis left out {what} ({number((ends - starts).sum())} s in all)."
-    return [Note("pause", f"Left out {what} ({when}).", paper=paper)]
+    return [Note("exposure", f"Left out {what} ({when}).", paper=paper)]
 
 
 def disjoint(observed: Any) -> Floats:

@@ -84,6 +84,11 @@ class Population(Frozen, Shown):
         """The bandwidth that all units share; None if each has its own."""
         return None if self.selector == "each" else float(self.bandwidths[0])
 
+    @property
+    def _is_shared(self) -> bool:
+        """Whether one bandwidth was chosen for several units. A lone unit has its own, as in ``kc.rates``."""
+        return self.selector == "auto" and len(self) > 1
+
     @cached_property
     def x(self) -> Floats:
         """Evenly spaced times from one end of the window to the other."""
@@ -148,7 +153,7 @@ class Population(Frozen, Shown):
         """Everything that was decided for you."""
         plan, screened = self._session.schedule, self._screened
         notes = [*self._session.notes, *exposure_notes(screened, plan.onsets.size), *lapse_notes(screened, self.units)]
-        if self.selector == "auto" and self._all_flat:
+        if self._is_shared and self._all_flat:
             text = f"No rate changes enough to choose a bandwidth from, so it is {FOR_FLAT:.0%} of the window."
             notes.append(Note("flat", text, paper=text))
         if self.tested:
@@ -169,10 +174,10 @@ class Population(Frozen, Shown):
             f"{number(self.window[1])} s around {count_of(self._session.schedule.onsets.size, 'onset')} were estimated "
             f"with {SOFTWARE}, using a Gaussian kernel reflected at the window's edges."
         ]
-        if self.selector == "each":
-            sentences.append(f"Each unit's bandwidth was the geometric mean over conditions of those with {least}.")
-        elif self.selector == "typed":
+        if self.selector == "typed":
             sentences.append(f"{width} was set by hand.")
+        elif not self._is_shared:
+            sentences.append(f"Each unit's bandwidth was the geometric mean over conditions of those with {least}.")
         elif not self._all_flat:
             sentences.append(
                 f"{width} was the median, over the units whose rate was evidently not flat, of the bandwidth with "
@@ -193,7 +198,7 @@ class Population(Frozen, Shown):
         """
         selector, length = _selector(bandwidth), self.window[1] - self.window[0]
         activities = self._activities
-        if selector == "each":
+        if selector == "each" or (selector == "auto" and len(self) == 1):
             widths = np.array([self._own_bandwidth(unit) for unit in self]).clip(LEAST_CELLS * length / self._finest)
         elif selector == "typed":
             widths = np.full(len(self), float(in_seconds(bandwidth, "the bandwidth")))
@@ -395,7 +400,7 @@ def population(
         window: (start, end) in seconds from each onset. Time before 0 gives the baseline.
         conditions: A label for each onset.
         bandwidth: "auto" for one optimised bandwidth, so that rows are comparable; "each" for each unit's own; or
-            a number of seconds.
+            a number of seconds. A lone unit gets its own, which is that of ``kc.rates(..., shared=True)``.
         observed: The (start, end) of the stretches that were recorded, for all units or in a dictionary by unit.
             By default, from about the first spike of any unit to the last, without pauses in which all are silent.
         tests: False gives the rates alone, sooner.

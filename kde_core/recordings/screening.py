@@ -13,7 +13,7 @@ from kde_core.evidence.comparison.omnibus import trial_p_value
 from kde_core.evidence.response.course import Course, course
 from kde_core.evidence.response.raster import LEAST_EVENTS, bin_trials
 from kde_core.evidence.response.result import NO_BEFORE, NOT_COUNTED, RESPONSE_METHOD, peak_place
-from kde_core.notes import Note
+from kde_core.notes import Note, NoteKind
 from kde_core.observations.ties import distinct_starts, rounding_step, without_point_masses
 from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.recordings.activity import CELLS, UnitActivity, tally
@@ -149,13 +149,13 @@ def lapse_notes(screened: Sequence[Screened], names: Sequence[object]) -> list[N
         "in a row, far beyond chance. These count as silence, so the rates are too low if they were not recorded. "
         "Say when each unit was observed: by obs_intervals in an NWB file, or by observed= in kc.population."
     )
-    return [Note("lapse", text, weight="caution")] if lapses else []
+    return [Note("drift", text, weight="caution")] if lapses else []
 
 
 def design_notes(plan: Schedule) -> list[Note]:
     """A caution if the test of conditions cannot tell them from the passing of time."""
     text = "The conditions are not interleaved in time, so a slow drift of a unit's rate also counts as a difference."
-    return [] if plan.interleaved else [Note("blocked", text, weight="caution", paper=text)]
+    return [] if plan.interleaved else [Note("drift", text, weight="caution", paper=text)]
 
 
 def response_notes(responses: list[Course | None]) -> list[Note]:
@@ -163,10 +163,10 @@ def response_notes(responses: list[Course | None]) -> list[Note]:
     tested = [own for own in responses if own]
     untested, unsteady = len(responses) - len(tested), sum(not own.steady for own in tested)
     needs = f"{LEAST_TRIALS} independent trials and {LEAST_EVENTS} spikes"
-    notes = (
+    notes: tuple[tuple[object, NoteKind, str], ...] = (
         (untested, "untested", f"No response was tested in {count_of(untested, 'unit')}: that takes {needs}."),
-        (not all(own.has_before for own in tested), "baseline", NO_BEFORE),
-        (unsteady, "baseline", f"The rate of {count_of(unsteady, 'unit')} changes before the onset. {NOT_COUNTED}"),
+        (not all(own.has_before for own in tested), "response", NO_BEFORE),
+        (unsteady, "response", f"The rate of {count_of(unsteady, 'unit')} changes before the onset. {NOT_COUNTED}"),
     )
     return [Note(kind, text, paper=text) for applies, kind, text in notes if applies]
 

@@ -9,7 +9,7 @@ from kde_core.arrays import Floats, distinct_values, median, subset
 from kde_core.checks import LARGEST, as_positive
 from kde_core.errors import InputError
 from kde_core.joint.points import as_columns, range_without_outliers
-from kde_core.notes import Note, left_out
+from kde_core.notes import Note, NoteKind, left_out
 from kde_core.observations.scales import MOST_LEVELS
 from kde_core.units import timed
 from kde_core.wording import count_of
@@ -58,7 +58,7 @@ def track(times: Any, covariate: Any, period: Any) -> Track:
     if gaps:
         text = f"{count_of(gaps, 'gap')} in the tracking"
         rule = f"intervals over {SHORTEST_GAP} s and {GAP} times as long as those around them"
-        notes.append(Note("gap", f"Left out {text}.", paper=f"The analysis left out {text} ({rule})."))
+        notes.append(Note("exposure", f"Left out {text}.", paper=f"The analysis left out {text} ({rule})."))
     if len(values) == 1 and (levels := _levels(values[0], periods[0])).size:
         return Track(clock, values, periods, starts, levels, tuple(notes))
     steps = np.diff(values)
@@ -82,7 +82,7 @@ def track(times: Any, covariate: Any, period: Any) -> Track:
         # A value that mostly stands still is switched, and does not pass through those between.
         coarseness = max(coarseness, usual / (high - low) if moving.mean() > 0.25 else 0)
     values[:, far] = np.nan
-    notes += _left_out("outlier", int(far.sum()), "far from the rest of the path")
+    notes += _left_out("outliers", int(far.sum()), "far from the rest of the path")
     parts = min(math.ceil(coarseness * _FINEST), _MOST_SAMPLES // clock.size)
     if parts > 1:
         clock, values = _divided(clock, values, np.where(smooth, steps, np.nan), parts - 1 + parts % 2)
@@ -116,7 +116,7 @@ def _periods(period: Any, count: int) -> Periods:
     return tuple(None if each is None else as_positive(each, "period") for each in given)
 
 
-def _left_out(kind: str, count: int, why: str) -> list[Note]:
+def _left_out(kind: NoteKind, count: int, why: str) -> list[Note]:
     what = f"{count_of(count, 'sample')} of the covariate {why}"
     return [left_out(kind, what)] if count else []
 

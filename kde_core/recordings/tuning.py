@@ -284,12 +284,12 @@ def tuning(
     widths, selection = _kernel_widths(where, visits, bandwidth)
     if not where.axes[0].step:
         text = f"The covariate has {count_of(where.shape[0], 'level')}, so each has its own rate, with no smoothing."
-        notes.append(Note("levels", text))
+        notes.append(Note("shares", text))
     if selection and selection.value == selection.candidates[0]:
         text = "The width is the narrowest that the grid resolves, so finer detail may be lost."
-        notes.append(Note("narrowest", text, paper="That was the narrowest width tried."))
+        notes.append(Note("bandwidth", text, paper="That was the narrowest width tried."))
     if not visits.size:
-        notes.append(Note("no-events", "There are no spikes in the tracked time, so the rate is 0."))
+        notes.append(Note("few", "There are no spikes in the tracked time, so the rate is 0."))
     width = float(widths[0]) if len(widths) == 1 else tuple(widths.tolist())
     return TuningCurve(width, selection, where, visits, tuple(notes))
 

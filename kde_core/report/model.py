@@ -51,7 +51,7 @@ class Download:
 
 @dataclass(frozen=True, eq=False)
 class Detail:
-    """What is shown about one row of a roster. Its figures' keys differ from those of the report."""
+    """What is shown about one row of a table of units. Its figures' keys differ from those of the report."""
 
     name: str
     heading: str
@@ -65,8 +65,8 @@ class Detail:
 
 
 @dataclass(frozen=True, eq=False)
-class Roster:
-    """A sortable table of many things, one of which is shown in detail.
+class UnitTable:
+    """A sortable table of units, one of which is shown in detail.
 
     Attributes:
         sheet: Its first column names the rows. Those of an image in the main figure bear the same names.
@@ -121,7 +121,7 @@ class Report:
     slider: Slider | None = None
     automatic: Mapping[str, Any] = field(default_factory=dict)
     choices: tuple[Choice, ...] = ()
-    roster: Roster | None = None
+    unit_table: UnitTable | None = None
     arrays: Callable[[], dict[str, Any]] | None = None
     provisional: bool = False
     view: str = ""
@@ -138,8 +138,8 @@ class Report:
 
     @property
     def detail(self) -> Detail | None:
-        """That of the roster's chosen row."""
-        return self.roster.detail(self.roster.chosen) if self.roster else None
+        """That of the table of units's chosen row."""
+        return self.unit_table.detail(self.unit_table.chosen) if self.unit_table else None
 
     def to_json(self) -> dict[str, Any]:
         """What the page shows at once. It stays small however large the data are."""
@@ -154,7 +154,7 @@ class Report:
             "figures": [figure_json(figure) for figure in self.figures],
             "tables": [table.to_json(count=50) for table in self.tables],
             "sheets": [{"key": key, "title": sheet.title} for key, sheet in self.sheets.items()],
-            "roster": self.roster and self.roster.to_json(),
+            "unit_table": self.unit_table and self.unit_table.to_json(),
             "detail": (detail := self.detail) and detail.to_json(),
             "arrays": self.arrays is not None,
             "provisional": self.provisional,

@@ -16,10 +16,10 @@ UNITS, SPIKES, TRIALS, SAMPLING_RATE = 300, 3_000_000, 200, 30_000
 SPARE_INPUT = """() => document.body.append(
   Object.assign(document.createElement("input"), { type: "file", multiple: true, id: "spare", hidden: true }))"""
 OPEN = """async () => {
-  const [input, roster] = [document.querySelector("#files"), document.querySelector("#roster")];
+  const [input, unitTable] = [document.querySelector("#files"), document.querySelector("#unit-table")];
   let started, first;
   const painted = () => requestAnimationFrame(() => setTimeout(() => (first ??= performance.now() - started)));
-  new MutationObserver(() => roster.hidden || painted()).observe(roster, { attributeFilter: ["hidden"] });
+  new MutationObserver(() => unitTable.hidden || painted()).observe(unitTable, { attributeFilter: ["hidden"] });
   const whole = await timed(() => {
     started = performance.now();
     input.files = document.querySelector("#spare").files;
@@ -28,7 +28,7 @@ OPEN = """async () => {
   return [first / 1000, whole];
 }"""
 NEXT = """(key) => timed(() =>
-  document.querySelector("#roster-table").dispatchEvent(new KeyboardEvent("keydown", { key })))"""
+  document.querySelector("#unit-rows").dispatchEvent(new KeyboardEvent("keydown", { key })))"""
 
 
 def write_kilosort(folder, random, seconds):

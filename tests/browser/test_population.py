@@ -11,7 +11,7 @@ from tests.browser.controls import download, facts, open_files, open_view, rows_
 from tests.browser.driving import axe_violations, wait_settled
 from tests.report.making import recording_files
 
-CHOSEN = "#roster tr[aria-selected=true] td:first-child"
+CHOSEN = "#unit-table tr[aria-selected=true] td:first-child"
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +22,7 @@ def opened(page):
 
 
 def names(page):
-    return [row[0] for row in rows_of(page, "#roster tbody")]
+    return [row[0] for row in rows_of(page, "#unit-table tbody")]
 
 
 def test_the_files_of_a_recording_open_in_population(page):
@@ -34,7 +34,7 @@ def test_the_files_of_a_recording_open_in_population(page):
 
 
 def test_a_click_and_the_arrow_keys_choose_a_unit_and_keep_the_focus(page):
-    page.click("#roster td:text-is('u30')")
+    page.click("#unit-table td:text-is('u30')")
     for key in ("ArrowDown", "ArrowDown", "ArrowUp", "ArrowDown"):
         page.keyboard.press(key)
     wait_settled(page)
@@ -43,10 +43,10 @@ def test_a_click_and_the_arrow_keys_choose_a_unit_and_keep_the_focus(page):
         "unit",
         "intervals",
     ]
-    scrolled = page.locator("#roster .scroller").evaluate("(box) => box.scrollTop")
+    scrolled = page.locator("#unit-table .scroller").evaluate("(box) => box.scrollTop")
     set_option(page, "bandwidth", 0.1)
     assert page.inner_text(CHOSEN) == "u32"
-    assert page.locator("#roster .scroller").evaluate("(box) => box.scrollTop") == scrolled > 0
+    assert page.locator("#unit-table .scroller").evaluate("(box) => box.scrollTop") == scrolled > 0
 
 
 def test_a_unit_chosen_while_other_work_runs_does_not_swallow_that_work(page):
@@ -54,7 +54,7 @@ def test_a_unit_chosen_while_other_work_runs_does_not_swallow_that_work(page):
       const heights = document.querySelector("[name=heights]");
       heights.value = "rate";
       heights.dispatchEvent(new Event("change"));
-      document.querySelector("#roster tbody").rows[33].click();
+      document.querySelector("#unit-table tbody").rows[33].click();
     }""")
     wait_settled(page)
     assert (page.inner_text("[data-key=main] h2"), page.inner_text("#detail-heading")) == ("Rates by unit", "u33")
@@ -63,18 +63,18 @@ def test_a_unit_chosen_while_other_work_runs_does_not_swallow_that_work(page):
 
 def test_a_heading_sorts_by_number_with_empty_cells_last(page):
     for sign, direction in ((1, "ascending"), (-1, "descending")):
-        page.click("#roster th:has-text('Latency') button")
-        cells = [row[4] for row in rows_of(page, "#roster tbody")]
+        page.click("#unit-table th:has-text('Latency') button")
+        cells = [row[4] for row in rows_of(page, "#unit-table tbody")]
         known = [sign * float(cell) for cell in cells if cell]
         assert (known, any(cells[len(known) :])) == (sorted(known), False)
-        assert page.get_attribute("#roster th:has-text('Latency')", "aria-sort") == direction
-    page.click("#roster th:first-child button")
+        assert page.get_attribute("#unit-table th:has-text('Latency')", "aria-sort") == direction
+    page.click("#unit-table th:first-child button")
     assert names(page) == [f"u{unit}" for unit in range(40)]
 
 
 def test_the_heat_map_reads_out_the_row_under_the_pointer_and_a_click_chooses_it(page):
     set_option(page, "sort", "unit")
-    page.click("#roster td:text-is('u5')")
+    page.click("#unit-table td:text-is('u5')")
     wait_settled(page)
     marks = page.locator("[data-key=main] .mark")
     marks.last.scroll_into_view_if_needed()
@@ -109,7 +109,7 @@ def test_the_svg_holds_the_heat_map_the_right_way_up_and_the_npz_the_matrix(page
 
 def test_another_view_has_no_table_of_units(page):
     start_over(page)
-    assert (page.is_visible("#roster"), page.locator("#detail figure").count()) == (False, 0)
+    assert (page.is_visible("#unit-table"), page.locator("#detail figure").count()) == (False, 0)
     open_view(page, "population")
     assert page.locator("#detail figure").count() == 3
 
@@ -122,7 +122,7 @@ def open_many(page, seed):
 
 def test_the_heat_map_of_many_units_comes_before_their_tests_and_a_choice_made_meanwhile_holds(page):
     open_many(page, 1)
-    page.locator("#roster td:text-is('u3')").dispatch_event("click")
+    page.locator("#unit-table td:text-is('u3')").dispatch_event("click")
     wait_settled(page)
     assert re.match(r"1[23]\d of 250 units respond", page.inner_text("#findings"))
     assert page.inner_text("#detail-heading") == page.inner_text(CHOSEN) == "u3"
@@ -133,7 +133,7 @@ def test_the_tests_show_their_progress_and_can_be_stopped(open_page):
     open_many(page, 2)
     page.wait_for_selector("#progress[value]:not([hidden])")
     page.locator("#stop").dispatch_event("click")
-    assert (wait_settled(page), page.is_visible("#roster")) == ("error", False)
+    assert (wait_settled(page), page.is_visible("#unit-table")) == ("error", False)
     page.click("#problem-actions button")
     assert wait_settled(page) == "ready"
 

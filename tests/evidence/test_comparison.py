@@ -166,7 +166,7 @@ def test_pairs_are_adjusted_and_a_small_group_is_left_out():
         )
         >= 2
     )
-    assert (result.overlap, [note.kind for note in result.notes]) == (None, ["too-few"])
+    assert (result.overlap, [note.kind for note in result.notes]) == (None, ["few"])
     assert "Holm" in result.methods
 
 

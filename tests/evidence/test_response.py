@@ -77,7 +77,7 @@ def test_an_abrupt_onset_is_timed_to_five_milliseconds(window, rate, change):
     found = [response(trials(rng, "Poisson", 40, rate, change, window), window) for _ in range(15)]
     assert np.median([abs(each.latency - 0.05) for each in found]) < 0.005
     assert np.median([each.baseline for each in found]) == pytest.approx(rate, rel=0.2)
-    assert [note.kind for note in found[0].notes] == (["baseline"] if window[0] == 0 else [])
+    assert [note.kind for note in found[0].notes] == (["response"] if window[0] == 0 else [])
 
 
 def test_stretches_above_and_below_are_told_apart():

@@ -52,7 +52,7 @@ def test_small_samples_get_no_needles_and_mostly_keep_the_minimum():
     joints = [kc.joint_density(R(seed).normal(size=(30 + seed % 71, 2))) for seed in range(200)]
     widths = np.array([joint.bandwidth * joint.n ** (1 / 6) for joint in joints])
     assert np.mean((widths.min(axis=1) < 0.25) | (widths.max(axis=1) > 4 * widths.min(axis=1))) < 0.01
-    assert np.mean(["needle" in kinds(joint) for joint in joints]) < 0.12
+    assert np.mean(["bandwidth" in kinds(joint) for joint in joints]) < 0.12
 
 
 def test_true_stripes_keep_their_thin_kernel():

@@ -113,7 +113,7 @@ def test_events_come_in_seconds_with_their_conditions(events):
 
 def test_conditions_that_differ_only_in_spelling_get_a_caution():
     (note,) = read_recording(SPIKES, events=EVENTS.replace("left", "Left", 1)).notes
-    assert (note.kind, note.weight) == ("spelling", "caution")
+    assert (note.kind, note.weight) == ("roles", "caution")
 
 
 def test_bare_pairs_of_onset_and_offset_are_not_one_list():

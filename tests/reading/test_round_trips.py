@@ -36,9 +36,7 @@ def side_by_side(columns):
 
 
 def asks(result):
-    return any(
-        note.weight == "caution" and note.kind in ("dialect", "header", "uncounted-trials") for note in result.notes
-    )
+    return any(note.weight == "caution" and note.kind in ("dialect", "uncounted-trials") for note in result.notes)
 
 
 @pytest.mark.parametrize("seed", range(150))

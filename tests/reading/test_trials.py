@@ -198,7 +198,7 @@ def test_each_file_keeps_its_own_reading_and_corrections():
     files = [("a.txt", "0.1 0.2\n0.3\n\n"), ("b.txt", "trial;t\n1;0,5\n2;0,25\n2;0,75"), ("c.txt", "\n\n\n\n")]
     table = read_table(files)
     assert [line.partition(": ")[0] for line in table.summary.split("\n")] == ["a.txt", "b.txt", "c.txt"]
-    trials = table.trials(**note_of(table.trials(), "trial-count").remedy)
+    trials = table.trials(**note_of(table.trials(), "trials").remedy)
     assert listed(trials) == {"a": [[0.1, 0.2], [0.3]], "b": [[0.5], [0.25, 0.75]], "c": [[], [], [], []]}
     assert listed(table.trials(**trials.options)) == listed(trials)
     skipping = read_table(files[:2], per_file={"a.txt": {"skip": 1, "layout": "trials"}})

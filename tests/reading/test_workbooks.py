@@ -154,7 +154,7 @@ def test_filtered_rows_are_read_and_named(write):
 def test_an_xls_with_filtered_rows_says_so():
     table = read_table(xls([3, 4], a=CONTROL))
     (note,) = table.notes
-    assert (len(table["mass"]), note.kind, note.weight) == (5, "hidden-rows", "caution")
+    assert (len(table["mass"]), note.kind, note.weight) == (5, "sheets", "caution")
 
 
 @pytest.mark.parametrize("write", [xlsx, ods])
@@ -178,7 +178,7 @@ def test_saved_values_of_formulas_are_data_but_zeros_that_await_calculation_are_
     table = read_table(with_formulas(zero, shared, blank))
     assert (table["mass"][5:].tolist(), table.notes) == ([0, 7], ())
     table = read_table(with_formulas(zero, zero))
-    assert (len(table["mass"]), table.notes[0].kind) == (5, "formulas")
+    assert (len(table["mass"]), table.notes[0].kind) == (5, "sheets")
 
 
 def test_repeated_cells_of_an_ods_are_data_and_repeated_empty_ones_cost_nothing():

@@ -50,8 +50,8 @@ def test_a_pause_in_all_units_is_not_silence(units, pauses):
     paused = [own[np.searchsorted(np.ravel(pauses), own) % 2 == 0] for own in units]
     np.testing.assert_allclose(running_time(paused).ravel()[1:-1], np.ravel(pauses), atol=0.15)
     found = around(paused)
-    assert found.rates.mean() == pytest.approx(10, rel=0.06) and noted(found, "pause") and not noted(found, "lapse")
-    assert not noted(around(paused, observed=(0, 250), tests=False), "pause")
+    assert found.rates.mean() == pytest.approx(10, rel=0.06) and noted(found, "exposure") and not noted(found, "drift")
+    assert not noted(around(paused, observed=(0, 250), tests=False), "exposure")
 
 
 def test_the_silence_of_few_slow_or_driven_units_is_no_pause(units):
@@ -64,20 +64,20 @@ def test_the_silence_of_few_slow_or_driven_units_is_no_pause(units):
         ([evoked(rng, 0.05, 0.3, 20, sparse[:6]) for _ in range(6)], sparse[:6]),
     ]:
         found = around(trains, onsets, tests=False)
-        assert (found.trials == onsets.size).all() and not noted(found, "pause")
+        assert (found.trials == onsets.size).all() and not noted(found, "exposure")
 
 
 def test_a_unit_that_is_lost_is_named_until_its_stretches_are_given(units):
     rng = np.random.default_rng(3)
     named = {"lost": units[0][units[0] < 84.2], "silent": [], **{n: poisson(rng, 0.02 * n) for n in range(1, 100)}}
-    (note,) = noted(around(named, tests=False), "lapse")
+    (note,) = noted(around(named, tests=False), "drift")
     assert note.startswith("Unit lost has no spike in 80 trials") and "observed=" in note and note.weight == "caution"
-    assert not noted(around(named, observed={"lost": (0, 84.2)}, tests=False), "lapse")
+    assert not noted(around(named, observed={"lost": (0, 84.2)}, tests=False), "drift")
 
 
 def test_conditions_that_are_not_interleaved_get_a_caution(units):
-    (note,) = noted(around(units[:1], conditions=np.repeat([2, 5, 7], 40)), "blocked")
-    assert note.weight == "caution" and not noted(around(units[:1], conditions=[2, 5, 7] * 40), "blocked")
+    (note,) = noted(around(units[:1], conditions=np.repeat([2, 5, 7], 40)), "drift")
+    assert note.weight == "caution" and not noted(around(units[:1], conditions=[2, 5, 7] * 40), "drift")
     for labels in (np.repeat([*"abbaab"], 20), np.repeat([*"ab" * 6], 10), [*"ab" * 30, *"cd" * 30]):
         assert not schedule(ONSETS, WINDOW, labels)[0].interleaved
     rng = np.random.default_rng(4)

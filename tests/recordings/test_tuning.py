@@ -141,7 +141,7 @@ def test_lost_tracking_and_gaps_count_neither_time_nor_spikes():
     lost = (times > 100) & (times < 300)
     extra = np.append(spikes, np.linspace(101, 299, 5000))
     masked, cut = tuning(extra, times, np.where(lost, np.nan, x)), tuning(extra, times[~lost], x[~lost])
-    assert (kinds(masked), kinds(cut)) == (["missing", "left-out"], ["gap", "left-out"])
+    assert (kinds(masked), kinds(cut)) == (["missing", "left-out"], ["exposure", "left-out"])
     for curve in (masked, cut):
         assert curve.n == pytest.approx(np.count_nonzero((spikes < 100) | (spikes > 300)), abs=2)
         assert curve.n / curve.mean_rate == pytest.approx(400, abs=0.1)
@@ -167,7 +167,7 @@ def test_outlying_positions_are_left_out(glitch):
     wrong = rng.random(x.size) < 0.02
     x[wrong] = glitch(rng, wrong.sum())
     curve = tuning(spikes, times, x)
-    assert "outlier" in kinds(curve)
+    assert "outliers" in kinds(curve)
     assert curve.x[-1] <= 100
     assert error(curve) < 0.7
 
@@ -176,7 +176,7 @@ def test_a_long_rest_does_not_make_the_run_an_outlier():
     _, times, x = cell()
     rng = np.random.default_rng(0)
     x[900:] = x[900] + rng.normal(0, 0.05, x.size - 900)
-    assert "outlier" not in kinds(tuning(times[::9], times, x))
+    assert "outliers" not in kinds(tuning(times[::9], times, x))
 
 
 def test_each_of_a_few_levels_has_its_own_rate():
@@ -202,7 +202,7 @@ def test_many_switched_levels_are_not_passed_through():
 
 def test_no_spikes_give_a_rate_of_zero():
     curve = tuning([], *cell()[1:])
-    assert (curve.n, curve.y.max(), curve.peak.rate, kinds(curve)) == (0, 0, 0, ["no-events"])
+    assert (curve.n, curve.y.max(), curve.peak.rate, kinds(curve)) == (0, 0, 0, ["few"])
     assert (curve.band().low.max(), 0 < curve.band().high.max() < 0.2) == (0, True)
     assert tuning_figure(tuning([], *place_cell(60)[1:])).panels[0].layers[0].scale.high == 1
 

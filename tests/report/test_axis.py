@@ -85,6 +85,6 @@ def test_durations_are_minutes_and_seconds_on_a_line(race):
     assert list(report.sheet("quantiles").columns[1]) == ["2:51"]
     assert facts(report)["Share above 2:51"] == "50%"
     assert report.sheet("curve").header[0] == "Time (s)"
-    assert report.automatic["period"] is None and not [note for note in report.notes if "period" in note.kind]
+    assert report.automatic["period"] is None and not {"axis", "circle"} & {note.kind for note in report.notes}
     with pytest.raises(kc.InputError, match="do not go round"):
         report_of(race, period=24)

@@ -35,7 +35,7 @@ def test_directions_are_periodic_on_a_compass_until_one_click_undoes_it(name):
     assert ticks(report)[:3] == ["N", "NE", "E"] and report.findings[0].startswith("Highest at")
     assert "Circular mean" in facts(report) and "wrapped around it" in report.methods
     assert figure(report, "polar").panels[0].equal
-    line = report_of(column(NORTH, name), **remedy(report, "period"))
+    line = report_of(column(NORTH, name), **remedy(report, "axis"))
     assert line.findings[0].startswith("Two peaks") and "Circular mean" not in facts(line)
 
 
@@ -58,7 +58,7 @@ def test_clock_times_join_at_midnight_but_durations_do_not():
 def test_a_period_is_offered_in_one_click_and_no_log_axis(name, scale, period, first):
     text = column(NORTH * scale + 1e-3, name)
     report = report_of(text)
-    assert remedy(report, "circle") == {"period": period} and "log-axis" not in {n.kind for n in report.notes}
+    assert remedy(report, "circle") == {"period": period} and "offer" not in {n.kind for n in report.notes}
     assert ticks(report_of(text, period=period))[0] == first
 
 

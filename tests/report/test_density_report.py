@@ -71,7 +71,7 @@ def test_a_scale_is_drawn_as_shares_until_one_click_smooths_it():
     assert [bar.high.max() for bar in layers(figure(report), Area)] == pytest.approx([60, 50])
     assert list(report.sheet("levels").columns[2]) == pytest.approx([0.3, 0.1, 0.6, 0.25, 0.5, 0.25])
     assert list(report.sheet("difference").columns[1]) == pytest.approx([0.05, -0.4, -0.25, 0.6])
-    (remedy,) = [note.remedy for note in report.notes if note.kind == "scale"]
+    (remedy,) = [note.remedy for note in report.notes if note.kind == "shares"]
     for smoothed in (report_of(text, **remedy), report_of(text, bandwidth=0.4)):
         assert len(layers(figure(smoothed), Line)) == 2
         assert "levels" not in [table.key for table in smoothed.tables]

@@ -63,7 +63,7 @@ def test_the_findings_and_the_table_name_the_units_that_were_made_to_respond():
         "5 of 10 units respond (false discovery rate 5%).",
         "1 of 10 units differs between conditions (false discovery rate 5%).",
     )
-    sheet = made.roster.sheet
+    sheet = made.unit_table.sheet
     assert column(sheet, "Responds") == ["Yes"] * 5 + ["Not detected"] * 5
     assert column(sheet, "Conditions differ") == ["Yes"] + ["Not detected"] * 9
     assert column(sheet, "Latency (s)")[:5] == pytest.approx(0.05 + 0.02 * np.arange(5), abs=0.01)
@@ -201,12 +201,12 @@ def test_without_events_the_view_says_what_to_add_and_shows_the_activity():
     made = report(kc.read_table(FILES[0]))
     (image,) = layers(figure(made), Image)
     assert image.values[2].mean() * (image.x[1] - image.x[0]) == pytest.approx(len(spikes_of("u2")))
-    assert column(made.roster.sheet, "Spikes")[2] == len(spikes_of("u2"))
+    assert column(made.unit_table.sheet, "Spikes")[2] == len(spikes_of("u2"))
 
 
 def test_with_a_covariate_alone_each_unit_has_its_tuning():
     made = report(kc.read_table(tracked()))
-    assert column(made.roster.sheet, "Peak at place (cm)") == pytest.approx([20, 40, 60], abs=3)
+    assert column(made.unit_table.sheet, "Peak at place (cm)") == pytest.approx([20, 40, 60], abs=3)
     assert [each.key for each in (*made.figures, *made.detail.figures)] == ["main", "activity", "tuning", "intervals"]
     assert set(column(made.sheet("tuning"), "unit")) == {"p0", "p1", "p2"}
     assert json.loads(to_json(made))["tuning_x"] == np.load(io.BytesIO(to_npz(made)))["tuning_x"].tolist()
@@ -218,9 +218,9 @@ def test_tracking_counts_only_while_the_recording_ran_in_the_script_too():
     kept = [row for row in rows if not (60 < (time := float(row.split(",")[1])) < 130 or time > 200)]
     table = kc.read_table([(name, "\n".join([header, *kept])), track])
     made, scope = report(table), {"kc": kc, "table": table}
-    peaks = column(made.roster.sheet, "Peak rate")
-    assert peaks == pytest.approx([30] * 3, rel=0.2) and "pause" in [note.kind for note in made.notes]
-    assert column(made.roster.sheet, "Mean rate (spikes/s)") == pytest.approx([3] * 3, rel=0.15)
+    peaks = column(made.unit_table.sheet, "Peak rate")
+    assert peaks == pytest.approx([30] * 3, rel=0.2) and "exposure" in [note.kind for note in made.notes]
+    assert column(made.unit_table.sheet, "Mean rate (spikes/s)") == pytest.approx([3] * 3, rel=0.15)
     exec(made.code(), scope)
     assert [own.peak.rate for own in scope["tunings"].values()] == peaks
 
@@ -274,7 +274,7 @@ def test_awkward_recordings_give_a_whole_report_or_an_input_error(seed):
     answered = answer(files, **options)
     if "error" not in answered:
         made = report(kc.read_table(files), **options)
-        assert all(made.roster.detail(name).to_json()["figures"] for name in made.roster.sheet.columns[0])
+        assert all(made.unit_table.detail(name).to_json()["figures"] for name in made.unit_table.sheet.columns[0])
         assert to_json(made)
         assert "nan" not in " ".join((made.headline, *made.findings, *made.detail.findings, made.methods))
     assert answered["fields"]
@@ -311,6 +311,6 @@ def test_many_units_are_first_shown_without_their_tests_and_only_to_the_hasty():
     table, reporter = kc.read_table(recording_files(units=101, trials=12)), Reporter()
     first, whole, again = (reporter.report(table, "population", {}, hasty=hasty) for hasty in (True, False, True))
     assert [each.provisional for each in (first, whole, again)] == [True, False, False]
-    assert set(column(first.roster.sheet, "Responds")) == {""}
+    assert set(column(first.unit_table.sheet, "Responds")) == {""}
     assert first.findings[0].startswith("Testing")
     assert first.arrays()["rates"].tolist() == whole.arrays()["rates"].tolist()

@@ -73,7 +73,7 @@ class Frame:
         if self.step * FINEST < 2 * pilot:
             return ()
         text = f"The data vary on too many scales to resolve detail narrower than {self.step * FINEST:.3g}."
-        return (Note("resolution", f"{text} If they span orders of magnitude, use a log axis."),)
+        return (Note("bandwidth", f"{text} If they span orders of magnitude, use a log axis."),)
 
     def positions(self, values: Floats) -> Floats:
         """Values in the data's unit, as positions."""

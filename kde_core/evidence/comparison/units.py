@@ -82,7 +82,7 @@ def units_of(datasets: Mapping[str, Dataset]) -> Units:
         if len(sizes) - len(small) < 2:
             raise InputError(f"There are too few data for a comparison: {cause}.")
         text = f"The comparison leaves out what is too small to test: {cause}."
-        notes.append(Note("too-few", text, weight="caution", paper=f"Groups of {few} were not compared."))
+        notes.append(Note("few", text, weight="caution", paper=f"Groups of {few} were not compared."))
     ranked = {name: group for name, group in ranked.items() if name not in small}
     rasters = {name: group for name, group in rasters.items() if name not in small}
     if events:

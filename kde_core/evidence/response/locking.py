@@ -21,7 +21,8 @@ _CELLS = 48  # Of the histogram of a row's count in a stretch.
 _TILTS = np.concatenate((-np.geomspace(40, 0.3, 14), [0], np.geomspace(0.3, 40, 18)))
 _HARMONICS = (3, 8, 20, 50)
 _BULK = 16, 120
-"""Short of the tail, the mean of many 1/p runs high. These fit the quantiles for simulated cells with many events."""
+"""Short of the tail, the mean of many 1/p runs high. These were set by hand to match its quantiles for simulated cells
+with many events. No script fits them: the benchmark of false alarms among unresponsive cells checks them."""
 _SURE = 600.0  # The greatest -log p: a float ends near 709.
 
 

@@ -111,10 +111,9 @@ def respond(fit: Fit, onset: float = 0, level: float = 0.95, rng: Any = 0) -> Re
         raise InputError(f"Testing a response needs at least {LEAST_EVENTS} events in the window, not 0.")
     index = data.trials
     shares = (data.values - window[0]) / (window[1] - window[0])
-    originals = _originals(shares, index.of_event, index.count)
     trial = np.empty(index.count, np.intp)
     trial[index.of_trial] = np.arange(index.given)
-    rows = originals[index.of_trial]
+    rows = _originals(shares, index.of_event, index.count)[index.of_trial] if index.blocks is None else index.blocks
     order = (shares + 2.0 * index.of_event).argsort()
     binned = bin_trials(
         data.values[order], trial[index.of_event[order]], rows, index.recorded, window, onset, data.ties.step, generator
@@ -156,8 +155,8 @@ def _originals(shares: Floats, trial: Indices, count: int) -> Indices:
 
 def _notes(found: Course) -> tuple[Note, ...]:
     notes = (
-        (not found.has_before, Note("baseline", NO_BEFORE, paper=NO_BEFORE)),
-        (not found.steady, Note("baseline", _UNSTEADY, weight="caution", paper=_UNSTEADY)),
-        (not found.distinct, Note("diffuse", _DIFFUSE)),
+        (not found.has_before, Note("response", NO_BEFORE, paper=NO_BEFORE)),
+        (not found.steady, Note("response", _UNSTEADY, weight="caution", paper=_UNSTEADY)),
+        (not found.distinct, Note("response", _DIFFUSE)),
     )
     return tuple(note for applies, note in notes if applies)

@@ -94,5 +94,5 @@ def spelling_notes(column: Column) -> list[Note]:
         if other != name:
             pair = f"{quoted(other)} and {quoted(name)}"
             text = f"{pair} in {quoted(column.name)} were kept apart. If they are one group, spell them alike."
-            return [Note("spelling", text, weight="caution")]
+            return [Note("roles", text, weight="caution")]
     return []

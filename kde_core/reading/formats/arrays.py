@@ -86,7 +86,7 @@ def unreadable_notes(variables: Variables) -> list[Note]:
         if isinstance(variable, Unreadable):
             names.setdefault(variable, []).append(name)
     return [
-        Note("unreadable", f"{listed(group, 4) if any(group) else 'The array'} cannot be read ({what}). {advice}")
+        Note("sheets", f"{listed(group, 4) if any(group) else 'The array'} cannot be read ({what}). {advice}")
         for (what, advice), group in names.items()
     ]
 

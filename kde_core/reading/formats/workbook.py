@@ -80,7 +80,7 @@ def read_xls(data: bytes, options: ReadOptions) -> RawTable:
         _restore_early_dates(rows, XLS_NUMBER_FORMAT.sub(b"\\1\0\0", data), pick.name)
     if XLS_HIDDEN_ROW.search(data):
         text = f"The workbook hides or filters out some rows. Any on this sheet were read. {ONLY_VISIBLE}"
-        pick.notes.append(Note("hidden-rows", text, weight="caution"))
+        pick.notes.append(Note("sheets", text, weight="caution"))
     return _table(rows, pick, Outline(), options)
 
 
@@ -217,12 +217,12 @@ def _unseen(hidden: Sequence[int], unsaved: Sequence[int]) -> list[Note]:
             f"The data include {count_of(len(hidden), 'row')} that the sheet hides or filters out: "
             f"{line_list(np.array(hidden))}. {ONLY_VISIBLE}"
         )
-        notes.append(Note("hidden-rows", text, weight="caution"))
+        notes.append(Note("sheets", text, weight="caution"))
     if unsaved:
         what = f"{count_of(len(unsaved), 'formula')} with no saved value"
         text = (
             f"Left out {what}: {line_list(np.array(sorted(set(unsaved))))}. "
             "Open the workbook in a spreadsheet, have it recalculate, and save it."
         )
-        notes.append(Note("formulas", text, weight="caution", paper=f"The analysis left out {what}."))
+        notes.append(Note("sheets", text, weight="caution", paper=f"The analysis left out {what}."))
     return notes

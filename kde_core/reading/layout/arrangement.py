@@ -139,14 +139,14 @@ def by_column(raw: RawTable, options: ReadOptions, layout: str | None) -> Arrang
     if header and width > len(header):
         notes.append(
             Note(
-                "ragged",
+                "layout",
                 "Many lines have more cells than the header has names. Check the separator and the decimal mark.",
                 weight="caution",
             )
         )
     if raw.spaced and len(short := distinct_values(cells.lines[cells.widths < width])):
         text = "Spaces do not show which cell is missing, so short rows were filled from the left"
-        notes.append(Note("ragged", f"{text}: {line_list(short)}.", weight="caution"))
+        notes.append(Note("layout", f"{text}: {line_list(short)}.", weight="caution"))
     numbers, codes = cells.grid(width)
     header += [""] * (width - len(header))
     used = [

@@ -98,7 +98,7 @@ class Page:
         first, last = self.cells.lines[[table[0], table[-1]]]
         names = ", ".join(self.words(table.start) if table.start else self.raw.header)
         text = f"Lines {first}–{last} hold another table{f', {quoted(names)}' if names else ''}, which was left out."
-        return Note("table", text, weight="caution", action="Read that table", remedy={"skip": self.skip_to(table)})
+        return Note("layout", text, weight="caution", action="Read that table", remedy={"skip": self.skip_to(table)})
 
     def tables(self) -> list[range]:
         """A table starts at each new header that is set apart or has another width."""

@@ -127,7 +127,7 @@ def _labels_filled(raw: RawTable) -> RawTable:
     numbers, codes, above = cells.numbers.copy(), cells.codes.copy(), named[np.cumsum(filled) - 1]
     numbers[firsts], codes[firsts] = numbers[above], codes[above]
     text = f"Empty cells of {quoted(raw.header[0])} were given the label above them."
-    note = Note("merged-labels", text, paper=text)
+    note = Note("layout", text, paper=text)
     return replace(raw, cells=replace(cells, numbers=numbers, codes=codes), notes=(*raw.notes, note))
 
 

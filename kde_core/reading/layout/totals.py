@@ -44,7 +44,7 @@ def without_totals(raw: RawTable) -> RawTable:
         return raw.without_rows(~kept, "the sum of the other rows", caution=True)
     line = int(cells.lines[row])
     text = f"Line {line} is the sum of the other rows, or nearly, and was kept as a value. It could be their total."
-    note = Question("total", text, {"It is a value": {"keep": ["totals"]}, "Leave it out": {"omit": [line]}})
+    note = Question("layout", text, {"It is a value": {"keep": ["totals"]}, "Leave it out": {"omit": [line]}})
     return replace(raw, notes=(*raw.notes, note))
 
 

@@ -75,9 +75,9 @@ class Roles:
         """The options that give each role its columns again."""
         return {keyword: names_of(columns) for keyword, columns in self.assigned.items()}
 
-    def ask(self, kind: str, text: str, answers: Mapping[str, Any], stakes: Stakes = "findings") -> None:
+    def ask(self, text: str, answers: Mapping[str, Any], stakes: Stakes = "findings") -> None:
         """Put a question. Its first answer is the one that is being proposed."""
-        self.notes.append(Question(kind, text, answers, stakes))
+        self.notes.append(Question("roles", text, answers, stakes))
 
 
 def names_of(columns: Sequence[Column]) -> Any:

@@ -53,7 +53,7 @@ def turn_of(
         return circle, []
     text = f"The values run only from {number(low)} to {number(high)}. Is one turn really {period:g}?"
     answers = {"Yes": {"bounds": list(circle.turn.pair)}, f"No, {shorter:.5g}": {"period": shorter}}
-    return circle, [Question("period", text, answers)]
+    return circle, [Question("axis", text, answers)]
 
 
 def _guessed(line: DataAxis, low: float, high: float) -> tuple[DataAxis, list[Note]]:
@@ -61,7 +61,7 @@ def _guessed(line: DataAxis, low: float, high: float) -> tuple[DataAxis, list[No
     stated = _stated(line, low, high)
     if stated and (start := _start(stated, low, high)) is not None:
         text = f"{'Clock times' if line.origin else 'Angles'} go round a circle, so the curve joins up at its ends."
-        note = Note("period", text, action="Treat as a line", remedy={"periodic": False})
+        note = Note("axis", text, action="Treat as a line", remedy={"periodic": False})
         return dial_for(line, stated, start), [note]
     hinted = (
         turn for turn, words in _HINTS.items() if _fill(turn, low, high) and (not words or mentions(line.name, *words))
@@ -103,7 +103,7 @@ def _turn_of_times(line: DataAxis, period: float) -> tuple[Circle, list[Note]]:
     if isinstance(circle, Seasons):
         origin = np.datetime64(line.origin, "D")
         circle = Seasons.like(line, period, float((origin.astype("datetime64[Y]") - origin).astype(np.int64)))
-    return circle, [Note("period", f"The period was taken as {period:g} hours.")] if hours and period != 24 else []
+    return circle, [Note("axis", f"The period was taken as {period:g} hours.")] if hours and period != 24 else []
 
 
 def _day_on(line: DataAxis) -> float:

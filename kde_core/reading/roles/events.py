@@ -200,7 +200,7 @@ def event_kinds(column: Column) -> tuple[list[str], Question | None]:
     each = {name: {"where": [f"{column.name}={name}"]} for name in [*chosen, *names][: MOST_ANSWERS - 1]}
     every = {"All, as conditions": {"group": column.name}}
     text = f"Which {quoted(column.name)} starts a trial?"
-    return chosen, Question("onsets", text, each | every if chosen else every | each)
+    return chosen, Question("roles", text, each | every if chosen else every | each)
 
 
 def unit_roles(columns: Sequence[Column]) -> dict[str, Column]:

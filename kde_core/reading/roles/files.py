@@ -66,7 +66,7 @@ def spike_files(files: Sequence[Candidate]) -> tuple[list[int], list[Note]]:
     if doubtful and not any(file.has_spikes or names_one(file.stem, "unit") for file in kept):
         name = doubtful[0].name
         answers = {"The onsets of trials": {"events": name}, "Spikes": {"events": False}}
-        notes = [Question("onsets", f"What does {quoted(name)} hold?", answers)]
+        notes = [Question("roles", f"What does {quoted(name)} hold?", answers)]
     return [place for place, file in enumerate(files) if file in kept], notes
 
 

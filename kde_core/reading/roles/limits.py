@@ -43,7 +43,7 @@ def limit_column(roles: Roles) -> list[Column]:
     if possible:
         text = f"Does {quoted(possible[0].name)} mark values of {quoted(values[0].name)} that are only limits?"
         answers = {"No, all are measured": {"censored": False}, "Yes, limits": {"censored": possible[0].name}}
-        roles.ask("censored", text, answers)
+        roles.ask(text, answers)
     return []
 
 

@@ -36,7 +36,7 @@ def _named_count(roles: Roles, values: Column, count: Column) -> list[Column]:
     if not (once and in_order):
         yes, no = {"Yes, it counts them": {"counts": count.name}}, {"No, each row is one value": {"counts": False}}
         text = f"Does {quoted(count.name)} say how often each value of {quoted(values.name)} occurred?"
-        roles.ask("counts", text, yes | no if is_tally else no | yes)
+        roles.ask(text, yes | no if is_tally else no | yes)
     return [count] if is_tally else []
 
 
@@ -52,7 +52,7 @@ def _unnamed_counts(roles: Roles) -> list[Column]:
     rows = {"No, they are the values": {"column": names_of(_usual_values(roles, others)), "counts": False}}
     is_tally = mentions(first.name, "level") and roles.layout == "groups"
     text = f"Do the numbers in {listed(names, 3)} say how often each {quoted(first.name)} occurred?"
-    roles.ask("counts", text, tally | rows if is_tally else rows | tally)
+    roles.ask(text, tally | rows if is_tally else rows | tally)
     roles.assigned["column"] = [first] if is_tally else _usual_values(roles, others)
     return others if is_tally else []
 
@@ -75,17 +75,17 @@ def _values(roles: Roles) -> list[Column]:
     if len(chosen) > 1 and not _are_one_quantity(roles, chosen):
         text = f"Do {listed([column.name for column in chosen], 3)} hold one quantity, measured in different groups?"
         alone = {f"No, show only {chosen[0].name}": {"column": chosen[0].name}}
-        roles.ask("column", text, {"Yes, compare them": {"column": names_of(chosen)}, **alone})
+        roles.ask(text, {"Yes, compare them": {"column": names_of(chosen)}, **alone})
     if others := [column for column in candidates if column not in chosen]:
         text = f"The values are those of {quoted(chosen[0].name)}, one of {len(candidates)} measured columns."
-        roles.notes.append(Note("column", text, action=f"Use {others[0].name}", remedy={"column": others[0].name}))
+        roles.notes.append(Note("roles", text, action=f"Use {others[0].name}", remedy={"column": others[0].name}))
     if len(roles.columns) == 2 and _are_classes(roles.columns[0]) and are_counts(chosen[0].values):
         text = (
             f"The values are those of {quoted(chosen[0].name)}. If they count classes like "
             f"{quoted(roles.columns[0].texts[0])}, give the single values instead, or the middle of each class beside "
             "a column “count”."
         )
-        roles.notes.append(Note("counts", text, weight="caution"))
+        roles.notes.append(Note("roles", text, weight="caution"))
     return chosen
 
 
@@ -117,7 +117,7 @@ def _group(roles: Roles) -> list[Column]:
     found = grouping(free) or next(filter(parts_rows, coded), None)
     if found and roles.given.get("column") is not None:
         text = f"All rows are one sample; {quoted(found.name)} could part them into groups."
-        roles.notes.append(Note("groups", text, action=f"Group by {found.name}", remedy={"group": found.name}))
+        roles.notes.append(Note("roles", text, action=f"Group by {found.name}", remedy={"group": found.name}))
         return []
     return [found] if found else []
 

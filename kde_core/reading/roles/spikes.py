@@ -101,7 +101,7 @@ def event_trains(names: Sequence[str]) -> list[str]:
 
 def events_note(names: Sequence[str]) -> list[Note]:
     """Says which trains were taken for events."""
-    return [Note("units", f"Read as events, not as units: {', '.join(map(quoted, names))}.")] if names else []
+    return [Note("roles", f"Read as events, not as units: {', '.join(map(quoted, names))}.")] if names else []
 
 
 def listed_events(columns: Sequence[Column], onset: Column) -> list[Column]:
@@ -196,7 +196,7 @@ def _units(roles: Roles) -> list[Column]:
     sites = parting_sites(names, roles.free)
     if sites:
         text = f"Units were told apart by {quoted(joined([*sites, names]).name)}. Check that each is one neuron."
-        note = Note("units", text, weight="caution")
+        note = Note("roles", text, weight="caution")
         roles.notes.append(note.offering(f"Use {quoted(names.name)} alone", {"neuron": names.name}))
     return [*sites, names]
 
@@ -258,7 +258,6 @@ def _parts_trials(roles: Roles, column: Column, parted: Column) -> bool:
         as_units = {"Units, recorded together": {"neuron": names_of([*roles.every("neuron"), column])}}
         answers = as_conditions | as_units if in_one_piece else as_units | as_conditions
         roles.ask(
-            "trials",
             f"Each trial's number occurs with several values of {quoted(column.name)}. What are those?",
             answers,
         )

@@ -18,16 +18,16 @@ def time_notes(column: Column) -> list[Note]:
     notes: list[Note] = []
     if times.open_date:
         answers = {"The day": {"dates": "day-first"}, "The month": {"dates": "month-first"}}
-        notes.append(Question("times", f"What comes first in dates such as {times.open_date}?", answers))
+        notes.append(Question("axis", f"What comes first in dates such as {times.open_date}?", answers))
     known = column.values[np.isfinite(column.values)]
     if times.open_clock and not _is_time_of_day(column):
         order = ["minutes", "hours"] if times.stopwatch else ["hours", "minutes"]
         answers = {CLOCKS[clock]: {"clock": clock} for clock in order}
-        notes.append(Question("times", f"Is {times.open_clock} hours and minutes, or minutes and seconds?", answers))
+        notes.append(Question("axis", f"Is {times.open_clock} hours and minutes, or minutes and seconds?", answers))
     steps = np.diff(known)
     if not times.dated and len(steps) > 2 and (steps < 0).any() and (steps[steps < 0] < -DAY / 2).all():
         text = "The clock times start again after midnight and were read as times of one day."
-        notes.append(Note("times", f"{text} Add dates to part the days."))
+        notes.append(Note("axis", f"{text} Add dates to part the days."))
     return notes
 
 

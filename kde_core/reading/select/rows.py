@@ -134,7 +134,7 @@ def _labels(label: Column, query: RowQuery) -> tuple[NDArray[Any], list[Note]]:
     unknown = unknown_labels(label) if query.incomplete and query.unknown is not False else []
     if unknown and query.unknown is None:
         answers = {"Rows to predict": {"unknown": True}, "A class of its own": {"unknown": False}}
-        notes.append(Question("label", f"What does {listed(unknown)} mean in {quoted(label.name)}?", answers))
+        notes.append(Question("roles", f"What does {listed(unknown)} mean in {quoted(label.name)}?", answers))
     return np.where(np.isin(labels, unknown), "", labels) if unknown else labels, notes
 
 

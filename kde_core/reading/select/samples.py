@@ -180,7 +180,7 @@ def _counting_notes(roles: Roles) -> list[Note]:
         f"Each value is repeated as often as {which} says.",
         f"Each value was counted as often as {which} said.",
     )
-    return [Note("counts", text, paper=paper).offering("Count each row once", {"counts": False})]
+    return [Note("roles", text, paper=paper).offering("Count each row once", {"counts": False})]
 
 
 def _of_files(parts: Sequence[Arrangement], results: Sequence[Samples], options: Mapping[str, object]) -> Samples:

@@ -121,4 +121,4 @@ def chosen_rows(columns: Sequence[Column], clauses: Sequence[Clause], noun: str 
     if not kept.any():
         raise InputError(f"No {noun} has {which}. Widen the filter.")
     text = f"Only the {noun}s with {which} were used: {np.count_nonzero(kept):,} of {count_of(len(kept), noun)}."
-    return kept, [Note("where", text, paper=text)]
+    return kept, [Note("left-out", text, paper=text)]

@@ -106,7 +106,7 @@ def aligned(spikes: Spikes, query: SpikeQuery, *, needs_trials: bool) -> Aligned
     done = f"The times of each trial were counted from {quoted(align)}."
     done = f"The events were cut into trials at {count_of(len(trials.onsets), 'onset')}." if trials.is_cut else done
     return (
-        replace(trials, spikes=spikes.noting(Note("onsets", done, paper=done)))
+        replace(trials, spikes=spikes.noting(Note("roles", done, paper=done)))
         if needs_trials and align != ZERO
         else trials
     )
@@ -124,7 +124,7 @@ def _with_period(spikes: Spikes, query: SpikeQuery) -> Spikes:
 def _as_one_sweep(spikes: Spikes) -> Spikes:
     if any(len(stretches) > 1 for stretches in spikes.observed.values()):
         text = "The recording has breaks, which count as silence here. Choose a window without one."
-        spikes = spikes.noting(Note("recording", text, weight="caution"))
+        spikes = spikes.noting(Note("clock", text, weight="caution"))
     of_spikes = {name: np.zeros(len(times), np.intp) for name, times in spikes.units.items()}
     return spikes.in_sweeps(Sweeps.counted(1, of_spikes), [])
 
@@ -159,7 +159,7 @@ def _table(spikes: Spikes, query: SpikeQuery) -> tuple[Spikes, str]:
     is_unasked = not wanted and not asked and query.events is None and query.onsets is None
     if table and spikes.covariates and is_unasked and _table_rank(spikes, table) > 1:
         answers["None, show the tuning"] = {"event_table": False}
-    notes = [Question("onsets", "Which events start the trials?", answers)] if len(answers) > 1 else []
+    notes = [Question("roles", "Which events start the trials?", answers)] if len(answers) > 1 else []
     choices = [Choice.among("event_table", table or False, names)] if listed_apart else []
     options = {**spikes.options, "event_table": table or False} if listed_apart else spikes.options
     return replace(spikes, choices=(*spikes.choices, *choices), options=options).noting(*notes), table
@@ -189,7 +189,7 @@ def _align(spikes: Spikes, table: str, query: SpikeQuery) -> tuple[Spikes, str]:
         likeliest = [ZERO] if query.onsets is False else likeliest_onsets(timed)
     if len(likeliest) > 1:
         answers = {name: {"onsets": name} for name in likeliest[:MOST_ANSWERS]}
-        spikes = spikes.noting(Question("onsets", f"Which times in {quoted(table)} are the onsets?", answers))
+        spikes = spikes.noting(Question("roles", f"Which times in {quoted(table)} are the onsets?", answers))
     value = likeliest[0] != ZERO and likeliest[0]
     choice = Choice.among("onsets", value, [column.name for column in timed if column.name != ZERO])
     is_typed = query.period is not None or not isinstance(query.onsets, str | bool | None)

@@ -66,7 +66,7 @@ def _of_quality(spikes: Spikes, quality: str | Sequence[str] | None) -> Spikes:
     if taken == present:
         return spikes
     kept, others = np.isin(labels, taken), " or ".join(label for label in present if label not in taken)
-    note = left_out("quality", f"{count_of(np.count_nonzero(~kept), 'unit')} labelled {others}")
+    note = left_out("left-out", f"{count_of(np.count_nonzero(~kept), 'unit')} labelled {others}")
     return spikes.with_units(kept).noting(note.offering("Keep them", {"quality": "all"}))
 
 

@@ -46,12 +46,12 @@ def with_gaps_filled(spikes: Spikes, needed: Sequence[Column], condition: Column
     filled = filled.with_events(TRIALS, np.lexsort((_sweeps(filled).number, _sweeps(filled).block)))
     text = f"Gaps in the numbers of the trials were counted as {count_of(added, 'trial')} without events."
     if not may_go_on.any() and all(rate < UNLIKELY for rate, own in zip(rates, skipped, strict=True) if len(own)):
-        note = Note("trial-count", text, weight="caution", paper=text)
+        note = Note("trials", text, weight="caution", paper=text)
         return filled.noting(note.offering("Count only the listed trials", {"trial_count": listed}))
     whole = [count + sum(_places(spikes, condition)[models] == place) for place, count in enumerate(listed)]
     answers = {f"Yes, {sum(whole):,} in all": {"trial_count": whole}, f"No, {sum(listed):,}": {"trial_count": listed}}
     asked = f"The numbers of the trials skip {count_of(added, 'trial')}. Did those take place, without events?"
-    return filled.noting(Question("trial-count", asked, answers, paper=text))
+    return filled.noting(Question("trials", asked, answers, paper=text))
 
 
 def _how_many(absent: int, listed: list[int]) -> list[Note]:

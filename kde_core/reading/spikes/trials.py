@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, Indices
 from kde_core.axis import axis_title
 from kde_core.errors import InputError
 from kde_core.groups import name_of, rows_by_level
@@ -31,7 +31,8 @@ class Trials:
 
     `unit` is empty if neither the data nor the caller state it, and `second` is the length of one in it. `name` is
     what the times are called, and `origin` the date from which they count, if any. `recorded` has each trial's stretch
-    of the window if some do not cover it. `options` are the keywords of `Table.trials` that give this result again.
+    of the window if some do not cover it, and `blocks` each trial's block if windows overlap. `options` are the
+    keywords of `Table.trials` that give this result again.
     """
 
     conditions: dict[str, list[Floats]]
@@ -41,6 +42,7 @@ class Trials:
     name: str
     origin: str
     recorded: dict[str, list[Span]] | None
+    blocks: dict[str, Indices] | None
     notes: tuple[Note, ...]
     choices: tuple[Choice, ...]
     options: Mapping[str, object]
@@ -56,6 +58,11 @@ class CutTrials(NamedTuple):
 
     trials: list[Floats]
     recorded: Floats
+    blocks: Indices
+
+    def take(self, rows: Indices) -> "CutTrials":
+        """Some of the trials."""
+        return CutTrials([self.trials[row] for row in rows.tolist()], self.recorded[rows], self.blocks[rows])
 
 
 Cut = tuple[dict[tuple[str, str], CutTrials], list[Note]]
@@ -88,6 +95,8 @@ def _trials(parts: Sequence[Arrangement], found: Sessions, query: SpikeQuery, no
     own_notes = [[*own.spikes.notes, *lost] for own, (_, lost) in zip(found.each, cuts, strict=True)]
     series, window, window_notes = _recorded(by_file(parts, named) if parts[1:] else named[0], wanted)
     is_partial = any((np.abs(own.recorded - window) > 1e-9 * np.ptp(window)).any() for own in series.values())
+    recorded = {name: list(map(tuple, own.recorded.tolist())) for name, own in series.items()}
+    overlaps = any(note.kind == "overlap" for own in own_notes for note in own)
     roles = [{**own.spikes.options, "group": list(own.group) or query.group} for own in found.each]
     return Trials(
         conditions={name: own.trials for name, own in series.items()},
@@ -96,9 +105,8 @@ def _trials(parts: Sequence[Arrangement], found: Sessions, query: SpikeQuery, no
         second=found.second,
         name=first.name,
         origin=first.origin if not found.each[0].onsets.any() else "",
-        recorded={name: list(map(tuple, own.recorded.tolist())) for name, own in series.items()}
-        if is_partial
-        else None,
+        recorded=recorded if is_partial else None,
+        blocks={name: own.blocks for name, own in series.items()} if overlaps else None,
         notes=(*(notes_by_file(parts, own_notes) if parts[1:] else own_notes[0]), *notes, *found.notes, *window_notes),
         choices=first.choices,
         options={**vars(query), **shared_options(roles, vars(query)), "window": window},
@@ -115,11 +123,11 @@ def _from_one_clock(own: Aligned, window: Span, second: float) -> Cut:
     for unit, train in checked.trains.items():
         cut = plan.align(train)
         trials = np.split(cut.times, cut.trial.searchsorted(np.arange(1, len(cut.kept))))
-        for name, rows in zip(
-            plan.conditions, rows_by_level(plan.condition[cut.kept], len(plan.conditions)), strict=True
-        ):
-            series[unit, name if condition else ""] = CutTrials([trials[row] for row in rows], cut.recorded[rows])
-    return series, [note for note in checked.notes if note.kind != "overlap"]
+        whole = CutTrials(trials, cut.recorded, plan.block[cut.kept])
+        by_condition = rows_by_level(plan.condition[cut.kept], len(plan.conditions))
+        for name, rows in zip(plan.conditions, by_condition, strict=True):
+            series[unit, name if condition else ""] = whole.take(rows)
+    return series, list(checked.notes)
 
 
 def _from_sweeps(own: Aligned, sweeps: Sweeps, window: Span) -> Cut:
@@ -143,7 +151,7 @@ def _from_sweeps(own: Aligned, sweeps: Sweeps, window: Span) -> Cut:
                 trials = [cut_trials(times[in_sweep[sweep]], onsets=[at], window=window)[0] for sweep, at in pairs]
             else:
                 trials = [times[in_sweep[sweep]] - at for sweep, at in pairs]
-            series[unit, name] = CutTrials(trials, (sweeps.recorded[rows] - onsets[rows, None]).clip(*window))
+            series[unit, name] = CutTrials(trials, (sweeps.recorded[rows] - onsets[rows, None]).clip(*window), rows)
     return series, notes
 
 
@@ -168,7 +176,7 @@ def _recorded(series: Mapping[str, CutTrials], window: Span) -> tuple[dict[str, 
         rows = np.flatnonzero(own.recorded[:, 0] < own.recorded[:, 1])
         lost += len(own.trials) - len(rows)
         if len(rows):
-            kept[name] = CutTrials([own.trials[row] for row in rows.tolist()], own.recorded[rows])
+            kept[name] = own.take(rows)
     if not kept:
         raise InputError(f"No trial was recorded between {window[0]:.12g} and {window[1]:.12g}. Choose another window.")
     stretches = np.concatenate([own.recorded for own in kept.values()])

@@ -79,7 +79,7 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
         line = f"Line {original(numbers[head.doubt])}, {quoted(lines[head.doubt])},"
         sentence = f"{line} was read as {used}; it could be {other}."
         answers = {f"It is {used}": {"header": bool(head.names)}, f"It is {other}": {"header": not head.names}}
-        notes.append(Question("header", sentence, answers))
+        notes.append(Question("dialect", sentence, answers))
     left_out = (
         *omitted("skipped", np.arange(1, skipped + 1)),
         *omitted("printed by the console", np.array(printed.chatter, dtype=np.intp) + skipped),

@@ -158,7 +158,8 @@ class Top:
     def _may_be_data(self, header: int, names: list[str]) -> bool:
         kinds = self.kinds[header]
         one_year = header == self.years and sum(map(bool, map(YEAR.fullmatch, names))) == 1
-        return "number" in kinds or one_year or (len(kinds) == 1 and kinds[0] in READABLE)
+        is_like_rest = len(kinds) == 1 and kinds[0] in READABLE and (kinds[0] == "time") == (self.usual[0] == "time")
+        return "number" in kinds or one_year or is_like_rest
 
     def _may_be_header(self, start: int) -> bool:
         """Whether the first line of data is pandas' name 0 for a single column, or has words above values."""

@@ -72,13 +72,13 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
         what = count_of(len(partial), "unlabelled row")
         text = f"Classified by the features that are there: {what} with a missing cell ({line_list(partial)})."
         paper = f"For {what} with a missing cell, the densities were marginalised over the missing features."
-        notes.append(Note("incomplete", text, paper=paper))
+        notes.append(Note("missing", text, paper=paper))
     if preview.far.any():
         among = f" among the first {PREVIEW}" if len(unknown) > PREVIEW else ""
         lines = listing([str(line) for line in rows.lines[unknown[:PREVIEW]][preview.far]])
         notes.append(
             Note(
-                "far-rows",
+                "outliers",
                 f"Far from all labelled rows{among}: {count_of(preview.far.sum(), 'row')} (line {lines}). "
                 "Such a prediction is an extrapolation, whatever its probability.",
                 weight="caution",
@@ -94,7 +94,7 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
             lambda: classify_sheets.predictions("predictions", "Predictions", rows, unknown, model, everything()),
         )
     else:
-        notes.append(Note("hint", f"To get predictions, add rows whose {rows.label} is empty."))
+        notes.append(Note("offer", f"To get predictions, add rows whose {rows.label} is empty."))
     low, high = outcome.interval
     mapped = [model.features[feature] for feature in features]
     report = Report(

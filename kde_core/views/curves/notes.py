@@ -44,7 +44,7 @@ def unanswered_notes(chart: Chart) -> list[Note]:
         notes.append(Note("idle-option", text))
     if chart.settings.peaks and any(len(one.peaks) < len(found.get(one.name, ())) for one in chart.series):
         text = "The typed bandwidth smooths over peaks that the data support, so the figure and the table lack them."
-        notes.append(Note("peaks", text, action="Back to optimal", remedy={"bandwidth": None}))
+        notes.append(Note("untested", text, action="Back to optimal", remedy={"bandwidth": None}))
     return notes
 
 
@@ -55,7 +55,7 @@ def log_advice(chart: Chart, given: Range) -> list[Note]:
     text = "The values are positive and differ by orders of magnitude; a log axis would show them better."
     bounds = given and [end if end and end > 0 else None for end in given]
     return [
-        Note("log-axis", text, action="Use a log axis", remedy={"log": True, "bounds": bounds, **dict.fromkeys(SCALED)})
+        Note("offer", text, action="Use a log axis", remedy={"log": True, "bounds": bounds, **dict.fromkeys(SCALED)})
     ]
 
 
@@ -76,7 +76,7 @@ def shares_advice(chart: Chart) -> list[Note]:
     if count > most or count == sum(data.n for data in groups):
         return []
     text = f"The values take only {count_of(count, 'level')}, and a smooth curve also fills the gaps between them."
-    return [Note("shares-offer", text, action="Show shares", remedy={"method": "shares", "bandwidth": None})]
+    return [Note("offer", text, action="Show shares", remedy={"method": "shares", "bandwidth": None})]
 
 
 def circle_notes(chart: Chart) -> list[Note]:

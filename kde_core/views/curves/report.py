@@ -112,7 +112,7 @@ def _fitted(
     if settings.findings:
         chart = replace(chart, findings=Findings(waiting=True) if waits else findings_of(fitter, stimulus))
     if settings.method_in_force.name == "blend":
-        notes.append(Note("method", settings.method_in_force.hint))
+        notes.append(Note("bandwidth", settings.method_in_force.hint))
     return chart, notes
 
 

@@ -31,7 +31,7 @@ def script(picked: GroupData, chart: Chart) -> str:
         else:
             lines += _tests(chart, "groups")
     if names := [series.name for series in chart.series if series.histogram is not None]:
-        companions = {name: Code(f"data.{name}[name]") for name in picked.companions}
+        companions = {name: Code(f"data.{name}[name]") for name in picked.of_histograms}
         function = f"kc.{picked.quantity.histogram.__name__}"
         fit = call(function, f"{data}[name]", width=chart.settings.bins, **keywords, **companions)
         lines.append(

@@ -70,7 +70,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     notes = [*rows.notes, *notes, *_view_notes(main.panels[main.main], joints, contours, shares)]
     if first.same_unit and settings.axis_units == "auto":
         text = f"{listing(rows.names)} are taken to be in one unit, as on a map."
-        notes.append(Note("same-unit", text, action="Their units differ", remedy={"axis_units": "different"}))
+        notes.append(Note("unit", text, action="Their units differ", remedy={"axis_units": "different"}))
     shown = thinned(0 if settings.hide_points else count)
     drawn = sorted({contour.probability for found in contours.values() for contour in found})
     return Report(
@@ -162,10 +162,10 @@ def _view_notes(panel: Panel, joints: dict[str, JointDensity], contours: Contour
     if outside:
         far = count_of(outside, "far row")
         text = f"The view shows the bulk, without {far}; all count in the density."
-        notes.append(Note("view", text, paper=f"The figure omits {far}, which still entered the density."))
+        notes.append(Note("axis", text, paper=f"The figure omits {far}, which still entered the density."))
     if missing := [f"{100 * share:g}%" for share in shares[min(map(len, contours.values())) :]]:
-        notes.append(Note("view", f"The points are too scattered for a grid to hold the {listing(missing)} contour."))
+        notes.append(Note("axis", f"The points are too scattered for a grid to hold the {listing(missing)} contour."))
     if any(joint.blurred() for joint in joints.values()):
         text = "The kernel is too narrow to draw at this scale, so the contours are those of a wider one, with no area."
-        notes.append(Note("view", text, paper="Contours were drawn with a wider kernel, which the grid could resolve."))
+        notes.append(Note("axis", text, paper="Contours were drawn with a wider kernel, which the grid could resolve."))
     return notes

@@ -12,7 +12,7 @@ from kde_core.figure import Axis, Figure
 from kde_core.notes import Note, on_paper
 from kde_core.recordings.coverage import disjoint, pause_notes
 from kde_core.references import SOFTWARE
-from kde_core.report.model import Detail, Download, Fact, Report, Roster
+from kde_core.report.model import Detail, Download, Fact, Report, UnitTable
 from kde_core.report.sheet import Sheet
 from kde_core.views.population.covariate import TuningSurvey, survey_figure, tuning_methods, tuning_sheets
 from kde_core.views.population.experiment import Experiment
@@ -52,7 +52,7 @@ def activity_report(experiment: Experiment) -> Report:
     arrays = {"units": np.array(names), "edges": edges, "rates": rates}
     notes = [*recording.notes, *(pause_notes(experiment.running) if len(recording.observed) < len(names) else ())]
     decided = on_paper(notes)
-    notes += [Note("no-events", NO_EVENTS, weight="remark" if experiment.covariate else "caution")]
+    notes += [Note("few", NO_EVENTS, weight="remark" if experiment.covariate else "caution")]
     if experiment.covariate and not experiment.provisional:
         tuned = experiment.cache.get("units", experiment.key(whole=True), partial(TuningSurvey.of, experiment), keep=1)
         columns |= tuned.peaks
@@ -74,7 +74,7 @@ def activity_report(experiment: Experiment) -> Report:
         facts=(Fact("Units", f"{len(names):,}"), Fact("Spikes", f"{spikes:,.0f}"), Fact("Duration", duration)),
         notes=tuple(notes),
         figures=(replace(figures[0], key="main"), *figures[1:]),
-        roster=Roster(sheet, "show", names[counts.argmax()], partial(_detail, experiment)),
+        unit_table=UnitTable(sheet, "show", names[counts.argmax()], partial(_detail, experiment)),
         sheets={"units": Download("Units", lambda: sheet), **tuning_sheets(experiment)},
         methods=" ".join(sentences),
         code=partial(experiment.script, ["print(recording)"]),

@@ -28,10 +28,10 @@ def build(table: Table, settings: PopulationSettings, cache: Cache) -> Report:
         )
     except InputError as error:
         raise OpenChoiceError(str(error), experiment.choices) from None
-    assert report.roster is not None
+    assert report.unit_table is not None
     if settings.show and settings.show in experiment.recording.units:
-        return replace(report, roster=replace(report.roster, chosen=settings.show))
+        return replace(report, unit_table=replace(report.unit_table, chosen=settings.show))
     if settings.show:
-        text = f"There is no unit {quoted(settings.show)}, so {quoted(report.roster.chosen)} is shown."
+        text = f"There is no unit {quoted(settings.show)}, so {quoted(report.unit_table.chosen)} is shown."
         return replace(report, notes=(*report.notes, Note("idle-option", text, weight="caution")))
     return report

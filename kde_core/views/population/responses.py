@@ -13,7 +13,7 @@ from kde_core.recordings.overview import Ordering
 from kde_core.recordings.population import Population, population
 from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010
 from kde_core.report.code import Code, call
-from kde_core.report.model import Detail, Download, Fact, Report, Roster, Slider
+from kde_core.report.model import Detail, Download, Fact, Report, Slider, UnitTable
 from kde_core.report.sheet import Sheet
 from kde_core.views.population.covariate import tuning_methods, tuning_sheets
 from kde_core.views.population.experiment import Experiment
@@ -62,7 +62,7 @@ def response_report(experiment: Experiment) -> Report:
         slider=_slider(chosen, result, unit),
         notes=result.notes,
         figures=(figure,),
-        roster=Roster(
+        unit_table=UnitTable(
             _overview(experiment, result), "show", result.units[order[0]], partial(_detail, experiment, result)
         ),
         sheets={

@@ -68,7 +68,7 @@ def _blank_notes(part: Arrangement, query: SpikeQuery) -> list[Note]:
         return [Note("trials", text)]
     counts = len(sizes), int(np.flatnonzero(sizes)[-1]) + 1
     answers = {count_of(count, "trial"): {"trial_count": count} for count in counts}
-    return [Question("trial-count", f"{text} Are the blank lines at the end trials too?", answers)]
+    return [Question("trials", f"{text} Are the blank lines at the end trials too?", answers)]
 
 
 def column_spikes(
@@ -86,7 +86,7 @@ def column_spikes(
     ):
         notes.append(left_out("left-out", f"{count_of(zeros, 'zero')} below the last spikes of the columns"))
     if unused:
-        notes.append(Note("units", f"Not read as spike times: {listed(unused)}."))
+        notes.append(Note("roles", f"Not read as spike times: {listed(unused)}."))
     stating = max(trains, key=lambda column: bool(stated_unit(column)))
     spikes = replace(timed_by(stating, part), name="time", options={"column": [column.name for column in trains]})
     names = [column.name for column in trains]

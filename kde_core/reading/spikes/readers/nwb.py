@@ -95,7 +95,7 @@ def _without(held: Spikes, invalid: Sequence[Column]) -> Spikes:
     text = f"The file marks {count_of(len(order), 'interval')} as invalid, which did not count as recorded."
     observed = {name: valid(held.observed.get(name, running)) for name in held.units}
     pauses = pause_notes(running) if len(held.observed) < len(held.units) else []
-    return replace(held, observed=observed, notes=(*held.notes, Note("invalid-times", text, paper=text), *pauses))
+    return replace(held, observed=observed, notes=(*held.notes, Note("exposure", text, paper=text), *pauses))
 
 
 def _type(node: Hdf5Node | None) -> str:

@@ -101,7 +101,7 @@ def _trains(
     return (
         dict(zip(names, trains, strict=True)),
         beside,
-        [Note("units", f"Units were told apart by {quoted(units.name)}.")],
+        [Note("roles", f"Units were told apart by {quoted(units.name)}.")],
     )
 
 

@@ -73,9 +73,14 @@ class GroupData:
         """The estimates for all groups."""
         return self.quantity.curves(self.groups, **self.keywords, **self.companions, **smoothing)
 
+    @property
+    def of_histograms(self) -> list[str]:
+        """The companions that a histogram takes. It tests nothing, so blocks are none of them."""
+        return [keyword for keyword in self.companions if keyword != "blocks"]
+
     def histogram(self, name: str, width: float | str) -> Histogram:
         """The histogram of one group."""
-        own = {keyword: groups[name] for keyword, groups in self.companions.items()}
+        own = {keyword: self.companions[keyword][name] for keyword in self.of_histograms}
         return self.quantity.histogram(self.groups[name], **self.keywords, **own, width=width)
 
 

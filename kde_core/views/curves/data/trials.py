@@ -72,7 +72,7 @@ def trial_data(table: Table, settings: TrialSettings, cache: Cache) -> GroupData
         groups=trials.conditions,
         reading=trials.options,
         keywords={"window": trials.window},
-        companions={"recorded": trials.recorded} if trials.recorded else {},
+        companions={name: given for name in ("recorded", "blocks") if (given := getattr(trials, name))},
         axis=axis_of_column(sentence_case(axis_title(trials.name, unit)), unit, trials.origin),
         y_unit=y_unit,
         notes=notes,

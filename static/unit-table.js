@@ -1,17 +1,17 @@
 /**
  * A table that sorts by any column, and in which a click or the arrow keys choose a row.
- * @import {Roster} from "./protocol.js"
+ * @import {UnitTable} from "./protocol.js"
  */
 import { button, byId, tableOf } from "./dom.js";
 
-const holder = byId("roster-table");
+const holder = byId("unit-rows");
 /** @type {Record<string, number>} */
 const STEPS = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
 
-export class RosterTable {
-  /** @type {Roster | undefined} */
-  #roster;
-  /** The rows by name, in the roster's own order. @type {Map<string, HTMLTableRowElement>} */
+export class SortableUnits {
+  /** @type {UnitTable | undefined} */
+  #units;
+  /** The rows by name, in their first order. @type {Map<string, HTMLTableRowElement>} */
   #rows = new Map();
   #sorting = { heading: "", sign: 1 };
   #chosen = "";
@@ -31,16 +31,16 @@ export class RosterTable {
   }
 
   /** A table with the same rows and columns only has its cells rewritten, which keeps focus and scroll. */
-  show(/** @type {Roster} */ roster) {
-    const frame = (/** @type {Roster | undefined} */ sheet) => JSON.stringify([sheet?.header, sheet?.total]);
+  show(/** @type {UnitTable} */ units) {
+    const frame = (/** @type {UnitTable | undefined} */ sheet) => JSON.stringify([sheet?.header, sheet?.total]);
     const names = [...this.#rows.keys()];
-    const alike = frame(roster) === frame(this.#roster) && roster.rows.every(([name], row) => name === names[row]);
-    const old = this.#roster?.rows ?? [];
-    this.#roster = roster;
-    byId("roster-heading").textContent = roster.title;
-    if (!alike) this.#build(roster);
+    const alike = frame(units) === frame(this.#units) && units.rows.every(([name], row) => name === names[row]);
+    const old = this.#units?.rows ?? [];
+    this.#units = units;
+    byId("unit-table-heading").textContent = units.title;
+    if (!alike) this.#build(units);
     for (const [index, row] of alike ? [...this.#rows.values()].entries() : []) {
-      for (const [column, text] of roster.rows[index].entries()) {
+      for (const [column, text] of units.rows[index].entries()) {
         if (text !== old[index][column]) row.cells[column].textContent = text;
       }
     }
@@ -70,13 +70,13 @@ export class RosterTable {
     if (changed) this.#choose(name);
   }
 
-  /** @param {Roster} roster */
-  #build(roster) {
-    const scroller = tableOf(roster);
+  /** @param {UnitTable} units */
+  #build(units) {
+    const scroller = tableOf(units);
     const table = /** @type {HTMLTableElement} */ (scroller.firstChild);
     scroller.removeAttribute("tabindex");
-    Object.assign(table, { role: "grid", ariaLabel: roster.title, ariaReadOnly: "true" });
-    for (const [column, heading] of roster.header.entries()) {
+    Object.assign(table, { role: "grid", ariaLabel: units.title, ariaReadOnly: "true" });
+    for (const [column, heading] of units.header.entries()) {
       const turn = () => {
         this.#sorting = { heading, sign: heading === this.#sorting.heading ? -this.#sorting.sign : 1 };
         this.#sort();
@@ -84,15 +84,15 @@ export class RosterTable {
       };
       table.rows[0].cells[column].replaceChildren(button(heading, turn, "sorter"));
     }
-    this.#rows = new Map([...table.tBodies[0].rows].map((row, index) => [roster.rows[index][0], row]));
+    this.#rows = new Map([...table.tBodies[0].rows].map((row, index) => [units.rows[index][0], row]));
     holder.replaceChildren(scroller);
   }
 
   /** Empty cells come last either way. */
   #sort() {
     const { heading, sign } = this.#sorting;
-    const column = this.#roster?.header.indexOf(heading) ?? -1;
-    const [ranks, rows] = [this.#roster?.ranks[column] ?? [], [...this.#rows.values()]];
+    const column = this.#units?.header.indexOf(heading) ?? -1;
+    const [ranks, rows] = [this.#units?.ranks[column] ?? [], [...this.#rows.values()]];
     const place = (/** @type {number} */ row) => sign * (ranks[row] ?? sign * rows.length);
     const sorted = [...rows.keys()].sort((a, b) => place(a) - place(b)).map((row) => rows[row]);
     const body = holder.querySelector("tbody");
