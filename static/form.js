@@ -22,8 +22,8 @@ const PLACES = {
 /** @param {Field} field */
 const placeOf = (field) => (["file", "sheet"].includes(baseName(field.name)) ? PLACES.data : PLACES[field.section]);
 
-/** @param {Field} field */
-const isInForce = ({ value, automatic }) => Boolean(value ?? automatic);
+/** Whether the user gave a role, or the reader proposed one that most tables do not have. @param {Field} field */
+const isInForce = ({ value, automatic, rare }) => Boolean(value ?? (rare && automatic));
 
 /**
  * A field's hint, or else why it or some of its choices are disabled. That is folded: nothing is wrong.
@@ -43,6 +43,8 @@ export class Form {
   /** @type {Map<string, {field: Field, control: Control, reason: HTMLElement}>} */
   #rows = new Map();
   #change;
+  /** Whether one of the further roles was in force at the last answer. */
+  #neededOthers = false;
 
   /** @param {(changes: Options, manner: Manner) => void} change */
   constructor(change) {
@@ -70,7 +72,9 @@ export class Form {
     }
     // A role that is in force is never out of sight.
     const others = fields.filter((field) => field.section === "other roles");
-    if (others.some(isInForce)) byId("other-roles").setAttribute("open", "");
+    const isNeeded = others.some(isInForce);
+    if (isNeeded !== this.#neededOthers) byId("other-roles").toggleAttribute("open", isNeeded);
+    this.#neededOthers = isNeeded;
     byId("other-roles").hidden = others.length === 0;
   }
 

@@ -1,5 +1,5 @@
 /**
- * The controls of the row of roles: the values, one or two columns of groups, and the row filter.
+ * The controls of the row of roles: the values, the columns of groups, and the row filter.
  * @import {Field, Filterable} from "./protocol.js"
  * @import {Control, Emit} from "./controls.js"
  */
@@ -25,8 +25,9 @@ function menu(field, panel) {
   const summary = element("summary", { id: `option-${field.name}` }, chosen);
   summary.setAttribute("aria-labelledby", `${label.id} ${chosen.id}`);
   const details = element("details", { className: "menu" }, summary, element("div", { className: "panel" }, panel));
-  summary.onclick = () =>
+  summary.onclick = () => {
     details.classList.toggle("leftwards", summary.getBoundingClientRect().left > innerWidth * 0.45);
+  };
   details.onkeydown = ({ key }) => {
     if (key !== "Escape") return;
     details.open = false;
@@ -60,29 +61,63 @@ function columns(field, emit) {
   };
 }
 
-/** A column, and once there is one, a second to combine it with. @type {(field: Field, emit: Emit) => Control} */
+/** @type {(field: Field) => Field} A role shows the column that it has, whether that was proposed or chosen. */
+function asTaken(field) {
+  const [taken] = [field.value ?? field.automatic].flat();
+  return { ...field, value: field.choices.some(({ value }) => value === taken) ? taken : field.value };
+}
+
+/** @type {(field: Field, emit: Emit) => Control} */
+function single(field, emit) {
+  const picker = choice(field, emit);
+  return { element: picker.element, update: (next) => picker.update(asTaken(next)) };
+}
+
+/** A picker for each column of a role, and a button for one more. @type {(field: Field, emit: Emit) => Control} */
 function combined(field, emit) {
+  let current = field;
   /** @type {unknown[]} */
   let names = [];
-  /** @type {(place: number) => Emit} */
-  const emitAt = (place) => (value, manner) => {
-    const all = names.map((name, at) => (at === place ? value : name));
-    const kept = place === names.length ? [...all, value] : all;
-    emit(value || place ? [...new Set(kept.filter(Boolean))] : value, manner);
+  let isAdding = false;
+  /** @type {Control[]} */
+  const pickers = [];
+  /** @param {number} place */
+  const pickerAt = (place) => {
+    const own = place ? { ...field, name: `${field.name}-${place + 1}`, label: "and" } : field;
+    pickers[place] ??= choice(own, (value, manner) => {
+      isAdding = false;
+      const all = [...names.slice(0, place), value, ...names.slice(place + 1)];
+      emit(value || place ? [...new Set(all.filter(Boolean))] : value, manner);
+    });
+    return pickers[place];
   };
-  const first = choice(field, emitAt(0));
-  const second = choice({ ...field, name: `${field.name}-2`, label: "and" }, emitAt(1));
-  return {
-    element: element("div", { className: "combined" }, first.element, second.element),
-    update(next) {
-      names = [next.value ?? next.automatic].flat().filter(Boolean);
-      first.update({ ...next, value: next.value ? names[0] : next.value });
-      const others = next.choices.filter(({ value }) => value && value !== names[0]);
-      const none = { value: null, label: "None", disabled: "" };
-      second.update({ ...next, choices: [none, ...others], value: names[1] ?? null });
-      second.element.hidden = !names.length || !others.length || (next.section !== "roles" && names.length < 2);
-    },
-  };
+  const add = button("+", () => {
+    isAdding = true;
+    update(current);
+    pickerAt(names.length).element.querySelector("select")?.focus();
+  });
+  const purpose = `Add a column to ${field.label}`;
+  Object.assign(add, { className: "quiet add", ariaLabel: purpose, title: purpose });
+  const row = element("div", { className: "combined" });
+
+  /** @param {Field} next */
+  function update(next) {
+    current = next;
+    names = [next.value ?? next.automatic].flat().filter(Boolean);
+    const spare = next.choices.filter(({ value }) => value && !names.includes(value));
+    const shown = Array.from({ length: Math.max(names.length + Number(isAdding), 1) }, (_, place) => pickerAt(place));
+    shown[0].update(asTaken(next));
+    for (let place = 1; place < shown.length; place++) {
+      const own = next.choices.filter(({ value }) => value && value === names[place]);
+      const choices = [{ value: null, label: "None", disabled: "" }, ...own, ...spare];
+      shown[place].update({ ...next, choices, value: names[place] ?? null });
+    }
+    add.hidden = isAdding || !names.length || !spare.length;
+    const holders = shown.map((picker) => picker.element);
+    arrange(row, holders);
+    if (add.parentElement !== holders.at(-1)) holders.at(-1)?.append(add);
+  }
+  return { element: element("div", { className: "combined" }, row), update };
 }
 
 /**
@@ -101,8 +136,8 @@ function filterRow(first, change) {
       if (ticks.includes(true)) change(column, tickedClauses(column, ticks), "click");
     };
   }
-  for (const end of ends)
-    end.oninput = () => change(column, typedClauses(column, ends[0].value, ends[1].value), "type");
+  const retype = () => change(column, typedClauses(column, ends[0].value, ends[1].value), "type");
+  for (const end of ends) end.oninput = retype;
   const levels = first.levels.map(({ label }, place) => {
     const ticks = first.levels.map((_, at) => at === place);
     const alone = button("only", () => change(column, tickedClauses(column, ticks), "click"));
@@ -162,6 +197,8 @@ function filter(field, emit) {
 /** The control of a role that needs its own. @type {(field: Field, emit: Emit) => Control | undefined} */
 export function roleControlFor(field, emit) {
   if (field.kind === "filter") return filter(field, emit);
-  if (field.kind === "choices" && field.section === "roles") return columns(field, emit);
-  return field.kind === "choice" && field.joins ? combined(field, emit) : undefined;
+  if (!field.section.endsWith("roles")) return undefined;
+  if (field.kind === "choices") return columns(field, emit);
+  if (field.kind !== "choice") return undefined;
+  return field.joins ? combined(field, emit) : single(field, emit);
 }

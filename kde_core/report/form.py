@@ -9,6 +9,9 @@ from kde_core.reading.table import Table
 from kde_core.report.model import OpenChoiceError, Report
 from kde_core.report.option import CHOOSING, FOR_FILE, Option, Options, Settings
 
+DESCRIBING = ("name", "label", "help", "kind", "section", "private", "joins", "rare")
+"""The parts of an option's declaration that the page needs."""
+
 
 def form(
     kind: type[Settings], table: Table | None, options: Options, report: Report | OpenChoiceError | None = None
@@ -99,7 +102,7 @@ def form_field(option: Option, value: Any, automatic: Any) -> dict[str, Any]:
         ["none" if end is None else end for end in automatic] if option.kind == "range" and automatic else [None, None]
     )
     return {
-        **{name: getattr(option, name) for name in ("name", "label", "help", "kind", "section", "private", "joins")},
+        **{name: getattr(option, name) for name in DESCRIBING},
         "value": ["none", "none"] if value == [None, None] else value,
         "automatic": automatic,
         "placeholder": [_words(end, option) for end in ends] if option.kind == "range" else _words(automatic, option),
@@ -134,8 +137,8 @@ def _choices(
     choices = [{"value": value, "label": label, "disabled": reason(value)} for value, label in pairs]
     if option.default is not None or option.kind == "choices":
         return choices
-    first = automatic[0] if isinstance(automatic, list) and automatic else automatic
-    taken = next((label for value, label in pairs if value == first and value is not None), "")
-    guessed = taken and (option.blank == "automatic" or automatic)
+    taken = next((label for value, label in pairs if value == automatic and value is not None), "")
+    is_role = option.section.endswith("roles")  # Its picker shows the proposed column itself.
+    guessed = taken and not is_role and (option.blank == "automatic" or automatic)
     label = f"{taken} (automatic)" if guessed else option.blank.capitalize()
     return [{"value": None, "label": label, "disabled": ""}, *(c for c in choices if c["value"] is not None)]

@@ -46,6 +46,7 @@ class Option:
         optional: Whether "None" is a choice for another column that the reader looks for.
         singly: Whether its argument takes one of several choices at a time.
         joins: Whether a choice may also be a list of several, as when groups come from two columns.
+        rare: Whether few tables have this role, so that the page shows it whenever it is proposed.
         per_file: Whether each of several files can have its own value.
         place: Options stand in the order of this, which is that of their declaration.
     """
@@ -73,6 +74,7 @@ class Option:
     optional: bool = False
     singly: bool = False
     joins: bool = False
+    rare: bool = False
     keyword: str = ""
     per_file: bool = False
     place: float = field(default_factory=count().__next__)

@@ -63,7 +63,7 @@ def test_neither_page_nor_worker_reaches_the_second_server(browser, site, site_u
         page = context.new_page()
         page.goto(site_url if build == "hosted" else (site / "kde-offline.html").as_uri())
         wait_ready(page)
-        [worker] = page.workers
+        worker = page.workers[0]  # A second one may still be saving a snapshot of Python.
         assert "[native code]" in worker.evaluate("String(fetch)")
         page.evaluate(ATTEMPTS, url)
         worker.evaluate(ATTEMPTS, url)

@@ -16,7 +16,7 @@ def upload(name, text):
 
 
 def answer(page, words):
-    page.locator("#cautions").get_by_role("button", name=words, exact=True).click()
+    page.locator("#answer").get_by_role("button", name=words, exact=True).click()
     wait_ready(page)
 
 
@@ -27,7 +27,7 @@ def trial_counts(page):
 
 def test_the_time_unit_is_asked_for_above_the_figure(page):
     open_files(page, upload("cell.txt", "110 350 620\n140 480\n90 310 770 800\n"))
-    assert page.locator("#cautions").bounding_box()["y"] < page.locator("#main-figure").bounding_box()["y"]
+    assert page.locator("#questions").bounding_box()["y"] < page.locator("#main-figure").bounding_box()["y"]
     assert axe_violations(page) == []
     answer(page, "Milliseconds")
     assert facts(page)["Window"].endswith(" ms")
@@ -47,7 +47,7 @@ def test_a_code_for_no_value_is_kept_by_one_click(page):
 
 def test_a_correction_holds_for_its_own_file(page):
     open_files(page, upload("a.txt", "0.1 0.2 0.5\n0.3\n0.2 0.4\n\n"), upload("b.txt", "0.2\n0.1 0.6\n0.3\n0.1 0.2"))
-    answer(page, "Count 3 trials")
+    answer(page, "3 trials")
     assert trial_counts(page) == {"a": 3, "b": 4}
     set_option(page, "file", "b.txt")
     set_option(page, "trial_count@b.txt", 9)
@@ -59,7 +59,7 @@ def test_onsets_come_from_an_added_file_or_a_pasted_list(page):
     open_view(page, "rate")
     page.set_input_files("#more-files", upload("log.csv", "at,tone\n1,low\n2,high\n3,low\n4,low"))
     wait_ready(page)
-    set_option(page, "onset_column", "log.csv")
+    set_option(page, "events", "log.csv")
     assert trial_counts(page) == {"low": 3, "high": 1}
     page.get_by_role("button", name="Remove log.csv").click()
     wait_ready(page)

@@ -194,7 +194,7 @@ def _align(spikes: Spikes, table: str, query: SpikeQuery) -> tuple[Spikes, str]:
     choice = Choice.among("onsets", value, [column.name for column in timed if column.name != ZERO])
     is_typed = query.period is not None or not isinstance(query.onsets, str | bool | None)
     others = [each for each in spikes.choices if each.option != "onsets" or table == TRIALS]
-    return replace(spikes, choices=(*others, *([] if is_typed else [choice]))), likeliest[0]
+    return replace(spikes, choices=(*others, *([] if is_typed or not choice.alternatives else [choice]))), likeliest[0]
 
 
 def _placed_in_sweeps(spikes: Spikes, sweeps: Sweeps, table: str, align: str, *, each: bool) -> Spikes:

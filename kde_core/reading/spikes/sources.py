@@ -54,7 +54,8 @@ def gathered(
     if len(files) > 1 and (of_units or (is_plain and beside)):
         spiking, files = spiking[:1], [_joined(spiking, files)]
     offered = [part.name for part in parts if not (part.name in held and held[part.name].units)]
-    choices = [Choice.among("events", named.name if named else None, offered)] if parts[1:] else []
+    of_events = named or next((part for part, each in zip(others, beside, strict=True) if each.events), None)
+    choices = [Choice.among("events", of_events and of_events.name, offered)] if parts[1:] else []
     chosen = beside[others.index(named)].events if named in others else None
     complete = [
         _with_beside(spikes, beside, chosen, each, choices) for spikes, each in zip(files, queries, strict=False)

@@ -35,6 +35,7 @@ class SampleSettings(FilterSettings):
         section="other roles",
         optional=True,
         joins=True,
+        rare=True,
     )
     weights: ColumnName = _role("Weights", "A column of importance weights.", section="other roles", blank="none")
     censored: ColumnName = _role(
@@ -43,6 +44,7 @@ class SampleSettings(FilterSettings):
         section="other roles",
         optional=True,
         choices=label_columns,
+        rare=True,
     )
 
 
