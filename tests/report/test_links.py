@@ -20,6 +20,11 @@ def table(word):
     return [(f"{word}.csv", "\n".join([f"{word}a,{word}b,{word}c", *ROWS]))]
 
 
+def levels(word):
+    rows = [f"{x:.5f},{y:.5f},{word}{'pqr'[row // 40]},{word}{row % 3}" for row, (x, y) in enumerate(SPREAD)]
+    return [(f"{word}.csv", "\n".join([f"{word}a,{word}b,{word}c,{word}d", *rows]))]
+
+
 def two_files(word):
     return [(f"{word}{place}.txt", "0.1 0.2 0.5\n0.3\n0.2 0.4") for place in (1, 2)]
 
@@ -62,6 +67,9 @@ def heights(answered):
         ("density", table, {"column": ["secretb"], "group": "secretc", "omit": [3]}),
         ("density", table, {"column": ["secretb", "secreta"], "group": False}),
         pytest.param("density", workbook, {"sheet": "secret2", "column": ["secret2b"]}, marks=pytest.mark.native),
+        ("density", levels, {"group": ["secretc", "secretd"], "where": ["secretc!=secretq", "secreta>-1"]}),
+        ("joint", levels, {"group": ["secretd", "secretc"], "where": ["secretd=secret0,secret2"]}),
+        ("population", recording, {"where": ["secret=c1", "unit=u0,u2"]}),
         ("joint", table, {"x": "secretb", "y": "secreta"}),
         ("rate", two_files, {"trial_count@secret2.txt": [9], "stimulus": [0.2]}),
         ("rate", with_onsets, {"onset_column": "secret.csv", "window": [0, 0.8]}),
