@@ -5,6 +5,7 @@ import pytest
 
 import kde_core as kc
 from tests.core.oracles import KERNELS, R
+from tests.fuzzing import share_accepted
 
 METHODS = ["auto"] * 4 + ["shimazaki", "adaptive", "blend", "lscv", "holdout", "likelihood", "isj", "scott", 0.3]
 
@@ -78,18 +79,10 @@ def rate(r):
     check(kc.rate(trials, window=window, recorded=recorded, bandwidth=pick(r, [*METHODS, "trials"])))
 
 
-def succeeds(attempt, seed):
-    try:
-        attempt(R(seed))
-    except kc.InputError:
-        return False
-    return True
-
-
 @pytest.mark.parametrize("first", range(0, 120, 40))
 @pytest.mark.parametrize("attempt", [density, groups, shares, rate])
 def test_random_input(attempt, first):
-    assert sum(succeeds(attempt, seed) for seed in range(first, first + 40)) >= 12
+    assert share_accepted(lambda seed: attempt(R(seed)), range(first, first + 40)) >= 0.3
 
 
 def test_values_too_alike_for_a_log_axis():

@@ -17,6 +17,7 @@ from kde_core.evidence.comparison.permutation import (
 )
 from tests.core.oracles import R
 from tests.evidence.cases import ALIKE, OVERLAPPING, as_densities, as_rates, mixed, trials
+from tests.fuzzing import share_accepted
 
 A, B = R(0).normal(size=300), R(1).normal(1, 1, 200)
 
@@ -211,8 +212,7 @@ def test_silence():
     assert (result.p_value < 0.001, result.overlap) == (True, None)
 
 
-@pytest.mark.parametrize("seed", range(60))
-def test_any_small_input_gives_an_answer_or_a_reason(seed):
+def check_small_input(seed):
     r = R(seed)
     if seed % 2:
         groups = as_rates(
@@ -225,11 +225,15 @@ def test_any_small_input_gives_an_answer_or_a_reason(seed):
         result = groups.compare()
     except kc.InputError as error:
         assert "too few" in str(error)
-        return
+        raise
     for pair in result.pairs:
         assert 0 < result.p_value <= pair.p_value <= 1
         assert pair.p_value < 0.05 or not pair.intervals
         assert pair.overlap is None or 0 <= pair.overlap_interval[0] <= pair.overlap <= pair.overlap_interval[1] <= 1
+
+
+def test_any_small_input_gives_an_answer_or_a_reason():
+    assert share_accepted(check_small_input, range(60)) > 0.5
 
 
 @pytest.mark.parametrize(

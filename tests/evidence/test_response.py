@@ -8,6 +8,7 @@ import pytest
 import kde_core as kc
 from kde_core.evidence.response.locking import _stretch_tails, stretches
 from tests.cells import KINDS, WINDOW, bump, decay, plateau, trials
+from tests.fuzzing import share_accepted
 
 
 def response(rows, window=WINDOW, recorded=None, bandwidth=0.02, **options):
@@ -147,22 +148,22 @@ def test_what_cannot_be_tested_is_refused():
             call()
 
 
-@pytest.mark.parametrize("seed", range(150))
-def test_any_trials_give_a_consistent_answer_or_a_clear_refusal(seed):
+def check_any_trials(seed):
     rng = np.random.default_rng(seed)
     onset, level = rng.choice([-0.5, -0.499, -0.47, 0, 0.9, 0.9999]), rng.choice([0.5, 0.95])
     digits, spread = rng.choice([0, 1, 2, 9]), rng.choice([0.001, 0.05, 1])
     centre, count = rng.uniform(*WINDOW), int(rng.integers(5, 70))
     rows = [rng.normal(centre, spread, rng.poisson(rng.choice([0.3, 8]))).round(digits) for _ in range(count)]
     recorded = [WINDOW, *np.sort(rng.uniform(-1, 1.5, (count - 1, 2)))] if seed % 3 == 0 else None
-    try:
-        found = response(rows, recorded=recorded, onset=onset, level=level)
-    except kc.InputError:
-        return
+    found = response(rows, recorded=recorded, onset=onset, level=level)
     edges = np.ravel(found.intervals)
     assert 0 < found.p_value <= 1 and found.baseline >= 0 and onset <= found.peak_time <= 1
     assert (found.latency is not None) == (found.p_value <= 1 - level) == bool(edges.size)
     assert (np.diff([onset, *edges, 1]) >= 0).all()
+
+
+def test_any_trials_give_a_consistent_answer_or_a_clear_refusal():
+    assert share_accepted(check_any_trials, range(150)) > 0.5
 
 
 def test_real_cells_respond_as_published(shared_data):

@@ -1,12 +1,13 @@
 """The default kernel on ordinary points: repeated, rounded, few or strongly correlated."""
 
-from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pytest
 
 import kde_core as kc
 from kde_core.views.reporter import Reporter
+from tests.fuzzing import share_accepted
 from tests.joint.oracle import R, kinds
 
 COPIES = {
@@ -108,15 +109,25 @@ def odd_table(rng):
     return points[rows], rng.choice(["a", "b", "c", ""], len(rows), p=[0.6, 0.3, 0.05, 0.05])
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_any_table_gives_a_result_or_an_input_error(seed):
+def check_joint(seed):
+    points, _ = odd_table(R(seed))
+    assert np.isfinite(kc.joint_density(points, shape=["auto", "full"][seed % 2]).bandwidth).all()
+
+
+def check_classifier(seed):
     points, labels = odd_table(R(seed))
-    with suppress(kc.InputError):
-        assert np.isfinite(kc.joint_density(points, shape=["auto", "full"][seed % 2]).bandwidth).all()
-    with suppress(kc.InputError):
-        assert kc.classifier(points, labels).predict_proba(points).sum(axis=1) == pytest.approx(1)
+    assert kc.classifier(points, labels).predict_proba(points).sum(axis=1) == pytest.approx(1)
+
+
+def check_report(view, seed):
+    points, labels = odd_table(R(seed))
     lines = [",".join([*map(repr, row), label]) for row, label in zip(points.tolist(), labels, strict=True)]
-    for view in ("joint", "classify"):
-        with suppress(kc.InputError):
-            table = kc.read_table(text="\n".join([",".join([*"uvw"[: points.shape[1]], "kind"]), *lines]))
-            assert Reporter().report(table, view, {}).results()
+    table = kc.read_table(text="\n".join([",".join([*"uvw"[: points.shape[1]], "kind"]), *lines]))
+    assert Reporter().report(table, view, {}).results()
+
+
+@pytest.mark.parametrize(
+    "check", [check_joint, check_classifier, partial(check_report, "joint"), partial(check_report, "classify")]
+)
+def test_any_table_gives_a_result_or_an_input_error(check):
+    assert share_accepted(check, range(40)) > 0.3

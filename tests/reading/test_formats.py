@@ -12,6 +12,7 @@ import pytest
 
 from kde_core import InputError, read_table
 from kde_core.reading import limits
+from tests.fuzzing import share_accepted
 from tests.reading.writers import WRITERS, mat, saved, unzipped, zipped
 
 POINTS = np.random.default_rng(3).normal(size=(30, 2)).round(9).tolist()
@@ -196,10 +197,6 @@ SEEDS = {ending: write(ROWS[:8]) for ending, write in WRITERS.items()} | {
 
 @pytest.mark.parametrize("kind", SEEDS)
 def test_a_damaged_file_is_read_or_refused_and_nothing_else(kind):
-    rng, refused = random.Random(kind), 0
-    for _ in range(100):
-        try:
-            read_table(damaged(SEEDS[kind], rng)).samples()
-        except InputError:
-            refused += 1
-    assert refused
+    rng = random.Random(kind)
+    assert read_table(SEEDS[kind]).samples().values
+    assert 0 < share_accepted(lambda _: read_table(damaged(SEEDS[kind], rng)).samples(), range(100)) < 1

@@ -2,14 +2,14 @@
 
 import csv
 import io
-from contextlib import suppress
 
 import numpy as np
 import pytest
 
-from kde_core import InputError, read_table
+from kde_core import read_table
 from kde_core.reading.layouts import LAYOUTS
 from kde_core.reading.text import parser
+from tests.fuzzing import share_accepted
 
 PIECES = [
     *("1", "0", "25", "1.5", "-3", "1,5", "1,234", "1e5", "1e999", "NA", "inf", "2024-01-05", "12:30", "31/02/2024"),
@@ -112,22 +112,28 @@ def test_a_wrapped_sample_reads_back_exactly(seed):
     assert read_table(text=text).samples().values["value"].tolist() == sample
 
 
+def damaged_table(rng):
+    layout = [*LAYOUTS, *[None] * 14][rng.integers(len(LAYOUTS) + 14)]
+    table = read_table([("a", damaged_text(rng)), ("b", damaged_text(rng))][: 1 + (rng.random() < 0.2)], layout=layout)
+    assert table.summary and table.preview() and table.view and table.choices
+    return table
+
+
+def check_samples(rng):
+    assert all(np.isfinite(sample).all() for sample in damaged_table(rng).samples().values.values())
+
+
+def check_rows(rng):
+    assert np.isfinite(damaged_table(rng).rows().points).all()
+
+
+def check_trials(rng):
+    found = damaged_table(rng).trials(**TRIAL_OPTIONS[rng.integers(len(TRIAL_OPTIONS))])
+    assert all(np.isfinite(trial).all() for trials in found.conditions.values() for trial in trials)
+
+
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(20))
-def test_any_text_gives_finite_values_or_an_input_error(seed):
-    rng = np.random.default_rng(seed)
-    for _ in range(60):
-        text = damaged_text(rng)
-        layout = [*LAYOUTS, *[None] * 14][rng.integers(len(LAYOUTS) + 14)]
-        try:
-            table = read_table([("a", text), ("b", damaged_text(rng))][: 1 + (rng.random() < 0.2)], layout=layout)
-        except InputError:
-            continue
-        assert table.summary and table.preview() and table.view and table.choices
-        with suppress(InputError):
-            assert all(np.isfinite(sample).all() for sample in table.samples().values.values())
-        with suppress(InputError):
-            assert np.isfinite(table.rows().points).all()
-        with suppress(InputError):
-            found = table.trials(**TRIAL_OPTIONS[rng.integers(len(TRIAL_OPTIONS))])
-            assert all(np.isfinite(trial).all() for trials in found.conditions.values() for trial in trials)
+@pytest.mark.parametrize("first", range(0, 1200, 300))
+@pytest.mark.parametrize("check", [check_samples, check_rows, check_trials])
+def test_any_text_gives_finite_values_or_an_input_error(check, first):
+    assert share_accepted(lambda seed: check(np.random.default_rng(seed)), range(first, first + 300)) > 0.25

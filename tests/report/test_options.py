@@ -12,6 +12,7 @@ from kde_core.reading.options import ReadOptions
 from kde_core.report.settings import reading_options
 from kde_core.views.registry import TABS
 from kde_core.views.reporter import Reporter
+from tests.fuzzing import share_accepted
 from tests.report.making import declared, form_of, resolve
 
 
@@ -69,12 +70,16 @@ def test_any_value_is_refused_or_reads_back_as_itself(view):
     scalars = [None, True, False, 0, 2.5, math.inf, math.nan, {}, []]
     scalars += ["".join(draw.choices("01,.- e;", k=draw.randrange(6))) for _ in range(40)]
     values = [*scalars, *(draw.choices(scalars, k=draw.randrange(4)) for _ in range(40))]
-    for option, value in itertools.product(declared(view), values):
+
+    def check(case):
+        option, value = case
+        parsed = option.parse(value)
         try:
-            parsed = option.parse(value)
+            assert option.parse(json.loads(json.dumps(parsed, allow_nan=False))) == parsed
         except kc.InputError:
-            continue
-        assert option.parse(json.loads(json.dumps(parsed, allow_nan=False))) == parsed
+            pytest.fail(f"{option.name} refuses its own value {parsed!r}")
+
+    assert share_accepted(check, itertools.product(declared(view), values)) > 0.25
 
 
 def test_every_correction_of_the_reader_is_declared():
