@@ -56,5 +56,5 @@ def test_a_version_1_link_keeps_its_rates_per_second():
 def test_the_form_shows_a_guessed_column_and_none_turns_it_off(text, view, name, used):
     table = kc.read_table(text=text)
     (field,) = (each for each in form_of(view, table, {}, Reporter().report(table, view, {})) if each["name"] == name)
-    assert [choice["label"] for choice in field["choices"][:2]] == [f"{used} (automatic)", "None"]
+    assert (field["automatic"], [choice["label"] for choice in field["choices"][:2]]) == (used, ["Automatic", "None"])
     assert Reporter().report(table, view, {name: False}).automatic[name] is False

@@ -128,7 +128,7 @@ def test_numbers_that_may_be_conditions_or_units_are_asked_about(view):
     assert (facts(asking)["Trials"], asking.findings) == ("50", ())
     assert report_of(UNNAMED_STIMULUS, view, **answers(asking)["Conditions"]).findings
     as_units = report_of(UNNAMED_STIMULUS, view, **answers(asking)["Units, recorded together"])
-    assert as_units.automatic["neuron"] == "knob" and as_units.findings
+    assert (as_units.automatic["neuron"], facts(as_units)["Trials"]) == ("knob", "10")
 
 
 @pytest.mark.parametrize("view", ["rate", "population"])

@@ -20,7 +20,7 @@ from kde_core.reading.roles.spikes import count_units
 from kde_core.reading.select.files import by_file, from_each, notes_by_file, own_options
 from kde_core.reading.spikes.model import OF_EACH_FILE, SpikeQuery, Spikes
 from kde_core.reading.spikes.readers.objects import given_events, typed_onsets
-from kde_core.reading.spikes.readers.tables import in_columns, table_beside, table_spikes
+from kde_core.reading.spikes.readers.tables import table_beside, table_spikes
 from kde_core.reading.spikes.readers.variables import has_trains, variable_units, variables_beside
 from kde_core.vocabulary import mentions
 
@@ -128,10 +128,7 @@ def _spikes(part: Arrangement, held: Held, query: SpikeQuery, *, of_units: bool)
         spikes = variable_units(variables, sheet, query)
         if of_units or (len(spikes.units) == 1 and part.layout != "trials"):
             return spikes
-    suited = rearrange(part, "rate")
-    if of_units and suited.layout == "trials" and part.layout != "trials":
-        suited = in_columns(part)
-    return table_spikes(suited, query, of_units=of_units)
+    return table_spikes(rearrange(part, "rate"), query, of_units=of_units)
 
 
 def beside_spikes(part: Arrangement, held: Held, query: SpikeQuery, *, is_events: bool = False) -> Spikes:

@@ -29,6 +29,7 @@ from kde_core.wording import count_of
 class Trials:
     """For each condition a list of trials, each an array of event times. Times and `window` are in `unit`.
 
+    `count` is the number of trials, of which units that were recorded together have the same.
     `unit` is empty if neither the data nor the caller state it, and `second` is the length of one in it. `name` is
     what the times are called, and `origin` the date from which they count, if any. `recorded` has each trial's stretch
     of the window if some do not cover it, and `blocks` each trial's block if windows overlap. `options` are the
@@ -36,6 +37,7 @@ class Trials:
     """
 
     conditions: dict[str, list[Floats]]
+    count: int
     window: Span
     unit: str
     second: float | None
@@ -59,6 +61,11 @@ class CutTrials(NamedTuple):
     trials: list[Floats]
     recorded: Floats
     blocks: Indices
+
+    @property
+    def recorded_rows(self) -> Indices:
+        """The trials that do not lie wholly outside the window."""
+        return np.flatnonzero(self.recorded[:, 0] < self.recorded[:, 1])
 
     def take(self, rows: Indices) -> "CutTrials":
         """Some of the trials."""
@@ -100,6 +107,7 @@ def _trials(parts: Sequence[Arrangement], found: Sessions, query: SpikeQuery, no
     roles = [{**own.spikes.options, "group": list(own.group) or query.group} for own in found.each]
     return Trials(
         conditions={name: own.trials for name, own in series.items()},
+        count=sum(_count(own) for own, _ in cuts),
         window=window,
         unit=first.time_unit,
         second=found.second,
@@ -111,6 +119,14 @@ def _trials(parts: Sequence[Arrangement], found: Sessions, query: SpikeQuery, no
         choices=first.choices,
         options={**vars(query), **shared_options(roles, vars(query)), "window": window},
     )
+
+
+def _count(series: Mapping[tuple[str, str], CutTrials]) -> int:
+    """The number of recorded trials in one file, in which all its units share theirs."""
+    most: dict[str, int] = {}
+    for (_, condition), own in series.items():
+        most[condition] = max(most.get(condition, 0), len(own.recorded_rows))
+    return sum(most.values())
 
 
 def _from_one_clock(own: Aligned, window: Span, second: float) -> Cut:
@@ -173,7 +189,7 @@ def _recorded(series: Mapping[str, CutTrials], window: Span) -> tuple[dict[str, 
     """The series without the trials that lie wholly outside the window, and the window without what none recorded."""
     kept, lost, notes = {}, 0, []
     for name, own in series.items():
-        rows = np.flatnonzero(own.recorded[:, 0] < own.recorded[:, 1])
+        rows = own.recorded_rows
         lost += len(own.trials) - len(rows)
         if len(rows):
             kept[name] = own.take(rows)

@@ -179,6 +179,7 @@ class Chart:
     Attributes:
         by_size: Whether each curve's area is its group's share of the observations.
         stimulus: The times to mark; none at all for None, and 0 for an empty list if the window spans it.
+        shared_trials: The number of trials, if several units were recorded in the same ones.
     """
 
     series: Sequence[Series]
@@ -191,6 +192,7 @@ class Chart:
     difference: Difference | None = None
     failures: Mapping[str, str] = field(default_factory=dict)
     findings: Findings = field(default_factory=Findings)
+    shared_trials: int = 0
 
     @property
     def results(self) -> list[tuple[Series, Curve | Scale]]:
@@ -223,7 +225,7 @@ class Chart:
     @property
     def trial_count(self) -> int:
         """The number of trials in all; 0 for densities."""
-        return sum(series.trial_count for series in self.series)
+        return self.shared_trials or sum(series.trial_count for series in self.series)
 
     @property
     def grouped(self) -> bool:

@@ -117,6 +117,7 @@ def _fitted(
 
 
 def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
+    chart = replace(chart, shared_trials=data.shared_trials)
     shown: dict[str, object] = {
         "x_label": chart.axis.title,
         "y_label": chart.y_label,

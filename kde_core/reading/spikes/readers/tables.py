@@ -8,7 +8,7 @@ from typing import Any
 from kde_core.errors import InputError
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.lookup import find, lookup, numeric
-from kde_core.reading.cells.patterns import never_falls, without_padding
+from kde_core.reading.cells.patterns import without_padding
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layouts import rearrange
 from kde_core.reading.roles.assignment import Roles, propose
@@ -132,11 +132,6 @@ def _row_each(part: Arrangement, query: SpikeQuery) -> Spikes:
     options = {role: value for role, value in roles.options.items() if role in ("column", "neuron", "trial")}
     spikes = replace(timed_by(source, part), options=options, choices=tuple(roles.choices))
     return long_form(spikes.noting(*roles.notes, *time_notes(source)), part, roles, query)
-
-
-def in_columns(part: Arrangement) -> Arrangement:
-    """Bare lines of numbers that looked like one sample are columns, unless they rise as one wrapped train does."""
-    return part if part.layout != "sample" or never_falls(part.columns[0].values) else rearrange(part, "joint")
 
 
 def table_beside(part: Arrangement, query: SpikeQuery, *, is_events: bool = False) -> Spikes:

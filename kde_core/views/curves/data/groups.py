@@ -50,6 +50,7 @@ class GroupData:
         colors: The number of each group's colour in the palette.
         companions: Weights, counts, detection limits or the recorded stretches of trials, by keyword and then by group.
         scale: What turns events per unit of time into events per second; 1 for a density.
+        shared_trials: The number of trials, if several units were recorded in the same ones.
     """
 
     quantity: Quantity
@@ -65,6 +66,7 @@ class GroupData:
     colors: Mapping[str, int]
     companions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     scale: float = 1.0
+    shared_trials: int = 0
 
     def __post_init__(self) -> None:
         check_group_count(len(self.groups), MOST_GROUPS)

@@ -87,4 +87,5 @@ def trial_data(table: Table, settings: TrialSettings, cache: Cache) -> GroupData
         },
         colors=group_colors(table, trials.conditions, trials.options["group"], cache),
         scale=trials.second or 1.0,
+        shared_trials=trials.count if trials.count < sum(map(len, trials.conditions.values())) else 0,
     )
