@@ -27,6 +27,15 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(word.casefold() for word in _WORD.findall(name[:200]))
 
 
+def stem_of(name: str) -> tuple[str, ...]:
+    """The words of a name without its numbers and single letters, which only tell it from its like.
+
+    >>> stem_of("Group A"), stem_of("group_2")
+    (('group',), ('group',))
+    """
+    return tuple(word for word in words_of(name) if len(word) > 1 and not word.isdigit())
+
+
 @lru_cache(maxsize=4096)
 def _phrases(name: str) -> frozenset[str]:
     """Each run of a few neighbouring words, written as one."""

@@ -9,6 +9,7 @@ import shlex
 import shutil
 from collections import Counter
 from pathlib import Path
+from string import ascii_letters
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ import pytest
 import kde_core as kc
 from kde_core.examples import EXAMPLES
 from kde_core.views.reporter import Reporter
-from tests.report.making import column, facts, report_of
+from tests.report.making import NORMAL, column, facts, report_of
 
 CASES = Path(__file__).parents[1] / "cases"
 UNNAMED_STIMULUS = (CASES / "numeric-condition.csv").read_text().replace("intensity", "knob")
@@ -237,3 +238,26 @@ def test_each_answer_that_the_command_line_prints_settles_its_question(command, 
     for words in question["answers"]:
         (line,) = [line for line in printed if line.strip().startswith(f"{words}: --")]
         assert json.loads(run(f"{command} {line.partition(': ')[2]} --json"))["questions"] == []
+
+
+def test_columns_that_go_together_by_row_are_variables_and_ask_nothing():
+    random = np.random.default_rng(0)
+    parents = random.normal(170, 8, 80)
+    children = 85 + parents / 2 + random.normal(0, 6, 80)
+    made = report_of("parent,child\n" + "".join(f"{a:.1f},{b:.1f}\n" for a, b in zip(parents, children, strict=True)))
+    assert (sizes(made), made.questions) == ({"parent": 80}, [])
+    assert {"column": ["parent", "child"]} in [note.remedy for note in made.notes]
+
+
+def test_ordinary_headers_are_not_doubted():
+    prices = report_of("year,inf\n" + "".join(f"{1950 + row},{value:.2f}\n" for row, value in enumerate(NORMAL[:40])))
+    assert (sizes(prices), prices.questions) == ({"inf": 40}, [])
+    rows = [f"{name},{'OF' if row < 2 else '1B'},{row % 7 + 0.25},{row % 5}" for row, name in enumerate(ascii_letters)]
+    players = kc.read_table(text="\n".join(["name,position,average,walks", *rows]))
+    assert (len(players["average"]), players.notes) == (len(rows), ())
+
+
+def test_flags_with_names_of_their_own_are_no_spike_matrix():
+    flags = np.random.default_rng(0).random((60, 26)) < 0.15
+    lines = [",".join(3 * letter for letter in ascii_letters[:26]), *(",".join(map(str, 1 * row)) for row in flags)]
+    assert kc.read_table(text="\n".join(lines)).view == "density"

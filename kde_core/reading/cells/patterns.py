@@ -8,6 +8,7 @@ PROBED = 2000
 """So many first values show a column's pattern, however long it is."""
 FEWEST_SAMPLES = 200  # With fewer rows, evenly spaced times are more likely those of stimuli than of a camera.
 MOST_UNEVEN = 0.1  # The share of steps that may be off by half, as where a camera lost frames.
+PLAINLY = 3.0  # Standard errors of a rank correlation. Chance passes it once in 370 pairs.
 MOST_SPIKES_IN_A_BIN = 9  # A matrix of spike counts has one digit in each cell.
 
 
@@ -70,6 +71,16 @@ def is_smooth(values: Floats) -> bool:
     steps = np.diff(values)
     moves = len(steps) > 1 and np.mean(steps != 0) > 0.05 and not (steps > 0).all()
     return bool(moves and median(np.abs(steps)) < values.std() / 3 and len(distinct_values(values[::7])) > 20)
+
+
+def go_together(one: Floats, other: Floats) -> bool:
+    """Whether two columns are plainly correlated, as variables of the same cases are and separate samples are not."""
+    both = np.flatnonzero(np.isfinite(one) & np.isfinite(other))[:PROBED]
+    pair = one[both], other[both]
+    ranks = [np.sort(each).searchsorted(each) for each in pair]
+    if len(both) < 3 or not all(each.any() for each in ranks):
+        return False
+    return bool(abs(np.corrcoef(ranks[0], ranks[1])[0, 1]) * np.sqrt(len(both) - 1) > PLAINLY)
 
 
 def counts_trials(values: Floats) -> bool:

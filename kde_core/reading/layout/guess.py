@@ -25,7 +25,7 @@ from kde_core.reading.roles.kinds import (
     parts_rows,
 )
 from kde_core.reading.roles.spikes import names_onsets, trial_number
-from kde_core.vocabulary import ends_in, is_called, names_one
+from kde_core.vocabulary import ends_in, is_called, names_one, stem_of
 
 WIDEST_BARE_TABLE = 200
 RAGGED = 0.3  # The share of short lines from which they are no table with a few cells missing.
@@ -37,7 +37,7 @@ BIN_TIME = re.compile(r"(?i)(?:time|t)?[ ._]?(-?\d+(?:\.\d+)?)(?:(?:_| ?- ?| to 
 
 def first_guess(raw: RawTable) -> str | None:
     """The layout that the cells alone suggest; None if they form columns, whose roles then settle it."""
-    if (layout := _matrix_layout(raw)) and not _starts_with_measurement(raw):
+    if (layout := _matrix_layout(raw)) and not _are_variables(raw):
         return layout
     labelled, textual = (False, False) if raw.header else text_habits(raw)
     return (
@@ -45,10 +45,12 @@ def first_guess(raw: RawTable) -> str | None:
     )
 
 
-def _starts_with_measurement(raw: RawTable) -> bool:
-    """Whether columns of 0 and 1 follow one that was measured, as answers follow an age. They are then no spikes."""
+def _are_variables(raw: RawTable) -> bool:
+    """Whether columns of 0 and 1 are no spikes: most have names of their own, or they follow a measured one."""
     if not raw.header or bin_times(raw.header) or not raw.header[0]:
         return False
+    if 2 * len(set(map(stem_of, raw.header))) > max(len(raw.header), MOST_CODES):
+        return True
     rows = raw.cells.filled
     firsts = rows.numbers[rows.starts]
     describes_trials = is_called(raw.header[0], *NAMING_GROUPS, "setting", "trial", "unit", "identifier")

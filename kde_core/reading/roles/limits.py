@@ -42,7 +42,7 @@ def limit_column(roles: Roles) -> list[Column]:
         return [signs]
     if possible:
         text = f"Does {quoted(possible[0].name)} mark values of {quoted(values[0].name)} that are only limits?"
-        answers = {"No, all are measured": {"censored": False}, "Yes, limits": {"censored": possible[0].name}}
+        answers = {"No, all are measured": {"censored": False}, "Yes, by 1 or TRUE": {"censored": possible[0].name}}
         roles.ask(text, answers)
     return []
 

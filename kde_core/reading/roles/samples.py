@@ -8,11 +8,19 @@ from kde_core.notes import Note
 from kde_core.reading.cells.accounts import listed, quoted
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.lookup import joined
-from kde_core.reading.cells.patterns import are_counts, is_clock
+from kde_core.reading.cells.patterns import are_counts, go_together, is_clock, never_falls
 from kde_core.reading.roles.assignment import Role, Roles, names_of
-from kde_core.reading.roles.kinds import could_group, grouping, measured, names_identifiers, parts_rows, without_keys
+from kde_core.reading.roles.kinds import (
+    MOST_CODES,
+    could_group,
+    grouping,
+    measured,
+    names_identifiers,
+    parts_rows,
+    without_keys,
+)
 from kde_core.reading.roles.limits import limit_column, marked_words
-from kde_core.vocabulary import is_called, mentions, words_of
+from kde_core.vocabulary import is_called, mentions, stem_of, words_of
 
 
 def _counts(roles: Roles) -> list[Column]:
@@ -73,10 +81,8 @@ def _values(roles: Roles) -> list[Column]:
     candidates = roles.free_measured()
     chosen = _usual_values(roles, candidates)
     if len(chosen) > 1 and not _are_one_quantity(roles, chosen):
-        text = f"Do {listed([column.name for column in chosen], 3)} hold one quantity, measured in different groups?"
-        alone = {f"No, show only {chosen[0].name}": {"column": chosen[0].name}}
-        roles.ask(text, {"Yes, compare them": {"column": names_of(chosen)}, **alone})
-    if others := [column for column in candidates if column not in chosen]:
+        chosen = _groups_or_variables(roles, chosen)
+    elif others := [column for column in candidates if column not in chosen]:
         text = f"The values are those of {quoted(chosen[0].name)}, one of {len(candidates)} measured columns."
         roles.notes.append(Note("roles", text, action=f"Use {others[0].name}", remedy={"column": others[0].name}))
     if len(roles.columns) == 2 and _are_classes(roles.columns[0]) and are_counts(chosen[0].values):
@@ -89,15 +95,27 @@ def _values(roles: Roles) -> list[Column]:
     return chosen
 
 
+def _groups_or_variables(roles: Roles, columns: list[Column]) -> list[Column]:
+    """Columns of like values with unlike names are variables if they go together by row. Otherwise that is open."""
+    first, *others = columns
+    names, together = listed([column.name for column in columns], 3), {"column": names_of(columns)}
+    are_sorted = all(never_falls(column.values) for column in columns)  # Sorted samples go together too.
+    if not are_sorted and any(go_together(first.values, other.values) for other in others[:MOST_CODES]):
+        text = f"The values are those of {quoted(first.name)}. Each row seems to be one case, with its {names}."
+        roles.notes.append(Note("roles", text, action="Compare the columns", remedy=together))
+        return [first]
+    text = f"Do {names} hold one quantity, measured in different groups?"
+    roles.ask(text, {"Yes, compare them": together, f"No, show only {first.name}": {"column": first.name}})
+    return columns
+
+
 def _are_one_quantity(roles: Roles, columns: Sequence[Column]) -> bool:
     """Whether columns are plainly groups: they end at different rows, or their names are those of groups."""
     if len({column.filled_length for column in columns}) > 1:
         return True
     if not roles.named:
         return False
-    stems = {
-        tuple(word for word in words_of(column.name) if len(word) > 1 and not word.isdigit()) for column in columns
-    }
+    stems = {stem_of(column.name) for column in columns}
     return len(stems) == 1 or any(mentions(column.name, "arm") for column in columns)
 
 

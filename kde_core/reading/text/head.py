@@ -159,7 +159,9 @@ class Top:
         kinds = self.kinds[header]
         one_year = header == self.years and sum(map(bool, map(YEAR.fullmatch, names))) == 1
         is_like_rest = len(kinds) == 1 and kinds[0] in READABLE and (kinds[0] == "time") == (self.usual[0] == "time")
-        return "number" in kinds or one_year or is_like_rest
+        cells = zip(self.rows[header], kinds, strict=True)
+        has_number = any(kind == "number" and not cell.isalpha() for cell, kind in cells)  # “inf” may be inflation.
+        return has_number or one_year or is_like_rest
 
     def _may_be_header(self, start: int) -> bool:
         """Whether the first line of data is pandas' name 0 for a single column, or has words above values."""
@@ -205,7 +207,9 @@ class Top:
         if not clashes:
             is_row = len(kinds) > 1 or self._ends_unnamed(above[-1])
             return "text" not in kinds or (is_row and any(map(self._is_full_header, above[:-1])))
-        if kinds.count("number") > clashes and (kinds[0] == "number" or self._is_written_alike(above[-1])):
+        has_header = any(map(self._is_full_header, above[:-1]))
+        is_data = has_header or kinds[0] == "number"
+        if kinds.count("number") > clashes and (is_data or self._is_written_alike(above[-1])):
             return True
         digits = "number" in kinds or bool(re.search(r"\d[.,]\d", self.lines[above[-1]]))
         return digits and any(self._is_full_header(index) or self.width == 1 for index in above[-2:-1])
