@@ -57,6 +57,13 @@ def test_a_tally_of_people_is_their_ages():
     assert (sizes(report("tally-named-people.csv")), np.median(ages)) == ({"age": 8439}, 31)
 
 
+@pytest.mark.parametrize("names", [("people", "age"), ("age", "people", "share")])
+def test_a_tally_with_its_columns_turned_or_a_further_one_is_asked_about(names):
+    rows = [{**row, "share": f"{int(row['people']) / 8439:.4f}"} for row in rows_of("tally-named-people.csv")]
+    made = report_of("\n".join([",".join(names), *(",".join(row[name] for name in names) for row in rows)]))
+    assert (sizes(made), len(made.questions), made.findings) == ({"age": 8439}, 1, ())
+
+
 def test_counts_by_group_are_shares_that_differ_once_that_is_confirmed():
     asking = report("counts-by-group.csv")
     assert (sizes(asking), asking.findings) == ({"class A": 45, "class B": 35}, ())
@@ -261,3 +268,10 @@ def test_flags_with_names_of_their_own_are_no_spike_matrix():
     flags = np.random.default_rng(0).random((60, 26)) < 0.15
     lines = [",".join(3 * letter for letter in ascii_letters[:26]), *(",".join(map(str, 1 * row)) for row in flags)]
     assert kc.read_table(text="\n".join(lines)).view == "density"
+
+
+def test_labels_that_look_like_numbers_neither_change_the_separator_nor_hide_rows():
+    doses = ["water" if row < 5 else "1.5HCl" for row in range(30)]
+    rows = [f"{row + 0.5},{dose},51-65,Region {row % 3} and 2 more" for row, dose in enumerate(doses)]
+    table = kc.read_table(text="\n".join(["height,acid,ages,place", *rows]))
+    assert table["height"].tolist() == [row + 0.5 for row in range(30)]

@@ -8,8 +8,8 @@ import numpy as np
 
 from kde_core.arrays import Floats, distinct_values, median
 from kde_core.reading.cells.columns import Column, clock_column
-from kde_core.reading.cells.patterns import PROBED, counts_trials, is_clock, is_whole
-from kde_core.vocabulary import Meaning, is_called, without_ending, words_of
+from kde_core.reading.cells.patterns import PROBED, are_counts, counts_trials, is_clock, is_whole
+from kde_core.vocabulary import Meaning, is_called, mentions, without_ending, words_of
 
 MOST_DEFAULT_GROUPS = 100  # A column with more levels is not proposed as groups: no figure could tell them apart.
 MOST_CODES = 12  # Whole numbers with so few levels may be codes, as those of the months are.
@@ -25,12 +25,14 @@ def with_kinds(columns: Sequence[Column], *, named: bool, row_names: bool) -> li
         return list(columns)
     marked = [replace(columns[0], kind="index") if row_names else columns[0], *columns[1:]]
     spare = sum(column.kind in ("number", "time") for column in marked) - 1 - is_called(marked[-1].name, "count")
+    has_counts = called(marked, "count") is not None
     for place, column in enumerate(marked):
         if column.kind == "label" and _names_each_row(column):
             marked[place] = replace(column, kind="index")
         elif column.kind == "number":
             marked[place] = _by_name(column) if named else column
-            if marked[place] is column and spare > 0:
+            is_tallied = has_counts and mentions(column.name, "level")  # Its levels rise as row numbers do.
+            if marked[place] is column and spare > 0 and not is_tallied:
                 marked[place] = _by_values(column, place, len(columns), named=named)
             spare -= marked[place].kind != "number"
     return _with_time_of_day(marked)
@@ -82,8 +84,8 @@ def _with_time_of_day(columns: list[Column]) -> list[Column]:
 
     def part(meaning: Meaning, turn: int) -> Column | None:
         found = called([column for column in columns if column.is_numeric], meaning)
-        fits = found and is_whole(found.values) and not ((found.values < 0) | (found.values > turn)).any()
-        return found if fits else None
+        known = found.values[np.isfinite(found.values)] if found else np.empty(0)
+        return found if are_counts(known) and not (known > turn).any() else None
 
     hour, minute = part("hour", 24), part("minute", 59)
     if not hour or not minute:

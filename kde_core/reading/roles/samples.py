@@ -28,20 +28,27 @@ def _counts(roles: Roles) -> list[Column]:
     if roles.every("weights") or not roles.named:
         return []
     numbers = measured([*roles.every("column"), *roles.free])
-    if len(numbers) == 2 and is_called(numbers[1].name, "count") and are_counts(numbers[1].values):
-        return _named_count(roles, *numbers)
+    named = [each for each in numbers if is_called(each.name, "count") and each not in roles.every("column")]
+    others = [each for each in numbers if each not in named[-1:]]
+    if named and others and are_counts(named[-1].values):
+        return _named_count(roles, others[0], named[-1], is_usual=numbers == [others[0], named[-1]])
     return [] if roles.every("column") or len(roles.free) < 2 else _unnamed_counts(roles)
 
 
-def _named_count(roles: Roles, values: Column, count: Column) -> list[Column]:
-    """A name such as “n” proves little. A tally also lists each value once in each group, and mostly in order."""
+def _named_count(roles: Roles, values: Column, count: Column, *, is_usual: bool) -> list[Column]:
+    """A name such as “n” proves little. A tally also lists each value once in each group, and mostly in order.
+
+    It `is_usual` if the counts follow the values, and nothing else was measured. Any other must look like a tally.
+    """
     labels = [column for column in roles.columns if column.kind in ("label", "category") and column is not values]
-    once = len(joined([*labels, values]).levels()[0]) == np.count_nonzero(~np.isnan(values.values))
+    once = len(joined([*labels, values]).levels()[0]) == np.count_nonzero(np.isfinite(values.values))
     steps = np.diff(values.values)
     turns = min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0))
     in_order = turns < (len(joined(labels).levels()[0]) if labels else 1)
+    if not is_usual and not (once and in_order):
+        return []
     is_tally = once and (in_order or len(count.name) > 1)
-    if not (once and in_order):
+    if not (once and in_order and is_usual):
         yes, no = {"Yes, it counts them": {"counts": count.name}}, {"No, each row is one value": {"counts": False}}
         text = f"Does {quoted(count.name)} say how often each value of {quoted(values.name)} occurred?"
         roles.ask(text, yes | no if is_tally else no | yes)

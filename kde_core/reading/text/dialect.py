@@ -9,7 +9,7 @@ from itertools import chain, compress
 from kde_core.notes import Note, Question
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.times import is_time
-from kde_core.reading.cells.words import READABLE, kind_of, plain_text, spelled_number
+from kde_core.reading.cells.words import READABLE, Kind, kind_of, plain_text, spelled_number
 from kde_core.reading.text.head import FEWEST_ROWS, OF_TRIALS
 from kde_core.reading.text.parser import SEPARATORS, split_line
 
@@ -44,6 +44,8 @@ class Dialect:
     def tried(cls, lines: Sequence[str], delimiter: str, decimal: str) -> "Dialect":
         rows = [split_line(line, delimiter) for line in lines]
         kinds = [[kind_of(cell, decimal) for cell in row] for row in rows]
+        if SEPARATORS[delimiter] and _is_named_table(rows, kinds):
+            kinds = [[_kind_in_table(cell, decimal) for cell in row] for row in rows]
         good = [not READABLE.isdisjoint(found) and "broken" not in found for found in kinds]
         first = good.index(True) if any(good) else 0
         below = kinds[first + 1 :]
@@ -64,6 +66,17 @@ class Dialect:
     @property
     def header_fits(self) -> bool:
         return bool(self.heading) and len(self.heading) == max(map(len, self.data), default=0)
+
+
+def _is_named_table(rows: Sequence[list[str]], kinds: Sequence[list[Kind]]) -> bool:
+    """Whether several rows are about as wide as a first one of three or more names. Their last cells may be empty."""
+    is_even = len(rows) > FEWEST_ROWS and 4 * min(map(len, rows)) >= 3 * max(map(len, rows))
+    return is_even and len(rows[0]) > 2 and "number" not in kinds[0]
+
+
+def _kind_in_table(cell: str, decimal: str) -> Kind:
+    """There a cell such as “51-65”, which is no number with either decimal mark, is a label and no miscut number."""
+    return "text" if all(kind_of(cell, mark) == "broken" for mark in DECIMALS) else kind_of(cell, decimal)
 
 
 def rival_notes(lines: Sequence[str], chosen: Dialect, rivals: Sequence[Dialect], text: str) -> list[Note]:

@@ -207,9 +207,9 @@ class Top:
         if not clashes:
             is_row = len(kinds) > 1 or self._ends_unnamed(above[-1])
             return "text" not in kinds or (is_row and any(map(self._is_full_header, above[:-1])))
-        has_header = any(map(self._is_full_header, above[:-1]))
-        is_data = has_header or kinds[0] == "number"
-        if kinds.count("number") > clashes and (is_data or self._is_written_alike(above[-1])):
+        if "number" in kinds and len(kinds) == self.width and any(map(self._is_full_header, above[:-1])):
+            return True
+        if kinds.count("number") > clashes and (kinds[0] == "number" or self._is_written_alike(above[-1])):
             return True
         digits = "number" in kinds or bool(re.search(r"\d[.,]\d", self.lines[above[-1]]))
         return digits and any(self._is_full_header(index) or self.width == 1 for index in above[-2:-1])
