@@ -1,6 +1,7 @@
 """Array types, repeatable subsets, and the base of results whose arrays cannot be changed."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,12 @@ class Frozen:
 def chunks(values: NDArray[Any], size: int = CHUNK) -> Iterator[NDArray[Any]]:
     """Views of one stretch after another."""
     return (values[first : first + size] for first in range(0, len(values), size))
+
+
+def split_at(values: NDArray[Any], starts: Indices) -> list[NDArray[Any]]:
+    """The views that `np.split` gives, several times as fast if they are many."""
+    edges = [0, *starts.tolist(), len(values)]
+    return [values[start:end] for start, end in pairwise(edges)]
 
 
 def picked(values: Floats, which: NDArray[np.bool_]) -> Floats:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from kde_core.arrays import Indices
+from kde_core.arrays import Indices, split_at
 from kde_core.errors import InputError
 from kde_core.notes import Note
 
@@ -45,7 +45,7 @@ def split_rows(*columns: Levels) -> dict[tuple[str, ...], Indices]:
 def rows_by_level(positions: Indices, count: int) -> list[Indices]:
     """For each level from 0 to `count` - 1, its rows in their order."""
     order = np.argsort(positions.astype(np.int16) if count < 2**15 else positions, kind="stable")
-    return np.split(order, np.searchsorted(positions[order], np.arange(count)))[1:]
+    return split_at(order, np.searchsorted(positions[order], np.arange(count)))[1:]
 
 
 def check_group_count(count: int, most: int) -> None:

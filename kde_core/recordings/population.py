@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Frozen, Indices
+from kde_core.arrays import Floats, Frozen, Indices, split_at
 from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
 from kde_core.curves.groups import Groups, rates as rates_by_condition
 from kde_core.display import Shown
@@ -273,7 +273,7 @@ class Population(Frozen, Shown):
         {'all': [array([0. , 0.5]), array([0. , 0.5])]}
         """
         aligned = self._session.schedule.align(self._train(unit))
-        rows = np.split(aligned.times, aligned.trial.searchsorted(np.arange(1, aligned.kept.size)))
+        rows = split_at(aligned.times, aligned.trial.searchsorted(np.arange(1, aligned.kept.size)))
         return {name: [rows[place] for place in own] for name, own in self._by_condition(aligned.kept).items()}
 
     def recorded_of(self, unit: Any) -> dict[str, Floats]:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from kde_core.arrays import Floats, Frozen, Indices, distinct_values
 from kde_core.axis import axis_title
 from kde_core.reading.cells.accounts import Omission, listed, omitted
+from kde_core.reading.cells.patterns import is_whole
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Codes, Mask, encoded
 from kde_core.reading.cells.times import DAY, EPOCH, SECONDS, Times, read_times
 from kde_core.reading.cells.words import (
@@ -148,7 +149,7 @@ def levels(numbers: Floats, codes: Codes, words: Sequence[str]) -> tuple[list[st
     """Numbers in rising order, then words in the order in which they first appear."""
     positions = np.full(len(codes), -1, np.intp)
     plain = (codes == NUMBER) & ~np.isnan(numbers)
-    distinct, positions[plain] = np.unique(numbers[plain], return_inverse=True)
+    distinct, positions[plain] = _distinct(numbers[plain])
     names = {f"{number:.16g}": None for number in distinct.tolist()}
     if len(names) < len(distinct):
         names = dict.fromkeys(map(repr, distinct.tolist()))
@@ -165,6 +166,15 @@ def levels(numbers: Floats, codes: Codes, words: Sequence[str]) -> tuple[list[st
         return labels, lookup[codes]
     lookup[ordered] = [place.setdefault(label, len(place)) for label in labels]
     return list(place), np.where(plain, positions, lookup[codes])
+
+
+def _distinct(numbers: Floats) -> tuple[Floats, Indices]:
+    """The distinct numbers and each one's place among them. Those of trials or units are counted, which is quicker."""
+    if not len(numbers) or not 0 <= numbers.min() <= numbers.max() <= len(numbers) or not is_whole(numbers):
+        return np.unique(numbers, return_inverse=True)
+    whole = numbers.astype(np.intp)
+    is_present = np.bincount(whole) > 0
+    return np.flatnonzero(is_present).astype(np.float64), (is_present.cumsum() - 1)[whole]
 
 
 def make_column(

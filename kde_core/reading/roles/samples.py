@@ -49,9 +49,12 @@ def _named_count(roles: Roles, values: Column, count: Column, *, is_usual: bool)
         return []
     is_tally = once and (in_order or len(count.name) > 1)
     if not (once and in_order and is_usual):
-        yes, no = {"Yes, it counts them": {"counts": count.name}}, {"No, each row is one value": {"counts": False}}
+        yes = {"Yes, it counts them": {"counts": count.name} | ({} if is_usual else {"column": values.name})}
+        no = {"No, each row is one value": {"counts": False}}
         text = f"Does {quoted(count.name)} say how often each value of {quoted(values.name)} occurred?"
         roles.ask(text, yes | no if is_tally else no | yes)
+    if is_tally and not is_usual:
+        roles.assigned.setdefault("column", [values])
     return [count] if is_tally else []
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices, median
+from kde_core.arrays import Floats, Indices, median, split_at
 from kde_core.checks import as_positive
 from kde_core.errors import InputError
 from kde_core.notes import Note, Question, left_out
@@ -40,7 +40,7 @@ def line_spikes(part: Arrangement, query: SpikeQuery, *, of_units: bool) -> Spik
     query.refuse("times", "start", *(() if query.trial in (1, "1", "line") else ("trial",)))
     source, sizes = find(part.columns, query.column or 1), part.trial_sizes  # type: ignore[arg-type]
     check_trials(len(sizes))
-    lines = np.split(source.values, np.cumsum(sizes)[:-1])
+    lines = split_at(source.values, np.cumsum(sizes)[:-1])
     spikes = timed_by(source, part).noting(*told(source.omissions(part.lines)))
     if query.trial in (1, "1"):
         lines = [line[1:] for line in lines]

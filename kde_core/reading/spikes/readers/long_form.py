@@ -24,9 +24,7 @@ from kde_core.reading.spikes.trains import ascending, by_unit, pieces
 from kde_core.reading.spikes.windows import window_of_events
 from kde_core.vocabulary import is_called
 
-MOST_OVERLAPPING = (
-    0.1  # The share of trials on one clock that may reach into the next, as windows cut around onsets do.
-)
+MOST_OVERLAPPING = 0.1  # The share of trials on one clock that may reach into the next, as cut windows do.
 
 
 def long_form(spikes: Spikes, part: Arrangement, roles: Roles, query: SpikeQuery) -> Spikes:
