@@ -143,7 +143,8 @@ class Question(Note):
     def as_remark(self) -> Note:
         """The question as a remark that offers the other answers, once none of them changes the conclusion."""
         others = dict(list(self.answers.items())[1:])
-        return Note(self.kind, f"{self} The conclusion is the same either way.", answers=others, paper=self.paper)
+        text = f"{self} The conclusion is the same either way."
+        return Note(self.kind, text, remedy=self.remedy, answers=others, paper=self.paper)
 
 
 def left_out(kind: NoteKind, what: str, weight: Weight = "remark") -> Note:

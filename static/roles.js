@@ -7,11 +7,20 @@ import { choice, fill, several, textBox, textOf } from "./controls.js";
 import { arrange, button, element } from "./dom.js";
 import { replaced, tickedClauses, typedClauses } from "./filter.js";
 
+/** Pixels that a menu keeps from the right edge of the screen. */
+const MARGIN = 8;
 const OPEN_MENUS = "details.menu[open]";
 document.addEventListener("pointerdown", ({ target }) => {
   for (const menu of document.querySelectorAll(OPEN_MENUS)) {
     if (!menu.contains(/** @type {Node} */ (target))) menu.removeAttribute("open");
   }
+});
+
+document.addEventListener("keydown", ({ key }) => {
+  const menu = document.querySelector(OPEN_MENUS);
+  if (key !== "Escape" || !menu) return;
+  menu.removeAttribute("open");
+  menu.querySelector("summary")?.focus();
 });
 
 /**
@@ -24,14 +33,11 @@ function menu(field, panel) {
   const chosen = element("span", { id: `chosen-${field.name}` });
   const summary = element("summary", { id: `option-${field.name}` }, chosen);
   summary.setAttribute("aria-labelledby", `${label.id} ${chosen.id}`);
-  const details = element("details", { className: "menu" }, summary, element("div", { className: "panel" }, panel));
-  summary.onclick = () => {
-    details.classList.toggle("leftwards", summary.getBoundingClientRect().left > innerWidth * 0.45);
-  };
-  details.onkeydown = ({ key }) => {
-    if (key !== "Escape") return;
-    details.open = false;
-    summary.focus();
+  const holder = element("div", { className: "panel" }, panel);
+  const details = element("details", { className: "menu" }, summary, holder);
+  details.ontoggle = () => {
+    const room = document.documentElement.clientWidth - MARGIN - summary.getBoundingClientRect().left;
+    holder.style.left = `${Math.min(room - holder.offsetWidth, 0)}px`;
   };
   return { element: element("div", {}, label, details), details, chosen };
 }

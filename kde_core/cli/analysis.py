@@ -118,7 +118,8 @@ def _text(arguments: Namespace, report: Report, table: Table) -> str:
         keys = list(dict.fromkeys([*report.sheets, *(sheet.key for sheet in report.tables)]))
         key = arguments.table or ("sample" if "sample" in keys else keys[0])
         if key not in keys:
-            raise InputError(f"This result has no table {key!r}; it has {listing(keys, 20)}.")
+            waiting = "".join(f" It may wait for an answer: {question}" for question in report.questions[-1:])
+            raise InputError(f"This result has no table {key!r}; it has {listing(keys, 20)}.{waiting}")
         return report.sheet(key).to_csv()
     return summary(report, table.suited(arguments.command).summary)
 

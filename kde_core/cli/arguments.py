@@ -129,9 +129,8 @@ def _own_options(file: str, pairs: Sequence[str], view: View[Any]) -> dict[str, 
             known = ", ".join(flag(each.name)[2:] for each in view.settings.declared if each.per_file)
             raise InputError(f"After --for and a file, write OPTION=VALUE with one of {known}; not {pair!r}.")
         words = value.split() if option.kind == "choices" and not callable(option.choices) else value
-        options[key] = (
-            {"yes": True, "no": False}.get(value, value) if option.kind == "flag" or callable(option.choices) else words
-        )
+        can_be_off = option.kind == "flag" or callable(option.choices) or option.guessed or option.optional
+        options[key] = {"yes": True, "no": False}.get(value, value) if can_be_off else words
     return options
 
 

@@ -95,7 +95,8 @@ def rate(
 
     Args:
         trials: One sequence of event times for each trial; empty ones count. A flat sequence is one trial, and the
-            rows of a NaN-padded matrix are trials. Times that carry a unit, here or below, are turned into seconds.
+            rows of a NaN-padded matrix are trials. A data frame with a row for each spike is read as its file would
+            be. Times that carry a unit, here or below, are turned into seconds.
         window: (start, end) of the time observed in every trial. Events outside are left out and counted in a note.
         bandwidth: As for ``density``. "auto" is "trials" once five trials hold events, and else "shimazaki".
         kernel: As for ``density``; "alpha" and "exponential" are causal.

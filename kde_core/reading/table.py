@@ -15,6 +15,7 @@ from kde_core.reading.cells.accounts import Choice, Omission, quoted
 from kde_core.reading.cells.columns import Column, on_one_clock
 from kde_core.reading.cells.lookup import Name, Names, find
 from kde_core.reading.cells.times import CLOCKS, DATE_ORDERS
+from kde_core.reading.cells.where import Where
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layouts import LAYOUT_LABELS, LAYOUTS, rearrange
 from kde_core.reading.roles.events import is_splitting
@@ -24,7 +25,6 @@ from kde_core.reading.roles.times import time_notes
 from kde_core.reading.select.files import PerFile, notes_by_file, own_options
 from kde_core.reading.select.rows import RowQuery, Rows, take_rows
 from kde_core.reading.select.samples import SampleQuery, Samples, take_samples
-from kde_core.reading.select.where import Where
 from kde_core.wording import count_of
 
 if TYPE_CHECKING:

@@ -95,7 +95,8 @@ def _check_clock(trains: list[Floats], running: Floats, plan: Schedule, second: 
     if astray or stretched or squeezed:
         raise InputError(
             f"The spikes run from {number(first)} to {number(last)} but the onsets from {number(onsets[0])} to "
-            f"{number(onsets[-1])}, so they seem to be on another clock. Give both in one unit from the same moment."
+            f"{number(onsets[-1])}, so they seem to be on another clock. Give both from the same moment, and in "
+            "one unit unless the unit of each is stated."
         )
     if stated or (running[0, 0] <= max(onsets[0] + start, min(first, 0)) and onsets[-1] + end <= running[-1, 1]):
         return []

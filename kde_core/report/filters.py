@@ -5,11 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from kde_core.errors import InputError
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.lookup import find
+from kde_core.reading.cells.where import COMPARISONS, Clause, clauses_of, rows_with
 from kde_core.reading.roles.kinds import MOST_DEFAULT_GROUPS, could_group
-from kde_core.reading.select.where import COMPARISONS, Clause, clauses_of
 
 MOST_COLUMNS = 200  # A longer list is of no use in a picker. Any column can still be named in a link or an argument.
 COLUMN, LEVEL = "filter:", "level:"
@@ -60,7 +62,9 @@ def by_position(text: str, columns: Sequence[Column]) -> str | None:
     try:
         column = find(columns, clause.name)
         if clause.sign not in COMPARISONS:
-            clause = replace(clause, values=tuple(f"{LEVEL}{clause.place_in(column, v) + 1}" for v in clause.values))
+            clause.check_levels([column])
+            places = (np.unique(column.levels()[1][rows_with(column, value)]) for value in clause.values)
+            clause = replace(clause, values=tuple(f"{LEVEL}{place + 1}" for own in places for place in own))
     except InputError:
         return None
     return str(replace(clause, name=f"{COLUMN}{columns.index(column) + 1}"))

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from kde_core.axis.times import is_moment
 from kde_core.errors import InputError
-from kde_core.reading.select.where import Clause
+from kde_core.reading.cells.where import Clause
 from kde_core.reading.table import Table
 
 Options = Mapping[str, Any]

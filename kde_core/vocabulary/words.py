@@ -6,7 +6,7 @@ Meaning = Literal[
     "identifier", "subject", "session", "recording", "trial", "group", "arm", "class", "unknown",
     "level", "count", "error",
     "unit", "channel", "site", "quality", "depth", "spike", "interval",
-    "time", "date", "stratum", "hour", "minute", "time of day", "duration",
+    "time", "date", "stratum", "hour", "minute", "second", "time of day", "duration",
     "event", "stimulus", "onset", "start", "offset", "pause", "behaviour", "setting",
     "direction", "angle", "orientation", "degrees", "radians", "day of year", "month", "across", "up", "latitude",
     "censored", "detected", "undetected", "qualifier",
@@ -24,9 +24,9 @@ WORDS: dict[Meaning, str] = {
     "arm": "control ctrl treated treatment placebo drug sham before after pre post baseline wt ko mutant male female "
     "men women boys girls left right group class sample condition",
     "class": "class label target species outcome",
-    "unknown": "unknown unlabelled unlabeled unclassified unk tbd predict",
+    "unknown": "unknown unlabelled unlabeled unclassified unidentified undetermined unk tbd predict",
     # What a tally is made of, and what qualifies a value.
-    "level": "rating score grade mark age size value level answer response",
+    "level": "rating score grade mark age size length diameter dbh width height value level answer response",
     "count": "count freq frequency n number-of people respondents students pupils patients participants tally",
     "error": "err error sd se sem sigma uncertainty 1s 2s 1se 2se 1σ 2σ",
     # Neurons.
@@ -43,6 +43,7 @@ WORDS: dict[Meaning, str] = {
     "stratum": "year month dose plot batch",
     "hour": "hour hr hh h",
     "minute": "minute min mm",
+    "second": "second sec ss",
     "time of day": "clock hour time-of-day arrival departure bedtime wake",
     "duration": "duration elapsed lap pace split finish length delay wait waiting latency rt reaction hold iti isi "
     "chip net gun day week",
@@ -51,7 +52,7 @@ WORDS: dict[Meaning, str] = {
     "stimulus": "stim stimulus stimuli stimulation presentation present",
     "onset": "onset on on-time trigger stim-on stim-time stimulus-time cue-time trial-start",
     "start": "start begin",
-    "offset": "offset off stop end",
+    "offset": "offset off stop end falling",
     "pause": "epoch sleep",
     "behaviour": "behaviour behavior behavioural behavioral position pos tracking",
     "setting": "ori orientation direction angle contrast freq frequency intensity dose odor odour tone side type",

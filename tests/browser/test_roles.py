@@ -71,7 +71,6 @@ def test_only_what_goes_round_is_a_circle(page):
     opened(page, "radians.csv", "density")
     assert "Circular mean" in facts(page)
     opened(page, "days-to-heading.csv", "density")
-    set_option(page, "group", False)
     assert "Circular mean" not in facts(page)
 
 
@@ -121,6 +120,6 @@ def test_the_menu_of_values_opens_on_either_side_of_a_phone(open_page):
     page = open_page(viewport={"width": 390, "height": 800})
     for name in ("column", "where"):
         page.click(f"#option-{name}")
-        box = page.locator("details.menu[open] .panel").bounding_box()
+        box = page.locator("details.menu[open] .panel[style]").bounding_box()
         assert 0 <= box["x"] <= box["x"] + box["width"] <= 390
         page.keyboard.press("Escape")

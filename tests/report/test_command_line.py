@@ -175,3 +175,10 @@ def test_one_file_takes_its_own_options_as_its_note_words_them(run):
 def test_a_guessed_column_can_be_turned_off(run):
     Path("tally.csv").write_text("value,count\n1.5,10\n2.5,30\n4,5")
     assert json.loads(run("density tally.csv --no-counts --json")[1])["series"][0]["n"] == 3
+
+
+def test_one_file_can_turn_its_conditions_off(run):
+    for name in "ab":
+        Path(f"{name}.csv").write_text("condition,trial,time (s)\nl,1,0.1\nl,2,0.2\nr,3,0.3\nr,4,0.4\nr,4,0.6")
+    series = json.loads(run("rate a.csv b.csv --for a.csv group=no --json")[1])["series"]
+    assert [(each["name"], each["trials"]) for each in series] == [("a", 4), ("b: l", 2), ("b: r", 2)]

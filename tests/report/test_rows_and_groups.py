@@ -8,7 +8,7 @@ import pytest
 
 import kde_core as kc
 from kde_core.examples import EXAMPLES
-from kde_core.reading.select.where import Clause
+from kde_core.reading.cells.where import Clause
 from kde_core.report.export import python_code
 from kde_core.report.filters import filter_field
 from kde_core.views.reporter import Reporter
@@ -122,3 +122,44 @@ def test_the_form_ticks_the_levels_and_fills_the_ranges_of_a_filter():
     columns = {each["name"]: each for each in filter_field(kc.read_table(text=TEXT).columns, WHERE)}
     assert {level["label"] for level in columns["site"]["levels"] if level["ticked"]} == {"north", "south, upper"}
     assert columns["mass"]["range"] == ["26", ""]
+
+
+def test_a_bare_date_is_its_whole_day_and_a_decimal_comma_is_a_number():
+    table = kc.read_table(text="at;dose;mass\n2024-01-30 09:00;0,5;3\n2024-01-31 18:30;1;4\n2024-02-01 07:15;0,5;7")
+    wanted = {"at<=2024-01-31": [3, 4], "at>2024-01-31": [7], "at=2024-01-31": [4], 'dose="0,5"': [3, 7]}
+    assert {where: table.samples(column="mass", where=where).values["mass"].tolist() for where in wanted} == wanted
+    with pytest.raises(kc.InputError, match="needs a limit"):
+        table.samples(where="mass>3,500")
+
+
+def test_values_below_a_detection_limit_meet_a_clause_that_holds_them_whole():
+    table = kc.read_table(text="lead\n0.8\n<0.5\n2.1\n<0.5\n0.6")
+    assert table.samples(where="lead<1").censored["lead"].tolist() == [0, -1, -1, 0]
+    assert table.samples(where="lead>=0.5").values["lead"].tolist() == [0.8, 2.1, 0.6]
+    with pytest.raises(kc.InputError, match="not known on which side"):
+        table.samples(where="lead>0.1")
+
+
+def test_a_level_need_be_in_only_one_of_several_files():
+    texts = {"a.csv": "x,1.5\ny,2.5", "b.csv": "z,3.5\ny,4.5", "c.csv": "y,5.5\ny,6.5"}
+    table = kc.read_table([(name, f"site,mass\n{text}") for name, text in texts.items()])
+    samples = table.samples(where="site=x,z")
+    assert {name: values.tolist() for name, values in samples.values.items()} == {"a": [1.5], "b": [3.5]}
+    assert "“c.csv”" in samples.notes[0] and table.rows(where="site=x,z").points.tolist() == [[1.5], [3.5]]
+    with pytest.raises(kc.InputError, match="No row has “w”"):
+        table.samples(where="site=x,w")
+
+
+def test_trials_are_counted_before_they_are_chosen():
+    table = kc.read_table(text="trial,side,time (s)\n1,L,0.1\n2,R,0.2\n2,R,0.4\n5,L,0.3\n6,R,0.5\n6,R,0.6")
+
+    def sizes(**options):
+        (trials,) = table.trials(window=(0, 1), group=False, **options).conditions.values()
+        return [len(trial) for trial in trials]
+
+    assert sizes(where="trial<=4") == sizes(where="trial<=4", trial_count=8) == [1, 2, 0, 0]
+    assert sizes(where="trial>4", trial_count=8) == [1, 2, 0, 0]
+    with pytest.raises(kc.InputError, match="without events have no “side”"):
+        sizes(where="side=R", trial_count=8)
+    with pytest.raises(kc.InputError, match="Set the window"):
+        sizes(where="time>0.2")

@@ -258,10 +258,10 @@ def typed_column(name: str, values: NDArray[Any]) -> Column:
     return vector_column(name, values.astype(str).astype(np.float64) if is_short else values)
 
 
-def clock_column(name: str, seconds: Floats) -> Column:
-    """Times of day, from the seconds since midnight."""
-    times = Times(seconds, dated=False)
-    return replace(vector_column(name, seconds), unit="s", kind="time", origin="midnight", times=times)
+def clock_column(name: str, seconds: Floats, *, stopwatch: bool = False) -> Column:
+    """Times of day from the seconds since midnight, or the readings of a `stopwatch`."""
+    times, origin = Times(seconds, dated=False, stopwatch=stopwatch), "start" if stopwatch else "midnight"
+    return replace(vector_column(name, seconds), unit="s", kind="time", origin=origin, times=times)
 
 
 def readable_cells(numbers: Floats, codes: Codes, words: Sequence[str], decimal: str) -> tuple[Mask, Mask]:

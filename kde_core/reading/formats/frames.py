@@ -58,7 +58,9 @@ def _vector(name: str, values: Any) -> tuple[NDArray[Any], str]:
     dtype = getattr(values, "dtype", None)
     if hasattr(values, "rescale") or getattr(dtype, "kind", "") == "m":
         return timed(values, name)[0], "s"
-    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+    if isinstance(dtype, np.dtype) and dtype.kind == "b":
+        return np.ravel(values).astype(str), ""
+    if isinstance(dtype, np.dtype) and dtype.kind in "iuf":
         return np.ravel(values), ""
     cells = values.astype(object).where(values.notna(), None) if hasattr(values, "notna") else values
     cells = cells.ravel().tolist() if isinstance(cells, np.ndarray) else cells

@@ -6,13 +6,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, median
 from kde_core.notes import Note, Question
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.lookup import lookup
 from kde_core.reading.cells.patterns import is_smooth, is_whole, rises
 from kde_core.reading.cells.time_units import PER_SECOND, stated_unit
+from kde_core.reading.cells.where import Clause
 from kde_core.reading.roles.kinds import MOST_DEFAULT_GROUPS, names_identifiers
 from kde_core.units import split_unit
 from kde_core.vocabulary import Meaning, ends_in, is_called, mentions, words_of
@@ -21,6 +22,7 @@ Item = TypeVar("Item")
 FEWEST_ONSETS = 8  # Fewer values often rise by chance.
 MOST_DEFAULT_CONDITIONS = 12  # Past this, too few trials are left for each, and the panels no longer fit a page.
 MOST_UNLABELLED = 0.2  # The share of trials that a default split may leave out. Blank sweeps are about a tenth.
+UNEVEN_PHASES = 1.5  # Conditions that alternate are equally spaced; a pulse is much shorter than its pause.
 MOST_ANSWERS = 6  # Buttons that fit in a row. The picker offers the rest.
 _NAMING_CONDITIONS: tuple[tuple[Meaning, ...], ...] = (
     ("group",),
@@ -51,7 +53,8 @@ def event_columns(
     usable = [column for column in uncoded.values() if np.isfinite(column.values).any()]
     given = lookup(usable, onsets) if isinstance(onsets, str) else None
     named = [column for column in usable if column is given or names_times(column.name)]
-    usable = [column for column in usable if column in named or _could_be_times(column, alone=len(columns) == 1)]
+    alone = len(usable) == 1 and not _numbers_trials(usable[0])
+    usable = [column for column in usable if column in named or _could_be_times(column, alone=alone)]
     rising = [column for column in usable if rises(column.values)]
     candidates = [column for column in named if column in rising] or named or rising or usable[: len(columns) == 1]
     if not candidates:
@@ -82,12 +85,16 @@ def as_times(column: Column) -> Column:
 
 
 def _could_be_times(column: Column, *, alone: bool) -> bool:
-    """Not if it is in another unit, counts the trials or is an ID."""
+    """Not if it is in another unit; nor if it counts the trials or is an ID, unless its numbers are `alone`."""
     if column.unit and not stated_unit(column):
         return False
     counts = column.values[1:] == column.values[:-1] + 1
-    numbers_rows = is_called(column.name, "trial") or names_identifiers(column.name) or 2 * counts.sum() > len(counts)
+    numbers_rows = _numbers_trials(column) or 2 * counts.sum() > len(counts)
     return alone or not (is_whole(column.values) and numbers_rows)
+
+
+def _numbers_trials(column: Column) -> bool:
+    return is_called(column.name, "trial") or names_identifiers(column.name)
 
 
 def _without_codes(column: Column) -> Column:
@@ -153,7 +160,8 @@ def onset_rank(name: str) -> int:
         return 4
     starts = mentions(name, "start")
     of_stimulus = mentions(name, "stimulus") and (starts or mentions(name, "onset", "time"))
-    return (of_stimulus, mentions(name, "onset") and not starts, starts or is_called(name, "time"), True).index(True)
+    is_moment = starts or is_called(name, "time") or mentions(name, "event")
+    return (of_stimulus, mentions(name, "onset") and not starts, is_moment, True).index(True)
 
 
 def is_splitting(column: Column) -> bool:
@@ -197,10 +205,26 @@ def event_kinds(column: Column) -> tuple[list[str], Question | None]:
     if not is_called(column.name, "event") and not any(len(words_of(name)) > 1 for name in ends):
         return [], None  # A laser that is “on” or “off” makes conditions.
     chosen = best_of({name: onset_rank(name) for name in starts})[:1]
-    each = {name: {"where": [f"{column.name}={name}"]} for name in [*chosen, *names][: MOST_ANSWERS - 1]}
+    each = {name: {"where": [str(Clause(column.name, "=", (name,)))]} for name in [*chosen, *names][: MOST_ANSWERS - 1]}
     every = {"All, as conditions": {"group": column.name}}
     text = f"Which {quoted(column.name)} starts a trial?"
     return chosen, Question("roles", text, each | every if chosen else every | each)
+
+
+def switching(column: Column, times: Floats) -> tuple[list[str], Question | None]:
+    """If two labels alternate as a line goes on and off: the one that starts the shorter phase, and a question."""
+    names, places = column.levels()
+    if len(names) != 2 or len(places) < FEWEST_ONSETS or (places[1:] + places[:-1] != 1).any():
+        return [], None
+    gaps = np.diff(times)
+    phases = [median(gaps[places[:-1] == place]) for place in (0, 1)]
+    is_worded = any(mentions(name, "offset") for name in names)
+    if not (is_worded or max(phases) > UNEVEN_PHASES * min(phases)):
+        return [], None
+    start, end = sorted(names, key=lambda name: (mentions(name, "offset"), phases[names.index(name)]))
+    each = {f"Only {name}": {"where": [str(Clause(column.name, "=", (name,)))]} for name in (start, end)}
+    text = f"{quoted(column.name)} goes back and forth between {start} and {end}. Which starts a trial?"
+    return [start], Question("roles", text, each | {"Both, as conditions": {"group": column.name}})
 
 
 def unit_roles(columns: Sequence[Column]) -> dict[str, Column]:

@@ -46,6 +46,16 @@ class Candidate(NamedTuple):
         """Whether it holds several times for each of its trials."""
         return self.layout in OF_TRIALS or repeats_trials(self.columns)
 
+    @property
+    def names_events(self) -> bool:
+        """Whether some column is named as events or their onsets are."""
+        return any(mentions(column.name, "event", "stimulus", "onset") for column in self.columns)
+
+    def could_be_log_beside(self, spikes: "Candidate") -> bool:
+        """Whether it has further columns than a bare list of spikes, and nothing shows that it holds spikes too."""
+        is_bare = len(spikes.columns) == 1 and not spikes.has_trials
+        return is_bare and len(self.columns) > 1 and not self.has_spikes and not self.has_trials
+
 
 def is_beside_spikes(name: str) -> bool:
     """Whether a file, a sheet or a variable is named as events or behaviour are."""
@@ -60,11 +70,17 @@ def spike_files(files: Sequence[Candidate]) -> tuple[list[int], list[Note]]:
         kept = [file for file in kept if file not in named] or kept
     marks = event_trains([file.stem for file in kept])
     kept = [file for file in kept if file.stem not in marks or file.has_spikes or file.has_trials]
-    kept = [file for file in kept if count_units(file.columns)] or kept
+    if any(count_units(file.columns) for file in kept):
+        kept = [file for file in kept if file.has_spikes or file.has_trials]
+    first = next((file for file in kept if file.has_spikes), kept[0])
+    logs = [file for file in kept if file.could_be_log_beside(first)]
+    kept = [file for file in kept if file not in logs]
     doubtful = [file for file in files if file not in kept and not file.has_onsets and len(file.columns) == 1]
     notes = events_note([file.name for file in doubtful])
-    if doubtful and not any(file.has_spikes or names_one(file.stem, "unit") for file in kept):
-        name = doubtful[0].name
+    is_plain = any(file.has_spikes or names_one(file.stem, "unit") for file in kept)
+    unclear = [file for file in logs if not file.names_events] + ([] if is_plain else doubtful)
+    if unclear:
+        name = unclear[0].name
         answers = {"The onsets of trials": {"events": name}, "Spikes": {"events": False}}
         notes = [Question("roles", f"What does {quoted(name)} hold?", answers)]
     return [place for place, file in enumerate(files) if file in kept], notes

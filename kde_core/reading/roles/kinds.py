@@ -15,14 +15,18 @@ MOST_DEFAULT_GROUPS = 100  # A column with more levels is not proposed as groups
 MOST_CODES = 12  # Whole numbers with so few levels may be codes, as those of the months are.
 YEARS = (1800, 2100)
 DATES_AS_NUMBERS = ((25_000, 50_000), (19e6, 21e6), (1e9, 2e9), (1e12, 2e12))  # A spreadsheet's, 20240131, Unix.
+FEWEST_CLOCKS = 25  # Different numbers. Chance gives so many no last digits above 59 three times in a million.
+_PARTS_OF_A_TIME: dict[Meaning, tuple[int, int]] = {"hour": (24, 3600), "minute": (59, 60), "second": (60, 1)}
+"""The greatest value of each, and its length in seconds."""
 NAMING_GROUPS: tuple[Meaning, ...] = ("group", "class", "stimulus", "direction")
 _NAMING_LEVELS: tuple[Meaning, ...] = (*NAMING_GROUPS, "trial", "subject", "session", "unit", "site", "stratum")
 
 
 def with_kinds(columns: Sequence[Column], *, named: bool, row_names: bool) -> list[Column]:
     """The columns, with those marked that hold row names, IDs or the numbers of groups."""
+    columns = list(map(_without_colon, columns))
     if len(columns) == 1:
-        return list(columns)
+        return columns
     marked = [replace(columns[0], kind="index") if row_names else columns[0], *columns[1:]]
     spare = sum(column.kind in ("number", "time") for column in marked) - 1 - is_called(marked[-1].name, "count")
     has_counts = called(marked, "count") is not None
@@ -35,7 +39,7 @@ def with_kinds(columns: Sequence[Column], *, named: bool, row_names: bool) -> li
             if marked[place] is column and spare > 0 and not is_tallied:
                 marked[place] = _by_values(column, place, len(columns), named=named)
             spare -= marked[place].kind != "number"
-    return _with_time_of_day(marked)
+    return _with_whole_times(marked)
 
 
 def _names_each_row(column: Column) -> bool:
@@ -79,19 +83,31 @@ def _by_values(column: Column, place: int, width: int, *, named: bool) -> Column
     return replace(column, kind="category") if in_runs or binary else column
 
 
-def _with_time_of_day(columns: list[Column]) -> list[Column]:
-    """An hour and a minute are parts of one time, which becomes a further column."""
+def _with_whole_times(columns: list[Column]) -> list[Column]:
+    """Hours, minutes and seconds are parts of one time, which becomes a further column."""
+    parts: dict[tuple[str, ...], dict[Meaning, Column]] = {}
+    for column in columns:
+        for meaning, (most, _) in _PARTS_OF_A_TIME.items():
+            if column.is_numeric and (owner := without_ending(column.name, meaning)) is not None:
+                known = column.values[np.isfinite(column.values)]
+                if not ((known < 0) | (known > most)).any() and (meaning == "second" or is_whole(known)):
+                    parts.setdefault(owner, {}).setdefault(meaning, column)
+    for own in (own for own in parts.values() if "minute" in own and len(own) > 1):
+        seconds = np.sum([column.values * _PARTS_OF_A_TIME[meaning][1] for meaning, column in own.items()], axis=0)
+        whole = clock_column(":".join(column.name for column in own.values()), seconds, stopwatch="hour" not in own)
+        columns = [*(replace(each, kind="category") if each in own.values() else each for each in columns), whole]
+    return columns
 
-    def part(meaning: Meaning, turn: int) -> Column | None:
-        found = called([column for column in columns if column.is_numeric], meaning)
-        known = found.values[np.isfinite(found.values)] if found else np.empty(0)
-        return found if are_counts(known) and not (known > turn).any() else None
 
-    hour, minute = part("hour", 24), part("minute", 59)
-    if not hour or not minute:
-        return columns
-    parted = [replace(column, kind="category") if column in (hour, minute) else column for column in columns]
-    return [*parted, clock_column(f"{hour.name}:{minute.name}", 3600 * hour.values + 60 * minute.values)]
+def _without_colon(column: Column) -> Column:
+    """Times of day that are written as 2315, as such. Other numbers would have 60 to 99 among their last digits."""
+    if not column.is_numeric or column.times or column.unit or not is_called(column.name, "time", "time of day"):
+        return column
+    known = distinct_values(column.values[np.isfinite(column.values)])
+    if len(known) < FEWEST_CLOCKS or not are_counts(known) or not 1000 < known[-1] <= 2400 or (known % 100 >= 60).any():
+        return column
+    hours, minutes = np.divmod(np.where(np.isfinite(column.values), column.values, np.nan), 100)
+    return clock_column(column.name, 3600 * hours + 60 * minutes)
 
 
 def called(columns: Sequence[Column], *meanings: Meaning) -> Column | None:
@@ -104,7 +120,7 @@ def measured(columns: Sequence[Column]) -> list[Column]:
     usable = [column for column in columns if column.is_numeric and np.isfinite(column.values).any()]
     for kind in ("number", "time", "category"):
         if found := [column for column in usable if column.kind == kind]:
-            return found
+            return sorted(found, key=lambda column: not column.times)  # A day's number says less than a clock.
     return []
 
 

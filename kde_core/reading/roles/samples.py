@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kde_core.arrays import distinct_values
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import listed, quoted
 from kde_core.reading.cells.columns import Column
@@ -41,7 +42,7 @@ def _named_count(roles: Roles, values: Column, count: Column, *, is_usual: bool)
     It `is_usual` if the counts follow the values, and nothing else was measured. Any other must look like a tally.
     """
     labels = [column for column in roles.columns if column.kind in ("label", "category") and column is not values]
-    once = len(joined([*labels, values]).levels()[0]) == np.count_nonzero(np.isfinite(values.values))
+    once = _is_listed_once(values, labels)
     steps = np.diff(values.values)
     turns = min(np.count_nonzero(steps < 0), np.count_nonzero(steps > 0))
     in_order = turns < (len(joined(labels).levels()[0]) if labels else 1)
@@ -58,17 +59,28 @@ def _named_count(roles: Roles, values: Column, count: Column, *, is_usual: bool)
     return [count] if is_tally else []
 
 
+def _is_listed_once(values: Column, labels: Sequence[Column]) -> bool:
+    """Whether no value has two rows with the same labels."""
+    return len(joined([*labels, values]).levels()[0]) == np.count_nonzero(np.isfinite(values.values))
+
+
 def _unnamed_counts(roles: Roles) -> list[Column]:
     """Evenly stepped numbers beside whole ones may be levels with their counts, or row numbers beside values."""
-    first, *others = roles.free
-    if not first.is_numeric or first.times or not is_clock(first.values):
+    labels = [column for column in roles.free if column.kind == "label"]
+    first, *others = [column for column in roles.free if column not in labels] or labels[:1]
+    is_level = mentions(first.name, "level")
+    if not others or not first.is_numeric or first.times or (not is_level and (labels or _numbers_rows(first))):
         return []
-    if _numbers_rows(first) or not all(column.kind == "number" and are_counts(column.values) for column in others):
+    steps = distinct_values(first.values) if labels else first.values
+    if not is_clock(steps) or (labels and not _is_listed_once(first, labels)):
+        return []
+    if not all(column.kind == "number" and are_counts(column.values) for column in others):
         return []
     names = [column.name for column in others]
-    tally = {"Yes, they are counts": {"column": first.name, "counts": names_of(others)}}
-    rows = {"No, they are the values": {"column": names_of(_usual_values(roles, others)), "counts": False}}
-    is_tally = mentions(first.name, "level") and roles.layout == "groups"
+    parted = {"group": group.name} if (group := grouping(labels)) else {}  # Naming the values stops their proposal.
+    tally = {"Yes, they are counts": {"column": first.name, "counts": names_of(others), **parted}}
+    rows = {"No, they are the values": {"column": names_of(_usual_values(roles, others)), "counts": False, **parted}}
+    is_tally = is_level and roles.layout == "groups"
     text = f"Do the numbers in {listed(names, 3)} say how often each {quoted(first.name)} occurred?"
     roles.ask(text, tally | rows if is_tally else rows | tally)
     roles.assigned["column"] = [first] if is_tally else _usual_values(roles, others)
@@ -120,8 +132,8 @@ def _groups_or_variables(roles: Roles, columns: list[Column]) -> list[Column]:
 
 
 def _are_one_quantity(roles: Roles, columns: Sequence[Column]) -> bool:
-    """Whether columns are plainly groups: they end at different rows, or their names are those of groups."""
-    if len({column.filled_length for column in columns}) > 1:
+    """Whether columns are plainly groups: the user says so, they end at different rows, or they are named so."""
+    if roles.given.get("layout") or len({column.filled_length for column in columns}) > 1:
         return True
     if not roles.named:
         return False

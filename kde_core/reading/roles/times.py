@@ -7,7 +7,8 @@ from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.times import CLOCKS, DAY
 from kde_core.vocabulary import mentions
 
-WIDE_SPAN = 6 * 3600  # Times that spread over six hours are those of a day. No one race spreads so.
+# Times that spread widely, reach the evening and never pass 24:00 are those of a day. Minutes seldom stop just there.
+WIDE_SPAN, EVENING = 6 * 3600, 18 * 3600
 
 
 def time_notes(column: Column) -> list[Note]:
@@ -34,4 +35,5 @@ def time_notes(column: Column) -> list[Note]:
 def _is_time_of_day(column: Column) -> bool:
     if column.origin != "midnight" or mentions(column.name, "duration") > mentions(column.name, "time of day"):
         return False
-    return mentions(column.name, "time of day") or bool(np.nanmax(column.values) - np.nanmin(column.values) > WIDE_SPAN)
+    first, last = np.nanmin(column.values), np.nanmax(column.values)
+    return mentions(column.name, "time of day") or bool(last - first > WIDE_SPAN and last >= EVENING)

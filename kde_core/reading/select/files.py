@@ -5,10 +5,14 @@ from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any, TypeVar
 
+import numpy as np
+
 from kde_core.errors import InputError
 from kde_core.groups import name_of
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.reading.cells.accounts import distinct_names, listed, quoted
+from kde_core.reading.cells.lookup import find, lookup
+from kde_core.reading.cells.where import Where, clauses_of
 from kde_core.reading.layout.arrangement import Arrangement
 
 Result = TypeVar("Result")
@@ -26,6 +30,27 @@ def own_options(names: Sequence[str], per_file: PerFile | None, allowed: Collect
         if unknown := [option for option in options if option not in allowed]:
             raise InputError(f"One file can have its own {', '.join(allowed)}; not {unknown[0]}.")
     return {name: (per_file or {}).get(name, {}) for name in names}
+
+
+def filters_by_file(parts: Sequence[Arrangement], where: Where) -> tuple[dict[str, list[str]], list[Note]]:
+    """The clauses for each file in which some row meets them, and a note on the other files.
+
+    A level need occur in only one file. A file that lacks a column, as one of rows to predict lacks the class, is
+    not filtered by it.
+    """
+    clauses, found = clauses_of(where), {}
+    for clause in clauses:
+        columns = [column for part in parts if (column := lookup(part.columns, clause.name))]
+        clause.check_levels(columns or [find(parts[0].columns, clause.name)])
+    for part in parts:
+        own = {clause: column for clause in clauses if (column := lookup(part.columns, clause.name))}
+        if np.logical_and.reduce([clause.met_by(column) for clause, column in own.items()]).any():
+            present = (clause.among(column) for clause, column in own.items())
+            found[part.name] = [str(clause) for clause in present if clause.values]
+    if not found:
+        raise InputError("No row of any file meets the filter. Widen it.")
+    empty = [part.name for part in parts if part.name not in found]
+    return found, [left_out("left-out", f"{listed(empty)}, in which no row meets the filter")] if empty else []
 
 
 def from_each(

@@ -14,13 +14,13 @@ from kde_core.reading.cells.accounts import Choice, line_list, listed, quoted, t
 from kde_core.reading.cells.columns import MANY, Column
 from kde_core.reading.cells.lookup import Name, Names, lookup, spelling_notes
 from kde_core.reading.cells.raw_table import Mask
+from kde_core.reading.cells.where import Where, chosen_rows, clauses_of
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.roles.assignment import Roles, propose
 from kde_core.reading.roles.limits import marked_words
 from kde_core.reading.roles.points import point_roles, unknown_labels
 from kde_core.reading.roles.times import time_notes
-from kde_core.reading.select.files import file_names, from_each, notes_by_file
-from kde_core.reading.select.where import Where, chosen_rows, clauses_of
+from kde_core.reading.select.files import file_names, filters_by_file, from_each, notes_by_file
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,17 +59,21 @@ def take_rows(parts: Sequence[Arrangement], query: RowQuery) -> Rows:
     """The rows of one file, or those of several in turn."""
     if len(parts) == 1:
         return _of_file(parts[0], query)
+    filters, notes = filters_by_file(parts, query.where)
+    parts = [part for part in parts if part.name in filters]
     # A file of rows to predict lacks the column of classes, so the widest file says what the columns mean.
     widest = max(parts, key=lambda part: len(part.columns))
-    first = _of_file(widest, query)
+    first = _of_file(widest, query._replace(where=filters[widest.name]))
     shared = query._replace(columns=first.names if widest.raw.header else query.columns)
     label = first.options["label"] if query.incomplete else None
 
     def of_file(part: Arrangement) -> Rows:
         lacks_label = isinstance(label, str) and not lookup(part.columns, label)
-        return first if part is widest else _of_file(part, shared._replace(label=False) if lacks_label else shared)
+        own = shared._replace(where=filters[part.name], label=False if lacks_label else shared.label)
+        return first if part is widest else _of_file(part, own)
 
-    return _of_files(parts, from_each(parts, of_file), first, query)
+    rows = _of_files(parts, from_each(parts, of_file), first, query)
+    return replace(rows, notes=(*notes, *rows.notes), options={**rows.options, "where": query.where})
 
 
 def _of_file(part: Arrangement, query: RowQuery) -> Rows:
@@ -169,6 +173,10 @@ def _of_files(parts: Sequence[Arrangement], results: Sequence[Rows], first: Rows
         [np.full(n, "", object) if each is None else each for each, n in zip(own, sizes, strict=True)]
     )
     is_labelled = len(set(labels) - {""}) > 1 and (query.incomplete or all(each is not None for each in own))
+    notes = notes_by_file(parts, (result.notes for result in results))
+    if query.incomplete and is_labelled and all(each is not None for each in own):
+        text = "The labelled rows of all files were pooled, before some were held out."
+        notes.append(Note("roles", text, weight="caution", paper=text))
     weights = [result.weights for result in results if result.weights is not None]
     return replace(
         first,
@@ -178,6 +186,6 @@ def _of_files(parts: Sequence[Arrangement], results: Sequence[Rows], first: Rows
         weights=np.concatenate(weights) if weights else None,
         lines=np.concatenate([result.lines for result in results]),
         index=None,
-        notes=tuple(notes_by_file(parts, (result.notes for result in results))),
+        notes=tuple(notes),
         options={**first.options, "label": first.options["label"] if is_labelled else query.label},
     )

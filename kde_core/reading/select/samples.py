@@ -14,6 +14,7 @@ from kde_core.reading.cells.accounts import Choice, omitted, quoted, told
 from kde_core.reading.cells.columns import MANY, Column
 from kde_core.reading.cells.lookup import Name, Names, spelling_notes
 from kde_core.reading.cells.raw_table import Mask
+from kde_core.reading.cells.where import Where, chosen_rows, clauses_of
 from kde_core.reading.cells.words import UNSTATED_LIMIT
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.limits import MAX_GROUPS
@@ -21,8 +22,15 @@ from kde_core.reading.roles.assignment import Roles, propose
 from kde_core.reading.roles.limits import sides_of
 from kde_core.reading.roles.samples import SAMPLE_ROLES
 from kde_core.reading.roles.times import time_notes
-from kde_core.reading.select.files import PerFile, by_file, from_each, notes_by_file, own_options, shared_options
-from kde_core.reading.select.where import Where, chosen_rows, clauses_of
+from kde_core.reading.select.files import (
+    PerFile,
+    by_file,
+    filters_by_file,
+    from_each,
+    notes_by_file,
+    own_options,
+    shared_options,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +77,24 @@ class Member(NamedTuple):
 def take_samples(parts: Sequence[Arrangement], query: SampleQuery, per_file: PerFile | None) -> Samples:
     """The samples of one file, or a group for each of several."""
     own = own_options([part.name for part in parts], per_file, query._fields)
-    shared = query._replace(group=query.group or False) if len(parts) > 1 else query
-    results = from_each(parts, lambda part: _of_file(part, shared._replace(**own[part.name])))
-    samples = _of_files(parts, results, query._asdict()) if len(parts) > 1 else results[0]
+    if len(parts) == 1:
+        samples = _of_file(parts[0], query._replace(**own[parts[0].name]))
+    else:
+        filters, notes = filters_by_file(parts, query.where)
+        kept = [part for part in parts if part.name in filters]
+
+        def of_file(part: Arrangement) -> Samples:
+            shared = query._replace(group=query.group or False, where=filters[part.name])
+            return _of_file(part, shared._replace(**own[part.name]))
+
+        samples = _of_files(kept, from_each(kept, of_file, named=True), query._asdict())
+        samples = replace(samples, notes=(*notes, *samples.notes), options={**samples.options, "where": query.where})
     return replace(samples, options={**samples.options, "per_file": per_file}) if per_file else samples
 
 
 def _of_file(part: Arrangement, query: SampleQuery) -> Samples:
-    roles = propose(SAMPLE_ROLES, Roles(part.columns, part.layout, bool(part.raw.header), query._asdict()))
+    given = {**query._asdict(), "layout": part.options.layout}
+    roles = propose(SAMPLE_ROLES, Roles(part.columns, part.layout, bool(part.raw.header), given))
     kept, filter_notes = chosen_rows(part.columns, clauses_of(query.where))
     notes = [*part.all_notes, *roles.notes, *filter_notes, *_counting_notes(roles)]
     members = _members(part, roles, kept, notes)

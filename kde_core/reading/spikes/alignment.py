@@ -13,6 +13,7 @@ from kde_core.observations.trials import period_onsets
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.cells.lookup import find, joined, lookup, spelling_notes
+from kde_core.reading.cells.where import Clause, chosen_rows, clauses_of
 from kde_core.reading.limits import check_trials
 from kde_core.reading.roles.assignment import names_of
 from kde_core.reading.roles.events import (
@@ -22,9 +23,9 @@ from kde_core.reading.roles.events import (
     event_kinds,
     is_splitting,
     onset_rank,
+    switching,
     table_rank,
 )
-from kde_core.reading.select.where import Clause, chosen_rows, clauses_of
 from kde_core.reading.spikes.model import TRIALS, ZERO, Span, SpikeQuery, Spikes, Sweeps
 from kde_core.wording import count_of
 
@@ -104,12 +105,11 @@ def aligned(spikes: Spikes, query: SpikeQuery, *, needs_trials: bool) -> Aligned
     if not np.isfinite(trials.onsets).any():
         raise InputError("No trial has an onset. Choose another column of onsets.")
     done = f"The times of each trial were counted from {quoted(align)}."
-    done = f"The events were cut into trials at {count_of(len(trials.onsets), 'onset')}." if trials.is_cut else done
-    return (
-        replace(trials, spikes=spikes.noting(Note("roles", done, paper=done)))
-        if needs_trials and align != ZERO
-        else trials
-    )
+    if trials.is_cut:
+        source = f", those in {quoted(align)}" if sum(each.kind == "time" for each in trials.columns) > 1 else ""
+        done = f"The events were cut into trials at {count_of(len(trials.onsets), 'onset')}{source}."
+    notes = [Note("roles", done, paper=done)] if needs_trials and align != ZERO else []
+    return replace(trials, spikes=spikes.noting(*notes))
 
 
 def _with_period(spikes: Spikes, query: SpikeQuery) -> Spikes:
@@ -126,7 +126,9 @@ def _as_one_sweep(spikes: Spikes) -> Spikes:
         text = "The recording has breaks, which count as silence here. Choose a window without one."
         spikes = spikes.noting(Note("clock", text, weight="caution"))
     of_spikes = {name: np.zeros(len(times), np.intp) for name, times in spikes.units.items()}
-    return spikes.in_sweeps(Sweeps.counted(1, of_spikes), [])
+    stretches = np.concatenate([np.empty((0, 2)), *spikes.observed.values()])
+    known = {"recorded": np.array([[stretches.min(), stretches.max()]])} if stretches.size else {}
+    return spikes.in_sweeps(Sweeps.counted(1, of_spikes, **known), [])
 
 
 def _condition_names(spikes: Spikes, query: SpikeQuery) -> list[str] | None:
@@ -135,6 +137,7 @@ def _condition_names(spikes: Spikes, query: SpikeQuery) -> list[str] | None:
         return None
     names = query.group if isinstance(query.group, list | tuple) else [query.group] if query.group else []
     titles = [spikes.unit_title, *spikes.unit_title.split(JOINER)]
+    titles += [noun, "label"] if (noun := str(spikes.options.get("neuron"))) in ("line", "column") else []
     units = [replace(spikes.unit_columns[0], name=title) for title in dict.fromkeys(titles)]
     return [str(name) for name in names if not lookup(units, str(name))]
 
@@ -229,8 +232,8 @@ def _conditions(spikes: Spikes, table: str, align: str, query: SpikeQuery) -> tu
     if names is None:
         filtered = [lookup(labels, clause.name) for clause in clauses_of(query.where)]
         for column in filter(is_splitting, labels) if not spikes.sweeps else ():
-            if column not in filtered and not column.is_numeric:
-                spikes = _of_one_kind(spikes, table, column.name)
+            if column not in filtered:
+                spikes = _of_one_kind(spikes, table, align, column.name)
         columns = spikes.events[table]
         proposed = condition_column(columns, find(columns, align).values, of_sweeps=bool(spikes.sweeps))
         names = list(spikes.conditions) or ([proposed.name] if proposed else [])
@@ -242,8 +245,11 @@ def _conditions(spikes: Spikes, table: str, align: str, query: SpikeQuery) -> tu
     return spikes.noting(*(note for column in chosen for note in spelling_notes(column))), [c.name for c in chosen]
 
 
-def _of_one_kind(spikes: Spikes, table: str, name: str) -> Spikes:
-    starts, question = event_kinds(find(spikes.events[table], name))
+def _of_one_kind(spikes: Spikes, table: str, align: str, name: str) -> Spikes:
+    column = find(spikes.events[table], name)
+    starts, question = ([], None) if column.is_numeric else event_kinds(column)
+    if not starts and not question:
+        starts, question = switching(column, find(spikes.events[table], align).values)
     if starts:
         kept, notes = chosen_rows(spikes.events[table], [Clause(name, "=", tuple(starts))], "event")
         spikes = spikes.with_events(table, np.flatnonzero(kept)).noting(*notes)

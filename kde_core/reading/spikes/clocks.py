@@ -48,7 +48,8 @@ def in_one_unit(spikes: Spikes, query: SpikeQuery, *, in_seconds: bool) -> tuple
         if column.kind != "time":
             return column
         values = np.where(np.isfinite(column.values), column.values, np.nan)
-        return replace(column, values=convert(values, column.unit or (unit if column.name == ZERO else other)))
+        follows_spikes = column.name == ZERO or (column.unit and column.unit == spikes.time_unit and query.unit)
+        return replace(column, values=convert(values, unit if follows_spikes else column.unit or other))
 
     def of_behaviour(sampled: Sampled) -> Sampled:
         factor = float(convert(np.ones(1), sampled.time_unit or other)[0])

@@ -13,10 +13,10 @@ from kde_core.reading.cells.accounts import Choice, quoted
 from kde_core.reading.cells.columns import Column, typed_column, vector_column
 from kde_core.reading.cells.lookup import Name, Names
 from kde_core.reading.cells.raw_table import Mask, RawTable, encoded
+from kde_core.reading.cells.where import Where
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.limits import check_trials
 from kde_core.reading.select.files import PerFile
-from kde_core.reading.select.where import Where
 from kde_core.recordings.recording import Covariate, contents
 
 Span = tuple[float, float]

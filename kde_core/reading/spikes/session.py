@@ -12,12 +12,13 @@ from kde_core.errors import InputError
 from kde_core.notes import Note, left_out
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.lookup import lookup
+from kde_core.reading.cells.where import Clause, chosen_rows, clauses_of
 from kde_core.reading.roles.events import unit_roles
-from kde_core.reading.select.where import chosen_rows, clauses_of
+from kde_core.reading.roles.spikes import is_session
 from kde_core.reading.spikes.alignment import Aligned, aligned
 from kde_core.reading.spikes.clocks import in_one_unit
 from kde_core.reading.spikes.model import ALWAYS, Span, SpikeQuery, Spikes
-from kde_core.reading.spikes.silent_trials import with_gaps_filled, with_trial_counts
+from kde_core.reading.spikes.silent_trials import check_known, trial_counts, with_gaps_filled, with_trial_counts
 from kde_core.reading.spikes.windows import window_between_onsets, window_of_events
 from kde_core.recordings.coverage import proven_reach
 from kde_core.wording import count_of
@@ -40,8 +41,9 @@ def sessions(files: Sequence[tuple[Spikes, SpikeQuery]], query: SpikeQuery, *, o
     found, second = [], None
     for spikes, own in files:
         spikes, second = in_one_unit(_of_quality(spikes, own.quality), own, in_seconds=of_units)
-        found.append(_chosen(aligned(spikes, own, needs_trials=not of_units), own))
-    found = _counted(found, [own for _, own in files], query)
+        found.append(_with_skipped(aligned(spikes, own, needs_trials=not of_units), own))
+    queries = [own for _, own in files]
+    found = list(map(_chosen, _counted(found, queries, query), queries))
     window, notes = _window(found, query, second) if found[0].table else (None, [])
     return Sessions(found, window, second, notes)
 
@@ -70,25 +72,56 @@ def _of_quality(spikes: Spikes, quality: str | Sequence[str] | None) -> Spikes:
     return spikes.with_units(kept).noting(note.offering("Keep them", {"quality": "all"}))
 
 
-def _chosen(trials: Aligned, query: SpikeQuery) -> Aligned:
-    """The units and trials that meet the filter, with the silent ones that the file skips, in the time recorded."""
+def _clauses(spikes: Spikes, query: SpikeQuery) -> list[Clause]:
+    """Those that choose whole units or trials."""
+    return [clause for clause in clauses_of(query.where) if clause.name not in spikes.filtered]
+
+
+def _with_skipped(trials: Aligned, query: SpikeQuery) -> Aligned:
+    """The trials with the silent ones that the file skips. They are counted before any are chosen."""
     spikes = trials.spikes
-    clauses = [clause for clause in clauses_of(query.where) if clause.name not in spikes.filtered]
-    of_trials = [
-        each for each in clauses if lookup(trials.columns, each.name) or not lookup(spikes.unit_columns, each.name)
-    ]
-    if spikes.sweeps:
-        needed = [trials.condition, *(lookup(trials.columns, clause.name) for clause in of_trials)]
-        filled = with_gaps_filled(spikes, [column for column in needed if column], trials.condition)
-        spikes = filled if query.trial_count is None else replace(filled, notes=spikes.notes)  # It is answered.
-    kept, notes = chosen_rows(spikes.unit_columns, [each for each in clauses if each not in of_trials], "unit")
-    spikes = (spikes if kept.all() else spikes.with_units(kept)).noting(*notes)
+    if not spikes.sweeps:
+        return trials
+    needed = [trials.condition, *(lookup(trials.columns, clause.name) for clause in _clauses(spikes, query))]
+    filled = with_gaps_filled(spikes, [column for column in needed if column], trials.condition)
+    is_answered = query.trial_count is not None
+    return replace(trials, spikes=replace(filled, notes=spikes.notes) if is_answered else filled)
+
+
+def _filtered(trials: Aligned, clauses: Sequence[Clause]) -> Spikes:
+    """The units and trials that meet the clauses. One on a column that both have chooses among both."""
+    spikes = trials.spikes
+    of_units = [clause for clause in clauses if lookup(spikes.unit_columns, clause.name)]
+    of_trials = [clause for clause in clauses if lookup(trials.columns, clause.name) or clause not in of_units]
     if of_trials:
-        kept, notes = chosen_rows(spikes.events.get(trials.table) or spikes.unit_columns, of_trials, "trial")
+        check_known(spikes, [column for clause in of_trials if (column := lookup(trials.columns, clause.name))])
+        kept, notes = chosen_rows(trials.columns or spikes.unit_columns, of_trials, "trial")
         spikes = spikes.with_events(trials.table, np.flatnonzero(kept)).noting(*notes)
+    if of_units:
+        kept, notes = chosen_rows(spikes.unit_columns, of_units, "unit")
+        spikes = spikes.with_units(kept).noting(*notes)
+    return spikes
+
+
+def _check_one_session(spikes: Spikes, table: str) -> None:
+    """Refuse to align the units of one session on the events of another."""
+    for column in filter(is_session, spikes.events.get(table, ())):
+        names = column.levels()[0]
+        if len(names) > 1 and lookup(spikes.unit_columns, column.name):
+            raise InputError(
+                f"The spikes and the events come from more than one {quoted(column.name)}, each with its own clock. "
+                f"Choose one with the filter {Clause(column.name, '=', (names[0],))}."
+            )
+
+
+def _chosen(trials: Aligned, query: SpikeQuery) -> Aligned:
+    """The units and trials that meet the filter, in the time that was recorded."""
+    spikes = _filtered(trials, _clauses(trials.spikes, query))
+    if not spikes.sweeps:
+        _check_one_session(spikes, trials.table)
     if query.recording is not None:
         spikes = _within(spikes, query.recording)
-    elif spikes.sweeps:
+    elif spikes.sweeps and trials.onsets.any():  # Otherwise the window says what was recorded.
         stated = spikes.sweeps.recorded
         recorded = np.where(np.isfinite(stated), stated, proven_reach(list(spikes.units.values())))
         spikes = replace(spikes, sweeps=replace(spikes.sweeps, recorded=recorded))
@@ -119,9 +152,14 @@ def _counted(found: Sequence[Aligned], queries: Sequence[SpikeQuery], shared: Sp
     for each, query, names in zip(found, queries, levels, strict=True):
         wanted = list(islice(for_all, len(names)))
         wanted = wanted if query.trial_count is shared.trial_count else _counts(query.trial_count, names)
-        if wanted and not each.spikes.sweeps:
+        if wanted and each.spikes.sweeps:
+            counted.append(replace(each, spikes=with_trial_counts(each.spikes, each.condition, wanted)))
+        elif not wanted or wanted == (
+            trial_counts(each.spikes, each.condition) if each.condition else [len(each.onsets)]
+        ):
+            counted.append(each)
+        else:
             raise InputError("The onsets give the number of trials. Leave out the trial count.")
-        counted.append(replace(each, spikes=with_trial_counts(each.spikes, each.condition, wanted)) if wanted else each)
     return counted
 
 

@@ -29,8 +29,10 @@ def with_gaps_filled(spikes: Spikes, needed: Sequence[Column], condition: Column
     first = min(sweeps.number.min(), 1) if sweeps.number.min() <= 3 else sweeps.number.min()
     lasts = np.array([sweeps.number[rows].max() for rows in blocks])
     absent, listed = int((lasts - first + 1).sum()) - len(sweeps.sweep), trial_counts(spikes, condition)
-    if absent > 2 * len(sweeps.sweep) or not all(_is_constant(column, sweeps.block) for column in needed):
-        return spikes.noting(*_how_many(absent, listed))
+    labels = [column for column in needed if not _is_numbering(column, sweeps)]
+    if absent > 2 * len(sweeps.sweep) or not all(_is_constant(column, sweeps.block) for column in labels):
+        can_add = all(_is_constant(column, _places(spikes, condition)) for column in needed)
+        return spikes.noting(*_how_many(absent, listed, can_add=can_add))
     # A block that ends early may have had silent last trials, if its cell is sparse enough.
     rates = np.array([_spike_counts(spikes)[rows].sum() for rows in blocks]) / (lasts - first + 1)
     may_go_on = (lasts < lasts.max()) & (rates * (lasts.max() - lasts) < UNLIKELY) & bool(spikes.conditions)
@@ -54,13 +56,13 @@ def with_gaps_filled(spikes: Spikes, needed: Sequence[Column], condition: Column
     return filled.noting(Question("trials", asked, answers, paper=text))
 
 
-def _how_many(absent: int, listed: list[int]) -> list[Note]:
+def _how_many(absent: int, listed: list[int], *, can_add: bool) -> list[Note]:
     if absent <= 0:
         return []
     skipped, each = count_of(absent, "trial"), round((sum(listed) + absent) / len(listed))
     text = f"How many trials were there? Their numbers skip {skipped}. If those had no events, the rates are too high."
     answers: dict[str, dict[str, object]] = {f"Only the {sum(listed):,} listed": {"trial_count": listed}}
-    if max(listed) <= each <= MAX_TRIALS:
+    if can_add and max(listed) <= each <= MAX_TRIALS:
         answers[f"{each:,} in {'each condition' if len(listed) > 1 else 'all'}"] = {"trial_count": each}
     paper = f"The count of trials left out {skipped} that the data did not list."
     return [Question("uncounted-trials", text, answers, paper=paper)]
@@ -75,7 +77,7 @@ def trial_counts(spikes: Spikes, condition: Column | None) -> list[int]:
 def with_trial_counts(spikes: Spikes, condition: Column | None, wanted: Sequence[float]) -> Spikes:
     """Add silent trials at the end of each condition, or drop its last silent ones."""
     places, is_silent = _places(spikes, condition), _spike_counts(spikes) == 0
-    kept, models = np.ones(len(places), np.bool_), []
+    kept, models, numbers = np.ones(len(places), np.bool_), [], []
     for place, (rows, count) in enumerate(zip(rows_by_level(places, len(wanted)), wanted, strict=True)):
         silent = rows[is_silent[rows]]
         fewest = max(len(rows) - len(silent), 1)
@@ -88,14 +90,32 @@ def with_trial_counts(spikes: Spikes, condition: Column | None, wanted: Sequence
         kept[silent[::-1][: max(len(rows) - int(count), 0)]] = False
         longest = rows[np.diff(_sweeps(spikes).recorded[rows].clip(-1e300, 1e300)).argmax()]
         models += [longest] * (int(count) - len(rows))
+        own = _sweeps(spikes).number[rows]
+        last = own.max() if np.ptp(own) + 1 == len(own) else np.nan  # Numbers without gaps go on.
+        numbers += [last + step for step in range(1, int(count) - len(rows) + 1)]
     check_trials(len(places) + len(models))
-    counted = _with_silent(spikes, np.array(models, np.intp), places, np.full(len(models), np.nan))
+    counted = _with_silent(spikes, np.array(models, np.intp), places, np.array(numbers))
     counted = counted.with_events(TRIALS, np.flatnonzero(np.r_[kept, np.ones(len(models), np.bool_)]))
     if kept.all() and not models:
         return counted
     total, silent_count = len(_sweeps(counted).sweep), np.count_nonzero(_spike_counts(counted) == 0)
     text = f"The number of trials was set to {total:,}, of which {silent_count:,} had no events."
     return counted.noting(Note("trials", text, paper=text))
+
+
+def check_known(spikes: Spikes, columns: Sequence[Column]) -> None:
+    """Refuse a filter on a label that the trials which the file does not list cannot be given."""
+    for column in columns if spikes.sweeps else ():
+        if (column.levels()[1][np.isinf(_sweeps(spikes).line)] < 0).any():
+            raise InputError(
+                f"The trials without events have no {quoted(column.name)}, so the filter cannot choose among them. "
+                "Add that column to the conditions, and give a count of trials for each."
+            )
+
+
+def _is_numbering(column: Column, sweeps: Sweeps) -> bool:
+    """Whether a column holds the numbers of the trials."""
+    return column.is_numeric and np.array_equal(column.values, sweeps.number)
 
 
 def _sweeps(spikes: Spikes) -> Sweeps:
@@ -128,7 +148,7 @@ def _with_silent(spikes: Spikes, models: Indices, blocks: Indices, numbers: Floa
 
     def extended(column: Column) -> Column:
         longer = column.take(rows)
-        if column.is_numeric and np.array_equal(column.values, sweeps.number):
+        if _is_numbering(column, sweeps):
             return replace(vector_column(column.name, np.r_[column.values, numbers]), kind="label")
         if column.kind == "time":  # Without spikes, any onset will do.
             known = column.values[np.isfinite(column.values)]

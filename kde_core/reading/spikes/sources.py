@@ -39,7 +39,8 @@ def gathered(
     """
     named, query = _file_of_events(parts, query)
     spiking, notes = spiking_files([part for part in parts if part is not named or len(parts) == 1], held, query)
-    own = own_options([part.name for part in spiking], query.per_file, OF_EACH_FILE)
+    own = own_options([part.name for part in parts], query.per_file, OF_EACH_FILE)
+    spiking = [part for part in parts if part in spiking or (own[part.name] and part is not named)]
     queries = [replace(query, **own[part.name]) for part in spiking]
     files = from_each(spiking, lambda part: _spikes(part, held, queries[spiking.index(part)], of_units=of_units))
     others = [part for part in (*parts, *sheets) if part not in spiking]

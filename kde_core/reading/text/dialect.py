@@ -108,8 +108,15 @@ def _both_readings(lines: Sequence[str], chosen: Dialect, rival: Dialect) -> Not
                 remedy = {"delimiter": rival.delimiter, "decimal": rival.decimal}
                 sentence = f"{quoted(text)} was read as {used}; it could also mean {other}."
                 taken = {"delimiter": chosen.delimiter, "decimal": chosen.decimal}
-                return Question("dialect", sentence, {f"It is {used}": taken, f"It is {other}": remedy})
+                question = Question("dialect", sentence, {f"It is {used}": taken, f"It is {other}": remedy})
+                return question.as_remark() if same_cells and _only_scales(chosen) else question
     return None
+
+
+def _only_scales(dialect: Dialect) -> bool:
+    """Whether every number has a point and three digits after it. As thousands, all would grow by one factor."""
+    numbers = [cell for cell in dialect.cells if kind_of(cell, dialect.decimal) == "number"]
+    return dialect.decimal == "point" and all(cell[-4:-3] == "." for cell in numbers)
 
 
 def _as_numbers(cells: list[str], decimal: str) -> str:

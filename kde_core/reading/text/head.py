@@ -164,10 +164,12 @@ class Top:
         return has_number or one_year or is_like_rest
 
     def _may_be_header(self, start: int) -> bool:
-        """Whether the first line of data is pandas' name 0 for a single column, or has words above values."""
+        """Whether the first line of data is pandas' name 0 of a lone column, has words above values, or counts up."""
         if self.width == 1 and self.rows[start] == ["0"]:
             return self._is_fractional_below(start)
-        return self.kinds[start][0] == "text" and self._clashes(start) > 0
+        levels = self.rows[start][1:]
+        are_levels = len(levels) > 2 and levels == [str(level + 1) for level in range(len(levels))]
+        return self.kinds[start][0] == "text" and (self._clashes(start) > 0 or are_levels)
 
     def _clashes(self, index: int) -> int:
         """The number of cells that are words where the column holds values."""

@@ -27,6 +27,8 @@ def chart_of(
     if not named:
         raise InputError("There is nothing to plot; pass a result such as kc.density(x).")
     series = [_series(name, color, result, band) for color, (name, result) in enumerate(named)]
+    if len(series) == len(results) == 2 and any(one.shares for one in series) and any(one.histogram for one in series):
+        series = [replace(one, color=0) for one in series if one.shares]  # Shares are a histogram already.
     kinds = {(bool(one.trial_count), one.dataset.axis.linear, bool(one.shares)) for one in series}
     if len(kinds) > 1:
         raise InputError("Densities, densities on a log axis, shares and rates have different units; plot them apart.")

@@ -34,4 +34,5 @@ POPULATION_VIEW = View(
     example="population",
     figure=_figure,
     each="unit",
+    aliases={"conditions": "--group"},
 )

@@ -134,10 +134,12 @@ def _are_trials(
         return not query.neuron, True
     labelled = [name for name in names if name]
     are_numbered = labelled and not np.isnan(list(map(trial_number, labelled[:100]))).any()
-    if are_numbered or len(set(labelled)) < len(labelled) or query.trial_count is not None:
+    if are_numbered or len(set(labelled)) < len(labelled) or (query.neuron is False and not of_units):
         return True, True
     if names_units(labelled) or (query.trial is False and of_units):
         return False, True
+    if query.trial_count is not None:
+        return True, True
     # Whoever asks for a rate has trials. Times before 0 count from a stimulus, so they show trials too.
     from_stimulus = any(len(train) and train[0] < 0 for train in trains)
     return not of_units or from_stimulus, not (of_units and from_stimulus)

@@ -13,12 +13,12 @@ from kde_core.reading.cells.accounts import quoted, told
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.cells.lookup import joined, lookup
 from kde_core.reading.cells.raw_table import Mask
+from kde_core.reading.cells.where import chosen_rows, clauses_of
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.limits import check_units
 from kde_core.reading.roles.assignment import Roles
 from kde_core.reading.roles.events import FEWEST_ONSETS, as_times, event_columns, names_times
 from kde_core.reading.roles.spikes import is_session, trial_number
-from kde_core.reading.select.where import chosen_rows, clauses_of
 from kde_core.reading.spikes.model import TRIALS, SpikeQuery, Spikes, Sweeps
 from kde_core.reading.spikes.trains import ascending, by_unit, pieces
 from kde_core.reading.spikes.windows import window_of_events
@@ -41,6 +41,8 @@ def long_form(spikes: Spikes, part: Arrangement, roles: Roles, query: SpikeQuery
     parts = roles.every("neuron") if len(roles.every("neuron")) > 1 else []
     about = _per_level(list(dict.fromkeys([*described, *parts])), units) if names else []
     labels = _per_level(described, trials) if key else []
+    if any(lookup(part.columns, clause.name) is source for clause in clauses_of(query.where)):
+        raise InputError("A filter on the spike times would make silence of the rest. Set the window or the recording.")
     kept, filtered = _filtered(part, [*about, *labels, *roles.every("neuron")], query, notes)
     notes += _omissions(part, roles, key, kept)
     rows = np.flatnonzero(kept & (units >= 0) & (trials >= 0) & np.isfinite(times))
@@ -65,9 +67,13 @@ def long_form(spikes: Spikes, part: Arrangement, roles: Roles, query: SpikeQuery
     trains = by_unit(units if whole else units[rows], len(unit_names), pieces(times if whole else times[rows]))
     spikes = replace(spikes, units=ascending(dict(zip(unit_names, trains, strict=True)))[0])
     if bins:
-        return _with_bins(spikes, Sweeps.counted(1, {}), times, trials)[1]
+        whole_time, spikes = _with_bins(spikes, Sweeps.counted(1, {}), times, trials)
+        return replace(spikes, observed=dict.fromkeys(spikes.units, whole_time.recorded))
     if onset := roles.one("onsets"):
         return _with_trials_on_its_clock(spikes, labels, onset, times[rows] - _of_trial(labels, onset)[trials[rows]])
+    if key:
+        text = f"The times run on through each {quoted(key.name)}, so they were read as one recording."
+        spikes = spikes.noting(Note("trials", f"{text} Its trials start at the onsets that you give."))
     return spikes.noting(*_disorder(part, roles, times, units))
 
 
@@ -153,7 +159,8 @@ def _on_one_clock(times: Floats, trials: Indices, labels: Sequence[Column], role
     np.minimum.at(firsts, trials, times)
     np.maximum.at(lasts, trials, times)
     order = np.argsort(firsts)[: np.count_nonzero(np.isfinite(firsts))]
-    if len(order) < FEWEST_ONSETS or query.trial_count is not None:
+    is_told = query.trial or query.group or query.period or not isinstance(query.onsets, str | None)
+    if len(order) < FEWEST_ONSETS or query.trial_count is not None or (is_told and not roles.every("onsets")):
         return False
     overlapping = firsts[order[1:]] < np.maximum.accumulate(lasts[order[:-1]])
     numbers = distinct_values(trial.values) if (trial := roles.one("trial")) and trial.is_numeric else np.empty(0)

@@ -116,7 +116,7 @@ def _trains(part: Arrangement, columns: Sequence[Column], query: SpikeQuery) -> 
 
 
 def _row_each(part: Arrangement, query: SpikeQuery) -> Spikes:
-    query.refuse("start")
+    query.refuse("start", *(() if isinstance(query.times, str) else ("times",)))
     given = {role: getattr(query, role) for role in ("column", "neuron", "trial", "group")}
     conditions = [column for name in _names(query.group) if (column := lookup(part.columns, name))]
     given["conditions"] = [column.name for column in conditions]
@@ -128,7 +128,7 @@ def _row_each(part: Arrangement, query: SpikeQuery) -> Spikes:
         raise InputError("The onsets and the event times are the same column. Choose another for one of them.")
     if not roles.every("trial") and not roles.every("onsets") and conditions:
         # Without trials, a column of conditions parts the spikes into trains.
-        roles.assigned["neuron"] = list(dict.fromkeys([*conditions, *roles.every("neuron")]))
+        roles.assigned["neuron"] = list(dict.fromkeys([*conditions, *(roles.every("neuron") if query.neuron else ())]))
     options = {role: value for role, value in roles.options.items() if role in ("column", "neuron", "trial")}
     spikes = replace(timed_by(source, part), options=options, choices=tuple(roles.choices))
     return long_form(spikes.noting(*roles.notes, *time_notes(source)), part, roles, query)

@@ -5,18 +5,19 @@ import io
 import operator
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from kde_core.arrays import Floats
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import listed, quoted
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.lookup import find
 from kde_core.reading.cells.raw_table import Mask
-from kde_core.reading.cells.times import is_time, read_times
+from kde_core.reading.cells.times import DAY, is_time, read_times
 from kde_core.reading.cells.words import spelled_number, tidy
 from kde_core.wording import count_of, listing
 
@@ -65,22 +66,23 @@ class Clause:
     def met_by(self, column: Column) -> Mask:
         """The rows that meet the clause. One without a value meets none."""
         if self.sign in COMPARISONS:
-            values = column.times.seconds if column.times else column.values
-            return np.asarray(COMPARISONS[self.sign][0](values, _number(column, self.values[0])))
-        named = np.isin(column.levels()[1], [self.place_in(column, value) for value in self.values])
+            return _compared(column, self.sign, self.values[0])
+        named: Mask = np.logical_or.reduce([rows_with(column, value) for value in self.values])
         return named if self.sign == "=" else ~named & (column.levels()[1] >= 0)
 
-    def place_in(self, column: Column, value: str) -> int:
-        """The position of a value among the column's levels."""
-        names, places = column.levels()
-        if value in names:
-            return names.index(value)
-        alike = [place for place, name in enumerate(names) if name.casefold() == value.casefold()]
-        if column.is_numeric and not column.times and (number := spelled_number(value, "point")):
-            alike = places[column.values == number[0]][:1].tolist()
-        if len(alike) != 1:
-            raise InputError(f"No row has {quoted(value)} in {quoted(column.name)}. Choose from {listed(names, 12)}.")
-        return alike[0]
+    def check_levels(self, columns: Sequence[Column]) -> None:
+        """Refuse a level that none of these columns, one from each file, has. It is most likely misspelled."""
+        for value in () if self.sign in COMPARISONS else self.values:
+            if not any(rows_with(column, value).any() for column in columns):
+                names = list(dict.fromkeys(name for column in columns for name in column.levels()[0]))
+                advice = f"Choose from {listed(names, 12)}."
+                raise InputError(f"No row has {quoted(value)} in {quoted(columns[0].name)}. {advice}")
+
+    def among(self, column: Column) -> "Clause":
+        """The clause without the levels that a column lacks."""
+        if self.sign in COMPARISONS:
+            return self
+        return replace(self, values=tuple(value for value in self.values if rows_with(column, value).any()))
 
     def in_words(self, name: str) -> str:
         """The clause for a sentence, with its column's full `name`."""
@@ -89,17 +91,45 @@ class Clause:
         return f"{quoted(name)} {'other than ' * (self.sign == '!=')}{' or '.join(self.values)}"
 
 
-def _number(column: Column, text: str) -> float:
-    """A limit on the scale of the column's numbers, or in the seconds of its dates or clock times."""
+def rows_with(column: Column, value: str) -> Mask:
+    """The rows with a level: as it is written, or else the same number or day, or the same word in another case."""
+    names, places = column.levels()
+    alike = [place for place, name in enumerate(names) if name.casefold() == value.casefold()]
+    if value in names or len(alike) == 1:
+        return np.asarray(places == (names.index(value) if value in names else alike[0]))
+    both = _on_one_scale(column, value) if column.is_numeric else None
+    return np.asarray(both[0] == both[1]) if both else np.zeros(len(places), np.bool_)
+
+
+def _compared(column: Column, sign: str, text: str) -> Mask:
+    """The rows on one side of a limit. A cell such as <0.5 meets a clause that all values below 0.5 meet."""
     if not column.is_numeric:
         raise InputError(f"{quoted(column.name)} holds text, which has no order. Choose its levels with = or !=.")
+    whole, sides = column.with_limits() if column.limits else (column, None)
+    if not (both := _on_one_scale(whole, text)):
+        raise InputError(
+            f"The filter on {quoted(column.name)} needs a limit written like its cells, not {quoted(text)}."
+        )
+    values, limit = both
+    if sides is not None and (unknown := sides * (limit - values) > 0).any():
+        cell = quoted(column.words[column.codes[unknown.argmax()]])
+        raise InputError(f"It is not known on which side of {text} a value such as {cell} lies. Move that limit.")
+    if sides is not None:
+        values = np.where(sides, np.copysign(np.inf, sides), values)
+    return np.asarray(COMPARISONS[sign][0](values, limit))
+
+
+def _on_one_scale(column: Column, text: str) -> tuple[Floats, float] | None:
+    """The column's values and the typed one; None if that is not written like them. A bare date is its whole day."""
     if column.times and is_time(text):
-        limit = read_times([text], column.times.order, "minutes" if column.times.stopwatch else "hours")
-        if limit.dated == column.times.dated and not np.isnan(limit.seconds[0]):
-            return float(limit.seconds[0])
-    elif not column.times and (number := spelled_number(text, "point") or spelled_number(text, "comma")):
-        return number[0]
-    raise InputError(f"The filter on {quoted(column.name)} needs a limit written like its cells, not {quoted(text)}.")
+        typed = read_times([text], column.times.order, "minutes" if column.times.stopwatch else "hours")
+        seconds = column.times.seconds // DAY * DAY if ":" not in text else column.times.seconds
+        is_alike = typed.dated == column.times.dated and not np.isnan(typed.seconds[0])
+        return (seconds, float(typed.seconds[0])) if is_alike else None
+    readings = {number[0] for mark in ("point", "comma") if (number := spelled_number(text, mark))}
+    if column.times or not readings or (len(readings) > 1 and "," in text):  # As 50,500 can be read in two ways.
+        return None
+    return column.values, min(readings, key=abs)
 
 
 def clauses_of(where: Where) -> list[Clause]:
@@ -113,6 +143,7 @@ def chosen_rows(columns: Sequence[Column], clauses: Sequence[Clause], noun: str 
     kept, conditions = np.ones(len(columns[0].values), np.bool_), []
     for clause in clauses:
         column = find(columns, clause.name)
+        clause.check_levels([column])
         kept &= clause.met_by(column)
         conditions.append(clause.in_words(column.name))
     if not conditions:
