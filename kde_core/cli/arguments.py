@@ -119,7 +119,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def _own_options(file: str, pairs: Sequence[str], view: View[Any]) -> dict[str, Any]:
-    """The options that follow ``--for FILE``. Spaces part several values, and "no" turns a column or a flag off."""
+    """The options that follow ``--for FILE``. A column's may be repeated, and "no" turns a column or a flag off."""
     options: dict[str, Any] = {}
     for pair in pairs or [""]:
         name, _, value = pair.partition("=")
@@ -130,7 +130,9 @@ def _own_options(file: str, pairs: Sequence[str], view: View[Any]) -> dict[str, 
             raise InputError(f"After --for and a file, write OPTION=VALUE with one of {known}; not {pair!r}.")
         words = value.split() if option.kind == "choices" and not callable(option.choices) else value
         can_be_off = option.kind == "flag" or callable(option.choices) or option.guessed or option.optional
-        options[key] = {"yes": True, "no": False}.get(value, value) if can_be_off else words
+        parsed = {"yes": True, "no": False}.get(value, value) if can_be_off else words
+        earlier = options.get(key, [])
+        options[key] = [*([earlier] if isinstance(earlier, str) else earlier), parsed] if earlier else parsed
     return options
 
 

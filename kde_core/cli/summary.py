@@ -69,6 +69,8 @@ def _arguments(key: str, value: Any) -> list[str]:
     words = ["none" if item is None else f"{item:.10g}" if isinstance(item, float) else str(item) for item in values]
     if value is None:
         return []
+    if file and name in (*REPEATED, "column") and not isinstance(value, bool):
+        return ["--for", file, *(f"{name}={word}" for word in words)]
     if file:
         text = ("yes" if value else "no") if isinstance(value, bool) else " ".join(words)
         return ["--for", file, f"{flag(name)[2:]}={text}"]

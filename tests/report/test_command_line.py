@@ -182,3 +182,11 @@ def test_one_file_can_turn_its_conditions_off(run):
         Path(f"{name}.csv").write_text("condition,trial,time (s)\nl,1,0.1\nl,2,0.2\nr,3,0.3\nr,4,0.4\nr,4,0.6")
     series = json.loads(run("rate a.csv b.csv --for a.csv group=no --json")[1])["series"]
     assert [(each["name"], each["trials"]) for each in series] == [("a", 4), ("b: l", 2), ("b: r", 2)]
+
+
+def test_an_answer_for_one_file_can_name_two_columns(run):
+    for name, values in zip("ab", NORMAL.reshape(2, -1, 2), strict=True):
+        Path(f"{name}.csv").write_text("mass,length\n" + "".join(f"{x:.4f},{y:.4f}\n" for x, y in values))
+    answers = [line.partition("them: ")[2] for line in run("density a.csv b.csv")[1].splitlines() if "them: " in line]
+    document = json.loads(run(f"density a.csv b.csv {' '.join(answers)} --json")[1])
+    assert (len(answers), len(document["series"]), document["questions"]) == (2, 4, [])

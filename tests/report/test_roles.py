@@ -275,3 +275,12 @@ def test_labels_that_look_like_numbers_neither_change_the_separator_nor_hide_row
     rows = [f"{row + 0.5},{dose},51-65,Region {row % 3} and 2 more" for row, dose in enumerate(doses)]
     table = kc.read_table(text="\n".join(["height,acid,ages,place", *rows]))
     assert table["height"].tolist() == [row + 0.5 for row in range(30)]
+
+
+def test_units_from_separate_runs_of_trials_each_have_their_own():
+    table = kc.read_table(CASES / "units-from-three-sessions.csv")
+    recording = table.recording()
+    population = kc.population(recording, onsets=recording.onsets(), window=recording.window)
+    assert [len(trials) for trials in table.trials().conditions.values()] == [20, 20, 20]
+    assert population.trials.ravel().tolist() == [20, 20, 20]
+    assert population.rates.mean() == pytest.approx(len(rows_of("units-from-three-sessions.csv")) / 60 / 1.5, rel=0.01)

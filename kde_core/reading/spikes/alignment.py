@@ -204,7 +204,7 @@ def _placed_in_sweeps(spikes: Spikes, sweeps: Sweeps, table: str, align: str, *,
     """A list of events in the sweeps: with `each`, one for each if there are as many; else all of them in every one."""
     events, count = spikes.events[table], len(sweeps.sweep)
     onsets, times = find(events, align).values, np.concatenate([np.empty(0), *spikes.units.values()])
-    if len(times) and np.nanmax(np.abs(onsets - median(times))) / 2 > max(np.ptp(times), np.abs(times).max()):
+    if each and len(times) and np.nanmax(np.abs(onsets - median(times))) / 2 > max(np.ptp(times), np.abs(times).max()):
         raise InputError(
             "The spike times start again in each trial, and the onsets lie far outside them. Leave the onsets out, "
             "and put each trial's condition in a column beside its spikes."

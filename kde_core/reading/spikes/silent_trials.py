@@ -43,7 +43,7 @@ def with_gaps_filled(spikes: Spikes, needed: Sequence[Column], condition: Column
     ]
     if not (added := sum(map(len, skipped))):
         return spikes
-    models = np.repeat([rows[0] for rows in blocks], list(map(len, skipped)))
+    models = np.concatenate([_last_before(sweeps, rows, own) for rows, own in zip(blocks, skipped, strict=True)])
     filled = _with_silent(spikes, models, sweeps.block, np.concatenate(skipped))
     filled = filled.with_events(TRIALS, np.lexsort((_sweeps(filled).number, _sweeps(filled).block)))
     text = f"Gaps in the numbers of the trials were counted as {count_of(added, 'trial')} without events."
@@ -54,6 +54,12 @@ def with_gaps_filled(spikes: Spikes, needed: Sequence[Column], condition: Column
     answers = {f"Yes, {sum(whole):,} in all": {"trial_count": whole}, f"No, {sum(listed):,}": {"trial_count": listed}}
     asked = f"The numbers of the trials skip {count_of(added, 'trial')}. Did those take place, without events?"
     return filled.noting(Question("trials", asked, answers, paper=text))
+
+
+def _last_before(sweeps: Sweeps, rows: Indices, numbers: Floats) -> Indices:
+    """For each skipped number, the trial among `rows` that comes before it, and so is of the same session."""
+    ordered = rows[np.argsort(sweeps.number[rows])]
+    return ordered[(sweeps.number[ordered].searchsorted(numbers) - 1).clip(0)]
 
 
 def _how_many(absent: int, listed: list[int], *, can_add: bool) -> list[Note]:

@@ -129,7 +129,8 @@ def _spikes(part: Arrangement, held: Held, query: SpikeQuery, *, of_units: bool)
         spikes = variable_units(variables, sheet, query)
         if of_units or (len(spikes.units) == 1 and part.layout != "trials"):
             return spikes
-    return table_spikes(rearrange(part, "rate"), query, of_units=of_units)
+    has_columns = str(query.column).isdecimal() and int(str(query.column)) > 1  # Bare lines are then no trials.
+    return table_spikes(rearrange(part, "joint" if has_columns else "rate"), query, of_units=of_units)
 
 
 def beside_spikes(part: Arrangement, held: Held, query: SpikeQuery, *, is_events: bool = False) -> Spikes:

@@ -129,7 +129,7 @@ def _are_trials(
 ) -> tuple[bool, bool]:
     """Whether the trains are trials and not units, and whether that is certain."""
     if query.neuron or query.trial:
-        if query.neuron not in (None, False, noun):
+        if query.neuron not in (None, False, noun, 1, "1"):  # The first cell of a line may name its unit.
             query.refuse("neuron")
         return not query.neuron, True
     labelled = [name for name in names if name]

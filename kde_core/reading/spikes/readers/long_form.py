@@ -59,6 +59,8 @@ def long_form(spikes: Spikes, part: Arrangement, roles: Roles, query: SpikeQuery
         spikes = replace(spikes, units={name: times[each] for name, each in own.items()})
         spikes = replace(spikes, conditions=[c.name for c in roles.every("blocks") if not _is_part_of_a_study(c)])
         sweeps = replace(sweeps, of_spikes={name: trials[each] for name, each in own.items()})
+        if not sweeps.session.any():
+            sweeps, spikes = _with_sessions_of_units(spikes, sweeps)
         if sweeps.session.any():
             sessions = {name: distinct_values(sweeps.session[each]) for name, each in sweeps.of_spikes.items()}
             sweeps = replace(sweeps, sessions_of_units=sessions)
@@ -181,6 +183,21 @@ def _sweeps(roles: Roles, trials: Indices, count: int) -> Sweeps:
         numbers = trial.values[rows] if trial.is_numeric else np.array(list(map(trial_number, trial.values[rows])))
         sweeps = replace(sweeps, number=numbers)
     return sweeps
+
+
+def _with_sessions_of_units(spikes: Spikes, sweeps: Sweeps) -> tuple[Sweeps, Spikes]:
+    """Units that each fire in many trials, but in separate runs of them, were recorded one after the other."""
+    numbers = sweeps.sweep * 1.0 if np.isnan(sweeps.number).any() else sweeps.number
+    filled = [numbers[np.bincount(own, minlength=len(numbers)) > 0] for own in sweeps.of_spikes.values()]
+    if len(filled) < 2 or min(map(len, filled)) < FEWEST_ONSETS:
+        return sweeps, spikes
+    firsts, lasts = np.array(sorted((own.min(), own.max()) for own in filled)).T
+    starts = firsts[1:][firsts[1:] > np.maximum.accumulate(lasts)[:-1]]
+    if not len(starts):
+        return sweeps, spikes
+    text = f"The units fire in {len(starts) + 1} separate runs of trials, so each counts only in its own."
+    sessions = starts.searchsorted(numbers, "right")
+    return replace(sweeps, session=sessions), spikes.noting(Note("trials", text, weight="caution", paper=text))
 
 
 def _is_part_of_a_study(column: Column) -> bool:
