@@ -28,7 +28,7 @@ def filter_field(columns: Sequence[Column], where: Sequence[str] | None) -> list
             own.setdefault(find(columns, clause.name).name, []).append(clause)
     shown = [column for place, column in enumerate(columns) if place < MOST_COLUMNS or column.name in own]
     entries = [_entry(column, own.get(column.name, [])) for column in shown]
-    return [entry for entry in entries if entry["levels"] or entry["range"] or entry["clauses"]]
+    return [entry for entry in entries if entry["levels"][1:] or entry["range"] or entry["clauses"]]
 
 
 def _entry(column: Column, clauses: Sequence[Clause]) -> dict[str, Any]:

@@ -58,8 +58,9 @@ def with_gaps_filled(spikes: Spikes, needed: Sequence[Column], condition: Column
 
 def _last_before(sweeps: Sweeps, rows: Indices, numbers: Floats) -> Indices:
     """For each skipped number, the trial among `rows` that comes before it, and so is of the same session."""
-    ordered = rows[np.argsort(sweeps.number[rows])]
-    return ordered[(sweeps.number[ordered].searchsorted(numbers) - 1).clip(0)]
+    ordered: Indices = rows[np.argsort(sweeps.number[rows])]
+    places: Indices = sweeps.number[ordered].searchsorted(numbers) - 1
+    return ordered.take(places, mode="clip")
 
 
 def _how_many(absent: int, listed: list[int], *, can_add: bool) -> list[Note]:

@@ -59,11 +59,7 @@ def long_form(spikes: Spikes, part: Arrangement, roles: Roles, query: SpikeQuery
         spikes = replace(spikes, units={name: times[each] for name, each in own.items()})
         spikes = replace(spikes, conditions=[c.name for c in roles.every("blocks") if not _is_part_of_a_study(c)])
         sweeps = replace(sweeps, of_spikes={name: trials[each] for name, each in own.items()})
-        if not sweeps.session.any():
-            sweeps, spikes = _with_sessions_of_units(spikes, sweeps)
-        if sweeps.session.any():
-            sessions = {name: distinct_values(sweeps.session[each]) for name, each in sweeps.of_spikes.items()}
-            sweeps = replace(sweeps, sessions_of_units=sessions)
+        sweeps, spikes = _with_sessions(spikes, sweeps)
         return spikes.in_sweeps(sweeps, [_within_sweep(column, roles, times[rows]) for column in labels])
     whole = len(rows) == len(times) and not bins
     trains = by_unit(units if whole else units[rows], len(unit_names), pieces(times if whole else times[rows]))
@@ -185,7 +181,17 @@ def _sweeps(roles: Roles, trials: Indices, count: int) -> Sweeps:
     return sweeps
 
 
-def _with_sessions_of_units(spikes: Spikes, sweeps: Sweeps) -> tuple[Sweeps, Spikes]:
+def _with_sessions(spikes: Spikes, sweeps: Sweeps) -> tuple[Sweeps, Spikes]:
+    """A unit was recorded in the sessions in which it fired."""
+    if not sweeps.session.any():
+        sweeps, spikes = _with_runs_as_sessions(spikes, sweeps)
+    if sweeps.session.any():
+        sessions = {name: distinct_values(sweeps.session[each]) for name, each in sweeps.of_spikes.items()}
+        sweeps = replace(sweeps, sessions_of_units=sessions)
+    return sweeps, spikes
+
+
+def _with_runs_as_sessions(spikes: Spikes, sweeps: Sweeps) -> tuple[Sweeps, Spikes]:
     """Units that each fire in many trials, but in separate runs of them, were recorded one after the other."""
     numbers = sweeps.sweep * 1.0 if np.isnan(sweeps.number).any() else sweeps.number
     filled = [numbers[np.bincount(own, minlength=len(numbers)) > 0] for own in sweeps.of_spikes.values()]
