@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Frozen, Indices, split_at
+from kde_core.arrays import Floats, Frozen, Indices
 from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
 from kde_core.curves.groups import Groups, rates as rates_by_condition
 from kde_core.display import Shown
@@ -273,7 +273,7 @@ class Population(Frozen, Shown):
         {'all': [array([0. , 0.5]), array([0. , 0.5])]}
         """
         aligned = self._session.schedule.align(self._train(unit))
-        rows = split_at(aligned.times, aligned.trial.searchsorted(np.arange(1, aligned.kept.size)))
+        rows = aligned.by_trial()
         return {name: [rows[place] for place in own] for name, own in self._by_condition(aligned.kept).items()}
 
     def recorded_of(self, unit: Any) -> dict[str, Floats]:
@@ -300,7 +300,7 @@ class Population(Frozen, Shown):
         width = "each its own" if self.bandwidth is None else f"{self.bandwidth:.3g}"
         parts = [count_of(len(self), "unit"), count_of(len(self.conditions), "condition"), f"bandwidth={width}"]
         parts += [f"{np.count_nonzero(self.responsive):,} responsive"] if self.tested else []
-        return f"Population({', '.join(parts)})" + "".join(f"\n  Note: {note}" for note in self.notes)
+        return self._with_notes(f"Population({', '.join(parts)})")
 
     def _train(self, unit: Any) -> UnitTrain:
         if unit not in self.units:

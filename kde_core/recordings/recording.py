@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Frozen
 from kde_core.errors import InputError
-from kde_core.notes import Note
+from kde_core.notes import Note, left_out
 from kde_core.wording import count_of, listing
 
 EventTable = Mapping[str, NDArray[Any]]
@@ -180,6 +180,17 @@ def contents(units: Mapping[str, Floats], tables: int, covariates: int) -> str:
     parts = [count_of(len(units), "unit"), count_of(sum(map(len, units.values())), "spike")]
     parts += [f"{count_of(tables, 'table')} of events"] if tables else []
     return ", ".join([*parts, count_of(covariates, "covariate")] if covariates else parts)
+
+
+def in_order(trains: Mapping[Any, Floats]) -> tuple[dict[Any, Floats], list[Note]]:
+    """Each train ascending, and a note if some times were not finite. Those that are in order are not copied."""
+    result, lost = {}, 0
+    for name, times in trains.items():
+        is_ordered = not len(times) or ((times[1:] >= times[:-1]).all() and np.isfinite(times[[0, -1]]).all())
+        result[name] = times if is_ordered else np.sort(times[np.isfinite(times)])
+        lost += len(times) - len(result[name])
+    what = f"{count_of(lost, 'spike time')} (missing or infinite)"
+    return result, [left_out("missing", what)] if lost else []
 
 
 def _named(name: str | Literal[False] | None, names: list[str], what: str) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, Frozen, Indices
+from kde_core.arrays import Floats, Frozen, Indices, split_at
 from kde_core.checks import as_window
 from kde_core.errors import InputError
 from kde_core.notes import Note, left_out
@@ -47,6 +47,10 @@ class AlignedUnit(NamedTuple):
     kept: Indices
     recorded: Floats
     partial: bool
+
+    def by_trial(self) -> list[Floats]:
+        """The spikes of each trial in ``kept``."""
+        return split_at(self.times, self.trial.searchsorted(np.arange(1, self.kept.size)))
 
 
 @dataclass(frozen=True, eq=False)

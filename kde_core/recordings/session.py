@@ -11,10 +11,10 @@ import numpy as np
 from kde_core.arrays import Floats, median
 from kde_core.checks import as_floats
 from kde_core.errors import InputError
-from kde_core.notes import Note, Question, left_out
+from kde_core.notes import Note, Question
 from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.recordings.coverage import SHORTEST_PAUSE, disjoint, is_proven, pause_notes, running_through
-from kde_core.recordings.recording import Recording
+from kde_core.recordings.recording import Recording, in_order
 from kde_core.recordings.schedule import Schedule, UnitTrain, schedule
 from kde_core.units import recorded_stretches, timed
 from kde_core.wording import count_of, number
@@ -42,7 +42,10 @@ def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any
             depths = as_floats([depth.get(name, math.nan) for name in units.units], "the depths")
         units, known = units.units, dict(units.observed)
     given = _by_name(units)
-    spikes, missing = _ascending(given)
+    in_seconds = {name: timed(train, f"the spike times of unit {name}")[0] for name, train in given.items()}
+    spikes, missing = in_order(in_seconds)
+    for times in spikes.values():
+        times.flags.writeable = False
     known |= {name: own for name, train in given.items() if (own := recorded_stretches(train)) is not None}
     if observed is not None:
         known |= dict(observed.items()) if isinstance(observed, Mapping) else dict.fromkeys(spikes, observed)
@@ -66,18 +69,6 @@ def _by_name(units: Any) -> dict[Hashable, Any]:
         if not all(isinstance(own, Real) for own in named.values()):
             return named
     raise InputError("Give the units as a dictionary or list with one array of spike times for each, or a Recording.")
-
-
-def _ascending(trains: Mapping[Hashable, Any]) -> tuple[dict[Hashable, Floats], list[Note]]:
-    """Each train in seconds and in order, and a note if some of their times were not finite."""
-    spikes, lost = {}, 0
-    for name, train in trains.items():
-        times = timed(train, f"the spike times of unit {name}")[0]
-        if not np.isfinite(times).all():
-            lost, times = lost + int(np.count_nonzero(~np.isfinite(times))), times[np.isfinite(times)]
-        spikes[name] = np.sort(times) if (times[1:] < times[:-1]).any() else times
-        spikes[name].flags.writeable = False
-    return spikes, [left_out("missing", f"{count_of(lost, 'spike time')} (missing or infinite)")] if lost else []
 
 
 def _check_clock(trains: list[Floats], running: Floats, plan: Schedule, second: float, *, stated: bool) -> list[Note]:

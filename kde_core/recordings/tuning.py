@@ -236,8 +236,7 @@ class TuningCurve(Frozen, Shown):
     def __repr__(self) -> str:
         widths, at = (", ".join(map(number, np.atleast_1d(each))) for each in (self.bandwidth, self.peak.position))
         peak = f", peak={number(self.peak.rate, 3)}/s at {at}" if at.strip(", ") else ""
-        notes = "".join(f"\n  Note: {note}" for note in self.notes)
-        return f"TuningCurve(n={self.n:,}, bandwidth={widths}{peak}){notes}"
+        return self._with_notes(f"TuningCurve(n={self.n:,}, bandwidth={widths}{peak})")
 
 
 def tuning(

@@ -43,7 +43,8 @@ def names_in(table: Table) -> dict[str, str]:
 
 def clauses_in(table: Table, view: str, where: Sequence[str]) -> dict[str, str]:
     """The clauses of a row filter by their positions, as `names_in` has the names."""
-    positions = ((by_position(clause, table.filter_columns(view)), clause) for clause in where)
+    columns = table.filter_columns(view) if where else []
+    positions = ((by_position(clause, columns), clause) for clause in where)
     return {position: clause for position, clause in positions if position}
 
 

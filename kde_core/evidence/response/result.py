@@ -85,7 +85,7 @@ class Response(Shown):
     def __repr__(self) -> str:
         found = "none shown" if self.latency is None else f"latency={self.latency:.3g}"
         rates = f"baseline={self.baseline:.3g}, peak={self.peak_rate:.3g} at {self.peak_time:.4g}"
-        return f"Response(p={self.p_value:.2g}, {found}, {rates})" + "".join(f"\n  Note: {n}" for n in self.notes)
+        return self._with_notes(f"Response(p={self.p_value:.2g}, {found}, {rates})")
 
 
 def respond(fit: Fit, onset: float = 0, level: float = 0.95, rng: Any = 0) -> Response:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,11 @@ from kde_core.units import split_unit
 Name = str | int | None
 """A header, a position from 1, False for no column, or None for a guess."""
 Names = Name | Sequence[Name]
+
+
+def each_of(option: Any) -> list[Any]:
+    """An option that takes one thing or several, as a list. It is empty for None and False."""
+    return list(option) if isinstance(option, list | tuple) else [option] if option else []
 
 
 def lookup(columns: Sequence[Column], name: str) -> Column | None:

@@ -6,7 +6,6 @@ import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import listed, quoted
 from kde_core.reading.cells.columns import Column
-from kde_core.reading.cells.lookup import find
+from kde_core.reading.cells.lookup import each_of, find
 from kde_core.reading.cells.raw_table import Mask
 from kde_core.reading.cells.times import DAY, is_time, read_times
 from kde_core.reading.cells.words import spelled_number, tidy
@@ -111,10 +110,10 @@ def _compared(column: Column, sign: str, text: str) -> Mask:
             f"The filter on {quoted(column.name)} needs a limit written like its cells, not {quoted(text)}."
         )
     values, limit = both
-    if sides is not None and (unknown := sides * (limit - values) > 0).any():
-        cell = quoted(column.words[column.codes[unknown.argmax()]])
-        raise InputError(f"It is not known on which side of {text} a value such as {cell} lies. Move that limit.")
     if sides is not None:
+        if (unknown := sides * (limit - values) > 0).any():
+            cell = quoted(column.words[column.codes[unknown.argmax()]])
+            raise InputError(f"It is not known on which side of {text} a value such as {cell} lies. Move that limit.")
         values = np.where(sides, np.copysign(np.inf, sides), values)
     return np.asarray(COMPARISONS[sign][0](values, limit))
 
@@ -134,8 +133,7 @@ def _on_one_scale(column: Column, text: str) -> tuple[Floats, float] | None:
 
 def clauses_of(where: Where) -> list[Clause]:
     """The clauses of a filter, checked."""
-    texts: Any = where if isinstance(where, list | tuple) else [where] if where else []
-    return [Clause.of(text) for text in texts]
+    return [Clause.of(text) for text in each_of(where)]
 
 
 def chosen_rows(columns: Sequence[Column], clauses: Sequence[Clause], noun: str = "row") -> tuple[Mask, list[Note]]:

@@ -273,10 +273,9 @@ def is_session(column: Column) -> bool:
 
 def trial_number(label: str) -> float:
     """The number in a label such as “T3” or “trial 3”; NaN for any other."""
-    stem, digits = (
-        label.rstrip(":").rstrip("0123456789"),
-        label.rstrip(":")[len(label.rstrip(":").rstrip("0123456789")) :],
-    )
+    label = label.rstrip(":")
+    stem = label.rstrip("0123456789")
+    digits = label[len(stem) :]
     is_trial = without_ending(stem, "trial") == () or stem.strip(" _#-").casefold() == "t"
     return float(digits) if is_trial and 0 < len(digits) < 10 else np.nan
 

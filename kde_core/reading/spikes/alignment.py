@@ -12,7 +12,7 @@ from kde_core.notes import Note, Question
 from kde_core.observations.trials import period_onsets
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.columns import Column, vector_column
-from kde_core.reading.cells.lookup import find, joined, lookup, spelling_notes
+from kde_core.reading.cells.lookup import each_of, find, joined, lookup, spelling_notes
 from kde_core.reading.cells.where import Clause, chosen_rows, clauses_of
 from kde_core.reading.limits import check_trials
 from kde_core.reading.roles.assignment import names_of
@@ -135,11 +135,10 @@ def _condition_names(spikes: Spikes, query: SpikeQuery) -> list[str] | None:
     """The columns that `group` names, but for those that have been taken as the units; None if it is left open."""
     if query.group is None:
         return None
-    names = query.group if isinstance(query.group, list | tuple) else [query.group] if query.group else []
     titles = [spikes.unit_title, *spikes.unit_title.split(JOINER)]
     titles += [noun, "label"] if (noun := str(spikes.options.get("neuron"))) in ("line", "column") else []
     units = [replace(spikes.unit_columns[0], name=title) for title in dict.fromkeys(titles)]
-    return [str(name) for name in names if not lookup(units, str(name))]
+    return [str(name) for name in each_of(query.group) if not lookup(units, str(name))]
 
 
 def _table(spikes: Spikes, query: SpikeQuery) -> tuple[Spikes, str]:

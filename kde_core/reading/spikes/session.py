@@ -154,13 +154,16 @@ def _counted(found: Sequence[Aligned], queries: Sequence[SpikeQuery], shared: Sp
         wanted = wanted if query.trial_count is shared.trial_count else _counts(query.trial_count, names)
         if wanted and each.spikes.sweeps:
             counted.append(replace(each, spikes=with_trial_counts(each.spikes, each.condition, wanted)))
-        elif not wanted or wanted == (
-            trial_counts(each.spikes, each.condition) if each.condition else [len(each.onsets)]
-        ):
+        elif not wanted or wanted == _counts_of_onsets(each):
             counted.append(each)
         else:
             raise InputError("The onsets give the number of trials. Leave out the trial count.")
     return counted
+
+
+def _counts_of_onsets(trials: Aligned) -> list[int]:
+    """The number of onsets in each condition."""
+    return trial_counts(trials.spikes, trials.condition) if trials.condition else [len(trials.onsets)]
 
 
 def _counts(wanted: int | Sequence[float] | Mapping[str, int] | None, names: Sequence[str]) -> list[float]:

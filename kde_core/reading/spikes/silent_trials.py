@@ -34,7 +34,8 @@ def with_gaps_filled(spikes: Spikes, needed: Sequence[Column], condition: Column
         can_add = all(_is_constant(column, _places(spikes, condition)) for column in needed)
         return spikes.noting(*_how_many(absent, listed, can_add=can_add))
     # A block that ends early may have had silent last trials, if its cell is sparse enough.
-    rates = np.array([_spike_counts(spikes)[rows].sum() for rows in blocks]) / (lasts - first + 1)
+    counts = _spike_counts(spikes)
+    rates = np.array([counts[rows].sum() for rows in blocks]) / (lasts - first + 1)
     may_go_on = (lasts < lasts.max()) & (rates * (lasts.max() - lasts) < UNLIKELY) & bool(spikes.conditions)
     ends = np.where(may_go_on, lasts.max(), lasts)
     check_trials(int((ends - first + 1).sum()))
@@ -50,7 +51,8 @@ def with_gaps_filled(spikes: Spikes, needed: Sequence[Column], condition: Column
     if not may_go_on.any() and all(rate < UNLIKELY for rate, own in zip(rates, skipped, strict=True) if len(own)):
         note = Note("trials", text, weight="caution", paper=text)
         return filled.noting(note.offering("Count only the listed trials", {"trial_count": listed}))
-    whole = [count + sum(_places(spikes, condition)[models] == place) for place, count in enumerate(listed)]
+    of_added = _places(spikes, condition)[models]
+    whole = [count + np.count_nonzero(of_added == place) for place, count in enumerate(listed)]
     answers = {f"Yes, {sum(whole):,} in all": {"trial_count": whole}, f"No, {sum(listed):,}": {"trial_count": listed}}
     asked = f"The numbers of the trials skip {count_of(added, 'trial')}. Did those take place, without events?"
     return filled.noting(Question("trials", asked, answers, paper=text))

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, chunks
 from kde_core.errors import InputError
-from kde_core.notes import Note, left_out
+from kde_core.notes import Note
 from kde_core.reading.cells.patterns import is_whole
 from kde_core.reading.limits import check_units
-from kde_core.wording import count_of
+from kde_core.recordings.recording import in_order
 
 CHUNK = 1 << 18  # Spikes that are sorted at a time. Their working arrays then take a few megabytes.
 MOST_NUMBER = 10_000_000  # Of a cluster. A table of this length stands in for a sort.
@@ -66,12 +66,6 @@ def by_unit(places: NDArray[np.integer[Any]], count: int, parts: Iterable[NDArra
 
 
 def ascending(units: Mapping[str, Floats]) -> tuple[dict[str, Floats], list[Note]]:
-    """Each unit's times in order, and a note if some were not finite. Arrays that are in order are not copied."""
+    """Each unit's times in order, if the units are not too many."""
     check_units(len(units))
-    result, lost = {}, 0
-    for name, times in units.items():
-        in_order = not len(times) or ((times[1:] >= times[:-1]).all() and np.isfinite(times[[0, -1]]).all())
-        result[name] = times if in_order else np.sort(times[np.isfinite(times)])
-        lost += len(times) - len(result[name])
-    what = f"{count_of(lost, 'spike time')} (missing or infinite)"
-    return result, [left_out("missing", what)] if lost else []
+    return in_order(units)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices, split_at
+from kde_core.arrays import Floats, Indices
 from kde_core.axis import axis_title
 from kde_core.errors import InputError
 from kde_core.groups import name_of, rows_by_level
@@ -138,8 +138,7 @@ def _from_one_clock(own: Aligned, window: Span, second: float) -> Cut:
     plan, series = checked.schedule, {}
     for unit, train in checked.trains.items():
         cut = plan.align(train)
-        trials = split_at(cut.times, cut.trial.searchsorted(np.arange(1, len(cut.kept))))
-        whole = CutTrials(trials, cut.recorded, plan.block[cut.kept])
+        whole = CutTrials(cut.by_trial(), cut.recorded, plan.block[cut.kept])
         by_condition = rows_by_level(plan.condition[cut.kept], len(plan.conditions))
         for name, rows in zip(plan.conditions, by_condition, strict=True):
             series[unit, name if condition else ""] = whole.take(rows)

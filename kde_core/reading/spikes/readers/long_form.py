@@ -105,12 +105,14 @@ def _trial_key(part: Arrangement, roles: Roles, times: Floats, notes: list[Note]
 
 def _per_level(columns: Sequence[Column], places: Indices) -> list[Column]:
     """Those columns that have at most one value within each level, with a row for each level."""
-    found = []
+    found: list[Column] = []
+    if not columns:
+        return found
+    firsts = _first_rows(places)
     for column in columns:
-        filled = np.flatnonzero(
-            (places >= 0) & (~np.isnan(column.values) if column.is_numeric else column.values != "")
-        )
-        rows = _first_rows(places)
+        has_value = ~np.isnan(column.values) if column.is_numeric else column.values != ""
+        filled = np.flatnonzero((places >= 0) & has_value)
+        rows = firsts.copy()
         rows[places[filled]] = filled
         if (column.values[filled] == column.values[rows][places[filled]]).all():
             found.append(column.take(rows))

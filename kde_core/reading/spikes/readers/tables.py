@@ -7,7 +7,7 @@ from typing import Any
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.columns import Column
-from kde_core.reading.cells.lookup import find, lookup, numeric
+from kde_core.reading.cells.lookup import each_of, find, lookup, numeric
 from kde_core.reading.cells.patterns import without_padding
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layouts import rearrange
@@ -80,7 +80,7 @@ def _by_name(part: Arrangement, name: Any) -> Any:
 
 def _without_listed_events(part: Arrangement, query: SpikeQuery) -> tuple[list[Column], Events]:
     """The columns that describe spikes, and the table of onsets that stands beside them, if there is one."""
-    spiking = _names(query.column)
+    spiking = each_of(query.column)
     free = [column for column in part.columns if column.is_numeric and column.name not in spiking]
     if isinstance(query.onsets, str):
         onset = lookup(free, _by_name(part, query.onsets))
@@ -95,14 +95,10 @@ def _without_listed_events(part: Arrangement, query: SpikeQuery) -> tuple[list[C
     return [column for column in part.columns if column not in listed], {"events": table} if table else {}
 
 
-def _names(option: Any) -> list[Any]:
-    return list(option) if isinstance(option, list | tuple) else [option] if option else []
-
-
 def _trains(part: Arrangement, columns: Sequence[Column], query: SpikeQuery) -> list[Column]:
     """The columns that each hold a train, if there is not a row for each spike."""
     if query.column or len(columns) < 2:
-        return [numeric(find(columns, name)) for name in _names(query.column)]
+        return [numeric(find(columns, name)) for name in each_of(query.column)]
     keys = [key for key in (query.neuron, query.trial) if key and key != "column"]
     has_keys = called(columns, "trial") or grouping(columns) or (query.neuron is None and unit_column(columns))
     if keys or has_keys or any(names_onsets(column.name) for column in columns if not is_train(column)):
@@ -118,7 +114,7 @@ def _trains(part: Arrangement, columns: Sequence[Column], query: SpikeQuery) -> 
 def _row_each(part: Arrangement, query: SpikeQuery) -> Spikes:
     query.refuse("start", *(() if isinstance(query.times, str) else ("times",)))
     given = {role: getattr(query, role) for role in ("column", "neuron", "trial", "group")}
-    conditions = [column for name in _names(query.group) if (column := lookup(part.columns, name))]
+    conditions = [column for name in each_of(query.group) if (column := lookup(part.columns, name))]
     given["conditions"] = [column.name for column in conditions]
     if isinstance(query.onsets, str) or query.onsets is False:
         given["onsets"] = query.onsets if query.onsets and lookup(part.columns, query.onsets) else False
