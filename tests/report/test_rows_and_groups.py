@@ -150,6 +150,25 @@ def test_a_level_need_be_in_only_one_of_several_files():
         table.samples(where="site=x,w")
 
 
+@pytest.mark.parametrize(
+    ("where", "masses"),
+    [("2>3", [3.5, 4.5, 5.5]), ("1=y", [2.5, 3.5, 5.5]), ("site!=x", [2.5, 3.5, 5.5])],
+)
+def test_a_clause_means_in_several_files_what_it_does_in_one(where, masses):
+    table = kc.read_table([("a.csv", "site,mass\nx,1.5\ny,2.5"), ("b.csv", "site,mass\ny,3.5\n,4.5\ny,5.5")])
+    assert np.concatenate(list(table.samples(where=where).values.values())).tolist() == masses
+    for incomplete in (False, True):
+        assert table.rows(where=where, incomplete=incomplete).points.ravel().tolist() == masses
+
+
+def test_only_a_classifier_takes_a_file_without_the_column_of_a_filter():
+    table = kc.read_table([("a.csv", "site,mass\nx,1.5\ny,2.5\nz,2.75"), ("b.csv", "mass\n3.5\n4.5")])
+    for take in (table.samples, table.rows):
+        with pytest.raises(kc.InputError, match=r"b\.csv: There is no column “site”"):
+            take(where="site=x,y")
+    assert table.rows(label="site", where="site=x,y", incomplete=True).points.ravel().tolist() == [1.5, 2.5, 3.5, 4.5]
+
+
 def test_trials_are_counted_before_they_are_chosen():
     table = kc.read_table(text="trial,side,time (s)\n1,L,0.1\n2,R,0.2\n2,R,0.4\n5,L,0.3\n6,R,0.5\n6,R,0.6")
 

@@ -5,7 +5,7 @@ import io
 import operator
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,9 +20,6 @@ from kde_core.reading.cells.times import DAY, is_time, read_times
 from kde_core.reading.cells.words import spelled_number, tidy
 from kde_core.wording import count_of, listing
 
-Where = str | Sequence[str] | None
-"""One clause, or several."""
-
 COMPARISONS = {
     "<": (operator.lt, "below"),
     "<=": (operator.le, "at most"),
@@ -36,6 +33,8 @@ _CLAUSE = re.compile(r'\s*(?:"(?P<quoted>(?:[^"]|"")*)"|(?P<name>[^"=<>]+?))\s*(
 class Clause:
     """A column's name, a sign, and the levels or the one limit that follow it.
 
+    It `is_checked` once its levels have been found among several files. One of those may then lack them.
+
     >>> Clause.of('site != A, "B, upper"')
     Clause(name='site', sign='!=', values=('A', 'B, upper'))
     """
@@ -43,6 +42,7 @@ class Clause:
     name: str
     sign: str
     values: tuple[str, ...]
+    is_checked: bool = field(default=False, repr=False)
 
     @staticmethod
     def of(text: str) -> "Clause":
@@ -71,23 +71,21 @@ class Clause:
 
     def check_levels(self, columns: Sequence[Column]) -> None:
         """Refuse a level that none of these columns, one from each file, has. It is most likely misspelled."""
-        for value in () if self.sign in COMPARISONS else self.values:
+        for value in () if self.is_checked or self.sign in COMPARISONS else self.values:
             if not any(rows_with(column, value).any() for column in columns):
                 names = list(dict.fromkeys(name for column in columns for name in column.levels()[0]))
                 advice = f"Choose from {listed(names, 12)}."
                 raise InputError(f"No row has {quoted(value)} in {quoted(columns[0].name)}. {advice}")
-
-    def among(self, column: Column) -> "Clause":
-        """The clause without the levels that a column lacks."""
-        if self.sign in COMPARISONS:
-            return self
-        return replace(self, values=tuple(value for value in self.values if rows_with(column, value).any()))
 
     def in_words(self, name: str) -> str:
         """The clause for a sentence, with its column's full `name`."""
         if self.sign in COMPARISONS:
             return f"{quoted(name)} {COMPARISONS[self.sign][1]} {self.values[0]}"
         return f"{quoted(name)} {'other than ' * (self.sign == '!=')}{' or '.join(self.values)}"
+
+
+Where = str | Sequence[str | Clause] | None
+"""One clause, or several."""
 
 
 def rows_with(column: Column, value: str) -> Mask:
@@ -133,7 +131,7 @@ def _on_one_scale(column: Column, text: str) -> tuple[Floats, float] | None:
 
 def clauses_of(where: Where) -> list[Clause]:
     """The clauses of a filter, checked."""
-    return [Clause.of(text) for text in each_of(where)]
+    return [each if isinstance(each, Clause) else Clause.of(each) for each in each_of(where)]
 
 
 def chosen_rows(columns: Sequence[Column], clauses: Sequence[Clause], noun: str = "row") -> tuple[Mask, list[Note]]:

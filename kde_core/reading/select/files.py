@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -12,7 +13,7 @@ from kde_core.groups import name_of
 from kde_core.notes import Note, left_out
 from kde_core.reading.cells.accounts import distinct_names, listed, quoted
 from kde_core.reading.cells.lookup import find, lookup
-from kde_core.reading.cells.where import Where, clauses_of
+from kde_core.reading.cells.where import Clause, Where, clauses_of
 from kde_core.reading.layout.arrangement import Arrangement
 
 Result = TypeVar("Result")
@@ -32,21 +33,26 @@ def own_options(names: Sequence[str], per_file: PerFile | None, allowed: Collect
     return {name: (per_file or {}).get(name, {}) for name in names}
 
 
-def filters_by_file(parts: Sequence[Arrangement], where: Where) -> tuple[dict[str, list[str]], list[Note]]:
+def filters_by_file(
+    parts: Sequence[Arrangement], where: Where, *, incomplete: bool = False
+) -> tuple[dict[str, list[Clause]], list[Note]]:
     """The clauses for each file in which some row meets them, and a note on the other files.
 
-    A level need occur in only one file. A file that lacks a column, as one of rows to predict lacks the class, is
-    not filtered by it.
+    A level need occur in only one file. If files may be `incomplete`, as one of rows to predict lacks the class, a
+    file is not filtered by a column that only others have.
     """
-    clauses, found = clauses_of(where), {}
-    for clause in clauses:
-        columns = [column for part in parts if (column := lookup(part.columns, clause.name))]
-        clause.check_levels(columns or [find(parts[0].columns, clause.name)])
-    for part in parts:
-        own = {clause: column for clause in clauses if (column := lookup(part.columns, clause.name))}
-        if np.logical_and.reduce([clause.met_by(column) for clause, column in own.items()]).any():
-            present = (clause.among(column) for clause, column in own.items())
-            found[part.name] = [str(clause) for clause in present if clause.values]
+    filters: dict[str, list[Clause]] = {part.name: [] for part in parts}
+    kept = {part.name: np.ones(len(part.lines), np.bool_) for part in parts}
+    for clause in clauses_of(where):
+        having = [part for part in parts if lookup(part.columns, clause.name)]
+        columns = {}
+        for part in having if incomplete and having else parts:
+            with file_named(part.name):
+                columns[part.name] = find(part.columns, clause.name)
+                kept[part.name] &= clause.met_by(columns[part.name])
+            filters[part.name].append(replace(clause, is_checked=True))
+        clause.check_levels(list(columns.values()))
+    found = {name: own for name, own in filters.items() if not own or kept[name].any()}
     if not found:
         raise InputError("No row of any file meets the filter. Widen it.")
     empty = [part.name for part in parts if part.name not in found]

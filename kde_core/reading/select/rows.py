@@ -59,7 +59,7 @@ def take_rows(parts: Sequence[Arrangement], query: RowQuery) -> Rows:
     """The rows of one file, or those of several in turn."""
     if len(parts) == 1:
         return _of_file(parts[0], query)
-    filters, notes = filters_by_file(parts, query.where)
+    filters, notes = filters_by_file(parts, query.where, incomplete=query.incomplete)
     parts = [part for part in parts if part.name in filters]
     # A file of rows to predict lacks the column of classes, so the widest file says what the columns mean.
     widest = max(parts, key=lambda part: len(part.columns))
