@@ -1,31 +1,44 @@
 """`kc.rate` and `kc.rates`, which also take a table of spikes."""
 
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from kde_core.checks import as_window
 from kde_core.curves import density, groups
 from kde_core.curves.curve import Curve
 from kde_core.errors import InputError
+from kde_core.units import in_seconds
+
+if TYPE_CHECKING:
+    from kde_core.reading.spikes.trials import Trials
 
 
 @wraps(density.rate, assigned=("__doc__",))
 def rate(trials: Any, **keywords: Any) -> Curve:
-    conditions = _conditions(trials, keywords.get("window"))
-    if conditions and len(conditions) > 1:
-        raise InputError(f"The data frame holds {len(conditions)} conditions or units. Use rates, or choose its rows.")
-    return density.rate(next(iter(conditions.values())) if conditions else trials, **keywords)
+    if not (read := _read(trials, keywords.get("window"))):
+        return density.rate(trials, **keywords)
+    name, *others = read.conditions
+    if others:
+        count = len(read.conditions)
+        raise InputError(f"The data frame holds {count} conditions or units. Use rates, or choose its rows.")
+    own = {"recorded": read.recorded and read.recorded[name], "blocks": read.blocks and read.blocks[name]}
+    return density.rate(read.conditions[name], **{**own, **keywords, "window": read.window})
 
 
 @wraps(groups.rates, assigned=("__doc__",))
 def rates(conditions: Any, **keywords: Any) -> groups.Groups:
-    return groups.rates(_conditions(conditions, keywords.get("window")) or conditions, **keywords)
+    if not (read := _read(conditions, keywords.get("window"))):
+        return groups.rates(conditions, **keywords)
+    own = {"recorded": read.recorded, "blocks": read.blocks}
+    return groups.rates(read.conditions, **{**own, **keywords, "window": read.window})
 
 
-def _conditions(frame: Any, window: Any) -> dict[str, Any] | None:
+def _read(frame: Any, window: Any) -> "Trials | None":
     """The trials of a data frame that has a row for each spike; None for anything else, such as a matrix."""
     if not hasattr(frame, "columns") or not all(isinstance(name, str) for name in frame.columns):
         return None
     from kde_core.reading.read import read_table
 
+    window = as_window(in_seconds(window, "the window"))  # The reader would guess an end that is left open.
     table = read_table(frame)
-    return table.trials(window=window).conditions if table.layout == "long" else None
+    return table.trials(window=window) if table.layout == "long" else None

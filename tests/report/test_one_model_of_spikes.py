@@ -95,6 +95,20 @@ def test_a_rate_reads_a_data_frame_of_spikes_and_still_takes_a_matrix():
         kc.rate(frame, window=(0, 1))
 
 
+def test_a_data_frame_keeps_the_overlaps_and_the_recorded_stretches_of_its_trials():
+    pandas = pytest.importorskip("pandas")
+    spikes, onsets = np.arange(0.025, 21, 0.05), 0.2 + np.arange(20)
+    trial = onsets.searchsorted(spikes).clip(1)
+    frame = pandas.DataFrame({"trial": trial, "spike_time": spikes, "onset": onsets[trial - 1]})
+    options = {"window": (-0.5, 1), "bandwidth": 0.1}
+    for curve in (kc.rate(frame, **options), *kc.rates(frame, **options).values()):
+        # The cell fires evenly at 20 a second, and the first trial lacks its first 0.3 s.
+        assert curve.evaluate([-0.4, 0.5]) == pytest.approx(20, rel=0.005)
+        assert len(set(curve.dataset.observations.trials.blocks)) < 20
+    with pytest.raises(kc.InputError, match="time that was observed"):
+        kc.rate(frame, window=(0, None))
+
+
 @pytest.mark.parametrize("view", ["rate", "population"])
 @pytest.mark.parametrize(
     ("header", "labels", "asks"),
