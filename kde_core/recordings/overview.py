@@ -1,11 +1,11 @@
 """A population at a glance: the order of a heat map's rows, and the mean across units."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen, Indices, distinct_values
+from kde_core.numerics.student import student_limit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,16 +65,6 @@ def mean_across_units(x: Floats, values: Floats, level: float) -> PopulationMean
     mean = np.nansum(values, axis=0) / np.where(counts, counts, np.nan)
     errors = np.sqrt(np.nansum((values - mean) ** 2, axis=0) / np.where(counts > 1, counts * (counts - 1.0), np.nan))
     sizes = distinct_values(counts)
-    half = errors * np.array([_student(level, max(size - 1, 1)) for size in sizes.tolist()])[sizes.searchsorted(counts)]
+    limits = np.array([student_limit(level, max(size - 1, 1)) for size in sizes.tolist()])
+    half = errors * limits[sizes.searchsorted(counts)]
     return PopulationMean(x, mean, mean - half, mean + half, level)
-
-
-def _student(level: float, freedom: int) -> float:
-    """The limit within which Student's t lies with this chance. The angle atan(t / sqrt(n)) has density cos^(n-1).
-
-    >>> round(_student(0.95, 1), 2), round(_student(0.95, 9), 3), round(_student(0.99, 10**4), 3)
-    (12.71, 2.262, 2.576)
-    """
-    angles = np.linspace(0, min(math.pi / 2, 10 / math.sqrt(freedom)), 2049)
-    below = np.append(0, (np.cos((angles[1:] + angles[:-1]) / 2) ** (freedom - 1)).cumsum())
-    return math.sqrt(freedom) * math.tan(np.interp(level * below[-1], below, angles))
