@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import product
-from typing import TypeVar
+from numbers import Real
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from kde_core.notes import Note
 Key = TypeVar("Key", bound=Hashable)
 Member = TypeVar("Member")
 Result = TypeVar("Result")
+_NO_LABEL = ("", "nan", "None", "<NA>", "NaT", "--")  # As text: also NumPy's masked value and those of pandas.
 JOINER = ": "
 """What stands between the parts of a name, as in “mass: Gentoo”."""
 Levels = tuple[Sequence[str], Indices]
@@ -26,6 +28,14 @@ def name_of(key: Hashable) -> str:
     'mass: Gentoo'
     """
     return JOINER.join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def label_of(value: Any) -> str:
+    """The name of a condition or a subject; "" if it is missing."""
+    if isinstance(value, str | bytes):
+        return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    text = str(value).removesuffix(".0") if isinstance(value, Real) else str(value)
+    return "" if text in _NO_LABEL else text
 
 
 def split_rows(*columns: Levels) -> dict[tuple[str, ...], Indices]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
-from kde_core.bandwidth.by_trial import EventsByTrial
+from kde_core.bandwidth.by_replicate import PointsByReplicate
 from kde_core.numerics.boundary import OPEN
 from kde_core.numerics.grids import (
     SPLINE_VARIANCE,
@@ -182,7 +182,7 @@ class Level:
     """Histograms of pair distances, mirror images included, on cells of ``step``.
 
     Attributes:
-        own: The pairs that cross-validation leaves out: an observation with itself, or with one of its trial.
+        own: The pairs that cross-validation leaves out: an observation with itself, or with one of its replicate.
         others: All other pairs.
         lags: How far the histograms are complete; infinite if they hold every pair.
     """
@@ -203,10 +203,10 @@ class PairSums:
         lags: int,
         *,
         reflect: bool = True,
-        trials: EventsByTrial | None = None,
+        replicates: PointsByReplicate | None = None,
     ) -> None:
-        """Prepare to give ``lags`` lags at each level. With ``trials``, pairs within those count as own."""
-        self.points, self.rounding, self.lags, self._trials = points, rounding, lags, trials
+        """Prepare to give ``lags`` lags at each level. With ``replicates``, pairs within those count as own."""
+        self.points, self.rounding, self.lags, self._replicates = points, rounding, lags, replicates
         sample = points.coarse
         self.boundary = sample.boundary if reflect else OPEN
         self.window = self.boundary.length
@@ -259,21 +259,21 @@ class PairSums:
             others = add(others, _across_seam(sample, step, lags))
         if sample.cell > max(self.rounding, step / 8):
             others = self._unmerged(others, sample, step)
-        if self._trials is not None:
-            events, labels = self._trials.at(step)
-            within = pair_distances(_end_to_end(events, labels, (lags + 4) * step), step, lags)[:lags]
+        if self._replicates is not None:
+            grouped, labels = self._replicates.at(step)
+            within = pair_distances(_end_to_end(grouped, labels, (lags + 4) * step), step, lags)[:lags]
             own, others = add(own, within), add(others, -within)
         # With every pair in hand, the images in the upper bound are among the periodic images of the lower.
         for bound in self.boundary.ends[: 0 if self.boundary.periodic else 1 if whole else 2]:
             depths = np.abs(sample.values - bound) / step
             near = depths <= lags
             depths, part = depths[near], sample.select(near)
-            if self._trials is None:
+            if self._replicates is None:
                 mirrored = from_distances(2 * depths, part.squares)
             else:
-                own_depths = np.abs(events.values - bound) / step
+                own_depths = np.abs(grouped.values - bound) / step
                 near = own_depths <= lags
-                mirrored = image_distances(own_depths[near], events.weights[near], labels[near])
+                mirrored = image_distances(own_depths[near], grouped.weights[near], labels[near])
             own, others = add(own, mirrored), add(others, add(image_distances(depths, part.weights), -mirrored))
         return Level(step, own, others, math.inf if whole else lags)
 
@@ -293,6 +293,6 @@ def _across_seam(sample: Sample, step: float, lags: int) -> Floats:
 
 
 def _end_to_end(sample: Sample, labels: Indices, gap: float) -> Sample:
-    """Trials laid one after another, too far apart to pair."""
+    """Replicates laid one after another, too far apart to pair."""
     steps = np.where(labels[1:] == labels[:-1], np.diff(sample.values).clip(0, gap), gap)
     return replace(sample, values=np.concatenate(([0.0], steps.cumsum())))

@@ -1,10 +1,10 @@
-"""Selectors that minimise the estimated integrated squared error: the paper's, its form for trials, and LSCV."""
+"""Selectors that minimise the estimated integrated squared error: the paper's, its form for replicates, and LSCV."""
 
 import math
 
 import numpy as np
 
-from kde_core.bandwidth.by_trial import EventsByTrial
+from kde_core.bandwidth.by_replicate import PointsByReplicate
 from kde_core.bandwidth.cost import kernel_terms
 from kde_core.bandwidth.pair_distances import PairSums
 from kde_core.bandwidth.search import Search
@@ -12,10 +12,10 @@ from kde_core.bandwidth.selection import Selection
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT
+from kde_core.numerics.grids import sum_by
 from kde_core.numerics.kernels import Kernel
 from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
-from kde_core.observations.trials import LEAST_TRIALS
 
 
 def shimazaki(data: Observations, kernel: Kernel) -> Selection:
@@ -27,13 +27,13 @@ def shimazaki(data: Observations, kernel: Kernel) -> Selection:
 
 
 def automatic(data: Observations, kernel: Kernel) -> Selection:
-    """Across trials if there are enough of them; else the paper's formula."""
-    return (across_trials if has_enough_trials(data) else shimazaki)(data, kernel)
+    """Across trials, subjects or blocks if there are enough of them; else the paper's formula."""
+    return (across_replicates if has_enough_replicates(data) else shimazaki)(data, kernel)
 
 
-def has_enough_trials(data: Observations) -> bool:
-    """Whether pairs of events from different trials are enough to tell responses from bursts."""
-    return data.trials is not None and data.trials.filled >= LEAST_TRIALS
+def has_enough_replicates(data: Observations) -> bool:
+    """Whether pairs from different replicates are enough to tell what all share from what one has, such as a burst."""
+    return data.replicates is not None and data.by_replicate.replicates.filled >= data.replicates.least
 
 
 def least_squares(data: Observations, kernel: Kernel) -> Selection:
@@ -42,22 +42,30 @@ def least_squares(data: Observations, kernel: Kernel) -> Selection:
     return _minimise("lscv", data.selecting, data.ties.step, kernel, size / (size - 1) if size > 1 else 1.0)
 
 
-def across_trials(data: Observations, kernel: Kernel) -> Selection:
-    """Eq. 10 with whole trials left out in turn, so that bursts within a trial do not pass for structure."""
-    events = events_by_trial(data)
-    return _minimise("trials", data.selecting, data.ties.step, kernel, events.factor, events)
+def across_replicates(data: Observations, kernel: Kernel) -> Selection:
+    """Eq. 10 with whole replicates left out in turn, so that what only one of them has does not pass for structure."""
+    points = points_by_replicate(data)
+    return _minimise(across_name(data), data.selecting, data.ties.step, kernel, points.factor, points)
 
 
-def events_by_trial(data: Observations) -> EventsByTrial:
-    """The events that choose the width, with the trial of each."""
-    if data.trials is None or data.trials.count < 2:
-        raise InputError('The "trials" selector needs at least two trials that differ. Use "shimazaki" for one.')
-    times, labels, weights = data.values, data.trials.of_event, data.weights
-    if data.selecting is not data.drawn:
-        order = times.argsort()
-        kept = np.sort(order[times[order].searchsorted(data.selecting.exact.values)])
-        times, labels, weights = times[kept], labels[kept], None if weights is None else weights[kept]
-    return EventsByTrial(times, labels, weights, data.trials.count, data.selecting.coarse)
+def across_name(data: Observations) -> str:
+    """The name of that selector for these data."""
+    return "trials" if data.trials or not data.replicates else f"{data.replicates.kind}s"
+
+
+def points_by_replicate(data: Observations) -> PointsByReplicate:
+    """The points that choose the width, with the replicate of each."""
+    if data.replicates is None or (data.replicates.count if data.trials else data.by_replicate.replicates.filled) < 2:
+        name = across_name(data) if data.replicates else "subjects, blocks or trials"
+        raise InputError(f'This selector needs at least two {name} that differ. Use "shimazaki".')
+    positions, weights, replicates = data.by_replicate
+    labels = replicates.of_value
+    sizes = replicates.sizes if data.trials else sum_by(labels, weights, replicates.count)
+    if data.trials and data.selecting is not data.drawn:
+        order = positions.argsort()
+        kept = np.sort(order[positions[order].searchsorted(data.selecting.exact.values)])
+        positions, labels, weights = positions[kept], labels[kept], weights[kept]
+    return PointsByReplicate(positions, labels, weights, sizes / sizes.sum(), data.selecting.coarse)
 
 
 def _minimise(
@@ -66,10 +74,10 @@ def _minimise(
     step: float,
     kernel: Kernel,
     factor: float = 1.0,
-    events: EventsByTrial | None = None,
+    replicates: PointsByReplicate | None = None,
 ) -> Selection:
     terms = kernel_terms(kernel)
-    pairs = PairSums(points, step, terms.lags, reflect=not kernel.causal, trials=events)
+    pairs = PairSums(points, step, terms.lags, reflect=not kernel.causal, replicates=replicates)
     optimum = Search(pairs, terms, factor=factor, causal=kernel.causal).run()
     value = optimum.value
     notes: list[Note] = []

@@ -1,7 +1,7 @@
 """Confidence bands: around a debiased estimate, or from the percentiles of resampled ones."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import NormalDist
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Frozen, median
 from kde_core.checks import as_choice, as_fraction, as_generator, as_whole
+from kde_core.curves.dispersion import dispersion
 from kde_core.estimators.estimate import Estimate, Fit, LocalEstimate, band_width
 from kde_core.estimators.fixed import GaussEstimate, fixed_estimate
 from kde_core.notes import Note
@@ -21,7 +22,6 @@ from kde_core.numerics.kernel_sums import RoughGrid, kernel_blocks
 from kde_core.numerics.kernels import GAUSSIAN, Kernel
 from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
-from kde_core.observations.trials import LEAST_TRIALS, TrialIndex
 
 Resamples = Callable[[int], Floats]
 """Makes that many rows, one for each resample."""
@@ -66,7 +66,7 @@ class Debiased:
     Attributes:
         factor: The variance over ``centre``.
         pace: One over the width of its kernel: how quickly the noise changes along the axis.
-        excess: The part of ``factor`` that uneven weights and the scatter across trials make; else 1.
+        excess: The part of ``factor`` that uneven weights, ties and the scatter across replicates make; else 1.
     """
 
     centre: Floats
@@ -113,10 +113,15 @@ def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, res
     if simultaneous or not bootstrap:
         curve = fit.estimate.y * fit.scale
         low, high = np.minimum(low, curve), np.maximum(high, curve)
-    if (trials := fit.dataset.trials) and trials >= LEAST_TRIALS:
-        sentences.append("Its variance is taken across trials.")
-    elif trials:
-        sentences.append(f"With fewer than {LEAST_TRIALS} trials it assumes Poisson events, not bursts.")
+    if data and (replicates := data.replicates):
+        few = f"With fewer than {replicates.least} {replicates.kind}s"
+        assumed = (
+            "Poisson events, not bursts"
+            if data.trials
+            else f"independent values, and holds only for these {replicates.kind}s"
+        )
+        across = f"Its variance is taken across {replicates.kind}s."
+        sentences.append(across if replicates.enough else f"{few} it assumes {assumed}.")
     return Band(low, high, level, method, bool(simultaneous), (Note("band", " ".join(sentences)),))
 
 
@@ -165,8 +170,14 @@ def simultaneous_widths(fit: Fit) -> Floats | None:
     return np.asarray(_UNDERSMOOTHED * shares * usual)
 
 
-def debiased(fit: Fit, widths: Floats | None = None) -> Debiased:
-    """The centre of a band and its noise; under Gauss kernels of these ``widths``, if they are given."""
+def debiased(
+    fit: Fit, widths: Floats | None = None, pair: Sequence[Observations] = (), copies: float = 1.0
+) -> Debiased:
+    """The centre of a band and its noise; under Gauss kernels of these ``widths``, if they are given.
+
+    With a ``pair`` of groups that share subjects, the noise is this one's part in that of their difference.
+    ``copies`` is a design effect of repeated rows that only a comparison with another group has shown.
+    """
     data, estimate, ones = fit.dataset.observations, fit.estimate, np.ones(fit.estimate.x.size)
     if data is None:
         return Debiased(0 * ones, estimate.debiased()[1] / (fit.dataset.trials or 1), 0 * ones, ones)
@@ -180,10 +191,12 @@ def debiased(fit: Fit, widths: Floats | None = None) -> Debiased:
         centre, factor = estimate.debiased()
     if data.weights is not None:
         excess = _heaviness(data, estimate.x, typical)
-    if data.trials and data.trials.count >= LEAST_TRIALS:
-        # The scatter across trials holds that of repeated rows already.
+    # The estimate's own variance allows for all spikes among the ties. Only copies, or replicates, truly add to it.
+    if pair or data.replicated:
         scales = band_width(estimate.bandwidth if widths is None else _BURST_SCALE * widths, data.drawn.coarse)
-        excess = excess * dispersion(data, data.trials, estimate.x, scales) / data.ties.effect
+        excess = excess * dispersion(pair or [data], estimate.x, scales) / data.ties.effect
+    elif not data.trials:
+        excess = excess * max(data.ties.copies, copies) / data.ties.effect
     pace = factor * data.drawn.coarse.size / _ROUGHNESS
     return Debiased(centre * fit.scale, factor * excess * fit.scale, pace, excess)
 
@@ -218,30 +231,6 @@ def poisson_limits(centre: Floats, factor: Floats, level: float) -> tuple[Floats
     return np.maximum(np.sqrt(centre) - half, 0) ** 2, (np.sqrt(centre + 3 * factor / 8) + half) ** 2
 
 
-def dispersion(data: Observations, trials: TrialIndex, x: Floats, widths: Floats) -> Floats:
-    """At each x, the variance of counts across trials over their mean (1 for Poisson events), at the kernel's scale."""
-    # The clock counts windows of three widths, and skips the stretches that x skips.
-    clock = np.concatenate(([0.0], np.minimum(np.diff(x) / (3 * widths[1:]), 3).cumsum()))
-    cells = np.interp(data.values, x, clock).astype(np.intp)
-    size = int(clock[-1]) + 1
-    pairs, counts = np.unique(cells.astype(np.int64) * trials.count + trials.of_event, return_counts=True)
-    events = sum_by(cells, None, size)
-    squares = sum_by((pairs // trials.count).astype(np.intp), counts.astype(np.float64) ** 2, size)
-    # An event's weight tells how many trials were being recorded.
-    weights = events if data.weights is None else sum_by(cells, data.weights, size)
-    recorded = np.maximum(trials.count * (events + 1e-9) / (weights + 1e-9), 1)
-    scatter = np.where(recorded < 2, events, (squares - events**2 / recorded) * recorded / np.maximum(recorded - 1, 1))
-    # One window's ratio is noisy: pool it with its neighbours', and lean on the overall ratio where events are few.
-    pool, prior = np.array([1.0, 2, 3, 2, 1]) / 3, 30.0
-    overall = scatter.sum() / events.sum()
-    ratios = (np.convolve(scatter, pool)[2:-2] + prior * overall) / (np.convolve(events, pool)[2:-2] + prior)
-    ratios = (ratios * trials.count + 10 * overall) / (trials.count + 10)
-    # The variance is itself estimated, so the limits widen as Student's t does.
-    student = 1 + 2.5 / ((trials.count - 1) * min(size, 5))
-    ratio: Floats = np.interp(clock, np.arange(size) + 0.5, np.maximum(ratios * student, 0.6))
-    return ratio
-
-
 def bootstrap_limits(
     data: Observations,
     estimate: Estimate,
@@ -251,13 +240,13 @@ def bootstrap_limits(
     generator: "np.random.Generator",
 ) -> tuple[Floats, Floats]:
     """The central ``level`` of the resampled estimates at each of the estimate's x."""
-    window, trials = data.boundary.length, data.trials
+    window = data.boundary.length
     width = float(estimate.bandwidth.min())
     if width >= FLAT * window and not kernel.causal:
         width, kernel = FLAT * window, GAUSSIAN
     cell = min(width, window) / (4 if kernel is GAUSSIAN else 12)
     sample = data.for_width(width).at(cell).merged(cell)
-    weights = _resampled_weights(sample, data.values, trials, generator)
+    weights = _resampled_weights(sample, data, lambda positions: positions, generator)
     if isinstance(estimate, LocalEstimate):
 
         def redrawn(row: Floats) -> Floats:
@@ -281,7 +270,7 @@ def _resampled_quantile(
     clock = np.append(0, np.minimum(np.diff(x) * estimate.pace[1:], 1).cumsum())
     points = data.drawn.at(0.25 / estimate.pace.max())
     sample = replace(points, values=np.interp(points.values, x, clock), boundary=OPEN).merged(0.2)
-    weights = _resampled_weights(sample, np.interp(data.values, x, clock), data.trials, generator)
+    weights = _resampled_weights(sample, data, lambda positions: np.interp(positions, x, clock), generator)
     nodes = RoughGrid(sample, GAUSSIAN.shape, _AS_LIVELY, reflect=False).nodes
     variance = GAUSSIAN.shape.roughness / _AS_LIVELY * sample.squares.sum() / sample.total
     factors, heights = variance * np.interp(nodes, clock, estimate.excess), np.zeros(resamples)
@@ -312,32 +301,34 @@ def _resampled_sums(
 
 
 def _batch(nodes: Floats, sample: Sample, data: Observations) -> int:
-    return 1 + _BATCH_CELLS // max(nodes.size, sample.values.size, data.values.size if data.trials else 0)
+    return 1 + _BATCH_CELLS // max(nodes.size, sample.values.size, data.values.size if data.replicates else 0)
 
 
 def _resampled_weights(
-    sample: Sample, times: Floats, trials: TrialIndex | None, generator: "np.random.Generator"
+    sample: Sample, data: Observations, placed: Callable[[Floats], Floats], generator: "np.random.Generator"
 ) -> Resamples:
-    """The points' weights after drawing observations, a Poisson number of events, or whole trials."""
+    """The points' weights after drawing observations, a Poisson number of events, or whole replicates.
+
+    ``placed`` leads from the axis of the analysis to that of the sample.
+    """
     size = sample.values.size
-    if trials is None:
-        counts = sample.weights**2 / sample.squares
+    if data.trials and not data.replicated:
+        return lambda count: generator.poisson(sample.weights, (count, size)).astype(np.float64)
+    if not data.replicated:
+        counts = sample.weights**2 / sample.squares * (data.ties.effect / data.ties.copies)
         draw = _multinomial(counts, generator)
         return lambda count: draw(count) * (sample.weights / counts)
-    if trials.count < LEAST_TRIALS:
-        return lambda count: generator.poisson(sample.weights, (count, size)).astype(np.float64)
-    point_of = ((sample.values[1:] + sample.values[:-1]) / 2).searchsorted(times)
-    each = sample.weights / np.maximum(sum_by(point_of, None, size), 1)
-    even = np.full(trials.count, 1 / trials.count)
-    return lambda count: (
-        each
-        * np.array(
-            [
-                sum_by(point_of, copies[trials.of_event], size)
-                for copies in generator.multinomial(trials.count, even, count) * 1.0
-            ]
-        )
-    )
+    positions, weights, replicates = data.by_replicate
+    point_of = ((sample.values[1:] + sample.values[:-1]) / 2).searchsorted(placed(positions))
+    totals, even = sum_by(point_of, weights, size), np.full(replicates.count, 1 / replicates.count)
+
+    def redrawn(copies: Floats) -> Floats:
+        # Where heaps were levelled, a point may stand for no value of its own.
+        drawn = sum_by(point_of, weights * copies[replicates.of_value], size)
+        drawn = sample.weights * np.divide(drawn, totals, out=np.ones(size), where=totals > 0)
+        return drawn if data.trials else drawn * (sample.total / (drawn.sum() or 1))
+
+    return lambda count: np.array([*map(redrawn, generator.multinomial(replicates.count, even, count) * 1.0)])
 
 
 def _multinomial(counts: Floats, generator: "np.random.Generator") -> Resamples:

@@ -13,6 +13,7 @@ from kde_core.bandwidth.selection import Selection
 from kde_core.checks import as_fraction, as_number
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
 from kde_core.curves.bands import Band, confidence_band
+from kde_core.curves.dispersion import level_dispersion
 from kde_core.curves.distribution import Cumulative, Distribution
 from kde_core.curves.peaks import PROMINENCE, Maxima, Peaks, maxima_of, peaks_among
 from kde_core.curves.shares import SCALE, Share, check_level_count, modes, shares_of
@@ -324,7 +325,7 @@ def _fit_scale(dataset: Dataset, kernel: str) -> Scale:
     return Scale(
         x=x,
         shares=shares,
-        counted=data.levels,
+        counted=replace(data.levels, squares=data.levels.squares * level_dispersion(data)),
         dataset=replace(dataset, observations=data),
         kernel=kernel,
         point_masses=tuple(map(PointMass, x.tolist(), shares.tolist(), shares.tolist())),

@@ -24,6 +24,8 @@ def density(
     log: bool = False,
     period: Any = None,
     censored: Any = None,
+    subjects: Any = None,
+    serial: bool = False,
 ) -> Curve | Scale:
     """Estimate a density, by default at the minimum of Eq. 25 of Shimazaki and Shinomoto (2010).
 
@@ -42,12 +44,16 @@ def density(
         period: The length of one turn, such as 360 for degrees or 24 for hours. The curve runs from 0 to it, or
             between ``bounds`` that lie so far apart.
         censored: N marks: True or -1 where the true value lies below the one given, 1 where above, and else 0.
+        subjects: N labels: the animal, patient or replicate that each value came from. The bandwidth, bands and peaks
+            then take the subject as the unit of evidence.
+        serial: The values are consecutive, as in a time series or a Markov chain. Long blocks are then that unit.
 
     >>> curve = density([0, 1, 3])
     >>> round(curve.selection.value, 2), round(float(curve.evaluate(1)), 3)
     (2.92, 0.124)
     """
-    dataset = bounded_dataset(SampleInput(x, weights, counts, censored, log, period), bounds, kernel)
+    given = SampleInput(x, weights, counts, censored, log, period, subjects, serial)
+    dataset = bounded_dataset(given, bounds, kernel)
     return fit_result(dataset, bandwidth, kernel)
 
 
@@ -62,13 +68,16 @@ def select_bandwidth(
     log: bool = False,
     period: Any = None,
     censored: Any = None,
+    subjects: Any = None,
+    serial: bool = False,
 ) -> Selection:
     """Choose the bandwidth that ``density`` would use with the same arguments, without making the curve.
 
     >>> round(select_bandwidth([0, 1]).value, 2)
     1.93
     """
-    dataset = bounded_dataset(SampleInput(x, weights, counts, censored, log, period), bounds, kernel)
+    given = SampleInput(x, weights, counts, censored, log, period, subjects, serial)
+    dataset = bounded_dataset(given, bounds, kernel)
     chosen, shape = smoother(method, kernel, rate=False, bounded=bool(dataset.boundary.ends))
     if chosen.width:
         raise InputError(f"{method!r} is already a bandwidth. Name a selector, or pass the number to density.")
@@ -101,8 +110,8 @@ def rate(
         bandwidth: As for ``density``. "auto" is "trials" once five trials hold events, and else "shimazaki".
         kernel: As for ``density``; "alpha" and "exponential" are causal.
         recorded: (start, end) for each trial, if some were recorded for only a part of the window.
-        blocks: A number for each trial, which neighbours share if their windows overlap. The test of a response
-            then takes each block as one trial.
+        blocks: A number for each trial, which neighbours share if their windows overlap. The bandwidth, bands
+            and tests then take each block as one trial.
 
     >>> import numpy as np
     >>> curve = rate([[0.11, 0.35], [], [0.12, 0.31, 0.8]], window=(0, 1))

@@ -51,7 +51,7 @@ class Groups(Shown, Mapping[Any, Curve | Scale]):
     _curves: dict[str, Curve | Scale]
     _failures: dict[str, str]
     notes: tuple[Note, ...]
-    _unmeasured: dict[str, Dataset] = field(default_factory=dict)
+    _undrawn: dict[str, Dataset] = field(default_factory=dict)
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
@@ -103,14 +103,14 @@ class Groups(Shown, Mapping[Any, Curve | Scale]):
 
     @property
     def comparable(self) -> tuple[str, ...]:
-        """The groups that ``compare`` takes: those with a curve, and those that lie beyond detection limits."""
-        return *self._curves, *self._unmeasured
+        """The groups that ``compare`` takes: also those without a curve, if they are constant or beyond limits."""
+        return *self._curves, *self._undrawn
 
     def compare(self, level: float = 0.95, rng: Any = 0) -> "Comparison":
         """Test whether the groups differ, and find where and by how much.
 
-        Values, or whole trials, are treated as independent and shuffled among the groups. The p-values and stretches
-        depend on neither the bandwidth nor ``rng``, which seeds the interval of the overlap.
+        The unit of evidence is the value, the subject, the block of a series or the trial. The p-values, shifts and
+        stretches depend on neither the bandwidth nor ``rng``, which seeds the interval of the overlap.
 
         >>> early, late = np.linspace(0, 2, 40), np.linspace(1, 3, 40)
         >>> comparison = densities({"early": early, "late": late}).compare()
@@ -121,12 +121,12 @@ class Groups(Shown, Mapping[Any, Curve | Scale]):
 
         drawn = {name: curve.dataset for name, curve in self.items()}
         fits = {name: curve.fit for name, curve in self.items() if isinstance(curve, Curve)}
-        result = compare_groups(drawn, fits, self._unmeasured, level, rng)
-        lost = {name: reason for name, reason in self._failures.items() if name not in self._unmeasured}
+        result = compare_groups(drawn, fits, self._undrawn, level, rng)
+        lost = {name: reason for name, reason in self._failures.items() if name not in self._undrawn}
         return replace(result, notes=(*result.notes, *failure_notes(lost)))
 
     def difference(self, level: float = 0.95, simultaneous: bool = True) -> Difference:
-        """The first of exactly two curves less the second, with a band for independent groups.
+        """The first of exactly two curves less the second, with a band.
 
         A ``simultaneous`` band holds the whole true difference, so wherever it excludes 0 the groups differ. A
         pointwise one is narrower, but excludes 0 somewhere for most groups that do not differ at all.
@@ -156,12 +156,16 @@ def densities(
     log: bool = False,
     period: Any = None,
     censored: Any = None,
+    subjects: Any = None,
+    serial: bool = False,
 ) -> Groups:
     """A density of area 1 for each named group of values; a group that has none does not stop the others.
 
     ``groups`` is a dictionary, a data frame with a column for each, or a pandas ``groupby`` of one column. With
     ``shared``, all use the geometric mean of their own bandwidths. The other arguments are those of ``density``.
-    ``weights``, ``counts`` and ``censored`` are by name too or, beside a ``groupby``, columns of the same frame.
+    ``weights``, ``counts``, ``censored`` and ``subjects`` are by name too or, beside a ``groupby``, columns of the same
+    frame. A subject that occurs in two groups pairs them. Beside a frame with a column for each group, ``subjects`` is
+    one label for each of its rows.
 
     >>> result = densities({"a": [0, 1, 3], "b": [2.5] * 6})
     >>> list(result.curves), list(result.failures)
@@ -169,15 +173,13 @@ def densities(
     """
     inferred = is_automatic(bounds)
     given = None if inferred else bounds
-    companions = {"weights": weights, "counts": counts, "censored": censored}
+    companions = {"weights": weights, "counts": counts, "censored": censored, "subjects": subjects}
+    if hasattr(groups, "columns") and np.ndim(subjects) == 1:
+        companions["subjects"] = dict.fromkeys(groups.columns, subjects)
     groups, companions = _from_pandas(groups, companions)
     groups = _by_name(groups, **companions)
-    inputs = {
-        name: SampleInput(
-            x, log=log, period=period, **{key: each[name] for key, each in companions.items() if each is not None}
-        )
-        for name, x in groups.items()
-    }
+    own = {name: {key: each[name] for key, each in companions.items() if each is not None} for name in groups}
+    inputs = {name: SampleInput(x, log=log, period=period, serial=serial, **own[name]) for name, x in groups.items()}
     axis, boundary = axis_and_boundary(next(iter(inputs.values())), given)
     bandwidth = axis.numbers(bandwidth)
     method, shape = smoother(bandwidth, kernel, rate=False, bounded=bool(boundary.ends))
@@ -200,7 +202,9 @@ def densities(
     if inferred and not shape.causal:
         limits = proven_bounds(*datasets.values())
         datasets = {name: within(dataset, limits, partial(prepare, name)) for name, dataset in datasets.items()}
-    return replace(_fit_all(groups, datasets, failures, shared, bandwidth, kernel, method), _unmeasured=unmeasured)
+    fitted = _fit_all(groups, datasets, failures, shared, bandwidth, kernel, method)
+    undrawn = {name: dataset for name, dataset in (datasets | unmeasured).items() if name in fitted.failures}
+    return replace(fitted, _undrawn=undrawn)
 
 
 def _from_pandas(groups: Any, companions: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

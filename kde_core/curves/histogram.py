@@ -11,7 +11,7 @@ from kde_core.bandwidth.cost import histogram_terms
 from kde_core.bandwidth.pair_distances import PairSums
 from kde_core.bandwidth.search import Search
 from kde_core.bandwidth.selection import Selection
-from kde_core.bandwidth.shimazaki import events_by_trial, has_enough_trials
+from kde_core.bandwidth.shimazaki import across_name, has_enough_replicates, points_by_replicate
 from kde_core.checks import Bounds, as_choice, as_positive
 from kde_core.curves.bounds import bounded_dataset
 from kde_core.display import Shown
@@ -75,6 +75,8 @@ def histogram(
     log: bool = False,
     period: Any = None,
     censored: Any = None,
+    subjects: Any = None,
+    serial: bool = False,
 ) -> Histogram:
     """A density histogram whose width minimises (2 mean - variance) / width^2 of the counts, averaged over origins.
 
@@ -83,7 +85,8 @@ def histogram(
     >>> histogram([1, 2, 2, 3, 3, 3, 4, 4, 5], width=1).counts.tolist()
     [1.0, 2.0, 3.0, 2.0, 1.0]
     """
-    return _binned(bounded_dataset(SampleInput(x, weights, counts, censored, log, period), bounds), width)
+    given = SampleInput(x, weights, counts, censored, log, period, subjects, serial)
+    return _binned(bounded_dataset(given, bounds), width)
 
 
 def psth(trials: Any, *, window: tuple[float, float], width: float | str = "auto", recorded: Any = None) -> Histogram:
@@ -109,7 +112,7 @@ def _binned(dataset: Dataset, width: float | str) -> Histogram:
     if isinstance(width, str):
         if trials is None or data.n > 1:
             data.require_spread("bin width")
-        selection = _select(data, across=width == "auto" and has_enough_trials(data))
+        selection = _select(data, across=width == "auto" and has_enough_replicates(data))
         value = selection.value
     edges, counts, made = _count(data, value)
     heights = counts / np.diff(edges) / (trials or counts.sum() / dataset.measured_share)
@@ -131,9 +134,9 @@ def _binned(dataset: Dataset, width: float | str) -> Histogram:
 
 def _select(data: Observations, across: bool) -> Selection:
     terms = histogram_terms()
-    events = events_by_trial(data) if across else None
-    pairs = PairSums(data.selecting, data.ties.step, terms.lags, trials=events)
-    optimum = Search(pairs, terms, factor=events.factor if events else 1.0).run()
+    points = points_by_replicate(data) if across else None
+    pairs = PairSums(data.selecting, data.ties.step, terms.lags, replicates=points)
+    optimum = Search(pairs, terms, factor=points.factor if points else 1.0).run()
     value = min(optimum.value, pairs.window)
     step = data.ties.heap_step if data.axis.linear and data.ties.heap_step else data.ties.step
     if step and data.boundary.periodic and (steps := round(pairs.window / step)) <= _MOST_BINS:
@@ -146,7 +149,7 @@ def _select(data: Observations, across: bool) -> Selection:
     else:
         allowed = [value]
     value = allowed[int(np.interp(allowed, optimum.candidates, optimum.cost).argmin())]
-    method, cost = "trials" if across else "shimazaki", optimum.cost * data.cost_scale
+    method, cost = across_name(data) if across else "shimazaki", optimum.cost * data.cost_scale
     return Selection(method, value, optimum.candidates, cost, optimum.rivals, undercut=optimum.undercut)
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from kde_core.bandwidth import plugin
 from kde_core.bandwidth.likelihood import Holdout, leave_one_out
 from kde_core.bandwidth.selection import Selection
-from kde_core.bandwidth.shimazaki import across_trials, automatic, least_squares, shimazaki
+from kde_core.bandwidth.shimazaki import across_replicates, automatic, least_squares, shimazaki
 from kde_core.checks import as_choice, as_positive
 from kde_core.errors import InputError
 from kde_core.estimators.adaptive import Adaptive
@@ -49,6 +49,7 @@ class Method:
         cost: What ``choose`` minimises, if anything.
         estimator: Completes "was estimated with ...", if that is not a kernel.
         adjective: Describes its bandwidth in a headline.
+        needs: What the data must come in: the trials of a rate, or the subjects or blocks of a density.
         shares: Whether it gives each level's share, and no curve.
         width: A bandwidth set by hand, which needs no choosing.
     """
@@ -66,13 +67,13 @@ class Method:
     references: tuple[Reference, ...] = ()
     estimator: str = ""
     adjective: str = "chosen"
-    needs_trials: bool = False
+    needs: Literal["trials", "replicates", None] = None
     shares: bool = False
     width: float | None = None
 
     def conflict(self, kernel: Kernel, *, rate: bool, bounded: bool) -> str | None:
         """Why the method cannot be used so, with what to use instead; None if it can."""
-        if self.needs_trials and not rate:
+        if self.needs == "trials" and not rate:
             return (
                 f'The "{self.name}" selector needs events in trials. Use it for a rate, and "shimazaki" for a density.'
             )
@@ -114,7 +115,11 @@ class Method:
         if self.vary is None:
             return fixed_estimate(data.for_width(selection.value), kernel, selection.value), selection
         vary = partial(around_circle, self.vary) if data.boundary.periodic else self.vary
-        estimate, local = vary(data.distinct(selection.value / 32), selection.value)
+        points = data.distinct(selection.value / 32)
+        if data.replicated and not data.trials:
+            # These estimators judge detail by its noise, which is that of fewer independent values.
+            points = replace(points, squares=points.squares * data.crowding)
+        estimate, local = vary(points, selection.value)
         return estimate, self._finished(local, data, list(local.notes))
 
     def _finished(self, selection: Selection, data: Observations, notes: list[Note]) -> Selection:
@@ -186,6 +191,20 @@ def _rule(
 _LEAST_ERROR = f"was chosen by minimising an estimate of the mean integrated squared error ({KERNEL_2010.cited})"
 _OF_THUMB = "A rule of thumb for one bell-shaped peak; it blurs finer structure."
 
+
+def _across(name: str, items: str, quirks: str, needs: Literal["trials", "replicates"]) -> Method:
+    """The paper's cost with whole trials, subjects or blocks left out in turn."""
+    return Method(
+        name,
+        f"Across {name}",
+        f"Compares {items} of different {name} only, so that {quirks} do not narrow the bandwidth.",
+        f"{_LEAST_ERROR}, modified to use only pairs of {items} from different {name}",
+        across_replicates,
+        references=(KERNEL_2010,),
+        needs=needs,
+    )
+
+
 METHODS = {
     method.name: method
     for method in (
@@ -226,15 +245,9 @@ METHODS = {
             "",
             shares=True,
         ),
-        Method(
-            "trials",
-            "Across trials",
-            "Compares events of different trials only, so that bursts do not narrow the bandwidth.",
-            f"{_LEAST_ERROR}, modified to use only pairs of events from different trials",
-            across_trials,
-            references=(KERNEL_2010,),
-            needs_trials=True,
-        ),
+        _across("trials", "events", "bursts", needs="trials"),
+        _across("subjects", "values", "the ways of one subject", needs="replicates"),
+        _across("blocks", "values", "slow swings of a series", needs="replicates"),
         _holdout(Holdout()),
         Method(
             "likelihood",

@@ -9,16 +9,13 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.evidence.unimodal import Ogive, Staircase
 from kde_core.numerics.boundary import Boundary
-from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations
-from kde_core.observations.trials import LEAST_TRIALS, TrialIndex
 
 LEAST_VALUES = 10
 MOST_MODES = 100
 _FOCUS = 4
 """The level is shared among the steps by this power of their surprise, so that most goes to one or two of them."""
-_BURST_SCALES = (4, 16, 64)
 MODES_SENTENCE = (
     "Peaks were tested without smoothing: the likeliest one-peaked staircase density was fitted, each of its steps was "
     "tested for evenness (by Rayleigh's test, three further harmonics and a likelihood-ratio scan, with the level "
@@ -87,15 +84,17 @@ def _points(data: Observations, levels: bool) -> Sample:
 
 def _ogive(sample: Sample, data: Observations) -> Ogive:
     ogive = Ogive.of(sample)
-    if data.trials:
-        return replace(ogive, squares=ogive.squares * max(_burstiness(data, data.trials) / data.ties.effect, 1))
+    if data.replicates:
+        ogive = replace(ogive, squares=ogive.squares * data.crowding)
     return ogive.rounded(data.ties.heap_step) if data.ties.heap_step else ogive
 
 
 def _split(data: Observations, level: float, levels: bool) -> Modes:
     """Split the data at one valley after another while the evidence lasts."""
-    if data.trials and data.trials.count < LEAST_TRIALS:
-        return Modes(refusal=f"with fewer than {LEAST_TRIALS} trials, a burst cannot be told from a peak of the rate")
+    if (replicates := data.replicates) and not replicates.enough:
+        quirk = "a burst" if data.trials else f"the level of one {replicates.kind}"
+        few = f"with fewer than {replicates.least} {replicates.kind}s"
+        return Modes(refusal=f"{few}, {quirk} cannot be told from a peak of the {'rate' if data.trials else 'density'}")
     sample = _points(data, levels)
     cut = sample.sparsest() if sample.boundary.periodic else 0.0
     ogive = _ogive(sample.opened(cut), data)
@@ -134,17 +133,3 @@ def _top(ogive: Ogive, level: float) -> tuple[float, float]:
     fits = Staircase(cells).fits * ogive.worth / (ogive.weight[-1] - ogive.weight[0])
     near = np.flatnonzero(fits >= fits.max() + math.log(1 - level))
     return float(cells.x[near[0]]), float(cells.x[near[-1]])
-
-
-def _burstiness(data: Observations, trials: TrialIndex) -> float:
-    """How many times more than by chance a trial's events crowd together, at the worst of some scales."""
-    size, finest = data.values.size, _BURST_SCALES[-1]
-    cells = data.drawn.coarse.quantiles(np.arange(1, finest) / finest).searchsorted(data.values)
-    counts = sum_by(trials.of_event * finest + cells, None, trials.count * finest).reshape(-1, finest)
-    ratios = []
-    for parts in _BURST_SCALES:
-        table = counts.reshape(trials.count, parts, -1).sum(axis=2)
-        shares, sizes = table.sum(axis=0) / size, table.sum(axis=1)
-        chance = (size - sizes @ sizes / size) * (1 - shares @ shares)
-        ratios.append(float(((table - np.outer(sizes, shares)) ** 2).sum() / chance) if chance > 0 else size)
-    return max(ratios)

@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from kde_core.numerics.sample import Sample
 from kde_core.observations.censoring import CensoredShare, Censoring, Mask, Weighted, as_sides, drawn_range
 from kde_core.observations.exposure import Exposure
 from kde_core.observations.prepare import Observations, check_range, given_weights, observe
+from kde_core.observations.replicates import Replicates, subject_numbers
+from kde_core.observations.series import blocks_of
 from kde_core.observations.treatment import PointMass
 from kde_core.observations.trials import TrialIndex, as_trials, block_numbers, record_numbers
 from kde_core.units import in_seconds
@@ -37,6 +40,7 @@ class Dataset:
         bound_notes: Why there are bounds that were not given.
         censoring: All the values with their limits, if some are censored or are zeros on a log axis.
         censored: The shares that lie beyond the curve; ``unseen`` counts the values that the curve is not made of.
+        replicates: The subjects or blocks of the ``rows``, unless each value is independent.
         possible: The range of the variable itself, where limits of detection cut ``boundary`` short.
     """
 
@@ -50,6 +54,7 @@ class Dataset:
     censored: tuple[CensoredShare, ...] = ()
     unseen: int = 0
     possible: tuple[float, float] = (-math.inf, math.inf)
+    replicates: Replicates | None = None
 
     @property
     def n(self) -> int:
@@ -65,6 +70,12 @@ class Dataset:
     def levels(self) -> Sample | None:
         """The levels with their weights, if the data are a scale. Censored data are none."""
         return self.observations.levels if self.observations and not self.censoring else None
+
+    @cached_property
+    def rows(self) -> Censoring:
+        """All the values: the measured ones, then the limits below and those above."""
+        none, data = Weighted(np.empty(0), None), self.observations
+        return self.censoring or Censoring(Weighted(data.values, data.weights) if data else none, none, none)
 
     def as_scale(self) -> "Dataset":
         """The same data as the levels of a scale, unless some are censored."""
@@ -93,6 +104,8 @@ class SampleInput:
     censored: Any = None
     log: bool = False
     period: Any = None
+    subjects: Any = None
+    serial: bool = False
 
     def __post_init__(self) -> None:
         vars(self).update({name: reusable(value) for name, value in vars(self).items()})
@@ -102,16 +115,64 @@ def sample_dataset(given: SampleInput, bounds: Any = None) -> Dataset:
     """The values of one variable, within the bounds as given."""
     axis, boundary = axis_and_boundary(given, bounds)
     weights, counts, marks = (aligned(each, given.x) for each in (given.weights, given.counts, given.censored))
-    x = axis.numbers(given.x)
-    if marks is not None or given.log:
-        x = as_column(x, copy=False)
-        below, above = (np.zeros(x.size, np.bool_),) * 2 if marks is None else as_sides(marks, x.size)
-        if below.any() or above.any() or (given.log and not x.all()):
-            rows = Weighted(x, given_weights(x.size, weights, counts))
-            return _censored_dataset(rows, below, above, axis, boundary, counted=counts is not None)
-    data = observe(as_column(x), axis, boundary, weights=weights, counts=counts)
-    uneven = _uneven_weight_notes(data.weights) if weights is not None and data.weights is not None else []
-    return Dataset(data, axis, boundary, None, (*missing_notes(data.missing), *uneven))
+    x, designed = axis.numbers(given.x), given.subjects is not None or given.serial
+    if marks is None and not given.log and not designed:
+        data = observe(as_column(x), axis, boundary, weights=weights, counts=counts)
+        return Dataset(data, axis, boundary, None, (*missing_notes(data.missing), *_weight_notes(data)))
+    rows, notes = _usable_rows(as_column(x), weights, counts, marks, aligned(given.subjects, given.x))
+    independent = _independent_units(rows, serial=given.serial)
+    if rows.below.any() or rows.above.any() or (given.log and not rows.values.all()):
+        return _censored_dataset(rows, independent, axis, boundary, notes)
+    data = observe(rows.values, axis, boundary, replicates=independent, **rows.weighing(rows.weights))
+    return Dataset(data, axis, boundary, None, (*notes, *_weight_notes(data)), replicates=rows.subjects or independent)
+
+
+class _Rows(NamedTuple):
+    """Values with all that goes with each. If ``counted``, the weights are counts."""
+
+    values: Floats
+    weights: Floats | None
+    counted: bool
+    below: Mask
+    above: Mask
+    subjects: Replicates | None
+
+    def weighing(self, weights: Floats | None) -> dict[str, Any]:
+        """These or some of these weights, as the keyword that ``observe`` takes them by."""
+        return {"counts" if self.counted else "weights": weights}
+
+
+def _usable_rows(x: Floats, weights: Any, counts: Any, marks: Any, subjects: Any) -> tuple[_Rows, list[Note]]:
+    """The rows that lack nothing and have some weight, and notes on the others."""
+    below, above = (np.zeros(x.size, np.bool_),) * 2 if marks is None else as_sides(marks, x.size)
+    sizes = given_weights(x.size, weights, counts)
+    absent = np.isnan(x) if sizes is None else np.isnan(x) | np.isnan(sizes)
+    used, notes = ~absent if sizes is None else ~absent & (sizes > 0), missing_notes(np.count_nonzero(absent))
+    labelled = None
+    if subjects is not None:
+        numbers, labels = subject_numbers(subjects, x.size)
+        if unlabelled := np.count_nonzero(used & (numbers < 0)):
+            notes.append(left_out("missing", f"{count_of(unlabelled, 'value')} without a subject", "caution"))
+        used &= numbers >= 0
+        labelled = Replicates.of("subject", numbers[used], labels)
+    if not used.any():
+        raise InputError(
+            f"There are no values{' apart from missing ones' if notes else ''}. Give at least two numbers."
+        )
+    if not used.all():
+        x, sizes, below, above = x[used], None if sizes is None else sizes[used], below[used], above[used]
+    return _Rows(x, sizes, counts is not None, below, above, labelled), notes
+
+
+def _independent_units(rows: _Rows, *, serial: bool) -> Replicates | None:
+    """Subjects, if any has several values, hold whatever memory there is among those. Else a series has blocks.
+
+    The curve of a lone subject is about that subject, so its values count.
+    """
+    counts_several = rows.counted and rows.weights is not None and rows.weights.max() > 1
+    if rows.subjects and rows.subjects.count > 1 and (rows.subjects.sizes.max() > 1 or counts_several):
+        return rows.subjects
+    return blocks_of(rows.values) if serial else None
 
 
 def axis_and_boundary(given: SampleInput, bounds: Any) -> tuple[DataAxis, Boundary]:
@@ -133,23 +194,22 @@ def axis_and_boundary(given: SampleInput, bounds: Any) -> tuple[DataAxis, Bounda
 
 
 def _censored_dataset(
-    rows: Weighted, below: Mask, above: Mask, axis: DataAxis, boundary: Boundary, *, counted: bool
+    given: _Rows, independent: Replicates | None, axis: DataAxis, boundary: Boundary, notes: list[Note]
 ) -> Dataset:
     """The measured values between the limits, which bound the curve, and the shares beyond those."""
-    least, most, missing = float(rows.values.min()), float(rows.values.max()), 0
-    if math.isnan(least) or rows.weights is not None:
-        absent = np.isnan(rows.values) | np.isnan(rows.sizes)
-        used, missing = ~absent & (rows.sizes > 0), int(np.count_nonzero(absent))
-        rows, below, above = rows.where(used), below[used], above[used]
-        least, most = float(rows.values.min(initial=math.inf)), float(rows.values.max(initial=0))
-    censoring = Censoring(drawn := rows.where(~(below | above)), rows.where(below), rows.where(above))
+    rows, is_drawn = Weighted(given.values, given.weights), ~(given.below | given.above)
+    least, most = float(rows.values.min()), float(rows.values.max())
+    censoring = Censoring(drawn := rows.where(is_drawn), rows.where(given.below), rows.where(given.above))
+    replicates = given.subjects or independent
+    if replicates:
+        replicates = replicates.where(np.concatenate([*map(np.flatnonzero, (is_drawn, given.below, given.above))]))
 
     def size(part: Weighted) -> int:
-        return int(part.sizes.sum()) if counted else part.values.size
+        return int(part.sizes.sum()) if given.counted else part.values.size
 
     def unmeasured(cause: str) -> UnmeasuredError:
         error = UnmeasuredError(f"{cause}, so there is nothing to draw a curve from.")
-        error.dataset = Dataset(None, axis, boundary, None, (), censoring=censoring, unseen=size(rows))
+        error.dataset = Dataset(None, axis, boundary, None, (), (), censoring, unseen=size(rows), replicates=replicates)
         return error
 
     if not drawn.values.size:
@@ -158,9 +218,11 @@ def _censored_dataset(
     low, high = drawn_range(shares := censoring.beyond())
     if axis.log and low <= 0 and (zeros := drawn.where(drawn.values == 0)).values.size:
         share = zeros.sizes.sum() * censoring.inflation(zeros.values[:1])[0] / censoring.masses.sum()
-        shares, drawn = (CensoredShare("at", 0.0, float(share)), *shares), drawn.where(drawn.values > 0)
-    if (least < low or most > high) and not (inside := Boundary(low, high).contains(drawn.values)).all():
-        drawn = drawn.where(inside)
+        shares, is_drawn = (CensoredShare("at", 0.0, float(share)), *shares), is_drawn & (rows.values > 0)
+    if least < low or most > high:
+        is_drawn = is_drawn & Boundary(low, high).contains(rows.values)
+    if np.count_nonzero(is_drawn) < drawn.values.size:
+        drawn = rows.where(is_drawn)
     measured = Boundary(max(low, boundary.low), min(high, boundary.high))
     if not drawn.values.size or measured.length <= 0:
         raise unmeasured("Too few values were measured between the limits, or above 0 on a log axis")
@@ -169,8 +231,8 @@ def _censored_dataset(
         drawn.values,
         axis,
         measured,
-        weights=None if counted else drawn.weights,
-        counts=drawn.weights if counted else None,
+        **given.weighing(drawn.weights),
+        replicates=independent and independent.where(is_drawn),
         inflation=censoring.inflation if inflated else None,
     )
     part = 1 - sum(each.share for each in shares)
@@ -180,8 +242,8 @@ def _censored_dataset(
     ]:
         data = replace(data, ties=replace(data.ties, point_masses=tuple(masses)))
     counts = {"below": size(censoring.below), "above": size(censoring.above)}
-    notes = *missing_notes(missing), *_censoring_notes(counts, shares, inflated), *_side_notes(censoring)
-    dataset = Dataset(data, axis, measured, None, notes, censoring=censoring, censored=shares)
+    said = *notes, *_censoring_notes(counts, shares, inflated), *_side_notes(censoring)
+    dataset = Dataset(data, axis, measured, None, said, censoring=censoring, censored=shares, replicates=replicates)
     return replace(dataset, unseen=size(rows) - data.n, possible=(boundary.low, boundary.high))
 
 
@@ -265,8 +327,10 @@ def _exposure_notes(exposure: Exposure, window: tuple[float, float]) -> list[Not
     return notes
 
 
-def _uneven_weight_notes(weights: Floats) -> list[Note]:
+def _weight_notes(data: Observations) -> list[Note]:
     """A caution if a few weights outweigh the rest."""
+    if data.counted or (weights := data.weights) is None:
+        return []
     shares = weights / weights.max()
     worth = float(shares.sum() ** 2 / (shares @ shares))
     if worth >= min(_FEW_WORTH, weights.size / 2):

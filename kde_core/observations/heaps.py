@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,11 +23,33 @@ _EDGE = 3
 
 @dataclass(frozen=True, eq=False)
 class Heaps:
-    """Values rounded more coarsely than the rest: a ``share`` of each count came from ``parts`` cells of ``step``."""
+    """Values rounded more coarsely than the rest: a ``share`` of each count came from ``parts`` cells of ``step``.
+
+    Some of that share may have been rounded ``coarser`` still, as ages heap on tens among the fives.
+    """
 
     share: Floats
     parts: Indices
     step: float
+    coarser: "Heaps | None" = None
+
+    @property
+    def layers(self) -> list["Heaps"]:
+        """The heaps of each step on their own, from the finest up."""
+        if self.coarser is None:
+            return [self]
+        return [Heaps(self.share - self.coarser.share, self.parts, self.step), *self.coarser.layers]
+
+    def levelled_shares(self, counts: Floats) -> Floats:
+        """The share of each count that is no excess, as one ratio for all heaps of a kind.
+
+        That leaves the noise of each heap, which levelling them one by one would take out.
+        """
+        kinds = np.zeros(counts.size, np.intp)
+        for kind, layer in enumerate(self.layers, 1):
+            kinds[layer.share > 0] = kind
+        excess, whole = (sum_by(kinds, each, 1) for each in (self.share * counts, counts))
+        return 1 - excess[kinds] / whole[kinds]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +102,26 @@ class Lattice:
         return excess, sigmas
 
     def heaps(self) -> Heaps | None:
-        """The most evident regular heaping, if there is any."""
+        """The regular heaping, if there is any."""
         counts = self.counts
         level = (counts[1:-3] + counts[3:-1]) / 2
         excess = np.where(narrow_peaks(counts)[2:-2], 0.0, counts[2:-2] - level)
-        standing = excess > 1.2 * np.sqrt(1.5 * level + 1)
+        if (found := self._most_evident(excess, level)) is None:
+            return None
+        period, phase = found
+        # The most evident heaps may stand among lesser ones, as the hours do among the quarters.
+        while lesser := self._most_evident(excess * (np.arange(2, counts.size - 2) % period != phase), level):
+            if (common := math.gcd(period, lesser[0], phase - lesser[1])) in (1, period):
+                break
+            period, phase = common, phase % common
+        share = (excess / np.maximum(counts[2:-2], 1)).clip(0)[self.place - 2]
+        on_heaps = self.place % period == phase
+        heaps = Heaps(np.where(on_heaps, share, 0.0), np.full(self.place.size, period), self.step)
+        return _with_coarser(heaps, on_heaps, self.step * self.place.astype(np.float64), self.beside(0))
+
+    def _most_evident(self, excess: Floats, level: Floats) -> tuple[int, int] | None:
+        """The period and phase of the points whose counts most clearly exceed the ``level`` of their neighbours."""
+        counts, standing = self.counts, excess > 1.2 * np.sqrt(1.5 * level + 1)
         if np.count_nonzero(standing) < 3:
             return None
         beyond = (counts[:-4] + counts[4:]) / 2
@@ -97,18 +134,28 @@ class Lattice:
         for period, phase in (_PHASES[index] for index in np.flatnonzero(totals > 3 * np.sqrt(1.5 * levels + 1))):
             on = slice((phase - 2) % period, None, period)
             total = excess[on].sum() - excess[on].max(initial=0)  # One point mass is no heaping.
-            noise = math.sqrt((counts[2:-2][on].sum() + level[on].sum()) * (0.75 if period > 2 else 1) + 1)
+            noise = math.sqrt(((excess[on] + level[on]).sum() + level[on].sum()) * (0.75 if period > 2 else 1) + 1)
             sharp = period < 5 or _sharp(total, level[on].sum(), beyond[on].sum())
             usual = float(level[on].sum()) + 1
             # Slight heaps need firmer evidence, since chance makes those.
             needed = max(2.8, math.sqrt(2 * math.log(period)) + 1) if total > 0.4 * usual else 5.0
             if total > needed * noise and total**2 / usual > best and sharp and np.count_nonzero(standing[on]) >= 3:
                 best, found = total**2 / usual, (period, phase)
+        return found
+
+
+def _with_coarser(heaps: Heaps, on_heaps: NDArray[np.bool_], values: Floats, counts: Floats) -> Heaps:
+    """Heaps lie on a lattice of their own, which may be heaped in turn."""
+    own = Lattice.of(values[on_heaps], counts[on_heaps], heaps.parts[0] * heaps.step)
+
+    def for_all_values(found: Heaps | None, most: Floats) -> Heaps | None:
         if found is None:
             return None
-        period, phase = found
-        share = (excess / np.maximum(counts[2:-2], 1)).clip(0)[self.place - 2]
-        return Heaps(np.where(self.place % period == phase, share, 0.0), np.full(self.place.size, period), self.step)
+        share = np.zeros(on_heaps.size)
+        share[on_heaps] = np.minimum(found.share, most[on_heaps])
+        return Heaps(share, heaps.parts * found.parts[0], heaps.step, for_all_values(found.coarser, share))
+
+    return replace(heaps, coarser=for_all_values(own.heaps() if own else None, heaps.share))
 
 
 def _sharp(excess: Any, shoulders: Any, beyond: Any) -> Any:
@@ -151,9 +198,10 @@ def _among_unrounded(values: Floats, counts: Floats, fine: float) -> Heaps | Non
     tied = counts > 2
     if not MOST_POINT_MASSES < np.count_nonzero(tied) <= (tied.size / 2 if fine else tied.size):
         return None
-    values, counts = values[tied], counts[tied]
+    places, sizes = values[tied], counts[tied]
     # If more pairs are near neighbours than are tied, the step that explains the ties is a fine one.
-    if fine and (counts[1:] * counts[:-1]) @ (values[1:] - values[:-1] < _PERIODS[-1] * fine / 2) > counts @ counts / 2:
+    if fine and (sizes[1:] * sizes[:-1]) @ (places[1:] - places[:-1] < _PERIODS[-1] * fine / 2) > sizes @ sizes / 2:
         return None
-    step = rounding_step(values, counts)
-    return Heaps(tied.astype(np.float64), np.full(tied.size, 8), step / 8) if step > _PERIODS[-1] * fine else None
+    if (step := rounding_step(places, sizes)) <= _PERIODS[-1] * fine:
+        return None
+    return _with_coarser(Heaps(tied.astype(np.float64), np.full(tied.size, 8), step / 8), tied, values, counts)

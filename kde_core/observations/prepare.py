@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,10 @@ from kde_core.axis import DataAxis
 from kde_core.checks import LARGEST, as_weights
 from kde_core.errors import InputError
 from kde_core.numerics.boundary import Boundary
+from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import Inflation, Sample, run_lengths
+from kde_core.observations.repeats import evident_copies
+from kde_core.observations.replicates import Replicates, scatter
 from kde_core.observations.resolutions import MANY, Resolutions, clump_scale, condense
 from kde_core.observations.scales import MOST_SHARES, is_scale, smoothable
 from kde_core.observations.ties import distinct_starts, tallied
@@ -22,9 +25,18 @@ from kde_core.observations.trials import TrialIndex
 from kde_core.wording import count_of
 
 _NEARLY_INDEPENDENT = 1.05
+_CROWDING_CELLS = (4, 16, 64)  # From a subject that lies high or low, to a burst.
 _SHOWS_REPEATS = 300  # Distinct values.
 _SHOWS_HEAPS = 0.55
 """The bandwidth, in heap steps, at which heaps leave a ripple of 0.5%: 2 exp(-2 (pi w)^2)."""
+
+
+class ReplicatedPoints(NamedTuple):
+    """Values in any order, on the axis of the analysis, with the weight and the replicate of each."""
+
+    positions: Floats
+    weights: Floats
+    replicates: Replicates
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +50,7 @@ class Observations:
         missing: The number left out as NaN.
         extent: The least and the greatest of ``values``.
         boundary: The limits of the variable, on the axis of the analysis.
+        replicates: The independent units, unless each value is one.
         drawn: What estimates are made of: the data less their point masses.
         selecting: What widths are chosen from.
         unheaped: ``drawn`` with its heaps levelled, if it has any.
@@ -53,12 +66,13 @@ class Observations:
     extent: tuple[float, float]
     axis: DataAxis
     boundary: Boundary
+    replicates: Replicates | None
+    counted: bool
     ties: Ties
     drawn: Resolutions
     selecting: Resolutions
     unheaped: Resolutions | None = None
     trials: TrialIndex | None = None
-    counted: bool = False
     levels: Sample | None = None
     optima: dict[str, Any] = field(default_factory=dict)
 
@@ -73,6 +87,43 @@ class Observations:
     def cost_scale(self) -> float:
         """The factor from the squared error of a density to that of the rate."""
         return self.area**2
+
+    @property
+    def replicated(self) -> bool:
+        """Whether variances are taken across replicates."""
+        return self.replicates is not None and self.replicates.enough
+
+    @cached_property
+    def by_replicate(self) -> ReplicatedPoints:
+        """The values that the curve is made of, which are all but the point masses."""
+        values, replicates = self.values, self.replicates
+        assert replicates is not None
+        weights = constant(1.0, values.size) if self.weights is None else self.weights
+        if self.ties.point_masses:
+            smooth = ~np.isin(values, [mass.value for mass in self.ties.point_masses])
+            # The replicates stay as they are, also one that has nothing else.
+            replicates = replace(replicates, of_value=replicates.of_value[smooth])
+            values, weights = values[smooth], weights[smooth]
+        return ReplicatedPoints(self.axis.to_analysis(values), weights, replicates)
+
+    @cached_property
+    def crowding(self) -> float:
+        """How many times more than by chance the values of a replicate lie together, at the worst of some scales.
+
+        It is a factor on what ties already account for, and at least 1.
+        """
+        positions, weights, replicates = self.by_replicate
+        counts, finest = weights if self.counted else constant(1.0, positions.size), _CROWDING_CELLS[-1]
+        cells = self.drawn.coarse.quantiles(np.arange(1, finest) / finest).searchsorted(positions)
+        total, ratios = float(counts.sum()), [self.ties.effect]
+        shares = sum_by(replicates.of_value, counts, replicates.count)[None] / (total or 1)
+        for parts in _CROWDING_CELLS:
+            cell_of = cells // (finest // parts)
+            totals = sum_by(cell_of, counts, parts)
+            chance = total - totals @ totals / (total or 1)
+            variance = scatter(replicates.of_value, cell_of, counts, shares, totals[None]).sum()
+            ratios.append(float(variance / chance) if chance > 0 and shares.max() < 1 else total)
+        return max(ratios) / self.ties.effect
 
     def within(self, boundary: Boundary) -> "Observations | None":
         """The same data within other limits; None if their treatment depends on those, and must be done again."""
@@ -124,9 +175,13 @@ def observe(
     weights: Any = None,
     counts: Any = None,
     trials: TrialIndex | None = None,
+    replicates: Replicates | None = None,
     inflation: Inflation = None,
 ) -> Observations:
-    """Take over an array, check it and treat its ties. ``inflation`` scales each weight."""
+    """Take over an array, check it and treat its ties. ``inflation`` scales each weight.
+
+    With ``replicates``, no value may be missing or have the weight 0.
+    """
     given = given_weights(values.size, weights, counts)
     values, given, least, most, missing = _present(values, given)
     if boundary.periodic and max(-least, most) <= LARGEST and (least < boundary.low or most >= boundary.high):
@@ -137,7 +192,8 @@ def observe(
     used = given if inflation is None else inflation(values) if given is None else inflation(values) * given
     limits = axis.limits(boundary)
     counted = counts is not None
-    observations = partial(Observations, values, used, n, missing, (least, most), axis, limits, counted=counted)
+    replicates = trials.replicates if trials else replicates
+    observations = partial(Observations, values, used, n, missing, (least, most), axis, limits, replicates, counted)
     if given is None and values.size > MANY and (quick := _unsorted(values, least, most, axis, limits, inflation)):
         return observations(quick[1], quick[0], quick[0], trials=trials)
     sample, seen = _distinct(values, given, counted, boundary)
@@ -148,6 +204,8 @@ def observe(
         untied = untie_events(sample, seen, partial(trials.tie_effect, values))
     else:
         untied = (untie_circle if boundary.periodic else untie)(sample, seen, table=counted)
+        copies = 1.0 if counted else evident_copies(values, sample.values, seen, untied.ties.effect)
+        untied = replace(untied, ties=replace(untied.ties, copies=copies))
     if not axis.linear:
         untied = _mapped(untied, least, axis, limits)
     drawn = Resolutions(untied.drawn)

@@ -23,6 +23,10 @@ _BEYOND = 3 + np.array([[-3], [-2], [2], [3]])
 _JUMP = 4.0  # How many times the changes beside it a jump is, at least.
 _FADES_AT = 1.5  # Standard errors.
 _TABLE_ERRORS = 3.0
+_BY_CHANCE = 1e-3  # Independent counts share a divisor at most so often.
+_PROBED = 32
+_SHORT, _SIMPLE_DENOMINATOR = 7, 1000  # The digits of a price, and the cases behind a ratio, at most.
+_IN_RUNS = 0.5  # The share of the tied values that follow their like in the next row, beyond what chance does.
 
 
 def design_effect(steps: Floats, counts: Floats, most_errors: float = math.inf, fades_at: float = _FADES_AT) -> float:
@@ -108,6 +112,47 @@ def effect_among(
         steps = np.maximum(gaps / np.clip(step, least, 2 * least), 1)
     filled = table and steps.size and median(steps) < 1.5
     return design_effect(steps, counts, _TABLE_ERRORS if filled else math.inf, fades_at)
+
+
+def common_divisor(counts: Floats) -> int:
+    """How often every row was copied: the divisor that the counts of distinct values share, if chance cannot do that.
+
+    >>> common_divisor(np.array([3.0, 6, 3, 3, 9, 3, 3])), common_divisor(np.array([20.0, 4, 10]))
+    (3, 1)
+    """
+    if not counts.size or counts.min() < 2 or (counts % 1).any():
+        return 1
+    divisor = int(np.gcd.reduce(counts.astype(np.int64)))
+    return divisor if counts.size * math.log(divisor) > -math.log(_BY_CHANCE) else 1
+
+
+def evident_copies(rows: Floats, values: Floats, counts: Floats, effect: float) -> float:
+    """D as far as some ``rows`` show that their ties are copies; ``effect`` is D if all spikes are.
+
+    Spikes alone show nothing, since prices and ratios have them too. But only copies have ``counts`` with a common
+    divisor, follow each other in unsorted rows, or agree in ``values`` that are neither short nor simple fractions.
+
+    >>> evident_copies(np.array([5.0, 5, 2, 2, 2, 7, 7]), np.array([2.0, 5, 7]), np.array([3.0, 2, 2]), 2.4)
+    2.4
+    """
+    evident = effect > 1 and (_come_in_runs(rows, counts) or _are_intricate(values[counts > 1][:_PROBED]))
+    return max(effect if evident else 1.0, common_divisor(counts))
+
+
+def _come_in_runs(rows: Floats, counts: Floats) -> bool:
+    steps, total = np.diff(rows), float(counts.sum())
+    if not (steps < 0).any() or not (steps > 0).any():
+        return False
+    by_chance, most = float(counts @ (counts - 1)) / total, total - counts.size
+    # Rounding ties most values by chance, and then even copies fill only a part of the runs that there could be.
+    return bool(np.count_nonzero(steps == 0) - by_chance > _IN_RUNS * min(most - by_chance, total / 2))
+
+
+def _are_intricate(values: Floats) -> bool:
+    multiples = values[:, None] * np.arange(1, _SIMPLE_DENOMINATOR + 1)
+    fractions = np.isclose(multiples, np.rint(multiples), rtol=1e-9, atol=0).any(axis=1)
+    short = np.array([float(f"{value:.{_SHORT}g}") == value for value in values.tolist()], np.bool_)
+    return bool(2 * np.count_nonzero(fractions | short) < values.size)
 
 
 def with_repeats(sample: Sample, counts: Floats, effect: float) -> Sample:

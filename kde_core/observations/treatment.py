@@ -47,7 +47,8 @@ class Ties:
         step: The rounding step on the axis of the analysis, or 0; ``rounding`` is the same in the data's unit.
         heap_step: The coarser step of heaped values on that axis, or 0.
         heaped: The share of the values that are heaped, and their step in the data's unit.
-        effect: The design effect of repeated rows: the data are worth their number over this.
+        effect: The design effect if all spikes among the ties were repeated rows. Widths and peaks allow for it.
+        copies: The same if the rows show that they are repeated, and else 1. Bands allow only for this.
         frequent: Values that may be point masses. Their excess is drawn, but does not choose the width.
     """
 
@@ -56,16 +57,20 @@ class Ties:
     heap_step: float = 0.0
     heaped: tuple[float, float] | None = None
     effect: float = 1.0
+    copies: float = 1.0
     frequent: tuple[float, ...] = ()
     point_masses: tuple[PointMass, ...] = ()
 
     def notes(self, size: int, of_point_masses: str) -> list[Note]:
         """The findings among ``size`` values in words. ``of_point_masses`` says what the result does with those."""
         notes = []
-        if self.effect >= _WORTH_A_NOTE:
-            worth = count_of(max(size / self.effect, 1), "independent one")
+        if self.copies >= _WORTH_A_NOTE:
+            worth = count_of(max(size / self.copies, 1), "independent one")
             text = f"Values repeat more than chance explains, as duplicated rows do, so they count as about {worth}."
             notes.append(Note("duplicates", text))
+        elif self.effect >= _WORTH_A_NOTE:
+            text = "Some values recur far more often than their neighbours. Those spikes are not taken for peaks."
+            notes.append(Note("rounding", text))
         for value in self.frequent:
             text = (
                 f"The value {value:.6g} is somewhat more frequent than its neighbours; that did not narrow the width."
@@ -101,10 +106,8 @@ def untie(sample: Sample, counts: Floats, *, table: bool = False) -> Untied:
     # The tallest heaps may have passed for point masses.
     untrimmed = np.where(counts < 6 * np.sort(counts)[-4:][0], counts, kept)
     if heaps := find_heaps(values, untrimmed, step) if kept.max() > 1 else None:
-        # One ratio for all heaps leaves the noise of each, which levelling them one by one would take out.
         heaped = np.where(heaps.share > 0, untrimmed, kept)
-        ratio = 1 - heaps.share @ heaped / heaped[heaps.share > 0].sum()
-        effect = effect_among(values, np.where(heaps.share > 0, ratio, 1) * heaped, step and heaps.step)
+        effect = effect_among(values, heaps.levelled_shares(heaped) * heaped, step and heaps.step)
         if effect == 1 or (effect < _heavy(counts) and find_heaps(values, untrimmed / effect**_CAUTION, step)):
             return _without_heaps(sample, counts, heaped, heaps, effect)
     certain, doubtful = _lone_excess(values, kept, step)
@@ -167,7 +170,10 @@ def _point_masses(sample: Sample, counts: Floats, kept: Floats) -> tuple[PointMa
 def _without_heaps(sample: Sample, counts: Floats, kept: Floats, heaps: Heaps, effect: float) -> Untied:
     drawn = _scaled(sample, kept / counts)
     drawn = replace(drawn, squares=drawn.squares * effect, floor=heaps.step / 2)
-    heap_step, share = float(heaps.parts.max()) * heaps.step, float(heaps.share @ drawn.weights) / drawn.total
+    heap_step, share = (
+        float(heaps.layers[-1].parts.max()) * heaps.step,
+        float(heaps.share @ drawn.weights) / drawn.total,
+    )
     masses, levelled = _point_masses(sample, counts, kept), _levelled(drawn, heaps)
     ties = Ties(heaps.step, heaps.step, heap_step, (share, heap_step), effect, point_masses=masses)
     return Untied(drawn, levelled, ties, levelled)
@@ -213,16 +219,18 @@ def _scaled(sample: Sample, factors: Floats) -> Sample:
 
 def _levelled(sample: Sample, heaps: Heaps) -> Sample:
     """Share the excess of each heap among the cells that round to it, along the slope of the density there."""
-    heaped = np.flatnonzero(heaps.share)
-    halves = heaps.parts[heaped] // 2
+    excess = np.concatenate([layer.share for layer in heaps.layers])
+    piles = np.flatnonzero(excess)
+    heaped, widths = piles % sample.values.size, np.concatenate([layer.parts for layer in heaps.layers])[piles]
+    halves = widths // 2
     owner = np.repeat(np.arange(heaped.size), 2 * halves + 1)
-    offsets, parts = ranges(-halves, 2 * halves + 1), heaps.parts[heaped][owner]
-    borders = sample.values[heaped] + heaps.step * heaps.parts[heaped] * np.array([[-1.5], [-0.5], [0.5], [1.5]])
+    offsets, parts = ranges(-halves, 2 * halves + 1), widths[owner]
+    borders = sample.values[heaped] + heaps.step * widths * np.array([[-1.5], [-0.5], [0.5], [1.5]])
     below = np.concatenate(([0.0], sample.weights.cumsum()))[sample.values.searchsorted(borders + heaps.step / 4)]
     left, right = np.diff(below, axis=0)[::2] + 4 * sample.squares.sum() / sample.total
     slopes = np.clip(np.log(right / left) / 2, -2, 2)
     portions = np.where(2 * np.abs(offsets) == parts, 0.5, 1.0) * np.exp(slopes[owner] * offsets / parts)
-    portions *= (heaps.share[heaped] / sum_by(owner, portions, heaped.size))[owner]
+    portions *= (excess[piles] / sum_by(owner, portions, heaped.size))[owner]
     moved = sample.boundary.fold(sample.values[heaped][owner] + heaps.step * offsets)
     values, shares = np.concatenate((sample.values, moved)), np.concatenate((1 - heaps.share, portions))
     order = values.argsort()

@@ -14,11 +14,10 @@ from kde_core.checks import as_column, as_positive, as_window
 from kde_core.errors import InputError
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import run_starts
+from kde_core.observations.replicates import Replicates
 from kde_core.units import in_seconds, timed
 
 _MOST_TRIALS = 10**6
-LEAST_TRIALS = 5
-"""From this many trials on, variances are taken across trials."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +41,13 @@ class TrialIndex:
     blocks: Indices | None = None
 
     @cached_property
-    def filled(self) -> int:
-        """How many independent trials hold an event."""
-        return int(np.count_nonzero(sum_by(self.of_event, None, self.count)))
+    def replicates(self) -> Replicates:
+        """The blocks if there are any, and else the trials with their copies."""
+        if self.blocks is None:
+            return Replicates("trial", self.of_event, sum_by(self.of_trial, None, self.count))
+        block_of = np.empty(self.count, np.intp)
+        block_of[self.of_trial] = self.blocks
+        return Replicates("block", block_of[self.of_event], sum_by(self.blocks, None, int(self.blocks.max()) + 1))
 
     def tie_effect(self, times: Floats) -> float:
         """The design effect if all equal times within a trial are repeats."""

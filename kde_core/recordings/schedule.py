@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from kde_core.arrays import Floats, Frozen, Indices, split_at
 from kde_core.checks import as_window
 from kde_core.errors import InputError
+from kde_core.groups import label_of
 from kde_core.notes import Note, left_out
 from kde_core.numerics.grids import ranges, sum_by
 from kde_core.numerics.sample import run_starts
@@ -24,7 +24,6 @@ _BLOCK = 10  # Trials in a block for each whole window that a trial shares with 
 _SLIGHT = 0.05  # Of a window. Trials that share less may fall in different halves.
 _BLOCKED = 3.4  # A normal deviate. Shuffled conditions pass it at some time scale in under 1% of recordings.
 _MOST_SPIKES = 10**8  # Of one unit, in all windows.
-_NO_LABEL = ("", "nan", "None", "<NA>", "NaT", "--")  # As text: also NumPy's masked value and those of pandas.
 
 
 class UnitTrain(NamedTuple):
@@ -116,7 +115,7 @@ def schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list[
     window, times = as_window(in_seconds(window, "the window")), timed(onsets, "the onsets")[0]
     if conditions is not None and (isinstance(conditions, str | Mapping) or not isinstance(conditions, Iterable)):
         raise InputError("Give the conditions as a list with a label for each onset.")
-    labels = np.array(["all"] * times.size if conditions is None else [*map(_label, conditions)], dtype=str)
+    labels = np.array(["all"] * times.size if conditions is None else [*map(label_of, conditions)], dtype=str)
     if labels.size != times.size:
         raise InputError(f"There are {times.size:,} onsets but {labels.size:,} conditions. Give one for each onset.")
     has_onset = np.isfinite(times)
@@ -147,14 +146,6 @@ def schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list[
 def _left_out(count: int | np.integer, noun: str, why: str) -> list[Note]:
     what = f"{count_of(count, noun)} ({why})"
     return [left_out("missing", what)] if count else []
-
-
-def _label(value: Any) -> str:
-    """A condition's name; "" if it is missing."""
-    if isinstance(value, str | bytes):
-        return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    text = str(value).removesuffix(".0") if isinstance(value, Real) else str(value)
-    return "" if text in _NO_LABEL else text
 
 
 def _block_size(onsets: Floats, length: float) -> int:

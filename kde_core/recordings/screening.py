@@ -14,8 +14,8 @@ from kde_core.evidence.response.course import Course, course
 from kde_core.evidence.response.raster import LEAST_EVENTS, bin_trials
 from kde_core.evidence.response.result import NO_BEFORE, NOT_COUNTED, RESPONSE_METHOD, peak_place
 from kde_core.notes import Note, NoteKind
+from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.observations.ties import distinct_starts, rounding_step, without_point_masses
-from kde_core.observations.trials import LEAST_TRIALS
 from kde_core.recordings.activity import CELLS, UnitActivity, tally
 from kde_core.recordings.schedule import AlignedUnit, Schedule, UnitTrain
 from kde_core.wording import count_of, listing, number

@@ -12,7 +12,7 @@ from kde_core.arrays import Floats, median
 from kde_core.checks import as_floats
 from kde_core.errors import InputError
 from kde_core.notes import Note, Question
-from kde_core.observations.trials import LEAST_TRIALS
+from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.recordings.coverage import SHORTEST_PAUSE, disjoint, is_proven, pause_notes, running_through
 from kde_core.recordings.recording import Recording, in_order
 from kde_core.recordings.schedule import Schedule, UnitTrain, schedule

@@ -7,6 +7,7 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.comparison.tally import Tally
+from kde_core.numerics.student import student_limit
 from kde_core.observations.censoring import drawn_range
 from kde_core.observations.dataset import Dataset
 
@@ -70,16 +71,7 @@ def overlap_limits(tally: Tally, overlap: float, level: float, normals: Floats) 
     in draws of the noise, and the lower limit allows for none.
     """
     cells, ranks = tally.starts.size, tally.ranks
-    difference, covariance = np.zeros(cells), np.zeros((cells, cells))
-    for sign, members, size in zip((1, -1), tally.members, tally.sizes, strict=True):
-        pooled = members @ tally.counts
-        shares = pooled / pooled.sum()
-        if tally.events:
-            residuals = (own := tally.counts[members > 0]) - np.outer(own.sum(axis=1), shares)
-            covariance += residuals.T @ residuals / pooled.sum() ** 2 * size / (size - 1)
-        else:
-            covariance += (np.diag(shares) - np.outer(shares, shares)) / (size - 1)
-        difference += sign * shares
+    difference, covariance = _noise(tally)
     totals = tally.members @ tally.counts.sum(axis=1)
     width = _WIDTH * float((1 / totals).sum()) ** (1 / 3)
     kernel = np.exp(-0.5 * ((ranks - ranks[:, None]) / width) ** 2)
@@ -91,9 +83,29 @@ def overlap_limits(tally: Tally, overlap: float, level: float, normals: Floats) 
     clear = smoothed * (smoothed**2 > _CLEAR**2 * ((kernel @ root) ** 2).sum(axis=1))
     blurred = noise @ kernel
     gains = [(noise * (blurred + sign * clear > 0)).sum(axis=1) for sign in (1, -1)]
-    quantile = NormalDist().inv_cdf((1 + level) / 2)
+    few = tally.replicates is not None
+    quantile = student_limit(level, round(tally.sizes.min()) - 1) if few else NormalDist().inv_cdf((1 + level) / 2)
     # Groups that lie apart show no noise, though a few more values might have fallen together.
     unseen = quantile**2 / 2 / float(totals.min())
     low = min(1 - excess, overlap) - quantile * error
     high = max(1 - excess + float(np.mean(gains) + quantile * np.std(gains)) + unseen * excess, overlap)
     return max(low, 0.0), min(high, 1.0)
+
+
+def _noise(tally: Tally) -> tuple[Floats, Floats]:
+    """The first group's shares of the cells less the second's, and their covariance."""
+    difference, parts = np.zeros(tally.starts.size), []
+    for sign, members, size in zip((1, -1), tally.members, tally.sizes, strict=True):
+        pooled = members @ tally.counts
+        shares = pooled / pooled.sum()
+        residuals = tally.counts - np.outer(tally.counts.sum(axis=1), shares)
+        # A row stands for several independent units, or is one unit with a weight.
+        weights = members if tally.replicates else np.sqrt(members)
+        parts.append(sign * residuals * (weights / pooled.sum() * (size / (size - 1)) ** 0.5)[:, None])
+        difference += sign * shares
+    influences = np.vstack(parts)
+    if tally.replicates:
+        rows, owners = parts[0] + parts[1], np.unique(tally.replicates.owners, return_inverse=True)[1]
+        influences = np.zeros((owners.max() + 1, difference.size))
+        np.add.at(influences, owners, rows)
+    return difference, influences.T @ influences * tally.effect

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
+from kde_core.evidence.comparison.contrast import Contrast, Side, contrast
 from kde_core.numerics.grids import sum_by
-from kde_core.numerics.sample import run_starts
+from kde_core.numerics.sample import run_lengths, run_starts
+from kde_core.observations.censoring import Weighted
 
 _MOST_CUTS = 4096
 _TICKS = 2048
@@ -16,15 +19,35 @@ _NUDGE = 1e-9  # A rank on the border of two cells falls to one side, however it
 _SAME = 0.01  # In rounding steps. Values this close differ by floating-point noise.
 
 
+class UnitMeans(NamedTuple):
+    """What is known of subjects or blocks beside their shares of the cells.
+
+    Attributes:
+        owners: A number for each row, which two rows share if they are of one subject.
+        means: The mean of each row's values; None if some are limits.
+        step: The step to which the values were rounded, or 0.
+        size: How many values a row typically has.
+        alike: Whether the rows of both groups vary alike if the groups do not differ.
+    """
+
+    owners: Indices
+    means: Floats | None
+    step: float
+    size: float
+    alike: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """The units that are shuffled, as rows. A row is one trial, or all the values in one cell.
+    """The units of evidence, as rows. A row is one trial, one subject in one group, or all the values in one cell.
 
     Attributes:
         counts: What one unit of each row has in each cell.
-        members: How many units of each row each group has.
+        members: How many units of each row each group has; for ``replicates``, the row's weight in it.
         starts: Where each cell begins, in the data's unit; ``ends`` is where it stops.
         events: Whether the units are trials.
+        effect: The factor by which copied rows inflate every variance.
+        replicates: Present if the units cannot be shuffled, and are compared by Student's t.
     """
 
     counts: Floats
@@ -32,6 +55,8 @@ class Tally:
     starts: Floats
     ends: Floats
     events: bool
+    effect: float = 1.0
+    replicates: UnitMeans | None = None
 
     @cached_property
     def units(self) -> Floats:
@@ -58,14 +83,29 @@ class Tally:
         """Columns with a value for each row, less their means over all units."""
         return np.asarray(features - self.units @ features / self.sizes.sum())
 
+    def contrast(self, features: Floats, steps: Any = 0.0, *, pooled: bool = True) -> Contrast:
+        """Of columns with a value for each row, the first of two groups' means less the second's.
+
+        ``steps`` is how coarse each column is in a single value. Unless ``pooled``, each group has its own variance.
+        """
+        sides, units = [], self.replicates
+        for members in self.members:
+            rows = np.flatnonzero(members)
+            count = np.ones(rows.size) if units else members[rows]
+            sides.append(Side(features[rows], members[rows], count, units.owners[rows] if units else None))
+        # Rounding to a step adds a twelfth of its square to the variance.
+        grain = np.square(steps) / 12 / units.size if units else 0.0
+        found = contrast(sides[0], sides[1], grain, alike=bool(pooled and units and units.alike))
+        return found._replace(variance=found.variance * self.effect)
+
 
 @dataclass(frozen=True, eq=False)
 class Ranked:
     """One group's values.
 
     Attributes:
-        values: Ascending, in the data's unit.
-        before: How many independent values lie before each, and at last how many there are in all.
+        values: Distinct and ascending, in the data's unit.
+        before: How many values lie before each, and at last how many there are in all.
         step: Their rounding step, or 0.
     """
 
@@ -73,10 +113,38 @@ class Ranked:
     before: Floats
     step: float
 
+    @staticmethod
+    def of(rows: Weighted, step: float = 0.0) -> "Ranked":
+        """From values in any order."""
+        values, weights = rows.ascending()
+        firsts = run_starts(values[1:] != values[:-1])[: values.size]
+        counts = (
+            run_lengths(firsts, values.size) if weights is None or not values.size else np.add.reduceat(weights, firsts)
+        )
+        return Ranked(values[firsts], np.append(0.0, counts.cumsum()), step)
+
     @property
     def size(self) -> float:
-        """The number of independent values."""
+        """The number of values."""
         return float(self.before[-1])
+
+    @cached_property
+    def counts(self) -> Floats:
+        """How many there are of each."""
+        return np.diff(self.before)
+
+    def divided(self, divisor: int) -> "Ranked":
+        """The same with each count divided."""
+        return self if divisor == 1 else Ranked(self.values, self.before / divisor, self.step)
+
+    @cached_property
+    def in_whole_numbers(self) -> "Ranked":
+        """The same with fractions moved to a neighbour. Only whole units can be shuffled."""
+        before = np.rint(self.before)
+        if (before == self.before).all():
+            return self
+        kept = np.flatnonzero(np.diff(before))
+        return Ranked(self.values[kept], np.append(before[kept], before[-1]), self.step)
 
     @cached_property
     def cuts(self) -> Floats:
@@ -87,15 +155,6 @@ class Ranked:
         return np.asarray(self.values.take(self.before[1:].searchsorted(shares * self.size), mode="clip"))
 
 
-@dataclass(frozen=True, eq=False)
-class Raster:
-    """One condition's events, the trial of each, and the number of trials."""
-
-    times: Floats
-    trial_of: Indices
-    size: int
-
-
 def distinct_cuts(groups: Sequence[Ranked]) -> Floats:
     """The first value of each of the finest cells."""
     cuts = np.sort(np.concatenate([group.cuts for group in groups]))
@@ -103,11 +162,11 @@ def distinct_cuts(groups: Sequence[Ranked]) -> Floats:
 
 
 def counts_below(groups: Sequence[Ranked], cuts: Floats) -> Floats:
-    """A row for each group: its independent values below each cut, and at last in all."""
+    """A row for each group: its values below each cut, and at last in all."""
     return np.array([group.before[group.values.searchsorted(np.append(cuts, np.inf))] for group in groups])
 
 
-def tally_values(groups: Sequence[Ranked], cells: int) -> Tally:
+def tally_values(groups: Sequence[Ranked], cells: int, effect: float) -> Tally:
     """Cells of the pooled ranks, narrowest in the tails. Equal values share a cell, and few levels get one each."""
     cuts = distinct_cuts(groups)
     if cuts.size > cells:
@@ -116,20 +175,23 @@ def tally_values(groups: Sequence[Ranked], cells: int) -> Tally:
         cuts = cuts[run_starts(np.diff(cell_of) > 0)]
     nexts = np.append(cuts[1:], np.inf)
     lasts = [np.where(at := own.values.searchsorted(nexts), own.values[at - 1], -np.inf) for own in groups]
-    return Tally(np.eye(cuts.size), np.diff(counts_below(groups, cuts)), cuts, np.max(lasts, axis=0), events=False)
+    members = np.diff(counts_below(groups, cuts))
+    return Tally(np.eye(cuts.size), members, cuts, np.max(lasts, axis=0), events=False, effect=effect)
 
 
-def tally_events(times: Floats, trial_of: Indices, condition_of: Indices, cells: int) -> Tally:
+def tally_events(
+    times: Floats, trial_of: Indices, condition_of: Indices, cells: int, weights: Floats | None = None
+) -> Tally:
     """Cells midway between equal in length and equal in events, none of them empty. There must be an event."""
     first, last, trials = float(times.min()), float(times.max()), condition_of.size
     ticks = ((times - first) * ((_TICKS - 0.5) / (last - first or 1))).astype(np.intp)
-    pooled = sum_by(ticks, None, _TICKS)
+    pooled = sum_by(ticks, weights, _TICKS)
     filled = np.flatnonzero(pooled)
-    place = (pooled[filled].cumsum() - pooled[filled] / 2) / times.size + filled / _TICKS
+    place = (pooled[filled].cumsum() - pooled[filled] / 2) / pooled.sum() + filled / _TICKS
     changes = np.diff(np.floor(place * (cells / 2))) > 0
     firsts, cell_of = run_starts(changes), np.zeros(_TICKS, np.intp)
     cell_of[filled[1:]] = changes.cumsum()
-    counts = sum_by(trial_of * firsts.size + cell_of[ticks], None, trials * firsts.size).reshape(trials, -1)
+    counts = sum_by(trial_of * firsts.size + cell_of[ticks], weights, trials * firsts.size).reshape(trials, -1)
     members = (condition_of == np.arange(condition_of.max() + 1)[:, None]).astype(np.float64)
     edges = np.array([filled[firsts], filled[np.append(firsts[1:], 0) - 1] + 1])
     starts, ends = np.minimum(first + edges * ((last - first) / (_TICKS - 0.5)), last)

@@ -8,7 +8,7 @@ import numpy as np
 from kde_core.arrays import Floats, Indices
 from kde_core.errors import InputError
 from kde_core.numerics.grids import ranges, sum_by
-from kde_core.observations.trials import LEAST_TRIALS
+from kde_core.observations.replicates import LEAST_TRIALS
 
 LEAST_EVENTS = 10
 _BINS = 512

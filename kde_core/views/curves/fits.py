@@ -13,6 +13,7 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.bandwidth.selection import Selection
+from kde_core.bandwidth.shimazaki import across_name
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference, Groups
 from kde_core.curves.histogram import Histogram
@@ -161,10 +162,12 @@ class Fitter:
 
     def _selections(self, curve: Curve | Scale) -> dict[str, Selection | str]:
         """Each fixed method's choice, or why it has none."""
+        data = curve.dataset.observations
+        across = across_name(data) if data and data.replicates else None
         methods = {
             name: each
             for name, each in METHODS.items()
-            if name != "auto" and not (each.vary or each.shares) and (curve.trials or not each.needs_trials)
+            if name != "auto" and not (each.vary or each.shares) and (name == across or not each.needs)
         }
         made, failures = try_each(
             methods if curve.n else {}, lambda name, _: curve.with_bandwidth(self.settings.selector(name)).selection

@@ -13,7 +13,7 @@ from kde_core.evidence.modes import MODES_SENTENCE
 from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.kernels import GAUSSIAN
-from kde_core.observations.trials import LEAST_TRIALS
+from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.references import HISTOGRAM_2007, LIU_XIE_2020, SOFTWARE
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.ends_and_ties import ends_and_ties

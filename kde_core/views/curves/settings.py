@@ -70,7 +70,11 @@ def _by_size(settings: "CurveSettings") -> str | None:
 
 
 def _methods(*, rate: bool) -> Choices:
-    suited = (method for method in METHODS.values() if not (method.shares if rate else method.needs_trials))
+    suited = (
+        method
+        for method in METHODS.values()
+        if not (method.shares or method.needs == "replicates" if rate else method.needs)
+    )
     return tuple((method.name, method.label) for method in suited)
 
 

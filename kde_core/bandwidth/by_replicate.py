@@ -1,0 +1,58 @@
+"""Points replicate by replicate, from which the pairs within trials, subjects or blocks are counted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from kde_core.arrays import Floats, Indices
+from kde_core.numerics.grids import sum_by
+from kde_core.numerics.sample import Sample
+
+
+@dataclass(frozen=True, eq=False)
+class PointsByReplicate:
+    """Positions in any order, with the replicate and the weight of each; ``pooled`` is their sample.
+
+    ``shares`` has the part of the data that each replicate is expected to hold.
+    """
+
+    positions: Floats
+    labels: Indices
+    weights: Floats
+    shares: Floats
+    pooled: Sample
+
+    @property
+    def factor(self) -> float:
+        """What makes up, in the cost's second sum, for the pairs within replicates."""
+        return 1 / (1 - float(self.shares @ self.shares))
+
+    def at(self, cell: float) -> tuple[Sample, Indices]:
+        """Points by replicate and then ascending, none moved by more than ``cell``; and their replicates."""
+        low, high = self._extent
+        cells = int((high - low) / cell) + 1
+        if cells * self.shares.size > self.positions.size / 2:
+            return self._exact
+        places = ((self.positions - low) / cell).astype(np.intp)
+        places += cells * self.labels
+        weights = sum_by(places, self.weights, cells * self.shares.size)
+        moments = sum_by(places, self.positions * self.weights, weights.size)
+        filled = np.flatnonzero(weights)
+        return self._sample(moments[filled] / weights[filled], weights[filled]), filled // cells
+
+    @cached_property
+    def _extent(self) -> tuple[float, float]:
+        return float(self.positions.min()), float(self.positions.max())
+
+    @cached_property
+    def _exact(self) -> tuple[Sample, Indices]:
+        steps = np.diff(self.labels)
+        in_order = ((steps > 0) | ((steps == 0) & (np.diff(self.positions) >= 0))).all()
+        order = slice(None) if in_order else np.lexsort((self.positions, self.labels))
+        return self._sample(self.positions[order], self.weights[order]), self.labels[order]
+
+    def _sample(self, positions: Floats, weights: Floats) -> Sample:
+        """Points with the total weight and the self-pairs of the pooled sample."""
+        shares = weights / weights.sum()
+        return Sample(positions, shares * self.pooled.total, shares * self.pooled.squares.sum())

@@ -1,0 +1,110 @@
+"""Where two groups differ: the significant windows that best explain the difference, cut to what the data support."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from kde_core.arrays import Floats
+from kde_core.evidence.comparison.tally import Tally
+from kde_core.evidence.comparison.windows import WindowTests, window_contrast, window_tests
+
+_CLEAR_DROP = 2.5  # Standard errors.
+_SPLIT_COST = 9.0  # In chi-square: a stretch is split where that explains three standard deviations more.
+_PLAUSIBLE = 6.0
+"""In chi-square. The true place of a change explains less than this below the best place 95 times in 100."""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A closed range in the data's unit, and which of two groups has more in it: 0 or 1."""
+
+    start: float
+    end: float
+    higher: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Course:
+    """Up to each cell, the first group's ``excess`` and the ``share`` of the data; ``noise`` is the variance in all."""
+
+    excess: Floats
+    share: Floats
+    noise: float
+
+    @staticmethod
+    def of(tally: Tally, tests: WindowTests) -> "_Course":
+        cells = tally.contrast(tally.counts)
+        excess, share = (np.append(0, each.cumsum()) for each in (cells.estimate, tally.shares))
+        if not tally.replicates:
+            sizes, squares = tally.sizes, (tally.units @ tally.centred(tally.counts) ** 2).sum()
+            return _Course(excess, share, float(tally.effect * squares / sizes.prod()))
+        # Subjects vary more in wide windows than single cells show.
+        variances = window_contrast(tally, tests.firsts, tests.ends).variance
+        return _Course(excess, share, float(variances.sum() / (share[tests.ends] - share[tests.firsts]).sum()))
+
+    def explained(self, firsts: np.ndarray | int, ends: np.ndarray | int) -> Floats:
+        """The chi-square that an even difference in each window explains, negative where the second group has more."""
+        excess = self.excess[ends] - self.excess[firsts]
+        return np.asarray(excess * np.abs(excess) / (self.noise * (self.share[ends] - self.share[firsts])))
+
+    def goes_on(self, marks: list[int], sign: float) -> bool:
+        """Whether the difference goes on between two windows with these four ends, or else clearly drops there."""
+        before, between, after = sign * np.diff(self.excess[marks]) / np.diff(self.share[marks])
+        error = np.sqrt(self.noise / (self.share[marks[2]] - self.share[marks[1]]))
+        return bool(between > 0 and min(before, after) - between < _CLEAR_DROP * error)
+
+    def sure_cells(self, opening: tuple[int, int], closing: tuple[int, int], sign: float) -> tuple[int, int]:
+        """The last cell in which a difference may begin, and the first in which it may end, given its outer windows."""
+        firsts, ends = np.arange(*opening), np.arange(*closing) + 1
+        begun, ended = sign * self.explained(firsts, opening[1]), sign * self.explained(closing[0], ends)
+        first = firsts[begun >= begun.max() - _PLAUSIBLE][-1]
+        last = ends[ended >= ended.max() - _PLAUSIBLE][0] - 1
+        # Weak evidence leaves no cell sure. Those between the two limits are then the likeliest.
+        return int(min(first, last)), int(max(first, last))
+
+
+def stretches(tally: Tally, error_rate: float) -> list[Stretch]:
+    """Where two groups differ, from left to right.
+
+    A wide window is significant as soon as it holds a strong difference, however narrow. So of the significant windows,
+    those are kept that best explain the whole difference without overlapping. Neighbours of one sign are joined, and
+    each end is then drawn in as far as the difference may still have begun.
+    """
+    tests = window_tests(tally, most_steps=8)
+    tests = WindowTests(*(each[tests.log_p < np.log(error_rate)] for each in tests))
+    if not tests.scores.size:
+        return []
+    course = _Course.of(tally, tests)
+    explained = np.abs(course.explained(tests.firsts, tests.ends))
+    merits = np.maximum(explained - _SPLIT_COST, explained / 100).round(9)
+    chosen = _best_disjoint(tests.firsts.tolist(), tests.ends.tolist(), merits.tolist())
+    windows = [(int(tests.firsts[window]), int(tests.ends[window])) for window in chosen]
+    signs, runs = np.sign(tests.scores[list(chosen)]), [[0]]
+    for place, (left, right) in enumerate(pairwise(windows), 1):
+        alike = signs[place] == signs[place - 1]
+        if alike and (left[1] == right[0] or course.goes_on([*left, *right], signs[place])):
+            runs[-1].append(place)
+        else:
+            runs.append([place])
+    found = []
+    for run in runs:
+        first, last = course.sure_cells(windows[run[0]], windows[run[-1]], signs[run[0]])
+        # The difference may begin anywhere within the first cell, and end anywhere within the last.
+        starts, ends = (tally.ends, tally.starts) if last - first > 1 else (tally.starts, tally.ends)
+        found.append(Stretch(float(starts[first]), float(ends[last]), int(signs[run[0]] < 0)))
+    return found
+
+
+def _best_disjoint(firsts: list[int], ends: list[int], merits: list[float]) -> tuple[int, ...]:
+    """The windows of the greatest total merit that do not overlap.
+
+    >>> _best_disjoint([0, 0, 2], [4, 2, 4], [3.0, 2.0, 2.0])
+    (1, 2)
+    """
+    best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]  # The best choice that ends by each cell.
+    for window in sorted(range(len(ends)), key=ends.__getitem__):
+        best += best[-1:] * (ends[window] + 1 - len(best))
+        merit, chosen = best[firsts[window]]
+        best[-1] = max(best[-1], (merit + merits[window], (*chosen, window)))
+    return best[-1][1]
