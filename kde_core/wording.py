@@ -5,6 +5,9 @@ import re
 from collections.abc import Sequence
 from typing import SupportsFloat
 
+LEAST_P = 0.001
+"""Smaller p-values come from a fitted tail, so they are written as a bound."""
+
 
 def number(value: float, digits: int = 4, *, within: float | None = None) -> str:
     """A number to a few significant digits, or to as many as tell it apart at the scale ``within``.
@@ -22,15 +25,32 @@ def number(value: float, digits: int = 4, *, within: float | None = None) -> str
     return f"{value:.{min(max(digits, size if size <= 7 else 0), 16)}g}"
 
 
+def estimate_texts(value: float, low: float, high: float) -> list[str]:
+    """An estimate and the ends of its interval, all to the place of the third digit of the interval's length.
+
+    >>> estimate_texts(1375.0, 1250.0, 1500.0), estimate_texts(4.6667, -0.01234, 9.3)
+    (['1,375', '1,250', '1,500'], ['4.67', '-0.01', '9.3'])
+    """
+    length = high - low if 0 < high - low < math.inf else abs(value) or 1.0
+    decimals = 2 - math.floor(math.log10(length))
+    rounded = [round(each, decimals) + 0.0 if math.isfinite(each) else each for each in (value, low, high)]
+    return [f"{each:,.12g}" if math.isfinite(each) else "no limit" for each in rounded]
+
+
 def p_text(p_value: float) -> str:
     """A p-value as papers give it.
 
     >>> p_text(0.2345), p_text(0.0496), p_text(0.0031), p_text(1e-7)
     ('p = 0.23', 'p = 0.0496', 'p = 0.0031', 'p < 0.001')
     """
+    return f"p {'' if p_value < LEAST_P else '= '}{chance_text(p_value)}"
+
+
+def chance_text(p_value: float) -> str:
+    """A p-value without its name, as in a table."""
     # Rounding must not carry it onto the usual limit.
     digits = 3 if f"{p_value:.2g}" in ("0.05", "0.01") else 2
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{digits}g}"
+    return f"< {LEAST_P}" if p_value < LEAST_P else f"{p_value:.{digits}g}"
 
 
 def typeset(text: str) -> str:
@@ -57,6 +77,11 @@ def name_order(name: str) -> tuple[float, str]:
     if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", name):
         return float(name), ""
     return math.inf, re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+
+
+def shortened(name: str, letters: int) -> str:
+    """A long name with only so many letters at either end."""
+    return min(name, f"{name[:letters]}…{name[-letters:]}", key=len)
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,7 @@
 """Selectors that minimise the estimated integrated squared error: the paper's, its form for replicates, and LSCV."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from kde_core.numerics.grids import sum_by
 from kde_core.numerics.kernels import Kernel
 from kde_core.observations.prepare import Observations
 from kde_core.observations.resolutions import Resolutions
+
+_OVERSMOOTHED = 1.144  # The constant of Terrell's principle of maximal smoothing, for the Gauss kernel.
 
 
 def shimazaki(data: Observations, kernel: Kernel) -> Selection:
@@ -45,7 +48,25 @@ def least_squares(data: Observations, kernel: Kernel) -> Selection:
 def across_replicates(data: Observations, kernel: Kernel) -> Selection:
     """Eq. 10 with whole replicates left out in turn, so that what only one of them has does not pass for structure."""
     points = points_by_replicate(data)
-    return _minimise(across_name(data), data.selecting, data.ties.step, kernel, points.factor, points)
+    selection = _minimise(across_name(data), data.selecting, data.ties.step, kernel, points.factor, points)
+    if math.isfinite(data.boundary.length) or selection.value <= (widest := _widest_useful(data, kernel)):
+        return selection
+    text = (
+        f"The cost is noisy with so few {selection.method}, so the bandwidth is held to the widest that can be right."
+    )
+    paper = (
+        f"The bandwidth was held to Terrell's oversmoothed one, allowing for the design effect of {selection.method}."
+    )
+    return replace(selection, value=widest, notes=(Note("bandwidth", text, paper=paper),))
+
+
+def _widest_useful(data: Observations, kernel: Kernel) -> float:
+    """The bandwidth of the smoothest density with the data's variance, for as many values as the data are worth."""
+    sample = data.selecting.coarse
+    return (
+        max(_OVERSMOOTHED * sample.spread * (sample.size / data.crowding) ** -0.2, sample.floor)
+        * kernel.gauss_equivalent
+    )
 
 
 def across_name(data: Observations) -> str:

@@ -120,8 +120,7 @@ def _evidence(data: Observations, limit: float, width: float) -> float:
 
 def _wide(data: Observations) -> float:
     sample = data.selecting.coarse
-    deviations = sample.values - sample.weights @ sample.values / sample.total
-    return max(_WIDE * math.sqrt(sample.weights @ deviations**2 / sample.total) * sample.size**-0.2, sample.floor)
+    return max(_WIDE * sample.spread * sample.size**-0.2, sample.floor)
 
 
 def _narrow(data: Observations) -> float:

@@ -13,7 +13,7 @@ from kde_core.bandwidth.selection import Selection
 from kde_core.checks import as_fraction, as_number
 from kde_core.curves.advice import bound_advice, first_view, shape_notes
 from kde_core.curves.bands import Band, confidence_band
-from kde_core.curves.dispersion import level_dispersion
+from kde_core.curves.bands.dispersion import level_dispersion
 from kde_core.curves.distribution import Cumulative, Distribution
 from kde_core.curves.peaks import PROMINENCE, Maxima, Peaks, maxima_of, peaks_among
 from kde_core.curves.shares import SCALE, Share, check_level_count, modes, shares_of
@@ -23,7 +23,7 @@ from kde_core.estimators.fixed import fixed_estimate, log_heights
 from kde_core.estimators.methods import Bandwidth, method_for, smoother
 from kde_core.frames import data_frame, frame_of_rows
 from kde_core.numerics.boundary import FLAT, Boundary
-from kde_core.numerics.kernels import GAUSSIAN
+from kde_core.numerics.kernels import GAUSSIAN, kernel_named
 from kde_core.numerics.sample import Sample
 from kde_core.observations.dataset import NO_EVENTS, Dataset
 from kde_core.observations.resolutions import Resolutions
@@ -270,6 +270,10 @@ def fit_result(dataset: Dataset, bandwidth: Bandwidth, kernel: str, among: Itera
 def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve:
     """The way from prepared data to a curve."""
     data, boundary = dataset.observations, dataset.boundary
+    if kernel_named(kernel_name).causal and any(each.side != "at" for each in dataset.censored):
+        raise InputError(
+            f"The {kernel_name} kernel is causal, so it cannot end at a detection limit. Use a symmetric one."
+        )
     method, kernel = smoother(
         dataset.axis.numbers(bandwidth),
         kernel_name,

@@ -127,7 +127,7 @@ def _pair(*curves: Curve) -> list[Observations]:
 
 def _copies(*curves: Curve) -> float:
     """The design effect of copied rows, as the comparison of two groups of independent values finds it."""
-    from kde_core.evidence.comparison.values import IndependentValues, value_groups
+    from kde_core.evidence.comparison.units.values import IndependentValues, value_groups
 
     datasets = [curve.dataset for curve in curves]
     tied = any((data := own.observations) and (data.ties.rounding or data.ties.effect > 1) for own in datasets)

@@ -12,6 +12,7 @@ import numpy as np
 from kde_core.arrays import Floats, Frozen
 from kde_core.axis import DataAxis
 from kde_core.checks import as_bounds, as_floats, as_generator, as_number, as_whole
+from kde_core.curves.summary import QUARTERS, Summary, data_quantiles, unseen_share
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.notes import Note
@@ -189,8 +190,37 @@ class Distribution(Frozen, Shown, ABC):
         """
         return self._below(self._numbers(at))[()]
 
-    def quantile(self, p: Any) -> Any:
+    @cached_property
+    def summary(self) -> Summary:
+        """The number, the median and the quartiles of the data themselves.
+
+        >>> import kde_core as kc
+        >>> kc.density([1, 2, 4, 8, 16]).summary
+        Summary(n=5, median=4.0, quartiles=(2.0, 8.0))
+        """
+        found = self.own_quantiles(QUARTERS).tolist() if self.has_quantiles else [math.nan] * 3
+        lower, median, upper = map(self._as_given, found)
+        return Summary(self.n, median, (lower, upper))
+
+    def own_quantiles(self, shares: Floats) -> Floats:
+        """Quantiles of the data themselves, as plain numbers: the quick way to many of ``quantile(p, smoothed=False)``.
+
+        >>> import kde_core as kc
+        >>> kc.density([1, 2, 4, 8, 16]).own_quantiles(np.array([0.5, 1])).tolist()
+        [4.0, 16.0]
+        """
+        return data_quantiles(self.dataset, shares, self.circular_mean + self.period / 2 if self.period else None)
+
+    def _as_given(self, value: float) -> Any:
+        """One of those as a date, or as lying beyond a limit, if it is that."""
+        if math.isinf(value):
+            return BeyondLimit(unseen_share(self.dataset.rows, value))
+        return value if math.isnan(value) else self.axis.dates(value)
+
+    def quantile(self, p: Any, *, smoothed: bool = True) -> Any:
         """The position at or below which each share ``p`` lies. One past a detection limit is infinite.
+
+        It is read from the curve. Unless ``smoothed``, it is that of the data themselves, as in ``summary``.
 
         >>> import kde_core as kc
         >>> curve = kc.density([0.5, 0.5, 0.7, 1.1, 1.9], censored=[True, True, False, False, False])
@@ -202,6 +232,9 @@ class Distribution(Frozen, Shown, ABC):
             raise InputError("Quantiles need shares from 0 to 1. Write 95% as 0.95.")
         if self.period and not self.has_quantiles:
             raise InputError("These data go round a circle, so they have no quantiles. Use circular_mean or share.")
+        if not smoothed and self.n:
+            own = self.own_quantiles(shares.ravel()).reshape(shares.shape)
+            return self.axis.dates(own) if shares.ndim else self._as_given(float(own))
         if self.period:
             shares = (shares.clip(1e-9, 1 - 1e-9) + self.cdf(self.circular_mean + self.period / 2)) % 1
         values = self._inverse(shares)[()]

@@ -41,6 +41,7 @@ from kde_core.wording import printable
 PAPER = PALETTES["paper"]
 MARKERS = {"circle": "o", "diamond": "D", "square": "s", "triangle": "^"}
 DASHES = {"long": (0, (5, 1.5))}  # Matplotlib knows the others by name.
+NUMBER_LETTERS = 6  # The room that the numbers on a vertical axis take anyway.
 MARGIN = 0.3  # The share of a figure's width that names beside a panel may take.
 POINTS_PER_PIXEL = 0.7
 MILLIMETRES_PER_INCH = 25.4
@@ -116,6 +117,7 @@ def _lay_out(canvas: Canvas | SubFigure, figure: Figure, palette: Palette = PAPE
             entries.setdefault(name, artist)
         _thin_ticks(axes, panel, figure.panels)
         all_axes.append(axes)
+    _wrap_beside_names(canvas, all_axes, figure.panels)
     if not entries:
         _share_label(canvas, all_axes)
     color_bar(all_axes, figure.panels)
@@ -125,6 +127,14 @@ def _lay_out(canvas: Canvas | SubFigure, figure: Figure, palette: Palette = PAPE
     if figure.title:
         canvas.suptitle(_lines(figure.title, 0.8 * _letters(canvas)), fontweight="bold", **PLAIN)
     return all_axes
+
+
+def _wrap_beside_names(canvas: Canvas | SubFigure, all_axes: list[Axes], panels: Sequence[Panel]) -> None:
+    """Names on a vertical axis narrow all panels, so what is written above and below those gets shorter lines."""
+    longest = max((len(text) for panel in panels for _, text in panel.y.ticks or ()), default=0)
+    if (taken := min(longest, MARGIN * _letters(canvas)) - NUMBER_LETTERS) > 0:
+        for text in (text for axes in all_axes for text in (axes.title, axes.xaxis.label)):
+            text.set_text(_lines(text.get_text().replace("\n", " "), 0.85 * _letters(canvas) - 2 * taken))
 
 
 def _thin_ticks(axes: Axes, panel: Panel, panels: Sequence[Panel]) -> None:

@@ -50,6 +50,12 @@ class Sample:
         """The effective number of observations."""
         return self.total**2 / float(self.squares.sum())
 
+    @property
+    def spread(self) -> float:
+        """The standard deviation."""
+        deviations = self.values - self.weights @ self.values / self.total
+        return float(np.sqrt(self.weights @ deviations**2 / self.total))
+
     def quantiles(self, shares: Floats) -> Floats:
         """The values below which the given shares of the weight lie."""
         cumulative = self.weights.cumsum()

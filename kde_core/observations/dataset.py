@@ -20,7 +20,7 @@ from kde_core.observations.censoring import CensoredShare, Censoring, Mask, Weig
 from kde_core.observations.exposure import Exposure
 from kde_core.observations.prepare import Observations, check_range, given_weights, observe
 from kde_core.observations.replicates import Replicates, subject_numbers
-from kde_core.observations.series import blocks_of
+from kde_core.observations.replicates.series import blocks_of
 from kde_core.observations.treatment import PointMass
 from kde_core.observations.trials import TrialIndex, as_trials, block_numbers, record_numbers
 from kde_core.units import in_seconds
@@ -28,6 +28,7 @@ from kde_core.wording import count_of, listing, number
 
 _FEW_WORTH = 10
 _FEW_MARKS = 3
+_LISTED_LIMITS = 12
 NO_EVENTS = Note("few", "There are no events in the window, so the rate is 0.")
 
 
@@ -127,7 +128,7 @@ def sample_dataset(given: SampleInput, bounds: Any = None) -> Dataset:
     return Dataset(data, axis, boundary, None, (*notes, *_weight_notes(data)), replicates=rows.subjects or independent)
 
 
-class _Rows(NamedTuple):
+class _Marked(NamedTuple):
     """Values with all that goes with each. If ``counted``, the weights are counts."""
 
     values: Floats
@@ -142,7 +143,7 @@ class _Rows(NamedTuple):
         return {"counts" if self.counted else "weights": weights}
 
 
-def _usable_rows(x: Floats, weights: Any, counts: Any, marks: Any, subjects: Any) -> tuple[_Rows, list[Note]]:
+def _usable_rows(x: Floats, weights: Any, counts: Any, marks: Any, subjects: Any) -> tuple[_Marked, list[Note]]:
     """The rows that lack nothing and have some weight, and notes on the others."""
     below, above = (np.zeros(x.size, np.bool_),) * 2 if marks is None else as_sides(marks, x.size)
     sizes = given_weights(x.size, weights, counts)
@@ -161,10 +162,10 @@ def _usable_rows(x: Floats, weights: Any, counts: Any, marks: Any, subjects: Any
         )
     if not used.all():
         x, sizes, below, above = x[used], None if sizes is None else sizes[used], below[used], above[used]
-    return _Rows(x, sizes, counts is not None, below, above, labelled), notes
+    return _Marked(x, sizes, counts is not None, below, above, labelled), notes
 
 
-def _independent_units(rows: _Rows, *, serial: bool) -> Replicates | None:
+def _independent_units(rows: _Marked, *, serial: bool) -> Replicates | None:
     """Subjects, if any has several values, hold whatever memory there is among those. Else a series has blocks.
 
     The curve of a lone subject is about that subject, so its values count.
@@ -194,7 +195,7 @@ def axis_and_boundary(given: SampleInput, bounds: Any) -> tuple[DataAxis, Bounda
 
 
 def _censored_dataset(
-    given: _Rows, independent: Replicates | None, axis: DataAxis, boundary: Boundary, notes: list[Note]
+    given: _Marked, independent: Replicates | None, axis: DataAxis, boundary: Boundary, notes: list[Note]
 ) -> Dataset:
     """The measured values between the limits, which bound the curve, and the shares beyond those."""
     rows, is_drawn = Weighted(given.values, given.weights), ~(given.below | given.above)
@@ -242,7 +243,7 @@ def _censored_dataset(
     ]:
         data = replace(data, ties=replace(data.ties, point_masses=tuple(masses)))
     counts = {"below": size(censoring.below), "above": size(censoring.above)}
-    said = *notes, *_censoring_notes(counts, shares, inflated), *_side_notes(censoring)
+    said = *notes, *_censoring_notes(counts, censoring.limits, shares, inflated), *_side_notes(censoring)
     dataset = Dataset(data, axis, measured, None, said, censoring=censoring, censored=shares, replicates=replicates)
     return replace(dataset, unseen=size(rows) - data.n, possible=(boundary.low, boundary.high))
 
@@ -259,7 +260,9 @@ def _side_notes(censoring: Censoring) -> list[Note]:
     return [Note("censored", text, weight="caution")]
 
 
-def _censoring_notes(counts: dict[str, int], shares: tuple[CensoredShare, ...], inflated: bool) -> list[Note]:
+def _censoring_notes(
+    counts: dict[str, int], limits: Floats, shares: tuple[CensoredShare, ...], inflated: bool
+) -> list[Note]:
     apart = {each.side: f"{number(100 * each.share, 3)}% {each.text}" for each in shares}
     notes = []
     if zeros := apart.pop("at", ""):
@@ -270,6 +273,8 @@ def _censoring_notes(counts: dict[str, int], shares: tuple[CensoredShare, ...], 
         how += [f"as a share beyond the curve's end ({listing([*apart.values()])})"] if apart else []
         sides = " or ".join(side for side in counts if counts[side])
         what = f"{count_of(count, 'value')} known only to lie {sides} a limit"
+        if limits.size > 1:
+            what += f" ({listing([number(limit, 6) for limit in limits.tolist()], _LISTED_LIMITS)})"
         paper = f"The analysis counted {what} in N, {listing(how)}."
         notes.append(Note("censored", f"N includes {what}, which enter {listing(how)}.", paper=paper))
     return notes

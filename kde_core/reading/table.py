@@ -175,6 +175,9 @@ class Table:
         weights: Name = None,
         counts: Names = None,
         censored: Name = None,
+        beyond: str | None = None,
+        subject: Names = None,
+        serial: bool | None = None,
         where: Where = None,
         per_file: PerFile | None = None,
     ) -> Samples:
@@ -182,6 +185,9 @@ class Table:
 
         Cells such as <0.5 are detection limits, as are values beside < or > in a column of such marks. `censored`
         names that column, which may also hold TRUE for below; False leaves the cells out and ignores the marks.
+        `beyond` is "below" or "above" for marks that name no side, such as 1 and TRUE.
+        `subject` names the column that says whose each value is, or is "row" if values side by side are pairs.
+        `serial` says whether the rows are consecutive, as in a time series.
         `where` chooses rows by clauses such as "site=A,B", "site!=C" and "age>=18".
 
         >>> from kde_core import read_table
@@ -189,7 +195,7 @@ class Table:
         {'a': array([1.5, 2.5]), 'b': array([2.])}
         """
         self._check_is_table()
-        query = SampleQuery(column, group, weights, counts, censored, where)
+        query = SampleQuery(column, group, weights, counts, censored, where, subject, serial, beyond)
         return take_samples([_as_long(part) for part in self.parts], query, per_file)
 
     def rows(

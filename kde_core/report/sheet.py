@@ -10,10 +10,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.wording import name_order, number
+from kde_core.wording import chance_text, name_order, number
 
 SheetColumn = Sequence[Any] | NDArray[Any]
 FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+class Chance(float):
+    """A p-value in a table. It is shown as papers give it, and saved in full."""
+
+
+def chances(p_values: Iterable[float | None]) -> list[Chance | None]:
+    """A column of p-values.
+
+    >>> Sheet("", "", ("p",), (chances([7e-53, 0.1234, None]),)).to_json()["rows"]
+    [['< 0.001'], ['0.12'], ['']]
+    """
+    return [None if each is None or each != each else Chance(each) for each in p_values]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +97,13 @@ def _texts(cells: list[Any]) -> list[str]:
     floats = [cell for cell in cells if isinstance(cell, float) and np.isfinite(cell)]
     step = (max(floats) - min(floats)) / len(floats) if floats else 0
     within = step if floats and 1e-13 < step / (max(map(abs, floats)) or 1) < 1e-3 else None
-    return [
-        "" if cell is None else number(cell, within=within) if isinstance(cell, float) else str(cell) for cell in cells
-    ]
+
+    def text(cell: Any) -> str:
+        if isinstance(cell, Chance):
+            return chance_text(cell)
+        return "" if cell is None else number(cell, within=within) if isinstance(cell, float) else str(cell)
+
+    return list(map(text, cells))
 
 
 def _ranks(cells: list[Any]) -> list[int | None]:

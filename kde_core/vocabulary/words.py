@@ -3,7 +3,7 @@
 from typing import Literal
 
 Meaning = Literal[
-    "identifier", "subject", "session", "recording", "trial", "group", "arm", "class", "unknown",
+    "identifier", "subject", "session", "recording", "trial", "group", "arm", "occasion", "class", "unknown",
     "level", "count", "error",
     "unit", "channel", "site", "quality", "depth", "spike", "interval",
     "time", "date", "stratum", "hour", "minute", "second", "time of day", "duration",
@@ -16,13 +16,15 @@ WORDS: dict[Meaning, str] = {
     # What says which row this is, and whose.
     "identifier": "id index idx uuid no nr nummer # № unnamed row row-name obs observation serial zip post-code "
     "postal-code phone roll-number record-number case-number",
-    "subject": "subject participant patient student pupil person animal mouse rat monkey",
+    "subject": "subject subj participant patient student pupil person volunteer respondent individual donor animal "
+    "mouse rat monkey litter replicate biological-replicate bio-rep",
     "session": "session block run recording file",
     "recording": "session recording file",
     "trial": "trial sweep rep repeat repetition epoch",
     "group": "group cond condition trial-type category categ treatment genotype cohort sex gender sample species",
     "arm": "control ctrl treated treatment placebo drug sham before after pre post baseline wt ko mutant male female "
     "men women boys girls left right group class sample condition",
+    "occasion": "before after pre post pretest posttest baseline follow-up",
     "class": "class label target species outcome",
     "unknown": "unknown unlabelled unlabeled unclassified unidentified undetermined unk tbd predict",
     # What a tally is made of, and what qualifies a value.

@@ -91,7 +91,7 @@ def test_a_shift():
     (pair,), ((_, below), (above, _)) = result.pairs, result.intervals
     assert result.p_value == pair.p_value < 1e-10
     assert pair.higher == result.names == ("a", "b")
-    assert -0.5 < below < 0.6 and 0.4 < above < 1.5
+    assert -0.5 < below < 0.5 < above < 1.5
     assert result.overlap == pytest.approx(0.617, abs=0.06)
     assert np.ptp(result.overlap_interval) < 0.25
     assert pickle.loads(pickle.dumps(result)) == result
@@ -106,7 +106,7 @@ def test_a_narrow_bump_is_placed():
         .pairs[0]
     )
     ((start, end),) = (interval for interval, name in zip(pair.intervals, pair.higher, strict=True) if name == "b")
-    assert 0.8 < start < 0.97 and 1.03 < end < 1.2
+    assert 0.88 < start <= 1 <= end < 1.12  # Within three standard deviations of the bump, and over its top.
 
 
 def test_order_unit_bandwidth_and_seed_do_not_matter():
@@ -176,7 +176,9 @@ def test_a_response_and_an_overall_rate_are_found():
     ((start, end),) = as_rates(trials(r, 40, 10), trials(r, 40, 10, peak=6)).compare().intervals
     assert 0.15 < start < 0.28 and 0.32 < end < 0.45
     doubled = as_rates(trials(r, 30, 10), trials(r, 30, 20)).compare()
-    assert np.array(doubled.intervals) == pytest.approx(np.array([[0, 1]]), abs=0.03)
+    # No data can show that the difference holds up to the very ends.
+    assert np.array(doubled.intervals) == pytest.approx(np.array([[0.05, 0.95]]), abs=0.05)
+    assert doubled.pairs[0].shift_interval[0] < -10 < doubled.pairs[0].shift_interval[1]
     assert (doubled.pairs[0].higher, doubled.overlap_interval[1]) == (("b",), 1)
 
 
@@ -243,7 +245,6 @@ def test_any_small_input_gives_an_answer_or_a_reason():
         (lambda: kc.densities({str(k): A[k : k + 9] for k in range(51)}, bandwidth=1).compare(), "from 2 to 50"),
         (lambda: as_densities(A, B[:4]).compare(), "b has fewer than 5 independent values"),
         (lambda: as_rates([[0.1]] * 9, [[0.2, 0.5]]).compare(), "b has fewer than 5 independent trials"),
-        (lambda: as_densities(A, B, weights={"a": A**2, "b": B**2}).compare(), "unequal weights"),
         (lambda: as_densities(A, B).compare(95), "level"),
         (lambda: as_densities(A, B).compare(rng="x"), "seed"),
     ],

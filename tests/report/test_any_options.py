@@ -35,6 +35,7 @@ UNFIT_DATA = (
     "only one value|all equal|outside the bounds|no place below 0|at least two trials|cannot be guessed"
     "|cannot be told apart|makes over 1,000,000 trials|no log axis and no detection|leaves one part empty"
     "|in decades, and this one is too wide|must begin above 0 on a log axis|have no level to be shown at"
+    "|cannot end at a detection limit"
 )
 TYPED = {
     "bandwidth": [0.01, 50],

@@ -83,7 +83,7 @@ def test_durations_are_minutes_and_seconds_on_a_line(race):
     assert (axis.label, axis.low, axis.high) == ("Time", 150, 190)
     assert [text for _, text in axis.ticks] == ["2:30", "2:40", "2:50", "3:00", "3:10"]
     assert list(report.sheet("quantiles").columns[1]) == ["2:51"]
-    assert facts(report)["Share above 2:51"] == "50%"
+    assert facts(report)["Share above 2:51"] == "50% of the curve"
     assert report.sheet("curve").header[0] == "Time (s)"
     assert report.automatic["period"] is None and not {"axis", "circle"} & {note.kind for note in report.notes}
     with pytest.raises(kc.InputError, match="do not go round"):

@@ -8,6 +8,7 @@ import pytest
 
 import kde_core as kc
 from kde_core.report.export import python_code, to_json
+from kde_core.views.reporter import Reporter
 from tests.report.making import column, facts, figure, report_of
 
 R = np.random.default_rng
@@ -100,7 +101,7 @@ def test_an_unstated_limit_lies_below_all_that_was_measured_and_classes_stay_nam
 def test_limits_are_drawn_reported_and_can_be_left_out():
     text = "\n".join(cells())
     report = report_of(text, quantiles=[0.1, 0.75])
-    assert report.sheet("quantiles").to_csv().splitlines()[1] == "0.1,,below 0.5"
+    assert report.sheet("quantiles").to_csv().splitlines()[1] == "0.1,below 0.5,below 0.5"
     labels = [label for layer in figure(report).panels[0].layers for label in getattr(layer, "labels", ())]
     assert labels == [f"{100 * SHARE:.0f}% below 0.5"] and "known only to lie below a limit" in report.methods
     dropped = report_of(text, censored=False)
@@ -163,7 +164,22 @@ def test_marks_of_an_unknown_side_are_asked_about_and_are_no_groups():
     rows = [f"{max(value, 0.5)},{low}" for value, low in zip(AMOUNTS, LOW, strict=True)]
     samples = kc.read_table("\n".join(["obs,censored", *rows])).samples()
     assert list(samples.values) == ["obs"]
-    assert [note.remedy for note in samples.notes if note.weight == "caution"] == [{"censored": "censored"}]
+    (question,) = (note for note in samples.notes if note.weight == "caution")
+    assert list(question.answers) == [
+        "No, all are measured",
+        "Yes, they lie below the limit",
+        "Yes, they lie above the limit",
+    ]
+
+
+@pytest.mark.parametrize("marks", [LOW, 1 * LOW])
+@pytest.mark.parametrize(("side", "sign"), [("below", -1), ("above", 1)])
+def test_each_answer_about_marks_takes_the_side_that_it_names(marks, side, sign):
+    rows = [f"{max(value, 0.5)},{mark}" for value, mark in zip(AMOUNTS, marks, strict=True)]
+    table = kc.read_table("\n".join(["obs,censored", *rows]))
+    (question,) = Reporter().report(table, "density", {}).questions
+    samples = table.samples(**question.answers[f"Yes, they lie {side} the limit"])
+    assert samples.censored["obs"].tolist() == (sign * LOW).tolist()
 
 
 def test_non_detects_marked_as_ones_get_a_caution():

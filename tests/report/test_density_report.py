@@ -170,8 +170,9 @@ def test_numbers_out():
         "-10\n10\n", bandwidth=1, peaks=True, all_peaks=True, quantiles="0.25 0.75", interval=[9, 11], cumulative=True
     )
     assert report.sheet("peaks").columns[0] == pytest.approx([-10, 10], abs=1e-3)
-    assert report.sheet("quantiles").columns[1] == pytest.approx([-10, 10], abs=1e-2)
-    assert facts(report)["Share from 9 to 11"] == "34.1%"
+    assert report.sheet("quantiles").header == ("probability", "of the data", "of the curve")
+    assert np.array(report.sheet("quantiles").columns[1:]) == pytest.approx(np.array([[-5, 5], [-10, 10]]), abs=1e-2)
+    assert facts(report)["Share from 9 to 11"] == "34.1% of the curve"
     (line,) = layers(figure(report, "cumulative"), Line)
     assert np.interp(0, line.x, line.y) == pytest.approx(0.5, abs=1e-3)
 

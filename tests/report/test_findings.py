@@ -33,7 +33,9 @@ def cell(seed, extra):
 
 def strip(report):
     named = [
-        panel for panel in figure(report).panels if {"Differ", "Above"} & {text for _, text in panel.y.ticks or ()}
+        panel
+        for panel in figure(report).panels
+        if any(text.startswith(("More ", "Above")) for _, text in panel.y.ticks or ())
     ]
     return named[0] if named else None
 
@@ -54,10 +56,10 @@ def test_finding_nothing_is_not_put_as_absence():
 
 
 def test_what_cannot_be_tested_is_said_without_a_number():
-    weighted = "group,x,w\n" + "".join(f"{'ab'[n % 2]},{x},{1 + n % 7 / 3}\n" for n, x in enumerate(NORMAL[:80]))
+    two_mice = "group,x,mouse\n" + "".join(f"{'ab'[n % 2]},{x},{n % 2}\n" for n, x in enumerate(NORMAL[:80]))
     for report, reason in (
         (report_of("1 2 4 8"), "fewer than 10"),
-        (report_of(weighted, column="x", group="group", weights="w"), "unequal weights"),
+        (report_of(two_mice, column="x", group="group", subject="mouse"), "fewer than 2 independent subjects"),
         (report_of("0.1 0.2 0.5\n0.3 0.4\n", "rate"), "No response was tested"),
     ):
         (finding,) = report.findings
@@ -66,12 +68,19 @@ def test_what_cannot_be_tested_is_said_without_a_number():
 
 def test_a_difference_is_stated_marked_tabled_and_exported():
     report, (pair,) = report_of(long_form(APART)), kc.densities(APART).compare().pairs
-    assert report.findings[0].startswith("high differs from low between ")
-    assert report.findings[0].endswith(f"(p < 0.001); overlap {pair.overlap:.0%}.")
+    low, high = pair.shift_interval
+    size = f"{-pair.shift:.3f} (95%: {-high:.3f} to {-low:.3f})"
+    assert report.findings == (f"high is higher than low by {size}; p < 0.001; overlap {pair.overlap:.0%}.",)
     assert pair.overlap_interval[0] < 0.453 < pair.overlap_interval[1]  # 2 Phi(-0.75)
-    (bars,) = strip(report).layers
-    assert bars.x.reshape(-1, 3)[:, :2] == pytest.approx(np.array(pair.intervals))
-    assert [cells[0] for cells in report.sheet("comparison").columns[:4]] == ["low", "high", pair.p_value, pair.overlap]
+    bars = strip(report).layers
+    assert np.array([bar.x[:2] for bar in bars]) == pytest.approx(np.array(pair.intervals))
+    assert [(name, bar.color) for (_, name), bar in zip(strip(report).y.ticks, bars, strict=True)] == [
+        ("More low", 0),
+        ("More high", 1),
+    ]
+    row = [cells[0] for cells in report.sheet("comparison").columns[:7]]
+    assert row == ["low", "high", pair.shift, low, high, pair.p_value, pair.overlap]
+    assert report.sheet("comparison").to_json()["rows"][0][5] == "< 0.001"
     exported = json.loads(to_json(report))
     assert exported["comparison"]["pairs"][0]["higher"] == ["low", "high"] and exported["findings"] == [
         *report.findings
@@ -88,7 +97,7 @@ def test_a_response_is_given_in_the_data_s_time_and_per_second():
         None,
     )
     assert report.findings[1].startswith("on: Responds after") and "events/s" in report.findings[1]
-    assert [text for _, text in strip(report).y.ticks][:2] == ["Differ", "Above"]
+    assert [text for _, text in strip(report).y.ticks][:2] == ["on higher", "Above"]
     later = report_of(trials_text({"on": cell(1, 5)}), "rate", window=[-500, 1000], stimulus=[60])
     assert later.sheet("response").columns[1][0] == pytest.approx(40, abs=8)
 
@@ -172,4 +181,4 @@ def test_many_groups_are_drawn_before_they_are_compared():
     table, reporter = kc.read_table(long_form({f"g{k}": rng.normal(k, 1, 30) for k in range(7)})), Reporter()
     first, whole, again = (reporter.report(table, "density", {}, hasty=hasty) for hasty in (True, False, True))
     assert [each.provisional for each in (first, whole, again)] == [True, False, False]
-    assert first.findings == ("Comparing the groups…",) and again.findings[0].startswith("The 7 groups differ")
+    assert first.findings == ("Comparing the groups…",) and again.findings[1].startswith("The 7 groups differ")

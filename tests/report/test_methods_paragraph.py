@@ -43,7 +43,7 @@ WORDS = {
 }
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name not in ("trials", "shares")])
+@pytest.mark.parametrize("method", [name for name, each in METHODS.items() if not (each.needs or each.shares)])
 def test_each_method_on_a_clean_sample(method):
     report = report_of(column(NORMAL), method=method)
     bandwidth = report.results()["series"][0]["bandwidth"]
@@ -69,8 +69,8 @@ def test_each_method_on_a_clean_sample(method):
         (NORMAL.round(1), {}, ["rounding step of 0.1"], ["design effect", "The curve was made"]),
         (NORMAL.round(1), {"method": "adaptive"}, ["The curve was made from the values as spread"], []),
         (NORMAL.round(1), {"bandwidth": 0.3}, ["set by hand"], ["In choosing", PAPER]),
-        (NORMAL.repeat(2), {}, ["design effect of 2 "], ["rounding"]),
-        (NORMAL.repeat(2), {"bandwidth": 0.3, "band": True}, ["Bands allow for tied values"], ["In choosing"]),
+        (NORMAL.repeat(2), {}, ["design effect of 2."], ["rounding"]),
+        (NORMAL.repeat(2), {"bandwidth": 0.3, "band": True}, ["Bands allow for repeated rows"], ["In choosing"]),
         (HEAPED, {}, ["heaped on a coarser step of 0.5"], []),
         (HEAPED, {"bandwidth": 0.1}, ["The curve was made with the heaped values spread"], []),
         (HEAPED, {"bandwidth": 0.5}, [], ["heaped"]),

@@ -13,12 +13,12 @@ from kde_core.estimators.estimate import Fit
 from kde_core.evidence.comparison.methods import methods_sentences
 from kde_core.evidence.comparison.omnibus import CELLS, combined, p_value, position_and_spread
 from kde_core.evidence.comparison.overlap import DRAWS, overlap_limits, shared_area, shared_levels
-from kde_core.evidence.comparison.replicated import ReplicatedValues
 from kde_core.evidence.comparison.result import Comparison as Comparison, Interval, Pair as Pair
 from kde_core.evidence.comparison.shift import Shift
 from kde_core.evidence.comparison.stretches import stretches
 from kde_core.evidence.comparison.tally import Tally
 from kde_core.evidence.comparison.units import treatment_notes, units_of
+from kde_core.evidence.comparison.units.replicated import ReplicatedValues
 from kde_core.observations.censoring import drawn_range
 from kde_core.observations.dataset import Dataset
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
-from kde_core.wording import listing, number, p_text
+from kde_core.wording import estimate_texts, listing, number, p_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -50,8 +50,7 @@ class Pair:
     def __repr__(self) -> str:
         head = f"{self.names[0]} and {self.names[1]}:"
         if self.shift is not None and self.shift_interval:
-            low, high = self.shift_interval
-            sizes = (number(each, 2, within=high - low) for each in (self.shift, low, high))
+            sizes = estimate_texts(self.shift, *self.shift_interval)
             head = "{} less {}: {} ({} to {});".format(*self.names, *sizes)
         parts = [f"{head} {p_text(self.p_value)}", *[f"{self.wider} is spread more"] * (self.wider is not None)]
         for name, (start, end) in zip(self.higher, self.intervals, strict=True):

@@ -25,7 +25,7 @@ class Stretch:
 
 
 @dataclass(frozen=True, eq=False)
-class _Course:
+class _Excess:
     """Up to each cell, the first group's ``excess`` and the ``share`` of the data; ``noise`` is the variance in all."""
 
     excess: Floats
@@ -33,15 +33,15 @@ class _Course:
     noise: float
 
     @staticmethod
-    def of(tally: Tally, tests: WindowTests) -> "_Course":
+    def of(tally: Tally, tests: WindowTests) -> "_Excess":
         cells = tally.contrast(tally.counts)
         excess, share = (np.append(0, each.cumsum()) for each in (cells.estimate, tally.shares))
         if not tally.replicates:
             sizes, squares = tally.sizes, (tally.units @ tally.centred(tally.counts) ** 2).sum()
-            return _Course(excess, share, float(tally.effect * squares / sizes.prod()))
+            return _Excess(excess, share, float(tally.effect * squares / sizes.prod()))
         # Subjects vary more in wide windows than single cells show.
         variances = window_contrast(tally, tests.firsts, tests.ends).variance
-        return _Course(excess, share, float(variances.sum() / (share[tests.ends] - share[tests.firsts]).sum()))
+        return _Excess(excess, share, float(variances.sum() / (share[tests.ends] - share[tests.firsts]).sum()))
 
     def explained(self, firsts: np.ndarray | int, ends: np.ndarray | int) -> Floats:
         """The chi-square that an even difference in each window explains, negative where the second group has more."""
@@ -52,7 +52,7 @@ class _Course:
         """Whether the difference goes on between two windows with these four ends, or else clearly drops there."""
         before, between, after = sign * np.diff(self.excess[marks]) / np.diff(self.share[marks])
         error = np.sqrt(self.noise / (self.share[marks[2]] - self.share[marks[1]]))
-        return bool(between > 0 and min(before, after) - between < _CLEAR_DROP * error)
+        return bool(between > -error and min(before, after) - between < _CLEAR_DROP * error)
 
     def sure_cells(self, opening: tuple[int, int], closing: tuple[int, int], sign: float) -> tuple[int, int]:
         """The last cell in which a difference may begin, and the first in which it may end, given its outer windows."""
@@ -75,21 +75,21 @@ def stretches(tally: Tally, error_rate: float) -> list[Stretch]:
     tests = WindowTests(*(each[tests.log_p < np.log(error_rate)] for each in tests))
     if not tests.scores.size:
         return []
-    course = _Course.of(tally, tests)
-    explained = np.abs(course.explained(tests.firsts, tests.ends))
+    excess = _Excess.of(tally, tests)
+    explained = np.abs(excess.explained(tests.firsts, tests.ends))
     merits = np.maximum(explained - _SPLIT_COST, explained / 100).round(9)
     chosen = _best_disjoint(tests.firsts.tolist(), tests.ends.tolist(), merits.tolist())
     windows = [(int(tests.firsts[window]), int(tests.ends[window])) for window in chosen]
     signs, runs = np.sign(tests.scores[list(chosen)]), [[0]]
     for place, (left, right) in enumerate(pairwise(windows), 1):
         alike = signs[place] == signs[place - 1]
-        if alike and (left[1] == right[0] or course.goes_on([*left, *right], signs[place])):
+        if alike and (left[1] == right[0] or excess.goes_on([*left, *right], signs[place])):
             runs[-1].append(place)
         else:
             runs.append([place])
     found = []
     for run in runs:
-        first, last = course.sure_cells(windows[run[0]], windows[run[-1]], signs[run[0]])
+        first, last = excess.sure_cells(windows[run[0]], windows[run[-1]], signs[run[0]])
         # The difference may begin anywhere within the first cell, and end anywhere within the last.
         starts, ends = (tally.ends, tally.starts) if last - first > 1 else (tally.starts, tally.ends)
         found.append(Stretch(float(starts[first]), float(ends[last]), int(signs[run[0]] < 0)))

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from kde_core.errors import InputError
 from kde_core.notes import Note, Question, Stakes
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.columns import Column
-from kde_core.reading.cells.lookup import find, joined, numeric
+from kde_core.reading.cells.lookup import find, joined, lookup, numeric
 from kde_core.reading.roles.kinds import measured
 
 
@@ -22,6 +23,7 @@ class Role:
         suits: Whether the picker offers a column.
         numeric: Whether its columns must hold numbers.
         joins: Whether several columns are one, with a level for each combination of theirs.
+        implied: By name, the makers of columns that no table holds, for the user to choose all the same.
     """
 
     keyword: str
@@ -29,6 +31,7 @@ class Role:
     suits: Callable[[Column], bool] = lambda column: column.kind == "number"
     numeric: bool = False
     joins: bool = False
+    implied: Mapping[str, Callable[["Roles"], list[Column]]] = field(default_factory=dict)
 
 
 @dataclass
@@ -90,7 +93,7 @@ def propose(wanted: Sequence[Role], roles: Roles) -> Roles:
     """Give the `wanted` roles their columns: first those that the user named, then the others in their order."""
     for role in wanted:
         if (names := roles.given.get(role.keyword)) is not None:
-            roles.assigned[role.keyword] = _named(roles.columns, role, names)
+            roles.assigned[role.keyword] = _named(roles, role, names)
     for role in wanted:
         if role.keyword not in roles.assigned:
             roles.assigned[role.keyword] = [column for column in role.proposal(roles) if column]
@@ -98,15 +101,20 @@ def propose(wanted: Sequence[Role], roles: Roles) -> Roles:
         chosen = roles.every(role.keyword)
         is_main = role.keyword in ("column", "columns")  # Any other role is offered only what is not the values.
         others = [c for c in roles.columns if role.suits(c) and (is_main or [c] != roles.every("column"))]
-        if offered := [column.name for column in dict.fromkeys([*others, *chosen])]:
+        implied = role.implied if len(roles.every("column")) > 1 else ()
+        if offered := list(dict.fromkeys([*(column.name for column in (*others, *chosen)), *implied])):
             roles.choices.append(Choice.among(role.keyword, names_of(chosen), offered))
     return roles
 
 
-def _named(columns: Sequence[Column], role: Role, names: Any) -> list[Column]:
+def _named(roles: Roles, role: Role, names: Any) -> list[Column]:
     if names is False or (isinstance(names, str) and not names):
         return []
     several = names if isinstance(names, list | tuple) else [names]
+    implied = [
+        make(roles) for name, make in role.implied.items() if name in several and not lookup(roles.columns, name)
+    ]
+    columns = [*roles.columns, *chain.from_iterable(implied)]
     found = list(dict.fromkeys(find(columns, name) for name in several))
     if len(found) > 1 and not role.joins and not role.numeric:
         raise InputError(f"The option {role.keyword} takes one column, not {quoted(', '.join(map(str, several)))}.")

@@ -53,6 +53,11 @@ def names_identifiers(name: str) -> bool:
     return before is not None and name != "NO" and (len(before) < 2 or words[-1] != "no")
 
 
+def names_subjects(name: str) -> bool:
+    """Whether a name is such as “mouse”, “patient no” or “animal_id”."""
+    return is_called(name, "subject") or (names_identifiers(name) and mentions(name, "subject"))
+
+
 def _by_name(column: Column) -> Column:
     if is_called(column.name, "date"):  # Spreadsheets export dates as numbers of days.
         return replace(column, kind="time")
@@ -171,4 +176,6 @@ def grouping(columns: Sequence[Column]) -> Column | None:
     labels = [column for column in columns if column.kind in ("label", "category")]
     named = [column for column in labels if is_called(column.name, *NAMING_GROUPS)]
     texts = [column for column in labels if column.kind == "label" and not is_called(column.name, "trial")]
+    # Subjects are compared with each other only if nothing else parts the rows.
+    texts.sort(key=lambda column: names_subjects(column.name) or names_identifiers(column.name))
     return next(filter(parts_rows, [*named, *texts]), None)

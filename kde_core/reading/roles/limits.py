@@ -3,6 +3,7 @@
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.checks import as_choice
 from kde_core.errors import InputError
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.columns import Column
@@ -10,6 +11,7 @@ from kde_core.reading.roles.assignment import Roles
 from kde_core.vocabulary import ends_in, without_ending, words_of
 
 BELOW, MEASURED, ABOVE = -1.0, 0.0, 1.0
+SIDES = {"below": BELOW, "above": ABOVE}
 _SIGNS = {"<": BELOW, "<=": BELOW, "≤": BELOW, ">": ABOVE, ">=": ABOVE, "≥": ABOVE, "=": MEASURED}
 _QUALIFIERS = {"u": BELOW, "uj": BELOW, "nd": BELOW, "j": MEASURED}  # As laboratories write: undetected, estimated.
 _FLAGS = {"true": True, "false": False, "yes": True, "no": False, "y": True, "n": False, "1": True, "0": False}
@@ -42,8 +44,8 @@ def limit_column(roles: Roles) -> list[Column]:
         return [signs]
     if possible:
         text = f"Does {quoted(possible[0].name)} mark values of {quoted(values[0].name)} that are only limits?"
-        answers = {"No, all are measured": {"censored": False}, "Yes, by 1 or TRUE": {"censored": possible[0].name}}
-        roles.ask(text, answers)
+        sides = {f"Yes, they lie {side} the limit": {"censored": possible[0].name, "beyond": side} for side in SIDES}
+        roles.ask(text, {"No, all are measured": {"censored": False}, **sides})
     return []
 
 
@@ -69,16 +71,20 @@ def _signs_beside(roles: Roles) -> Column | None:
     return None
 
 
-def sides_of(marks: Column) -> Floats:
-    """For each row, whether its true value lies below or above the one given, or was measured."""
+def sides_of(marks: Column, beyond: str | None) -> Floats:
+    """For each row, whether its true value lies below or above the one given, or was measured.
+
+    Flags such as 1 and TRUE name no side. They mean the one given as `beyond`, if there is one.
+    """
     names, places = marks.levels()
     owner = marked_words(marks)
     true_is_measured = ends_in(marks.name, "detected") and not ends_in(marks.name, "undetected")
     meanings = _SIGNS | _QUALIFIERS
-    meanings |= {word: MEASURED if flag == true_is_measured else BELOW for word, flag in _FLAGS.items()}
+    flagged = SIDES[as_choice(beyond, SIDES, "side")] if beyond else BELOW
+    meanings |= {word: MEASURED if flag == true_is_measured else flagged for word, flag in _FLAGS.items()}
     # 1 means above, as in the library, unless the column's name says that it flags values below a limit.
     if owner is None or (not owner and ends_in(marks.name, "censored")):
-        meanings |= {"-1": BELOW, "0": MEASURED, "1": ABOVE}
+        meanings |= {"-1": BELOW, "0": MEASURED, "1": flagged if beyond else ABOVE}
     if odd := [word for word in names if word.casefold() not in meanings]:
         raise InputError(
             f"The column {quoted(marks.name)} holds {quoted(odd[0])}. Marks of detection limits are <, U, TRUE or -1 "

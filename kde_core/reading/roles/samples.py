@@ -1,4 +1,4 @@
-"""The roles in a table of samples: values, groups, counts, weights and detection limits."""
+"""The roles in a table of samples: values, groups, subjects, counts, weights and detection limits."""
 
 from collections.abc import Sequence
 
@@ -17,10 +17,12 @@ from kde_core.reading.roles.kinds import (
     grouping,
     measured,
     names_identifiers,
+    names_subjects,
     parts_rows,
     without_keys,
 )
 from kde_core.reading.roles.limits import limit_column, marked_words
+from kde_core.reading.roles.subjects import SUBJECT
 from kde_core.vocabulary import is_called, mentions, stem_of, words_of
 
 
@@ -154,7 +156,10 @@ def _group(roles: Roles) -> list[Column]:
         return []
     free = [column for column in roles.free if marked_words(column) is None]
     coded = [column for column in free if column.kind == "category" and not is_called(column.name, "trial")]
-    found = grouping(free) or next(filter(parts_rows, coded), None)
+    codes = [column for column in coded if not names_subjects(column.name)]
+    found = grouping(free)
+    if found is None or names_subjects(found.name):
+        found = next(filter(parts_rows, [*codes, *filter(None, [found]), *coded]), None)
     if found and roles.given.get("column") is not None:
         text = f"All rows are one sample; {quoted(found.name)} could part them into groups."
         roles.notes.append(Note("roles", text, action=f"Group by {found.name}", remedy={"group": found.name}))
@@ -174,4 +179,5 @@ SAMPLE_ROLES = (
     Role("column", _values, lambda column: column.is_numeric, numeric=True),
     Role("censored", limit_column, could_group),
     GROUP,
+    SUBJECT,
 )

@@ -19,8 +19,8 @@ from kde_core.reading.layout.arrangement import Arrangement
 Result = TypeVar("Result")
 PerFile = Mapping[str, Mapping[str, Any]]
 """Options that hold for one file alone, by its name."""
-FOR_ALL = frozenset(["unit", "event_unit", "events", "event_table", "neuron", "quality", "unknown", "where"])
-"""The options that no file can have for itself."""
+FOR_ALL = frozenset(["subject", "unit", "event_unit", "events", "event_table", "neuron", "quality", "unknown", "where"])
+"""A remedy with one of these options is for all files at once."""
 
 
 def own_options(names: Sequence[str], per_file: PerFile | None, allowed: Collection[str]) -> PerFile:

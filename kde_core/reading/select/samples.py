@@ -1,19 +1,21 @@
 """Named samples from a table, for densities and histograms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
 from kde_core.errors import InputError
 from kde_core.groups import name_of, rows_by_level
-from kde_core.notes import Note
+from kde_core.notes import Note, Question
 from kde_core.reading.cells.accounts import Choice, omitted, quoted, told
 from kde_core.reading.cells.columns import MANY, Column
 from kde_core.reading.cells.lookup import Name, Names, spelling_notes
-from kde_core.reading.cells.raw_table import Mask
+from kde_core.reading.cells.patterns import PROBED, repeats
+from kde_core.reading.cells.raw_table import EMPTY, Mask
 from kde_core.reading.cells.where import Where, chosen_rows, clauses_of
 from kde_core.reading.cells.words import UNSTATED_LIMIT
 from kde_core.reading.layout.arrangement import Arrangement
@@ -21,6 +23,7 @@ from kde_core.reading.limits import MAX_GROUPS
 from kde_core.reading.roles.assignment import Roles, propose
 from kde_core.reading.roles.limits import sides_of
 from kde_core.reading.roles.samples import SAMPLE_ROLES
+from kde_core.reading.roles.subjects import MOST_DOUBTFUL_ROWS, ROW
 from kde_core.reading.roles.times import time_notes
 from kde_core.reading.select.files import (
     PerFile,
@@ -31,6 +34,9 @@ from kde_core.reading.select.files import (
     own_options,
     shared_options,
 )
+from kde_core.reading.select.series import resemble_neighbours, series_question
+
+_ORDERS = ((False, "Independent"), (True, "A series"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +44,7 @@ class Samples:
     """Finite `values` for each name, with `weights` or `counts` aligned to them if a column gives those.
 
     With `censored`, a value is a limit where that has -1 (the true one is below it) or 1 (above).
+    `subjects` has the label of each value's subject, and `serial` says whether the values are consecutive.
     `label` is a title for the axis. Dates and clock times are in `unit` since `origin`: a date, "midnight", or the
     "start" of a stopwatch. `options` are the keywords of `Table.samples` that give this result again.
     """
@@ -52,6 +59,9 @@ class Samples:
     notes: tuple[Note, ...]
     choices: tuple[Choice, ...]
     options: Mapping[str, object]
+    subjects: dict[str, NDArray[Any]] | None = None
+    serial: bool = False
+    _seem_serial: bool = field(default=False, repr=False)
 
 
 class SampleQuery(NamedTuple):
@@ -63,6 +73,9 @@ class SampleQuery(NamedTuple):
     counts: Names = None
     censored: Name = None
     where: Where = None
+    subject: Names = None
+    serial: bool | None = None
+    beyond: str | None = None
 
 
 class Member(NamedTuple):
@@ -89,7 +102,31 @@ def take_samples(parts: Sequence[Arrangement], query: SampleQuery, per_file: Per
 
         samples = _of_files(kept, from_each(kept, of_file, named=True), query._asdict())
         samples = replace(samples, notes=(*notes, *samples.notes), options={**samples.options, "where": query.where})
+        samples = _with_rows_across_files(samples, query)
+    samples = _with_order(samples, query.serial)
     return replace(samples, options={**samples.options, "per_file": per_file}) if per_file else samples
+
+
+def _with_rows_across_files(samples: Samples, query: SampleQuery) -> Samples:
+    """Ask whether files of equal length are paired by their rows."""
+    sizes = {values.size for values in samples.values.values()}
+    is_even = len(samples.values) > 1 and len(sizes) == 1 and max(sizes) <= MOST_DOUBTFUL_ROWS
+    if query.subject is not None or samples.subjects or samples.counts or not is_even:
+        return samples
+    answers = {"No, they are separate samples": {"subject": False}, "Yes, they are paired": {"subject": ROW}}
+    question = Question("roles", "Is the same row of each file of one subject?", answers, "perhaps")
+    return replace(samples, notes=(*samples.notes, question))
+
+
+def _with_order(samples: Samples, serial: bool | None) -> Samples:
+    """The samples as a series, if the user says so or that seems likely."""
+    notes = samples.notes
+    if serial is None and samples._seem_serial:
+        serial, question = series_question(list(samples.values.values()))
+        notes = (*notes, question)
+    choices = (*samples.choices, Choice("serial", "", bool(serial), _ORDERS))
+    options = {**samples.options, "serial": bool(serial)}
+    return replace(samples, serial=bool(serial), notes=notes, choices=choices, options=options)
 
 
 def _of_file(part: Arrangement, query: SampleQuery) -> Samples:
@@ -107,7 +144,8 @@ def _of_file(part: Arrangement, query: SampleQuery) -> Samples:
         return {name: cells(member)[member.rows] for name, member in members.items()}
 
     unit, origin = (_common([getattr(column, what) for column in values]) for what in ("unit", "origin"))
-    options = {**roles.options, "where": query.where}
+    options, subject = {**roles.options, "where": query.where, "beyond": query.beyond}, roles.one("subject")
+    labels = _labels(subject) if subject else None
     if not roles.every("censored"):  # False would also leave out cells such as <0.5.
         options["censored"] = query.censored
     return Samples(
@@ -121,7 +159,25 @@ def _of_file(part: Arrangement, query: SampleQuery) -> Samples:
         notes=tuple(dict.fromkeys(notes)),
         choices=tuple(roles.choices),
         options=options,
+        subjects=None if labels is None else aligned(lambda member: labels),
+        _seem_serial=query.serial is None and _seem_serial(roles, list(members.values())),
     )
+
+
+def _labels(subject: Column) -> NDArray[Any]:
+    """Each row's subject. Plain numbers stay numbers, which is quicker than spelling them."""
+    return subject.values if subject.is_numeric and np.isfinite(subject.values).all() else subject.texts
+
+
+def _seem_serial(roles: Roles, members: Sequence[Member]) -> bool:
+    """Subjects with several rows each allow for any order within them, and a tally has none."""
+    subject = roles.one("subject")
+    if roles.every("counts") or (
+        subject and any(repeats(subject.take(own.rows[:PROBED]).levels()[1].astype(np.float64)) for own in members)
+    ):
+        return False
+    samples = ((member.values.values[member.rows[:PROBED]], member.rows[:PROBED]) for member in members)
+    return resemble_neighbours(samples, roles.free)
 
 
 def _common(words: Sequence[str]) -> str:
@@ -145,6 +201,10 @@ def _members(part: Arrangement, roles: Roles, kept: Mask, notes: list[Note]) -> 
             for factor in filter(None, (roles.one("weights"), count)):
                 lost += factor.omissions(part.lines, usable)
                 usable &= np.isfinite(factor.values)
+            if subject := roles.one("subject"):
+                unnamed = usable & (subject.codes == EMPTY if subject.is_numeric else subject.levels()[1] < 0)
+                lost += omitted(f"no {quoted(subject.name)}", part.lines[unnamed], caution=True)
+                usable &= ~unnamed
             name = count.name if count and len(counts) > 1 else column.name
             if not group:
                 members[name] = Member(np.flatnonzero(usable), column, count, sides)
@@ -186,7 +246,7 @@ def _with_limits(column: Column, roles: Roles, notes: list[Note]) -> tuple[Colum
     if marks := roles.one("censored"):
         text = f"Values that {quoted(marks.name)} marks are detection limits."
         notes.append(Note("censored", text, action="Ignore the marks", remedy={"censored": False}))
-        sides = np.where(sides, sides, sides_of(marks))
+        sides = np.where(sides, sides, sides_of(marks, roles.given.get("beyond")))
     return whole, sides
 
 
@@ -224,4 +284,22 @@ def _of_files(parts: Sequence[Arrangement], results: Sequence[Samples], options:
         notes=tuple(notes),
         choices=results[0].choices,
         options=shared_options([result.options for result in results], options),
+        subjects=_subjects_of_files(parts, results),
+        _seem_serial=any(result._seem_serial for result in results),
+    )
+
+
+def _subjects_of_files(parts: Sequence[Arrangement], results: Sequence[Samples]) -> dict[str, NDArray[Any]] | None:
+    """A label means the same subject in every file. In a file that has none, each row is a subject of its own."""
+    if not any(result.subjects for result in results):
+        return None
+
+    def own_rows(part: Arrangement, result: Samples) -> dict[str, NDArray[Any]]:
+        return {
+            name: np.array([name_of((part.name, name, row)) for row in range(values.size)], object)
+            for name, values in result.values.items()
+        }
+
+    return by_file(
+        parts, [result.subjects or own_rows(part, result) for part, result in zip(parts, results, strict=True)]
     )

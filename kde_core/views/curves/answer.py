@@ -52,6 +52,12 @@ def facts(chart: Chart) -> tuple[Fact, ...]:
         minor[f"{chart.quantity.group.capitalize()}s"] = str(len(chart.series))
     if widths := _bin_widths(chart):
         minor["Bin width"] = _span(chart, widths)
+    if labels := {label for series in chart.series if series.subjects for label in series.subjects.labels}:
+        major.append(Fact("Subjects", f"{len(labels):,}"))
+    if not chart.grouped and not chart.trial_count and (quartiles := chart.series[0].quartiles) is not None:
+        lower, median, upper = (chart.own_position(chart.series[0], each) for each in quartiles.tolist())
+        whose = "Kaplan-Meier median" if chart.series[0].dataset.rows.limits.size else "Median"
+        minor = {whose: f"{chart.axis.with_unit(median)} (quartiles {lower} and {upper})", **minor}
     if not chart.grouped:
         minor |= _of_one(chart, chart.series[0])
     return (*major, *(Fact(label, text, "minor") for label, text in minor.items()))
@@ -95,7 +101,9 @@ def _of_one(chart: Chart, series: Series) -> dict[str, str]:
             end if end is None or isinstance(end, str) else number(end, 12) for end in chart.settings.interval or ()
         )
         label = f"Share below {high}" if low is None else f"Share above {low}" if high is None else ""
-        found[label or f"Share from {low} to {high}"] = f"{number(100 * share, 3)}%"
+        found[label or f"Share from {low} to {high}"] = f"{number(100 * share, 3)}%" + " of the curve" * bool(
+            series.curve
+        )
     return found
 
 

@@ -1,5 +1,6 @@
 """Estimates gathered for showing: what figures, tables and exports are made from."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -15,10 +16,12 @@ from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference
 from kde_core.curves.histogram import Histogram
 from kde_core.curves.peaks import Peak, Peaks
+from kde_core.curves.summary import unseen_share
 from kde_core.figure import Axis
 from kde_core.figure.palette import dash_of
 from kde_core.observations.censoring import CensoredShare
 from kde_core.observations.dataset import Dataset
+from kde_core.observations.replicates import Replicates
 from kde_core.views.curves.data.groups import Quantity
 from kde_core.views.curves.settings import CurveSettings
 from kde_core.views.ranges import place_on
@@ -92,8 +95,16 @@ class Series:
         return self.dataset.n
 
     @property
+    def subjects(self) -> Replicates | None:
+        """The subjects of its values, if they have any."""
+        replicates = self.dataset.replicates
+        return replicates if replicates and replicates.kind == "subject" else None
+
+    @property
     def size(self) -> str:
         """How much data there is, in words."""
+        if self.subjects and self.subjects.count < self.n:
+            return f"n = {self.n:,} from {self.subjects.count:,}"
         return count_of(self.trial_count, "trial") if self.trial_count else f"n = {self.n:,}"
 
     @cached_property
@@ -162,14 +173,14 @@ class Findings:
     waiting: bool = False
 
     def conclusion(self, level: float) -> object:
-        """How many peaks there are, which groups differ and which respond; None if nothing was tested."""
+        """Which series have several peaks, which differ and which respond; None if no test was tried."""
         pairs = self.comparison.pairs if self.comparison else ()
         verdicts = (
-            [max(len(peaks), 1) for peaks in self.peaks.values()],
-            [pair.p_value < 1 - level for pair in pairs],
-            [response.latency is not None for response in self.responses.values()],
+            {name: len(peaks) for name, peaks in self.peaks.items() if len(peaks) > 1},
+            [pair.names for pair in pairs if pair.p_value < 1 - level],
+            [name for name, response in self.responses.items() if response.latency is not None],
         )
-        return verdicts if any(verdicts) else None
+        return verdicts if self.peaks or pairs or self.responses or self.refusals else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,7 +246,10 @@ class Chart:
     @property
     def arrangement(self) -> str:
         """A key of ``ARRANGEMENTS``."""
-        arrange = self.settings.arrange or ("stack" if len(self.series) > MOST_OVERLAID else "overlay")
+        usual = "stack" if len(self.series) > MOST_OVERLAID else "overlay"
+        # Only lanes show each subject. Shares and histograms alone have none.
+        shows_design = len(self.curves) > 1 and any(series.subjects for series in self.series)
+        arrange = self.settings.arrange or ("violin" if shows_design else usual)
         return "overlay" if arrange == "stack" and len(self.series) == 1 else arrange
 
     @property
@@ -271,6 +285,12 @@ class Chart:
     def ends(self, low: float, high: float, digits: int = 4) -> list[str]:
         """The two ends of a range on the data axis."""
         return list(_ends(self.axis, low, high, digits))
+
+    def own_position(self, series: Series, value: float) -> str:
+        """A quantile of the data themselves: in full, or by the limit that it lies beyond."""
+        if math.isinf(value):
+            return unseen_share(series.dataset.rows, value).text
+        return self.axis.text(value, 4, float(np.ptp(series.extent)) / 10, series.step)
 
     def position(self, series: Series, value: float, digits: int = 3) -> str:
         """A place on the data axis, to the digits that the series resolves."""

@@ -69,10 +69,10 @@ def _choice(data: Observations, chosen: dict[str, Selection]) -> list[str]:
         sentences.append(f"{choosing}, the excess of values at {values} over their neighbours was left out.")
     if data.trials and data.selecting is not data.drawn:
         sentences.append(f"{choosing}, equal times counted once.")
-    elif ties.effect > 1 and any(each.method != "trials" for each in chosen.values()):
+    elif ties.effect > 1 and not all(METHODS[each.method].needs for each in chosen.values()):
         sentences.append(
-            f"Values were tied more often than chance explains, so their number was divided by a design effect of "
-            f"{ties.effect:.3g} wherever a sample size was needed."
+            f"Values were tied more often than chance explains, so for widths and peaks their number was divided by a "
+            f"design effect of {ties.effect:.3g}."
         )
     if ties.point_masses and "the bin width" in chosen:
         sentences.append("Point masses were left out in choosing the bin width, and counted in the bins.")
@@ -96,6 +96,6 @@ def _drawing(series: Series, data: Observations) -> list[str]:
         sentences.append(
             f"What a value had in excess of its neighbours was kept out of the curve as a point mass: {masses}."
         )
-    if ties.effect > 1 and series.band and not curve.selection and not data.trials:
-        sentences.append(f"Bands allow for tied values by a design effect of {ties.effect:.3g}.")
+    if ties.copies > 1 and series.band and not data.replicated:
+        sentences.append(f"Bands allow for repeated rows by a design effect of {ties.copies:.3g}.")
     return sentences

@@ -17,15 +17,15 @@ from kde_core.bandwidth.shimazaki import across_name
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Difference, Groups
 from kde_core.curves.histogram import Histogram
+from kde_core.curves.summary import QUARTERS
 from kde_core.errors import InputError
 from kde_core.estimators.methods import METHODS
 from kde_core.groups import each_group, try_each
 from kde_core.notes import Note
-from kde_core.observations.censoring import drawn_range
 from kde_core.report.cache import Cache
 from kde_core.views.curves.chart import Series
 from kde_core.views.curves.data.groups import DENSITY, GroupData
-from kde_core.views.curves.settings import LANES, CurveSettings
+from kde_core.views.curves.settings import CurveSettings
 from kde_core.wording import name_order
 
 Result = TypeVar("Result")
@@ -84,8 +84,8 @@ class Fitter:
             bands = each("band", (self._shown_key, band), lambda curve: curve.band(**band), "Making the band")
         level = settings.peak_level
         peaks = each("peaks", (self._shown_key, level), lambda curve: curve.peaks(level)) if settings.peaks else {}
-        in_lanes = settings.arrange in LANES and data.quantity is DENSITY
-        quartiles = each("quartiles", data.key, quartiles_of) if in_lanes or settings.order == "median" else {}
+        is_summed_up = data.quantity is DENSITY or settings.order == "median"
+        quartiles = each("quartiles", data.key, quartiles_of) if is_summed_up else {}
         key = data.key, settings.kernel, settings.selector("holdout") if settings.selectors else None
         selections = each("selectors", key, self._selections, "Running every selector") if settings.selectors else {}
         series = [
@@ -196,17 +196,5 @@ def ordered(series: Iterable[Series], order: str) -> list[Series]:
 
 
 def quartiles_of(curve: Curve | Scale) -> Floats | None:
-    """Those of the data themselves, since smoothing spreads them. Counts give what as many rows would."""
-    data, shares = curve.dataset.observations, np.array([0.25, 0.5, 0.75])
-    if curve.period:
-        return None
-    if censoring := curve.dataset.censoring:
-        found, (low, high) = censoring.quantiles(shares), drawn_range(curve.censored)
-        return np.where(found < low, -np.inf, np.where(found > high, np.inf, found))
-    if data is None or data.weights is None:
-        return np.quantile(curve.values, shares) if data else None
-    order = data.values.argsort()
-    values, below = data.values[order], data.weights[order].cumsum() * data.n / data.weights.sum()
-    ranks = shares * (data.n - 1)
-    lower, upper = (values.take(below.searchsorted(np.floor(ranks) + step), mode="clip") for step in (0.5, 1.5))
-    return np.asarray(lower + (upper - lower) * (ranks % 1))
+    """The quartiles of the data, with their median between them. One beyond a limit is infinite."""
+    return curve.own_quantiles(QUARTERS) if curve.has_quantiles else None

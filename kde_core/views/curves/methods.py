@@ -13,7 +13,6 @@ from kde_core.evidence.modes import MODES_SENTENCE
 from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.kernels import GAUSSIAN
-from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.references import HISTOGRAM_2007, LIU_XIE_2020, SOFTWARE
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.ends_and_ties import ends_and_ties
@@ -92,7 +91,7 @@ def _estimate(chart: Chart, series: Series) -> list[str]:
     if not series.n:
         return ["There were no events, so the rate was 0."]
     alike, method = [other for other in chart.series if other.n], _method(chart, series)
-    sizes = _each(lambda s: count_of(s.n, quantity.item) + f" in {s.size}" * bool(s.trial_count), alike)
+    sizes = _each(lambda s: count_of(s.n, quantity.item) + _in_units(s), alike)
     if curve is None or method is None:
         interval = f"a {settings.percent} Wilson interval"
         return [f"The data ({sizes}) lay on a scale, so each level's share is given, with {interval}."]
@@ -116,6 +115,14 @@ def _estimate(chart: Chart, series: Series) -> list[str]:
         origin = "set by hand" if settings.stiffness else chosen
         sentences.append(f"The local window was a {settings.adaptive_window}; the stiffness, {origin}, was {values}.")
     return sentences
+
+
+def _in_units(series: Series) -> str:
+    """The trials, subjects or blocks that a series' events or values came in."""
+    if replicates := series.dataset.replicates:
+        unit = count_of(replicates.count, replicates.kind)
+        return f" of {unit}" if series.subjects else f" in {unit} of consecutive ones"
+    return f" in {series.size}" if series.trial_count else ""
 
 
 def _is_flat(series: Series) -> bool:
@@ -155,11 +162,14 @@ def _bands(chart: Chart, series: Series) -> list[str]:
     settings, data = chart.settings, series.dataset.observations
     if series.band is None:
         return []
-    across = data is not None and data.trials is not None and data.trials.count >= LEAST_TRIALS
-    noise = ", with the variance taken across trials" if across else ", assuming Poisson events"
-    noise = noise if series.trial_count else ""
+    across = f"{data.replicates.kind}s" if data and data.replicates and data.replicated else ""
+    noise = (
+        f", with the variance taken across {across}"
+        if across
+        else ", assuming Poisson events" * bool(series.trial_count)
+    )
     if settings.band_method == "bootstrap":
-        drawn = "whole trials" if across else "a Poisson number of events" if series.trial_count else "the values"
+        drawn = f"whole {across}" if across else "a Poisson number of events" if series.trial_count else "the values"
         how = f"from the percentiles of {settings.resamples:,} bootstrap resamples of {drawn} (seed {settings.seed})"
     else:
         how = f"around a bias-corrected kernel estimate and widened to hold the curve{noise}"
@@ -178,6 +188,10 @@ def _tests(chart: Chart) -> list[str]:
     listed = [series.peaks for series in chart.series if isinstance(series.peaks, Peaks)]
     if any(peaks.p_value is not None for peaks in (*found.peaks.values(), *listed)):
         sentences.append(MODES_SENTENCE)
+        for kind in dict.fromkeys(
+            own.kind for s in chart.series if (data := s.dataset.observations) and (own := data.replicates)
+        ):
+            sentences.append(f"Its counts were divided by the design effect of {kind}s.")
     if found.comparison:
         sentences.append(found.comparison.methods)
     if found.responses:
@@ -198,11 +212,14 @@ def _display(chart: Chart) -> list[str]:
     sentences = []
     if chart.arrangement in LANES and any(series.quartiles is not None for series in chart.series):
         sentences.append("A dot marks each group's median and a bar its quartiles, both of the data themselves.")
+    if chart.arrangement in LANES and any(series.subjects for series in chart.series):
+        sentences.append("A diamond marks each subject's mean, and a line joins a subject that is in two groups.")
     if chart.settings.own_scales and chart.apart:
         sentences.append("Each curve is drawn on its own vertical scale.")
     if chart.difference is not None:
         first, second = chart.difference.names
         kind = "Newcombe intervals" if chart.shares else "limits"
+        how = "" if any(series.subjects for series in chart.series) else " for independent groups"
         limits = f"{chart.settings.percent} {coverage(chart.difference)} {kind}"
-        sentences.append(f"The difference is {first} minus {second}, with {limits} for independent groups.")
+        sentences.append(f"The difference is {first} minus {second}, with {limits}{how}.")
     return sentences

@@ -96,7 +96,12 @@ def _distribution(chart: Chart, series: Series, result: Curve | Scale) -> dict[s
     if chart.settings.cumulative and result.n:
         record["cumulative"] = result.cdf(result.x)
     if chart.settings.quantiles:
-        record["quantiles"] = _rows(tables.quantile_columns(chart, series, result))
+        own = {"of_data": tables.own_quantiles(chart, result)}
+        record["quantiles"] = _rows(tables.quantile_columns(chart, series, result) | own)
+    if series.quartiles is not None and not series.trial_count:
+        record["summary"] = {"n": series.n, "median": series.quartiles[1], "quartiles": series.quartiles[::2]}
+    if series.subjects:
+        record["subjects"] = series.subjects.count
     if chart.settings.interval:
         record["share"] = tables.share_in(chart, result)
     if series.selections:

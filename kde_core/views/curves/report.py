@@ -34,7 +34,7 @@ from kde_core.views.curves.settings import (
 )
 
 FIGURES = (main_figure, polar_figure, cost_figure, width_figure, stiffness_figure, cumulative_figure)
-VALUE_OPTIONS = ("bounds", "log", "weights", "counts", "censored")
+VALUE_OPTIONS = ("bounds", "log", "weights", "counts", "censored", "subject", "serial")
 TRIAL_OPTIONS = (
     "window",
     "trial",

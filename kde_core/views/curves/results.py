@@ -36,7 +36,7 @@ def chart_of(
         smooth, stepped = sorted(series, key=lambda one: one.curve is None)
         series = [replace(smooth, color=0, histogram=stepped.histogram)]
     settings = CurveSettings({"arrange": arrange, "order": order})
-    if settings.arrange in LANES or settings.order == "median":
+    if settings.arrange in LANES or settings.order == "median" or any(one.subjects for one in series):
         series = [replace(one, quartiles=quartiles_of(one.result) if one.result else None) for one in series]
     series = ordered(series, settings.order)
     if series[0].trial_count:

@@ -85,7 +85,10 @@ def _extras(chart: Chart) -> list[str]:
     if settings.cumulative:
         lines.append(_per_curve("cumulative", "curve.cdf(curve.x)", " if curve.n"))
     if settings.quantiles:
-        lines.append(_per_curve("quantiles", f"curve.quantile({settings.quantiles!r})", " if curve.has_quantiles"))
+        for variable, more in (("data_quantiles", ", smoothed=False"), ("quantiles", "")):
+            lines.append(
+                _per_curve(variable, f"curve.quantile({settings.quantiles!r}{more})", " if curve.has_quantiles")
+            )
     if settings.interval:
         lines.append(_per_curve("shares", f"curve.share{chart.interval}", " if curve.n"))
     if settings.sample:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from kde_core.arrays import distinct_values
+from kde_core.arrays import Floats, distinct_values
 from kde_core.axis import axis_title
 from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.distribution import BeyondLimit
@@ -17,7 +17,7 @@ from kde_core.curves.peaks import Maxima
 from kde_core.estimators.methods import METHODS
 from kde_core.figure.layers import spaced
 from kde_core.report.model import Download
-from kde_core.report.sheet import Sheet
+from kde_core.report.sheet import Sheet, chances
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, cost_at, evidence
 from kde_core.views.curves.findings.sheets import finding_tables
@@ -55,7 +55,7 @@ def peak_columns(chart: Chart, series: Series, curve: Curve | Scale) -> Columns:
     columns = maxima_columns(chart, series, np.reshape(rows, (-1, 4)))
     if intervals := [peak.interval for peak in peaks if peak.interval]:
         percent = chart.settings.percent
-        columns["p"] = [peak.p_value for peak in peaks]
+        columns["p"] = chances(peak.p_value for peak in peaks)
         columns[f"position, {percent} low"], columns[f"position, {percent} high"] = zip(*intervals, strict=True)
     return columns
 
@@ -68,13 +68,38 @@ def maxima_columns(chart: Chart, series: Series, maxima: Maxima) -> Columns:
 
 
 def quantile_columns(chart: Chart, series: Series, curve: Curve | Scale) -> Columns:
-    """The quantiles that the options ask for."""
-    probabilities = chart.settings.quantiles if chart.settings.quantiles and curve.has_quantiles else []
+    """The quantiles that the options ask for, as they are read from the curve."""
+    probabilities = _probabilities(chart, curve)
     quantiles = [curve.quantile(probability) for probability in probabilities]
     beyond = [str(each) if isinstance(each, BeyondLimit) else "" for each in quantiles]
     values = np.where([*map(bool, beyond)], np.nan, np.array(quantiles, dtype=np.float64))
-    columns = {"probability": np.array(probabilities), **_written(chart, series, values), "quantile": values}
+    columns = {"probability": probabilities, **_written(chart, series, values), "quantile": values}
     return columns | ({"censored": beyond} if curve.censored else {})
+
+
+def own_quantiles(chart: Chart, curve: Curve | Scale) -> Floats:
+    """The same quantiles of the data themselves."""
+    return curve.own_quantiles(shares) if (shares := _probabilities(chart, curve)).size else shares
+
+
+def _probabilities(chart: Chart, curve: Curve | Scale) -> Floats:
+    return np.array(chart.settings.quantiles if chart.settings.quantiles and curve.has_quantiles else [], np.float64)
+
+
+def _both_quantiles(chart: Chart, series: Series, curve: Curve | Scale) -> Columns:
+    """The data's own come first. Smoothing moves those of a curve outwards."""
+    smooth = quantile_columns(chart, series, curve)
+    own = [_own_cell(chart, series, each) for each in own_quantiles(chart, curve).tolist()]
+    read = smooth.get(chart.axis.written_as, smooth["quantile"].tolist())
+    beyond = smooth.get("censored", [""] * len(own))
+    columns = {"probability": smooth["probability"], "of the data": own}
+    return columns | (
+        {"of the curve": [text or at for text, at in zip(beyond, read, strict=True)]} if series.curve else {}
+    )
+
+
+def _own_cell(chart: Chart, series: Series, value: float) -> float | str:
+    return chart.own_position(series, value) if math.isinf(value) or chart.axis.written_as else value
 
 
 def _written(chart: Chart, series: Series, positions: Iterable[float]) -> Columns:
@@ -117,7 +142,7 @@ def shown_tables(chart: Chart) -> tuple[Sheet, ...]:
         tables.append(_per_series(chart, chart.shares, level_columns, "levels", "Levels"))
     offered = (
         ("peaks", settings.peaks, peak_columns),
-        ("quantiles", settings.quantiles and any(curve.has_quantiles for _, curve in chart.results), quantile_columns),
+        ("quantiles", settings.quantiles and any(curve.has_quantiles for _, curve in chart.results), _both_quantiles),
         ("selectors", settings.selectors, selector_columns),
     )
     tables += [_per_series(chart, chart.results, make, key, key.title()) for key, wanted, make in offered if wanted]
@@ -227,10 +252,11 @@ def _row(chart: Chart, series: Series) -> dict[str, Any]:
     result, unit = series.result, chart.axis.width_unit
     row: dict[str, Any] = {"trials": series.trial_count} if series.trial_count else {}
     row[chart.quantity.total.lower()] = series.n
+    if series.subjects:
+        row["subjects"] = series.subjects.count
     if series.quartiles is not None:
-        texts = {each.side: each.text for each in series.dataset.censored}
         for heading, at in zip(("lower quartile", "median", "upper quartile"), series.quartiles.tolist(), strict=True):
-            row[heading] = texts.get("above" if at > 0 else "below") if math.isinf(at) else at
+            row[heading] = _own_cell(chart, series, at)
     if result and result.period:
         mean = result.circular_mean
         row["circular mean"] = chart.position(series, mean) if chart.axis.written_as else mean

@@ -48,7 +48,7 @@ class GroupData:
         reading: The keywords of ``Table.samples`` or ``Table.trials`` that give these data again.
         keywords: The window of a rate, or the bounds and axis of a density.
         colors: The number of each group's colour in the palette.
-        companions: Weights, counts, detection limits or the recorded stretches of trials, by keyword and then by group.
+        companions: Weights, counts, limits, subjects or recorded stretches, by keyword and then by group.
         scale: What turns events per unit of time into events per second; 1 for a density.
         shared_trials: The number of trials, if several units were recorded in the same ones.
     """

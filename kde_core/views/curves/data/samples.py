@@ -7,11 +7,13 @@ from kde_core.axis import LogAxis
 from kde_core.axis.circles import Circle
 from kde_core.axis.times import axis_of_column
 from kde_core.reading.roles.circles import turn_of
+from kde_core.reading.roles.limits import SIDES
+from kde_core.reading.roles.subjects import ROW
 from kde_core.reading.select.samples import SampleQuery
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
-from kde_core.report.option import Options
-from kde_core.report.settings import ColumnName, FilterSettings, group_option, label_columns, role_option
+from kde_core.report.option import Options, option
+from kde_core.report.settings import ColumnName, FilterSettings, group_option, label_columns, never, role_option
 from kde_core.views.colors import group_colors
 from kde_core.views.curves.data.groups import DENSITY, SCALED, GroupData, sentence_case
 
@@ -29,6 +31,23 @@ class SampleSettings(FilterSettings):
         singly=True,
     )
     group: ColumnName = group_option("Compare", "The column that names each row's group.", guessed=True, per_file=True)
+    subject: ColumnName = _role(
+        "Subject",
+        "The column that says which animal, patient or replicate each value came from. A subject in two groups pairs "
+        f'them, unless the groups\' column is given too. "{ROW}" pairs the values that stand side by side.',
+        optional=True,
+        choices=label_columns,
+        joins=True,
+        harmless=ROW,
+    )
+    serial: bool | None = option(
+        "Rows are",
+        "Whether the rows are consecutive, as in a time series or a Markov chain, and not independent.",
+        "flag",
+        section="other roles",
+        shown=never,
+        rare=True,
+    )
     counts: ColumnName = _role(
         "Counts",
         "A column that says how often each value occurred. Several make a group each.",
@@ -45,6 +64,15 @@ class SampleSettings(FilterSettings):
         optional=True,
         choices=label_columns,
         rare=True,
+    )
+    beyond: str | None = option(
+        "Marked values lie",
+        "Whether values marked by 1 or TRUE lie below their limit, as non-detects do, or above, as survival times do.",
+        "choice",
+        section="other roles",
+        choices=tuple((side, f"{side.capitalize()} the limit") for side in SIDES),
+        shown=lambda table, settings: settings.censored,
+        per_file=True,
     )
 
 
@@ -66,7 +94,8 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
     elif axis.dated and keywords["bounds"] == "auto":
         # Dates count from their first day, so that no value is below 0 proves nothing.
         keywords = {**keywords, "bounds": None}
-    companions = {name: getattr(samples, name) for name in ("weights", "counts", "censored")}
+    companions = {name: getattr(samples, name) for name in ("weights", "counts", "censored", "subjects")}
+    keywords = {**keywords, "serial": True} if samples.serial else keywords
     column = samples.options.get("column")
     return GroupData(
         DENSITY,

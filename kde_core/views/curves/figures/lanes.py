@@ -9,9 +9,12 @@ from kde_core.arrays import Floats
 from kde_core.figure import INK, Area, Axis, Layer, Line, Panel, Points, Segments
 from kde_core.figure.layers import marks, visible
 from kde_core.views.curves.chart import Chart, Series
+from kde_core.views.curves.figures.subjects import subject_layers
+from kde_core.wording import shortened
 
 # For each arrangement, in lanes: the height of the tallest curve, where its box lies, and the room under the lowest.
 _SHAPES = {"ridgeline": (1.35, 0.0, 0.15), "violin": (0.46, 0.0, 0.52), "raincloud": (0.52, -0.09, 0.46)}
+_SUBJECTS = {"ridgeline": 0.17, "violin": -0.17, "raincloud": -0.3}  # Where their means lie, clear of the box.
 _RAIN = (-0.4, -0.19)
 _MOST_DROPS = 6000
 _KEPT_LETTERS = 22  # At either end of a long name.
@@ -37,8 +40,10 @@ def lane_panel(chart: Chart, drawn: Sequence[Sequence[Layer]], tops: Sequence[fl
             layers.append(Line(quartiles[::2], level, width=3, color=INK, opacity=0.75))
             if quartiles[1] == series.quartiles[1]:
                 layers.append(Points(quartiles[1:2], level[:1], size=8, color=INK))
-        name = min(series.name, f"{series.name[:_KEPT_LETTERS]}…{series.name[-_KEPT_LETTERS:]}", key=len)
+        name = shortened(series.name, _KEPT_LETTERS)
         ticks.append((base, f"{name} ({series.size})" if chart.grouped else series.size))
+    if any(series.subjects for series in chart.series):
+        layers += subject_layers(chart, [base + _SUBJECTS[chart.arrangement] for base, _ in ticks])
     labelled = any(isinstance(layer, Points) and layer.labels for layer in drawn[0])
     y = Axis(chart.y_label, -room, len(tops) - 1 + height + (0.3 if labelled else 0.08), ticks=tuple(ticks))
     return Panel(chart.x, y, tuple(layers))

@@ -17,6 +17,7 @@ from kde_core.figure.layers import (
     curve_line,
     fitted_axis,
     is_comb,
+    marks,
     position,
     rug,
     spaced,
@@ -26,7 +27,7 @@ from kde_core.views.curves.chart import MOST_OVERLAID, Chart, Series
 from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimulus_marks
 from kde_core.views.curves.figures.lanes import lane_panel
 from kde_core.views.curves.figures.levels import difference_layers, level_axis, level_layers
-from kde_core.views.curves.figures.stretches import stretch_panel
+from kde_core.views.curves.figures.stretches import MOST_CONDITIONS, stretch_panel
 from kde_core.views.curves.settings import LANES
 from kde_core.wording import listing, number
 
@@ -34,6 +35,7 @@ MOST_MARKED_PEAKS = 8
 MOST_LABELLED = 6
 MOST_FILLED = 8
 LABEL_WIDTH = 0.055
+_MOST_LIMITS = 100
 _HALF_A_LETTER = 0.007  # Of the axis, in a figure 160 mm wide.
 
 
@@ -63,10 +65,13 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
         elif strip:
             rows.append((strip, min(0.02 + 0.045 * len(chart.series), 0.4)))
     if strip := stretch_panel(chart):
-        rows.append((strip, 0.11 * len(strip.y.ticks or ())))
+        rows.append((strip, 0.1 * len(strip.y.ticks or ())))
+    if (comparison := chart.findings.comparison) and comparison.intervals and len(chart.series) <= MOST_CONDITIONS:
+        other = "the other" if len(comparison.names) == 2 else "some other"
+        summary += f" A bar marks where a {chart.quantity.group} exceeds {other} over that stretch as a whole."
     if chart.difference is not None:
         rows.append((_difference(chart, chart.difference), 0.5))
-        summary += f" The limits of the difference are {coverage(chart.difference)}."
+        summary += f" The limits of the difference are {coverage(chart.difference)}, and judge each point by itself."
     heights = tuple(height for _, height in rows)
     axis = level_axis(chart)
     panels = tuple(replace(panel, x=axis, row=row) for row, (panel, _) in enumerate(rows))
@@ -170,6 +175,7 @@ def _layers(chart: Chart, series: Series, name: str) -> list[Layer]:
         line,
         *_point_masses(chart, series, curve, float(line.y.max(initial=0))),
         *_censored(chart, series),
+        *_inner_limits(chart, series, curve),
         *_peaks(chart, series),
     ]
 
@@ -211,6 +217,16 @@ def _censored(chart: Chart, series: Series) -> list[Layer]:
             Points(at_positions(middle, axis), y[1:2], size=0, labels=(text,), color=series.color),
         ]
     return layers
+
+
+def _inner_limits(chart: Chart, series: Series, curve: Curve) -> list[Layer]:
+    """A mark on the zero line for each detection limit that has no box, since the curve goes on past it."""
+    limits = series.dataset.rows.limits
+    inner = limits[~np.isin(limits, [each.limit for each in curve.censored])]
+    shown = marks(inner, chart.x, _MOST_LIMITS) if inner.size else inner
+    return (
+        [Points(shown, 0 * shown, marker="triangle", name="Detection limit", color=series.color)] if shown.size else []
+    )
 
 
 def _peaks(chart: Chart, series: Series) -> list[Layer]:

@@ -1,37 +1,50 @@
-"""A strip under the curves that marks where groups differ, and where a rate is above or below its baseline."""
+"""A strip under the curves that marks where a group exceeds another, and where a rate leaves its baseline."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from kde_core.figure import INK, Area, Axis, Layer, Panel
+from kde_core.figure import Area, Axis, Layer, Panel
 from kde_core.figure.layers import at_positions, position
-from kde_core.views.curves.chart import Chart
+from kde_core.views.curves.chart import Chart, Series
+from kde_core.wording import shortened
 
 MOST_CONDITIONS = 6
+_KEPT_LETTERS = 4  # At either end of a long name.
 _THINNEST = 0.006  # Of the axis.
+_LONE_BAR, _SHARED_BARS = (0.3, 0.7), (0.12, 0.88)  # Where bars lie in their lane.
 
 Stretches = Sequence[tuple[float, float]]
 
 
 def stretch_panel(chart: Chart) -> Panel | None:
-    """A lane for each kind of stretch that was found, shared among the conditions."""
-    found, lanes = chart.findings, dict[str, list[tuple[Stretches, int]]]()
-    if found.comparison and found.comparison.intervals:
-        lanes["Differ"] = [(found.comparison.intervals, INK)]
-    tested = [(found.responses[each.name], each.color) for each in chart.series if each.name in found.responses]
-    for side in ("above", "below") if len(tested) <= MOST_CONDITIONS else ():
+    """A lane for each group that exceeds another somewhere, and one for each side of the baseline."""
+    if len(chart.series) > MOST_CONDITIONS:
+        return None
+    lanes, layers = list[str](), list[Layer]()
+    for series in chart.series:
+        if own := _unwrapped(chart, _where_higher(chart, series)):
+            layers.append(_bars(chart.x, own, -len(lanes) - _LONE_BAR[0], -len(lanes) - _LONE_BAR[1], series.color))
+            name = shortened(series.name, _KEPT_LETTERS)
+            lanes.append(f"{name} higher" if chart.trial_count else f"More {name}")
+    responses = chart.findings.responses
+    tested = [(responses[each.name], each.color) for each in chart.series if each.name in responses]
+    for side in ("above", "below"):
         if any(getattr(response, side) for response, _ in tested):
-            lanes[side.capitalize()] = [(getattr(response, side), color) for response, color in tested]
-    layers: list[Layer] = []
-    for lane, both in enumerate(lanes.values()):
-        members = [(_unwrapped(chart, own), color) for own, color in both]
-        edges = -lane - np.linspace(*((0.3, 0.7) if len(members) == 1 else (0.12, 0.88)), len(members) + 1)
-        layers += [
-            _bars(chart.x, own, edges[place], edges[place + 1], color) for place, (own, color) in enumerate(members)
-        ]
+            edges = -len(lanes) - np.linspace(*(_LONE_BAR if len(tested) == 1 else _SHARED_BARS), len(tested) + 1)
+            for (response, color), (top, bottom) in zip(tested, pairwise(edges), strict=True):
+                layers.append(_bars(chart.x, getattr(response, side), top, bottom, color))
+            lanes.append(side.capitalize())
     ticks = tuple((-lane - 0.5, name) for lane, name in enumerate(lanes))
     return Panel(chart.x, Axis("", -len(lanes), 0, ticks=ticks), tuple(layers)) if lanes else None
+
+
+def _where_higher(chart: Chart, series: Series) -> Stretches:
+    """The stretches in which a series exceeds any other."""
+    pairs = chart.findings.comparison.pairs if chart.findings.comparison else ()
+    found = (each for pair in pairs for each in zip(pair.intervals, pair.higher, strict=True))
+    return [ends for ends, name in found if name == series.name]
 
 
 def _unwrapped(chart: Chart, stretches: Stretches) -> Stretches:
@@ -52,4 +65,4 @@ def _bars(axis: Axis, stretches: Stretches, top: float, bottom: float, color: in
     ends += np.maximum(_THINNEST - np.diff(ends), 0) * [-0.5, 0.5]
     x = at_positions(np.column_stack((ends, ends[:, 1])).ravel(), axis)
     drawn = np.tile([1, 1, np.nan], len(ends))
-    return Area(x, bottom * drawn, top * drawn, color=color, opacity=0.8)
+    return Area(x, bottom * drawn, top * drawn, color=color)

@@ -1,17 +1,13 @@
 """The findings in plain sentences. That nothing was found is never put as proof that there is nothing."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from kde_core.curves.peaks import Peaks
 from kde_core.views.curves.chart import Chart, Series
-from kde_core.views.curves.findings.phrases import EVERYWHERE, MOST_SENTENCES, NOT_RULED_OUT, named, stretch_text
+from kde_core.views.curves.findings.comparisons import comparison_sentences
+from kde_core.views.curves.findings.phrases import MOST_SENTENCES, NOT_RULED_OUT, named
 from kde_core.views.curves.findings.responses import response_sentences
 from kde_core.wording import count_of, listing, p_text
-
-if TYPE_CHECKING:
-    from kde_core.evidence.comparison import Comparison, Pair
 
 _COUNTS = ("Two", "Three", "Four", "Five", "Six")
 
@@ -21,14 +17,8 @@ def sentences(chart: Chart) -> tuple[str, ...]:
     found = chart.findings
     if found.pending:
         return (f"Comparing the {chart.quantity.group}s…",)
-    compared = _compared(chart, found.comparison) if found.comparison else []
+    compared = comparison_sentences(chart, found.comparison) if found.comparison else []
     return (*compared, *response_sentences(chart), *_all_peaks(chart), *found.refusals)
-
-
-def _where(chart: Chart, stretches: Sequence[tuple[float, float]]) -> str:
-    texts = [stretch_text(chart, *each) for each in stretches[:MOST_SENTENCES]]
-    parts = [text if text == EVERYWHERE else chart.axis.with_unit(text) for text in texts]
-    return ", and ".join(parts + ["elsewhere"] * (len(stretches) > len(parts))) or "overall"
 
 
 def _all_peaks(chart: Chart) -> list[str]:
@@ -60,23 +50,3 @@ def _peaks(chart: Chart, series: Series, peaks: Peaks) -> str:
     if len(peaks) - 2 < len(_COUNTS):
         return f"{_COUNTS[len(peaks) - 2]} peaks, at {places([peak.position for peak in peaks])} ({evidence})."
     return f"{'At least ' if peaks.notes else ''}{len(peaks)} peaks ({evidence}), the highest at {places(highest)}."
-
-
-def _compared(chart: Chart, comparison: "Comparison") -> list[str]:
-    pairs, limit, evidence = comparison.pairs, 1 - comparison.level, p_text(comparison.p_value)
-    groups = count_of(len(comparison.names), chart.quantity.group)
-    if len(pairs) > 1 and comparison.p_value >= limit:
-        return [f"No difference is established among the {groups} ({evidence}), {NOT_RULED_OUT}."]
-    differing = [pair for pair in pairs if pair.p_value < limit]
-    if len(pairs) == 1 or (differing and len(pairs) <= MOST_SENTENCES):
-        return [_pair(chart, pair, limit) for pair in sorted(pairs, key=lambda pair: pair.p_value >= limit)]
-    shown = f"{len(differing):,} of their {len(pairs):,} pairs" if differing else "no single pair"
-    return [f"The {groups} differ ({evidence}); that is established for {shown}."]
-
-
-def _pair(chart: Chart, pair: "Pair", limit: float) -> str:
-    (first, second), evidence = pair.names, p_text(pair.p_value)
-    overlap = "" if pair.overlap is None or chart.trial_count else f"; overlap {pair.overlap:.0%}"
-    if pair.p_value >= limit:
-        return f"No difference is established between {first} and {second} ({evidence}), {NOT_RULED_OUT}{overlap}."
-    return f"{second} differs from {first} {_where(chart, pair.intervals)} ({evidence}){overlap}."

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.evidence.comparison.copies import copy_effect
-from kde_core.evidence.comparison.rounding import Lattice, common_lattice, lattice_of
 from kde_core.evidence.comparison.shift import Bounded, Shift, shift_of_values
 from kde_core.evidence.comparison.tally import Ranked, Tally, counts_below, distinct_cuts, tally_values
+from kde_core.evidence.comparison.units.copies import copy_effect
+from kde_core.evidence.comparison.units.rounding import Rounding, common_lattice, lattice_of
 from kde_core.numerics.sample import Sample
 from kde_core.observations.censoring import Censoring, Weighted
 from kde_core.observations.dataset import Dataset
@@ -53,7 +53,7 @@ class ValueGroup:
         return self._all_rows.divided(self.copies)
 
     @cached_property
-    def lattice(self) -> Lattice | None:
+    def lattice(self) -> Rounding | None:
         """The lattice of its rounding. Limits lie off it."""
         return None if self.whole else lattice_of(self.dataset, self.ranked.values, self.ranked.counts)
 
@@ -120,11 +120,10 @@ class IndependentValues:
     groups: Sequence[ValueGroup]
 
     @cached_property
-    def lattice(self) -> Lattice | None:
+    def lattice(self) -> Rounding | None:
         """The lattice to which all are rounded for the test, if they were rounded unlike."""
         lattice = common_lattice([group.lattice for group in self.groups])
-        moved = lattice and any(lattice.strays(group.ranked.values).any() for group in self.groups)
-        return lattice if moved else None
+        return lattice if lattice and lattice.tells_apart([group.ranked for group in self.groups]) else None
 
     @cached_property
     def ranked(self) -> list[Ranked]:
@@ -156,6 +155,6 @@ def finest_step(values: Floats) -> float:
     return float(np.diff(values).min(initial=np.ptp(values)))
 
 
-def _rounded(group: Ranked, lattice: Lattice) -> Ranked:
+def _rounded(group: Ranked, lattice: Rounding) -> Ranked:
     whose, values, shares = lattice.rounded(group.values, finest_step(group.values))
     return Ranked.of(Weighted(values, group.counts[whose] * shares), lattice.step)

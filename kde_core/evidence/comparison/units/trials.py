@@ -49,7 +49,7 @@ class Raster:
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
+class IndependentTrials:
     """Conditions whose trials can be shuffled among them. All were recorded for this ``length`` of time."""
 
     groups: Sequence[Raster]

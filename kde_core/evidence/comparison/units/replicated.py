@@ -13,10 +13,10 @@ import numpy as np
 from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.evidence.comparison.shift import Shift
 from kde_core.evidence.comparison.tally import Tally, UnitMeans
-from kde_core.evidence.comparison.values import IndependentValues, ValueGroup, finest_step
+from kde_core.evidence.comparison.units.values import IndependentValues, ValueGroup, finest_step
 from kde_core.numerics.grids import sum_by
 from kde_core.observations.replicates import Replicates, joint_numbers
-from kde_core.observations.series import equal_parts
+from kde_core.observations.replicates.series import equal_parts
 
 _MOST_CELLS = 32  # So few units could not tell more apart.
 _MOST_ROWS = 4096  # More units are dealt at random into so many bundles, which adds 1% of noise to a standard error.

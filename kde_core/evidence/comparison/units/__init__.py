@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from kde_core.errors import InputError
 from kde_core.evidence.comparison.contrast import FEWEST
-from kde_core.evidence.comparison.replicated import ReplicatedValues, replicates_of
-from kde_core.evidence.comparison.trials import Raster, Trials, common_stretch, drift_notes
-from kde_core.evidence.comparison.values import IndependentValues, ValueGroup, value_groups
+from kde_core.evidence.comparison.units.replicated import ReplicatedValues, replicates_of
+from kde_core.evidence.comparison.units.trials import IndependentTrials, Raster, common_stretch, drift_notes
+from kde_core.evidence.comparison.units.values import IndependentValues, ValueGroup, value_groups
 from kde_core.notes import Note
 from kde_core.observations.dataset import Dataset
 from kde_core.observations.replicates import LEAST_SUBJECTS, LEAST_TRIALS
@@ -17,7 +17,7 @@ from kde_core.wording import listing, number
 MOST_GROUPS = 50
 _WORTH_A_NOTE = 1.5
 Unit = Literal["value", "weighted value", "subject", "block", "trial"]
-Compared = IndependentValues | ReplicatedValues | Trials
+Compared = IndependentValues | ReplicatedValues | IndependentTrials
 _LEAST: dict[Unit, int] = {"subject": FEWEST, "block": LEAST_SUBJECTS}
 """How many units a group needs, if not as many as shuffling does."""
 
@@ -55,7 +55,9 @@ def _of_trials(datasets: Mapping[str, Dataset]) -> Units:
     start, end, cut = common_stretch([datasets[name] for name in sizes])
     rasters = {name: rasters[name].within(start, end) if cut else rasters[name] for name in sizes}
     notes += [*cut, *drift_notes(rasters)]
-    return Units(unit, sizes, lambda names: Trials([rasters[name] for name in names], end - start), True, tuple(notes))
+    return Units(
+        unit, sizes, lambda names: IndependentTrials([rasters[name] for name in names], end - start), True, tuple(notes)
+    )
 
 
 def _of_values(datasets: Mapping[str, Dataset]) -> Units:
