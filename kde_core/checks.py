@@ -126,7 +126,7 @@ def as_weights(weights: Any, size: int, name: str = "weights") -> Floats:
 
 def aligned(companions: Any, values: Any) -> Any:
     """Weights or counts in the order of their values, if both are pandas objects and the index says which is whose."""
-    if not (hasattr(companions, "reindex") and hasattr(values, "reindex")) or companions.index.equals(values.index):
+    if not (hasattr(companions, "iloc") and hasattr(values, "iloc")) or companions.index.equals(values.index):
         return companions
     if companions.index.is_unique and values.index.isin(companions.index).all():
         return companions.reindex(values.index)

@@ -6,7 +6,7 @@ Meaning = Literal[
     "identifier", "subject", "session", "recording", "trial", "group", "arm", "occasion", "class", "unknown",
     "level", "count", "error",
     "unit", "channel", "site", "quality", "depth", "spike", "interval",
-    "time", "date", "stratum", "hour", "minute", "second", "time of day", "duration",
+    "time", "date", "step", "stratum", "hour", "minute", "second", "time of day", "duration",
     "event", "stimulus", "onset", "start", "offset", "pause", "behaviour", "setting",
     "direction", "angle", "orientation", "degrees", "radians", "day of year", "month", "across", "up", "latitude",
     "censored", "detected", "undetected", "qualifier",
@@ -42,6 +42,7 @@ WORDS: dict[Meaning, str] = {
     # Times.
     "time": "t ts st time timestamp spike-time on-time event-time sample-number",
     "date": "date day date-time",
+    "step": "step iteration iter draw frame",
     "stratum": "year month dose plot batch",
     "hour": "hour hr hh h",
     "minute": "minute min mm",

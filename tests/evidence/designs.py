@@ -195,3 +195,9 @@ SHIFTS = {
     "Series": lambda r: ({"a": 1 + chain(r, 1000, 0.8), "b": chain(r, 600, 0.6)}, {"serial": True}),
 }
 """In each, the first group lies 1 above the second."""
+
+
+def stepped_trials(r, count, before, after, window=(-0.5, 1), change=0.1):
+    """Poisson trials whose rate steps from one level to another."""
+    parts = ((window[0], change, before), (change, window[1], after))
+    return [np.concatenate([r.uniform(a, b, r.poisson(rate * (b - a))) for a, b, rate in parts]) for _ in range(count)]

@@ -21,7 +21,8 @@ from kde_core.observations.censoring import Censoring, Weighted
 _MOST_EXACT = 2048  # Distinct values. More are thinned to quantiles, which moves the shift by little of its error.
 _KNOTS_PER_ROOT = 8  # The error falls with the root of the size, so the quantiles grow with that.
 _TOO_TIED = 0.25  # The share of the interval that one tied difference may fill before the interval is too coarse.
-_NUDGE = 1e-10
+_NUDGE = 1e-10  # Less than the share of any one difference.
+_NOISE = 1e-13  # Of the values' size. Differences this close are equal but for floating-point noise.
 
 
 class Shift(NamedTuple):
@@ -73,7 +74,7 @@ class Bounded:
 
     def placed_among(self, other: "Bounded", shift: float) -> Side:
         """For each value less the shift, the share of the others that is surely lower, less that surely higher."""
-        slack = _NUDGE * abs(shift)
+        slack = _NOISE * abs(shift)
 
         def lower(values: Floats) -> Floats:
             return other.highs.before[other.highs.values.searchsorted(values - shift - slack)] / other.size
@@ -122,8 +123,8 @@ class Differences:
 
     def share_at(self, difference: float) -> float:
         """The share of the differences that equal this one, but for floating-point noise."""
-        noise = _NUDGE * max(float(np.abs(group.values[[0, -1]]).min()) for term in self._terms for group in term)
-        slack = noise + _NUDGE * abs(difference) + 1e-300
+        inner = (own.values[[own.values.size // 4, -own.values.size // 4]] for term in self._terms for own in term)
+        slack = _NOISE * max(abs(difference), *(float(np.abs(values).max()) for values in inner))
         return self._share(self._places(difference + slack)) - self._share(self._places(difference - slack))
 
     def quantile(self, share: float) -> float:

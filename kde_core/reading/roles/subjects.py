@@ -1,15 +1,16 @@
 """The column that says whose each value is: an animal, a patient or a replicate. In a wide table it may be the row."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
 from kde_core.arrays import distinct_values
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.columns import Column, vector_column
-from kde_core.reading.cells.patterns import go_together, never_falls
+from kde_core.reading.cells.patterns import PROBED, go_together, is_whole, never_falls, repeats
 from kde_core.reading.roles.assignment import Role, Roles, names_of
-from kde_core.reading.roles.kinds import could_group, names_identifiers, names_subjects
+from kde_core.reading.roles.kinds import names_identifiers, names_subjects
 from kde_core.vocabulary import mentions
 from kde_core.wording import listing
 
@@ -32,8 +33,8 @@ def _of_long_table(roles: Roles) -> list[Column]:
     labels = [column for column in roles.free if column.kind in ("label", "category") and _repeats(column)]
     named = [column for column in labels if names_subjects(column.name)]
     numbered = [column for column in labels if names_identifiers(column.name)]
-    arranged = [column for column in labels if group and not (named or numbered) and _is_design(column, group)]
-    if not (candidates := named or numbered or arranged):
+    unnamed = chain(labels, (column for column in roles.free if _numbers_runs(column) and _repeats(column)))
+    if not (candidates := named or numbered or [column for column in unnamed if group and _is_design(column, group)]):
         return []
     # Of a mouse and its slices, the mouse is what is independent.
     found = min(candidates, key=lambda column: len(column.levels()[0]))
@@ -42,7 +43,7 @@ def _of_long_table(roles: Roles) -> list[Column]:
         text = f"Is a {quoted(name)} that occurs in several groups one subject, measured in each?"
         groups = names_of(roles.every("group"))
         own = {"subject": [*(column.name for column in roles.every("group")), name], "group": groups}
-        apart = {"No, each group has its own": own} if _cells(found, group) < np.count_nonzero(found.codes) else {}
+        apart = {"No, each group has its own": own} if _cells(found, group) < len(found.codes) else {}
         roles.ask(text, {"Yes, they are paired": {"subject": name}, **apart, **no}, "perhaps")
     else:
         text = f"Do the rows of each {quoted(name)} come from one subject, which counts as evidence only once?"
@@ -55,6 +56,14 @@ def _repeats(column: Column) -> bool:
     names, places = column.levels()
     labelled = np.count_nonzero(places >= 0)
     return bool(len(names) > 1 and labelled >= _REPEATED * len(names) and _REPEATED * labelled >= len(places))
+
+
+def _numbers_runs(column: Column) -> bool:
+    """Whether whole numbers each fill one run of rows, as the number of an animal does in the list of its measures."""
+    first = column.values[:PROBED]
+    if column.kind != "number" or not is_whole(first):
+        return False
+    return bool(np.count_nonzero(first[1:] != first[:-1]) + 1 == distinct_values(first).size <= first.size / 2)
 
 
 def _cells(column: Column, group: Column) -> int:
@@ -76,7 +85,7 @@ def _of_wide_table(roles: Roles) -> list[Column]:
     keys = [column for column in roles.free if column.kind in ("index", "label", "category")]
     named = [column for column in keys if names_subjects(column.name)]
     found = next(iter(named or [column for column in keys if column.kind == "index"]), None)
-    is_even = len({column.filled_length for column in columns}) == 1
+    is_even = len({np.flatnonzero(np.isfinite(column.values)).max(initial=0) for column in columns}) == 1
     if not named and (not is_even or all(never_falls(column.values) for column in columns)):
         return []
     is_likely = bool(named) or (found is not None and not found.is_numeric) or _look_paired(columns)
@@ -99,7 +108,7 @@ def the_rows(roles: Roles) -> list[Column]:
 
 
 def _could_be_subjects(column: Column) -> bool:
-    return column.kind == "index" or could_group(column)
+    return column.kind != "number" or (is_whole(column.values[:PROBED]) and repeats(column.values))
 
 
 SUBJECT = Role("subject", _subject, _could_be_subjects, joins=True, implied={ROW: the_rows})
