@@ -12,7 +12,7 @@ from kde_core.errors import InputError
 from kde_core.evidence.comparison.omnibus import trial_p_value
 from kde_core.evidence.response.course import Course, course
 from kde_core.evidence.response.raster import LEAST_EVENTS, bin_trials
-from kde_core.evidence.response.result import NO_BEFORE, NOT_COUNTED, RESPONSE_METHOD, peak_place
+from kde_core.evidence.response.result import NO_BEFORE, NOT_COUNTED, RAGGED, RESPONSE_METHOD, peak_place
 from kde_core.notes import Note, NoteKind
 from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.observations.ties import distinct_starts, rounding_step, without_point_masses
@@ -107,14 +107,17 @@ def _conditions_p_value(aligned: AlignedUnit, plan: Schedule) -> float:
 def finding_columns(screened: Sequence[Screened], x: Floats, rates: Floats, level: float) -> dict[str, Floats]:
     """The table's columns on responses and conditions, given each unit's pooled rates at the times after the onset."""
     p = np.array([own.response.p_value if own.response else np.nan for own in screened])
-    q, (peak_rate, peak_time, latency) = q_values(p), np.full((3, p.size), np.nan)
+    q, (peak_rate, peak_time, sign, latency, low, high) = q_values(p), np.full((6, p.size), np.nan)
     for row, own in enumerate(screened):
         if found := own.response if q[row] <= 1 - level else None:
-            latency[row] = max(found.stretches[0][0], 0)
+            sign[row] = found.stretches[0].sign
+            time, limits = found.latencies(0.0)
+            latency[row], (low[row], high[row]) = np.nan if time is None else time, limits or (np.nan, np.nan)
         if (seen := np.flatnonzero(~np.isnan(rates[row]))).size:
             place = seen[peak_place(rates[row, seen], found)]
             peak_rate[row], peak_time[row] = rates[row, place], x[place] if own.spikes else np.nan
     columns = {"peak_rate": peak_rate, "peak_time": peak_time, "latency": latency, "p_value": p, "q_value": q}
+    columns |= {"sign": sign, "latency_low": low, "latency_high": high}
     if screened[0].trials.size > 1:
         p = np.array([own.conditions_p_value for own in screened])
         columns |= {"conditions_p_value": p, "conditions_q_value": q_values(p)}
@@ -167,6 +170,7 @@ def response_notes(responses: list[Course | None]) -> list[Note]:
         (untested, "untested", f"No response was tested in {count_of(untested, 'unit')}: that takes {needs}."),
         (not all(own.has_before for own in tested), "response", NO_BEFORE),
         (unsteady, "response", f"The rate of {count_of(unsteady, 'unit')} changes before the onset. {NOT_COUNTED}"),
+        (any(own.ragged for own in tested), "exposure", RAGGED),
     )
     return [Note(kind, text, paper=text) for applies, kind, text in notes if applies]
 

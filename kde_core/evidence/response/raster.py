@@ -1,12 +1,15 @@
 """Trials as rows of counts, in which a cell that ignores the stimulus looks the same at every time."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
 from kde_core.errors import InputError
+from kde_core.evidence.response.frames import on_frames
 from kde_core.numerics.grids import ranges, sum_by
 from kde_core.observations.replicates import LEAST_TRIALS
 
@@ -26,24 +29,81 @@ class BinnedTrials:
     """Events on a grid that has an edge at the onset.
 
     Attributes:
-        counts: A row for each trial or block of trials. What was not recorded is filled in from the same trial.
-        bursts: For a cell that bursts, the same with each burst counted once, from bin ``settled`` on.
-        times: The events themselves, in bins from the grid's start.
-        totals: Their number in each bin.
-        exposure: The number of trials that were recorded in each bin.
+        times: The events, in bins from the grid's start; ``trial`` is the trial of each.
+        opens_burst: For a cell that bursts, whether each event is the first of one. That is known from bin ``settled``.
+        rows: For each trial, the row of ``counts`` that it adds to.
+        recorded: The (start, end) of each trial in bins, unless all cover the grid.
         start: The time at which the grid starts; ``cell`` is the length of a bin.
-        before: The number of bins before the onset.
+        before: The number of bins before the onset, of ``size`` in all.
+        step: The step to which the times were rounded, in bins.
+        rng: It fills in what was not recorded.
     """
 
-    counts: Floats
-    bursts: Floats | None
-    settled: int
     times: Floats
-    totals: Floats
-    exposure: Floats
+    trial: Indices
+    opens_burst: NDArray[np.bool_] | None
+    settled: int
+    rows: Indices
+    recorded: Floats | None
     start: float
     cell: float
     before: int
+    size: int
+    step: float
+    rng: "np.random.Generator"
+
+    @cached_property
+    def exposure(self) -> Floats:
+        """The number of trials that were recorded in each bin."""
+        if self.recorded is None:
+            return np.full(self.size, float(self.rows.size))
+        return np.diff(_time_before(np.arange(self.size + 1.0), self.recorded))
+
+    def counts(self) -> tuple[Floats, Floats | None]:
+        """A row of counts for each trial or block of trials; and for a cell that bursts, the same of its bursts.
+
+        What was not recorded is filled in from the same trial.
+        """
+        times, trial, opens_burst = self.times, self.trial, self.opens_burst
+        if self.recorded is not None:
+            times, source = _filled(times, trial, self.recorded, self.size, self.rng)
+            trial, opens_burst = trial[source], None if opens_burst is None else opens_burst[source]
+        places = times.astype(np.intp) + (self.size * self.rows)[trial]
+        cells = (int(self.rows.max()) + 1) * self.size
+        counts = sum_by(places, None, cells).reshape(-1, self.size)
+        return counts, None if opens_burst is None else sum_by(places[opens_burst], None, cells).reshape(counts.shape)
+
+    def rescaled(self, rates: Floats, first: int) -> "BinnedTrials":
+        """The events from bin ``first`` on, on a clock that runs at these rates. Those that follow them become even."""
+        edges = np.arange(first, self.size + 1.0)
+        clock = np.append(0, rates[first:].cumsum())
+        onset = clock[self.before - first]
+        after = max(round(_BINS * (1 - onset / clock[-1])), _LEAST_BINS_AFTER)
+        clock = (clock - onset) * (after / (clock[-1] - onset))
+        before = int(min(-clock[0], 4 * _BINS))
+        clock += before
+        times, size = np.interp(self.times, edges, clock, left=-1), before + after
+        recorded = None if self.recorded is None else np.interp(self.recorded, edges, clock).clip(0, size)
+        settled = max(math.ceil(np.interp(self.settled, edges, clock)), 0)
+        moved = replace(self, times=times, recorded=recorded, before=before, size=size, settled=settled)
+        return moved._with((times >= 0) & (times < size))
+
+    def until_last_events(self) -> "BinnedTrials":
+        """Each trial up to shortly before its last event or burst, which proves that it lasted so long.
+
+        Stopping half of a usual interval sooner leaves the count unbiased for regular cells as well as random ones.
+        """
+        recorded = np.tile([0.0, self.size], (self.rows.size, 1)) if self.recorded is None else self.recorded.copy()
+        marks = slice(None) if self.opens_burst is None else self.opens_burst
+        last = recorded[:, 0].copy()
+        np.maximum.at(last, self.trial[marks], self.times[marks])
+        interval = (last - recorded[:, 0]).sum() / max(self.times[marks].size, 1)
+        recorded[:, 1] = np.maximum(last - interval / 2, recorded[:, 0])
+        return replace(self, recorded=recorded)._with(self.times < recorded[self.trial, 1])
+
+    def _with(self, kept: NDArray[np.bool_]) -> "BinnedTrials":
+        opens_burst = None if self.opens_burst is None else self.opens_burst[kept]
+        return replace(self, times=self.times[kept], trial=self.trial[kept], opens_burst=opens_burst)
 
 
 def bin_trials(
@@ -69,6 +129,7 @@ def bin_trials(
     low, high = window
     intervals = np.where(np.diff(trial, prepend=-1), high - low, np.diff(times, prepend=low))
     if step and times.size:
+        times, step = on_frames(times, step, rng)
         low, high = _whole_steps(times, window, step)
         times = times + step * (rng.random(times.size) - 0.5)
     onset = max(onset, low)
@@ -83,23 +144,22 @@ def bin_trials(
     times, trial, intervals = times[inside], trial[inside], intervals[inside] / cell
     if times.size < LEAST_EVENTS:
         raise InputError(f"Testing a response needs at least {LEAST_EVENTS} events in the window, not {times.size}.")
-    bins = times.astype(np.intp)
-    totals, exposure, gap = (
-        sum_by(bins, None, size),
-        np.full(size, float(rows.size)),
-        _burst_gap(intervals, rows.size * size),
+    gap = _burst_gap(intervals, rows.size * size)
+    return BinnedTrials(
+        times=times,
+        trial=trial,
+        opens_burst=intervals > gap if gap else None,
+        # At the window's start, the rest of an earlier burst would pass for a new one.
+        settled=math.ceil(gap + step / cell),
+        rows=(rows * (min(independent, _MOST_ROWS) / independent)).astype(np.intp),
+        recorded=None if recorded is None else ((recorded - start) / cell).clip(0, size),
+        start=start,
+        cell=cell,
+        before=before,
+        size=size,
+        step=step / cell,
+        rng=rng,
     )
-    if recorded is not None:
-        stretches = ((recorded - start) / cell).clip(0, size)
-        exposure = np.diff(_time_before(np.arange(size + 1.0), stretches))
-        filled, source = _filled(times, trial, stretches, size, rng)
-        bins, trial, intervals = filled.astype(np.intp), trial[source], intervals[source]
-    count = min(independent, _MOST_ROWS)
-    bins += (size * (rows * (count / independent)).astype(np.intp))[trial]
-    counts = sum_by(bins, None, count * size).reshape(count, size)
-    bursts = sum_by(bins[intervals > gap], None, count * size).reshape(count, size) if gap else None
-    # At the window's start, the rest of an earlier burst would pass for a new one.
-    return BinnedTrials(counts, bursts, math.ceil(gap + step / cell), times, totals, exposure, start, cell, before)
 
 
 def _burst_gap(intervals: Floats, time: float) -> float:

@@ -27,8 +27,9 @@ RESPONSE_METHOD = (
     "which preserves bursts and differences in gain. Tests of the count in stretches of many widths after the onset, "
     "of rhythms, and of any shape shared by the trials were combined by the weighted harmonic mean of their p-values "
     "(for a bursting cell, also with each burst counted once). "
-    "The pooled trials were divided into segments of constant rate, allowing for the dispersion across trials, and "
-    "the latency was estimated as the change point in the event times at the first segment that differed from baseline."
+    "The pooled trials were divided into segments of constant rate, allowing for the dispersion across trials. "
+    "The latency was the start of a step or linear ramp fitted to the event times up to the end of the first segment "
+    "that differed from baseline, and its interval came from the profile likelihood over the ramp's length."
 )
 """Sentences for a methods paragraph. A result's notes add theirs."""
 
@@ -37,8 +38,12 @@ NO_BEFORE = (
     "The window has next to no time before the onset, so the baseline is the lower of the rates at its start and its "
     "end, or without a response its mean rate."
 )
-NOT_COUNTED = "That is not counted as a response, and the baseline is the longest steady level before the onset."
+NOT_COUNTED = "That is not counted as a response, and the baseline follows that change up to any new one."
 _UNSTEADY = f"The rate changes before the onset. {NOT_COUNTED}"
+RAGGED = (
+    "The trials seem to end at different times, so for the response each counts only up to its last event. "
+    "The rate drawn is too low where trials are over, unless their ends are given."
+)
 _DIFFUSE = "No single stretch differs from the baseline on its own. The strongest is given, so the latency is rough."
 
 
@@ -48,11 +53,15 @@ class Response(Shown):
 
     Attributes:
         p_value: The chance of evidence this strong from a cell that ignores the onset.
-        latency: The time from the onset to the start of the first interval; None unless the response is significant.
+        latency: The time from the onset to the start of the first interval. It is None without a response, and also
+            if ``latency_interval`` is too wide to name a time.
         peak_time: Where the curve is highest after the onset, or lowest if the response is suppression alone.
         peak_rate: The curve's height there.
         baseline: The mean rate before the onset, unless a note says otherwise.
         above: (start, end) of each stretch above the baseline; ``below`` is the same for those below it.
+        sign: 1 if the first change is a rise and -1 if it is a fall; None without a response.
+        latency_interval: The limits of the latency at ``level``; None without a response.
+        interval_rates: The mean rate in each of ``intervals``.
     """
 
     p_value: float
@@ -65,6 +74,14 @@ class Response(Shown):
     level: float
     onset: float
     notes: tuple[Note, ...]
+    sign: int | None
+    latency_interval: Interval | None
+    interval_rates: tuple[float, ...]
+
+    @property
+    def responds(self) -> bool:
+        """Whether the response is significant, with or without a latency."""
+        return self.sign is not None
 
     @property
     def intervals(self) -> tuple[Interval, ...]:
@@ -83,7 +100,10 @@ class Response(Shown):
         return frame_of_rows(list(row), [list(row.values())])
 
     def __repr__(self) -> str:
-        found = "none shown" if self.latency is None else f"latency={self.latency:.3g}"
+        found = "none shown"
+        if self.latency_interval:
+            latency = "no clear latency" if self.latency is None else f"latency={self.latency:.3g}"
+            found = f"sign={self.sign:+d}, {latency} ({self.latency_interval[0]:.3g} to {self.latency_interval[1]:.3g})"
         rates = f"baseline={self.baseline:.3g}, peak={self.peak_rate:.3g} at {self.peak_time:.4g}"
         return self._with_notes(f"Response(p={self.p_value:.2g}, {found}, {rates})")
 
@@ -120,20 +140,33 @@ def respond(fit: Fit, onset: float = 0, level: float = 0.95, rng: Any = 0) -> Re
     )
     found = course(binned, level)
     above, below = (
-        tuple((max(start, onset), min(end, window[1])) for start, end, sign in found.stretches if sign == side)
+        tuple((max(own.start, onset), min(own.end, window[1])) for own in found.stretches if own.sign == side)
         for side in (1, -1)
     )
     x = np.append(onset, fit.estimate.x[fit.estimate.x > onset])
     y = fit.estimate.evaluate(x) * fit.scale
     place = peak_place(y, found)
-    latency = min(above + below)[0] - onset if found.stretches else None
-    peak = float(x[place]), float(y[place])
-    return Response(found.p_value, latency, *peak, found.baseline, above, below, level, onset, _notes(found))
+    latency, latency_interval = found.latencies(onset)
+    return Response(
+        p_value=found.p_value,
+        latency=latency,
+        peak_time=float(x[place]),
+        peak_rate=float(y[place]),
+        baseline=found.baseline,
+        above=above,
+        below=below,
+        level=level,
+        onset=onset,
+        notes=_notes(found),
+        sign=found.stretches[0].sign if found.stretches else None,
+        latency_interval=latency_interval,
+        interval_rates=tuple(own.rate for own in found.stretches),
+    )
 
 
 def peak_place(rates: Floats, found: Course | None) -> int:
     """Where rates after the onset are highest, or lowest if the response is suppression alone."""
-    suppressed = found and found.stretches and all(sign < 0 for _, _, sign in found.stretches)
+    suppressed = found and found.stretches and all(own.sign < 0 for own in found.stretches)
     return int(rates.argmin() if suppressed else rates.argmax())
 
 
@@ -157,6 +190,7 @@ def _notes(found: Course) -> tuple[Note, ...]:
     notes = (
         (not found.has_before, Note("response", NO_BEFORE, paper=NO_BEFORE)),
         (not found.steady, Note("response", _UNSTEADY, weight="caution", paper=_UNSTEADY)),
+        (found.ragged, Note("exposure", RAGGED, weight="caution", paper=RAGGED)),
         (not found.distinct, Note("response", _DIFFUSE)),
     )
     return tuple(note for applies, note in notes if applies)

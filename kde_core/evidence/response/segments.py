@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.evidence.response.locking import Locking, stretches
+from kde_core.evidence.response.poisson import deviance
 from kde_core.evidence.response.raster import BinnedTrials
 from kde_core.numerics.grids import sum_by
 
@@ -17,28 +19,48 @@ Span = tuple[int, int]
 _LOOKS = 5
 """How many times likelier chance stands out in overlapping stretches of all widths than in disjoint ones of one."""
 _SPARED = 3.0  # The evidence that a second change must add before a sliver is left at the edge of a span.
-_FINE = 512  # The candidates for the time of a change.
-_BURST = 8  # The width, in bins, whose dispersion blurs that time.
+FINE = 16  # The parts of a bin in which events are counted, to time a change.
+_CANDIDATES = 512  # For the time of a change.
+BURST = 8  # The width, in bins, whose dispersion blurs that time.
 
 
-def deviance(count: Floats, time: Floats, other_count: Floats, other_time: Floats) -> Floats:
-    """Twice the log likelihood ratio of two Poisson rates against one."""
-    rate = (count + other_count) / (time + other_time + 1e-300)
-    own = count * np.log((count + 1e-9) / (rate * time + 1e-9))
-    ratio: Floats = 2 * (own + other_count * np.log((other_count + 1e-9) / (rate * other_time + 1e-9)))
-    return ratio
+def search_cost(room: float, widths: Any) -> Any:
+    """The log of the number of chances that a search among ``room`` bins gives a stretch of such a width."""
+    return np.log(_LOOKS * room / widths)
 
 
 @dataclass(frozen=True, eq=False)
 class Segmenter:
-    """Compares stretches of the pooled counts as Poisson counts, with the dispersion that the trials show."""
+    """Compares stretches of the pooled counts as Poisson counts, with the dispersion that the trials show.
+
+    Attributes:
+        trend: A factor on each bin's exposure. Rates are then multiples of it.
+    """
 
     binned: BinnedTrials
     noise: Locking
+    trend: Floats | float = 1.0
 
     @cached_property
     def _running(self) -> tuple[Floats, Floats]:
-        return np.append(0, self.binned.totals.cumsum()), np.append(0, self.binned.exposure.cumsum())
+        totals = sum_by(self.binned.times.astype(np.intp), None, self.binned.size)
+        return np.append(0, totals.cumsum()), np.append(0, (self.binned.exposure * self.trend).cumsum())
+
+    @cached_property
+    def _finely_running(self) -> tuple[Floats, Floats]:
+        size = FINE * self.binned.size
+        totals = sum_by((FINE * self.binned.times).astype(np.intp), None, size)
+        return np.arange(size + 1) / FINE, np.append(0, totals.cumsum())
+
+    def cells(self, edges: Floats) -> tuple[Floats, Floats]:
+        """The events between some edges, and the bins times trials in which they were counted."""
+        places, running = self._finely_running
+        count, time = np.interp(edges, places, running), np.interp(edges, places[::FINE], self._running[1])
+        return count[1:] - count[:-1], time[1:] - time[:-1]
+
+    def dispersion(self, widths: Any) -> Any:
+        """The variance of a count in so many bins, over that of a Poisson count."""
+        return np.interp(widths, self.noise.widths, self.noise.dispersion)
 
     def held(self, spans: list[Span]) -> tuple[float, float]:
         """The events in some segments, and the bins times trials in which they were counted."""
@@ -61,9 +83,9 @@ class Segmenter:
         other_count, other_time = self.held(reference)
         widths = ends - starts
         others = sum(end - start for start, end in reference) - inside * widths
-        dispersion = np.interp(np.minimum(widths, others), self.noise.widths, self.noise.dispersion)
+        dispersion = self.dispersion(np.minimum(widths, others))
         ratio = deviance(count, time, other_count - inside * count, np.maximum(other_time - inside * time, 0))
-        score: Floats = ratio / (2 * dispersion) - np.log(_LOOKS * room / widths)
+        score: Floats = ratio / (2 * dispersion) - search_cost(room, widths)
         return score
 
     def strongest(self, span: Span, reference: list[Span] | None = None) -> tuple[Span, float]:
@@ -75,7 +97,7 @@ class Segmenter:
             place = int((scores + _SPARED * ((starts == low) | (ends == high))).argmax())
             return (int(starts[place]), int(ends[place])), float(scores[place])
 
-        layout = stretches(self.binned.totals.size, self.binned.totals.size)
+        layout = stretches(self.binned.size, self.binned.size)
         near = (layout.starts < high) & (layout.ends > low)
         (start, end), score = best(np.maximum(layout.starts[near], low), np.minimum(layout.ends[near], high))
         if score > 0:
@@ -97,13 +119,11 @@ class Segmenter:
 
     def change(self, low: float, high: float, first_rate: float, second_rate: float) -> float:
         """When, in bins, one rate gave way to another: the median of the likelihood of the event times."""
-        times, edges = self.binned.times, np.linspace(low, high, _FINE + 1)
-        near = times[(times >= low) & (times < high)]
-        counts = sum_by(((near - low) * (_FINE / (high - low))).astype(np.intp), None, _FINE + 1)[:_FINE]
-        time = np.diff(np.interp(edges, np.arange(self._running[1].size), self._running[1]))
+        edges = np.linspace(low, high, _CANDIDATES + 1)
+        counts, time = self.cells(edges)
         # A rate of 0 would let one stray event decide.
         least = 0.5 / max(float(time.sum()), 1)
         gains = counts * math.log((first_rate + least) / (second_rate + least)) - time * (first_rate - second_rate)
-        likelihood = (gains.cumsum() - gains / 2) / np.interp(_BURST, self.noise.widths, self.noise.dispersion)
+        likelihood = (gains.cumsum() - gains / 2) / self.dispersion(BURST)
         below = np.append(0, np.exp(likelihood - likelihood.max()).cumsum())
         return float(np.interp(below[-1] / 2, below, edges))
