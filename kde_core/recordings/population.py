@@ -15,6 +15,7 @@ from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
 from kde_core.curves.groups import Groups, rates as rates_by_condition
 from kde_core.display import Shown
 from kde_core.errors import InputError
+from kde_core.evidence.response.course import Stretch
 from kde_core.groups import rows_by_level
 from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
@@ -119,7 +120,8 @@ class Population(Frozen, Shown):
         """Columns with a row for each unit; ``pandas.DataFrame(dict(table))`` takes them.
 
         The response's columns pool the conditions, and mean what they do in ``Response``. ``q_value`` is ``p_value``
-        adjusted across units, and ``latency`` is NaN unless the unit is ``responsive``. With several conditions,
+        adjusted across units, and ``sign``, ``latency`` and its limits ``latency_low`` and ``latency_high`` are NaN
+        unless the unit is ``responsive``; so is a ``latency`` whose limits are wide. With several conditions,
         ``conditions_p_value`` and ``conditions_q_value`` test whether they differ. NaN is a test that cannot be made.
         Unless the bandwidth is typed, the peak is read at the one that suits the pooled trials.
         """
@@ -285,6 +287,18 @@ class Population(Frozen, Shown):
         """
         aligned = self._session.schedule.align(self._train(unit))
         return {name: aligned.recorded[own] for name, own in self._by_condition(aligned.kept).items()}
+
+    def stretches_of(self, unit: Any) -> tuple[Stretch, ...]:
+        """The ``start``, ``end``, ``sign`` and mean ``rate`` of each stretch in which a responsive unit responds.
+
+        >>> result = population({"a": np.arange(0, 9, 0.5)}, onsets=[2, 5], window=(0, 0.6))
+        >>> result.stretches_of("a")
+        ()
+        """
+        self._train(unit)
+        row = self.units.index(unit)
+        found = self._screened[row].response
+        return found.stretches if found and self.responsive[row] else ()
 
     def __getitem__(self, unit: Any) -> Groups:
         self._train(unit)

@@ -18,6 +18,7 @@ from kde_core.estimators.multivariate import method_among
 from kde_core.frames import data_frame
 from kde_core.joint.points import as_queries
 from kde_core.notes import Note, left_out, missing_notes, on_paper
+from kde_core.numerics.grids import sum_by
 from kde_core.recordings.coverage import disjoint
 from kde_core.recordings.occupancy import BRIEFEST_VISIT, FOOTPRINT, STRETCHES, GridKernels, Occupancy, occupancy
 from kde_core.recordings.tuning_width import by_stretches, choose_widths
@@ -38,7 +39,9 @@ _BAND_WIDTH = 0.75  # Of the curve's: with few bursts to go by, the chosen width
 _WIDEST_BAND = 0.1  # Of the range. A wider kernel flattens weak tuning, which the band must still hold.
 _PRIOR_STRETCHES = 10  # The weight of the overall dispersion beside the local one.
 
-_EVIDENT = 4.0  # Standard errors from the mean rate, which chance seldom gives anywhere on a flat curve or map.
+_MOMENTS = 10 * STRETCHES  # Each is under a second in a recording of ten minutes, and so longer than a burst.
+_FALSE_PEAKS = 0.05  # The risk that a flat curve is said to peak.
+_PLACE = math.sqrt(2 * math.pi)  # In bandwidths: the kernel's area over its height.
 
 
 class TuningPeak(NamedTuple):
@@ -112,12 +115,29 @@ class TuningCurve(Frozen, Shown):
             position.append(start + (at - start) % axis.period if axis.period and axis.step else at)
         return TuningPeak(position[0] if len(position) == 1 else tuple(position), float(heights[cell]))
 
-    @property
+    @cached_property
     def flat(self) -> bool:
-        """Whether the rate stays within Poisson noise of its mean everywhere, so that its ``peak`` means nothing."""
+        """Whether the rate stays within noise of its mean everywhere, so that its ``peak`` means nothing.
+
+        The noise is that of Poisson spikes, raised by the scatter that bursts add in time.
+        """
         # The root of a count has a variance of 1/4, and each smoothed axis divides it by the root of 2.
-        seconds = self._sums[1] * math.sqrt(2) ** np.count_nonzero(self.bandwidth)
-        return not (2 * np.abs(np.sqrt(self._rate) - math.sqrt(self.mean_rate)) * np.sqrt(seconds) > _EVIDENT).any()
+        seconds = self._sums[1] * math.sqrt(2) ** np.count_nonzero(self.bandwidth) / self._dispersion()
+        deviates = 2 * np.abs(np.sqrt(self._rate) - math.sqrt(self.mean_rate)) * np.sqrt(seconds)
+        # Each place gives noise a chance of about exp(-z^2 / 2) to stand z standard errors out.
+        cells, widths = np.array(self.occupancy.shape), self._widths[0]
+        places = np.prod(1 + cells / np.maximum(_PLACE * widths, 1))
+        return not (deviates**2 > 2 * math.log(places / _FALSE_PEAKS)).any()
+
+    def _dispersion(self) -> float:
+        """The variance of the counts in short times about the curve's prediction, over that of Poisson counts."""
+        where = self.occupancy
+        tracked = np.flatnonzero(where.cells >= 0)
+        expected = np.nan_to_num(self._rate, nan=self.mean_rate).ravel()[where.cells[tracked]]
+        expected *= np.diff(where.edges)[tracked]
+        moments = np.linspace(where.edges[0], where.edges[-1], _MOMENTS + 1)[1:-1].searchsorted(where.edges[:-1])
+        residuals = sum_by(moments[self.visits], None, _MOMENTS) - sum_by(moments[tracked], expected, _MOMENTS)
+        return max(float(residuals @ residuals) / max(self.n, 1), 1.0)
 
     def evaluate(self, at: Any) -> Floats:
         """The rate at any positions, in their shape; on a map at (m, 2) positions or at one, as (m,).

@@ -20,7 +20,7 @@ _BURST_SHARE = 0.75  # The weight of the test that counts each burst once, and s
 _LEAST_BEFORE = 0.02  # The share of the window before the onset that makes a baseline.
 _JUST_BEFORE = 1 / 3  # Of the time before the onset.
 _LEANING = 1.64  # The normal deviate that chance passes one time in twenty.
-_NARROW = 0.1  # Of the time after the onset. An interval wider than both this and the latency gives no latency.
+_NARROW = 0.15  # Of the time after the onset. An interval wider than both this and the latency gives no latency.
 
 
 class Stretch(NamedTuple):
@@ -185,4 +185,8 @@ def _timed(segmenter: Segmenter, parts: list[Span], signs: list[int], rest: floa
         edges.append(segmenter.change(low, run[0][1], rate, first) if sign or edges else low)
         low, rate = max(edges[-1], run[-1][0]), last
     edges.append(parts[-1][1])
-    return [Stretch(edges[place], edges[place + 1], sign, segmenter.rate(run)) for place, (sign, run) in enumerate(runs) if sign]
+    return [
+        Stretch(edges[place], edges[place + 1], sign, segmenter.rate(run))
+        for place, (sign, run) in enumerate(runs)
+        if sign
+    ]

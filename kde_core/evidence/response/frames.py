@@ -21,16 +21,17 @@ _LINE = 3.0  # The power of a line, in units of chance, beyond the log of the nu
 _FUNDAMENTAL = 0.6  # The lowest line with this share of the greatest amplitude is the frames' own, or its alias.
 _REACH = 1.25  # In written steps, from a frame. The difference of two rounded times is off by up to 1.
 _STRAYS = 0.01  # The share of events that may lie further from any frame.
+_SMOOTHER = 5.0  # The chi-square that frames must explain, for their rate and phase.
 _ON_BORDER = 0.08  # In written steps: half the sixth by which the frames of 120 a second differ, with two decimals.
 
 
 class _Frames(NamedTuple):
-    """Frame j lies at (j + phase) / rate written steps. Each step holds ``count`` frames, from frame ``first`` on."""
+    """Frame j lies at (j + phase) / rate written steps. Each step holds ``shared`` frames, from frame ``first`` on."""
 
     rate: float
     phase: float
     first: Floats
-    count: Floats
+    shared: Floats
 
 
 def on_frames(times: Floats, step: float, rng: "np.random.Generator") -> tuple[Floats, float]:
@@ -46,15 +47,15 @@ def on_frames(times: Floats, step: float, rng: "np.random.Generator") -> tuple[F
         return times, step
     places = np.rint((times - origin) / written).astype(np.intp)
     counts = sum_by(places, None, int(places.max()) + 1)
-    if not (line := _lowest_line(counts)):
+    if counts.size < _FEWEST_FRAMES or not (line := _lowest_line(counts)):
         return times, step
     # On whole steps, a frequency cannot be told from its aliases. The right one makes the counts even.
-    candidates = [own for rate in (line, 1 - line, 1 + line, 2 + line) if (own := _frames_at(counts, rate))]
-    frames = min(candidates, key=lambda own: _roughness(counts, own.first, own.count))
+    candidates = _frames_at(counts, line) or _frames_at(counts, 1 + line), _frames_at(counts, 1 - line)
+    frames = min(filter(None, candidates), key=lambda own: _roughness(counts, own.first, own.shared))
     plain = _roughness(counts, np.arange(counts.size, dtype=np.float64), np.ones(counts.size))
-    if _roughness(counts, frames.first, frames.count) >= plain:
+    if _roughness(counts, frames.first, frames.shared) > plain - _SMOOTHER:
         return times, step
-    frame = frames.first[places] + np.floor(frames.count[places] * rng.random(times.size))
+    frame = frames.first[places] + np.floor(frames.shared[places] * rng.random(times.size))
     return origin + written * (frame + frames.phase) / frames.rate, written / frames.rate
 
 
@@ -74,7 +75,7 @@ def _lowest_line(counts: Floats) -> float:
     """The frequency, in cycles a step, of the lowest strong line in the spectrum of the counts; 0 if there is none."""
     length = fast_length(_PADDING * counts.size)
     lowest = math.ceil(length * max(1 / _LONGEST_FRAME, _FEWEST_FRAMES / counts.size) * 0.95)
-    heights = np.abs(np.fft.rfft(counts - counts.mean(), length))[lowest:]
+    heights = np.abs(np.fft.rfft(counts[1:-1] - counts.mean(), length))[lowest:]
     if heights.size < 3 or heights.max() ** 2 < counts.sum() * (math.log(counts.size / 2) + _LINE):
         return 0.0
     left, middle, right = heights[:-2], heights[1:-1], heights[2:]
@@ -109,7 +110,8 @@ def _frames_at(counts: Floats, rate: float) -> _Frames | None:
 def _roughness(counts: Floats, first: Floats, frames: Floats) -> float:
     """Pearson's chi-square between neighbours that share no frame, less what chance gives if their rates are even."""
     starts = run_starts(np.diff(first) > 0)
-    held, exposure = np.add.reduceat(counts, starts), frames[starts]
+    # The window's edges may cut the first and the last.
+    held, exposure = np.add.reduceat(counts, starts)[1:-1], frames[starts][1:-1]
     both, share = held[1:] + held[:-1], exposure[1:] / (exposure[1:] + exposure[:-1])
     squares = (held[1:] - both * share) ** 2 / (np.maximum(both, 1) * share * (1 - share))
     return float(squares.sum() - np.count_nonzero(both))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.evidence.response.ramps import Ramps, fit_ramps
+from kde_core.evidence.response.ramps import fit_ramps
 from kde_core.evidence.response.segments import BURST, FINE, Segmenter, Span
 
 _STARTS = 32  # The candidates for the start in one pass.
@@ -60,4 +60,4 @@ def _likelihood(segmenter: Segmenter, first: int, starts: Floats, step: float, h
     ends = starts[:, None] + _LENGTHS * (horizon - starts[:, None])
     ramps = fit_ramps(edges, *segmenter.cells(edges), starts.repeat(_LENGTHS.size), ends.ravel())
     likelihood = np.where(sign * (ramps.last - ramps.first) > 0, ramps.likelihood, ramps.likelihood.min())
-    return (likelihood - likelihood.max()).reshape(ends.shape) / segmenter.dispersion(BURST)
+    return np.asarray((likelihood - likelihood.max()).reshape(ends.shape) / segmenter.dispersion(BURST))

@@ -28,13 +28,13 @@ class Ramps:
     def rates(self, place: int, times: Floats) -> Floats:
         """The rate of one ramp at some times."""
         corners = self.starts[place], self.ends[place] + _INSTANT
-        return np.interp(times, corners, (self.first[place], self.last[place]))
+        return np.asarray(np.interp(times, corners, (self.first[place], self.last[place])))
 
 
 def fit_ramps(edges: Floats, counts: Floats, exposure: Floats, starts: Floats, ends: Floats) -> Ramps:
     """Fit a ramp for each start and end to the counts in the cells between the edges.
 
-    The levels come from least squares and one step of Fisher's scoring, which leaves them near the likelihood's maximum.
+    The levels come from least squares and one step of Fisher's scoring, which is near the likelihood's maximum.
 
     >>> counts = np.array([10.0, 10, 20, 40, 50])
     >>> ramps = fit_ramps(np.arange(6.0), counts, np.ones(5), np.array([1.0, 2]), np.array([4.0, 4]))

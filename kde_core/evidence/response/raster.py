@@ -129,9 +129,9 @@ def bin_trials(
     low, high = window
     intervals = np.where(np.diff(trial, prepend=-1), high - low, np.diff(times, prepend=low))
     if step and times.size:
-        times, step = on_frames(times, step, rng)
-        low, high = _whole_steps(times, window, step)
-        times = times + step * (rng.random(times.size) - 0.5)
+        framed, frame = on_frames(times, step, rng)
+        low, high = _whole_steps(framed, window if frame >= step else _whole_steps(times, window, step), frame)
+        times, step = framed + frame * (rng.random(times.size) - 0.5), max(step, frame)
     onset = max(onset, low)
     if high - low < (_LEAST_STEPS - 0.5) * step or high - onset <= step / 2:
         raise InputError(f"Times rounded to {step:.4g} are too coarse to test a response here. Widen the window.")

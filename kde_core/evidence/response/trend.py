@@ -18,7 +18,7 @@ _WIDE = 0.1  # Of the window: the width whose dispersion blurs a trend.
 _ANTICIPATING = 10  # The prior weight of a ramp that ends at the onset or goes on: about half of all.
 # These three are logs of likelihood ratios, set by judgement. They trade responses that are taken for trends against
 # trends that are taken for responses, and `bench response` measures both.
-_OVER_LEVEL = 3.0  # By which ramps that start before the onset must beat a constant rate,
+_OVER_LEVEL = 4.0  # By which ramps that start before the onset must beat a constant rate,
 _OVER_LATE = 1.2  # and those that start after it;
 _SEEN_BEFORE = 1.0  # and by which the best must beat a constant rate in the time before the onset alone.
 
@@ -28,7 +28,7 @@ class Trend:
     """A baseline that moves.
 
     Attributes:
-        calm: The bins that follow it, from before the onset up to any new change.
+        calm: The bins that follow it, from its start up to any new change.
         rates: Events per trial in each bin of the window, held at their last value once the calm ends.
         continued: The same ramp's start and direction fitted to the whole window, as if nothing new happened.
     """
@@ -70,7 +70,7 @@ def find_trend(segmenter: Segmenter, first: int, parts: list[Span], *, evident: 
     best = int(_early(ramps, onset).argmax())
     if not (evident or _began_early(ramps, best, edges[: cells + 1], counts[:cells], exposure[:cells])):
         return None
-    middles, calm = np.arange(size) + 0.5, (first, round(edges[cells]))
+    middles, calm = np.arange(size, dtype=np.float64) + 0.5, (int(ramps.starts[best]), round(edges[cells]))
     # 3. Let it end wherever suits the whole window.
     ends = edges[edges >= ramps.starts[best]]
     whole = fit_ramps(edges, counts, exposure, np.full(ends.size, ramps.starts[best]), ends)

@@ -8,6 +8,7 @@ import numpy as np
 
 from kde_core.arrays import median
 from kde_core.axis import axis_title
+from kde_core.evidence.response.sentence import change_text, latency_text
 from kde_core.reading.cells.accounts import quoted
 from kde_core.recordings.overview import Ordering
 from kde_core.recordings.population import Population, population
@@ -23,6 +24,7 @@ from kde_core.wording import count_of, number, p_text
 
 Z_SCORES = "Z-scores are rates less the unit's baseline, over their Poisson standard error at that baseline."
 MEAN_BAND = "The band of the population mean is Student's pointwise 95% interval across units."
+FIRST_CHANGES = {1: "Rise", -1: "Fall"}
 NARROWEST = 0.002  # Of the window: about two dots of the heat map.
 MOST_IN_JSON = 5_000_000  # Rates. As text they would then take 100 MB.
 
@@ -152,6 +154,10 @@ def _overview(experiment: Experiment, result: Population) -> Sheet:
     def rounded(column: str, digits: int = 3) -> list[float]:
         return [float(f"{value:.{digits}g}") for value in table[column].tolist()]
 
+    def limits(row: int) -> str:
+        low, high = (number(round(table[column][row], decimals)) for column in ("latency_low", "latency_high"))
+        return f"{low} to {high}" if low else ""
+
     def verdicts(column: str) -> list[str]:
         found = np.where(_found(result, column), "Yes", "Not detected")
         return list(np.where(np.isnan(table[column]), "", found).tolist())
@@ -162,6 +168,8 @@ def _overview(experiment: Experiment, result: Population) -> Sheet:
         axis_title("Peak", rate): rounded("peak_rate"),
         axis_title("Peak at", unit): table["peak_time"].round(decimals),
         axis_title("Latency", unit): table["latency"].round(decimals),
+        axis_title("Its limits", unit): [limits(row) for row in range(len(result))],
+        "First change": [FIRST_CHANGES.get(sign, "") for sign in table["sign"].tolist()],
         "Responds": verdicts("q_value"),
         "q": rounded("q_value", 2),
     }
@@ -179,16 +187,19 @@ def _detail(experiment: Experiment, result: Population, name: str) -> Detail:
     index, unit = result.units.index(name), f" {experiment.unit}".rstrip()
     row = {column: values[index] for column, values in result.table.items()}
     findings = [f"{count_of(row['spikes'], 'spike')} in {count_of(row['trials'], 'trial')}."]
+    whose, response = "Over all conditions the" if result.conditions[1:] else "The", ""
+    if stretches := result.stretches_of(name):
+        latency = None if np.isnan(row["latency"]) else row["latency"]
+        when = latency_text(latency, (row["latency_low"], row["latency_high"]), result.level, experiment.unit)
+        changes = [(own.sign, own.rate) for own in stretches]
+        response = f"It responds: the {change_text(row['baseline'], changes, experiment.rate_unit, when)}"
     if row["spikes"] and not np.isnan(row["peak_rate"]):
         baseline = "" if np.isnan(row["baseline"]) else f", from a baseline of {number(row['baseline'], 3)}"
         peak = f"{number(row['peak_rate'], 3)} {experiment.rate_unit} at {number(row['peak_time'], 3)}{unit}"
         verb = "falls to" if row["peak_rate"] < row["baseline"] else "peaks at"
-        findings.append(
-            f"{'Over all conditions the' if result.conditions[1:] else 'The'} rate {verb} {peak}{baseline}."
-        )
-    latency = "" if np.isnan(row["latency"]) else f" after {number(row['latency'], 3)}{unit}"
+        findings.append(f"{whose} curve {verb} {peak}{baseline}.")
     for column, yes, no in (
-        ("q_value", f"It responds{latency}", "No response was detected"),
+        ("q_value", response, "No response was detected"),
         ("conditions_q_value", "Its conditions differ", "No difference between conditions was detected"),
     ):
         if not np.isnan(row.get(column, np.nan)):

@@ -12,6 +12,8 @@ from kde_core.wording import number, p_text
 if TYPE_CHECKING:
     from kde_core.evidence.response import Response
 
+_NO_LIMITS = None, None
+
 
 def response_sentences(chart: Chart) -> list[str]:
     """A sentence for each condition, or one for all if they are many."""
@@ -19,7 +21,7 @@ def response_sentences(chart: Chart) -> list[str]:
     tested = [(series, found[series.name]) for series in chart.series if series.name in found]
     if len(tested) <= MOST_SENTENCES:
         return [named(chart, series, _response(chart, series, response)) for series, response in tested]
-    count, chance = sum(response.latency is not None for _, response in tested), 1 - chart.settings.level
+    count, chance = sum(response.responds for _, response in tested), 1 - chart.settings.level
     if not count:
         return [f"A response is established in none of the {len(tested)} conditions, {NOT_RULED_OUT}."]
     return [
@@ -30,17 +32,19 @@ def response_sentences(chart: Chart) -> list[str]:
 
 def _response(chart: Chart, series: Series, response: "Response") -> str:
     evidence = p_text(response.p_value)
-    if response.latency is None:
-        return f"No response is established ({evidence}), {NOT_RULED_OUT}."
-    baseline, peak = (number(rate * series.scale, 3) for rate in (response.baseline, response.peak_rate))
-    latency = chart.axis.width_text(response.latency, 3)
+    if response.latency_interval is None:
+        return f"No response is established, {NOT_RULED_OUT} ({evidence})."
+    from kde_core.evidence.response.sentence import change_text, latency_text
+
+    signs = [1 if interval in response.above else -1 for interval in response.intervals]
+    changes = [(sign, rate * series.scale) for sign, rate in zip(signs, response.interval_rates, strict=True)]
+    when = latency_text(response.latency, response.latency_interval, response.level, chart.axis.width_unit)
+    change = change_text(response.baseline * series.scale, changes, chart.y_unit, when)
     time = chart.axis.with_unit(
         chart.position(replace(series, result=series.chosen or series.result), response.peak_time)
     )
-    moves = "rises" if response.above else "falls"
-    return (
-        f"Responds after {latency} ({evidence}); the rate {moves} from {baseline} to {peak} {chart.y_unit} at {time}."
-    )
+    peak = f"{'peak' if response.above else 'trough'} is {number(response.peak_rate * series.scale, 3)} at {time}"
+    return f"Responds: the {change}; the curve's {peak} ({evidence})."
 
 
 def response_tables(chart: Chart) -> list[Sheet]:
@@ -57,6 +61,9 @@ def response_tables(chart: Chart) -> list[Sheet]:
                 f"peak time{unit}": [record["peak_time"]],
                 "above baseline": [stretches_text(chart, record["above"])],
                 "below baseline": [stretches_text(chart, record["below"])],
+                "sign": [record["sign"]],
+                f"latency low{unit}": [(record["latency_interval"] or _NO_LIMITS)[0]],
+                f"latency high{unit}": [(record["latency_interval"] or _NO_LIMITS)[1]],
             },
         )
         for series in chart.series
@@ -70,4 +77,5 @@ def response_record(chart: Chart, series: Series) -> dict[str, Any]:
     if (response := chart.findings.responses.get(series.name)) is None:
         return {}
     rates = {name: getattr(response, name) * series.scale for name in ("baseline", "peak_rate")}
-    return {**vars(response), **rates, "intervals": response.intervals}
+    rates["interval_rates"] = [rate * series.scale for rate in response.interval_rates]
+    return {**vars(response), **rates, "intervals": response.intervals, "responds": response.responds}
