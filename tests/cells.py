@@ -19,6 +19,14 @@ def plateau(start, end, height):
     return lambda t: height * ((t >= start) & (t < end))
 
 
+def ramp(start, end, height):
+    return lambda t: height * np.clip((t - start) / (end - start), 0, 1)
+
+
+def both(first, second):
+    return lambda t: first(t) + second(t)
+
+
 def decay(start, tau, height):
     return lambda t: height * (t >= start) * np.exp(-np.abs(t - start) / tau)
 
@@ -45,6 +53,22 @@ def trials(rng, kind="Poisson", count=40, rate=5.0, change=flat, window=WINDOW):
             times = times.repeat(sizes) + places * rng.uniform(0.003, 0.005, times.size).repeat(sizes)
         rows.append(np.sort(times[(times >= window[0]) & (times < window[1])]))
     return rows
+
+
+def filmed(rng, rate_of_frames, decimals, count=40, rate=10.0, change=flat, *, subtracted=False):
+    """Trials timed in frames and written with few decimals; if `subtracted`, as the difference of two such times."""
+    rows = []
+    for row in trials(rng, count=count, rate=rate, change=change, window=(-0.6, 1.1)):
+        onset = rng.integers(1000) * subtracted
+        clock = np.append(onset, onset + np.rint(row * rate_of_frames)) / rate_of_frames
+        lags = clock[1:].round(decimals) - clock[0].round(decimals)
+        rows.append(lags[(lags >= WINDOW[0]) & (lags < WINDOW[1])])
+    return rows
+
+
+def ending(rows, ends):
+    """Trials that stop at these times."""
+    return [row[row < end] for row, end in zip(rows, ends, strict=True)]
 
 
 def train(rows, onsets):

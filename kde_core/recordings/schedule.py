@@ -11,6 +11,7 @@ import numpy as np
 from kde_core.arrays import Floats, Frozen, Indices, split_at
 from kde_core.checks import as_window
 from kde_core.errors import InputError
+from kde_core.evidence.response.overlap import OVERLAP, block_size
 from kde_core.groups import label_of
 from kde_core.notes import Note, left_out
 from kde_core.numerics.grids import ranges, sum_by
@@ -20,7 +21,6 @@ from kde_core.recordings.recording import TrialOnsets, ordered_levels
 from kde_core.units import in_seconds, timed
 from kde_core.wording import count_of
 
-_BLOCK = 10  # Trials in a block for each whole window that a trial shares with later ones: a tenth is then cut through.
 _SLIGHT = 0.05  # Of a window. Trials that share less may fall in different halves.
 _BLOCKED = 3.4  # A normal deviate. Shuffled conditions pass it at some time scale in under 1% of recordings.
 _MOST_SPIKES = 10**8  # Of one unit, in all windows.
@@ -133,27 +133,16 @@ def schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list[
     order = order[run_starts((np.diff(times[order]) > 0) | (np.diff(condition[order]) > 0))]
     notes += _left_out(times.size - order.size, "trial", "a repeat of another's onset and condition")
     times, condition = times[order], condition[order]
-    size = _block_size(times, window[1] - window[0])
+    size = block_size(times, window[1] - window[0])
     block, half = np.arange(times.size) // size, _halves(times, condition, window[1] - window[0], size)
     if block[-1] < times.size - 1:
-        text = (
-            "Windows overlap, so neighbouring trials hold the same spikes. Responses were tested in blocks of trials."
-        )
-        notes.append(Note("overlap", text, paper=text))
+        notes.append(Note("overlap", OVERLAP, paper=OVERLAP))
     return Schedule(times, window, names, condition, block, half), notes
 
 
 def _left_out(count: int | np.integer, noun: str, why: str) -> list[Note]:
     what = f"{count_of(count, noun)} ({why})"
     return [left_out("missing", what)] if count else []
-
-
-def _block_size(onsets: Floats, length: float) -> int:
-    """How many neighbouring trials to treat as one, from the mean share of a window that later ones cover again."""
-    ends, running = onsets.searchsorted(onsets + length), np.append(0, (onsets - onsets[0]).cumsum())
-    later = np.arange(onsets.size) + 1
-    shared = (ends - later) * (onsets - onsets[0] + length) - (running[ends] - running[later])
-    return max(round(_BLOCK * float(shared.mean()) / length), 1)
 
 
 def _halves(onsets: Floats, condition: Indices, length: float, block: int) -> Indices:

@@ -9,16 +9,12 @@ import numpy as np
 
 import kde_core as kc
 from tests.benchmarks.harness import IN_WASM, Row, best_times, race
-from tests.cells import KINDS, WINDOW, bump, decay, plateau, train, trials
+from tests.cells import KINDS, WINDOW, both, bump, decay, ending, filmed, plateau, ramp, train, trials
 
 TITLE = "Responses"
 WASM = True
 NULL_RUNS, RUNS = 1000, 20
 ONSETS = 10 + 3.0 * np.arange(50)
-
-
-def both(first, second):
-    return lambda t: first(t) + second(t)
 
 
 SHAPES = {
@@ -68,6 +64,65 @@ def latency(rng):
         yield Row(f"Median latency error, {case} spikes/s in 40 trials", np.median(errors), at_most=0.005)
 
 
+def coverage(rng):
+    starts = {
+        "a step": lambda at: plateau(at, at + 0.3, 3),
+        "a burst": lambda at: decay(at, 0.04, 10),
+        "a rise over 150 ms": lambda at: ramp(at, at + 0.15, 4),
+        "suppression": lambda at: plateau(at, at + 0.3, -0.85),
+        "a burst after a ramp": lambda at: both(ramp(-0.25, 0, 2), plateau(at, at + 0.08, 8)),
+    }
+    for case, change in starts.items():
+        for kind, count in (("Poisson", 12), ("Poisson", 50), ("Poisson", 250), ("bursty", 50)):
+            times = rng.uniform(0.03, 0.25, 200)
+            found = [(at, response(trials(rng, kind, count, 8, change(at)))) for at in times]
+            inside = [own.latency_interval[0] <= at <= own.latency_interval[1] for at, own in found if own.responds]
+            errors = [abs(own.latency - at) for at, own in found if own.latency is not None]
+            note = f"a latency for {len(errors) / len(inside):.0%}, off by {1000 * np.median(errors):.1f} ms"
+            yield Row(f"Coverage, {case}, {count} {kind} trials", np.mean(inside), at_least=0.9, unit="", note=note)
+
+
+def anticipation(rng):
+    burst = both(ramp(-0.25, 0, 2), plateau(0.1, 0.2, 9))
+    found = [response(trials(rng, change=burst)).latency for _ in range(200)]
+    error = np.median([np.inf if own is None else abs(own - 0.1) for own in found])
+    yield Row("Median latency error after a ramp from 5 to 15 spikes/s", error, at_most=0.005)
+    ramps = {"stays": ramp(-0.25, 0, 2), "goes on": ramp(-0.25, 1, 10), "spans the window": ramp(-0.5, 1, 2)}
+    for case, change in ramps.items():
+        for count in (15, 40, 200):
+            false = np.mean([response(trials(rng, count=count, change=change)).responds for _ in range(300)])
+            yield Row(f"False findings, an early ramp that {case}, {count} trials", false, at_most=0.07, unit="")
+    for case, change in (("rise", plateau(0.05, 2, 0.5)), ("fall", plateau(0.05, 2, -0.45))):
+        power = np.mean([response(trials(rng, change=change)).responds for _ in range(500)])
+        yield Row(f"Power, a weak lasting {case} that such a ramp could mimic", power, unit="")
+
+
+def clocks(rng):
+    def overlapping():
+        spikes = rng.uniform(0, 90, rng.poisson(450))
+        return response(kc.cut_trials(spikes, onsets=2 + 0.1 * np.arange(800), window=(-1, 2)), (-1, 2))
+
+    def unequal(rate, *, stated):
+        ends = rng.uniform(1, 3, 40)
+        rows = ending(trials(rng, rate=rate, window=(-0.5, 3)), ends)
+        recorded = [(-0.5, end) for end in ends] if stated else None
+        return kc.rate(rows, window=(-0.5, 3), recorded=recorded, bandwidth=0.03).response()
+
+    cases = {
+        f"{rate} frames a second with {decimals} decimals": lambda rate=rate, decimals=decimals: response(
+            filmed(rng, rate, decimals, rng.choice([20, 100]), subtracted=rng.random() < 0.5)
+        )
+        for rate in (24, 29.97, 30, 60, 120)
+        for decimals in (2, 3)
+    }
+    cases["trials 3 s long and 0.1 s apart"] = overlapping
+    cases["unequal trials with stated ends"] = lambda: unequal(10, stated=True)
+    cases["unequal trials without, 10 spikes/s"] = lambda: unequal(10, stated=False)
+    cases["unequal trials without, 2 spikes/s"] = lambda: unequal(2, stated=False)
+    for case, test in cases.items():
+        yield Row(f"False findings, {case}", np.mean([test().responds for _ in range(300)]), at_most=0.07, unit="")
+
+
 def run():
     rng = np.random.default_rng(0)
     rows = [trials(rng, "Poisson", count, 11, decay(0.05, 0.1, 3)) for count in (50, 5000, 50_000)]
@@ -87,3 +142,6 @@ def run():
     yield from false_findings(rng)
     yield from misses(rng, zetatest)
     yield from latency(rng)
+    yield from coverage(rng)
+    yield from anticipation(rng)
+    yield from clocks(rng)

@@ -72,10 +72,21 @@ def accuracy(rng):
                 yield Row(f"95% band: {name}, {kind}", share, at_least=0.93, unit="", note=f"{peak:.2f} at the peak")
 
 
+def false_peaks(rng):
+    for dimensions in (1, 2):
+        times, path = walk(rng, 600, dimensions)
+        where = occupancy(times, path)
+        for burst, kind in ((1, "Poisson"), (4, "bursts of 4")):
+            cells = (fire(rng, times, np.full(times.size, rate), burst) for rate in rng.choice([1.0, 4, 15], 300))
+            false = np.mean([not tuning(spikes, where).flat for spikes in cells])
+            yield Row(f"Flat cells said to peak: {dimensions}-D, {kind}", false, at_most=0.07, unit="")
+
+
 def run():
     rng = np.random.default_rng(14)
     if not IN_WASM:
         yield from accuracy(rng)
+        yield from false_peaks(np.random.default_rng(15))
     for name in ("Three fields", "Place field"):
         dimensions, _, truth = CELLS[name]
         times, path = walk(rng, 3600, dimensions)

@@ -158,7 +158,8 @@ def check_any_trials(seed):
     found = response(rows, recorded=recorded, onset=onset, level=level)
     edges = np.ravel(found.intervals)
     assert 0 < found.p_value <= 1 and found.baseline >= 0 and onset <= found.peak_time <= 1
-    assert (found.latency is not None) == (found.p_value <= 1 - level) == bool(edges.size)
+    assert found.responds == (found.p_value <= 1 - level) == bool(edges.size) == bool(found.latency_interval)
+    assert found.latency is None or 0 <= found.latency_interval[0] <= found.latency <= found.latency_interval[1]
     assert (np.diff([onset, *edges, 1]) >= 0).all()
 
 
@@ -175,8 +176,11 @@ def test_real_cells_respond_as_published(shared_data):
     assert found.p_value < 1e-10 and 0.04 < found.latency < 0.06
     stn = loadmat(shared_data / "stn_10_spikes-1.mat", squeeze_me=True)
     found = response([stn["t"][row > 0] for row in stn["train"]], (-1000, 1000), bandwidth=20)
-    assert found.p_value < 1e-6 and found.above
-    assert found.baseline == pytest.approx(stn["train"][:, stn["t"] < 0].mean(), rel=0.1)
+    # This cell speeds up before the cue already, and only what it adds to that counts.
+    before = stn["train"][:, stn["t"] < 0]
+    assert before[:, 500:].sum() > 1.1 * before[:, :500].sum() and found.notes[0].weight == "caution"
+    assert found.p_value < 0.01 and found.above
+    assert found.baseline == pytest.approx(before[:, 500:].mean(), rel=0.1)
 
 
 @pytest.mark.native

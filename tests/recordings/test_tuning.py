@@ -339,3 +339,12 @@ def test_only_a_rate_that_varies_is_said_to_peak():
         end = tuned.occupancy.edges[-1]
         flat = [tuning(rng.uniform(0, end, count), tuned.occupancy) for count in (20, 200, 5000) * 4]
         assert all(own.flat for own in flat) and "peak" not in tuning_figure(flat[0]).summary
+
+
+def test_bursts_do_not_make_a_flat_cell_peak_and_do_not_hide_a_field():
+    rng = np.random.default_rng(1)
+    times, path = walk(rng, 300)
+    where = tuning(times[::9], times, path).occupancy
+    flat = [tuning(fire(rng, times, np.full(times.size, 4.0), burst=6), where).flat for _ in range(60)]
+    assert flat.count(False) <= 6  # At a true 5%, more has a chance of 3%.
+    assert not tuning(fire(rng, times, 1 + bump(path, 40, 8), burst=6), where).flat

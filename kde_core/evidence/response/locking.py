@@ -17,6 +17,7 @@ _SHARES = {"above": 0.45, "below": 0.25, "rhythm": 0.12, "shape": 0.18}
 """How the tests share the chance of a false finding. This is a choice, and affects only their power."""
 _EARLY = 0.1  # Half of the weight goes to early stretches, and falls off beyond this share of the time after the onset.
 _WIDE = 0.1  # The share of the window from which drift matters in a stretch.
+_DRIFTING = 1.1  # The growth of the dispersion, from half that width on, that is left to chance.
 _CELLS = 48  # Of the histogram of a row's count in a stretch.
 _TILTS = np.concatenate((-np.geomspace(40, 0.3, 14), [0], np.geomspace(0.3, 40, 18)))
 _HARMONICS = (3, 8, 20, 50)
@@ -92,10 +93,17 @@ def locking(after: Floats, before: Floats) -> Locking:
     squares = np.einsum("ij,ij->i", excess, excess) - total**2 / rows
     usual = np.add.reduceat(squares, layout.firsts) / np.diff(layout.firsts, append=total.size)
     expected = means.sum() * layout.widths
+    poisson = expected * (1 - layout.widths / size) * (1 - 1 / rows)
+    dispersion = np.maximum(usual / poisson, 1)
     # A rate that drifts within each trial varies most at the window's ends, where shifts would spread that evenly.
     # So a wide stretch that varies across rows by more than its own count and chance explain is discounted.
-    explained = usual[layout.rung] * np.maximum(1 + total / expected[layout.rung], 1) + 1e-12
-    explained *= 1 + rows**-0.5
+    allowance = np.maximum(1 + total / expected[layout.rung], 1) * (1 + rows**-0.5)
+    # Drift shows as a dispersion that keeps growing with the width. Its share gets no allowance, and as its variance
+    # is known from the rows alone, that grows with the total, which stands in for Student's longer tails.
+    without_drift = _DRIFTING * np.interp(_WIDE * size / 2, layout.widths, dispersion)
+    drift = (dispersion / without_drift - 1).clip(0, 1)[layout.rung]
+    explained = usual[layout.rung] * (drift + (1 - drift) * allowance) + 1e-12
+    squares += drift * np.minimum(2 * total**2 / rows, squares)
     total /= np.sqrt(np.maximum(squares / explained * (layout.ends - layout.starts > _WIDE * size), 1))
     # 2. The three kinds of test, as -log p.
     above, below = _stretch_tails(excess, total, layout)
@@ -108,8 +116,7 @@ def locking(after: Floats, before: Floats) -> Locking:
     )
     # 3. Their weighted harmonic mean.
     odds = sum(_SHARES[name] * float(np.exp(np.minimum(tails, _SURE)) @ weights) for name, tails, weights in families)
-    poisson = expected * (1 - layout.widths / size) * (1 - 1 / rows)
-    return Locking(odds, layout.widths, np.maximum(usual / poisson, 1))
+    return Locking(odds, layout.widths, dispersion)
 
 
 def calibrated(odds: float) -> float:

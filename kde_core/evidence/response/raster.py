@@ -125,7 +125,10 @@ def bin_trials(
     """
     independent = int(rows.max(initial=-1)) + 1
     if independent < LEAST_TRIALS:
-        raise InputError(f"Testing a response needs at least {LEAST_TRIALS} independent trials, not {independent}.")
+        why = " Copies count as one, and so do neighbours whose windows overlap." if independent < rows.size else ""
+        raise InputError(
+            f"Testing a response needs at least {LEAST_TRIALS} independent trials, not {independent}.{why}"
+        )
     low, high = window
     intervals = np.where(np.diff(trial, prepend=-1), high - low, np.diff(times, prepend=low))
     if step and times.size:
