@@ -20,6 +20,7 @@ from kde_core.observations.censoring import CensoredShare, Censoring, Mask, Weig
 from kde_core.observations.exposure import Exposure
 from kde_core.observations.prepare import Observations, check_range, given_weights, observe
 from kde_core.observations.replicates import Replicates, subject_numbers
+from kde_core.observations.replicates.overlap import OVERLAPPING, overlapping_blocks
 from kde_core.observations.replicates.series import blocks_of
 from kde_core.observations.treatment import PointMass
 from kde_core.observations.trials import TrialIndex, as_trials, block_numbers, record_numbers
@@ -306,9 +307,10 @@ def trial_dataset(trials: Any, window: Any, recorded: Any = None, blocks: Any = 
             notes.append(left_out("left-out", what))
         times, trial_of = times[inside], trial_of[inside]
     stretches = np.column_stack((exposure.starts, exposure.ends)) if exposure and exposure.partial else None
-    index = TrialIndex(
-        len(rows), int(records.max()) + 1, trial_of, records, stretches, block_numbers(blocks, len(rows))
-    )
+    if blocks is None and (blocks := overlapping_blocks(rows, window)) is not None:
+        notes.append(OVERLAPPING)
+    numbers = block_numbers(blocks, len(rows))
+    index = TrialIndex(len(rows), int(records.max()) + 1, trial_of, records, stretches, numbers)
     if copies := index.given - index.count:
         text = (
             f"Exact copies of other trials ({copies:,}) count in the rate, but add no evidence for its detail or band."

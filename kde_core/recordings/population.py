@@ -15,7 +15,7 @@ from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
 from kde_core.curves.groups import Groups, rates as rates_by_condition
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.evidence.response.course import Stretch
+from kde_core.evidence.response.course import Change
 from kde_core.groups import rows_by_level
 from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
@@ -288,7 +288,7 @@ class Population(Frozen, Shown):
         aligned = self._session.schedule.align(self._train(unit))
         return {name: aligned.recorded[own] for name, own in self._by_condition(aligned.kept).items()}
 
-    def stretches_of(self, unit: Any) -> tuple[Stretch, ...]:
+    def stretches_of(self, unit: Any) -> tuple[Change, ...]:
         """The ``start``, ``end``, ``sign`` and mean ``rate`` of each stretch in which a responsive unit responds.
 
         >>> result = population({"a": np.arange(0, 9, 0.5)}, onsets=[2, 5], window=(0, 0.6))
@@ -326,6 +326,10 @@ class Population(Frozen, Shown):
         return dict(zip(self.conditions, rows, strict=True))
 
     def _groups(self, unit: Any, **options: Any) -> Groups:
+        plan = self._session.schedule
+        if plan.overlaps:
+            kept = plan.align(self._train(unit)).kept
+            options["blocks"] = {name: plan.block[kept[own]] for name, own in self._by_condition(kept).items()}
         return rates_by_condition(self.trials_of(unit), window=self.window, recorded=self.recorded_of(unit), **options)
 
     def _own_bandwidth(self, unit: Any) -> float:

@@ -11,11 +11,11 @@ import numpy as np
 from kde_core.arrays import Floats, Frozen, Indices, split_at
 from kde_core.checks import as_window
 from kde_core.errors import InputError
-from kde_core.evidence.response.overlap import OVERLAP, block_size
 from kde_core.groups import label_of
 from kde_core.notes import Note, left_out
 from kde_core.numerics.grids import ranges, sum_by
 from kde_core.numerics.sample import run_starts
+from kde_core.observations.replicates.overlap import OVERLAPPING, block_size
 from kde_core.observations.trials import trial_ranges
 from kde_core.recordings.recording import TrialOnsets, ordered_levels
 from kde_core.units import in_seconds, timed
@@ -68,6 +68,11 @@ class Schedule(Frozen):
     condition: Indices
     block: Indices
     half: Indices
+
+    @property
+    def overlaps(self) -> bool:
+        """Whether windows overlap so far that the blocks, and not the trials, are independent."""
+        return bool(self.block[-1] < self.block.size - 1)
 
     @property
     def interleaved(self) -> bool:
@@ -135,9 +140,8 @@ def schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list[
     times, condition = times[order], condition[order]
     size = block_size(times, window[1] - window[0])
     block, half = np.arange(times.size) // size, _halves(times, condition, window[1] - window[0], size)
-    if block[-1] < times.size - 1:
-        notes.append(Note("overlap", OVERLAP, paper=OVERLAP))
-    return Schedule(times, window, names, condition, block, half), notes
+    plan = Schedule(times, window, names, condition, block, half)
+    return plan, [*notes, OVERLAPPING] if plan.overlaps else notes
 
 
 def _left_out(count: int | np.integer, noun: str, why: str) -> list[Note]:

@@ -96,12 +96,14 @@ def _response(aligned: AlignedUnit, plan: Schedule, step: float, level: float, s
 def _conditions_p_value(aligned: AlignedUnit, plan: Schedule) -> float:
     """Trials can only be exchanged over a stretch that all cover: the one from the median start to the median end."""
     times, trial, condition = aligned.times, aligned.trial, plan.condition[aligned.kept]
+    block = plan.block[aligned.kept]
     if aligned.partial and len(plan.conditions) > 1:
         start, end = map(median, aligned.recorded.T)
         whole = (aligned.recorded[:, 0] <= start) & (aligned.recorded[:, 1] >= end)
         used = whole[trial] & (times >= start) & (times <= end)
         times, trial, condition = times[used], (whole.cumsum() - 1)[trial[used]], condition[whole]
-    return trial_p_value(times, trial, condition) if times.size else math.nan
+        block = block[whole]
+    return trial_p_value(times, trial, condition, block if plan.overlaps else None) if times.size else math.nan
 
 
 def finding_columns(screened: Sequence[Screened], x: Floats, rates: Floats, level: float) -> dict[str, Floats]:

@@ -31,18 +31,18 @@ def p_values(make, runs, seed=0):
 
 @pytest.mark.native
 @pytest.mark.parametrize(
-    ("cases", "most"),
+    ("cases", "most", "runs"),
     [
-        (designs.ALIKE_SUBJECTS, 0.07),
-        (designs.ALIKE_SERIES, 0.08),
-        (designs.COPIED, 0.09),
-        (designs.ROUNDED, 0.07),
-        (designs.OTHERS, 0.07),
+        (designs.ALIKE_SUBJECTS, 0.07, 100),
+        (designs.ALIKE_SERIES, 0.08, 300),
+        (designs.COPIED, 0.09, 100),
+        (designs.ROUNDED, 0.07, 100),
+        (designs.OTHERS, 0.07, 100),
     ],
     ids=["subjects", "series", "copies", "rounding", "weights and limits"],
 )
-def test_false_findings(cases, most):
-    shares = {name: np.mean(p_values(make, 100) < 0.05) for name, make in cases.items()}
+def test_false_findings(cases, most, runs):
+    shares = {name: np.mean(p_values(make, runs) < 0.05) for name, make in cases.items()}
     assert {name: share for name, share in shares.items() if share > 0.12} == {}
     assert 0.015 < np.mean(list(shares.values())) <= most
 

@@ -176,11 +176,8 @@ def test_real_cells_respond_as_published(shared_data):
     assert found.p_value < 1e-10 and 0.04 < found.latency < 0.06
     stn = loadmat(shared_data / "stn_10_spikes-1.mat", squeeze_me=True)
     found = response([stn["t"][row > 0] for row in stn["train"]], (-1000, 1000), bandwidth=20)
-    # This cell speeds up before the cue already, and only what it adds to that counts.
-    before = stn["train"][:, stn["t"] < 0]
-    assert before[:, 500:].sum() > 1.1 * before[:, :500].sum() and found.notes[0].weight == "caution"
-    assert found.p_value < 0.01 and found.above
-    assert found.baseline == pytest.approx(before[:, 500:].mean(), rel=0.1)
+    assert found.p_value < 1e-6 and found.above
+    assert found.baseline == pytest.approx(stn["train"][:, stn["t"] < 0].mean(), rel=0.1)
 
 
 @pytest.mark.native

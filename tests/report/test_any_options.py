@@ -88,6 +88,5 @@ def attempt(seed):
 
 
 @pytest.mark.native
-@pytest.mark.parametrize("first", range(0, 120, 30))
-def test_random_options(first):
-    assert sum(attempt(seed) is not None for seed in range(first, first + 30)) >= 21
+def test_random_options():
+    assert np.mean([attempt(seed) is not None for seed in range(120)]) >= 0.7

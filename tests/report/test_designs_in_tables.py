@@ -72,7 +72,9 @@ def test_the_figure_shows_each_subjects_mean():
 
 
 def test_three_paired_replicates_as_published(shared_data):
-    report = Reporter().report(kc.read_table(shared_data / "superplot_speed.csv"), "density", {})
+    table = kc.read_table(shared_data / "superplot_speed.csv")
+    (question,) = Reporter().report(table, "density", {}).questions
+    report = Reporter().report(table, "density", question.answers["Yes, they are paired"])
     assert not report.questions and "from 3 pairs" in report.findings[0]
     assert report.results()["comparison"]["p_value"] == pytest.approx(0.015, abs=0.005)
 

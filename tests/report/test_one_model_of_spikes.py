@@ -65,9 +65,10 @@ def test_the_trials_are_those_that_a_plain_loop_cuts():
 def test_overlapping_trials_are_tested_in_blocks():
     spikes, onsets = cell(0, gap=0.25)
     trials = kc.cut_trials(spikes, onsets=onsets, window=(-1, 1))
-    assert kc.rate(trials, window=(-1, 1)).response().p_value < 1
-    with pytest.raises(kc.InputError, match="independent trials, not 2"):
-        kc.rate(trials, window=(-1, 1), blocks=np.arange(40) // 20).response()
+    assert kc.rate(trials, window=(-1, 1), blocks=np.arange(40)).response().p_value < 1
+    for blocks in (None, np.arange(40) // 20):
+        with pytest.raises(kc.InputError, match="independent trials, not 2"):
+            kc.rate(trials, window=(-1, 1), blocks=blocks).response()
     with pytest.raises(kc.InputError, match="a number for each of the 40 trials"):
         kc.rate(trials, window=(-1, 1), blocks=[0, 1])
 

@@ -48,7 +48,7 @@ def test_suppression_with_a_rebound_falls_and_then_rises():
     assert record["latency_interval"][0] < 0.05 < record["latency_interval"][1]
     assert table["latency_low"][0] < 0.05 < table["latency_high"][0]
     sheet, units = rate.sheet("response"), population.unit_table.sheet
-    assert sheet.columns[sheet.header.index("sign")][0] == -1
+    assert sheet.columns[sheet.header.index("first change")] == ["Fall"]
     assert units.columns[units.header.index("First change")] == ["Fall"]
 
 
@@ -75,9 +75,10 @@ def test_a_response_in_frames_and_a_rhythm_in_rounded_times_are_still_found():
     rng = np.random.default_rng(3)
     found = kc.rate(filmed(rng, 30, 2, change=plateau(0.2, 0.5, 3)), window=WINDOW).response()
     assert found.latency_interval[0] < 0.2 < found.latency_interval[1] < 0.25
-    for frequency in (10, 20, 30):
+    # 120 frames a second, written with two decimals, leave a pattern of 20 Hz. That weakens such a rhythm's evidence.
+    for frequency, most in {10: 1e-6, 15: 1e-6, 20: 0.05, 25: 1e-6, 30: 1e-6, 35: 1e-6}.items():
         rows = trials(rng, count=60, rate=15, change=lambda t, f=frequency: 0.6 * np.sin(2 * np.pi * f * t))
-        assert p_value([row.round(2) for row in rows]) < 1e-6
+        assert p_value([row.round(2) for row in rows]) < most
 
 
 @pytest.mark.native
@@ -93,15 +94,16 @@ def test_overlapping_trials_are_tested_in_blocks(decimals):
         rows = kc.cut_trials(spikes, onsets=onsets, window=(-1, 2))
         p.append((p_value(rows, (-1, 2)), *p_values(kc.read_table(files), [-1, 2])))
     assert_seldom_significant(p)
-    assert [note.kind for note in kc.rate(rows, window=(-1, 2)).response().notes] == ["overlap"]
-    with pytest.raises(kc.InputError, match="not 1. Copies count as one, and so do neighbours"):
+    assert [note.kind for note in kc.rate(rows, window=(-1, 2)).notes].count("overlap") == 1
+    with pytest.raises(kc.InputError, match=r"not 1\. Copies count as one, and so do neighbours"):
         p_value(rows[:100], (-1, 2))
 
 
 def test_trials_that_share_no_events_are_not_put_in_blocks():
     onsets = 1.5 * np.arange(1, 41)
     spikes = train(trials(np.random.default_rng(5), rate=30), onsets).round(2)
-    assert not kc.rate(kc.cut_trials(spikes, onsets=onsets, window=WINDOW), window=WINDOW).response().notes
+    curve = kc.rate(kc.cut_trials(spikes, onsets=onsets, window=WINDOW), window=WINDOW)
+    assert "overlap" not in [note.kind for note in curve.notes]
 
 
 @pytest.mark.native

@@ -95,22 +95,29 @@ def position_and_spread(tally: Tally) -> Contrast:
     return tally.contrast(tally.counts @ waves, _steps(tally, waves))
 
 
-def trial_p_value(times: Floats, trial_of: Indices, condition_of: Indices) -> float:
+def trial_p_value(times: Floats, trial_of: Indices, condition_of: Indices, block_of: Indices | None = None) -> float:
     """The p-value of ``Groups.compare`` alone, from each event's time and trial, and each trial's condition.
 
-    Conditions of fewer than five trials are left out, and the answer is NaN unless two remain.
+    A condition's trials in one block count as one. Conditions of fewer than five such units are left out, and the
+    answer is NaN unless two remain.
 
     >>> conditions = np.arange(40) % 2
     >>> trial_p_value(0.2 + 0.5 * conditions, np.arange(40), conditions) < 1e-4
     True
     """
+    sizes = np.ones(condition_of.size, np.intp)
+    if block_of is not None:
+        conditions = condition_of.max() + 1
+        units, unit_of, sizes = np.unique(block_of * conditions + condition_of, return_inverse=True, return_counts=True)
+        trial_of, condition_of = unit_of[trial_of], units % conditions
     enough = np.bincount(condition_of) >= LEAST_TRIALS
     if np.count_nonzero(enough) < 2:
         return math.nan
     if not (kept := enough[condition_of]).all():
         used = kept[trial_of]
         times, trial_of, condition_of = times[used], (kept.cumsum() - 1)[trial_of[used]], condition_of[kept]
-    return p_value(tally_events(times, trial_of, condition_of, CELLS)) if times.size else 1.0
+    weights = None if block_of is None else 1 / sizes[kept][trial_of]
+    return p_value(tally_events(times, trial_of, condition_of, CELLS, weights)) if times.size else 1.0
 
 
 def _cosines(at: Floats, count: int) -> Floats:

@@ -23,7 +23,7 @@ _LEANING = 1.64  # The normal deviate that chance passes one time in twenty.
 _NARROW = 0.15  # Of the time after the onset. An interval wider than both this and the latency gives no latency.
 
 
-class Stretch(NamedTuple):
+class Change(NamedTuple):
     """A time in which the rate is above the baseline (sign 1) or below it (-1), and its mean rate."""
 
     start: float
@@ -48,7 +48,7 @@ class Course:
     baseline: float
     has_before: bool
     steady: bool = True
-    stretches: tuple[Stretch, ...] = ()
+    stretches: tuple[Change, ...] = ()
     start_interval: tuple[float, float] | None = None
     timed: bool = False
     distinct: bool = True
@@ -148,11 +148,12 @@ def _described(found: Course, segmenter: Segmenter, calm: Span, parts: list[Span
     low, high = max(start.low - binned.step / 2, binned.before), start.high + binned.step / 2
     if timed:
         stretches[0] = stretches[0]._replace(start=min(start.time, stretches[0].end))
+        low = min(low, stretches[0].start)
 
     def in_unit(time: float) -> float:
         return float(binned.start + time * binned.cell)
 
-    shown = tuple(Stretch(in_unit(own.start), in_unit(own.end), own.sign, own.rate / binned.cell) for own in stretches)
+    shown = tuple(Change(in_unit(own.start), in_unit(own.end), own.sign, own.rate / binned.cell) for own in stretches)
     return replace(found, stretches=shown, start_interval=(in_unit(low), in_unit(high)), timed=timed, distinct=distinct)
 
 
@@ -175,7 +176,7 @@ def _alike(segmenter: Segmenter, reference: list[Span], parts: list[Span], risk:
     return [part for part, score in zip(parts, scores, strict=True) if score <= -math.log(risk)]
 
 
-def _timed(segmenter: Segmenter, parts: list[Span], signs: list[int], rest: float) -> list[Stretch]:
+def _timed(segmenter: Segmenter, parts: list[Span], signs: list[int], rest: float) -> list[Change]:
     """The runs of segments on one side of the baseline, with their edges placed by the event times."""
     runs = [(sign, [part for part, _ in run]) for sign, run in groupby(zip(parts, signs, strict=True), lambda p: p[1])]
     low, rate = float(parts[0][0]), rest
@@ -186,7 +187,7 @@ def _timed(segmenter: Segmenter, parts: list[Span], signs: list[int], rest: floa
         low, rate = max(edges[-1], run[-1][0]), last
     edges.append(parts[-1][1])
     return [
-        Stretch(edges[place], edges[place + 1], sign, segmenter.rate(run))
+        Change(edges[place], edges[place + 1], sign, segmenter.rate(run))
         for place, (sign, run) in enumerate(runs)
         if sign
     ]

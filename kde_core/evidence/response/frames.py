@@ -18,8 +18,9 @@ _MOST_STEPS = 2**15  # With more, a written step is under 2% of a bin of the tes
 _PROBE = 2048  # The events that show the written step.
 _PADDING = 4  # Frequencies for each independent one, so that a parabola finds a line's centre.
 _LINE = 3.0  # The power of a line, in units of chance, beyond the log of the number of frequencies: a risk of 0.05.
-_FUNDAMENTAL = 0.6  # The lowest line with this share of the greatest amplitude is the frames' own, or its alias.
+_FUNDAMENTAL = 0.6  # The lowest line with this share of the greatest amplitude is the frames' own.
 _REACH = 1.25  # In written steps, from a frame. The difference of two rounded times is off by up to 1.
+_FAST_RATES = 0.4, 0.48, 0.5994, 0.6, 0.9, 1.2  # In frames a step: those of cameras, from 40 a second, with 2 decimals.
 _STRAYS = 0.01  # The share of events that may lie further from any frame.
 _SMOOTHER = 5.0  # The chi-square that frames must explain, for their rate and phase.
 _ON_BORDER = 0.08  # In written steps: half the sixth by which the frames of 120 a second differ, with two decimals.
@@ -49,9 +50,11 @@ def on_frames(times: Floats, step: float, rng: "np.random.Generator") -> tuple[F
     counts = sum_by(places, None, int(places.max()) + 1)
     if counts.size < _FEWEST_FRAMES or not (line := _lowest_line(counts)):
         return times, step
-    # On whole steps, a frequency cannot be told from its aliases. The right one makes the counts even.
-    candidates = _frames_at(counts, line) or _frames_at(counts, 1 + line), _frames_at(counts, 1 - line)
-    frames = min(filter(None, candidates), key=lambda own: _roughness(counts, own.first, own.shared))
+    # Slow frames leave steps empty. Fast ones look like any rhythm, so only the usual rates are tried.
+    rates = [line, *_FAST_RATES] if line < min(_FAST_RATES) else _FAST_RATES
+    if not (candidates := [frames for rate in rates if (frames := _frames_at(counts, rate))]):
+        return times, step
+    frames = min(candidates, key=lambda own: _roughness(counts, own.first, own.shared))
     plain = _roughness(counts, np.arange(counts.size, dtype=np.float64), np.ones(counts.size))
     if _roughness(counts, frames.first, frames.shared) > plain - _SMOOTHER:
         return times, step
@@ -88,9 +91,12 @@ def _lowest_line(counts: Floats) -> float:
 
 
 def _frames_at(counts: Floats, rate: float) -> _Frames | None:
-    """Frames at this rate in the phase of the counts, unless events lie between them."""
+    """Frames at this rate in the phase of the counts, unless the counts show no such line or lie between them."""
     steps = np.arange(counts.size)
-    phase = float(np.angle((counts - counts.mean()) @ np.exp(2j * np.pi * rate * steps))) / (2 * np.pi)
+    wave = (counts - counts.mean()) @ np.exp(2j * np.pi * rate * steps)
+    if abs(wave) ** 2 < _LINE * counts.sum():
+        return None
+    phase = float(np.angle(wave)) / (2 * np.pi)
     # From one frame a step on, the line comes from the steps that hold a frame more, and those lie between frames.
     phase += 0.5 * (rate > 1)
     position = rate * steps - phase

@@ -11,7 +11,6 @@ from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.response.course import Course, course
-from kde_core.evidence.response.overlap import OVERLAP, overlapping_blocks
 from kde_core.evidence.response.raster import LEAST_EVENTS, bin_trials
 from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
@@ -136,11 +135,7 @@ def respond(fit: Fit, onset: float = 0, level: float = 0.95, rng: Any = 0) -> Re
     trial[index.of_trial] = np.arange(index.given)
     order = (shares + 2.0 * index.of_event).argsort()
     times, of_event, step = data.values[order], index.of_event[order], data.ties.step
-    rows, overlaps = index.blocks, False
-    if rows is None:
-        blocks = overlapping_blocks(times, of_event, index.count, window, step)
-        overlaps = blocks is not None
-        rows = (_originals(shares, index.of_event, index.count) if blocks is None else blocks)[index.of_trial]
+    rows = _originals(shares, index.of_event, index.count)[index.of_trial] if index.blocks is None else index.blocks
     binned = bin_trials(times, trial[of_event], rows, index.recorded, window, onset, step, generator)
     found = course(binned, level)
     above, below = (
@@ -161,7 +156,7 @@ def respond(fit: Fit, onset: float = 0, level: float = 0.95, rng: Any = 0) -> Re
         below=below,
         level=level,
         onset=onset,
-        notes=_notes(found, overlaps),
+        notes=_notes(found),
         sign=found.stretches[0].sign if found.stretches else None,
         latency_interval=latency_interval,
         interval_rates=tuple(own.rate for own in found.stretches),
@@ -190,9 +185,8 @@ def _originals(shares: Floats, trial: Indices, count: int) -> Indices:
     return numbers
 
 
-def _notes(found: Course, overlaps: bool) -> tuple[Note, ...]:
+def _notes(found: Course) -> tuple[Note, ...]:
     notes = (
-        (overlaps, Note("overlap", OVERLAP, paper=OVERLAP)),
         (not found.has_before, Note("response", NO_BEFORE, paper=NO_BEFORE)),
         (not found.steady, Note("response", _UNSTEADY, weight="caution", paper=_UNSTEADY)),
         (found.ragged, Note("exposure", RAGGED, weight="caution", paper=RAGGED)),

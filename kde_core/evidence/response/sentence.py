@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kde_core.wording import number
 
+FIRST_CHANGES = {1: "Rise", -1: "Fall"}
 _VERBS = {1: "rises", -1: "falls"}
 
 

@@ -190,7 +190,8 @@ def column_layout(columns: Sequence[Column]) -> str:
         return "columns"
     filled = np.column_stack([column.codes != EMPTY for column in values])
     is_ragged = np.ptp(filled.sum(axis=0)) > 1 and is_top_aligned(filled)
-    return "groups" if is_ragged or _are_alike(values) else "columns"
+    are_arms = all(is_called(column.name, "arm") for column in values)
+    return "groups" if is_ragged or are_arms or _are_alike(values) else "columns"
 
 
 def _qualifies_another(column: Column) -> bool:

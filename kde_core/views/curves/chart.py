@@ -178,7 +178,7 @@ class Findings:
         verdicts = (
             {name: len(peaks) for name, peaks in self.peaks.items() if len(peaks) > 1},
             [pair.names for pair in pairs if pair.p_value < 1 - level],
-            [name for name, response in self.responses.items() if response.latency is not None],
+            [name for name, response in self.responses.items() if response.responds],
         )
         return verdicts if self.peaks or pairs or self.responses or self.refusals else None
 

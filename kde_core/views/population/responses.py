@@ -8,14 +8,14 @@ import numpy as np
 
 from kde_core.arrays import median
 from kde_core.axis import axis_title
-from kde_core.evidence.response.sentence import change_text, latency_text
+from kde_core.evidence.response.sentence import FIRST_CHANGES, change_text, latency_text
 from kde_core.reading.cells.accounts import quoted
 from kde_core.recordings.overview import Ordering
 from kde_core.recordings.population import Population, population
 from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010
 from kde_core.report.code import Code, call
 from kde_core.report.model import Detail, Download, Fact, Report, Slider, UnitTable
-from kde_core.report.sheet import Sheet
+from kde_core.report.sheet import Sheet, chances
 from kde_core.views.population.covariate import tuning_methods, tuning_sheets
 from kde_core.views.population.experiment import Experiment
 from kde_core.views.population.figures import FEWEST_FOR_BAND, population_figure, rows_in_order
@@ -24,7 +24,6 @@ from kde_core.wording import count_of, number, p_text
 
 Z_SCORES = "Z-scores are rates less the unit's baseline, over their Poisson standard error at that baseline."
 MEAN_BAND = "The band of the population mean is Student's pointwise 95% interval across units."
-FIRST_CHANGES = {1: "Rise", -1: "Fall"}
 NARROWEST = 0.002  # Of the window: about two dots of the heat map.
 MOST_IN_JSON = 5_000_000  # Rates. As text they would then take 100 MB.
 
@@ -151,8 +150,8 @@ def _overview(experiment: Experiment, result: Population) -> Sheet:
     table, unit, rate = result.table, experiment.unit, "spikes/s" if experiment.unit else ""
     decimals = 3 - math.floor(math.log10(result.window[1] - result.window[0]))
 
-    def rounded(column: str, digits: int = 3) -> list[float]:
-        return [float(f"{value:.{digits}g}") for value in table[column].tolist()]
+    def rounded(column: str) -> list[float]:
+        return [float(f"{value:.3g}") for value in table[column].tolist()]
 
     def limits(row: int) -> str:
         low, high = (number(round(table[column][row], decimals)) for column in ("latency_low", "latency_high"))
@@ -171,10 +170,11 @@ def _overview(experiment: Experiment, result: Population) -> Sheet:
         axis_title("Its limits", unit): [limits(row) for row in range(len(result))],
         "First change": [FIRST_CHANGES.get(sign, "") for sign in table["sign"].tolist()],
         "Responds": verdicts("q_value"),
-        "q": rounded("q_value", 2),
+        "q": chances(table["q_value"].tolist()),
     }
     if "conditions_q_value" in table:
-        columns |= {"Conditions differ": verdicts("conditions_q_value"), "q (differ)": rounded("conditions_q_value", 2)}
+        columns["Conditions differ"] = verdicts("conditions_q_value")
+        columns["q (differ)"] = chances(table["conditions_q_value"].tolist())
     if "depth" in table:
         columns["Depth"] = table["depth"]
     title = (
@@ -208,7 +208,8 @@ def _detail(experiment: Experiment, result: Population, name: str) -> Detail:
 
 
 def _units_sheet(result: Population) -> Sheet:
-    columns = {**result.table, "bandwidth": result.bandwidths}
+    columns: dict[str, Any] = {**result.table, "bandwidth": result.bandwidths}
+    columns |= {name: chances(values.tolist()) for name, values in columns.items() if name.endswith("_value")}
     return Sheet("units", "Units", tuple(columns), tuple(columns.values()))
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kde_core.axis import axis_title
-from kde_core.report.sheet import Sheet
+from kde_core.report.sheet import Sheet, chances
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.findings.phrases import MOST_SENTENCES, NOT_RULED_OUT, named, stretches_text
 from kde_core.wording import number, p_text
@@ -49,27 +49,31 @@ def _response(chart: Chart, series: Series, response: "Response") -> str:
 
 def response_tables(chart: Chart) -> list[Sheet]:
     """The table with a row for each response, if any was tested."""
+    if not chart.findings.responses:
+        return []
+    from kde_core.evidence.response.sentence import FIRST_CHANGES
+
     unit = axis_title("", chart.axis.unit)
     blocks = [
         (
             series.name,
             {
-                "p": [record["p_value"]],
+                "first change": [FIRST_CHANGES.get(record["sign"], "")],
                 f"latency{unit}": [record["latency"]],
+                f"{chart.settings.percent} from": [(record["latency_interval"] or _NO_LIMITS)[0]],
+                f"{chart.settings.percent} to": [(record["latency_interval"] or _NO_LIMITS)[1]],
                 f"baseline ({chart.y_unit})": [record["baseline"]],
                 "peak rate": [record["peak_rate"]],
                 f"peak time{unit}": [record["peak_time"]],
+                "p": chances([record["p_value"]]),
                 "above baseline": [stretches_text(chart, record["above"])],
                 "below baseline": [stretches_text(chart, record["below"])],
-                "sign": [record["sign"]],
-                f"latency low{unit}": [(record["latency_interval"] or _NO_LIMITS)[0]],
-                f"latency high{unit}": [(record["latency_interval"] or _NO_LIMITS)[1]],
             },
         )
         for series in chart.series
         if (record := response_record(chart, series))
     ]
-    return [Sheet.stacked("response", "Response", blocks, "group" if chart.grouped else "")] if blocks else []
+    return [Sheet.stacked("response", "Response", blocks, "group" if chart.grouped else "")]
 
 
 def response_record(chart: Chart, series: Series) -> dict[str, Any]:

@@ -25,7 +25,7 @@ def findings_of(fitter: Fitter, stimulus: list[float] | None) -> Findings:
         return Findings(pending=True)
     kept = partial(fitter.cache.get, key=asked, stage="Testing", keep=1)
     found, refusals = Findings(), []
-    if settings.peaks or (len(curves) == 1 and fitter.data.quantity is not RATE):
+    if settings.peaks or (len(curves) == 1 and len(groups.comparable) < 2 and fitter.data.quantity is not RATE):
         peaks = kept("supported peaks", make=lambda: {name: curve.peaks(level) for name, curve in curves.items()})
         found = replace(found, peaks=peaks)
     if len(groups.comparable) > 1:
