@@ -19,7 +19,7 @@ from kde_core.reading.table import Table
 from kde_core.report.export import python_code, to_json, to_npz
 from kde_core.report.model import Report
 from kde_core.report.option import Option, Options, Settings
-from kde_core.report.settings import reading_options
+from kde_core.report.settings import never, reading_options
 from kde_core.views.plots import require_matplotlib
 from kde_core.views.registry import VIEWS
 from kde_core.views.reporter import Reporter
@@ -149,6 +149,6 @@ def _idle(given: Options, settings: Settings, table: Table) -> list[Note]:
     return [
         Note("idle-option", f"{flag(each.name)} has no effect with these data and settings.")
         for each in settings.declared
-        if each.name in given and each.shown and not each.private and each.section != "reading"
-        if not each.shown(table, settings)
+        if each.name in given and each.shown is not never and not each.private and each.section != "reading"
+        if each.shown and not each.shown(table, settings)
     ]

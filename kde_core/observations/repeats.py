@@ -117,13 +117,14 @@ def effect_among(
 def common_divisor(counts: Floats) -> int:
     """How often every row was copied: the divisor that the counts of distinct values share, if chance cannot do that.
 
-    >>> common_divisor(np.array([3.0, 6, 3, 3, 9, 3, 3])), common_divisor(np.array([20.0, 4, 10]))
+    >>> common_divisor(np.array([3.0, 6, 3, 3, 9, 3, 3, 6])), common_divisor(np.array([20.0, 10, 10]))
     (3, 1)
     """
     if not counts.size or counts.min() < 2 or (counts % 1).any():
         return 1
     divisor = int(np.gcd.reduce(counts.astype(np.int64)))
-    return divisor if counts.size * math.log(divisor) > -math.log(_BY_CHANCE) else 1
+    # Samples have round sizes, so the last count shares a divisor that the others have.
+    return divisor if (counts.size - 1) * math.log(divisor) > -math.log(_BY_CHANCE) else 1
 
 
 def evident_copies(rows: Floats, values: Floats, counts: Floats, effect: float) -> float:

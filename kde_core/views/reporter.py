@@ -1,7 +1,9 @@
 """The one way from a table and options to a report."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from kde_core.errors import InputError
@@ -57,7 +59,7 @@ class Reporter:
         cache.progress, cache.advance, cache.executor, cache.hasty = progress, advance, self._executor, hasty
         cache.withholding = False
         report = _built(chosen, table, settings, cache)
-        idle = [question for question in report.questions if not _matters(question, report, table, settings, cache)]
+        idle = _idle_questions(report, table, settings, cache)
         waiting = [question for question in report.questions if question not in idle and question.stakes != "labels"]
         if waiting and report.conclusion is not None:
             cache.withholding = True
@@ -75,23 +77,36 @@ def _built(view: View[Any], table: Table, settings: Settings, cache: Cache) -> R
     return replace(report, view=view.name, options=settings.values, notes=notes)
 
 
-def _matters(question: Question, report: Report, table: Table, settings: Settings, cache: Cache) -> bool:
-    """Whether a question is to be put. One that only perhaps matters is, if another answer changes the conclusion."""
-    if question.stakes != "perhaps" or report.conclusion is None:
-        return question.stakes != "perhaps"
+def _idle_questions(report: Report, table: Table, settings: Settings, cache: Cache) -> list[Question]:
+    """The doubts whose answer leaves the conclusion as it is, however the others are answered."""
+    doubtful = [question for question in report.questions if question.stakes == "perhaps"]
+    if not doubtful or report.conclusion is None:
+        return doubtful
     view = view_named(report.view)
 
-    def differs(answer: Options) -> bool:
-        try:
-            return (
-                view.build(table, view.settings({**settings.values, **answer}), Cache()).conclusion != report.conclusion
-            )
-        except InputError:
-            return False
+    def idle() -> list[Question]:
+        # A reading is the place of each question's answer. The first answers are in force already.
+        readings = list(product(*(range(len(question.answers)) for question in doubtful)))
+        conclusions = {readings[0]: report.conclusion}
+        for reading in readings[1:]:
+            options = dict(settings.values)
+            for question, place in zip(doubtful, reading, strict=True):
+                options |= list(question.answers.values())[place] if place else {}
+            with suppress(InputError):
+                conclusions[reading] = view.build(table, view.settings(options), Cache()).conclusion
+        return [question for place, question in enumerate(doubtful) if not _decides(place, conclusions)]
 
-    others = list(question.answers.values())[1:]
     data = {name: value for name, value in settings.values.items() if name not in DRAWING}
-    return cache.get("matters", (question, data), lambda: any(map(differs, others)), stage="Trying another reading")
+    return cache.get("idle questions", (doubtful, data), idle, stage="Trying another reading")
+
+
+def _decides(place: int, conclusions: dict[tuple[int, ...], object]) -> bool:
+    """Whether two readings that differ only in the answer at this place lead to different conclusions."""
+    first_met: dict[tuple[int, ...], object] = {}
+    for reading, conclusion in conclusions.items():
+        if first_met.setdefault(reading[:place] + reading[place + 1 :], conclusion) != conclusion:
+            return True
+    return False
 
 
 def _in_own_options(note: Note, settings: Settings) -> Note:

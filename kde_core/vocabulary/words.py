@@ -17,7 +17,8 @@ WORDS: dict[Meaning, str] = {
     "identifier": "id index idx uuid no nr nummer # № unnamed row row-name obs observation serial zip post-code "
     "postal-code phone roll-number record-number case-number",
     "subject": "subject subj participant patient student pupil person volunteer respondent individual donor animal "
-    "mouse rat monkey litter replicate biological-replicate bio-rep",
+    "mouse rat monkey dog pig cow rabbit chick infant rater listener speaker litter replicate "
+    "biological-replicate bio-rep",
     "session": "session block run recording file",
     "recording": "session recording file",
     "trial": "trial sweep rep repeat repetition epoch",

@@ -1,4 +1,4 @@
-"""Findings in studies with a design, beside a mixed model, the t-test on subjects' means and Mann and Whitney's test."""
+"""Findings in studies with a design, beside a mixed model, the t-test on means and the Mann-Whitney test."""
 
 import warnings
 
@@ -11,7 +11,7 @@ from tests.evidence.designs import compared, subject_means
 
 TITLE = "Subjects, series, ties and rounding"
 WASM = True
-RUNS, MIXED_RUNS, TAIL_RUNS = 600, 100, 10_000  # A mixed model takes 30 times as long as the other tests.
+RUNS, MIXED_RUNS, TAIL_RUNS = 2000, 200, 10_000  # A share near 5% is then known to within a point.
 SEED = 2027  # The tests use seeds under 100.
 
 
@@ -147,4 +147,4 @@ def run():
         yield from other_false_findings()
         yield from ties()
         yield from effects()
-        yield f"Shares are of {RUNS} studies at level 0.05, and those of the mixed model of {MIXED_RUNS}."
+        yield f"Shares are of {RUNS:,} studies at level 0.05, and those of the mixed model of {MIXED_RUNS}."

@@ -1,9 +1,11 @@
 """The page says what the tests found, and takes circles and detection limits as they come."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
-from tests.browser.controls import facts, open_example, set_option, start_over
+from tests.browser.controls import facts, open_example, open_files, set_option, start_over
 from tests.browser.driving import axe_violations, paste, wait_ready
 
 
@@ -33,8 +35,18 @@ def test_groups_are_compared_in_every_arrangement(page):
     for arrangement in ("violin", "ridgeline", "raincloud", "stack"):
         set_option(page, "arrange", arrangement)
         (sentence,) = findings(page)
-        assert "differs from" in sentence and "overlap" in sentence
+        assert sentence.startswith("elm is higher than ash by") and "overlap" in sentence
     assert axe_violations(page) == []
+
+
+def test_subjects_are_asked_about_counted_and_drawn(page):
+    open_files(page, Path(__file__).parents[1] / "cases" / "cells-in-mice.csv")
+    assert findings(page) == [] and page.locator("#questions li").count() == 1
+    page.get_by_role("button", name="Yes, count each").click()
+    wait_ready(page)
+    (sentence,) = findings(page)
+    assert sentence.startswith("No difference is established") and "from 3 and 3 subjects" in sentence
+    assert facts(page)["Subjects"] == "6" and axe_violations(page) == []
 
 
 def test_a_north_wind_has_one_peak_until_the_circle_is_cut(page):

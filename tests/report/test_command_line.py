@@ -71,6 +71,7 @@ def test_csv_keeps_notes_off_standard_output(run):
 
 def test_an_option_without_effect_is_pointed_out(run):
     assert "--stiffness has no effect" in run("density z.txt --stiffness 0.5")[2]
+    assert not run("density z.txt --serial")[2]
 
 
 @pytest.mark.parametrize("words", ["joint faithful.csv", "classify iris.csv --group species"])

@@ -113,6 +113,27 @@ def test_labels_within_groups_look_like_subjects_whatever_their_name(name, label
     assert kc.read_table(table_of(**columns)).samples().options["subject"] == name
 
 
+def test_labels_that_recur_equally_often_in_every_group_look_like_subjects():
+    def proposed(count):
+        columns = {"score": R(2).normal(size=9 * count).round(3), "machine": np.repeat([*"abc"], 3 * count)}
+        text = table_of(**columns, worker=np.tile(np.arange(1, count + 1).repeat(3), 3))
+        return kc.read_table(text).samples(column="score", group="machine").options["subject"]
+
+    assert proposed(6) == "worker" and not proposed(3)
+
+
+def test_two_doubts_are_asked_about_if_they_matter_only_together():
+    """The yields of five barleys at each of six farms in two years (Immer and others 1934), rounded."""
+    first = [81, 105, 120, 110, 98, 147, 142, 151, 192, 146, 82, 77, 78, 131, 90]
+    first += [120, 121, 124, 141, 125, 99, 89, 69, 89, 104, 87, 77, 79, 102, 96]
+    second = [81, 82, 80, 87, 84, 100, 116, 112, 148, 108, 103, 105, 117, 140, 130]
+    second += [99, 62, 96, 126, 76, 66, 50, 97, 62, 80, 68, 67, 67, 92, 94]
+    text = table_of(Y1=first, Y2=second)
+    assert not report_of(text, column=["Y1", "Y2"]).findings
+    (pair,) = report_of(text, column=["Y1", "Y2"], subject="row", serial=False).results()["comparison"]["pairs"]
+    assert pair["shift_interval"] == pytest.approx([6.1, 25.7], abs=0.2)  # As the paired t-test gives.
+
+
 def test_ordinary_tables_have_no_subjects_and_are_no_series():
     from kde_core.examples import EXAMPLES
 

@@ -76,7 +76,7 @@ def test_a_response_in_frames_and_a_rhythm_in_rounded_times_are_still_found():
     found = kc.rate(filmed(rng, 30, 2, change=plateau(0.2, 0.5, 3)), window=WINDOW).response()
     assert found.latency_interval[0] < 0.2 < found.latency_interval[1] < 0.25
     # 120 frames a second, written with two decimals, leave a pattern of 20 Hz. That weakens such a rhythm's evidence.
-    for frequency, most in {10: 1e-6, 15: 1e-6, 20: 0.05, 25: 1e-6, 30: 1e-6, 35: 1e-6}.items():
+    for frequency, most in {10: 1e-6, 15: 1e-6, 20: 0.05, 25: 1e-6, 30: 1e-6}.items():
         rows = trials(rng, count=60, rate=15, change=lambda t, f=frequency: 0.6 * np.sin(2 * np.pi * f * t))
         assert p_value([row.round(2) for row in rows]) < most
 

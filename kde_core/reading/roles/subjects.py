@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from kde_core.arrays import distinct_values
+from kde_core.arrays import Indices
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.cells.patterns import PROBED, go_together, is_whole, never_falls, repeats
@@ -18,6 +18,7 @@ ROW = "row"
 """The name by which the rows themselves are subjects, unless a column has it."""
 _REPEATED = 1.1  # Rows for each label. Fewer repeats could not change a variance by more than about a tenth.
 _LEAST_IN_A_GROUP = 3  # Fewer unnamed labels within a group are more likely its subgroups than a sample of subjects.
+_LEAST_REPLICATED = 5  # Fewer that recur in every group are more likely the levels of a second factor.
 MOST_DOUBTFUL_ROWS = 1000  # Among more rows, pairing that matters shows as a correlation.
 
 
@@ -28,7 +29,7 @@ def _subject(roles: Roles) -> list[Column]:
 
 
 def _of_long_table(roles: Roles) -> list[Column]:
-    """Repeating labels that are named as subjects or as IDs; else those that the groups part, or each hold once."""
+    """Repeating labels that are named as subjects or as IDs; else those that the groups part, or hold alike."""
     group = roles.one("group")
     labels = [column for column in roles.free if column.kind in ("label", "category") and _repeats(column)]
     named = [column for column in labels if names_subjects(column.name)]
@@ -39,11 +40,11 @@ def _of_long_table(roles: Roles) -> list[Column]:
     # Of a mouse and its slices, the mouse is what is independent.
     found = min(candidates, key=lambda column: len(column.levels()[0]))
     name, no = found.name, {"No, each row is independent": {"subject": False}}
-    if group and _cells(found, group) > len(found.levels()[0]):
+    if group and _cells(found, group).size > len(found.levels()[0]):
         text = f"Is a {quoted(name)} that occurs in several groups one subject, measured in each?"
         groups = names_of(roles.every("group"))
         own = {"subject": [*(column.name for column in roles.every("group")), name], "group": groups}
-        apart = {"No, each group has its own": own} if _cells(found, group) < len(found.codes) else {}
+        apart = {"No, each group has its own": own} if _cells(found, group).max() > 1 else {}
         roles.ask(text, {"Yes, they are paired": {"subject": name}, **apart, **no}, "perhaps")
     else:
         text = f"Do the rows of each {quoted(name)} come from one subject, which counts as evidence only once?"
@@ -59,24 +60,26 @@ def _repeats(column: Column) -> bool:
 
 
 def _numbers_runs(column: Column) -> bool:
-    """Whether whole numbers each fill one run of rows, as the number of an animal does in the list of its measures."""
+    """Whether whole numbers come in runs of rows, as the number of an animal does in the list of its measures."""
     first = column.values[:PROBED]
     if column.kind != "number" or not is_whole(first):
         return False
-    return bool(np.count_nonzero(first[1:] != first[:-1]) + 1 == distinct_values(first).size <= first.size / 2)
+    return bool(np.count_nonzero(first[1:] != first[:-1]) + 1 <= first.size / 2)
 
 
-def _cells(column: Column, group: Column) -> int:
-    """How many combinations of a label and a group occur."""
+def _cells(column: Column, group: Column) -> Indices:
+    """The number of rows of each combination of a label and a group that occurs."""
     (_, labels), (names, groups) = column.levels(), group.levels()
-    return distinct_values((labels * float(len(names)) + groups)[(labels >= 0) & (groups >= 0)]).size
+    return np.unique((labels * float(len(names)) + groups)[(labels >= 0) & (groups >= 0)], return_counts=True)[1]
 
 
 def _is_design(column: Column, group: Column) -> bool:
-    """Whether each label lies within one group, as animals do; or once in every group, as patients' visits do."""
+    """Whether each label lies within one group, as animals do; or equally often in every group, as patients do."""
     labels, groups, cells = len(column.levels()[0]), len(group.levels()[0]), _cells(column, group)
-    nested = cells == labels >= _LEAST_IN_A_GROUP * groups
-    return nested or (cells == labels * groups == len(column.codes) and labels >= _LEAST_IN_A_GROUP)
+    if cells.size == labels:
+        return labels >= _LEAST_IN_A_GROUP * groups
+    is_balanced = cells.size == labels * groups and cells.min() == cells.max()
+    return bool(is_balanced and labels >= (_LEAST_IN_A_GROUP if cells.max() == 1 else _LEAST_REPLICATED))
 
 
 def _of_wide_table(roles: Roles) -> list[Column]:
