@@ -12,7 +12,7 @@ from kde_core.evidence.response.latency import first_change
 from kde_core.evidence.response.locking import Locking, calibrated, locking
 from kde_core.evidence.response.poisson import deviance
 from kde_core.evidence.response.raster import BinnedTrials
-from kde_core.evidence.response.segments import Segmenter, Span
+from kde_core.evidence.response.segments import FINE, Segmenter, Span
 from kde_core.evidence.response.trend import find_trend
 
 _UNSTEADY = 0.005  # The risk of cutting a stretch out of a steady baseline.
@@ -144,8 +144,9 @@ def _described(found: Course, segmenter: Segmenter, calm: Span, parts: list[Span
     if doubtful:  # This change may have begun before the onset, and the response only with the next.
         start = start._replace(high=horizon)
     timed = not doubtful and start.high - start.low <= max(start.time - after[0], _NARROW * (after[1] - after[0]))
-    # Rounding may have moved every event by half a step.
-    low, high = max(start.low - binned.step / 2, binned.before), start.high + binned.step / 2
+    # Rounding may have moved every event by half a step, and counting by a fine cell.
+    slack = binned.step / 2 + 1 / FINE
+    low, high = max(start.low - slack, binned.before), start.high + slack
     if timed:
         stretches[0] = stretches[0]._replace(start=min(start.time, stretches[0].end))
         low = min(low, stretches[0].start)
