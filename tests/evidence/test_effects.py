@@ -103,8 +103,7 @@ def test_spiky_ratios_and_prices_nearly_always_differ():
 
 
 def test_the_affairs_of_the_religious_differ():
-    from statsmodels.datasets import fair
-
+    fair = pytest.importorskip("statsmodels.datasets.fair")
     data = fair.load_pandas().data
     result = kc.densities(data.groupby(data.religious <= 2).affairs).compare()
     assert result.p_value < 1e-18 and result.pairs[0].above  # Mann and Whitney's test gives 1e-21.
