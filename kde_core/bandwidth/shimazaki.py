@@ -47,6 +47,13 @@ def least_squares(data: Observations, kernel: Kernel) -> Selection:
 
 def across_replicates(data: Observations, kernel: Kernel) -> Selection:
     """Eq. 10 with whole replicates left out in turn, so that what only one of them has does not pass for structure."""
+    if (key := f"{kernel.name} across replicates") not in data.optima:
+        data.optima[key] = _minimise_across(data, kernel)
+    selection: Selection = data.optima[key]
+    return selection
+
+
+def _minimise_across(data: Observations, kernel: Kernel) -> Selection:
     points = points_by_replicate(data)
     selection = _minimise(across_name(data), data.selecting, data.ties.step, kernel, points.factor, points)
     if math.isfinite(data.boundary.length) or selection.value <= (widest := _widest_useful(data, kernel)):

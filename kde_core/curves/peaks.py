@@ -10,6 +10,7 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.axis import DataAxis
+from kde_core.bandwidth.clumps import without_clumps
 from kde_core.checks import as_fraction
 from kde_core.curves.distribution import Cumulative
 from kde_core.errors import InputError
@@ -96,7 +97,7 @@ def _maxima(fit: Fit, least: float) -> Maxima:
     estimate, axis, data = fit.estimate, fit.dataset.axis, fit.dataset.observations
     if data is None:
         return np.empty((0, 4))
-    if (step := data.ties.step) and estimate.bandwidth.min() > 0.49 * step:
+    if (step := without_clumps(data).ties.step) and estimate.bandwidth.min() > 0.49 * step:
         # The ripple that rounding leaves is no peak.
         least = max(least, 4.4 * math.exp(-2 * min(math.pi * estimate.bandwidth.min() / step, 10) ** 2))
     x, y = estimate.x, estimate.y

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from kde_core.arrays import Floats
+from kde_core.bandwidth.clumps import without_clumps
 from kde_core.evidence.unimodal import Ogive, Staircase
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
@@ -70,7 +71,7 @@ def find_modes(data: Observations, level: float, *, levels: bool = False) -> Mod
     """The modes, whatever the bandwidth, and so found only once. With ``levels``, positions are the ranks of those."""
     found = _FOUND.setdefault(data, {})
     if (level, levels) not in found:
-        found[level, levels] = _split(data, level, levels)
+        found[level, levels] = _split(without_clumps(data), level, levels)
     return found[level, levels]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kde_core.arrays import Floats, Indices
+from kde_core.bandwidth.clumps import SUSPECT, weigh_minima
 from kde_core.checks import LARGEST, as_floats
 from kde_core.curves.density import select_bandwidth
 from kde_core.errors import InputError
@@ -16,7 +17,7 @@ from kde_core.joint import points
 from kde_core.joint.cost import CostSurface, SearchRows
 from kde_core.joint.maps import are_measurements, bulk_covariance
 from kde_core.joint.search import BestKernel, blunted, lead, rows_searched, space_search, tilted_search, upright_search
-from kde_core.joint.ties import untie
+from kde_core.joint.ties import join_clumps, untie
 from kde_core.notes import Note
 from kde_core.wording import count_of
 
@@ -184,7 +185,7 @@ def _by_cost(columns: Floats, weights: Floats | None, data: _Standardised, names
         selection = select_bandwidth(columns[0], "shimazaki", bounds=None, weights=weights)
         choice = KernelChoice(np.array([[(selection.value / scale[0]) ** 2]]), notes=selection.notes)
     else:
-        choice = _searched(columns, weights, data, tuple(names[axis] for axis in data.free))
+        choice = _past_clumps(columns, weights, data, tuple(names[axis] for axis in data.free))
     if len(data.free) < len(columns):
         choice = _carried_over(choice, data, names)
     elif not data.may_tilt and _strongest(data.correlation) > VERY_STRONG:
@@ -194,6 +195,24 @@ def _by_cost(columns: Floats, weights: Floats | None, data: _Standardised, names
     if surface := choice.surface:
         surface = CostSurface(surface.x * scale[0], surface.y * scale[1], surface.cost / scale.prod())
     return choice._replace(covariance=choice.covariance * np.outer(scale, scale), surface=surface)
+
+
+def _past_clumps(columns: Floats, weights: Floats | None, data: _Standardised, names: tuple[str, ...]) -> KernelChoice:
+    """The kernel of least cost or, if that rests on many tight clumps, the one that shows their trend."""
+    narrow, scale = _searched(columns, weights, data, names), data.scale[data.free]
+    narrow_widths = np.sqrt(np.diag(narrow.covariance))
+    suspects = np.flatnonzero(SUSPECT * narrow_widths < scott_factor(columns.shape[1], len(names)))
+    joined = join_clumps(data.columns[data.free], weights, narrow.covariance, suspects) if len(suspects) else None
+    if joined is None:
+        return narrow
+    free_part = _Standardised(
+        joined.columns, scale, data.correlation[np.ix_(data.free, data.free)], np.arange(len(names)), data.shape
+    )
+    wide = _searched(joined.columns * scale[:, None], joined.weights, free_part, names)
+    wide_widths = np.sqrt(np.diag(wide.covariance))
+    taken, note = weigh_minima(narrow_widths * scale, wide_widths * scale, joined.clumps, joined.effect)
+    choice = wide if taken else narrow
+    return choice._replace(notes=(note, *choice.notes)) if note else choice
 
 
 def _searched(columns: Floats, weights: Floats | None, data: _Standardised, names: tuple[str, ...]) -> KernelChoice:

@@ -5,16 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
+from kde_core.bandwidth.clumps import many_clumps, without_clumps
 from kde_core.estimators.multivariate import scott_factor
 from kde_core.joint.points import centre_and_scale
 from kde_core.joint.records import Levels, records
 from kde_core.notes import Note
+from kde_core.observations.dataset import SampleInput, sample_dataset
 from kde_core.wording import count_of, number
 
 # These are set by judgement, not fitted.
 HARMLESS = 0.02  # Tied pairs per row that are too few to move the cost's minimum, and so need no explaining.
 FEWEST_LEFT = 20  # Point masses are thinned only if so many rows remain to choose the kernel,
 LEAST_SHARE_LEFT = 0.05  # and this share of all.
+LINK = 6.0  # The side, in kernel widths, of the cells within which rows belong to one clump.
+TICK_ERROR = 0.2  # The share of a step by which the gap between two ticks of a clock may be off.
+LONE_SHARE = 0.25  # A kernel that leaves this share of the rows without a neighbour draws specks.
 
 
 class UntiedRows(NamedTuple):
@@ -94,3 +99,69 @@ def _pile_note(column: Floats, name: str, value: float) -> Note:
         f"{share} pile up {where}. They are smoothed like the rest, but did not narrow the kernel.",
         paper=f"The {share} {where} were thinned in choosing the kernel, and smoothed like the rest in the density.",
     )
+
+
+class JoinedRows(NamedTuple):
+    """Rows whose clumps are joined, with the number of ``clumps``, and the rows that each independent one stands for."""
+
+    columns: Floats
+    weights: Floats | None
+    clumps: float
+    effect: float
+
+
+def join_clumps(columns: Floats, weights: Floats | None, kernel: Floats, suspects: Indices) -> JoinedRows | None:
+    """The rows without the small errors that keep them from being tied; None if the kernel rests on no such clumps.
+
+    A ``suspect`` column that a clock has polled is put on its ticks. Otherwise each clump of rows becomes one record.
+    That is done for a few clumps too if many rows lie alone around them, so that a wider kernel can be offered.
+    """
+    on_ticks = {axis: ticks for axis in suspects if (ticks := _on_ticks(columns[axis], weights)) is not None}
+    if on_ticks:
+        polled = np.array([on_ticks.get(axis, column) for axis, column in enumerate(columns)])
+        return JoinedRows(polled, weights, min(len(np.unique(ticks)) for ticks in on_ticks.values()), 1.0)
+    centred = columns - np.median(columns, axis=1, keepdims=True)
+    clump = _linked(np.linalg.solve(np.linalg.cholesky(kernel), centred) / LINK)
+    sizes = np.bincount(clump).astype(np.float64)
+    count = many_clumps(sizes * (sizes - 1), sizes[sizes > 1] / len(clump))
+    if not count and np.count_nonzero(sizes == 1) < max(LONE_SHARE * len(clump), FEWEST_LEFT):
+        return None
+    centres = np.array([np.bincount(clump, column) / sizes for column in columns])
+    mean_weights = None if weights is None else np.bincount(clump, weights) / sizes
+    return JoinedRows(centres, mean_weights, count, float(sizes @ sizes) / len(clump))
+
+
+def _on_ticks(column: Floats, weights: Floats | None) -> Floats | None:
+    """The column with each value on the tick of its clock; None if it shows no clock."""
+    data = sample_dataset(SampleInput(column, weights)).observations
+    assert data is not None
+    if (joined := without_clumps(data)) is data:
+        return None
+    # Clumps at random places may seem to have a step too, but few of them lie one such step apart.
+    one_step = np.isclose(np.diff(joined.drawn.exact.values), joined.ties.step, rtol=TICK_ERROR, atol=0)
+    return joined.values if one_step.mean() > 0.5 else None
+
+
+def _linked(positions: Floats) -> Indices:
+    """The clump of each row, numbered from 0. Rows are linked if they share a unit cell of one of d + 1 shifted grids.
+
+    Each axis can part two close rows in only one of the grids, so they share a cell in at least one.
+    """
+    dimensions, count = positions.shape
+    grids = [_cells(np.floor(positions + shift / (dimensions + 1))) for shift in range(dimensions + 1)]
+    labels, earlier = np.arange(count), None
+    while earlier is None or (labels != earlier).any():
+        earlier = labels
+        for cells in grids:
+            least = np.full(count, count)
+            np.minimum.at(least, cells, labels)
+            labels = labels[least[cells]]
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _cells(corners: Floats) -> Indices:
+    """A number for each row, below the count of rows, that equal rows share."""
+    order = np.lexsort(corners)
+    cells = np.zeros(len(order), np.intp)
+    cells[order[1:]] = np.diff(corners[:, order]).any(axis=0).cumsum()
+    return cells

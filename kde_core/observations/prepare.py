@@ -56,7 +56,7 @@ class Observations:
         unheaped: ``drawn`` with its heaps levelled, if it has any.
         trials: For events, the trials that they belong to.
         levels: For a scale, its levels in the data's unit.
-        optima: The paper's width by kernel, kept since proving a bound may have needed it already.
+        optima: The cost's minima and the verdict on clumps, kept since bounds, widths and peaks all need them.
     """
 
     values: Floats
@@ -177,10 +177,11 @@ def observe(
     trials: TrialIndex | None = None,
     replicates: Replicates | None = None,
     inflation: Inflation = None,
+    continuous: bool = False,
 ) -> Observations:
     """Take over an array, check it and treat its ties. ``inflation`` scales each weight.
 
-    With ``replicates``, no value may be missing or have the weight 0.
+    With ``replicates``, no value may be missing or have the weight 0. ``continuous`` data are never a scale.
     """
     given = given_weights(values.size, weights, counts)
     values, given, least, most, missing = _present(values, given)
@@ -212,7 +213,8 @@ def observe(
     selecting = drawn if untied.selecting is untied.drawn else Resolutions(untied.selecting)
     unheaped = Resolutions(untied.unheaped) if untied.unheaped else None
     data = observations(untied.ties, drawn, selecting, unheaped, trials)
-    return data.on_levels(sample) if trials is None and is_scale(seen, untied.ties.point_masses) else data
+    may_be_scale = trials is None and not continuous
+    return data.on_levels(sample) if may_be_scale and is_scale(seen, untied.ties.point_masses) else data
 
 
 def level_count(groups: Sequence[Observations]) -> float:
