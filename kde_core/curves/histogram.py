@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen
+from kde_core.bandwidth.clumps import without_clumps
 from kde_core.bandwidth.cost import histogram_terms
 from kde_core.bandwidth.pair_distances import PairSums
 from kde_core.bandwidth.search import Search
@@ -112,7 +113,7 @@ def _binned(dataset: Dataset, width: float | str) -> Histogram:
     if isinstance(width, str):
         if trials is None or data.n > 1:
             data.require_spread("bin width")
-        selection = _select(data, across=width == "auto" and has_enough_replicates(data))
+        selection = _select(without_clumps(data), across=width == "auto" and has_enough_replicates(data))
         value = selection.value
     edges, counts, made = _count(data, value)
     heights = counts / np.diff(edges) / (trials or counts.sum() / dataset.measured_share)

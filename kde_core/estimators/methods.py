@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from kde_core.bandwidth import plugin
+from kde_core.bandwidth.clumps import judge_clumps, past_clumps, points_past_clumps
 from kde_core.bandwidth.likelihood import Holdout, leave_one_out
 from kde_core.bandwidth.selection import Selection
 from kde_core.bandwidth.shimazaki import across_replicates, automatic, least_squares, shimazaki
@@ -96,7 +97,7 @@ class Method:
         """The fixed bandwidth, or the pilot of one that varies."""
         if data.trials is None or data.n > 1 or self.cost != "squared error":
             data.require_spread("bandwidth")
-        selection, step = self.choose(data, kernel), data.ties.step
+        selection, step = past_clumps(self.choose, data, kernel), data.ties.step
         if not selection.value:
             raise InputError("The values cannot be told apart on this axis. Rescale them, or type a bandwidth.")
         notes = list(selection.notes)
@@ -115,12 +116,12 @@ class Method:
         if self.vary is None:
             return fixed_estimate(data.for_width(selection.value), kernel, selection.value), selection
         vary = partial(around_circle, self.vary) if data.boundary.periodic else self.vary
-        points = data.distinct(selection.value / 32)
+        points = points_past_clumps(data, selection.value / 32)
         if data.replicated and not data.trials:
             # These estimators judge detail by its noise, which is that of fewer independent values.
             points = replace(points, squares=points.squares * data.crowding)
         estimate, local = vary(points, selection.value)
-        return estimate, self._finished(local, data, list(local.notes))
+        return estimate, self._finished(local, data, [*judge_clumps(data).notes, *local.notes])
 
     def _finished(self, selection: Selection, data: Observations, notes: list[Note]) -> Selection:
         """A selection with its costs on the scale of the curve."""
