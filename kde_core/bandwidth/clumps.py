@@ -30,6 +30,7 @@ _FEWEST_CLUMPS = 6.0  # Fewer are peaks that a reader can take in one by one.
 _LEAST_GAIN = 1.25  # The narrow minimum's depth over the usual width's. Teeth that gain less are a ripple on the curve.
 _DEPTH_KEPT = 0.5  # The share of that gain which is left at the width that blurs each clump and still parts them.
 _CROWDED = 2.0  # A value is in a clump if its neighbours lie so many times as densely as those farther off.
+_SINGLE_VALUES = 3.0  # Rounding steps. A narrower kernel shows how often single values recur.
 _REGULAR = 0.7  # The lower quartile of the gaps between ticks, over their median, at least. Random clumps have 0.42.
 _STRAYS = 0.2  # The width, in those gaps, that gathers strays and still leaves a deep valley in each gap.
 _SHOWS_EVENNESS = 30  # Fewer independent values of a bell often look as even as those of a flat line.
@@ -81,7 +82,7 @@ def weigh_minima(
         )
         return False, Note("rival", text).offering("Smooth over the clumps", remedy)
     text = (
-        "The values fall in many tight clumps, as a clock or repeated measurements make them, so the bandwidth shows "
+        "The values fall in many tight clumps, as a clock, rounding or repeats make them, so the bandwidth shows "
         f"their trend. The cost has a lower minimum at {widths}, which shows each clump."
     )
     paper = (
@@ -145,18 +146,22 @@ def _new_masses(data: Observations, joined: Observations) -> list[PointMass]:
 
 
 class _Clumps(NamedTuple):
-    """The ``count`` of the clumps, and the ``valleys`` that part them."""
+    """The ``count`` of the clumps, and the data's ``values`` with each clump joined."""
 
     count: float
-    valleys: Floats
+    values: Floats
 
 
 def _judged(data: Observations) -> Verdict:
     narrow = automatic(data, GAUSSIAN)
-    clumps = _find_clumps(data, narrow)
+    lower, upper = data.selecting.coarse.quantiles(_QUARTILES).tolist()
+    usual = (upper - lower) / 1.34 * data.selecting.coarse.size**-0.2  # The rule of thumb, from the quartiles.
+    if SUSPECT * narrow.value > usual:
+        return Verdict()
+    clumps = _left_by_heaps(data, narrow.value, usual) or _find_clumps(data, narrow, usual)
     if clumps is None:
         return Verdict()
-    joined = _joined(data, clumps.valleys)
+    joined = _prepared_like(data, clumps.values)
     sample = joined.selecting.coarse
     wide = automatic(joined, GAUSSIAN)
     # A clump that became a point mass is one record of many rows.
@@ -167,12 +172,18 @@ def _judged(data: Observations) -> Verdict:
     return Verdict(joined if taken else None, (note,) if note else ())
 
 
-def _find_clumps(data: Observations, narrow: Selection) -> _Clumps | None:
-    """The clumps on which a minimum rests, if they are many and it is far narrower and deeper than the usual width."""
-    lower, upper = data.selecting.coarse.quantiles(_QUARTILES).tolist()
-    usual = (upper - lower) / 1.34 * data.selecting.coarse.size**-0.2  # The rule of thumb, from the quartiles.
-    if SUSPECT * narrow.value > usual:
+def _left_by_heaps(data: Observations, narrow: float, usual: float) -> _Clumps | None:
+    """Heaps of many sizes are never levelled exactly. If the minimum rests on what is left, all values are rounded."""
+    if not data.ties.heap_step or narrow > _SINGLE_VALUES * data.ties.step:
         return None
+    step = data.ties.heap_step / math.ceil(data.ties.heap_step / (2 * usual))
+    origin = data.drawn.coarse.values[data.drawn.coarse.weights.argmax()]
+    rounded = origin + step * np.rint((data.values - origin) / step)
+    return _Clumps(math.inf, rounded)
+
+
+def _find_clumps(data: Observations, narrow: Selection, usual: float) -> _Clumps | None:
+    """The clumps on which a minimum rests, if they are many and it is clearly deeper than the ``usual`` width."""
     deepest, plateau = np.interp([narrow.value, usual], narrow.candidates, narrow.cost).tolist()
     if deepest >= _LEAST_GAIN * plateau:
         return None
@@ -192,7 +203,7 @@ def _find_clumps(data: Observations, narrow: Selection) -> _Clumps | None:
     # Between the ticks of a clock, values that stray go to the nearest.
     if close > _REGULAR * typical and _STRAYS * typical > width:
         valleys = _valleys(sample, _STRAYS * typical)
-    return _Clumps(count, valleys)
+    return _Clumps(count, _centres(data, valleys))
 
 
 def _valleys(sample: Sample, width: float) -> Floats:
@@ -211,14 +222,17 @@ def _density_near(sample: Sample, reach: float) -> Floats:
     return density
 
 
-def _joined(data: Observations, valleys: Floats) -> Observations:
-    """The data prepared again, with each value at the centre of its clump. Point masses stay where they are."""
-    values = data.values.copy()
-    moved = ~np.isin(values, [mass.value for mass in data.ties.point_masses])
-    clump = valleys.searchsorted(data.axis.to_analysis(values[moved]))
-    weights = np.ones(clump.size) if data.weights is None else data.weights[moved]
-    totals, moments = sum_by(clump, weights, 1), sum_by(clump, weights * values[moved], 1)
-    values[moved] = (moments[clump] / totals[clump]).clip(*data.extent)
+def _centres(data: Observations, valleys: Floats) -> Floats:
+    """For each value, the centre of mass of those between the same two valleys."""
+    clump = valleys.searchsorted(data.axis.to_analysis(data.values))
+    weights = np.ones(clump.size) if data.weights is None else data.weights
+    return sum_by(clump, weights * data.values, 1)[clump] / sum_by(clump, weights, 1)[clump]
+
+
+def _prepared_like(data: Observations, moved: Floats) -> Observations:
+    """The data prepared again with their values moved. Point masses stay where they are."""
+    stay = np.isin(data.values, [mass.value for mass in data.ties.point_masses])
+    values = np.where(stay, data.values, moved.clip(*data.extent))
     ends = data.axis.from_analysis(np.array([data.boundary.low, data.boundary.high])).tolist()
     limits = replace(data.boundary, low=min(ends[0], data.extent[0]), high=max(ends[1], data.extent[1]))
     weighing = {"counts" if data.counted else "weights": data.weights}

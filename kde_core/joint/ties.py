@@ -137,9 +137,9 @@ def _on_ticks(column: Floats, weights: Floats | None) -> Floats | None:
     assert data is not None
     if (joined := without_clumps(data)) is data:
         return None
-    # Clumps at random places may seem to have a step too, but few of them lie one such step apart.
+    # Clumps at random places may seem to have a step too, but they are repeats, and few lie one such step apart.
     one_step = np.isclose(np.diff(joined.drawn.exact.values), joined.ties.step, rtol=TICK_ERROR, atol=0)
-    return joined.values if one_step.mean() > 0.5 else None
+    return joined.values if one_step.mean() > 0.5 and joined.ties.effect < 2 else None
 
 
 def _linked(positions: Floats) -> Indices:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, Indices
 from kde_core.numerics.grids import sum_by
+from kde_core.numerics.sample import run_lengths, run_starts
 from kde_core.observations.repeats import narrow_peaks
 from kde_core.observations.ties import MOST_POINT_MASSES, rounding_step
 
@@ -19,6 +20,11 @@ _PHASES = [(period, phase) for period in _PERIODS for phase in range(period)]
 _CLASSES = np.ravel([_PHASES.index((period, 0)) + np.arange(_COMMON_PERIOD) % period for period in _PERIODS], "F")
 _MOST_CELLS = 200_000
 _EDGE = 3
+# These are set by judgement, not fitted.
+_PARTS = 8  # The cells over which a value is spread, where there is no finer lattice to spread it on.
+_COMPARED = 64  # The values, around the most frequent one, among whose distances a lattice is sought.
+_FEWEST_ON_LATTICE = 5
+_ON_LATTICE = 1e-3  # Steps by which a value may miss its place, as one stored with seven digits does.
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,4 +210,44 @@ def _among_unrounded(values: Floats, counts: Floats, fine: float) -> Heaps | Non
         return None
     if (step := rounding_step(places, sizes)) <= _PERIODS[-1] * fine:
         return None
-    return _with_coarser(Heaps(tied.astype(np.float64), np.full(tied.size, 8), step / 8), tied, values, counts)
+    return _with_coarser(Heaps(tied.astype(np.float64), np.full(tied.size, _PARTS), step / _PARTS), tied, values, counts)
+
+
+def two_lattices(values: Floats, counts: Floats) -> Heaps | None:
+    """Values rounded to two steps of which neither is a multiple of the other, such as whole centimetres and inches.
+
+    >>> heights = np.union1d(np.arange(150.0, 190), 2.54 * np.arange(60, 74))
+    >>> heaps = two_lattices(heights, np.full(heights.size, 5.0))
+    >>> (heaps.step * np.unique(heaps.parts)).tolist()
+    [1.0, 2.5]
+    """
+    first = max(int(counts.argmax()) - _COMPARED // 2, 0)
+    if (found := _recurring_distance(values[first : first + _COMPARED])) is None:
+        return None
+    origin, step = found
+    places = (values - origin) / step
+    others = np.abs(places - np.rint(places)) > _ON_LATTICE
+    if np.count_nonzero(others) < _FEWEST_ON_LATTICE or not (other := rounding_step(values[others], counts[others])):
+        return None
+    gaps = np.diff(values[others]) / other
+    ratio = max(step, other) / min(step, other)
+    if np.mean(np.abs(gaps - np.rint(gaps).clip(1)) < 0.1) < 0.9 or abs(ratio - round(ratio)) < 0.02:
+        return None
+    cell = min(step, other) / _PARTS
+    return Heaps(np.ones(values.size), np.rint(np.where(others, other, step) / cell).astype(np.intp), cell)
+
+
+def _recurring_distance(values: Floats) -> tuple[float, float] | None:
+    """A value on a lattice and its step: the least distance that recurs at least half as often as any; or None."""
+    lower, upper = np.triu_indices(values.size, 1)
+    order = (values[upper] - values[lower]).argsort()
+    distances = (values[upper] - values[lower])[order]
+    if distances.size < _FEWEST_ON_LATTICE:
+        return None
+    starts = run_starts(np.diff(distances) > _ON_LATTICE * distances[0])
+    times = run_lengths(starts, distances.size)
+    if times.max() < _FEWEST_ON_LATTICE:
+        return None
+    run = int((2 * times >= times.max()).argmax())
+    equal = slice(starts[run], starts[run] + times[run])
+    return float(np.sort(values[lower[order[equal]]])[times[run] // 2]), float(distances[equal].mean())

@@ -131,7 +131,7 @@ def evident_copies(rows: Floats, values: Floats, counts: Floats, effect: float) 
     """D as far as some ``rows`` show that their ties are copies; ``effect`` is D if all spikes are.
 
     Spikes alone show nothing, since prices and ratios have them too. But only copies have ``counts`` with a common
-    divisor, follow each other in unsorted rows, or agree in ``values`` that are neither short nor simple fractions.
+    divisor, follow each other in unsorted rows, or agree in ``values`` that are not short, simple or evenly spaced.
 
     >>> evident_copies(np.array([5.0, 5, 2, 2, 2, 7, 7]), np.array([2.0, 5, 7]), np.array([3.0, 2, 2]), 2.4)
     2.4
@@ -153,7 +153,11 @@ def _are_intricate(values: Floats) -> bool:
     multiples = values[:, None] * np.arange(1, _SIMPLE_DENOMINATOR + 1)
     fractions = np.isclose(multiples, np.rint(multiples), rtol=1e-9, atol=0).any(axis=1)
     short = np.array([float(f"{value:.{_SHORT}g}") == value for value in values.tolist()], np.bool_)
-    return bool(2 * np.count_nonzero(fractions | short) < values.size)
+    intricate = values[~(fractions | short)]
+    # Rounded values that were converted to another unit have many digits too, but equal gaps.
+    gaps = np.sort(np.diff(intricate))
+    equal_gaps = np.count_nonzero(np.isclose(gaps[1:], gaps[:-1], rtol=1e-6, atol=0))
+    return bool(2 * intricate.size > values.size and 4 * equal_gaps < intricate.size)
 
 
 def with_repeats(sample: Sample, counts: Floats, effect: float) -> Sample:

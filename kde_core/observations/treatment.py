@@ -12,7 +12,7 @@ from kde_core.arrays import Floats, median
 from kde_core.notes import Note
 from kde_core.numerics.grids import ranges, sum_by
 from kde_core.numerics.sample import Sample
-from kde_core.observations.heaps import Heaps, Lattice, find_heaps
+from kde_core.observations.heaps import Heaps, Lattice, find_heaps, two_lattices
 from kde_core.observations.repeats import effect_among, record_sizes, with_repeats
 from kde_core.observations.ties import rounding_step, without_point_masses
 from kde_core.wording import count_of
@@ -22,6 +22,7 @@ _CAUTION = 2.0
 """Tests for heaps and point masses divide counts by this power of the design effect. That is measured without the
 suspects, which makes it too low, and repeated rows give counts a longer tail than their variance tells."""
 _WORTH_A_NOTE = 1.5
+_NEARLY_ALL = 0.995  # A greater share would be written as 100%.
 _MOST_PARTS = 16
 
 
@@ -84,6 +85,8 @@ class Ties:
         if self.heaped:
             share, step = self.heaped
             text = f"About {100 * share:.2g}% of the values seem rounded more than the rest, to steps of {step:.4g}."
+            if share > _NEARLY_ALL:
+                text = f"The values seem rounded in more than one way, to steps of up to {step:.4g}."
             notes.append(Note("rounding", f"{text} The heaps that this makes are not taken for peaks."))
         return notes
 
@@ -113,6 +116,8 @@ def untie(sample: Sample, counts: Floats, *, table: bool = False) -> Untied:
     certain, doubtful = _lone_excess(values, kept, step)
     kept = kept - certain
     effect = effect_among(values, kept - doubtful, step, table=table)
+    if effect >= _WORTH_A_NOTE and (heaps := two_lattices(values, counts)):
+        return _without_heaps(sample, counts, without_point_masses(counts), heaps, 1.0)
     # No record is repeated so often as to be a twentieth of the data. Such a value is one that the variable favours.
     if effect > 1 and (heavy := record_sizes(kept - doubtful, effect) >= _heavy(counts)).any():
         kept = np.where(heavy, 1.0 if heavy.all() else median(kept[~heavy]), kept)
