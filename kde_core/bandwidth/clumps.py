@@ -38,6 +38,12 @@ _CLEAR_TREND = 1.02  # The wide minimum's depth over a flat line's, from which i
 _QUARTILES = np.array([0.25, 0.75])
 
 
+def usual_width(sample: Sample) -> float:
+    """The rule of thumb for a normal density with the sample's quartiles, which lie 1.34 deviations apart."""
+    lower, upper = sample.quantiles(_QUARTILES).tolist()
+    return float((upper - lower) / 1.34 * sample.size**-0.2)
+
+
 def many_clumps(gains: Floats, shares: Floats) -> float:
     """The number of clumps on which a narrow minimum rests; 0 if they are so few that they are peaks.
 
@@ -154,8 +160,7 @@ class _Clumps(NamedTuple):
 
 def _judged(data: Observations) -> Verdict:
     narrow = automatic(data, GAUSSIAN)
-    lower, upper = data.selecting.coarse.quantiles(_QUARTILES).tolist()
-    usual = (upper - lower) / 1.34 * data.selecting.coarse.size**-0.2  # The rule of thumb, from the quartiles.
+    usual = usual_width(data.selecting.coarse)
     if SUSPECT * narrow.value > usual:
         return Verdict()
     clumps = _left_by_heaps(data, narrow.value, usual) or _find_clumps(data, narrow, usual)

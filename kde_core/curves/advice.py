@@ -4,16 +4,24 @@ import math
 
 import numpy as np
 
+from kde_core.bandwidth.selection import Selection
 from kde_core.estimators.estimate import Estimate
+from kde_core.estimators.methods import METHODS
 from kde_core.notes import Note
 from kde_core.numerics.boundary import FLAT
 from kde_core.numerics.kernels import Kernel
 from kde_core.observations.prepare import Observations
+from kde_core.observations.resolutions import SIXTEENTHS
 from kde_core.wording import count_of
 
 _SHARES = np.array([0.05, 0.25, 0.75, 0.95])
 VISIBLE_SPILL = 0.005
 _EMPTY_SEAM = 1e-6  # Of the peak. Data that stay this clear of the turn's ends are shown as on a line.
+_MIDDLE_SIXTEENTH = 0.157  # Its length in a standard normal density.
+# These are set by judgement, not fitted.
+_MANY_BUMPS = 10
+_FAINT = 1e-4  # Of the peak. Lower maxima are the ripple of the grid.
+_TOO_NARROW = 12.0  # The width that the broad part would take, over the chosen one. A normal density has about 2.4.
 
 
 def first_view(data: Observations, estimate: Estimate, kernel: Kernel) -> tuple[tuple[float, float], list[Note]]:
@@ -57,6 +65,23 @@ def bound_advice(data: Observations, estimate: Estimate) -> list[Note]:
         return []
     text = f"No value is negative, yet {spill:.1%} of the curve lies below 0. If 0 is a true limit, set it as a bound."
     return [Note("bound", text, action="Bound at 0", remedy={"bounds": [0, high]})]
+
+
+def adaptive_advice(data: Observations, estimate: Estimate, selection: Selection | None) -> list[Note]:
+    """Offer the adaptive curve where a width that suits a dense part breaks the broad rest into bumps."""
+    if selection is None or METHODS[selection.method].vary:
+        return []
+    sample, y = data.drawn.coarse, estimate.y
+    rises = y[1:] > y[:-1]
+    bumps = np.count_nonzero(rises[:-1] & ~rises[1:] & (y[1:-1] > _FAINT * y.max()))
+    if bumps < _MANY_BUMPS:
+        return []
+    # The two longest sixteenths are the tails, and the next stands for the broad part.
+    broad = float(np.sort(np.diff(sample.quantiles(SIXTEENTHS)))[-3]) / _MIDDLE_SIXTEENTH * sample.size**-0.2
+    if broad < _TOO_NARROW * selection.value:
+        return []
+    text = "The bandwidth suits the densest values, and breaks the rest into bumps. The adaptive curve can show both."
+    return [Note("offer", text, action="Use the adaptive curve", remedy={"method": "adaptive", "bandwidth": None})]
 
 
 def shape_notes(data: Observations, width: float, kernel: Kernel, *, chosen: bool) -> list[Note]:

@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from kde_core.axis import SECONDS_IN
+from kde_core.bandwidth.clumps import usual_width, without_clumps
 from kde_core.bandwidth.shimazaki import shimazaki
 from kde_core.checks import Bounds
 from kde_core.curves.advice import VISIBLE_SPILL
@@ -25,6 +27,11 @@ from kde_core.observations.prepare import Observations
 _CHANCE = 0.01
 _TOPS = (1.0, 100.0)
 _NARROW, _WIDE = 10, 2.5  # A third of the usual width, in cells; and the most that it can be, in normal-rule widths.
+# These are set by judgement, not fitted.
+_PLAIN_SPILL = 0.4  # The share of a proof that the paper's curve must give, if the rule of thumb's curve gives it all.
+_SLIGHT = 0.25  # Usual widths by which a value may pass a limit, if that limit is to be moved out to it.
+_STRAYS = 0.05  # A group with under this share of its values past a limit, or just one, is of the kind that has it.
+_FEWEST = 10  # Fewer values do not show that they are counts or durations.
 
 
 def bounded_dataset(given: SampleInput, bounds: Any, kernel: str = "gaussian") -> Dataset:
@@ -51,21 +58,36 @@ def proven_bounds(*datasets: Dataset) -> Boundary:
         return OPEN
     groups = [data for dataset in datasets if (data := dataset.observations) and data.drawn.coarse.values.size > 1]
     positive = [data for data in groups if data.extent[0] >= 0]
-    tops = [data.extent[1] for data in positive]
-
-    def proves(limit: float, fitting: list[Observations]) -> bool:
-        # The evidence of groups adds up, unless some of them pass the limit.
-        parts = [fitting] if len(fitting) == len(groups) else [[data] for data in fitting]
-        return any(_spill_proves(part, limit) for part in parts if part)
-
-    low = 0.0 if datasets[0].axis.lowest < 0 and proves(0.0, positive) else -math.inf
-    proven = (
-        top
+    low = _shared_limit(groups, positive, 0.0, -1) if datasets[0].axis.lowest < 0 else -math.inf
+    tops = (
+        _shared_limit(groups, [data for data in positive if data.extent[1] <= top], top, 1)
         for below, top in pairwise((-math.inf, *_TOPS))
-        if any(below < most <= top for most in tops)
-        and proves(top, [data for data, most in zip(positive, tops, strict=True) if most <= top])
+        if any(below < data.extent[1] <= top for data in positive)
     )
-    return Boundary(low, max(proven, default=math.inf))
+    return Boundary(low, max(filter(math.isfinite, tops), default=math.inf))
+
+
+def _shared_limit(groups: list[Observations], fitting: list[Observations], limit: float, side: int) -> float:
+    """The bound on one ``side``, -1 or 1, if the groups that fit a limit prove it; else infinite.
+
+    A stray value past the limit must not make its group look unlike the rest. So the bound of all moves out to a value
+    that lies just past it, and there is none if a stray lies farther.
+    """
+    # The evidence of groups adds up, unless some of them pass the limit.
+    parts = [fitting] if len(fitting) == len(groups) else [[data] for data in fitting]
+    if not any(_spill_proves(part, limit) for part in parts if part):
+        return side * math.inf
+    bound = limit
+    for data in groups:
+        farthest = data.extent[side > 0]
+        if side * (farthest - limit) <= 0:
+            continue
+        ends = data.axis.to_analysis(np.array([farthest, limit]))
+        if np.ptp(ends) <= _SLIGHT * usual_width(data.selecting.coarse):
+            bound = side * max(side * bound, side * farthest)
+        elif np.count_nonzero(side * data.values > side * limit) <= max(_STRAYS * data.values.size, 1):
+            return side * math.inf
+    return bound
 
 
 def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Dataset]) -> Dataset:
@@ -98,12 +120,19 @@ def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Datas
 
 
 def _spill_proves(groups: list[Observations], limit: float) -> bool:
-    """The spill only grows with the width, so the paper's width is needed only in a close case."""
+    """Whether the paper's curve spills too much; or spills plainly, and the rule of thumb's curve too much.
 
-    def suffices(width_of: Callable[[Observations], float]) -> bool:
-        return sum(_evidence(data, limit, width_of(data)) for data in groups) > 1
+    An edge narrows the paper's width, which hides much of the spill. The spill only grows with the width, so that width
+    is needed only in a close case.
+    """
 
-    return suffices(_wide) and (suffices(_narrow) or suffices(lambda data: shimazaki(data, GAUSSIAN).value))
+    def evidence(width_of: Callable[[Observations], float]) -> float:
+        return sum(_evidence(data, limit, width_of(data)) for data in groups)
+
+    if evidence(_wide) <= 1:
+        return False
+    needed = _PLAIN_SPILL if evidence(_usual) > 1 else 1.0
+    return evidence(_narrow) > needed or evidence(_optimal) > needed
 
 
 def _evidence(data: Observations, limit: float, width: float) -> float:
@@ -112,10 +141,30 @@ def _evidence(data: Observations, limit: float, width: float) -> float:
     distances = np.abs(sample.values - data.axis.to_analysis(np.array(limit)))
     near = distances < CUT * width
     spill = float(sample.weights[near] @ GAUSSIAN.shape.integral(-distances[near] / width)) / sample.total
-    # A pile of values on the limit is proof enough, and then the bound matters wherever it shows.
-    if any(mass.value == limit for mass in data.ties.point_masses):
+    # A pile of values on the limit is proof enough, as is the kind of variable, and then the bound matters wherever it shows.
+    if any(mass.value == limit for mass in data.ties.point_masses) or (limit == 0 and _starts_at_zero(data)):
         return spill / VISIBLE_SPILL
     return data.selecting.coarse.size * math.log1p(-spill) / math.log(_CHANCE)
+
+
+def _starts_at_zero(data: Observations) -> bool:
+    """Whether values that are not negative are durations, or counts: whole numbers of which several are 0 or 1."""
+    if data.n < _FEWEST or data.axis.dated:
+        return False
+    if data.axis.unit in SECONDS_IN:
+        return True
+    sample = data.drawn.coarse
+    several = sample.weights[: sample.values.searchsorted(1, "right")].sum() > 1.5 * sample.total / data.n
+    return bool(data.extent[0] in (0, 1) and several and not (data.values % 1).any())
+
+
+def _optimal(data: Observations) -> float:
+    return shimazaki(without_clumps(data), GAUSSIAN).value
+
+
+def _usual(data: Observations) -> float:
+    sample = data.selecting.coarse
+    return max(min(usual_width(sample), sample.spread * sample.size**-0.2), sample.floor)
 
 
 def _wide(data: Observations) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import as_fraction, as_number
-from kde_core.curves.advice import bound_advice, first_view, shape_notes
+from kde_core.curves.advice import adaptive_advice, bound_advice, first_view, shape_notes
 from kde_core.curves.bands import Band, confidence_band
 from kde_core.curves.bands.dispersion import level_dispersion
 from kde_core.curves.distribution import Cumulative, Distribution
@@ -296,6 +296,7 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
         if dataset.trials is None:
             view, far = first_view(data, estimate, kernel)
             notes += [*far, *([] if kernel.causal else bound_advice(data, estimate))]
+            notes += adaptive_advice(data, estimate, selection) if kernel is GAUSSIAN else []
     # 4. Go back to the data's unit.
     start, stop = dataset.axis.from_analysis(np.array(view)).tolist()
     return Curve(

@@ -18,7 +18,7 @@ HARMLESS = 0.02  # Tied pairs per row that are too few to move the cost's minimu
 FEWEST_LEFT = 20  # Point masses are thinned only if so many rows remain to choose the kernel,
 LEAST_SHARE_LEFT = 0.05  # and this share of all.
 LINK = 6.0  # The side, in kernel widths, of the cells within which rows belong to one clump.
-TICK_ERROR = 0.2  # The share of a step by which the gap between two ticks of a clock may be off.
+TICK_ERROR = 0.2  # The share of a step by which a clock may be off. Values with no clock are off by 0.29.
 LONE_SHARE = 0.25  # A kernel that leaves this share of the rows without a neighbour draws specks.
 
 
@@ -137,9 +137,11 @@ def _on_ticks(column: Floats, weights: Floats | None) -> Floats | None:
     assert data is not None
     if (joined := without_clumps(data)) is data:
         return None
-    # Clumps at random places may seem to have a step too, but they are repeats, and few lie one such step apart.
-    one_step = np.isclose(np.diff(joined.drawn.exact.values), joined.ties.step, rtol=TICK_ERROR, atol=0)
-    return joined.values if one_step.mean() > 0.5 and joined.ties.effect < 2 else None
+    # Clumps at random places may seem to have a step too, but they lie neither on its ticks nor one step apart.
+    step = joined.ties.step
+    one_step = np.abs(np.diff(joined.drawn.exact.values) - step) < TICK_ERROR * step
+    on_ticks = np.std(joined.values - column) < TICK_ERROR * step
+    return joined.values if on_ticks and one_step.mean() > 0.5 else None
 
 
 def _linked(positions: Floats) -> Indices:
