@@ -1,8 +1,9 @@
-"""Which of two far-apart minima to take: one that draws every clump of near-equal values, or one that draws their trend.
+"""Which of two far-apart minima to take: one that draws every clump of near-equal values, or one for their trend.
 
 A clock that polls, or an address that is geocoded anew, gives values that would be tied but for a small error. The cost
 is then lowest at the size of that error. With each clump joined at its centre the values are tied again, the ties are
-treated as the rounding or the repeats that they are, and the cost shows its other minimum.
+treated as the rounding or the repeats that they are, and the cost shows its other minimum. ``many_clumps`` and
+``weigh_minima`` are the rule for any number of columns; the rest finds and joins the clumps of one.
 """
 
 import math
@@ -23,12 +24,12 @@ from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations, observe
 from kde_core.observations.treatment import PointMass
 
+_LEAST_GAIN = 1.5  # The narrow minimum's depth over the usual width's. A sine wave that falls to 0 gains no more.
 # These are set by judgement, not fitted.
-SUSPECT = 4.0  # Clumps are sought if the rule of thumb is so many times as wide as the optimum, as chance seldom makes it.
+SUSPECT = 4.0  # Clumps are sought if the usual width is so many times the optimum, as chance seldom makes it.
 _FAR_APART = 6.0  # The ratio of two widths from which they show different things, and not one thing more or less well.
 _FEWEST_CLUMPS = 6.0  # Fewer are peaks that a reader can take in one by one.
-_LEAST_GAIN = 1.25  # The narrow minimum's depth over the usual width's. Teeth that gain less are a ripple on the curve.
-_DEPTH_KEPT = 0.5  # The share of that gain which is left at the width that blurs each clump and still parts them.
+_DEPTH_KEPT = 0.5  # The share of the gain that is left at the width that blurs each clump and still parts them.
 _CROWDED = 2.0  # A value is in a clump if its neighbours lie so many times as densely as those farther off.
 _SINGLE_VALUES = 3.0  # Rounding steps. A narrower kernel shows how often single values recur.
 _REGULAR = 0.7  # The lower quartile of the gaps between ticks, over their median, at least. Random clumps have 0.42.
@@ -83,8 +84,8 @@ def weigh_minima(
     remedy: Remedy = dict(zip(("bandwidth", "y_bandwidth"), other.tolist(), strict=False)) if other.size <= 2 else {}
     if not taken:
         text = (
-            "The bandwidth is narrow enough to show tight clumps of values. If those are of no interest, as when a clock "
-            f"or repeated measurements make them, {widths} shows the trend."
+            "The bandwidth is narrow enough to show tight clumps of values. If those are of no interest, as when a "
+            f"clock or repeats make them, {widths} shows the trend."
         )
         return False, Note("rival", text).offering("Smooth over the clumps", remedy)
     text = (

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.axis import SECONDS_IN
 from kde_core.bandwidth.clumps import usual_width, without_clumps
 from kde_core.bandwidth.shimazaki import shimazaki
 from kde_core.checks import Bounds
@@ -26,6 +25,7 @@ from kde_core.observations.prepare import Observations
 
 _CHANCE = 0.01
 _TOPS = (1.0, 100.0)
+_TIME_UNITS = frozenset(("us", "\N{GREEK SMALL LETTER MU}s", "ms", "msec", "s", "sec", "min", "h", "days"))
 _NARROW, _WIDE = 10, 2.5  # A third of the usual width, in cells; and the most that it can be, in normal-rule widths.
 # These are set by judgement, not fitted.
 _PLAIN_SPILL = 0.4  # The share of a proof that the paper's curve must give, if the rule of thumb's curve gives it all.
@@ -151,7 +151,7 @@ def _starts_at_zero(data: Observations) -> bool:
     """Whether values that are not negative are durations, or counts: whole numbers of which several are 0 or 1."""
     if data.n < _FEWEST or data.axis.dated:
         return False
-    if data.axis.unit in SECONDS_IN:
+    if data.axis.unit in _TIME_UNITS:
         return True
     sample = data.drawn.coarse
     several = sample.weights[: sample.values.searchsorted(1, "right")].sum() > 1.5 * sample.total / data.n

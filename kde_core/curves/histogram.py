@@ -118,6 +118,9 @@ def _binned(dataset: Dataset, width: float | str) -> Histogram:
     edges, counts, made = _count(data, value)
     heights = counts / np.diff(edges) / (trials or counts.sum() / dataset.measured_share)
     ties = data.ties.notes(data.n, "which did not narrow the bins") if selection else []
+    if selection and without_clumps(data) is not data:
+        text = "Tight clumps of values were taken as ties, and did not narrow the bins."
+        ties.append(Note("rounding", text, paper=text))
     notes = (*dataset.notes, *dataset.bound_notes, *ties, *made)
     return Histogram(
         dataset.axis.from_analysis(edges),

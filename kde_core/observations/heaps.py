@@ -210,7 +210,9 @@ def _among_unrounded(values: Floats, counts: Floats, fine: float) -> Heaps | Non
         return None
     if (step := rounding_step(places, sizes)) <= _PERIODS[-1] * fine:
         return None
-    return _with_coarser(Heaps(tied.astype(np.float64), np.full(tied.size, _PARTS), step / _PARTS), tied, values, counts)
+    return _with_coarser(
+        Heaps(tied.astype(np.float64), np.full(tied.size, _PARTS), step / _PARTS), tied, values, counts
+    )
 
 
 def two_lattices(values: Floats, counts: Floats) -> Heaps | None:

@@ -69,3 +69,43 @@ def test_generators_are_read_once():
     x = R(0).uniform(size=500)
     assert kc.density(iter(x), log=True).bounds == (None, 1)
     assert kc.densities({"a": iter(x)}, log=True).curves["a"].n == 500
+
+
+def bounded_share(draw, size):
+    return np.mean([kc.density(draw(R(seed), size)).bounds[0] == 0 for seed in range(40)])
+
+
+@pytest.mark.parametrize("size", [50, 100])
+def test_few_exponential_values_mostly_show_their_bound(size):
+    assert bounded_share(lambda r, n: r.exponential(3, n), size) >= 0.75
+
+
+@pytest.mark.parametrize("size", [20, 50, 100])
+@pytest.mark.parametrize("means", [[2], [3], [5, 50]])
+def test_normal_values_that_happen_to_be_positive_get_no_bound(means, size):
+    def draw(r, n):
+        x = r.normal(r.choice(means, 2 * n))
+        return x[x > 0][:n]
+
+    assert bounded_share(draw, size) <= 0.05
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_durations_and_counts_have_no_mass_below_zero(seed):
+    waits = (1000 * R(seed).exponential(size=25)).astype("timedelta64[ms]")
+    counts = np.r_[0, 1, R(seed).geometric(0.08, 28)]
+    for x in (waits, counts):
+        assert kc.density(x).cdf(-1e-9) < 0.006
+
+
+@pytest.mark.parametrize(("stray", "low"), [(-0.001, -0.001), (-0.5, None)])
+def test_one_stray_value_leaves_groups_alike(stray, low):
+    groups = {"clean": WAITS, "stray": np.r_[R(1).exponential(size=299), stray]}
+    clean, strayed = kc.densities(groups).curves.values()
+    assert clean.bounds == strayed.bounds == (low, None)
+    assert strayed.evaluate(0) == pytest.approx(clean.evaluate(0), rel=0.3)
+
+
+def test_a_stray_value_above_a_top_moves_it_for_all():
+    groups = {"clean": 100 * R(0).beta(8, 1, 300), "stray": np.r_[100 * R(1).beta(8, 1, 299), 100.01]}
+    assert [curve.bounds for curve in kc.densities(groups).curves.values()] == [(None, 100.01)] * 2

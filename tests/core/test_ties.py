@@ -171,3 +171,23 @@ def test_many_tied_values_are_counted_exactly(digits, strays):
     for given in (x, np.sort(x)[::-1]):
         values, repeats = tallied(given)
         assert (values.repeat(repeats.astype(int)) == np.sort(x)).all()
+
+
+@pytest.mark.parametrize("size", [300, 2000])
+@pytest.mark.parametrize("steps", [(1, 0.5), (1, 0.01), (5, 1), (2.54, 1), (0.45359237, 1), (0.45359237, 0.1)])
+def test_two_ways_of_rounding_are_called_rounding(steps, size):
+    for seed in range(4):
+        x = R(seed).normal(70, 10, size)
+        step = R(seed + 10).choice(steps, size, p=[0.7, 0.3])
+        curve = kc.density(np.round(x / step) * step)
+        kinds = {note.kind for note in curve.notes}
+        assert "rounding" in kinds
+        assert not kinds & {"duplicates", "point-mass"}
+        assert 0.5 < curve.width / kc.select_bandwidth(x).value < 2.5
+        assert len(curve.peaks()) == 1
+
+
+def test_repeated_rows_are_still_named_beside_converted_ones():
+    pounds = 0.45359237 * R(0).normal(150, 20, 3000).round()
+    assert not said(kc.density(pounds), "duplicate")
+    assert said(kc.density(np.repeat(pounds[:200], 3)), "duplicate")

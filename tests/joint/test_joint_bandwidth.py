@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.joint import cost as lags, search
+from kde_core.joint import bandwidth, cost as lags, search
 from tests.joint.oracle import R, cost, distance_to_minimum, shapes
 
 Z = R(0).normal(size=(1000, 2))
@@ -22,6 +22,8 @@ def noted(result, words):
 def test_minimum_of_the_exact_cost(name, shape, monkeypatch):
     if (name, shape) == ("cauchy", "full"):  # Its minimum is a needle, which would be blunted.
         monkeypatch.setattr(search, "PROVEN", -np.inf)
+    if name == "clusters":  # Its minimum rests on many tight clumps, so it would only be offered.
+        monkeypatch.setattr(bandwidth, "SUSPECT", np.inf)
     joint = kc.joint_density(SHAPES[name], shape=shape)
     assert distance_to_minimum(SHAPES[name], joint.covariance, DIRECTIONS[shape]) < 0.015
 

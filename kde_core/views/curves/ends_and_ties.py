@@ -1,5 +1,6 @@
 """For a methods paragraph: what was done at the ends of the data, and about ties, beyond the plain formula."""
 
+from kde_core.bandwidth.clumps import without_clumps
 from kde_core.bandwidth.selection import Selection
 from kde_core.estimators.methods import METHODS
 from kde_core.observations.prepare import Observations
@@ -22,7 +23,8 @@ def ends_and_ties(chart: Chart, series: Series) -> list[str]:
             sentences.append(
                 f"In choosing {what}, the widest minimum within one standard error of the lowest cost was taken."
             )
-    return [*sentences, *_choice(data, chosen), *_drawing(series, data)]
+    judged = without_clumps(data) if chosen else data
+    return [*sentences, *_choice(judged, chosen), *_drawing(series, data)]
 
 
 def _limits(chart: Chart, series: Series) -> list[str]:
