@@ -44,6 +44,11 @@ class LocalEstimate(Estimate, Protocol):
         """The density of other data at ``x``, with the same widths; for the bootstrap."""
 
 
+def own_margins(estimate: Estimate) -> Floats | None:
+    """How far the estimate's own 95% band reaches below and above the root of ``y``; None if it has no such band."""
+    return getattr(estimate, "margins", None)
+
+
 @dataclass(frozen=True, eq=False)
 class Fit:
     """Prepared data, their estimate of unit area, and the factor that makes that the user's density or rate."""

@@ -44,7 +44,7 @@ class Method:
         name: In calls, options, links and JSON; ``label`` is its name for people, and ``hint`` explains it to them.
         sentence: Completes "The bandwidth ..." in a paper, which then cites ``references``.
         choose: Gives one width for one column, which is the pilot if there is a ``vary``.
-        vary: Gives an estimate whose width varies, from a sample and its pilot.
+        vary: Gives an estimate whose width varies, from the data, their points on a line, and the pilot.
         factor: For a rule in several dimensions, the kernel's spread over the data's, from the rows and the columns.
         kernels: The kernels that it works with.
         cost: What ``choose`` minimises, if anything.
@@ -61,7 +61,7 @@ class Method:
     sentence: str
     choose: Callable[[Observations, Kernel], Selection] = shimazaki
     _: KW_ONLY
-    vary: Callable[[Sample, float], tuple[Estimate, Selection]] | None = None
+    vary: Callable[[Observations, Sample, float], tuple[Estimate, Selection]] | None = None
     factor: Callable[[float, int], float] | None = None
     kernels: Literal["any", "symmetric", "gaussian"] = "any"
     cost: Literal["squared error", "likelihood", None] = "squared error"
@@ -115,12 +115,10 @@ class Method:
         selection = self.select(data, kernel)
         if self.vary is None:
             return fixed_estimate(data.for_width(selection.value), kernel, selection.value), selection
-        vary = partial(around_circle, self.vary) if data.boundary.periodic else self.vary
-        points = points_past_clumps(data, selection.value / 32)
-        if data.replicated and not data.trials:
-            # These estimators judge detail by its noise, which is that of fewer independent values.
-            points = replace(points, squares=points.squares * data.crowding)
-        estimate, local = vary(points, selection.value)
+        vary: Callable[[Sample, float], tuple[Estimate, Selection]] = partial(self.vary, data)
+        if data.boundary.periodic:
+            vary = partial(around_circle, vary)
+        estimate, local = vary(local_points(data, selection.value), selection.value)
         return estimate, self._finished(local, data, [*judge_clumps(data).notes, *local.notes])
 
     def _finished(self, selection: Selection, data: Observations, notes: list[Note]) -> Selection:
@@ -134,6 +132,11 @@ class Method:
         )
 
 
+def local_points(data: Observations, pilot: float) -> Sample:
+    """The points from which an estimate of varying width is made. A flat pilot must not hide their detail."""
+    return points_past_clumps(data, min(pilot, data.boundary.length / 8) / 32)
+
+
 TYPED = Method("typed", "Typed", "", "was set by hand", adjective="typed")
 
 
@@ -143,13 +146,19 @@ def by_hand(width: float) -> Method:
 
 
 def _adaptive(settings: Adaptive) -> Method:
+    def vary(data: Observations, points: Sample, pilot: float) -> tuple[Estimate, Selection]:
+        if data.replicated and not data.trials:
+            # Detail is judged by its noise, which is that of fewer independent values.
+            points = replace(points, squares=points.squares * data.crowding)
+        return settings.fit(points, pilot)
+
     return Method(
         "adaptive",
         "Locally adaptive",
         "A bandwidth that narrows where the curve changes quickly and widens where it does not.",
         f"was varied along the axis by the locally adaptive method ({KERNEL_2010.cited}), with widths and windows "
         "taken from a geometric ladder and limited across gaps in the data, and the estimate rescaled to its area",
-        vary=settings.fit,
+        vary=vary,
         kernels="gaussian",
         references=(KERNEL_2010,),
         adjective="median adaptive",
@@ -169,10 +178,10 @@ def _holdout(settings: Holdout) -> Method:
     )
 
 
-def _blend(sample: Sample, pilot: float) -> tuple[Estimate, Selection]:
-    from kde_core.estimators.blend.average import fit_blend
+def _blend(data: Observations, points: Sample, pilot: float) -> tuple[Estimate, Selection]:
+    from kde_core.estimators.blend.fit import fit_blend
 
-    return fit_blend(sample, pilot)
+    return fit_blend(data, points, pilot)
 
 
 def _rule(
@@ -232,6 +241,7 @@ METHODS = {
             "Blend averages local curve fits of many widths with mixtures of normal curves, each where the data "
             "support it, and keeps sharp edges sharp.",
             f"to which its local fits amount was varied along the axis, from a pilot that {_LEAST_ERROR}",
+            automatic,
             vary=_blend,
             kernels="gaussian",
             adjective="median blended",

@@ -1,5 +1,6 @@
 """Widths that vary around a circle: the data are laid out over two turns, and the estimate is wound up again."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ import numpy as np
 
 from kde_core.arrays import Floats, distinct_values
 from kde_core.bandwidth.selection import Selection
-from kde_core.estimators.estimate import Estimate, LocalEstimate
+from kde_core.estimators.estimate import Estimate, LocalEstimate, own_margins
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
@@ -59,6 +60,12 @@ class Wrapped:
     def bandwidth(self) -> Floats:
         """The width at ``x``."""
         return self._wound(self.line.bandwidth)
+
+    @cached_property
+    def margins(self) -> Floats | None:
+        """Those of the line's own band, if it has one."""
+        margins = own_margins(self.line)
+        return None if margins is None else np.array([math.sqrt(2) * self._wound(margin) for margin in margins])
 
     def evaluate(self, at: Floats) -> Floats:
         """The density at positions within the turn."""

@@ -12,7 +12,7 @@ from kde_core.arrays import Floats, Frozen, median
 from kde_core.checks import as_choice, as_fraction, as_generator, as_whole
 from kde_core.curves.bands.bootstrap import bootstrap_limits, resampled_quantile
 from kde_core.curves.bands.dispersion import dispersion
-from kde_core.estimators.estimate import Fit, band_width
+from kde_core.estimators.estimate import Estimate, Fit, band_width, own_margins
 from kde_core.estimators.fixed import GaussEstimate, fixed_estimate
 from kde_core.notes import Note
 from kde_core.numerics.kernel_sums import RoughGrid
@@ -98,6 +98,8 @@ def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, res
             limits = bootstrap_limits(data, fit.estimate, fit.kernel, level, count, generator)
             low, high = (limit * fit.scale for limit in limits)
         sentences.append("The bootstrap shows the estimate's noise but not its bias, so it misses sharp peaks.")
+    elif data and (margins := own_margins(fit.estimate)) is not None:
+        low, high = _own_limits(fit, data, margins, level)
     else:
         estimate = debiased(fit)
         low, high = poisson_limits(estimate.centre, estimate.factor, level)
@@ -114,6 +116,17 @@ def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, res
         across = f"Its variance is taken across {replicates.kind}s."
         sentences.append(across if replicates.enough else f"{few} it assumes {assumed}.")
     return Band(low, high, level, method, bool(simultaneous), (Note("band", " ".join(sentences)),))
+
+
+def _own_limits(fit: Fit, data: Observations, margins: Floats, level: float) -> Floats:
+    """The band of an estimate that has its own 95% margins, widened for any noise that it was not told of."""
+    told = data.crowding if data.replicated else 1.0
+    excess = _excess(data, fit.estimate, None, (), 1.0) / told
+    if data.replicated:
+        excess = np.maximum(excess, 1)
+    reaches = margins * np.sqrt(excess) * (normal_quantile(level, 0) / normal_quantile(0.95, 0))
+    roots = np.sqrt(fit.estimate.y) + np.array([[-1], [1]]) * reaches
+    return np.asarray(roots.clip(0) ** 2 * fit.scale)
 
 
 def coverage(band: Any) -> str:
@@ -172,7 +185,7 @@ def debiased(
     data, estimate, ones = fit.dataset.observations, fit.estimate, np.ones(fit.estimate.x.size)
     if data is None:
         return Debiased(0 * ones, estimate.debiased()[1] / (fit.dataset.trials or 1), 0 * ones, ones)
-    typical, excess = median(estimate.bandwidth[:: 1 + estimate.x.size // 1000]), ones
+    typical = _typical_width(estimate)
     if widths is not None:
         centre, factor = _under_gauss(data, estimate.x, widths)
     elif data.ties.step > typical and not isinstance(estimate, GaussEstimate):
@@ -180,16 +193,29 @@ def debiased(
         centre, factor = _under_gauss(data, estimate.x, typical * ones)
     else:
         centre, factor = estimate.debiased()
+    excess = _excess(data, estimate, widths, pair, copies)
+    pace = factor * data.drawn.coarse.size / _ROUGHNESS
+    return Debiased(centre * fit.scale, factor * excess * fit.scale, pace, excess)
+
+
+def _typical_width(estimate: Estimate) -> float:
+    return median(estimate.bandwidth[:: 1 + estimate.x.size // 1000])
+
+
+def _excess(
+    data: Observations, estimate: Estimate, widths: Floats | None, pair: Sequence[Observations], copies: float
+) -> Floats:
+    """At each x, the factor on the variance that uneven weights, ties and the scatter across replicates make."""
+    excess = np.ones(estimate.x.size)
     if data.weights is not None:
-        excess = _heaviness(data, estimate.x, typical)
+        excess = _heaviness(data, estimate.x, _typical_width(estimate))
     # The estimate's own variance allows for all spikes among the ties. Only copies, or replicates, truly add to it.
     if pair or data.replicated:
         scales = band_width(estimate.bandwidth if widths is None else _BURST_SCALE * widths, data.drawn.coarse)
         excess = excess * dispersion(pair or [data], estimate.x, scales) / data.ties.effect
     elif not data.trials:
         excess = excess * max(data.ties.copies, copies) / data.ties.effect
-    pace = factor * data.drawn.coarse.size / _ROUGHNESS
-    return Debiased(centre * fit.scale, factor * excess * fit.scale, pace, excess)
+    return excess
 
 
 def _under_gauss(data: Observations, x: Floats, widths: Floats) -> tuple[Floats, Floats]:

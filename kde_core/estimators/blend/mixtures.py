@@ -11,6 +11,7 @@ from kde_core.estimators.blend import constants
 from kde_core.estimators.blend.ranks import Ranks
 from kde_core.numerics.boundary import Boundary
 
+FEWEST_FOR_MIXTURES = 10  # Values; set by judgement, since each component has three parameters.
 # Set by judgement and trial, not fitted. They trade time against how fully the mixtures are fitted.
 _MOST_ITERATIONS = 15
 _CONVERGED = 0.1  # The gain in log likelihood under which a fit ends.

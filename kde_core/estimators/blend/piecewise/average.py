@@ -1,18 +1,17 @@
-"""The blend: local and global estimates, with and without jumps, averaged by their evidence."""
+"""The blend in pieces: local and global estimates, with and without jumps, averaged by their evidence."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from kde_core.arrays import Floats, Frozen
+from kde_core.arrays import Floats
 from kde_core.bandwidth.selection import Selection
 from kde_core.estimators.blend import constants
-from kde_core.estimators.blend.jumps import Jump, find_edge, find_steps
+from kde_core.estimators.blend.curve import Blended
+from kde_core.estimators.blend.piecewise.jumps import Jump, find_edge, find_steps
 from kde_core.estimators.blend.ranks import Ranks
-from kde_core.estimators.blend.segmentation import Segmentation
-from kde_core.estimators.multiscale.cells import CellMoments, fourth_order
+from kde_core.estimators.blend.piecewise.segmentation import Segmentation
 from kde_core.notes import Note
 from kde_core.numerics.sample import Sample
 from kde_core.wording import count_of
@@ -22,11 +21,11 @@ _MANY_POINTS = 20_000  # Of a curve, from which no jumps are sought.
 _NEGLIGIBLE_ODDS = 0.1  # Against the best set of jumps, under which another is dropped.
 
 
-def fit_blend(sample: Sample, pilot: float) -> tuple["Blended", Selection]:
+def fit_pieces(sample: Sample, pilot: float) -> tuple["Pieces", Selection]:
     """Estimate the density of a sample whose best fixed bandwidth is ``pilot``.
 
     >>> import kde_core as kc
-    >>> curve = kc.density(np.random.default_rng(0).uniform(size=5000), bandwidth="blend")
+    >>> curve = kc.density(np.random.default_rng(0).uniform(size=50_000), bandwidth="blend")
     >>> curve.evaluate([-0.01, 0.01, 0.5, 0.99]).round(1)
     array([0., 1., 1., 1.])
     """
@@ -39,30 +38,20 @@ def fit_blend(sample: Sample, pilot: float) -> tuple["Blended", Selection]:
     x = np.unique(np.concatenate([segmentation.points() for _, segmentation in kept]))
     y, inverse = np.sum([weight * segmentation.curve(x) for weight, segmentation in kept], axis=0)
     cells = segmentations[0].pieces[0][1].cells
-    estimate = Blended(x, y / np.trapezoid(y, x), 1 / inverse, kept, cells, sample)
+    estimate = Pieces(x, y / np.trapezoid(y, x), 1 / inverse, cells, sample, kept)
     notes = _notes(segmentations[int(weights.argmax())]) + cells.frame.notes(pilot)
     return estimate, Selection("blend", cells.median(x, estimate.bandwidth), notes=notes)
 
 
 @dataclass(frozen=True, eq=False)
-class Blended(Frozen):
-    """Straight lines through ``x`` and ``y``.
+class Pieces(Blended):
+    """The mean of the curves of some sets of jumps.
 
     Attributes:
-        bandwidth: The width of the kernel that the local part of the estimate amounts to.
         segmentations: The sets of jumps that were averaged, with their weights.
     """
 
-    x: Floats
-    y: Floats
-    bandwidth: Floats
     segmentations: list[tuple[float, Segmentation]]
-    cells: CellMoments
-    sample: Sample
-
-    def evaluate(self, at: Floats) -> Floats:
-        """The density at finite positions, in any order; 0 outside the bounds."""
-        return np.asarray(np.interp(at, self.x, self.y, left=0, right=0))
 
     def debiased(self) -> tuple[Floats, Floats]:
         """The centre g of a band, and v such that its variance is about v g."""
@@ -71,17 +60,6 @@ class Blended(Frozen):
             axis=0,
         )
         return centre, factor
-
-    def redraw(self, sample: Sample) -> Floats:
-        """The estimate, times the relative change that other data make in the kernel sum of its widths."""
-        plain, second = CellMoments.of(sample, self.cells.frame).sums(self.x, self.bandwidth)
-        own_plain, own_second = self._sums
-        change = fourth_order(plain - own_plain, second - own_second)
-        return np.maximum(self.y + change * (self.y / np.maximum(own_plain, self.y / 2 + 1e-300)), 0)
-
-    @cached_property
-    def _sums(self) -> tuple[Floats, Floats]:
-        return self.cells.sums(self.x, self.bandwidth)
 
 
 def _weights(segmentations: list[Segmentation]) -> Floats:

@@ -9,10 +9,10 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.estimators.blend import constants
-from kde_core.estimators.blend.jumps import Jump
-from kde_core.estimators.blend.mixtures import average_mixtures
+from kde_core.estimators.blend.piecewise.jumps import Jump
+from kde_core.estimators.blend.mixtures import FEWEST_FOR_MIXTURES, average_mixtures
 from kde_core.estimators.blend.ranks import Ranks
-from kde_core.estimators.blend.shrinkage import shrink
+from kde_core.estimators.blend.piecewise.shrinkage import shrink
 from kde_core.estimators.estimate import band_width
 from kde_core.estimators.multiscale.cells import GAUSS_PEAK, CellMoments
 from kde_core.estimators.multiscale.frame import Frame
@@ -21,7 +21,6 @@ from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
 
 _BAND_WIDTH = 0.5  # Of the local width. Chosen by trial for coverage (`bench coverage`); less gives a wider band.
-_FEWEST_FOR_MIXTURES = 10  # Values; set by judgement, since each component has three parameters.
 _EMPTY_WIDTHS = 4  # A gap of so many widths counts as a stretch without data; set by judgement.
 
 
@@ -57,7 +56,7 @@ def fit_piece(sample: Sample, pilot: float) -> Piece:
     own = 1.5 * GAUSS_PEAK / np.interp(data, x, bandwidth) * cells.squares / np.maximum(cells.mass, 1e-300)
     at_data = np.maximum(np.interp(data, x, local), own)
     score = size * float(cells.mass @ (np.log(at_data) - constants.FREEDOM_PRICE * own / at_data))
-    if size < _FEWEST_FOR_MIXTURES:
+    if size < FEWEST_FOR_MIXTURES:
         return _piece(cells, x, local, bandwidth, np.array([score, score]))
 
     mixtures = average_mixtures(Ranks.of(sample, pilot))
