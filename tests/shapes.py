@@ -1,7 +1,7 @@
 """Densities whose truth is known, for tests and benchmarks. Needs only NumPy.
 
 ``MARRON_WAND`` holds the 15 normal mixtures of Marron and Wand (1992, table 1). ``TUNING`` holds the
-non-Gaussian shapes on which the constants of the blend were set. ``HELD_OUT`` is for reporting only:
+non-Gaussian shapes on which the constants of the blend's pieces were set. ``HELD_OUT`` is for reporting only:
 set nothing by its results.
 """
 

@@ -12,7 +12,7 @@ from kde_core.site.toolchain import NODE, NPM, package_files, run
 from tests.wasm.running import run_in_pyodide
 
 PYTHON = [sys.executable, "-m"]
-NATIVE_FOLDERS = {"browser", "install", "benchmarks", "scripts", "__pycache__"}
+NATIVE_FOLDERS = {"browser", "install", "benchmarks", "scripts", "training", "__pycache__"}
 STAGES = ["lint", "scripts", "native", "wasm", "browser", "install"]
 
 

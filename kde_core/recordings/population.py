@@ -10,16 +10,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Frozen, Indices
+from kde_core.arrays import Floats, Frozen, Indices, median
 from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
 from kde_core.curves.groups import Groups, rates as rates_by_condition
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.evidence.response.course import Change
+from kde_core.estimators.methods import METHODS
 from kde_core.groups import rows_by_level
 from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT
-from kde_core.recordings.activity import CELLS, FOR_FLAT, LEAST_CELLS, UnitActivity, tally, typical_width
+from kde_core.recordings.activity import CELLS, FOR_FLAT, LEAST_CELLS, UnitActivity, blended, tally, typical_width
 from kde_core.recordings.overview import Ordering, PopulationMean, mean_across_units, sorting_times
 from kde_core.recordings.schedule import UnitTrain
 from kde_core.recordings.screening import (
@@ -51,8 +52,8 @@ class Population(Frozen, Shown):
     """A rate for each unit and condition, and a table of tests. ``population[unit]`` gives one unit's curves.
 
     Attributes:
-        bandwidths: Each unit's kernel standard deviation in seconds.
-        selector: "auto" or "each" if they were optimised, and else "typed".
+        bandwidths: Each unit's kernel standard deviation in seconds; for the blend, the median one that it amounts to.
+        selector: "auto" or "each" if they were optimised, "blend", or "typed".
         level: One less the false discovery rate at which units count as responsive.
         tested: Whether the tests were run.
     """
@@ -64,6 +65,7 @@ class Population(Frozen, Shown):
     _session: SpikeSession
     _screened: tuple[Screened, ...]
     _activities: tuple[UnitActivity, ...]
+    _blends: Floats | None = None
 
     @property
     def units(self) -> tuple[Any, ...]:
@@ -83,7 +85,7 @@ class Population(Frozen, Shown):
     @property
     def bandwidth(self) -> float | None:
         """The bandwidth that all units share; None if each has its own."""
-        return None if self.selector == "each" else float(self.bandwidths[0])
+        return None if self.selector in ("each", "blend") else float(self.bandwidths[0])
 
     @property
     def _is_shared(self) -> bool:
@@ -98,7 +100,7 @@ class Population(Frozen, Shown):
     @cached_property
     def rates(self) -> Floats:
         """Spikes a second, of shape (units, conditions, x); NaN where a unit was not recorded."""
-        return _locked(self._rates(self.bandwidths))
+        return _locked(self._rates(self.bandwidths) if self._blends is None else self._blends)
 
     @cached_property
     def z_scores(self) -> Floats:
@@ -143,7 +145,7 @@ class Population(Frozen, Shown):
 
     def _pooled_bandwidths(self) -> Floats:
         """Those that suit the conditions together, shared or not as the rows' are. A flat unit keeps its own."""
-        if not self.conditions[1:] or self.selector == "typed":
+        if not self.conditions[1:] or self.selector in ("typed", "blend"):
             return self.bandwidths
         shares = [own.pooled().own_width() for own in self._activities]
         chosen = np.array(shares) if self.selector == "each" else typical_width(shares)
@@ -171,13 +173,17 @@ class Population(Frozen, Shown):
         """How the rates were estimated and tested, in sentences for a paper."""
         least = f"the least estimated mean integrated squared error ({KERNEL_2010.cited})"
         width = f"Its standard deviation, {number(self.bandwidth or 0)} s,"
+        blend = self.selector == "blend"
+        estimator = METHODS["blend"].estimator if blend else "a Gaussian kernel reflected at the window's edges"
         sentences = [
             f"The firing rates of {count_of(len(self), 'unit')} from {number(self.window[0])} to "
             f"{number(self.window[1])} s around {count_of(self._session.schedule.onsets.size, 'onset')} were estimated "
-            f"with {SOFTWARE}, using a Gaussian kernel reflected at the window's edges."
+            f"with {SOFTWARE}, using {estimator.rstrip(',')}."
         ]
         if self.selector == "typed":
             sentences.append(f"{width} was set by hand.")
+        elif blend:
+            sentences.append("It was fitted to each unit and condition on its own.")
         elif not self._is_shared:
             sentences.append(f"Each unit's bandwidth was the geometric mean over conditions of those with {least}.")
         elif not self._all_flat:
@@ -185,20 +191,24 @@ class Population(Frozen, Shown):
                 f"{width} was the median, over the units whose rate was evidently not flat, of the bandwidth with "
                 f"{least}, cross-validated between two halves of the trials."
             )
-        if self.conditions[1:] and self.selector != "typed":
+        if self.conditions[1:] and blend:
+            sentences.append("Peaks were read from its fit to the pooled conditions.")
+        elif self.conditions[1:] and self.selector != "typed":
             which = "each unit's" if self.selector == "each" else "one"
             sentences.append(f"Peaks were read from the pooled conditions, at {which} bandwidth optimised for those.")
         sentences += [method_of_tests(len(self.conditions), self.level)] if self.tested else []
         return " ".join([*sentences, *on_paper(self.notes)])
 
     def with_bandwidth(self, bandwidth: float | str) -> "Population":
-        """The same tests with the rates smoothed anew: by a number of seconds, "auto" or "each".
+        """The same tests with the rates smoothed anew: by a number of seconds, "auto", "each" or "blend".
 
         >>> result = population({"a": np.arange(0, 9, 0.5)}, onsets=[2, 5], window=(0, 0.6))
         >>> result.with_bandwidth(0.05).bandwidth
         0.05
         """
         selector, length = _selector(bandwidth), self.window[1] - self.window[0]
+        if selector == "blend":
+            return self._with_blends()
         activities = self._activities
         if selector == "each" or (selector == "auto" and len(self) == 1):
             widths = np.array([self._own_bandwidth(unit) for unit in self]).clip(LEAST_CELLS * length / self._finest)
@@ -218,7 +228,7 @@ class Population(Frozen, Shown):
             )
         if cells != activities[0].counts.shape[-1] - 1:
             activities = tuple(self._counted(cells))
-        return replace(self, bandwidths=widths, selector=selector, _activities=activities)
+        return replace(self, bandwidths=widths, selector=selector, _activities=activities, _blends=None)
 
     def mean(self, z_scores: bool = False, level: float | None = None) -> PopulationMean:
         """The mean over units of the rates or z-scores, with Student's pointwise band across units.
@@ -302,7 +312,8 @@ class Population(Frozen, Shown):
 
     def __getitem__(self, unit: Any) -> Groups:
         self._train(unit)
-        return self._groups(unit, bandwidth=float(self.bandwidths[self.units.index(unit)]))
+        width = float(self.bandwidths[self.units.index(unit)])
+        return self._groups(unit, bandwidth="blend" if self.selector == "blend" else width)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.units)
@@ -332,6 +343,23 @@ class Population(Frozen, Shown):
             options["blocks"] = {name: plan.block[kept[own]] for name, own in self._by_condition(kept).items()}
         return rates_by_condition(self.trials_of(unit), window=self.window, recorded=self.recorded_of(unit), **options)
 
+    def _with_blends(self) -> "Population":
+        """The blend of each unit and condition, on the grid that holds the narrowest of them."""
+        length, cells = self.window[1] - self.window[0], CELLS
+        while True:
+            rates, each = zip(*self._blended(np.linspace(*self.window, cells + 1)), strict=True)
+            known = [own[~np.isnan(own)] for own in each]
+            widths = np.array([median(own) if own.size else FLAT * length for own in known])
+            if widths.min() * cells >= LEAST_CELLS * length or cells >= self._finest:
+                break
+            cells = min(4 * cells, self._finest)
+        activities = tuple(self._counted(cells))
+        return replace(self, bandwidths=widths, selector="blend", _activities=activities, _blends=np.array(rates))
+
+    def _blended(self, x: Floats, half: int | None = None, *, pooled: bool = False) -> list[tuple[Floats, Floats]]:
+        plan = self._session.schedule
+        return [blended(plan.align(train), plan, x, half, pooled=pooled) for train in self._session.trains.values()]
+
     def _own_bandwidth(self, unit: Any) -> float:
         try:
             return min(float(own.bandwidth[0]) for own in self._groups(unit, shared=True).curves.values())
@@ -355,6 +383,10 @@ class Population(Frozen, Shown):
         return slice(int(self.x.searchsorted(0)) % self.x.size, None)
 
     def _rates(self, widths: Floats, half: int | None = None, *, pooled: bool = False) -> Floats:
+        if self._blends is not None:
+            if half is None and not self.conditions[1:]:
+                return self._blends
+            return np.array([rates for rates, _ in self._blended(self.x, half, pooled=pooled)])
         length = self.window[1] - self.window[0]
         rates = np.empty((len(self), 1 if pooled else len(self.conditions), self.x.size))
         for row, (own, width) in enumerate(zip(self._activities, widths.tolist(), strict=True)):
@@ -390,7 +422,7 @@ def _locked(array: NDArray[Any]) -> NDArray[Any]:
 
 def _selector(bandwidth: Any) -> str:
     if isinstance(bandwidth, str):
-        return as_choice(bandwidth, ("auto", "each"), "bandwidth for a population")
+        return as_choice(bandwidth, ("auto", "each", "blend"), "bandwidth for a population")
     as_positive(in_seconds(bandwidth, "the bandwidth"), "bandwidth")
     return "typed"
 
@@ -417,8 +449,9 @@ def population(
         onsets: Times on the same clock, or ``Recording.onsets()``. NaN is left out and counted in a note.
         window: (start, end) in seconds from each onset. Time before 0 gives the baseline.
         conditions: A label for each onset.
-        bandwidth: "auto" for one optimised bandwidth, so that rows are comparable; "each" for each unit's own; or
-            a number of seconds. A lone unit gets its own, which is that of ``kc.rates(..., shared=True)``.
+        bandwidth: "auto" for one optimised bandwidth, so that rows are comparable; "each" for each unit's own;
+            "blend" for the blend of each unit and condition; or a number of seconds. A lone unit gets its own
+            bandwidth, which is that of ``kc.rates(..., shared=True)``.
         observed: The (start, end) of the stretches that were recorded, for all units or in a dictionary by unit.
             By default, from about the first spike of any unit to the last, without pauses in which all are silent.
         tests: False gives the rates alone, sooner.

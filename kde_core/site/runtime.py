@@ -22,6 +22,7 @@ WHEELS = {
 }
 # The wheels that the page starts with, each with its pack. Every text file needs bs4's decoder, which is small.
 STARTING = {"numpy": "numpy", "bs4": "library"}
+WEIGHTS = "kde_core.estimators.blend.weights"  # A package of this project that has a pack to itself.
 
 
 def compress(content: bytes) -> bytes:
@@ -77,7 +78,8 @@ def runtime() -> Runtime:
     def compile_own(folder: Path) -> None:
         library = [others / f"{name}.bin" for name in ("library", "numpy", "spare")]
         files = compiled("kde_core and app", own, docstrings=False, library=library)
-        write_folder(folder, {"app.bin": pack(files)})
+        weights = {path: files.pop(path) for path in list(files) if path.startswith(WEIGHTS.replace(".", "/"))}
+        write_folder(folder, {"app.bin": pack(files), "blend.bin": pack(weights)})
 
     app = cached(CACHE / "app", [others.name, *flatten(own)], compile_own)
     hdf5 = cached(
@@ -85,8 +87,9 @@ def runtime() -> Runtime:
         [pyodide.parents[1].name, (HERE / "h5wasm.py").read_bytes()],
         lambda folder: write_folder(folder, {"h5wasm.bin": pack({"h5wasm.wasm": h5wasm_parts()[1]})}),
     )
-    assets = {path.stem: path for path in [*sorted(others.glob("*.bin")), hdf5 / "h5wasm.bin", app / "app.bin"]}
-    return Runtime(assets, json.loads((others / "deferred.json").read_bytes()) | {"h5wasm": "h5wasm"})
+    packs = [*sorted(others.glob("*.bin")), hdf5 / "h5wasm.bin", app / "blend.bin", app / "app.bin"]
+    deferred = json.loads((others / "deferred.json").read_bytes()) | {"h5wasm": "h5wasm", WEIGHTS: "blend"}
+    return Runtime({path.stem: path for path in packs}, deferred)
 
 
 def own_files() -> Files:

@@ -25,8 +25,8 @@ TRIALS = 20
 SAMPLES = 30
 
 
-def covered(shape, bounds, size, method, rng):
-    """Which points are covered."""
+def estimated(shape, bounds, size, method, rng):
+    """A curve, the points at which it is checked, and the truth there."""
     at = np.linspace(*np.quantile(shape.sample(20_000, 0), [0.01, 0.99]), 60)
     truth = shape.pdf(at)
     if bounds == "window":
@@ -34,7 +34,25 @@ def covered(shape, bounds, size, method, rng):
         curve, truth = kc.rate(trials, window=shape.support, bandwidth=method), truth * size / TRIALS
     else:
         curve = kc.density(shape.sample(size, rng), bounds=bounds, bandwidth=method)
-    return holds(curve, at, truth)
+    return curve, at, truth
+
+
+def covered(shape, bounds, size, method, rng):
+    return holds(*estimated(shape, bounds, size, method, rng))
+
+
+def areas():
+    """The area of the blend's band over that of the default curve's, as a geometric mean, and its coverage."""
+    for size in (25, 100, *SIZES, 20_000):
+        rng, ratios, held = np.random.default_rng(34), [], []
+        for name, bounds in [case for cases in KINDS.values() for case in cases.items()] * SAMPLES:
+            blend, at, truth = estimated(SHAPES[name], bounds, size, "blend", rng)
+            bands = [(curve.x, curve.band()) for curve in (blend, blend.with_bandwidth("auto"))]
+            ours, default = (np.interp(at, x, band.high - band.low).sum() for x, band in bands)
+            ratios.append(ours / default)
+            held.append(holds(blend, at, truth))
+        ratio, note = float(np.exp(np.log(ratios).mean())), f"it covers {100 * np.mean(held):.0f}%"
+        yield Row(f"Area of the blend's band over the default's, {size:,} values", ratio=ratio, at_most=0.7, note=note)
 
 
 def holds(curve, at, truth):
@@ -42,7 +60,7 @@ def holds(curve, at, truth):
     return (np.interp(at, curve.x, band.low) <= truth) & (truth <= np.interp(at, curve.x, band.high))
 
 
-def weak_peak(length):
+def weak_peak(length, method):
     """10 Hz with a bump to 20 Hz, of sd 50 ms, in 20 trials."""
 
     def fit(rng):
@@ -51,7 +69,7 @@ def weak_peak(length):
             np.r_[rng.uniform(0, length, rng.poisson(10 * length)), rng.normal(0.5, 0.05, rng.poisson(area))]
             for _ in range(20)
         ]
-        return kc.rate(events, window=(0, length))
+        return kc.rate(events, window=(0, length), bandwidth=method)
 
     at = np.linspace(0, length, 20 * length + 1)
     return fit, at, 10 + 10 * gauss(at - 0.5, 0.05) / gauss(0, 0.05)
@@ -59,7 +77,11 @@ def weak_peak(length):
 
 MIDDLE, INSIDE = np.linspace(-2, 2, 17), np.linspace(0.05, 0.95, 19)
 HARD = {
-    **{f"Weak peak in a window of {length} s": weak_peak(length) for length in (1, 2, 4)},
+    **{
+        f"{method}, weak peak in a window of {length} s": weak_peak(length, method)
+        for method in ("auto", "blend")
+        for length in (1, 2, 4)
+    },
     "30,000 values rounded to half an sd": (
         lambda rng: kc.density((2 * rng.normal(size=30_000)).round() / 2),
         MIDDLE,
@@ -187,6 +209,7 @@ def run():
             note = f"at the worst point {shares[worst].min():.0f}% ({worst})"
             yield Row(f"{method}, {kind}", np.mean(list(shares.values())), at_least=93, at_most=98, unit="%", note=note)
     yield f"Sizes are {', '.join(map(str, SIZES))} values, with {SAMPLES} samples of each shape."
+    yield from areas()
     for name, (fit, at, truth) in HARD.items():
         shares = 100 * np.mean([holds(fit(np.random.default_rng(seed)), at, truth) for seed in range(1000, 1400)], 0)
         yield Row(f"{name}, worst point", shares.min(), at_least=80, unit="%", note=f"on average {shares.mean():.0f}%")

@@ -4,8 +4,9 @@ import numpy as np
 import ssdensity
 
 import kde_core as kc
-from tests.benchmarks.harness import IN_WASM, Row, best_times, peak_memory
+from tests.benchmarks.harness import IN_WASM, Row, best_times, peak_memory, race
 from tests.shapes import MARRON_WAND, TUNING
+from tests.training.fit_pieces import in_pieces
 
 TITLE = "Adaptive bandwidth and blend beside ssdensity.ssvkernel, no bootstrap"
 WASM = True
@@ -34,6 +35,14 @@ def run():
     for power in (2, 5, 6):
         values = shapes["skewed bimodal"].sample(10**power, 2)
         yield from beside_peer(f"1e{power} values, skewed bimodal", values, {"adaptive": 2, "blend": 2})
+    for size in (25, 100, 1000):
+        samples = [shape.sample(size, 1) for shape in TUNING.values()]
+        yield race(
+            f"blend beside its pieces alone, {len(samples)} shapes of {size:,} values",
+            ours=lambda samples=samples: [kc.density(x, bandwidth="blend") for x in samples],
+            peer=lambda samples=samples: [in_pieces(kc.density(x, bandwidth="shimazaki")) for x in samples],
+            target=1,
+        )
     if IN_WASM:
         return
 

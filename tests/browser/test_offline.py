@@ -178,4 +178,4 @@ def test_the_first_answer_needs_at_most_ten_megabytes(open_page, site, site_url,
     open_page()
     names = [request.url.removeprefix(site_url) or "index.html" for request in requests]
     assert sum(len(gzip.compress((site / name).read_bytes(), 6)) for name in set(names) - {"sw.js"}) <= 10e6
-    assert not [name for name in names if re.search("spare|calamine|contourpy|h5wasm", name)]
+    assert not [name for name in names if re.search("spare|calamine|contourpy|h5wasm|blend", name)]

@@ -15,6 +15,7 @@ import optax
 
 from kde_core.estimators.blend import network
 from kde_core.estimators.blend.mesh import NODES
+from kde_core.estimators.blend.weights import FILE
 from tests.training.examples import examples
 
 SEED = 21
@@ -136,7 +137,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--examples", type=int, default=EXAMPLES)
     parser.add_argument("--steps", type=int, default=STEPS)
-    parser.add_argument("--output", type=Path, default=Path(network.__file__).with_name(network.WEIGHTS_FILE))
+    parser.add_argument("--output", type=Path, default=FILE)
     options = parser.parse_args()
     table, checks = examples(options.examples, [SEED, 0]), examples(CHECKS, [SEED, 1])
     save(train(table, checks, options.steps), options.output)

@@ -24,6 +24,9 @@ _UNDERSMOOTHED = 0.55
 """A simultaneous band's width over a pointwise one's. It fails wherever bias is worst, so it must leave less."""
 _LEAST_SHARE = 1 / 8  # Of the usual width, at a jump.
 _BURST_SCALE = 0.6  # Counts in three such widths vary as the debiased sum does; in more, bursts weigh too much.
+# Chosen by trial on peaks of several widths and windows. Less of either covers more peaks, with a more ragged band.
+_BRIEF = 0.5  # The width at which a rate is searched for brief peaks, over that of its band.
+_HINT = (1.0, 2.5)  # The standard errors above the curve at which such a peak begins to count, and counts in full.
 _SPARSE = 1.0  # The observations under a kernel at which its noise strays half as often as normal noise would.
 
 
@@ -103,6 +106,8 @@ def confidence_band(fit: Fit, level: float, simultaneous: bool, method: str, res
     else:
         estimate = debiased(fit)
         low, high = poisson_limits(estimate.centre, estimate.factor, level)
+        if data and data.trials and not fit.kernel.causal:
+            high = _over_brief_peaks(fit, data, estimate, high, level)
     if simultaneous or not bootstrap:
         curve = fit.estimate.y * fit.scale
         low, high = np.minimum(low, curve), np.maximum(high, curve)
@@ -127,6 +132,21 @@ def _own_limits(fit: Fit, data: Observations, margins: Floats, level: float) -> 
     reaches = margins * np.sqrt(excess) * (normal_quantile(level, 0) / normal_quantile(0.95, 0))
     roots = np.sqrt(fit.estimate.y) + np.array([[-1], [1]]) * reaches
     return np.asarray(roots.clip(0) ** 2 * fit.scale)
+
+
+def _over_brief_peaks(fit: Fit, data: Observations, usual: Debiased, high: Floats, level: float) -> Floats:
+    """A rate's upper limit, raised to that of a narrower kernel where the events hint at a peak that the curve lacks.
+
+    A width that suits a long and mostly quiet window flattens a brief response, and so does the usual band's.
+    """
+    estimate = fit.estimate
+    width = float(band_width(_typical_width(estimate), data.drawn.coarse)) * _BRIEF
+    if width < data.drawn.coarse.floor:
+        return high
+    centre, factor = _under_gauss(data, estimate.x, np.full(estimate.x.size, width))
+    deviates = 2 * (np.sqrt(centre) - np.sqrt(estimate.y)) / np.sqrt(factor * usual.excess)
+    raised = poisson_limits(centre * fit.scale, factor * usual.excess * fit.scale, level)[1]
+    return np.asarray(high + np.interp(deviates, _HINT, (0, 1)) * np.maximum(raised - high, 0))
 
 
 def coverage(band: Any) -> str:

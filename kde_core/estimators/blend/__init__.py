@@ -1,1 +1,1 @@
-"""The blend: a local estimate and mixtures of normal curves, with and without jumps. docs/blend.md defines it."""
+"""The blend: kernel estimates and mixtures, weighed by a trained network. docs/blend.md describes it."""

@@ -7,10 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.estimators.blend import constants
 from kde_core.estimators.blend.ranks import Ranks
 from kde_core.numerics.boundary import Boundary
 
+# In nats. They gave the least error on the Marron-Wand and tuning shapes of tests/shapes.py. The network is trained
+# on these mixtures, so a change of anything here needs training again.
+_PARAMETER_PRICE = 1.8
+_WARP_PRICE = 3.5
+_TEMPERATURE = 2.0
 FEWEST_FOR_MIXTURES = 10  # Values; set by judgement, since each component has three parameters.
 # Set by judgement and trial, not fitted. They trade time against how fully the mixtures are fitted.
 _MOST_ITERATIONS = 15
@@ -217,10 +221,10 @@ def average_mixtures(ranks: Ranks) -> Average:
     if warp := _normalising_warp(edges, counts):
         fits += [(mixture, warp) for mixture in grow(warp.apply(edges), counts, _MOST_WARPED, closed=False)]
     parameters = np.array([mixture.parameters for mixture, _ in fits])
-    prices = constants.PARAMETER_PRICE * parameters + [
-        mixture.narrowness() + constants.WARP_PRICE * bool(warp) for mixture, warp in fits
+    prices = _PARAMETER_PRICE * parameters + [
+        mixture.narrowness() + _WARP_PRICE * bool(warp) for mixture, warp in fits
     ]
-    scores = (np.array([mixture.likelihood for mixture, _ in fits]) - prices) / constants.MIXTURE_TEMPERATURE
+    scores = (np.array([mixture.likelihood for mixture, _ in fits]) - prices) / _TEMPERATURE
     weights = np.exp(scores - scores.max())
     weights[weights < _NEGLIGIBLE] = 0
     weights /= weights.sum()

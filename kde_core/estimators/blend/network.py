@@ -4,25 +4,13 @@ Its functions take NumPy's arrays when it runs, and JAX's when it is trained. Ax
 """
 
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 from typing import Any
-
-import numpy as np
 
 Array = Any
 Weights = Mapping[str, Array]
 
 CHANNELS = (32, 40, 56, 64, 80, 80)  # At each level, which has half the nodes of the one before. Chosen for speed.
-WEIGHTS_FILE = "weights.npz"
 _MOST_CORRECTION = 6.0  # In the logarithm of the density; it keeps the exponential finite.
-
-
-@cache
-def trained_weights() -> Weights:
-    """The weights that ``python -m tests.training.train_blend`` made."""
-    with files(__package__).joinpath(WEIGHTS_FILE).open("rb") as file, np.load(file) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored.files}
 
 
 def blend(weights: Weights, evidence: Array, heights: Array, lengths: Array) -> tuple[Array, Array]:

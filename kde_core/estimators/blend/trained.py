@@ -10,6 +10,7 @@ from kde_core.arrays import Floats, distinct_values
 from kde_core.estimators.blend import network
 from kde_core.estimators.blend.candidates import Candidates
 from kde_core.estimators.blend.curve import Blended
+from kde_core.estimators.blend.weights import trained_weights
 from kde_core.estimators.estimate import band_width
 from kde_core.estimators.fixed import fixed_estimate
 from kde_core.estimators.multiscale.cells import CellMoments
@@ -77,7 +78,7 @@ def _of_bulk(candidates: Candidates, sample: Sample, share: float) -> tuple[Part
     mesh = candidates.mesh
     given = (candidates.evidence, candidates.heights, mesh.lengths)
     both = [np.array([part, part[::-1]], np.float32) for part in given]
-    densities, reaches = network.blend(network.trained_weights(), *both)
+    densities, reaches = network.blend(trained_weights(), *both)
     density = (densities[0] + densities[1, ::-1]).astype(np.float64) / 2
     margins = (reaches[0] + reaches[1, ::-1]).T / 2 * candidates.noise
 

@@ -78,7 +78,7 @@ class Experiment:
     def keywords(self) -> dict[str, Any]:
         """Those of ``population``."""
         settings = self.settings
-        bandwidth = "each" if settings.separate else "auto"
+        bandwidth = "each" if settings.separate and settings.method == "auto" else settings.method
         return {"window": self.window, "bandwidth": bandwidth, "level": 1 - settings.fdr, "rng": settings.seed}
 
     def key(self, *, whole: bool) -> object:
@@ -89,11 +89,9 @@ class Experiment:
 
     @cached_property
     def provisional(self) -> bool:
-        """Whether to leave out the tests or the tuning for now. With separate bandwidths that would save little."""
-        count = len(self.recording.units)
-        slow = (
-            count > MOST_TESTED and not self.settings.separate if self.trials else self.covariate and count > MOST_TUNED
-        )
+        """Whether to leave out the tests or the tuning for now. With a fit for each unit that would save little."""
+        count, separate = len(self.recording.units), self.settings.separate or self.settings.method == "blend"
+        slow = count > MOST_TESTED and not separate if self.trials else self.covariate and count > MOST_TUNED
         waits = self.trials and self.is_withheld
         return bool(slow and not waits) and self.cache.hasty and not self.cache.holds("units", self.key(whole=True))
 

@@ -11,6 +11,7 @@ from kde_core.axis import axis_title
 from kde_core.evidence.response.sentence import FIRST_CHANGES, change_text, latency_text
 from kde_core.reading.cells.accounts import quoted
 from kde_core.recordings.overview import Ordering
+from kde_core.estimators.methods import METHODS
 from kde_core.recordings.population import Population, population
 from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010
 from kde_core.report.code import Code, call
@@ -40,6 +41,8 @@ def response_report(experiment: Experiment) -> Report:
     low, high = np.fmin.reduce(result.bandwidths), np.fmax.reduce(result.bandwidths)
     widths = f"{' to '.join(dict.fromkeys(map(number, (low, high))))} {unit}".strip()
     how = "typed" if settings.bandwidth else "optimal" if _optimised(result) else "default"
+    if result.selector == "blend":
+        how = METHODS["blend"].adjective
     facts = [
         Fact("Bandwidth", widths, "bandwidth"),
         Fact("Units", f"{len(result):,}"),

@@ -44,6 +44,16 @@ class PopulationSettings(SpikeSettings):
         help="The time around each onset, in seconds. What lies before 0 is the baseline.",
         shown=_aligned,
     )
+    method: str = option(
+        "Method",
+        "One optimal bandwidth, or the blend of each unit and condition, which is more accurate and takes longer.",
+        "choice",
+        "auto",
+        "common",
+        choices=(("auto", "Optimal"), ("blend", "Blend")),
+        shown=_aligned,
+        clears=("bandwidth", "separate"),
+    )
     bandwidth: float | None = amount_option(
         "Bandwidth",
         "The kernel's standard deviation in seconds, in place of the one chosen for all units.",
@@ -75,7 +85,7 @@ class PopulationSettings(SpikeSettings):
         False,
         "common",
         shown=_aligned,
-        clears=("bandwidth",),
+        clears=("bandwidth", "method"),
     )
     band: bool = option(
         "Band on a unit's rates",

@@ -7,7 +7,7 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.bandwidth.selection import Selection
-from kde_core.estimators.blend import constants
+from kde_core.estimators.blend.piecewise import constants
 from kde_core.estimators.blend.curve import Blended
 from kde_core.estimators.blend.piecewise.jumps import Jump, find_edge, find_steps
 from kde_core.estimators.blend.ranks import Ranks

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
-from kde_core.estimators.blend import constants
+from kde_core.estimators.blend.piecewise import constants
 from kde_core.estimators.blend.piecewise.jumps import Jump
 from kde_core.estimators.blend.mixtures import FEWEST_FOR_MIXTURES, average_mixtures
 from kde_core.estimators.blend.ranks import Ranks

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.estimators.blend import constants
+from kde_core.estimators.blend.piecewise import constants
 from kde_core.estimators.multiscale.cells import GAUSS_PEAK, fourth_order
 from kde_core.estimators.multiscale.ladder import WIDTHS, LadderLevel, drawing_points, locate
 
 _DETAIL_NOISE = 0.0475  # A detail's Poisson variance per point; its kernel's square integrates to 0.045.
-# These are set by judgement. The gate's weights are fitted with them in place, so a change needs `fit_blend` again.
+# These are set by judgement. The gate's weights are fitted with them in place, so a change needs `fit_pieces` again.
 _PSEUDO_COUNT = 3.0  # Points added to the noise, so that a few close values are no signal.
 _NEAR_WINDOW = 0.8  # In widths: the window over which a detail's energy is taken.
 _REGION_NODES = 150  # On either side, over which the region's signal is averaged.

@@ -1,18 +1,20 @@
-"""Fits the constants of the blend: `python -m tests.benchmarks.fit_blend [--rounds N] [--samples N] [NAME ...]`.
+"""Fits the constants of the blend's pieces: `python -m tests.training.fit_pieces [--rounds N] [--samples N] [NAME ...]`.
 
 The aim is the mean, over densities and sizes, of the log of the mean integrated squared error. It is lowered one
 constant at a time on one set of samples, and reported on a second as well: a gain that the second lacks is noise.
-The held-out shapes take no part. The result is printed, to be put in kde_core/estimators/blend/constants.py.
+The held-out shapes take no part. The result is printed, for kde_core/estimators/blend/piecewise/constants.py.
 """
 
 import argparse
 import zlib
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
 import kde_core as kc
-from kde_core.estimators.blend import constants
+from kde_core.estimators.blend.piecewise import constants
+from kde_core.estimators.blend.piecewise.average import fit_pieces
 from tests.shapes import MARRON_WAND, TUNING, Shape, bell
 
 NAMES = [name for name in vars(constants) if name.isupper()]
@@ -28,6 +30,11 @@ SHAPES = (
         "unlike clusters": Shape(lambda t: 0.4 * bell(t, 0, 1) + 0.6 * bell(t, 300, 40), -10, 550),
     }
 )
+
+
+def in_pieces(curve):
+    """The pieces alone at any size, for the data and the pilot of a fixed curve. That is the blend of release 0.2.0."""
+    return fit_pieces(curve.dataset.observations.distinct(curve.width / 32), curve.width)[0]
 
 
 def draw(shapes, sizes, count, seed):
@@ -51,7 +58,8 @@ def using(values):
 
 def log_error(cases, values):
     with using(values):
-        curves = [(shape, [kc.density(x, bandwidth="blend", bounds=None) for x in samples]) for shape, samples in cases]
+        fixed = partial(kc.density, bandwidth="shimazaki", bounds=None)
+        curves = [(shape, [in_pieces(fixed(x)) for x in samples]) for shape, samples in cases]
     return float(np.mean([np.log(np.mean([shape.error(c.x, c.y) for c in made])) for shape, made in curves]))
 
 

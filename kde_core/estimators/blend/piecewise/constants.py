@@ -1,4 +1,4 @@
-"""The blend's fitted constants; see docs/blend.md. `python -m tests.benchmarks.fit_blend` fits them again."""
+"""The fitted constants of the pieces. `python -m tests.training.fit_pieces` fits them again."""
 
 # The gate: its intercept, and the weights of a rung's own signal, the next wider one's and the region's.
 GATE_INTERCEPT = -14.7
@@ -10,12 +10,9 @@ GATE_SPARSE = 9.1
 GATE_MUCH_WIDER = 3.4
 # Prices in nats, and the temperatures at which scores become weights.
 FREEDOM_PRICE = 2.2
-PARAMETER_PRICE = 1.8
-WARP_PRICE = 3.5
 EDGE_PRICE = 4.5
 STEP_PRICE = 7.0
 LOCAL_ALLOWANCE = 3.0
-MIXTURE_TEMPERATURE = 2.0
 PIECE_TEMPERATURE = 4.0
 JUMP_TEMPERATURE = 3.0
 HALF_SHARE_PARAMETERS = 50.0
