@@ -1,7 +1,8 @@
 """The axis on which values lie: their name and unit, and all that depends on their kind.
 
 ``DataAxis`` is a plain line. Each other kind overrides what differs: the map to the axis of the analysis, the
-wrapping, how positions are typed and written, and the ticks. See also ``times`` and ``circles``.
+wrapping, how positions are typed and written, and the ticks. See also ``asinh``, ``times`` and
+``circles``; ``planes`` does the same for two or more columns.
 """
 
 import math
@@ -24,6 +25,7 @@ MINUTE, HOUR, DAY = 60, 3600, 86400  # In seconds.
 SECONDS_IN = {"s": 1, "days": DAY}
 """The units in which dates and times count."""
 _MOST_DECADES = 300  # A float ends at 308.
+_SINGULAR = {"days": "day", "decades": "decade", "asinh units": "asinh unit"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,6 @@ class DataAxis:
         log: Whether figures draw it as a logarithmic axis.
         lowest: No value lies below this.
         written_as: "date" or "time" if positions are written as such; empty if they are written as numbers.
-        paper: What a methods paragraph says of an estimate on this axis.
     """
 
     name: str = ""
@@ -47,7 +48,6 @@ class DataAxis:
     log: ClassVar[bool] = False
     lowest: ClassVar[float] = -math.inf
     written_as: ClassVar[str] = ""
-    paper: ClassVar[str] = ""
 
     @classmethod
     def like(cls, other: "DataAxis", *fields: float) -> Self:
@@ -58,6 +58,21 @@ class DataAxis:
     def period(self) -> float | None:
         """The length of one turn, if the axis is a circle."""
         return None
+
+    @property
+    def asinh(self) -> float | None:
+        """The cofactor, if it is an asinh axis."""
+        return None
+
+    @property
+    def spacing(self) -> str:
+        """What a caption calls the axis, unless it is linear. Densities can be compared only where it is the same."""
+        return ""
+
+    @property
+    def paper(self) -> str:
+        """What a methods paragraph says of an estimate on this axis."""
+        return ""
 
     @property
     def dated(self) -> bool:
@@ -138,7 +153,7 @@ class DataAxis:
     @property
     def density_unit(self) -> str:
         """The unit of a density, such as "per day"; empty if the values have none."""
-        singular = {"days": "day", "decades": "decade"}.get(self.width_unit, self.width_unit)
+        singular = _SINGULAR.get(self.width_unit, self.width_unit)
         return singular and f"per {singular}"
 
     @property
@@ -174,6 +189,7 @@ class LogAxis(DataAxis):
     log = True
     lowest = 0.0
     width_unit = "decades"
+    spacing = "a log axis"
     paper = "The estimate was made on the base-10 logarithm of the values and is a density per decade."
 
     def check(self, values: Floats, least: float, most: float) -> None:

@@ -44,8 +44,8 @@ class Curve(Distribution):
     """A kernel estimate of a density (area 1 with its point masses) or of a rate (events per unit time and trial).
 
     Attributes:
-        y: The estimate at ``x``. On a log axis it is the density per decade.
-        bandwidth: The kernel's standard deviation at ``x``; in decades on a log axis.
+        y: The estimate at ``x``. On a log axis it is the density per decade, and on an asinh axis per unit of that.
+        bandwidth: The kernel's standard deviation at ``x``; on a log or asinh axis, in those same units.
         selection: How the bandwidth was chosen; None if it was typed.
     """
 
@@ -180,6 +180,7 @@ class Curve(Distribution):
         width = f"{width} {self.axis.width_unit}".strip()
         method = self.selection.method if self.selection else "typed"
         kind += f", period={self.period:g}" if self.period else ""
+        kind += f", asinh={self.asinh:g}" if self.asinh else ""
         return self._with_notes(f"Curve({kind}, n={self.n:,}, bandwidth={width} ({method}), kernel={self.kernel})")
 
 

@@ -22,6 +22,7 @@ def density(
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
+    asinh: float | bool | None = None,
     period: Any = None,
     censored: Any = None,
     subjects: Any = None,
@@ -41,6 +42,8 @@ def density(
         counts: N whole numbers: how often each value was observed.
         log: Estimate on log10 x. The curve is then a density per decade, and bandwidths are in decades.
             Zeros are kept apart as a share.
+        asinh: Estimate on asinh(x / cofactor), which suits data with negatives over several decades. Give the
+            cofactor, or True to choose it. Heights and bandwidths are then in the units of that axis.
         period: The length of one turn, such as 360 for degrees or 24 for hours. The curve runs from 0 to it, or
             between ``bounds`` that lie so far apart.
         censored: N marks: True or -1 where the true value lies below the one given, 1 where above, and else 0.
@@ -52,7 +55,7 @@ def density(
     >>> round(curve.selection.value, 2), round(float(curve.evaluate(1)), 3)
     (2.92, 0.124)
     """
-    given = SampleInput(x, weights, counts, censored, log, period, subjects, serial)
+    given = SampleInput(x, weights, counts, censored, log, period, subjects, serial, asinh)
     dataset = bounded_dataset(given, bounds, kernel)
     return fit_result(dataset, bandwidth, kernel)
 
@@ -66,6 +69,7 @@ def select_bandwidth(
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
+    asinh: float | bool | None = None,
     period: Any = None,
     censored: Any = None,
     subjects: Any = None,
@@ -76,7 +80,7 @@ def select_bandwidth(
     >>> round(select_bandwidth([0, 1]).value, 2)
     1.93
     """
-    given = SampleInput(x, weights, counts, censored, log, period, subjects, serial)
+    given = SampleInput(x, weights, counts, censored, log, period, subjects, serial, asinh)
     dataset = bounded_dataset(given, bounds, kernel)
     chosen, shape = smoother(method, kernel, rate=False, bounded=bool(dataset.boundary.ends))
     if chosen.width:

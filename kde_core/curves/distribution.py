@@ -144,6 +144,11 @@ class Distribution(Frozen, Shown, ABC):
         return self.axis.log
 
     @property
+    def asinh(self) -> float | None:
+        """The cofactor, if the estimate was made on an asinh axis."""
+        return self.axis.asinh
+
+    @property
     def period(self) -> float | None:
         """The length of one turn of periodic data, which ``bounds`` then span."""
         return self.axis.period

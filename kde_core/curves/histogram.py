@@ -37,8 +37,9 @@ class Histogram(Frozen, Shown):
     Attributes:
         edges: K + 1 ascending edges in the data's unit.
         counts: K counts, or summed weights.
-        heights: K densities (per decade on a log axis), or rates in events per unit time and trial.
-        width: The bin width; in decades on a log axis. A last bin at a bound, or a merged empty one, may differ.
+        heights: K densities (per unit of a log or asinh axis), or rates in events per unit time and trial.
+        width: The bin width; on a log or asinh axis, in its units. A last bin at a bound, or a merged empty one,
+            may differ.
         selection: The cost of each width, on the scale of a Curve's cost; None if the width was typed.
     """
 
@@ -62,6 +63,11 @@ class Histogram(Frozen, Shown):
         edges, height = self.dataset.axis.dates(self.edges), "density" if self.trials is None else "rate"
         return data_frame(("from", "to", "count", height), (edges[:-1], edges[1:], self.counts, self.heights))
 
+    @property
+    def asinh(self) -> float | None:
+        """The cofactor, if the bins lie on an asinh axis."""
+        return self.dataset.axis.asinh
+
     def __repr__(self) -> str:
         return self._with_notes(f"Histogram(n={self.n:,}, bins={self.counts.size:,}, width={self.width:.5g})")
 
@@ -74,6 +80,7 @@ def histogram(
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
+    asinh: float | bool | None = None,
     period: Any = None,
     censored: Any = None,
     subjects: Any = None,
@@ -86,7 +93,7 @@ def histogram(
     >>> histogram([1, 2, 2, 3, 3, 3, 4, 4, 5], width=1).counts.tolist()
     [1.0, 2.0, 3.0, 2.0, 1.0]
     """
-    given = SampleInput(x, weights, counts, censored, log, period, subjects, serial)
+    given = SampleInput(x, weights, counts, censored, log, period, subjects, serial, asinh)
     return _binned(bounded_dataset(given, bounds), width)
 
 

@@ -1,6 +1,8 @@
 """The prepared data of a density or a rate, from which any number of curves and histograms can be made."""
 
 import math
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,6 +11,7 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.axis import DataAxis, LogAxis
+from kde_core.axis.asinh import AsinhAxis, as_cofactor, choose_cofactor, is_chosen, is_wanted
 from kde_core.axis.circles import Circle
 from kde_core.axis.times import axis_of_values
 from kde_core.checks import aligned, as_bounds, as_column, as_positive, as_window, reusable
@@ -108,6 +111,7 @@ class SampleInput:
     period: Any = None
     subjects: Any = None
     serial: bool = False
+    asinh: Any = None
 
     def __post_init__(self) -> None:
         vars(self).update({name: reusable(value) for name, value in vars(self).items()})
@@ -182,17 +186,47 @@ def axis_and_boundary(given: SampleInput, bounds: Any) -> tuple[DataAxis, Bounda
     line = axis_of_values(given.x)
     paired = isinstance(bounds, list | tuple)
     low, high = as_bounds([line.numbers(end) for end in bounds] if paired else bounds)
+    spaced = spaced_axis(line, log=given.log, asinh=shared_cofactor([given], given.asinh))
     if given.period is None:
-        return LogAxis.like(line) if given.log else line, Boundary(low, high)
+        return spaced, Boundary(low, high)
     period = as_positive(line.numbers(given.period), "period")
-    if given.log or given.censored is not None:
-        raise InputError("Periodic data have no log axis and no detection limits. Leave out either that or the period.")
+    if not spaced.linear or given.censored is not None:
+        kind = "asinh" if spaced.asinh else "log"
+        raise InputError(
+            f"Periodic data have no {kind} axis and no detection limits. Leave out either that or the period."
+        )
     if bounds is not None and not math.isclose(high - low, period, rel_tol=1e-4):
         raise InputError(
             f"With a period of {period:g}, bounds only say where a turn begins, so they must lie that far apart."
         )
     circle = Circle.like(line, period, 0.0 if bounds is None else low)
     return circle, circle.turn
+
+
+def spaced_axis(line: DataAxis, *, log: bool, asinh: float | None) -> DataAxis:
+    """The same values on a log axis, or on an asinh axis with this cofactor, if either is asked for."""
+    if asinh is None:
+        return LogAxis.like(line) if log else line
+    if log:
+        raise InputError("An axis is either log or asinh. Leave out one of them.")
+    if line.dated:
+        raise InputError("Dates have no 0 for an asinh axis to turn around. Use a linear axis.")
+    return AsinhAxis.like(line, asinh)
+
+
+def shared_cofactor(groups: Iterable[SampleInput], asinh: Any) -> float | None:
+    """The cofactor that an ``asinh`` argument means for all these groups together; None if it asks for none."""
+    if not is_chosen(asinh):
+        return as_cofactor(asinh) if is_wanted(asinh) else None
+    parts = []
+    for given in groups:
+        with suppress(InputError):  # Such a group fails later, and does not stop the others.
+            values = as_column(axis_of_values(given.x).numbers(given.x))
+            weights = given_weights(values.size, aligned(given.weights, given.x), aligned(given.counts, given.x))
+            parts.append(Weighted(values, weights))
+    values = np.concatenate([np.empty(0), *(part.values for part in parts)])
+    is_weighted = any(part.weights is not None for part in parts)
+    return choose_cofactor(values, np.concatenate([part.sizes for part in parts]) if is_weighted else None)
 
 
 def _censored_dataset(
