@@ -28,6 +28,7 @@ from kde_core.observations.dataset import (
     UnmeasuredError,
     axis_and_boundary,
     sample_dataset,
+    shared_cofactor,
     trial_dataset,
 )
 from kde_core.observations.prepare import Observations, level_count
@@ -154,6 +155,7 @@ def densities(
     weights: Any = None,
     counts: Any = None,
     log: bool = False,
+    asinh: float | bool | None = None,
     period: Any = None,
     censored: Any = None,
     subjects: Any = None,
@@ -165,7 +167,7 @@ def densities(
     ``shared``, all use the geometric mean of their own bandwidths. The other arguments are those of ``density``.
     ``weights``, ``counts``, ``censored`` and ``subjects`` are by name too or, beside a ``groupby``, columns of the same
     frame. A subject that occurs in two groups pairs them. Beside a frame with a column for each group, ``subjects`` is
-    one label for each of its rows.
+    one label for each of its rows. With ``asinh=True``, one cofactor is chosen for all groups.
 
     >>> result = densities({"a": [0, 1, 3], "b": [2.5] * 6})
     >>> list(result.curves), list(result.failures)
@@ -180,6 +182,8 @@ def densities(
     groups = _by_name(groups, **companions)
     own = {name: {key: each[name] for key, each in companions.items() if each is not None} for name in groups}
     inputs = {name: SampleInput(x, log=log, period=period, serial=serial, **own[name]) for name, x in groups.items()}
+    cofactor = shared_cofactor(inputs.values(), asinh)
+    inputs = {name: replace(each, asinh=cofactor) for name, each in inputs.items()}
     axis, boundary = axis_and_boundary(next(iter(inputs.values())), given)
     bandwidth = axis.numbers(bandwidth)
     method, shape = smoother(bandwidth, kernel, rate=False, bounded=bool(boundary.ends))

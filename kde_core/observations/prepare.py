@@ -287,7 +287,8 @@ def check_range(values: Floats, least: float, most: float, axis: DataAxis, bound
 def _mapped(untied: Untied, least: float, axis: DataAxis, limits: Boundary) -> Untied:
     """The data on an axis that is not linear. Rounding cells differ in width there, so values are spread beforehand."""
     step = untied.ties.step
-    quartile = float(untied.selecting.quantiles(np.array([0.25]))[0]) if step else least
+    # Within the middle half of the data, a step is longest at the point nearest to 0.
+    quartile = float(np.clip(0, *untied.selecting.quantiles(np.array([0.25, 0.75])))) if step else least
 
     def mapped(sample: Sample) -> Sample:
         # Spreading must not carry a value to where the axis ends.
