@@ -120,7 +120,7 @@ def _in_own_options(note: Note, settings: Settings) -> Note:
             flat["where"] = [*(settings.values.get("where") or ()), *flat["where"]]
         declared = {name: each for name in flat if (each := settings.declaration(name))}
         try:
-            return {name: declared[name].parse(value) for name, value in flat.items()}
+            return {name: None if value is None else declared[name].parse(value) for name, value in flat.items()}
         except (KeyError, InputError):
             return {}
 
