@@ -129,6 +129,23 @@ function typed(field, emit) {
   };
 }
 
+/** A switch and, while it is on, the number that goes with it. @type {(field: Field, emit: Emit) => Control} */
+function flagOrNumber(field, emit) {
+  const toggle = flag(field, emit);
+  const amount = { ...field, name: `${field.name}-amount`, label: field.amount ?? "" };
+  const box = typed(amount, (text, manner) => emit(String(text).trim() || true, manner));
+  box.element.className = "amount";
+  toggle.element.append(box.element);
+  return {
+    element: toggle.element,
+    update(next) {
+      toggle.update(next);
+      box.update({ ...next, value: typeof next.value === "boolean" ? "" : next.value });
+      box.element.hidden = !next.value;
+    },
+  };
+}
+
 /** A typed number with a slider under it. @type {(field: Field, emit: Emit) => Control} */
 function sliding(field, emit) {
   const { low, high, log } = /** @type {import("./protocol.js").Span} */ (field.slider);
@@ -161,7 +178,7 @@ function sliding(field, emit) {
 }
 
 /** @type {Record<string, typeof typed>} */
-const KINDS = { flag, choice, choices: several, range };
+const KINDS = { flag, "flag or number": flagOrNumber, choice, choices: several, range };
 
 /** @type {(field: Field, emit: Emit) => Control} */
 export const controlFor = (field, emit) => (field.slider ? sliding : (KINDS[field.kind] ?? typed))(field, emit);

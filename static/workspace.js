@@ -66,7 +66,8 @@ export class Workspace {
     this.#remember(gradual ? Object.keys(changes)[0] : "");
     const { view, options } = this.saved;
     // A range of the old axis means nothing once other numbers, or another scale, stand on it.
-    const moved = Object.keys(changes).some((name) => [...opening.choosing, "log", "period"].includes(baseName(name)));
+    const moving = [...opening.choosing, "log", "asinh", "period"];
+    const moved = Object.keys(changes).some((name) => moving.includes(baseName(name)));
     options[view] = { ...options[view], ...(moved && { zoom: null, y_zoom: null }), ...changes };
     if ("sheet" in changes || "layout" in changes) {
       const stays = (/** @type {string} */ name) => name in changes || opening.readingOptions.includes(name);

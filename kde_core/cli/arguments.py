@@ -176,7 +176,9 @@ def _add(group: Any, option: Option, view: View[Any]) -> None:
         group.add_argument(*names, action=action, default=None, **settings)
         return
     settings["metavar"] = "FILE" if option.name == "events" else METAVARS.get(option.kind, "NAME")
-    if option.singly:
+    if option.kind == "flag or number":
+        group.add_argument(*names, nargs="?", const=True, **settings | {"metavar": "X"})
+    elif option.singly:
         group.add_argument(*names, action="append", **settings)
         group.add_argument("--columns", action="extend", nargs="+", **settings | {"help": "Several columns."})
     elif option.joins or option.kind == "filter":
@@ -200,7 +202,7 @@ def _help(option: Option, view: View[Any]) -> str:
         sentences.append("A method's name also works.")
     if option.name in ("bounds", "interval"):
         sentences.append("Write none for an open end.")
-    if option.default is not None and option.kind != "flag":
+    if option.default is not None and not option.kind.startswith("flag"):
         sentences.append(f"Default: {option.default}.")
     return " ".join(sentences)
 

@@ -26,7 +26,7 @@ def figure_json(figure: Figure) -> dict[str, Any]:
 def _axis(axis: Axis) -> dict[str, Any]:
     fields = dict(vars(axis))
     data = fields.pop("data")
-    return {**fields, "calendar": data and data.calendar}
+    return {**fields, "calendar": data and data.calendar, "asinh": data and data.asinh}
 
 
 def _layer(layer: Layer, panel: Panel) -> dict[str, Any]:
@@ -53,8 +53,10 @@ def _cells(image: Image) -> dict[str, Any]:
 
 
 def _rounded(values: Floats, axis: Axis) -> list[float | None]:
-    """Values to a hundred-thousandth of the range shown; on a log axis, of each value or better."""
-    span = np.abs(values) * min(math.log(axis.high / axis.low), 1) if axis.log else axis.high - axis.low
+    """Values to a hundred-thousandth of the range shown; on a log or asinh axis, of each value or better."""
+    span: Floats | float = axis.high - axis.low
+    if axis.scale:
+        span = np.minimum(np.abs(values) + (axis.scale.asinh or 0), span)
     scale = 10.0 ** (DIGITS - np.floor(np.log10(span)))
     rounded = np.rint(values * scale) / scale
     # Whole numbers are shorter, and several times as quick to write.

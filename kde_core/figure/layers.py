@@ -1,6 +1,5 @@
 """Layers made from arrays of any size, thinned to the points that draw the same picture, and axes that hold them."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
@@ -9,35 +8,40 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats, Indices, distinct_values
+from kde_core.axis import DataAxis
 from kde_core.figure.model import Area, Axis, Layer, Line, Points, Segments
 
 COLUMNS = 900
+_EVEN = DataAxis()
 _SWINGS = 50  # Times its own height.
 _CROWDED = 100  # Points in a column, from which a call for each column is quicker than passes over all.
 
 
 def position(values: Floats, axis: Axis) -> Floats:
     """Where values lie along an axis: 0 at its low end, 1 at its high end."""
-    if axis.log:
-        return np.asarray(np.log(values / axis.low) / np.log(axis.high / axis.low))
-    return (values - axis.low) / (axis.high - axis.low)
+    scale, low, high = _straightened(axis)
+    return (scale.to_analysis(values) - low) / (high - low)
 
 
 def at_positions(positions: Floats, axis: Axis) -> Floats:
     """The values at these shares of an axis, which undoes ``position``."""
-    if axis.log:
-        return np.asarray(axis.low * (axis.high / axis.low) ** positions)
-    return axis.low + (axis.high - axis.low) * positions
+    scale, low, high = _straightened(axis)
+    return scale.from_analysis(low + (high - low) * positions)
+
+
+def _straightened(axis: Axis) -> tuple[DataAxis, float, float]:
+    """The map after which an axis is evenly spaced, and its two ends there."""
+    if (scale := axis.scale) is None:
+        return _EVEN, axis.low, axis.high
+    low, high = scale.to_analysis(np.array([axis.low, axis.high])).tolist()
+    return scale, low, high
 
 
 def spaced(axis: Axis, count: int) -> Floats:
     """Values that lie evenly along an axis."""
     # As np.linspace and np.geomspace, whose overhead would be most of the time of a figure with many panels.
-    low, high = (math.log(axis.low), math.log(axis.high)) if axis.log else (axis.low, axis.high)
-    values: Floats = np.arange(count) * ((high - low) / (count - 1)) + low
-    values = np.exp(values) if axis.log else values
-    values[0], values[-1] = axis.low, axis.high
-    return values
+    inner = at_positions(np.arange(1, count - 1) / (count - 1), axis)
+    return np.concatenate(([axis.low], inner, [axis.high]))
 
 
 def visible(x: Floats, axis: Axis, margin: int = 0) -> slice:

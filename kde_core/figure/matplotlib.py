@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -218,8 +218,9 @@ def draw_panel(axes: Axes, panel: Panel, palette: Palette = PAPER) -> dict[str, 
             entries[layer.name] = artist
     for name, artist in entries.items():
         artist.set_label(printable(name))
-    axes.set(xscale="log" if panel.x.log else "linear", xlim=(panel.x.low, panel.x.high))
-    axes.set(yscale="log" if panel.y.log else "linear", ylim=(panel.y.low, panel.y.high))
+    _set_scale(axes.set_xscale, panel.x)
+    _set_scale(axes.set_yscale, panel.y)
+    axes.set(xlim=(panel.x.low, panel.x.high), ylim=(panel.y.low, panel.y.high))
     _label(axes.xaxis, panel.x)
     _label(axes.yaxis, panel.y)
     axes.spines["bottom"].set_visible(panel.x.ticks != ())
@@ -234,6 +235,13 @@ def draw_panel(axes: Axes, panel: Panel, palette: Palette = PAPER) -> dict[str, 
     return entries
 
 
+def _set_scale(set_scale: Callable[..., None], axis: Axis) -> None:
+    if axis.data and axis.data.asinh:
+        set_scale("asinh", linear_width=axis.data.asinh)
+    else:
+        set_scale("log" if axis.log else "linear")
+
+
 def _label(target: mpl.axis.Axis, axis: Axis) -> None:
     canvas = target.axes.figure
     target.set_label_text(_lines(axis.label, 0.85 * _letters(canvas, target is target.axes.yaxis)), **PLAIN)
@@ -241,8 +249,9 @@ def _label(target: mpl.axis.Axis, axis: Axis) -> None:
         labels = [_lines(text, max(MARGIN * _letters(canvas), 0.55 * len(text))) for _, text in axis.ticks]
         target.set_ticks([at for at, _ in axis.ticks], labels, **PLAIN)
         target.set_ticks([], minor=True)
-    elif axis.log:
-        decades = np.log10(axis.high / axis.low)
+    elif axis.scale:
+        # An asinh axis brings its own ticks, unless it is nearly even.
+        decades = np.log10(axis.high / axis.low) if axis.log else 0
         steps = (1,) if decades > 3 else (1, 2, 5)
         target.set_major_locator(LogLocator(subs=steps) if decades > 0.8 else MaxNLocator(5))
         target.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats
-from kde_core.axis import DataAxis, Ticks
+from kde_core.axis import DataAxis, LogAxis, Ticks
 
 Dash = Literal["solid", "dashed", "dotted", "long", "dashdot"]
 Side = Literal["beside", "above"]
@@ -16,7 +16,7 @@ Marker = Literal["circle", "diamond", "square", "triangle"]
 
 @dataclass(frozen=True)
 class Axis:
-    """One axis, in data units also when it is logarithmic.
+    """One axis, in data units also when it is a log or an asinh axis.
 
     Attributes:
         low, high: The range shown.
@@ -32,6 +32,13 @@ class Axis:
     ticks: Ticks | None = None
     limits: tuple[float, float] | None = None
     data: DataAxis | None = None
+
+    @property
+    def scale(self) -> DataAxis | None:
+        """What spaces the values, by its map to the axis of the analysis; None if they are spaced evenly."""
+        if self.log:
+            return LogAxis()
+        return None if self.data is None or self.data.linear else self.data
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

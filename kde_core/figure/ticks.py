@@ -18,10 +18,13 @@ class _Spaced(Locator):
         letters = np.array([len(label) + 1 for label in axis.get_major_formatter().format_ticks(ticks.tolist())])
         widths = letters * LETTER_WIDTH * float(axis.majorTicks[0].label1.get_fontsize()) * axis.axes.figure.dpi / 72
         places = axis.axes.get_xaxis_transform().transform(np.column_stack([ticks, 0 * ticks]))[:, 0]
+        # The two halves of an asinh axis mirror each other, so its 0 must stay.
+        anchor = int(np.abs(ticks).argmin()) if axis.get_scale() == "asinh" else 0
         for stride in range(1, len(ticks)):
-            if (np.abs(np.diff(places[::stride])) >= (widths[::stride][1:] + widths[::stride][:-1]) / 2).all():
+            kept = slice(anchor % stride, None, stride)
+            if (np.abs(np.diff(places[kept])) >= (widths[kept][1:] + widths[kept][:-1]) / 2).all():
                 break
-        return ticks[::stride]
+        return ticks[kept]
 
 
 class SpacedAutoLocator(_Spaced, AutoLocator):

@@ -15,6 +15,9 @@ from kde_core.report.settings import reading_options
 from kde_core.version import __version__
 
 FORMAT_VERSION = 1
+TRANSFORMED_VERSION = 4
+"""In versions 1 to 3, widths, heights and areas are in the data's units, or in decades if the settings say ``log``. On
+an asinh axis or a projected map they are not."""
 
 
 def to_json(report: Report) -> str:

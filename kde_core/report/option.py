@@ -15,7 +15,7 @@ from kde_core.reading.table import Table
 Options = Mapping[str, Any]
 """Values by name, as the page, a link or the command line gives them: not yet checked."""
 Choices = Sequence[tuple[str, str]]
-Kind = Literal["flag", "choice", "choices", "number", "integer", "range", "numbers", "text", "filter"]
+Kind = Literal["flag", "flag or number", "choice", "choices", "number", "integer", "range", "numbers", "text", "filter"]
 Section = Literal["roles", "other roles", "reading", "data", "common", "more", "figure", "hidden"]
 CHOOSING = ("roles", "other roles", "reading", "data")
 """The sections of the options that say which numbers of the input to use."""
@@ -34,6 +34,7 @@ class Option:
         keyword: The reader's name for it, if that is another.
         low, high: The limits of a number, included; ``positive`` also excludes 0.
         dated: Whether an end of a range may be a date or a clock time, which stays text.
+        amount: The label of the number that goes with a flag.
         blank: What leaving it open means.
         private: Whether the value can be data, a name in them or free text, so that no link holds it as it is.
         harmless: A pattern for the texts of a private option that a link may hold all the same.
@@ -62,6 +63,7 @@ class Option:
     high: float = math.inf
     positive: bool = False
     dated: bool = False
+    amount: str = ""
     blank: str = "automatic"
     private: bool = False
     harmless: str = ""
@@ -99,6 +101,7 @@ class Option:
             return False  # No column, and none guessed.
         readers: dict[Kind, Callable[[Any], Any]] = {
             "flag": self._flag,
+            "flag or number": lambda given: given if isinstance(given, bool) else self._number(given),
             "number": self._number,
             "integer": self._number,
             "choice": self._choice,

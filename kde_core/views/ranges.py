@@ -1,18 +1,35 @@
-"""The ranges of a figure's axes, as they are typed: in numbers, dates or clock times."""
+"""The options for a figure's axes: their scale, and their ranges as typed in numbers, dates or clock times."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 from kde_core.axis import DataAxis
 from kde_core.errors import InputError
 from kde_core.figure import Axis
+from kde_core.notes import Note
 from kde_core.report.option import option
 from kde_core.report.settings import ViewSettings
 
 Ends = list[float | str | None] | None
 _NARROWEST = 1e-13  # Of the size of its ends, which floats then still tell apart.
 _range_option = partial(option, kind="range", section="figure", dated=True, low=-1e300, high=1e300)
+
+
+def asinh_option(**details: Any) -> Any:
+    """The switch for an asinh axis, which also takes the cofactor."""
+    purpose = (
+        "Estimate on asinh(x / cofactor), for values with negatives over several decades, as in cytometry. "
+        "Without a number, the cofactor is chosen from the data."
+    )
+    return option("Asinh axis", purpose, "flag or number", False, "common", positive=True, amount="Cofactor", **details)
+
+
+def asinh_offer(scaled: Iterable[str]) -> Note:
+    """The note that offers an asinh axis. Its remedy clears the ``scaled`` options."""
+    text = "The values differ by orders of magnitude and some are negative; an asinh axis would show them better."
+    return Note("offer", text, action="Use an asinh axis", remedy={"asinh": True, **dict.fromkeys(scaled)})
 
 
 class RangeSettings(ViewSettings):

@@ -3,7 +3,7 @@
  *
  * @typedef {[number, number]} Range
  * @typedef {{label: string, low: number, high: number, log: boolean, ticks: [number, string][] | null,
- *   limits: Range | null, calendar?: [number, number, boolean] | null}} Axis
+ *   limits: Range | null, calendar?: [number, number, boolean] | null, asinh?: number | null}} Axis
  * @typedef {(number | null)[]} Values
  * @typedef {"solid" | "dashed" | "dotted" | "long" | "dashdot"} Dash
  * @typedef {"circle" | "diamond" | "square" | "triangle"} Marker
@@ -32,7 +32,11 @@
  * @param {Axis} axis
  * @param {number} value
  */
-export function fractionOf({ low, high, log }, value) {
+export function fractionOf({ low, high, log, asinh }, value) {
+  if (asinh) {
+    const start = Math.asinh(low / asinh);
+    return (Math.asinh(value / asinh) - start) / (Math.asinh(high / asinh) - start);
+  }
   return log ? Math.log(value / low) / Math.log(high / low) : (value - low) / (high - low);
 }
 
@@ -41,7 +45,8 @@ export function fractionOf({ low, high, log }, value) {
  * @param {Axis} axis
  * @param {number} fraction
  */
-export function valueAt({ low, high, log }, fraction) {
+export function valueAt({ low, high, log, asinh }, fraction) {
+  if (asinh) return asinh * Math.sinh((1 - fraction) * Math.asinh(low / asinh) + fraction * Math.asinh(high / asinh));
   return log ? low * (high / low) ** fraction : low + (high - low) * fraction;
 }
 

@@ -34,11 +34,17 @@ function power(exponential) {
  * @param {number} count
  * @returns {[number, string][]}
  */
-export function ticksOf({ low, high, log, ticks }, count) {
+export function ticksOf(axis, count) {
+  const { low, high, log, asinh, ticks } = axis;
   const [least, most] = low < high ? [low, high] : [high, low];
   const slack = log ? 0 : (most - least) * 1e-9;
   const all = ticks ?? (log && most / least > 5 ? logTicks(least, most, count) : linearTicks(least, most, count));
-  return all.filter(([value]) => value >= least - slack && value <= most + slack);
+  const shown = all.filter(([value]) => value >= least - slack && value <= most + slack);
+  if (!asinh || !ticks?.length) return shown;
+  // Zoomed in between its own ticks, an asinh axis is nearly even. Where they are too many, its 0 stays.
+  if (shown.length < 2) return ticksOf({ ...axis, ticks: null }, count);
+  const zero = shown.findIndex(([value]) => value === 0);
+  return shown.length > 1.5 * count && shown.length > 4 ? shown.filter((_, index) => (index - zero) % 2 === 0) : shown;
 }
 
 /** @type {(low: number, high: number, count: number) => [number, string][]} */

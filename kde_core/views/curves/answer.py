@@ -44,6 +44,7 @@ def facts(chart: Chart) -> tuple[Fact, ...]:
         if not method.vary and len(set(widths)) == 1:
             label, native = kernel.native(widths[0])
             minor["Kernel"] += f", {label} {chart.axis.width_text(native)}"
+    minor |= {"Cofactor": chart.axis.with_unit(f"{chart.axis.asinh:g}")} if chart.axis.asinh else {}
     if chart.trial_count:
         ends = chart.ends(*chart.series[0].extent)
         major.append(Fact("Trials", f"{chart.trial_count:,}"))

@@ -149,8 +149,8 @@ class Series:
         for each in self.curve.censored:
             # As tall as the curve if there is room, but never past 0 for values that cannot be negative.
             width = float(np.clip(each.share / self.curve.y.max(), *(share * (last - first) for share in _BOX_WIDTHS)))
-            if each.side == "below" and axis.linear and each.limit > 0:
-                width = min(width, each.limit)
+            if each.side == "below" and each.limit > 0 > axis.lowest:
+                width = min(width, float(axis.to_analysis(np.array(each.limit))))
             edge = first - 0.02 * (last - first) if each.side == "at" else float(axis.to_analysis(np.array(each.limit)))
             ends = np.array([edge, edge + width] if each.side == "above" else [edge - width, edge])
             start, end = axis.from_analysis(ends).tolist()

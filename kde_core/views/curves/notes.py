@@ -2,12 +2,14 @@
 
 import numpy as np
 
+from kde_core.axis.asinh import needs_asinh
 from kde_core.notes import Note
 from kde_core.observations.prepare import level_count
 from kde_core.observations.scales import MOST_LEVELS, MOST_SHARES
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.data.groups import SCALED
 from kde_core.views.curves.tables import share_in
+from kde_core.views.ranges import asinh_offer
 from kde_core.views.spikes import Range
 from kde_core.wording import count_of, listing
 
@@ -48,9 +50,13 @@ def unanswered_notes(chart: Chart) -> list[Note]:
     return notes
 
 
-def log_advice(chart: Chart, given: Range) -> list[Note]:
-    """Offer a log axis to densities that need one. Of the ``given`` bounds, it keeps the positive ones."""
-    if not chart.axis.linear or not _spans_decades(chart):
+def axis_advice(chart: Chart, given: Range) -> list[Note]:
+    """Offer a log or asinh axis to densities that need one. Of the ``given`` bounds, a log axis keeps positive ones."""
+    if not chart.axis.linear:
+        return []
+    if not chart.axis.origin and any(needs_asinh(curve.values) for _, curve in chart.curves):
+        return [asinh_offer(SCALED)]
+    if not _spans_decades(chart):
         return []
     text = "The values are positive and differ by orders of magnitude; a log axis would show them better."
     bounds = given and [end if end and end > 0 else None for end in given]

@@ -7,6 +7,7 @@ from kde_core.bandwidth.selection import Selection
 from kde_core.curves.curve import Curve, Scale
 from kde_core.notes import Note
 from kde_core.report.code import PlainList, plain_values
+from kde_core.report.export import TRANSFORMED_VERSION
 from kde_core.views.curves import tables
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, evidence
@@ -37,6 +38,8 @@ def records(chart: Chart, reading_notes: Sequence[Note]) -> dict[str, Any]:
     }
     if chart.trial_count and chart.axis.unit in ("", "years"):
         document["version"] = OWN_TIME_VERSION
+    if chart.axis.asinh:
+        document |= {"version": TRANSFORMED_VERSION, "asinh": chart.axis.asinh}
     if chart.shares:
         document["version"] = SHARES_VERSION
     if (difference := chart.difference) is not None:

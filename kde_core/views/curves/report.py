@@ -25,7 +25,7 @@ from kde_core.views.curves.findings.sentences import sentences
 from kde_core.views.curves.findings.tests import findings_of
 from kde_core.views.curves.fits import Fitter, histograms
 from kde_core.views.curves.methods import methods_paragraph
-from kde_core.views.curves.notes import chart_notes, circle_notes, log_advice, shares_advice
+from kde_core.views.curves.notes import axis_advice, chart_notes, circle_notes, shares_advice
 from kde_core.views.curves.settings import (
     CurveSettings,
     DensitySettings,
@@ -34,7 +34,7 @@ from kde_core.views.curves.settings import (
 )
 
 FIGURES = (main_figure, polar_figure, cost_figure, width_figure, stiffness_figure, cumulative_figure)
-VALUE_OPTIONS = ("bounds", "log", "weights", "counts", "censored", "subject", "serial")
+VALUE_OPTIONS = ("bounds", "log", "asinh", "weights", "counts", "censored", "subject", "serial")
 TRIAL_OPTIONS = (
     "window",
     "trial",
@@ -56,14 +56,14 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
         table, settings, keywords, cache, circles=settings.periodic and not KERNELS[settings.kernel].causal
     )
     chart, notes = _fitted(data, settings, cache, rug=settings.rug or settings.arrange == "raincloud")
-    series = [replace(one, truth=None if settings.log else truth_of(data.groups[one.name])) for one in chart.series]
+    series = [replace(one, truth=truth_of(data.groups[one.name]) if data.axis.linear else None) for one in chart.series]
     if settings.area == "n" and len(series) > 1:
         total = sum(one.n for one in series)
         series = [replace(one, scale=one.n / total) for one in series]
         chart = replace(chart, by_size=True)
     chart = replace(chart, series=series)
     circular = data.axis.period or any(note.kind == "circle" for note in data.notes)
-    advice = circle_notes(chart) if circular else log_advice(chart, settings.bounds)
+    advice = circle_notes(chart) if circular else axis_advice(chart, settings.bounds)
     # An angle or a date that is never below 0 hints at no bound.
     notes += [note for note in chart_notes(chart) if note.kind != "bound" or not (circular or data.axis.dated)]
     return _report(data, chart, [*notes, *advice, *shares_advice(chart)])

@@ -29,9 +29,12 @@ def chart_of(
     series = [_series(name, color, result, band) for color, (name, result) in enumerate(named)]
     if len(series) == len(results) == 2 and any(one.shares for one in series) and any(one.histogram for one in series):
         series = [replace(one, color=0) for one in series if one.shares]  # Shares are a histogram already.
-    kinds = {(bool(one.trial_count), one.dataset.axis.linear, bool(one.shares)) for one in series}
+    kinds = {(bool(one.trial_count), one.dataset.axis.spacing, bool(one.shares)) for one in series}
     if len(kinds) > 1:
-        raise InputError("Densities, densities on a log axis, shares and rates have different units; plot them apart.")
+        raise InputError(
+            "Densities, densities on a log axis or with another cofactor, shares and rates have different units; "
+            "plot them apart. kc.densities gives groups one cofactor."
+        )
     if len(series) == 2 and len(results) == 2 and sum(one.curve is None for one in series) == 1:
         smooth, stepped = sorted(series, key=lambda one: one.curve is None)
         series = [replace(smooth, color=0, histogram=stepped.histogram)]

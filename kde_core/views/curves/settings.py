@@ -15,7 +15,7 @@ from kde_core.report.settings import ViewSettings, amount_option, proportional_o
 from kde_core.views.curves.data.groups import SCALED
 from kde_core.views.curves.data.samples import SampleSettings
 from kde_core.views.curves.data.trials import TrialSettings
-from kde_core.views.ranges import Ends, RangeSettings
+from kde_core.views.ranges import Ends, RangeSettings, asinh_option
 from kde_core.views.spikes import Range
 
 ARRANGEMENTS = {
@@ -46,8 +46,8 @@ def _off_the_circle(settings: "AxisSettings") -> str | None:
     """Why a period does not go with the axis, or else whatever ``_refusal`` says."""
     if isinstance(settings, DensitySettings) and settings.period:
         low, high = settings.bounds if isinstance(settings.bounds, list) else (None, None)
-        if settings.log:
-            return "Periodic data have no log axis."
+        if settings.log or settings.asinh:
+            return f"Periodic data have no {'log' if settings.log else 'asinh'} axis."
         if (low, high) != (None, None) and (
             low is None or high is None or not math.isclose(high - low, settings.period, rel_tol=1e-4)
         ):
@@ -169,7 +169,10 @@ class AxisSettings(ViewSettings):
         section="common",
         conflict=_off_the_circle,
     )
-    log: bool = _flag("Log axis", "Estimate on a logarithmic axis.", clears=SCALED, conflict=_off_the_circle)
+    log: bool = _flag(
+        "Log axis", "Estimate on a logarithmic axis.", clears=("asinh", *SCALED), conflict=_off_the_circle
+    )
+    asinh: float | bool = asinh_option(clears=("log", *SCALED), conflict=_off_the_circle)
     periodic: bool = _flag(
         "Circles by default",
         "Take clock times, and a column of directions, as periodic.",
@@ -182,7 +185,7 @@ class AxisSettings(ViewSettings):
     def axis_keywords(self) -> dict[str, Any]:
         """The same as keywords of the library."""
         spelled = None if self.bounds == [None, None] else tuple(self.bounds or ())
-        return {"bounds": spelled if self.bounds else "auto", "log": self.log}
+        return {"bounds": spelled if self.bounds else "auto", "log": self.log, "asinh": self.asinh}
 
 
 class AreaSettings(ViewSettings):
@@ -356,9 +359,9 @@ class DensitySettings(ValueSettings, AreaSettings, CurveSettings):
         section="common",
         positive=True,
         blank="none",
-        clears=("bounds", "log", *SCALED),
+        clears=("bounds", "log", "asinh", *SCALED),
         conflict=_off_the_circle,
-        place=AxisSettings.borrowed("log").place + 0.5,
+        place=AxisSettings.borrowed("asinh").place + 0.5,
     )
 
 

@@ -1,15 +1,16 @@
 """The samples that the settings pick from a table."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from kde_core.axis import LogAxis
 from kde_core.axis.circles import Circle
 from kde_core.axis.times import axis_of_column
+from kde_core.observations.dataset import SampleInput, shared_cofactor, spaced_axis
 from kde_core.reading.roles.circles import turn_of
 from kde_core.reading.roles.limits import SIDES
 from kde_core.reading.roles.subjects import ROW
-from kde_core.reading.select.samples import SampleQuery
+from kde_core.reading.select.samples import SampleQuery, Samples
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.option import Options, option
@@ -76,17 +77,26 @@ class SampleSettings(FilterSettings):
     )
 
 
+def _inputs(samples: Samples) -> Iterator[SampleInput]:
+    weights, counts = samples.weights or {}, samples.counts or {}
+    return (SampleInput(values, weights.get(name), counts.get(name)) for name, values in samples.values.items())
+
+
 def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache: Cache, *, circles: bool) -> GroupData:
     """The samples, to be estimated with these bounds, this axis and any period; with ``circles``, one is guessed."""
     wanted = settings.keywords(SampleQuery._fields)
     samples = cache.get("samples", wanted, lambda: table.samples(**wanted), keep=1)
-    guess = circles and keywords["bounds"] == "auto" and not keywords["log"] and not samples.censored
-    period = keywords.get("period")
+    asinh = keywords["asinh"]
+    cofactor = cache.get("cofactor", (wanted, asinh), lambda: shared_cofactor(_inputs(samples), asinh), keep=1)
+    keywords = {**keywords, "asinh": cofactor or False}
     line = axis_of_column(sentence_case(samples.label or "value"), samples.unit, samples.origin)
+    spaced = spaced_axis(line, log=keywords["log"], asinh=cofactor)
+    guess = circles and keywords["bounds"] == "auto" and spaced.linear and not samples.censored
+    period = keywords.get("period")
     find = partial(turn_of, line, samples.values.values(), period, guess=guess)
     axis, advice = cache.get("turn", (wanted, period, guess), find, keep=1)
-    if keywords["log"]:
-        axis = LogAxis.like(line)
+    if not spaced.linear:
+        axis = spaced
     if isinstance(axis, Circle):
         if keywords["bounds"] not in ("auto", None):
             axis = replace(axis, start=keywords["bounds"][0])
@@ -112,6 +122,7 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
             **samples.options,
             "column": [column] if isinstance(column, str) else column,
             "period": axis.period,
+            "asinh": cofactor,
         },
         colors=group_colors(table, samples.values, samples.options.get("group"), cache),
     )

@@ -273,7 +273,8 @@ def _summary(chart: Chart) -> str:
         if (heights := curve.y[part]).any():
             add(series, number(float(heights.max()) * series.scale, 3), _summit(curve.x[part], heights))
     ends = chart.ends(axis.low, axis.high, 3)
-    what = f"{chart.y_label} against {axis.label}, from {ends[0]} to {ends[1]}{' on a log axis' if axis.log else ''}."
+    spacing = chart.axis.spacing and f" on {chart.axis.spacing}"
+    what = f"{chart.y_label} against {axis.label}, from {ends[0]} to {ends[1]}{spacing}."
     return f"{what} The highest point is {listing(tops, 4)}." if tops else what
 
 
