@@ -9,7 +9,7 @@ Meaning = Literal[
     "time", "date", "step", "stratum", "hour", "minute", "second", "time of day", "duration",
     "event", "stimulus", "onset", "start", "offset", "pause", "behaviour", "setting",
     "direction", "angle", "orientation", "degrees", "radians", "day of year", "month", "across", "up", "latitude",
-    "censored", "detected", "undetected", "qualifier",
+    "longitude", "censored", "detected", "undetected", "qualifier",
 ]  # fmt: skip
 
 WORDS: dict[Meaning, str] = {
@@ -71,6 +71,7 @@ WORDS: dict[Meaning, str] = {
     "across": "x e east easting pos-x x-pos position-x x-position",
     "up": "y n north northing pos-y y-pos position-y y-position",
     "latitude": "lat latitude",
+    "longitude": "lon long lng longitude",
     # Detection limits.
     "censored": "cen cens censored",
     "detected": "detect detected detect-flag",
