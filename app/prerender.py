@@ -44,7 +44,7 @@ def opening() -> dict[str, Any]:
 def _depends_on_data(option: Option) -> bool:
     """Whether an option names a part of the data, sets their scale, or holds numbers in their unit."""
     measured = option.kind in ("number", "numbers", "range") and option.default is None
-    scaling = option.name in ("log", "asinh", "proportional")
+    scaling = option.name in ("log", "asinh", "axis_units", "proportional")
     return option.private or measured or scaling or option.section in CHOOSING
 
 

@@ -22,15 +22,17 @@ export class Tuner {
   #span = { low: 0, high: Infinity };
   /** What the slider sets beside the bandwidth: groups with widths of their own keep their proportions. */
   #along = {};
+  /** What any bandwidth sets: the unit that it is in. */
+  #kept = {};
 
   /** @param {(changes: Options, manner: Manner) => void} change */
   constructor(change) {
     slider.oninput = () => {
       this.#slid = short(Math.max(this.#span.low, Math.min(this.#span.high, 10 ** slider.valueAsNumber)));
       slider.ariaValueText = typed.value = String(this.#slid);
-      change({ bandwidth: this.#slid, ...this.#along }, "slide");
+      change({ ...this.#kept, bandwidth: this.#slid, ...this.#along }, "slide");
     };
-    typed.oninput = () => change({ bandwidth: typed.value }, "type");
+    typed.oninput = () => change({ ...this.#kept, bandwidth: typed.value }, "type");
     optimal.onclick = () => {
       release();
       slider.focus({ preventScroll: true });
@@ -51,6 +53,7 @@ export class Tuner {
     byId("tuner-label").textContent = field.label;
     optimal.disabled = given === "" && !named.y_bandwidth;
     this.#along = optimal.disabled && "proportional" in named ? { proportional: true } : {};
+    this.#kept = field.keep;
     slider.disabled = !scale;
     fill(typed, String(given));
     typed.placeholder = scale ? String(short(scale.value)) : "optimal";

@@ -65,8 +65,8 @@ class AsinhAxis(DataAxis):
         if least == most:
             return
         low, high = self.to_analysis(np.array([least, most])).tolist()
-        if high - low < 1 / LARGEST or most - least < 1e-9 * max(-least, most):
-            raise InputError(f"The values are too alike to differ on {self.spacing}. Use a linear axis.")
+        if not 1 / LARGEST < high - low < math.inf or most - least < 1e-9 * max(-least, most):
+            raise InputError(f"The values cannot be told apart on {self.spacing}. Use another one.")
 
     def to_analysis(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):

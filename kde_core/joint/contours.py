@@ -43,10 +43,11 @@ class Contour:
     """The smallest region that holds a probability: where the density is at least ``level``.
 
     Attributes:
-        rings: Closed (k, 2) outlines; those of holes wind the other way.
-        area: Without the holes, in the product of the axes' units: on a map, a home range. NaN if the rings are
-            those of a wider kernel, which would overstate it.
+        rings: Closed (k, 2) outlines in the data's units; those of holes wind the other way.
+        area: Without the holes, in the product of the kernel's units: km² for degrees. NaN if the rings are those
+            of a wider kernel, which would overstate it.
         inside: The share of the points, by weight if they have any, that lie in the region.
+        hectares: The area on the ground, such as a home range; None unless the ``coordinates`` were given.
     """
 
     probability: float
@@ -54,9 +55,11 @@ class Contour:
     rings: tuple[Floats, ...]
     area: float
     inside: float
+    hectares: float | None = None
 
     def __repr__(self) -> str:
-        sizes = f"area={self.area:.4g}, inside={self.inside:.3g}, rings={len(self.rings)}"
+        area = f"area={self.area:.4g}" if self.hectares is None else f"hectares={self.hectares:.4g}"
+        sizes = f"{area}, inside={self.inside:.3g}, rings={len(self.rings)}"
         return f"Contour(probability={self.probability:g}, level={self.level:.4g}, {sizes})"
 
 

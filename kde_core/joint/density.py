@@ -1,14 +1,16 @@
 """Kernel densities in two or more dimensions: their values, samples, grid and contours."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kde_core.arrays import Floats, Frozen, subset
+from kde_core.axis.globe import RADIUS_KM
+from kde_core.axis.planes import HECTARE, Plane, plane_for
 from kde_core.checks import LARGEST, aligned, as_generator, as_weights, as_whole
 from kde_core.curves.curve import Curve, fit_curve
 from kde_core.display import Shown
@@ -38,12 +40,17 @@ NODES_PER_WIDTH = 3  # With these, a single kernel's contours have their area to
 MOST_COUNTED = 100_000  # Points that give the share inside a contour, to 0.2 percentage points.
 MARGIN = 4  # Kernel widths around the points. They hold the 99.9% contour of a single one, which lies at 3.7.
 PROBABILITIES = (0.25, 0.5, 0.75, 0.95)
+RANGES = (0.95, 0.5)  # On a map: the home range, and its core.
 MOST_DIMENSIONS = 1000
+_MOST_STRETCH = 1.2  # Of a round kernel by the projection, as its length over its width. Set by judgement.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class JointDensity(Frozen, Shown):
     """A sum of Gauss kernels with unit volume.
+
+    With ``asinh`` or degrees, the kernel, the heights, ``points``, ``view`` and ``grid`` are on the ``plane`` of the
+    analysis. Positions to evaluate, samples, rings and data frames are always in the data's units.
 
     Attributes:
         points: The rows used, (n, d).
@@ -55,6 +62,7 @@ class JointDensity(Frozen, Shown):
         notes: What was decided on the way.
         search: The kernels among which the cost chose, after a search over all columns.
         same_unit: Whether there are two axes in one unit, as on a map.
+        plane: The way from the data's units to those of the analysis, and back.
     """
 
     points: Floats
@@ -66,6 +74,7 @@ class JointDensity(Frozen, Shown):
     notes: tuple[Note, ...] = ()
     search: KernelSearch | None = None
     same_unit: bool = False
+    plane: Plane = field(default_factory=Plane)
 
     @property
     def n(self) -> int:
@@ -88,7 +97,7 @@ class JointDensity(Frozen, Shown):
         >>> joint_density([[0, 0]], bandwidth=1).log_evaluate([100, 0]).round()
         array([-5002.])
         """
-        queries = as_queries(at, self.names)
+        queries = self.plane.to_analysis(as_queries(at, self.names).T).T
         result = np.where(np.isnan(queries).any(axis=0), np.nan, -np.inf)
         finite = np.flatnonzero(np.isfinite(queries).all(axis=0))
         queries = np.clip(queries[:, finite], -10 * LARGEST, 10 * LARGEST)
@@ -97,7 +106,7 @@ class JointDensity(Frozen, Shown):
         return result
 
     def evaluate(self, at: ArrayLike) -> Floats:
-        """The density at (m, d) positions or at one, as (m,), per product of the columns' units.
+        """The density at (m, d) positions or at one, as (m,), per product of the kernel's units.
 
         >>> joint_density([[0, 0]], bandwidth=1).evaluate([[0, 0], [1, 1]]).round(3)
         array([0.159, 0.059])
@@ -113,10 +122,12 @@ class JointDensity(Frozen, Shown):
         size, generator = as_whole(size, "sample size", 0, 10**8), as_generator(rng)
         rows = generator.choice(self.n, size, p=None if self.weights is None else self.weights / self.weights.sum())
         noise = generator.standard_normal((size, len(self.names)))
-        return self.points[rows] + noise @ np.linalg.cholesky(self.covariance).T
+        return self.plane.from_analysis(self.points[rows] + noise @ np.linalg.cholesky(self.covariance).T)
 
     def marginal(self, axis: int | str) -> Curve:
         """The density of one column, given by position or name, at this kernel's width along it.
+
+        For a longitude it is that of the kilometres east of the centre, and for a latitude of those north.
 
         >>> joint = joint_density([[0, 0], [1, 2]], bandwidth=1, names=["length", "depth"])
         >>> round(float(joint.marginal("depth").evaluate(1)), 2)
@@ -125,7 +136,9 @@ class JointDensity(Frozen, Shown):
         if axis not in (*self.names, *range(len(self.names))):
             raise InputError(f"There is no axis {axis!r}; use 0 to {len(self.names) - 1}, or a column's name.")
         axis = self.names.index(axis) if isinstance(axis, str) else int(axis)
-        dataset = sample_dataset(SampleInput(self.points[:, axis], self.weights))
+        axis = 1 - axis if self.plane.coordinates == "lat-lon" else axis
+        line = self.plane.axis(axis)
+        dataset = sample_dataset(SampleInput(line.from_analysis(self.points[:, axis]), self.weights, asinh=line.asinh))
         return fit_curve(dataset, float(self.bandwidth[axis]), "gaussian")
 
     @cached_property
@@ -145,33 +158,56 @@ class JointDensity(Frozen, Shown):
         """
         return self._grid(size, self._checked(view), self.covariance)
 
-    def levels(self, probabilities: ArrayLike = PROBABILITIES, view: Viewport | None = None) -> Floats:
+    def levels(self, probabilities: ArrayLike | None = None, view: Viewport | None = None) -> Floats:
         """The densities whose contours enclose these probabilities; NaN for one that the view does not hold.
 
         >>> joint_density([[0, 0]], bandwidth=1).levels([0.5]).round(2)
         array([0.08])
         """
         packed, limits, _ = self._packed(view)
-        return enclosing_levels(packed._picture(limits), probabilities)
+        return enclosing_levels(packed._picture(limits), self._or_usual(probabilities))
 
-    def contours(self, probabilities: ArrayLike = PROBABILITIES, view: Viewport | None = None) -> tuple[Contour, ...]:
+    def contours(self, probabilities: ArrayLike | None = None, view: Viewport | None = None) -> tuple[Contour, ...]:
         """The smallest regions that enclose these probabilities, for those that the view holds. Needs contourpy.
+
+        By default they are 25%, 50%, 75% and 95%; with ``coordinates``, 95% and then 50%.
 
         >>> (half,) = joint_density([[0, 0]], bandwidth=1).contours([0.5])
         >>> round(half.area), half.inside
         (4, 1.0)
         """
         packed, limits, packing = self._packed(view)
-        grid = packed._picture(limits)
+        grid, probabilities = packed._picture(limits), self._or_usual(probabilities)
         rows = subset(self.n, MOST_COUNTED)
         levels, heights = enclosing_levels(grid, probabilities), grid.at(*packed.points[rows].T)
         shares, levels = np.ravel(probabilities)[levels > 0].tolist(), levels[levels > 0]
         found, blurred = rings_above(grid.x, grid.y, grid.density, levels), packed._resolution(limits)[1].any()
-        outlines = [tuple(map(packing.unpacked, rings)) for rings in found]
+        outlines = [tuple(self._in_unit(packing.unpacked(ring)) for ring in rings) for rings in found]
         areas = [np.nan if blurred else enclosed_area(rings) for rings in found]
         weights = None if self.weights is None else self.weights[rows]
         inside = [float(np.average(heights >= level, weights=weights)) for level in levels]
-        return tuple(map(Contour, shares, levels.tolist(), outlines, areas, inside))
+        hectares = [self.plane.metres and area * self.plane.metres**2 / HECTARE for area in areas]
+        return tuple(map(Contour, shares, levels.tolist(), outlines, areas, inside, hectares))
+
+    def _or_usual(self, probabilities: ArrayLike | None) -> ArrayLike:
+        usual = RANGES if self.plane.coordinates else PROBABILITIES
+        return usual if probabilities is None else probabilities
+
+    def _in_unit(self, ring: Floats) -> Floats:
+        """A ring in the data's units. With the latitude first it is mirrored, and so turned to wind as before."""
+        ring = self.plane.from_analysis(ring[::-1] if self.plane.coordinates == "lat-lon" else ring)
+        ring.flags.writeable = False
+        return ring
+
+    def nodes(self) -> tuple[Floats, Floats]:
+        """The nodes of the default grid in the data's units, as (m, 2), and the density at each.
+
+        >>> [array.shape for array in joint_density([[0, 0]], bandwidth=1).nodes()]
+        [(16384, 2), (16384,)]
+        """
+        grid = self.grid()
+        nodes = np.column_stack([array.ravel() for array in np.meshgrid(grid.x, grid.y, indexing="ij")])
+        return self.plane.from_analysis(nodes), grid.density.ravel()
 
     def to_frame(self, at: ArrayLike | None = None) -> "DataFrame":
         """Positions with their density, as a data frame: by default the grid's nodes in 2-D, and else the points.
@@ -181,12 +217,11 @@ class JointDensity(Frozen, Shown):
         0   0.0    1.0    0.097
         """
         if at is None and len(self.names) == 2:
-            grid = self.grid()
-            columns = [array.ravel() for array in (*np.meshgrid(grid.x, grid.y, indexing="ij"), grid.density)]
+            positions, heights = self.nodes()
         else:
-            queries = self.points.T if at is None else as_queries(at, self.names)
-            columns = [*queries, self.evaluate(queries.T)]
-        return data_frame((*self.names, "density"), columns)
+            positions = self.plane.from_analysis(self.points) if at is None else as_queries(at, self.names).T
+            heights = self.evaluate(positions)
+        return data_frame((*self.names, "density"), [*positions.T, heights])
 
     def _packed(self, view: Viewport | None) -> tuple["JointDensity", Floats, Packing]:
         """The density as contours are taken from it, their limits, and the way back.
@@ -251,7 +286,8 @@ class JointDensity(Frozen, Shown):
 
     def __repr__(self) -> str:
         widths = ", ".join(f"{width:.4g}" for width in self.bandwidth[:6]) + (", ..." if len(self.names) > 6 else "")
-        return f"JointDensity(n={self.n}, bandwidth=({widths}), method={self.method!r}, notes={len(self.notes)})"
+        widths = f"({widths}) {self.plane.width_unit}".strip()
+        return f"JointDensity(n={self.n}, bandwidth={widths}, method={self.method!r}, notes={len(self.notes)})"
 
 
 def bulk(values: Floats) -> tuple[float, float]:
@@ -268,6 +304,9 @@ def joint_density(
     same_unit: bool | None = None,
     weights: ArrayLike | None = None,
     names: Sequence[str] | None = None,
+    asinh: Any = None,
+    coordinates: str | None = None,
+    centre: ArrayLike | None = None,
 ) -> JointDensity:
     """Estimate the density of points with a Gauss kernel.
 
@@ -284,6 +323,11 @@ def joint_density(
             north, and is drawn at equal scales. By default their names tell: "x (m)" and "y (m)", for one.
         weights: An importance weight for each row, (n,).
         names: The columns' names, for notes and plots; by default a data frame's.
+        asinh: Estimate on asinh(x / cofactor). Give the cofactor, or True to choose one for each column; or a list
+            with either for each column, and None where one stays linear.
+        coordinates: Says that two columns are places on the ground, so that contours have ``hectares``: "m", "km", or
+            degrees as "lon-lat" or "lat-lon". Degrees are projected to kilometres east and north, keeping areas.
+        centre: The (longitude, latitude) of that projection; by default the middle of the points.
 
     >>> joint = joint_density(np.random.default_rng(0).normal(size=(500, 2)) * [1, 100])
     >>> (joint.bandwidth / [1, 100]).round(1), joint.grid(64).density.shape
@@ -305,18 +349,34 @@ def joint_density(
     names = column_names(points, names, dimensions)
     if same_unit not in (None, True, False) or (same_unit and dimensions != 2):
         raise InputError("same_unit is True or False, for two columns. With more in one unit, take shape='round'.")
-    same_unit = is_map(columns, names) if same_unit is None else bool(same_unit)
+    plane = plane_for(columns.T, names, masses, asinh=asinh, coordinates=coordinates, centre=centre)
+    columns = np.ascontiguousarray(plane.to_analysis(columns.T).T)
+    if same_unit is None:
+        same_unit = bool(coordinates) or (plane.is_plain and is_map(columns, names))
     if method is TYPED:
         choice = KernelChoice(typed_covariance(bandwidth, names))
     else:
-        choice = choose(columns, masses, method, "map" if same_unit and shape == "auto" else shape, names)
+        along = plane.analysed(names)
+        choice = choose(columns, masses, method, "map" if same_unit and shape == "auto" else shape, along)
     if method.name != "shimazaki" and shape not in ("auto", "per-axis"):
         text = f"The shape {shape!r} had no effect: only bandwidth='shimazaki' chooses among shapes."
         notes += (Note("idle-option", text),)
-    notes += choice.notes
-    return JointDensity(
-        columns.T, masses, choice.covariance, names, method.name, choice.surface, notes, choice.search, same_unit
+    notes += (*choice.notes, *(_stretch_notes(columns) if plane.projection else ()))
+    kernel, surface, search = choice.covariance, choice.surface, choice.search
+    return JointDensity(columns.T, masses, kernel, names, method.name, surface, notes, search, bool(same_unit), plane)
+
+
+def _stretch_notes(kilometres: Floats) -> list[Note]:
+    """A caution if projected points lie so far from the centre that a round kernel is far from round on the ground."""
+    # At the chord r, the map is shortened outwards, and lengthened across, by the root of 1 - (r / 2R)^2.
+    squeeze = 1 - (kilometres**2).sum(axis=0) / (2 * RADIUS_KM) ** 2
+    if not (far := np.count_nonzero(squeeze < 1 / _MOST_STRETCH)):
+        return []
+    text = (
+        f"For {count_of(far, 'row')} far from the map's centre, the kernel is over {_MOST_STRETCH:g} times as long as "
+        "wide on the ground. Areas are kept, but shapes are not; estimate distant regions apart."
     )
+    return [Note("axis", text, weight="caution")]
 
 
 def _method(bandwidth: object, shape: object) -> Method:

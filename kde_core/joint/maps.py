@@ -1,16 +1,21 @@
-"""Two axes in one unit, as on a map: knowing them, and a spread of their points that turns with them."""
+"""Two axes in one unit, as on a map: knowing them and their unit, and a spread of their points that turns with them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from kde_core.arrays import Floats, median, subset
+from kde_core.axis.globe import are_degrees
+from kde_core.axis.planes import IN_DEGREES
 from kde_core.joint.points import BULK_ROWS, centre_and_scale
 from kde_core.units import is_same_unit, split_unit
 from kde_core.vocabulary import is_called, mentions, words_of
 
 COMPARABLE = 5.0
 """Spreads further apart than this factor belie a single hint that two axes share a unit."""
+_GRID_METRES = 10_000  # UTM and the national grids count from so far away that they have five to seven digits.
+_SPELLED = {"m": "m", "metre": "m", "meter": "m", "km": "km", "kilometre": "km", "kilometer": "km"}
+_NOT_DEGREES = ("ms", "s", "mm", "cm", *_SPELLED)  # A “lat” in these is a latency, or a lateral distance.
 _FAR = 8.0  # Times the median squared distance: 0.4% of normal points lie further out.
 
 
@@ -43,6 +48,38 @@ def is_map(columns: Floats, names: Sequence[str]) -> bool:
 def are_measurements(names: Sequence[str]) -> bool:
     """Whether the names are of two quantities in one unit, such as a length and a depth, and not of a place."""
     return bool(shared_unit(names)) and not _are_coordinates(names)
+
+
+def stated_coordinates(columns: Floats, names: Sequence[str]) -> str | None:
+    """The ``coordinates`` of ``joint_density`` that the names of (2, n) columns state, if their values agree.
+
+    >>> points = np.array([[60.0, 61], [10, 12]])
+    >>> [stated_coordinates(points, names) for names in (["lat", "long"], ["x (km)", "y (km)"], ["x", "y"])]
+    ['lat-lon', 'km', None]
+    """
+    if _are_coordinates(names):
+        return _SPELLED.get(shared_unit(names).lower().removesuffix("s"))
+    order = order_of_degrees(names)
+    longitude, latitude = (names[column] for column in IN_DEGREES[order])
+    is_named = mentions(longitude, "longitude") and mentions(latitude, "latitude")
+    has_other_unit = any(split_unit(name)[1] in _NOT_DEGREES or mentions(name, "radians") for name in names)
+    return order if is_named and not has_other_unit and are_degrees(columns[IN_DEGREES[order]].T) else None
+
+
+def order_of_degrees(names: Sequence[str]) -> str:
+    """Of two columns in degrees, the longitude is the first unless their names say otherwise."""
+    signs = [mentions(name, "latitude") - mentions(name, "longitude") for name in names]
+    return "lat-lon" if signs[0] > signs[1] else "lon-lat"
+
+
+def may_be_metres(columns: Floats, names: Sequence[str]) -> bool:
+    """Whether (2, n) columns are coordinates with no unit, and as large as those of a map's grid.
+
+    >>> may_be_metres(np.array([[699_889.0, 700_046], [3_161_559, 3_161_541]]), ["X", "Y"])
+    True
+    """
+    is_bare = _are_coordinates(names) and not shared_unit(names)
+    return is_bare and bool(np.abs(columns).min(axis=1).max() >= _GRID_METRES)
 
 
 def _are_coordinates(names: Sequence[str]) -> bool:

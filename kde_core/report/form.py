@@ -56,7 +56,10 @@ def _fields(
         field = form_field(each, options[each.name] if given else each.default, automatic.get(each.name))
         clears = () if _ticks_groups(each, table, in_force) else each.clears
         clears += tuple(name for name in each.brings if given and name in settings.faults)
-        field |= {"wrong": wrong, "keep": dict.fromkeys(clears) | (guessed if each.name == "column" else {})}
+        pinned = (
+            guessed if each.name == "column" else {name: automatic[name] for name in each.pins if name in automatic}
+        )
+        field |= {"wrong": wrong, "keep": dict.fromkeys(clears) | pinned}
         if offer and each.kind in ("choice", "choices", "flag", "text"):
             choices = _choices(each, offer.alternatives, settings, field["automatic"])
             kind_of_field = "choices" if each.kind == "choices" else "choice"

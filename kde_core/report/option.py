@@ -41,6 +41,7 @@ class Option:
         shown: Whether the form shows it, given the table and the settings.
         conflict: Why the settings cannot stand together; asked with this option set.
         clears: Options that the form resets when this one changes.
+        pins: Options whose guessed value the form fixes when this one changes, since that gives it its unit.
         brings: Options that a switch brings into play. A wrong value of theirs goes when it is switched off.
         hints: For each choice, a sentence that the form shows while it is chosen.
         guessed: Whether it names a column that the reader guesses unless any column is named. "None" is then a choice.
@@ -70,6 +71,7 @@ class Option:
     shown: Callable[[Table, Any], object] | None = None
     conflict: Callable[[Any], str | None] | None = None
     clears: tuple[str, ...] = ()
+    pins: tuple[str, ...] = ()
     brings: tuple[str, ...] = ()
     hints: Mapping[str, str] = field(default_factory=dict)
     guessed: bool = False

@@ -75,7 +75,7 @@ def test_a_kernel_is_round_unless_the_points_or_their_names_call_for_more():
 
 def test_the_view_lists_areas_and_draws_a_map_at_equal_scales():
     made = report("x (m),y (m)", Z)
-    contours = kc.joint_density(Z, same_unit=True).contours()
+    contours = kc.joint_density(Z, same_unit=True).contours([0.95, 0.5])
     assert made.tables[0].header == ("Contour (%)", "Area (m²)", "Points inside (%)")
     assert made.tables[0].columns[1] == pytest.approx([contour.area for contour in contours])
     assert json.loads(to_json(made))["series"][0]["contours"][1]["inside"] == contours[1].inside
@@ -88,8 +88,9 @@ def test_the_view_lists_areas_and_draws_a_map_at_equal_scales():
 
 
 def test_the_wild_boars_have_their_published_ranges(shared_data):
-    made = Reporter().report(kc.read_table(shared_data / "puechabon.csv"), "joint", {"contours": [95]})
-    assert np.divide(made.tables[0].columns[2], 1e4) == pytest.approx([72, 82, 136, 110], rel=0.12)
+    made = Reporter().report(kc.read_table(shared_data / "puechabon.csv"), "joint", {"axis_units": "m"})
+    assert made.tables[0].header[2] == "Area (ha)"
+    assert made.tables[0].columns[2][::2] == pytest.approx([72, 82, 136, 110], rel=0.12)
 
 
 def test_named_columns_label_the_axes_and_results_become_frames():

@@ -35,11 +35,12 @@ UNFIT_DATA = (
     "only one value|all equal|outside the bounds|no place below 0|at least two trials|cannot be guessed"
     "|cannot be told apart|makes over 1,000,000 trials|no log axis and no detection|leaves one part empty"
     "|in decades, and this one is too wide|must begin above 0 on a log axis|have no level to be shown at"
-    "|cannot end at a detection limit"
+    "|cannot end at a detection limit|either log or asinh"
 )
 TYPED = {
     "bandwidth": [0.01, 50],
     "bin_width": [0.3],
+    "asinh": [True, 0.5],
     "bounds": [[0, None], [-4, 9]],
     "window": [[0, 1], [-1, None]],
     "zoom": [[0.5, 0.6], [-1e9, None]],

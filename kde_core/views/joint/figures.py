@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from kde_core.arrays import Floats, subset
+from kde_core.axis.planes import Plane
 from kde_core.axis.times import axis_of_column
 from kde_core.errors import InputError
 from kde_core.figure import INK, MUTED, Area, Axis, Figure, Layer, Line, Panel, Points, Regions
@@ -53,7 +54,13 @@ def shared_axes(joints: Sequence[JointDensity]) -> tuple[Axis, Axis]:
     low, high = views[:, :, 0].min(axis=0), views[:, :, 1].max(axis=0)
     # At equal scales, a river would leave a figure too thin for its labels.
     room = np.maximum((high - low).max() * np.array(THINNEST) - (high - low), 0) / 2 * joints[0].same_unit
-    x, y = map(Axis, joints[0].names, (low - room).tolist(), (high + room).tolist())
+    plane = joints[0].plane
+    x, y = map(Axis, plane.labels(joints[0].names), *plane.drawn(np.array([low - room, high + room])).tolist())
+    if plane.axes:
+        x, y = (
+            replace(axis, data=own, ticks=own.ticks(axis.low, axis.high))
+            for axis, own in zip((x, y), plane.axes, strict=True)
+        )
     return x, y
 
 
@@ -75,30 +82,36 @@ def main_figure(
     for name, joint in joints.items():
         color, label = colors[name], f"{name} (n = {joint.n:,})" if grouped else ""
         if points:
-            layer = scatter(joint.points, color, total, label)
+            layer = scatter(joint.plane.drawn(joint.points), color, total, label)
             dots.append(
                 layer if grouped else replace(layer, color=INK, size=min(layer.size, 4), opacity=0.6 * layer.opacity)
             )
         nested = sorted(contours[name], key=lambda contour: -contour.probability)
         names = ["" if grouped else f"{100 * contour.probability:g}%" for contour in nested]
         shades = np.linspace(*((0.1, 0.26) if grouped else (0.12, 0.6)), len(nested))
-        fills += _shells([contour.rings for contour in nested], names, shades, color)
-        path = _joined([ring for contour in nested for ring in contour.rings])
+        outlines = [tuple(map(joint.plane.projected, contour.rings)) for contour in nested]
+        fills += _shells(outlines, names, shades, color)
+        path = _joined([ring for rings in outlines for ring in rings])
         fills.append(Line(path[:, 0], path[:, 1], dash_of(color), width=1, color=color, name="" if points else label))
+    first = next(iter(joints.values()))
     shares = sorted({contour.probability for found in contours.values() for contour in found})
     percents = listing([f"{100 * share:g}%" for share in shares]) or "none"
     groups = f" in {len(joints)} groups" if grouped else ""
     summary = (
-        f"Joint density of {x.label} and {y.label}{groups}, from {total:,} rows. "
+        f"Joint density of {listing(first.names)}{groups}{_setting(first.plane)}, from {total:,} rows. "
         f"The contours enclose {percents} of the probability.{thinned(total) if points else ''}"
     )
     if grouped:
         fills.append(Line(np.empty(0), np.empty(0), width=1, name=f"Contours: {percents}", color=MUTED))
-    main = Panel(x, y, (*dots, *fills), row=int(marginals), equal=next(iter(joints.values())).same_unit)
+    main = Panel(x, y, (*dots, *fills), row=int(marginals), equal=first.same_unit and not first.plane.axes)
     if not marginals:
         return Figure("main", "Joint density", summary, (main,), aspect=0.72)
     panels = main, _marginal(joints, colors, x, 0), _marginal(joints, colors, y, 1)
     return Figure("main", "Joint density", summary, panels, rows=(0.16, 1.0), columns=(1.0, 0.13), aspect=0.76)
+
+
+def _setting(plane: Plane) -> str:
+    return ", on an equal-area map" if plane.projection else ", on asinh axes" if plane.axes else ""
 
 
 def _shells(nested: Sequence[tuple[Floats, ...]], names: Sequence[str], shades: Floats, color: int) -> list[Layer]:
@@ -116,16 +129,18 @@ def _joined(rings: Sequence[Floats]) -> Floats:
 
 def profile(joint: JointDensity, column: int, axis: Axis) -> tuple[Floats, Floats]:
     """One column's density along an axis, with piles of equal values smoothed as they are in the plane."""
-    span = axis.high - axis.low
+    line = joint.plane.axis(column)
+    low, high = line.to_analysis(np.array([axis.low, axis.high])).tolist()
+    span = high - low
     width = max(float(joint.bandwidth[column]), span / 1500)
-    along = np.linspace(axis.low, axis.high, int(np.clip(4 * span / width, 150, 1000)))
+    along = np.linspace(low, high, int(np.clip(4 * span / width, 150, 1000)))
     values = joint.points[:, column]
     # Beyond the kernels' reach the curve is 0, which is most of the axis for one of many groups.
     first, last = along.searchsorted([values.min() - CUT * width, values.max() + CUT * width])
     along = along[max(first - 2, 0) : last + 2]
-    line = np.vstack([values, np.zeros(joint.n)])
-    sums = kernel_grid(line, joint.weights, np.diag([width**2, 0.01]), along, np.arange(2.0))[:, 0]
-    return along, sums / (joint.n * width * np.sqrt(2 * np.pi))
+    flat = np.vstack([values, np.zeros(joint.n)])
+    sums = kernel_grid(flat, joint.weights, np.diag([width**2, 0.01]), along, np.arange(2.0))[:, 0]
+    return line.from_analysis(along), sums / (joint.n * width * np.sqrt(2 * np.pi))
 
 
 def _marginal(joints: Mapping[str, JointDensity], colors: Mapping[str, int], axis: Axis, column: int) -> Panel:
@@ -162,9 +177,10 @@ def cost_figure(chosen: JointDensity, used: JointDensity, group: str = "") -> Fi
     layers.append(Points(best[0], best[1], 10, name="Chosen widths", color=1))
     if used is not chosen:
         layers.append(Points(typed[0], typed[1], 10, "diamond", name="Typed widths", color=INK))
-    tilt = f", at fixed {chosen.names[0]}" if chosen.tilt else ""
-    x = Axis(f"Width along {chosen.names[0]}", surface.x[0], surface.x[-1], log=True)
-    y = Axis(f"Width along {chosen.names[1]}{tilt}", surface.y[0], surface.y[-1], log=True)
+    across, up = chosen.plane.analysed(chosen.names)
+    tilt = f", at fixed {across}" if chosen.tilt else ""
+    x = Axis(f"Width along {across}", surface.x[0], surface.x[-1], log=True)
+    y = Axis(f"Width along {up}{tilt}", surface.y[0], surface.y[-1], log=True)
     summary = (
         f"The cost for each pair of widths, in stronger colour where it is lower. "
         f"The chosen widths are {number(best[0, 0])} and "
@@ -177,4 +193,4 @@ def cost_figure(chosen: JointDensity, used: JointDensity, group: str = "") -> Fi
 def framing(table: Table, settings: RangeSettings) -> Framing:
     """Gives an axis its typed range, and dates or clock times if it shows such a column."""
     axes = {each.name: axis_of_column(each.name, each.unit, each.origin) for each in table.suited("joint").columns}
-    return lambda axis, side: settings.ranged(replace(axis, data=axes.get(axis.label)), side)
+    return lambda axis, side: settings.ranged(replace(axis, data=axis.data or axes.get(axis.label)), side)

@@ -10,7 +10,7 @@ from kde_core.joint.density import JointDensity
 from kde_core.notes import Note, on_paper
 from kde_core.reading.select.rows import Rows
 from kde_core.references import SOFTWARE
-from kde_core.report.code import call
+from kde_core.report.code import Code, call
 from kde_core.wording import listing, number
 
 SHAPE_WORDS = {
@@ -32,8 +32,9 @@ def methods(
     """The paragraph for a paper, from the densities with the kernels that were ``chosen``, and those then used."""
     name, first = next(iter(joints.items()))
     method = JOINT_METHODS.get(chosen[name].method, TYPED)
+    unit = first.plane.width_unit and f" {first.plane.width_unit}"
     widths = "; ".join(
-        f"{f'{name}: ' if name else ''}{number(joint.bandwidth[0])} and {number(joint.bandwidth[1])}"
+        f"{f'{name}: ' if name else ''}{number(joint.bandwidth[0])} and {number(joint.bandwidth[1])}{unit}"
         + (f", correlation {number(joint.tilt, 3)}" if joint.tilt else "")
         + f", n = {joint.n:,}"
         for name, joint in joints.items()
@@ -42,6 +43,7 @@ def methods(
         f"The joint density of {first.names[0]} and {first.names[1]} was estimated with a Gaussian kernel"
         f"{'' if first.weights is None else ' and importance weights'}"
         f"{', separately for each group' if name else ''}, using {SOFTWARE}.",
+        *_plane(first),
         f"The bandwidth {method.sentence}.",
         *_searches(chosen),
         *on_paper(notes),
@@ -53,6 +55,19 @@ def methods(
         sentences.append(f"Contours bound the smallest regions that hold {percents} of the estimated probability.")
         sentences.append("Their areas are those of the outlines traced on a grid, less any holes.")
     return "\n\n".join([" ".join(sentences) + shown, *(work.entry for work in method.references)])
+
+
+def _plane(joint: JointDensity) -> list[str]:
+    """How the columns were transformed, if they were."""
+    plane = joint.plane
+    if plane.projection:
+        longitude, latitude = plane.projection.place
+        return [
+            "Longitude and latitude were taken to be on the WGS 84 ellipsoid, and were projected to kilometres east "
+            f"and north by Lambert's azimuthal equal-area projection of its authalic sphere, centred on {latitude}, "
+            f"{longitude}."
+        ]
+    return [f"The estimate was made on {listing(plane.analysed(joint.names))}."] if plane.axes else []
 
 
 def _searches(joints: dict[str, JointDensity]) -> list[str]:
@@ -88,7 +103,7 @@ def _search(joint: JointDensity) -> list[str]:
         *(
             f"Tied values of {name} were taken as rounded to {number(step)}: the cost spread their offsets over that "
             "step, and the search kept the width at half of it or more."
-            for name, step in zip(joint.names, steps, strict=True)
+            for name, step in zip(joint.plane.analysed(joint.names), steps, strict=True)
             if step
         ),
     ]
@@ -109,11 +124,14 @@ def script(
     if len(typed) == 1:
         ((axis, width),) = typed.items()
         chosen = float(reference.bandwidth[axis]) if reference else f"joint.bandwidth[{axis}]"
+        plane = {name: value for name, value in keywords.items() if name not in ("bandwidth", "shape")}
         body += [
             f"covariance = joint.covariance * ({width!r} / {chosen}) ** 2",
-            f"joint = kc.joint_density({data}, bandwidth=covariance)",
+            f"joint = {call('kc.joint_density', data, bandwidth=Code('covariance'), **plane)}",
         ]
     body.append(f"print(joint, joint.levels({shares!r}))")
+    if keywords.get("coordinates"):
+        body.append(f"print(joint.contours({shares!r}))  # With their areas in hectares.")
     if rows.labels is not None:
         body = ["joints = {}", f"for name in {groups!a}:", *(f"    {line}" for line in [*body, "joints[name] = joint"])]
     return "\n".join([f"rows = {call('table.rows', **rows.options)}", *body]) + "\n"

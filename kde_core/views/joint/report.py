@@ -11,8 +11,7 @@ from kde_core.estimators.multivariate import JOINT_METHODS
 from kde_core.figure import Panel
 from kde_core.groups import check_group_count, each_group, failure_notes, split_rows
 from kde_core.joint.bandwidth import typed_covariance
-from kde_core.joint.density import PROBABILITIES, JointDensity, joint_density
-from kde_core.joint.maps import is_map
+from kde_core.joint.density import PROBABILITIES, RANGES, JointDensity, joint_density
 from kde_core.notes import Note, left_out
 from kde_core.reading.select.rows import RowQuery, Rows
 from kde_core.reading.table import Table
@@ -23,6 +22,7 @@ from kde_core.views.joint import sheets as joint_sheets
 from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, framing, main_figure, thinned
 from kde_core.views.joint.methods import methods, script
 from kde_core.views.joint.settings import JointSettings
+from kde_core.views.joint.units import has_lengths, units_of
 from kde_core.wording import count_of, listing, number
 
 MOST_GROUPS = 50
@@ -40,16 +40,18 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         keywords = {"bandwidth": list(typed.values())}
     titles = {column.name: column.title for column in table.suited("joint").columns}
     names = [titles.get(name, name) for name in rows.names]
-    named_alike = cache.get("joint units", source, lambda: is_map(rows.points.T, names))
-    keywords["same_unit"] = named_alike if settings.axis_units == "auto" else settings.axis_units == "same"
+    given = [source, settings.axis_units, settings.asinh, has_lengths(settings)]
+    units = cache.get("joint units", given, lambda: units_of(rows, names, settings))
+    keywords |= units.keywords
     chosen, notes = cache.get(
         "joint", [source, keywords], lambda: _fitted(rows, keywords), stage="Choosing the bandwidth"
     )
     reference = next(iter(chosen.values())) if settings.proportional else None
     joints = {name: _resized(joint, typed, reference or joint) for name, joint in chosen.items()}
     (group, first), grouped = next(iter(joints.items())), len(joints) > 1
-    percents = settings.contours or [100 * share for share in (TOGETHER if grouped else PROBABILITIES)]
-    shares = [percent / 100 for percent in sorted(set(percents))]
+    usual = RANGES if units.metres else TOGETHER if grouped else PROBABILITIES
+    percents = sorted(set(settings.contours)) if settings.contours else [100 * share for share in usual]
+    shares = [percent / 100 for percent in percents]
     if len(shares) > 12:
         raise InputError(f"Contours takes at most 12 percentages, not {len(shares)}.")
     contours = {name: joint.contours(shares) for name, joint in joints.items()}
@@ -61,18 +63,19 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
 
     count, (across, up) = sum(joint.n for joint in joints.values()), first.bandwidth
     method = "typed" if typed else JOINT_METHODS[settings.method].label
-    widths = f"{number(across)} \N{MULTIPLICATION SIGN} {number(up)}"
+    widths = f"{number(across)} \N{MULTIPLICATION SIGN} {number(up)} {first.plane.width_unit}".strip()
     facts = [Fact("Groups", str(len(joints)))] if grouped else [Fact("Bandwidth", widths, "bandwidth")]
     facts += [Fact("Kernel correlation", number(first.tilt, 3))] if first.tilt and not grouped else []
+    facts += [] if grouped else joint_sheets.range_facts(contours[group], units)
     facts += Fact("N", f"{count:,}"), Fact("Method", method[0].upper() + method[1:], "minor")
+    cofactors = [f"{cofactor:g}" for cofactor in first.plane.cofactors or ()]
+    facts += [Fact("Cofactors", listing(cofactors), "minor")] if cofactors else []
     optimal = None if len(typed) == 2 else float(chosen[group].bandwidth[0])
     centre = optimal or float(across)
-    notes = [*rows.notes, *notes, *_view_notes(main.panels[main.main], joints, contours, shares)]
-    if first.same_unit and settings.axis_units == "auto":
-        text = f"{listing(rows.names)} are taken to be in one unit, as on a map."
-        notes.append(Note("unit", text, action="Their units differ", remedy={"axis_units": "different"}))
+    notes = [*rows.notes, *notes, *_view_notes(main.panels[main.main], joints, contours, shares), *units.notes]
     shown = thinned(0 if settings.hide_points else count)
     drawn = sorted({contour.probability for found in contours.values() for contour in found})
+    is_turned = first.plane.coordinates == "lat-lon"  # North is up, whichever column comes first.
     return Report(
         f"Joint density of {count_of(count, 'row')}"
         + (f" in {len(joints)} groups, bandwidths: {method}." if grouped else f": bandwidth {widths} ({method})."),
@@ -82,18 +85,20 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         methods(chosen, joints, notes, drawn, shown),
         code=lambda: script(rows, list(joints), keywords, typed, shares, reference),
         results=lambda: joint_sheets.results(joints, contours),
-        tables=(joint_sheets.areas(contours, names), *([joint_sheets.widths(joints)] if grouped else [])),
+        tables=(joint_sheets.areas(contours, names, units), *([joint_sheets.widths(joints)] if grouped else [])),
         sheets={
             "grid": Download("Density on a grid", lambda: joint_sheets.grids(joints)),
-            "contours": Download("Contours", lambda: joint_sheets.outlines(contours, first.names)),
+            "contours": Download("Contours", lambda: joint_sheets.outlines(contours, first)),
             **({"cost": Download("Cost", lambda: joint_sheets.costs(chosen))} if cost else {}),
         },
-        slider=Slider(float(across), optimal, centre / 10, centre * 10),
+        slider=Slider(float(across), optimal, centre / 10, centre * 10, first.plane.width_unit),
         automatic={
-            "x": rows.names[0],
-            "y": rows.names[1],
+            "x": rows.names[is_turned],
+            "y": rows.names[not is_turned],
             "group": rows.options["label"] or False,
             "contours": percents,
+            "asinh": listing(cofactors) or None,
+            **({"axis_units": "degrees"} if first.plane.projection else {}),
         },
         choices=rows.choices,
     )
@@ -154,7 +159,7 @@ def _resized(joint: JointDensity, typed: dict[int, float], reference: JointDensi
 
 def _view_notes(panel: Panel, joints: dict[str, JointDensity], contours: Contours, shares: list[float]) -> list[Note]:
     x, y = panel.x, panel.y
-    points = [joint.points for joint in joints.values()]
+    points = [joint.plane.drawn(joint.points) for joint in joints.values()]
     outside = sum(
         np.count_nonzero(((part < [x.low, y.low]) | (part > [x.high, y.high])).any(axis=1)) for part in points
     )
@@ -163,7 +168,7 @@ def _view_notes(panel: Panel, joints: dict[str, JointDensity], contours: Contour
         far = count_of(outside, "far row")
         text = f"The view shows the bulk, without {far}; all count in the density."
         notes.append(Note("axis", text, paper=f"The figure omits {far}, which still entered the density."))
-    if missing := [f"{100 * share:g}%" for share in shares[min(map(len, contours.values())) :]]:
+    if missing := [f"{100 * share:g}%" for share in sorted(shares)[min(map(len, contours.values())) :]]:
         notes.append(Note("axis", f"The points are too scattered for a grid to hold the {listing(missing)} contour."))
     if any(joint.blurred() for joint in joints.values()):
         text = "The kernel is too narrow to draw at this scale, so the contours are those of a wider one, with no area."

@@ -4,7 +4,7 @@ from kde_core.estimators.multivariate import JOINT_METHODS
 from kde_core.reading.table import Table
 from kde_core.report.option import option
 from kde_core.report.settings import ColumnName, FilterSettings, group_option, proportional_option, role_option
-from kde_core.views.ranges import RangeSettings
+from kde_core.views.ranges import Ends, RangeSettings, asinh_option
 
 _SHAPES = (
     ("auto", "Chosen from the data"),
@@ -13,7 +13,23 @@ _SHAPES = (
     ("round", "One width in the data's unit"),
     ("full", "Full matrix (may tilt)"),
 )
+_UNITS = (
+    ("auto", "As their names say"),
+    ("same", "The same"),
+    ("different", "Different"),
+    ("degrees", "Longitude and latitude"),
+    ("m", "Metres on a map"),
+    ("km", "Kilometres on a map"),
+)
+ON_THE_GROUND = ("degrees", "m", "km")
 _WIDTHS = ("bandwidth", "y_bandwidth", "proportional")
+SCALED = (*_WIDTHS, "zoom", "y_zoom")
+"""These lose their meaning when the plane changes."""
+_PINS = ("axis_units",)
+
+
+def _off_the_map(settings: "JointSettings") -> str | None:
+    return "A map has no asinh axes." if settings.asinh and settings.axis_units in ON_THE_GROUND else None
 
 
 def _has_own_widths(table: Table, settings: "JointSettings") -> bool:
@@ -26,8 +42,12 @@ class JointSettings(FilterSettings, RangeSettings):
     column: list[str] | None = role_option(
         "Columns", "The two columns, horizontal first.", "choices", keyword="columns", section="hidden"
     )
-    x: ColumnName = role_option("Horizontal", "The column on the horizontal axis.", shown=None)
-    y: ColumnName = role_option("Vertical", "The column on the vertical axis.", shown=None)
+    x: ColumnName = role_option(
+        "Horizontal", "The column on the horizontal axis.", shown=None, clears=("axis_units", *SCALED)
+    )
+    y: ColumnName = role_option(
+        "Vertical", "The column on the vertical axis.", shown=None, clears=("axis_units", *SCALED)
+    )
     group: ColumnName = group_option(
         "Compare",
         "The column that splits the rows into groups, each with its own density.",
@@ -59,22 +79,27 @@ class JointSettings(FilterSettings, RangeSettings):
         "number",
         section="common",
         positive=True,
+        pins=_PINS,
     )
     y_bandwidth: float | None = option(
         "Vertical bandwidth",
         "The kernel's standard deviation along the vertical axis. With both widths typed, the kernel is upright.",
         "number",
         positive=True,
+        pins=_PINS,
     )
     proportional: bool = proportional_option(shown=_has_own_widths)
     axis_units: str = option(
         "Units of the axes",
-        "Axes in one unit, as on a map, are drawn at equal scales, and the result does not depend on north.",
+        "Axes in one unit, as on a map, are drawn at equal scales, and the result does not depend on north. "
+        "Degrees, metres and kilometres give areas on the ground; degrees are projected, and widths are then in km.",
         "choice",
         "auto",
-        choices=(("auto", "As their names say"), ("same", "The same"), ("different", "Different")),
-        clears=_WIDTHS,
+        choices=_UNITS,
+        clears=SCALED,
+        conflict=_off_the_map,
     )
+    asinh: float | bool = asinh_option(clears=SCALED, conflict=_off_the_map)
     contours: list[float] | None = option(
         "Contours (%)",
         "The probabilities that the contours enclose, in percent.",
@@ -86,3 +111,5 @@ class JointSettings(FilterSettings, RangeSettings):
     weights: ColumnName = role_option("Weights", "A column of importance weights.", section="other roles", blank="none")
     hide_points: bool = option("Hide the points", "Draw the contours alone.", "flag", False)
     hide_marginals: bool = option("Hide the marginals", "Leave out each column's own density.", "flag", False)
+    zoom: Ends = RangeSettings.borrowed("zoom", pins=_PINS)
+    y_zoom: Ends = RangeSettings.borrowed("y_zoom", pins=_PINS)

@@ -6,31 +6,54 @@ from typing import Any
 
 import numpy as np
 
+from kde_core.joint.contours import Contour
 from kde_core.joint.density import JointDensity
 from kde_core.joint.maps import shared_unit
+from kde_core.report.export import TRANSFORMED_VERSION
+from kde_core.report.model import Fact
 from kde_core.report.sheet import Sheet
 from kde_core.units import split_unit
 from kde_core.views.joint.figures import Contours
+from kde_core.views.joint.units import Units
+from kde_core.wording import number
 
 Joints = Mapping[str, JointDensity]
 
 
 def widths(joints: Joints) -> Sheet:
     """Each group's size and kernel."""
-    x, y = next(iter(joints.values())).names
+    x, y = _analysed(joints)
     header = ["Group", "n", f"Width along {x}", f"Width along {y}", "Kernel correlation"]
     rows = [[name, joint.n, *joint.bandwidth.tolist(), joint.tilt] for name, joint in joints.items()]
     shown = 5 if any(row[-1] for row in rows) else 4
     return Sheet.from_rows("groups", "Groups", header[:shown], [row[:shown] for row in rows])
 
 
-def areas(contours: Contours, names: Sequence[str]) -> Sheet:
+def _analysed(joints: Joints) -> tuple[str, ...]:
+    first = next(iter(joints.values()))
+    return first.plane.analysed(first.names)
+
+
+def range_facts(contours: Sequence[Contour], units: Units) -> list[Fact]:
+    """On a map, the area of the first contour."""
+    if not units.metres or not contours or np.isnan(area := contours[0].area):
+        return []
+    unit, factor = units.for_areas([contour.area for contour in contours])
+    return [Fact(f"{100 * contours[0].probability:g}% range", f"{number(area * factor, 3)} {unit}")]
+
+
+def areas(contours: Contours, names: Sequence[str], units: Units) -> Sheet:
     """Each contour's area, and the share of the points inside it."""
-    unit = shared_unit(names)
-    product = f"{unit}²" if unit.isalpha() else " × ".join(split_unit(name)[1] or name for name in names)
+    unit, factor = shared_unit(names), 1.0
+    if units.metres:
+        product, factor = units.for_areas([contour.area for found in contours.values() for contour in found])
+    elif units.keywords.get("asinh"):
+        product = "asinh units²"
+    else:
+        product = f"{unit}²" if unit.isalpha() else " × ".join(split_unit(name)[1] or name for name in names)
     header = ["Group", "Contour (%)", f"Area ({product})", "Points inside (%)"]
     rows = [
-        [name, round(100 * contour.probability, 9), contour.area, 100 * contour.inside]
+        [name, round(100 * contour.probability, 9), factor * contour.area, 100 * contour.inside]
         for name, found in contours.items()
         for contour in found
     ]
@@ -40,29 +63,33 @@ def areas(contours: Contours, names: Sequence[str]) -> Sheet:
 
 def grids(joints: Joints) -> Sheet:
     """The density at every node of each group's grid."""
-    grids = {name: joint.grid() for name, joint in joints.items()}
-    parts = [(name, (*np.meshgrid(grid.x, grid.y, indexing="ij"), grid.density)) for name, grid in grids.items()]
-    return _stacked("grid", "Density on a grid", (*next(iter(joints.values())).names, "Density"), parts)
+    nodes = {name: joint.nodes() for name, joint in joints.items()}
+    parts = [(name, (*positions.T, heights)) for name, (positions, heights) in nodes.items()]
+    first = next(iter(joints.values()))
+    return _stacked("grid", "Density on a grid", (*first.names, _density_title(first)), parts)
 
 
-def outlines(contours: Contours, names: Sequence[str]) -> Sheet:
-    """The corners of every contour's rings."""
+def _density_title(joint: JointDensity) -> str:
+    unit = joint.plane.width_unit.removesuffix("s")
+    return f"Density (per {unit}²)" if unit else "Density"
+
+
+def outlines(contours: Contours, joint: JointDensity) -> Sheet:
+    """The corners of every contour's rings, in the columns of any one of the densities."""
     parts = [
         (name, np.broadcast_arrays(contour.probability, contour.level, index, *ring.T))
         for name, found in contours.items()
         for contour in found
         for index, ring in enumerate(contour.rings, 1)
     ]
-    return _stacked("contours", "Contours", ("Probability", "Density", "Ring", *names), parts)
+    return _stacked("contours", "Contours", ("Probability", _density_title(joint), "Ring", *joint.names), parts)
 
 
 def costs(joints: Joints) -> Sheet:
     """The cost at each pair of widths."""
     surfaces = {name: joint.surface for name, joint in joints.items() if joint.surface}
     parts = [(name, (*np.meshgrid(one.x, one.y, indexing="ij"), one.cost)) for name, one in surfaces.items()]
-    return _stacked(
-        "cost", "Cost", (*(f"Width along {name}" for name in next(iter(joints.values())).names), "Cost"), parts
-    )
+    return _stacked("cost", "Cost", (*(f"Width along {name}" for name in _analysed(joints)), "Cost"), parts)
 
 
 def _stacked(key: str, title: str, header: tuple[str, ...], parts: Sequence[tuple[str, Sequence[Any]]]) -> Sheet:
@@ -90,4 +117,13 @@ def results(joints: Joints, contours: Contours) -> dict[str, Any]:
         }
         for name, joint in joints.items()
     ]
-    return {"columns": list(next(iter(joints.values())).names), "series": series}
+    first = next(iter(joints.values()))
+    plane = first.plane
+    return {
+        **({} if plane.is_plain else {"version": TRANSFORMED_VERSION}),
+        "columns": list(first.names),
+        "asinh": plane.cofactors,
+        "coordinates": plane.coordinates or None,
+        "centre": plane.projection and vars(plane.projection),
+        "series": series,
+    }
