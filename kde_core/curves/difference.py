@@ -86,13 +86,13 @@ def _limits(first: Curve, second: Curve, x: Floats, level: float, simultaneous: 
     # Under the same widths, the bias of equal curves cancels.
     for curve in curves if simultaneous else ():
         if (own := simultaneous_widths(curve.fit)) is not None:
-            widths = np.minimum(widths, _WIDER * np.interp(x, curve.x, own))
+            widths = np.minimum(widths, _WIDER * _between(curve, x, curve.x, own))
     pair, copies = _pair(first, second), _copies(first, second)
     ours, theirs = (
         _at(
             x,
             curve,
-            debiased(curve.fit, np.interp(curve.x, x, widths) if np.isfinite(widths[0]) else None, pair, copies),
+            debiased(curve.fit, _between(curve, curve.x, x, widths) if np.isfinite(widths[0]) else None, pair, copies),
         )
         for curve in curves
     )
@@ -138,5 +138,12 @@ def _copies(*curves: Curve) -> float:
 
 
 def _at(x: Floats, curve: Curve, estimate: Debiased) -> Debiased:
-    others = {name: np.interp(x, curve.x, getattr(estimate, name)) for name in ("factor", "pace", "excess")}
-    return replace(estimate, centre=np.interp(x, curve.x, estimate.centre, left=0, right=0), **others)
+    others = {name: _between(curve, x, curve.x, getattr(estimate, name)) for name in ("factor", "pace", "excess")}
+    return replace(estimate, centre=_between(curve, x, curve.x, estimate.centre, beyond=0), **others)
+
+
+def _between(curve: Curve, at: Floats, nodes: Floats, values: Floats, beyond: float | None = None) -> Floats:
+    """Values between their nodes, along lines that are straight on the curve's axis."""
+    if not curve.axis.linear:
+        at, nodes = curve.axis.to_analysis(at), curve.axis.to_analysis(nodes)
+    return np.asarray(np.interp(at, nodes, values, beyond, beyond))
