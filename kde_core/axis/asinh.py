@@ -144,9 +144,9 @@ def needs_asinh(values: Floats) -> bool:
     >>> needs_asinh(np.linspace(-2, 50, 99)), needs_asinh(np.sinh(np.linspace(-2, 7, 99)))
     (False, True)
     """
-    glimpse = values[subset(values.size, _GLIMPSE)]
-    if glimpse.size < _FEWEST or values.min() >= 0:
+    if values.size < _FEWEST or values.min() >= 0:
         return False
+    glimpse = values[subset(values.size, _GLIMPSE)]
     sizes = np.sort(np.abs(glimpse))
     small, large = sizes[sizes.size // 4], sizes[-1 - sizes.size // 20]
     return bool(large > _OVER_SMALL * small > 0 and large > _OVER_COFACTOR * choose_cofactor(glimpse))

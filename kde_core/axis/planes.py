@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, subset
 from kde_core.axis import DataAxis
 from kde_core.axis.asinh import AsinhAxis, as_cofactor, choose_cofactor, is_chosen, is_wanted
 from kde_core.axis.globe import Projection, are_degrees
@@ -18,6 +18,8 @@ METRES_IN = {"lon-lat": 1000.0, "lat-lon": 1000.0, "m": 1.0, "km": 1000.0}
 IN_DEGREES = {"lon-lat": [0, 1], "lat-lon": [1, 0]}
 """The places of the longitude and the latitude among the columns."""
 HECTARE = 1e4  # Square metres.
+_MOST_CELLS = 200  # They give the usual size of a cell to a few percent.
+_DECIMALS = 9  # Of a kilometre. Finer digits are the noise of floats, which would pass for a spread across a meridian.
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,8 @@ class Plane:
 
     @property
     def width_unit(self) -> str:
-        """The unit of bandwidths, unless it is that of the data."""
-        return "km" if self.projection else AsinhAxis.width_unit if self.axes else ""
+        """The unit of bandwidths, if it is known without the columns' names."""
+        return "km" if self.projection else AsinhAxis.width_unit if self.axes else self.coordinates
 
     def axis(self, column: int) -> DataAxis:
         """The axis along which one column is drawn."""
@@ -84,13 +86,31 @@ class Plane:
             return points
         degrees = points[:, IN_DEGREES[self.coordinates]]
         on_globe = np.isfinite(degrees[:, :1]) & (np.abs(degrees[:, 1:]) <= 90)
-        return self.projection.to_plane(np.where(on_globe, degrees, np.nan))
+        return self.projection.to_plane(np.where(on_globe, degrees, np.nan)).round(_DECIMALS)
 
     def to_analysis(self, points: Floats) -> Floats:
         """Points in the data's units, on the plane of the analysis."""
         if not self.axes:
             return self.projected(points)
         return np.array([axis.to_analysis(column) for axis, column in zip(self.axes, points.T, strict=True)]).T
+
+    def unrounded(self, points: Floats, steps: Floats) -> tuple[Floats, Floats]:
+        """Points that were rounded to these steps, spread over their cells on the plane; and the usual cell's size there.
+
+        The spreading is seeded. Cells differ in size on the plane, so the upper quartile stands for them.
+        """
+        least, most = points.min(axis=0) - steps / 2, points.max(axis=0) + steps / 2
+        if self.projection:
+            latitude = IN_DEGREES[self.coordinates][1]
+            least[latitude], most[latitude] = max(least[latitude], -90), min(most[latitude], 90)
+
+        def moved(rows: Floats, by: Floats) -> Floats:
+            return self.to_analysis((rows + by).clip(least, most))
+
+        some = points[subset(len(points), _MOST_CELLS)]
+        sides = np.array([moved(some, step / 2) - moved(some, -step / 2) for step in np.diag(steps)])
+        offsets = np.random.default_rng(0).uniform(-0.5, 0.5, points.shape) * steps
+        return moved(points, offsets), np.quantile(np.linalg.norm(sides, axis=0), 0.75, axis=0)
 
     def drawn(self, points: Floats) -> Floats:
         """Points on the plane of the analysis, as they are drawn."""
@@ -119,9 +139,7 @@ def plane_for(
     if coordinates is not None:
         as_choice(coordinates, list(METRES_IN), "kind of coordinates")
         if len(names) != 2 or axes:
-            raise InputError(
-                "A map has two columns, and no asinh axis. Leave out the coordinates or what else there is."
-            )
+            raise InputError("A map has two columns, and no asinh axis. Leave out the coordinates, or else the rest.")
     if coordinates not in IN_DEGREES:
         if centre is not None:
             raise InputError('Only degrees are projected around a centre. Say so, as with coordinates="lon-lat".')

@@ -1,8 +1,8 @@
 """Kernel densities in two or more dimensions: their values, samples, grid and contours."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,9 +25,10 @@ from kde_core.joint.grids import kernel_grid
 from kde_core.joint.maps import is_map
 from kde_core.joint.points import as_columns, as_queries, column_names, complete_rows, range_without_outliers
 from kde_core.joint.sums import log_kernel_sums, whitening
+from kde_core.joint.ties import untie
 from kde_core.notes import Note, left_out
 from kde_core.observations.dataset import SampleInput, sample_dataset
-from kde_core.wording import count_of
+from kde_core.wording import count_of, listing, number
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -350,20 +351,45 @@ def joint_density(
     if same_unit not in (None, True, False) or (same_unit and dimensions != 2):
         raise InputError("same_unit is True or False, for two columns. With more in one unit, take shape='round'.")
     plane = plane_for(columns.T, names, masses, asinh=asinh, coordinates=coordinates, centre=centre)
-    columns = np.ascontiguousarray(plane.to_analysis(columns.T).T)
+    given, columns = columns, np.ascontiguousarray(plane.to_analysis(columns.T).T)
     if same_unit is None:
         same_unit = bool(coordinates) or (plane.is_plain and is_map(columns, names))
     if method is TYPED:
         choice = KernelChoice(typed_covariance(bandwidth, names))
     else:
-        along = plane.analysed(names)
-        choice = choose(columns, masses, method, "map" if same_unit and shape == "auto" else shape, along)
+        kernels = "map" if same_unit and shape == "auto" else shape
+        select = partial(choose, method=method, shape=kernels, names=plane.analysed(names))
+        is_direct = plane.is_plain or method.factor
+        choice = select(columns, masses) if is_direct else _untied_first(select, given, masses, names, plane)
     if method.name != "shimazaki" and shape not in ("auto", "per-axis"):
         text = f"The shape {shape!r} had no effect: only bandwidth='shimazaki' chooses among shapes."
         notes += (Note("idle-option", text),)
     notes += (*choice.notes, *(_stretch_notes(columns) if plane.projection else ()))
     kernel, surface, search = choice.covariance, choice.surface, choice.search
     return JointDensity(columns.T, masses, kernel, names, method.name, surface, notes, search, bool(same_unit), plane)
+
+
+def _untied_first(
+    select: Callable[[Floats, Floats | None], KernelChoice],
+    columns: Floats,
+    weights: Floats | None,
+    names: tuple[str, ...],
+    plane: Plane,
+) -> KernelChoice:
+    """The kernel on a plane that bends the lattice of rounded values, whose ties must be explained in the data's units."""
+    ties = untie(columns, names)
+    points, cell = plane.unrounded(columns.T[ties.rows], ties.steps)
+    choice = select(np.ascontiguousarray(points.T), None if weights is None else weights[ties.rows])
+    # A kernel narrower than half a cell would show the lattice.
+    growth = np.maximum(cell / 2 / np.sqrt(choice.covariance.diagonal()), 1)
+    if choice.search and choice.search.shape != "per-axis":
+        growth[:] = growth.max()
+    notes = [*ties.notes, *choice.notes]
+    if ties.steps.any():
+        rounded = listing([f"{name} to {number(step)}" for name, step in zip(names, ties.steps, strict=True) if step])
+        text = f"Tied values were taken as rounded ({rounded}), so the kernel is at least half as wide as such a step."
+        notes.append(Note("rounding", text, paper=f"{text} It was chosen with the values spread over their steps."))
+    return choice._replace(covariance=choice.covariance * np.outer(growth, growth), notes=tuple(notes))
 
 
 def _stretch_notes(kilometres: Floats) -> list[Note]:

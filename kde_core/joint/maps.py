@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from kde_core.arrays import Floats, median, subset
-from kde_core.axis.globe import are_degrees
 from kde_core.axis.planes import IN_DEGREES
 from kde_core.joint.points import BULK_ROWS, centre_and_scale
 from kde_core.units import is_same_unit, split_unit
@@ -50,11 +49,10 @@ def are_measurements(names: Sequence[str]) -> bool:
     return bool(shared_unit(names)) and not _are_coordinates(names)
 
 
-def stated_coordinates(columns: Floats, names: Sequence[str]) -> str | None:
-    """The ``coordinates`` of ``joint_density`` that the names of (2, n) columns state, if their values agree.
+def stated_coordinates(names: Sequence[str]) -> str | None:
+    """The ``coordinates`` of ``joint_density`` that the names of two columns state.
 
-    >>> points = np.array([[60.0, 61], [10, 12]])
-    >>> [stated_coordinates(points, names) for names in (["lat", "long"], ["x (km)", "y (km)"], ["x", "y"])]
+    >>> [stated_coordinates(names) for names in (["lat", "long"], ["x (km)", "y (km)"], ["x", "y"])]
     ['lat-lon', 'km', None]
     """
     if _are_coordinates(names):
@@ -63,7 +61,7 @@ def stated_coordinates(columns: Floats, names: Sequence[str]) -> str | None:
     longitude, latitude = (names[column] for column in IN_DEGREES[order])
     is_named = mentions(longitude, "longitude") and mentions(latitude, "latitude")
     has_other_unit = any(split_unit(name)[1] in _NOT_DEGREES or mentions(name, "radians") for name in names)
-    return order if is_named and not has_other_unit and are_degrees(columns[IN_DEGREES[order]].T) else None
+    return order if is_named and not has_other_unit else None
 
 
 def order_of_degrees(names: Sequence[str]) -> str:

@@ -17,13 +17,13 @@ _NARROWEST = 1e-13  # Of the size of its ends, which floats then still tell apar
 _range_option = partial(option, kind="range", section="figure", dated=True, low=-1e300, high=1e300)
 
 
-def asinh_option(**details: Any) -> Any:
+def asinh_option(label: str, **details: Any) -> Any:
     """The switch for an asinh axis, which also takes the cofactor."""
     purpose = (
         "Estimate on asinh(x / cofactor), for values with negatives over several decades, as in cytometry. "
         "Without a number, the cofactor is chosen from the data."
     )
-    return option("Asinh axis", purpose, "flag or number", False, "common", positive=True, amount="Cofactor", **details)
+    return option(label, purpose, "flag or number", False, "common", positive=True, amount="Cofactor", **details)
 
 
 def asinh_offer(scaled: Iterable[str]) -> Note:

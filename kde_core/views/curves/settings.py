@@ -172,7 +172,7 @@ class AxisSettings(ViewSettings):
     log: bool = _flag(
         "Log axis", "Estimate on a logarithmic axis.", clears=("asinh", *SCALED), conflict=_off_the_circle
     )
-    asinh: float | bool = asinh_option(clears=("log", *SCALED), conflict=_off_the_circle)
+    asinh: float | bool = asinh_option("Asinh axis", clears=("log", *SCALED), conflict=_off_the_circle)
     periodic: bool = _flag(
         "Circles by default",
         "Take clock times, and a column of directions, as periodic.",

@@ -66,7 +66,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     widths = f"{number(across)} \N{MULTIPLICATION SIGN} {number(up)} {first.plane.width_unit}".strip()
     facts = [Fact("Groups", str(len(joints)))] if grouped else [Fact("Bandwidth", widths, "bandwidth")]
     facts += [Fact("Kernel correlation", number(first.tilt, 3))] if first.tilt and not grouped else []
-    facts += [] if grouped else joint_sheets.range_facts(contours[group], units)
+    facts += joint_sheets.range_facts(contours, units)
     facts += Fact("N", f"{count:,}"), Fact("Method", method[0].upper() + method[1:], "minor")
     cofactors = [f"{cofactor:g}" for cofactor in first.plane.cofactors or ()]
     facts += [Fact("Cofactors", listing(cofactors), "minor")] if cofactors else []
@@ -75,7 +75,8 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     notes = [*rows.notes, *notes, *_view_notes(main.panels[main.main], joints, contours, shares), *units.notes]
     shown = thinned(0 if settings.hide_points else count)
     drawn = sorted({contour.probability for found in contours.values() for contour in found})
-    is_turned = first.plane.coordinates == "lat-lon"  # North is up, whichever column comes first.
+    # North is up, whichever column comes first, and the pickers that were left open say so.
+    is_turned = first.plane.coordinates == "lat-lon" and not (settings.x or settings.y)
     return Report(
         f"Joint density of {count_of(count, 'row')}"
         + (f" in {len(joints)} groups, bandwidths: {method}." if grouped else f": bandwidth {widths} ({method})."),

@@ -99,7 +99,7 @@ class JointSettings(FilterSettings, RangeSettings):
         clears=SCALED,
         conflict=_off_the_map,
     )
-    asinh: float | bool = asinh_option(clears=SCALED, conflict=_off_the_map)
+    asinh: float | bool = asinh_option("Asinh axes", clears=SCALED, conflict=_off_the_map)
     contours: list[float] | None = option(
         "Contours (%)",
         "The probabilities that the contours enclose, in percent.",

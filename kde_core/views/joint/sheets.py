@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.joint.contours import Contour
 from kde_core.joint.density import JointDensity
 from kde_core.joint.maps import shared_unit
 from kde_core.report.export import TRANSFORMED_VERSION
@@ -34,16 +33,20 @@ def _analysed(joints: Joints) -> tuple[str, ...]:
     return first.plane.analysed(first.names)
 
 
-def range_facts(contours: Sequence[Contour], units: Units) -> list[Fact]:
-    """On a map, the area of the first contour."""
-    if not units.metres or not contours or np.isnan(area := contours[0].area):
+def range_facts(contours: Contours, units: Units) -> list[Fact]:
+    """On a map, the area of the widest contour; of groups, the least and the greatest."""
+    every = [contour for found in contours.values() for contour in found]
+    widest = max((contour.probability for contour in every), default=0)
+    sizes = [contour.area for contour in every if contour.probability == widest and contour.area > 0]
+    if not units.metres or len(sizes) < len(contours):
         return []
-    unit, factor = units.for_areas([contour.area for contour in contours])
-    return [Fact(f"{100 * contours[0].probability:g}% range", f"{number(area * factor, 3)} {unit}")]
+    unit, factor = units.for_areas(sizes)
+    ends = dict.fromkeys(number(factor * size, 3) for size in (min(sizes), max(sizes)))
+    return [Fact(f"{100 * widest:g}% range{'s' * (len(sizes) > 1)}", f"{' to '.join(ends)} {unit}")]
 
 
 def areas(contours: Contours, names: Sequence[str], units: Units) -> Sheet:
-    """Each contour's area, and the share of the points inside it."""
+    """Each contour's area, and the share of the points inside it. On a map the widest comes first."""
     unit, factor = shared_unit(names), 1.0
     if units.metres:
         product, factor = units.for_areas([contour.area for found in contours.values() for contour in found])
@@ -55,7 +58,7 @@ def areas(contours: Contours, names: Sequence[str], units: Units) -> Sheet:
     rows = [
         [name, round(100 * contour.probability, 9), factor * contour.area, 100 * contour.inside]
         for name, found in contours.items()
-        for contour in found
+        for contour in sorted(found, key=lambda contour: contour.probability, reverse=bool(units.metres))
     ]
     first = int(not any(contours))
     return Sheet.from_rows("areas", "Areas", header[first:], [row[first:] for row in rows])
@@ -71,7 +74,7 @@ def grids(joints: Joints) -> Sheet:
 
 def _density_title(joint: JointDensity) -> str:
     unit = joint.plane.width_unit.removesuffix("s")
-    return f"Density (per {unit}²)" if unit else "Density"
+    return "Density" if joint.plane.is_plain else f"Density (per {unit}²)"
 
 
 def outlines(contours: Contours, joint: JointDensity) -> Sheet:

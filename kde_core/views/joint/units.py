@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 from kde_core.axis.asinh import needs_asinh
+from kde_core.axis.globe import are_degrees
 from kde_core.axis.planes import HECTARE, IN_DEGREES, METRES_IN, plane_for
 from kde_core.joint.maps import is_map, may_be_metres, order_of_degrees, stated_coordinates
 from kde_core.notes import Note, Question
@@ -60,15 +61,9 @@ def units_of(rows: Rows, titles: Sequence[str], settings: JointSettings) -> Unit
 def _proposed(rows: Rows, titles: Sequence[str], is_typed: bool) -> Units:
     """What the titles state, with a note that offers the way back. What only the values suggest is asked."""
     columns, both = rows.points.T, listing(rows.names)
-    stated, cleared = stated_coordinates(columns, titles), dict.fromkeys(SCALED)
-    if stated in IN_DEGREES and is_typed:
-        text = f"Typed widths and ranges are in degrees, so {both} are not projected and areas are in square degrees."
-        offer = Note("unit", text, action="Project to kilometres", remedy={"axis_units": "degrees", **cleared})
-        return Units({"same_unit": False}, (offer,))
+    stated = stated_coordinates(titles)
     if stated in IN_DEGREES:
-        text = f"The columns {both} are taken as degrees, and projected to kilometres on a map that keeps areas."
-        note = Note("unit", text, action="Do not project", remedy={"axis_units": "different"})
-        return _on_the_ground(rows, stated, note)
+        return _of_degrees(rows, stated, is_typed)
     if not is_map(columns, titles):
         return Units({"same_unit": False}, _asinh_advice(rows))
     if may_be_metres(columns, titles):
@@ -80,6 +75,23 @@ def _proposed(rows: Rows, titles: Sequence[str], is_typed: bool) -> Units:
     text = f"{both} are taken to be in one unit, as on a map."
     note = Note("unit", text, action="Their units differ", remedy={"axis_units": "different"})
     return _on_the_ground(rows, stated, note) if stated else Units({"same_unit": True}, (note,))
+
+
+def _of_degrees(rows: Rows, order: str, is_typed: bool) -> Units:
+    """The units of columns that are called longitude and latitude."""
+    both = listing(rows.names)
+    if not are_degrees(rows.points[:, IN_DEGREES[order]]):
+        text = (
+            f"The columns {both} are not projected, since a latitude is beyond ±90 or a longitude beyond ±360. "
+            "Check which is which, their unit, and any code for a missing value."
+        )
+        return Units({"same_unit": False}, (Note("unit", text),))
+    if is_typed:
+        text = f"Typed widths and ranges are in degrees, so {both} are not projected and areas are in square degrees."
+        remedy = {"axis_units": "degrees", **dict.fromkeys(SCALED)}
+        return Units({"same_unit": False}, (Note("unit", text, action="Project to kilometres", remedy=remedy),))
+    text = f"The columns {both} are taken as degrees, and projected to kilometres on a map that keeps areas."
+    return _on_the_ground(rows, order, Note("unit", text, action="Do not project", remedy={"axis_units": "different"}))
 
 
 def _on_the_ground(rows: Rows, coordinates: str, *notes: Note) -> Units:

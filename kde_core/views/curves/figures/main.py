@@ -271,16 +271,16 @@ def _summary(chart: Chart) -> str:
     for series, curve in chart.curves:
         part = visible(curve.x, axis)
         if (heights := curve.y[part]).any():
-            add(series, number(float(heights.max()) * series.scale, 3), _summit(curve.x[part], heights))
+            add(series, number(float(heights.max()) * series.scale, 3), _summit(curve.x[part], heights, axis))
     ends = chart.ends(axis.low, axis.high, 3)
     spacing = chart.axis.spacing and f" on {chart.axis.spacing}"
     what = f"{chart.y_label} against {axis.label}, from {ends[0]} to {ends[1]}{spacing}."
     return f"{what} The highest point is {listing(tops, 4)}." if tops else what
 
 
-def _summit(x: Floats, y: Floats) -> float:
+def _summit(x: Floats, y: Floats, axis: Axis) -> float:
     """Where the slope around the highest node passes through 0, so that the caption agrees with the peaks."""
     if (top := int(y.argmax())) in (0, y.size - 1):
         return float(x[top])
-    x, y = x[top - 1 : top + 2], y[top - 1 : top + 2]
-    return float(np.interp(0, -np.diff(y) * np.diff(x)[::-1], (x[1:] + x[:-1]) / 2))
+    x, y = position(x[top - 1 : top + 2], axis), y[top - 1 : top + 2]
+    return float(at_positions(np.array(np.interp(0, -np.diff(y) * np.diff(x)[::-1], (x[1:] + x[:-1]) / 2)), axis))
