@@ -46,7 +46,10 @@ function flag(field, emit) {
   input.onchange = () => emit(input.checked, "click");
   return {
     element: element("div", { className: "flag" }, input, labelOf(field)),
-    update: ({ value, disabled }) => Object.assign(input, { checked: Boolean(value), disabled: Boolean(disabled) }),
+    update({ value, automatic, disabled }) {
+      input.checked = Boolean(value ?? automatic);
+      input.disabled = Boolean(disabled);
+    },
   };
 }
 

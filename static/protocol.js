@@ -9,7 +9,7 @@
  * @typedef {{name: string, label: string, help: string, kind: string, section: string, value: unknown,
  *   placeholder: string | string[], choices: Choice[], disabled: string, keep: Options, automatic?: unknown,
  *   hint?: string, wrong?: boolean, slider?: Span | null, joins?: boolean, rare?: boolean,
- *   amount?: string, columns?: Filterable[]}} Field
+ *   amount?: string, buttons?: [string, string][], columns?: Filterable[]}} Field
  * @typedef {{name: string, start: string, levels: {label: string, token: string, ticked: boolean}[],
  *   range: string[] | null, clauses: string[]}} Filterable A column of the row filter.
  * @typedef {{key: string, title: string, header: string[], numeric: boolean[], rows: string[][], start: number,

@@ -1,10 +1,10 @@
 /**
- * The bandwidth slider, on a log scale, with the typed value and the way back.
+ * The switch between methods, and the bandwidth slider on a log scale with its typed value.
  * @import {Field, Options, Slider} from "./protocol.js"
  * @import {Manner} from "./controls.js"
  */
 import { fill, release } from "./controls.js";
-import { byId } from "./dom.js";
+import { byId, element } from "./dom.js";
 
 const slider = byId("slider", HTMLInputElement);
 const typed = byId("typed", HTMLInputElement);
@@ -24,9 +24,11 @@ export class Tuner {
   #along = {};
   /** What any bandwidth sets: the unit that it is in. */
   #kept = {};
+  #change;
 
   /** @param {(changes: Options, manner: Manner) => void} change */
   constructor(change) {
+    this.#change = change;
     slider.oninput = () => {
       this.#slid = short(Math.max(this.#span.low, Math.min(this.#span.high, 10 ** slider.valueAsNumber)));
       slider.ariaValueText = typed.value = String(this.#slid);
@@ -54,6 +56,9 @@ export class Tuner {
     optimal.disabled = given === "" && !named.y_bandwidth;
     this.#along = optimal.disabled && "proportional" in named ? { proportional: true } : {};
     this.#kept = field.keep;
+    const switched = fields.find(({ buttons }) => buttons?.length);
+    optimal.hidden = Boolean(switched);
+    this.#showSwitch(switched, given !== "");
     slider.disabled = !scale;
     fill(typed, String(given));
     typed.placeholder = scale ? String(short(scale.value)) : "optimal";
@@ -63,5 +68,28 @@ export class Tuner {
     slider.max = String(Math.ceil(100 * Math.log10(scale.high)) / 100);
     slider.valueAsNumber = Math.log10(scale.value);
     slider.ariaValueText = `${short(scale.value)} ${scale.unit}`.trim();
+  }
+
+  /**
+   * The buttons stay while their labels do, so that they keep the focus.
+   * @type {(field: Field | undefined, isTyped: boolean) => void}
+   */
+  #showSwitch(field, isTyped) {
+    const [group, buttons] = [byId("switch"), field?.buttons ?? []];
+    group.hidden = !field;
+    if (group.textContent !== buttons.map(([, label]) => label).join("")) {
+      group.replaceChildren(...buttons.map(([value, label]) => element("button", { type: "button", value }, label)));
+    }
+    if (!field) return;
+    for (const button of group.querySelectorAll("button")) {
+      const reason = field.choices.find(({ value }) => value === button.value)?.disabled ?? "";
+      button.disabled = Boolean(reason);
+      button.title = reason;
+      button.ariaPressed = String(!isTyped && field.value === button.value);
+      button.onclick = () => {
+        release();
+        this.#change({ ...field.keep, [field.name]: button.value }, "click");
+      };
+    }
   }
 }

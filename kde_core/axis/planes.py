@@ -95,7 +95,7 @@ class Plane:
         return np.array([axis.to_analysis(column) for axis, column in zip(self.axes, points.T, strict=True)]).T
 
     def unrounded(self, points: Floats, steps: Floats) -> tuple[Floats, Floats]:
-        """Points that were rounded to these steps, spread over their cells on the plane; and the usual cell's size there.
+        """Points that were rounded to these steps, spread over their cells on the plane; and a usual cell's size.
 
         The spreading is seeded. Cells differ in size on the plane, so the upper quartile stands for them.
         """

@@ -153,9 +153,9 @@ def _new_masses(data: Observations, joined: Observations) -> list[PointMass]:
 
 
 class _Clumps(NamedTuple):
-    """The ``count`` of the clumps, and the data's ``values`` with each clump joined."""
+    """The ``number`` of the clumps, and the data's ``values`` with each clump joined."""
 
-    count: float
+    number: float
     values: Floats
 
 
@@ -174,7 +174,7 @@ def _judged(data: Observations) -> Verdict:
     heavy = np.array([mass.share for mass in _new_masses(data, joined)])
     effect = data.selecting.coarse.size * float((1 - heavy.sum()) ** 2 / sample.size + heavy @ heavy)
     trend = sample.size < _SHOWS_EVENNESS or float(wide.cost.min()) < _CLEAR_TREND * _flat_cost(sample)
-    taken, note = weigh_minima(np.array([narrow.value]), np.array([wide.value]), clumps.count, effect, trend=trend)
+    taken, note = weigh_minima(np.array([narrow.value]), np.array([wide.value]), clumps.number, effect, trend=trend)
     return Verdict(joined if taken else None, (note,) if note else ())
 
 
@@ -241,8 +241,10 @@ def _prepared_like(data: Observations, moved: Floats) -> Observations:
     values = np.where(stay, data.values, moved.clip(*data.extent))
     ends = data.axis.from_analysis(np.array([data.boundary.low, data.boundary.high])).tolist()
     limits = replace(data.boundary, low=min(ends[0], data.extent[0]), high=max(ends[1], data.extent[1]))
-    weighing = {"counts" if data.counted else "weights": data.weights}
-    return observe(values, data.axis, limits, replicates=data.replicates, continuous=True, **weighing)
+    weights, counts = (None, data.weights) if data.counted else (data.weights, None)
+    return observe(
+        values, data.axis, limits, weights=weights, counts=counts, replicates=data.replicates, continuous=True
+    )
 
 
 def _flat_cost(sample: Sample) -> float:

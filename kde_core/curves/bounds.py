@@ -141,7 +141,7 @@ def _evidence(data: Observations, limit: float, width: float) -> float:
     distances = np.abs(sample.values - data.axis.to_analysis(np.array(limit)))
     near = distances < CUT * width
     spill = float(sample.weights[near] @ GAUSSIAN.shape.integral(-distances[near] / width)) / sample.total
-    # A pile of values on the limit is proof enough, as is the kind of variable, and then the bound matters wherever it shows.
+    # A pile of values on the limit is proof enough, as is the kind of variable. The bound then matters if it shows.
     if any(mass.value == limit for mass in data.ties.point_masses) or (limit == 0 and _starts_at_zero(data)):
         return spill / VISIBLE_SPILL
     return data.selecting.coarse.size * math.log1p(-spill) / math.log(_CHANCE)

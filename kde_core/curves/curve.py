@@ -268,8 +268,8 @@ def fit_result(dataset: Dataset, bandwidth: Bandwidth, kernel: str, among: Itera
     return fit_curve(dataset, bandwidth, kernel)
 
 
-def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve:
-    """The way from prepared data to a curve."""
+def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str, selection: Selection | None = None) -> Curve:
+    """The way from prepared data to a curve. With a ``selection``, the width has been chosen already."""
     data, boundary = dataset.observations, dataset.boundary
     if kernel_named(kernel_name).causal and any(each.side != "at" for each in dataset.censored):
         raise InputError(
@@ -287,7 +287,7 @@ def fit_curve(dataset: Dataset, bandwidth: Bandwidth, kernel_name: str) -> Curve
         notes.append(NO_EVENTS)
     else:
         # 1. Choose the bandwidth and smooth, on the axis of the analysis.
-        estimate, selection = method.fit(data, kernel)
+        estimate, selection = method.fit(data, kernel, selection)
         # 2. Scale from unit area to the smooth share of the data, or to events per trial.
         scale = (dataset.measured_share - sum(mass.share for mass in data.ties.point_masses)) * data.area
         # 3. Say what was decided, and find the range to show first.

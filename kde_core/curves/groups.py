@@ -1,22 +1,22 @@
 """Several groups or conditions, estimated together."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from kde_core.bandwidth.selection import Selection
-from kde_core.checks import Bounds, aligned, as_fraction, as_window
+from kde_core.bandwidth.sharing import Chosen, mean_width, moved_to, suits_all
+from kde_core.checks import Bounds, aligned, as_choice, as_fraction, as_window
 from kde_core.curves.bounds import is_automatic, proven_bounds, within
 from kde_core.curves.curve import Curve, Scale, fit_curve, fit_result
 from kde_core.curves.difference import Difference as Difference, difference_of
 from kde_core.curves.shares import check_level_count
 from kde_core.display import Shown
 from kde_core.errors import InputError
+from kde_core.estimators.estimate import Fit
 from kde_core.estimators.methods import Bandwidth, Method, smoother
 from kde_core.frames import stacked_frames
 from kde_core.groups import each_group, failure_notes
@@ -47,11 +47,15 @@ class Groups(Shown, Mapping[Any, Curve | Scale]):
     """A mapping from the name of each group that has a curve to that curve, and the reason for each that has none.
 
     Either all are a ``Curve`` or all are a ``Scale``, so that they can be drawn and compared.
+
+    Attributes:
+        shared: Whether all were given the geometric mean of their own bandwidths.
     """
 
     _curves: dict[str, Curve | Scale]
     _failures: dict[str, str]
     notes: tuple[Note, ...]
+    shared: bool = False
     _undrawn: dict[str, Dataset] = field(default_factory=dict)
 
     __eq__, __hash__ = object.__eq__, object.__hash__
@@ -100,7 +104,7 @@ class Groups(Shown, Mapping[Any, Curve | Scale]):
         curves = {name: fit_result(curve.dataset, widths[name], curve.kernel, among) for name, curve in self.items()}
         if len(set(map(type, curves.values()))) > 1:
             raise InputError('Groups are either all shares or all curves. Give each a width, or "shimazaki".')
-        return replace(self, _curves=curves, notes=tuple(failure_notes(self._failures)))
+        return replace(self, _curves=curves, notes=tuple(failure_notes(self._failures)), shared=False)
 
     @property
     def comparable(self) -> tuple[str, ...]:
@@ -120,9 +124,7 @@ class Groups(Shown, Mapping[Any, Curve | Scale]):
         """
         from kde_core.evidence.comparison import compare_groups
 
-        drawn = {name: curve.dataset for name, curve in self.items()}
-        fits = {name: curve.fit for name, curve in self.items() if isinstance(curve, Curve)}
-        result = compare_groups(drawn, fits, self._undrawn, level, rng)
+        result = compare_groups(*datasets_and_fits(self), self._undrawn, level, rng)
         lost = {name: reason for name, reason in self._failures.items() if name not in self._undrawn}
         return replace(result, notes=(*result.notes, *failure_notes(lost)))
 
@@ -145,10 +147,16 @@ class Groups(Shown, Mapping[Any, Curve | Scale]):
         return self._with_notes("\n".join(["Groups", *lines]))
 
 
+def datasets_and_fits(groups: Groups) -> tuple[dict[str, Dataset], dict[str, Fit]]:
+    """The data of each group, and the fit of each that has a curve."""
+    fits = {name: curve.fit for name, curve in groups.items() if isinstance(curve, Curve)}
+    return {name: curve.dataset for name, curve in groups.items()}, fits
+
+
 def densities(
     groups: Any,
     *,
-    shared: bool = False,
+    shared: bool | Literal["auto"] = "auto",
     bandwidth: Bandwidth = "auto",
     kernel: str = "gaussian",
     bounds: Bounds | str | None = "auto",
@@ -164,7 +172,9 @@ def densities(
     """A density of area 1 for each named group of values; a group that has none does not stop the others.
 
     ``groups`` is a dictionary, a data frame with a column for each, or a pandas ``groupby`` of one column. With
-    ``shared``, all use the geometric mean of their own bandwidths. The other arguments are those of ``density``.
+    ``shared``, all use the geometric mean of their own bandwidths; by default they do where their scales are alike.
+    The other arguments are those of ``density``.
+
     ``weights``, ``counts``, ``censored`` and ``subjects`` are by name too or, beside a ``groupby``, columns of the same
     frame. A subject that occurs in two groups pairs them. Beside a frame with a column for each group, ``subjects`` is
     one label for each of its rows. With ``asinh=True``, one cofactor is chosen for all groups.
@@ -250,7 +260,7 @@ def rates(
     conditions: Mapping[str, Any],
     *,
     window: tuple[float, float],
-    shared: bool = False,
+    shared: bool | Literal["auto"] = False,
     bandwidth: Bandwidth = "auto",
     kernel: str = "gaussian",
     recorded: Mapping[str, Any] | None = None,
@@ -278,37 +288,48 @@ def _fit_all(
     names: Iterable[str],
     datasets: dict[str, Dataset],
     failures: dict[str, str],
-    shared: bool,
+    shared: bool | Literal["auto"],
     bandwidth: Bandwidth,
     kernel: str,
     method: Method,
 ) -> Groups:
-    if shared and method.vary:
+    is_open = isinstance(shared, str) and bool(as_choice(shared, ["auto"], "word for shared"))
+    if shared and not is_open and method.vary:
         raise InputError(
             f'"{method.name}" widths follow each group\'s own data. Use separate bandwidths, or "shimazaki".'
         )
-    selections: dict[str, Selection] = {}
     among = list(datasets.values())
-    if shared and not method.width and not method.gives_shares(among):
+    may_share = not (method.width or method.vary or method.gives_shares(among))
+    if is_open:
+        may_share = may_share and len(among) > 1 and method.cost == "squared error"
+    own: dict[str, Chosen] = {}
 
-        def choose(name: str, dataset: Dataset) -> Dataset:
-            if data := dataset.observations:
-                selections[name] = method.select(data, kernel_named(kernel))
-            return dataset
+    def choose(name: str, dataset: Dataset) -> Dataset:
+        if data := dataset.observations:
+            own[name] = data, method.select(data, kernel_named(kernel))
+        return dataset
 
+    if shared and may_share:
         datasets, unchosen = each_group(datasets, choose)
         failures = failures | unchosen
-    # A flat group has no width of its own to offer.
-    widths = [own.value for name, own in selections.items() if own.value < datasets[name].boundary.length]
-    width = math.exp(np.log(widths).mean()) if widths else None
+    chosen = list(own.values())
+    width = mean_width(chosen)
+    if width and is_open and not suits_all(width, chosen):
+        width = None
 
     def fit(name: str, dataset: Dataset) -> Curve | Scale:
-        if not width:
-            return fit_result(dataset, bandwidth, kernel, among)
-        own = selections.get(name)
-        return replace(fit_curve(dataset, width, kernel), selection=own and replace(own, value=width, notes=()))
+        if name in own:
+            selection = own[name][1]
+            return fit_curve(dataset, bandwidth, kernel, moved_to(width, selection) if width else selection)
+        return fit_result(dataset, width or bandwidth, kernel, among)
 
     curves, unfitted = each_group(datasets, fit)
     failures = {name: reason for name in names if (reason := failures.get(name) or unfitted.get(name))}
-    text = f"All groups share the bandwidth {width or 0:.4g}, the geometric mean of their own."
-    return Groups(curves, failures, (*([Note("bandwidth", text)] if width else []), *failure_notes(failures)))
+    notes = [_shared_note(width, is_open)] if width else []
+    return Groups(curves, failures, (*notes, *failure_notes(failures)), shared=bool(width))
+
+
+def _shared_note(width: float, is_open: bool) -> Note:
+    subject = "The groups have like scales, so they" if is_open else "All groups"
+    note = Note("bandwidth", f"{subject} share the bandwidth {width:.4g}, the geometric mean of their own.")
+    return note.offering("Give each its own", {"shared": False}) if is_open else note

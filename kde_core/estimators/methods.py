@@ -108,11 +108,16 @@ class Method:
             notes.append(Note("rounding", text))
         return self._finished(selection, data, notes)
 
-    def fit(self, data: Observations, kernel: Kernel) -> tuple[Estimate, Selection | None]:
-        """The estimate of unit area, and how its bandwidth was chosen unless it was set by hand."""
+    def fit(
+        self, data: Observations, kernel: Kernel, selection: Selection | None = None
+    ) -> tuple[Estimate, Selection | None]:
+        """The estimate of unit area, and how its bandwidth was chosen unless it was set by hand.
+
+        A ``selection`` that is given takes the place of the method's own.
+        """
         if self.width:
             return fixed_estimate(data.for_width(self.width), kernel, self.width), None
-        selection = self.select(data, kernel)
+        selection = selection or self.select(data, kernel)
         if self.vary is None:
             return fixed_estimate(data.for_width(selection.value), kernel, selection.value), selection
         vary: Callable[[Sample, float], tuple[Estimate, Selection]] = partial(self.vary, data)
@@ -238,16 +243,16 @@ METHODS = {
         Method(
             "blend",
             "Blend",
-            "Blend averages local curve fits of many widths with mixtures of normal curves, each where the data "
-            "support it, and keeps sharp edges sharp.",
+            "Blend weighs estimates of many widths and mixtures of normal curves, each where the data support it. It "
+            "is the most accurate, and seldom shows a bump that is not there.",
             f"to which its local fits amount was varied along the axis, from a pilot that {_LEAST_ERROR}",
             automatic,
             vary=_blend,
             kernels="gaussian",
             adjective="median blended",
             references=(KERNEL_2010,),
-            estimator="the blend estimator, which is not a kernel sum but averages local fits of many widths with "
-            "mixtures of normal curves, and may keep edges and steps sharp,",
+            estimator="the blend estimator, which is not a kernel sum but weighs local estimates of many widths and "
+            "mixtures of normal curves by rules that were fitted to simulated data,",
         ),
         Method(
             "shares",

@@ -376,7 +376,7 @@ def _untied_first(
     names: tuple[str, ...],
     plane: Plane,
 ) -> KernelChoice:
-    """The kernel on a plane that bends the lattice of rounded values, whose ties must be explained in the data's units."""
+    """The kernel on a plane that bends the lattice of rounded values, whose ties are explained in the data's units."""
     ties = untie(columns, names)
     points, cell = plane.unrounded(columns.T[ties.rows], ties.steps)
     choice = select(np.ascontiguousarray(points.T), None if weights is None else weights[ties.rows])

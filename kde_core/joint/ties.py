@@ -102,7 +102,7 @@ def _pile_note(column: Floats, name: str, value: float) -> Note:
 
 
 class JoinedRows(NamedTuple):
-    """Rows whose clumps are joined, with the number of ``clumps``, and the rows that each independent one stands for."""
+    """Rows whose clumps are joined, with the number of ``clumps``, and the rows for each independent one."""
 
     columns: Floats
     weights: Floats | None

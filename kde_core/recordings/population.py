@@ -15,8 +15,8 @@ from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
 from kde_core.curves.groups import Groups, rates as rates_by_condition
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.evidence.response.course import Change
 from kde_core.estimators.methods import METHODS
+from kde_core.evidence.response.course import Change
 from kde_core.groups import rows_by_level
 from kde_core.notes import Note, on_paper
 from kde_core.numerics.boundary import FLAT

@@ -9,7 +9,7 @@ from kde_core.reading.table import Table
 from kde_core.report.model import OpenChoiceError, Report
 from kde_core.report.option import CHOOSING, FOR_FILE, Option, Options, Settings
 
-DESCRIBING = ("name", "label", "help", "kind", "section", "private", "joins", "rare", "amount")
+DESCRIBING = ("name", "label", "help", "kind", "section", "private", "joins", "rare", "amount", "buttons")
 """The parts of an option's declaration that the page needs."""
 
 

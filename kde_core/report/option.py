@@ -35,6 +35,7 @@ class Option:
         low, high: The limits of a number, included; ``positive`` also excludes 0.
         dated: Whether an end of a range may be a date or a clock time, which stays text.
         amount: The label of the number that goes with a flag.
+        buttons: The choices, with short labels, that the page also shows as a switch beside the figure.
         blank: What leaving it open means.
         private: Whether the value can be data, a name in them or free text, so that no link holds it as it is.
         harmless: A pattern for the texts of a private option that a link may hold all the same.
@@ -65,6 +66,7 @@ class Option:
     positive: bool = False
     dated: bool = False
     amount: str = ""
+    buttons: Choices = ()
     blank: str = "automatic"
     private: bool = False
     harmless: str = ""

@@ -14,7 +14,9 @@ from kde_core.views.positions import SHEET, translated
 from kde_core.views.registry import TABS, view_named
 from kde_core.wording import listing
 
-LINK_VERSION = 1
+LINK_VERSION = 2
+_FORMER_DEFAULTS = {"1": {"density": {"shared": "false"}}}
+"""By version and view, what an older link meant where it is silent and today's default differs."""
 LONGEST = 20_000
 INCOMPLETE = "This link is incomplete; copy the whole address again."
 
@@ -25,7 +27,7 @@ def to_link(view: str, options: Options, example: str | None = None, names: Mapp
     The data's ``names``, by position, are written as those positions. The entry ``without`` lists what stayed out.
 
     >>> to_link("density", {"log": True, "column": ["salary"], "title": "Ward 4"}, names={"column:3": "salary"})
-    'v=1&view=density&column=column:3&log=true&without=title'
+    'v=2&view=density&column=column:3&log=true&without=title'
     """
     kind, pairs, without = view_named(view).settings, {"example": example} if example in EXAMPLES else {}, []
     places = list((names or {}).items())[::-1]
@@ -75,13 +77,13 @@ def write_link(view: str, pairs: Mapping[str, str]) -> str:
 
 
 def read_link(fragment: str) -> dict[str, str]:
-    """The entries of a fragment whose version is known."""
+    """The entries of a fragment whose version is known, as this release would write them."""
     pairs = dict(parse_qsl(fragment.removeprefix("#"))) if len(fragment) <= LONGEST else {}
     if not pairs.get("v", "").isdecimal():
         raise InputError(INCOMPLETE)
-    if pairs["v"] != str(LINK_VERSION):
+    if pairs["v"] not in (str(LINK_VERSION), *_FORMER_DEFAULTS):
         raise InputError("This link was made by a newer release; reload the page to update it.")
-    return pairs
+    return _FORMER_DEFAULTS.get(pairs["v"], {}).get(pairs.get("view", ""), {}) | pairs
 
 
 def linked_values(pairs: Mapping[str, str], kind: type[Settings]) -> dict[str, Any]:

@@ -114,7 +114,7 @@ def test_the_slider_moves_the_bandwidth_and_the_button_brings_it_back(page):
     assert bandwidth(page) == pytest.approx(2 * kc.select_bandwidth(VALUES).value, rel=0.02)
     assert float(page.input_value("#typed")) == bandwidth(page)
     assert picture(page) != before
-    page.click("#optimal")
+    page.click("#switch [value=auto]")
     wait_ready(page)
     assert bandwidth(page) == optimum(VALUES)
     assert page.input_value("#typed") == ""

@@ -1,11 +1,12 @@
 """Train the blend's network on simulated data, and write its weights into the package.
 
-    python -m pip install -r requirements-train.txt
-    python -m tests.training.train_blend
+python -m pip install -r requirements-train.txt
+python -m tests.training.train_blend
 """
 
 import argparse
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import jax
@@ -41,7 +42,7 @@ def first_weights(rng, signs, candidates):
     wide = network.CHANNELS
     shapes = {"enter": (signs, wide[0]), "leave": (wide[0], candidates + 3), "share": (wide[-1], wide[-1])}
     shapes |= dict.fromkeys(("bottom", "shared"), (3 * wide[-1], wide[-1]))
-    for level, (fine, coarse) in enumerate(zip(wide, wide[1:], strict=False)):
+    for level, (fine, coarse) in enumerate(pairwise(wide)):
         shapes |= {f"halve{level}": (2 * fine, coarse), f"double{level}": (coarse, fine)}
         shapes |= dict.fromkeys((f"down{level}", f"up{level}"), (3 * fine, fine))
     weights = {name: rng.normal(0, shape[0] ** -0.5, shape) for name, shape in shapes.items()}

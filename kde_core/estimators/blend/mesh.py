@@ -76,7 +76,7 @@ class Mesh:
     def lengths(self) -> Floats:
         """The part of the axis that is nearest to each node: its weight in the trapezoid rule."""
         halves = np.diff(self.nodes) / 2
-        return np.append(halves, 0) + np.append(0, halves)
+        return np.asarray(np.append(halves, 0) + np.append(0, halves))
 
     @cached_property
     def x(self) -> Floats:

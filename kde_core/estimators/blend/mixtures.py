@@ -221,9 +221,7 @@ def average_mixtures(ranks: Ranks) -> Average:
     if warp := _normalising_warp(edges, counts):
         fits += [(mixture, warp) for mixture in grow(warp.apply(edges), counts, _MOST_WARPED, closed=False)]
     parameters = np.array([mixture.parameters for mixture, _ in fits])
-    prices = _PARAMETER_PRICE * parameters + [
-        mixture.narrowness() + _WARP_PRICE * bool(warp) for mixture, warp in fits
-    ]
+    prices = _PARAMETER_PRICE * parameters + [mixture.narrowness() + _WARP_PRICE * bool(warp) for mixture, warp in fits]
     scores = (np.array([mixture.likelihood for mixture, _ in fits]) - prices) / _TEMPERATURE
     weights = np.exp(scores - scores.max())
     weights[weights < _NEGLIGIBLE] = 0

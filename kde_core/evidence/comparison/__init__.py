@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -44,7 +45,7 @@ def compare_groups(
         )
     adjusted = np.maximum(_holm(own), overall).tolist()
     # 2. Say of each pair how much, which way and where it differs.
-    pairs, everywhere = [], []
+    pairs, everywhere, limits = [], [], {}
     for (couple, compared), tally, chance in zip(couples.items(), tallies, adjusted, strict=True):
         differs, shift = chance < 1 - level, compared.shift(level)
         fine = compared.tally(_FINE_CELLS) if differs else None
@@ -53,14 +54,15 @@ def compare_groups(
         everywhere += intervals
         on_a_line = shift is not None or not next(iter(drawn.values())).axis.period
         above, wider = _aspects(couple, tally, shift, level) if differs and tally and on_a_line else (None, None)
-        overlap = _overlap(couple, drawn, fits, tally)
+        if tally and drawn.keys() >= set(couple) and (tally.members @ tally.counts).any(axis=1).all():
+            limits[couple] = overlap_limits(tally, level, normals)
         pair = Pair(
             names=couple,
             p_value=chance,
             intervals=_reported(intervals, drawn),
             higher=tuple(couple[stretch.higher] for stretch in found),
-            overlap=overlap,
-            overlap_interval=overlap_limits(tally, overlap, level, normals) if tally and overlap is not None else None,
+            overlap=None,
+            overlap_interval=None,
             shift=shift.value if shift else None,
             shift_interval=shift.interval if shift else None,
             shift_kind=shift.kind if shift else None,
@@ -71,19 +73,38 @@ def compare_groups(
         pairs.append(pair)
     only, notes = pairs[0] if len(pairs) == 1 else None, (*units.notes, *treatment_notes(couples))
     events = any(dataset.trials for dataset in drawn.values())
-    return Comparison(
+    comparison = Comparison(
         names=names,
         p_value=overall,
         intervals=only.intervals if only else _reported(_joined(everywhere), drawn),
-        overlap=only.overlap if only else None,
-        overlap_interval=only.overlap_interval if only else None,
+        overlap=None,
+        overlap_interval=None,
         pairs=tuple(pairs),
         level=level,
         unit=units.unit,
         units=units.sizes,
         methods=methods_sentences(units, pairs, notes, level, events=events),
         notes=notes,
+        _limits=limits,
     )
+    # 3. Only the overlaps depend on the curves.
+    return with_overlaps(comparison, drawn, fits)
+
+
+def with_overlaps(comparison: Comparison, drawn: Mapping[str, Dataset], fits: Mapping[str, Fit]) -> Comparison:
+    """The comparison with the overlaps of these curves, or of the shares if there are no ``fits``."""
+
+    def overlapping(pair: Pair) -> Pair:
+        if (limits := comparison._limits.get(pair.names)) is None:
+            return pair
+        first, second = pair.names
+        overlap = shared_area(fits[first], fits[second]) if fits else shared_levels(drawn[first], drawn[second])
+        return replace(pair, overlap=overlap, overlap_interval=limits.around(overlap))
+
+    pairs = tuple(map(overlapping, comparison.pairs))
+    if len(pairs) > 1:
+        return replace(comparison, pairs=pairs)
+    return replace(comparison, pairs=pairs, overlap=pairs[0].overlap, overlap_interval=pairs[0].overlap_interval)
 
 
 def _aspects(couple: tuple[str, str], tally: Tally, shift: Shift | None, level: float) -> tuple[str | None, str | None]:
@@ -98,16 +119,6 @@ def _aspects(couple: tuple[str, str], tally: Tally, shift: Shift | None, level: 
         return above, couple[spread < 0]
     agrees = shift is None or shift.value * position >= 0
     return couple[position < 0] if above is None and placed and agrees else above, None
-
-
-def _overlap(
-    couple: tuple[str, str], drawn: Mapping[str, Dataset], fits: Mapping[str, Fit], tally: Tally | None
-) -> float | None:
-    """None unless both groups are drawn, and have something."""
-    if not (tally and drawn.keys() >= set(couple) and (tally.members @ tally.counts).any(axis=1).all()):
-        return None
-    first, second = couple
-    return shared_area(fits[first], fits[second]) if fits else shared_levels(drawn[first], drawn[second])
 
 
 def _reported(intervals: Sequence[Interval], drawn: Mapping[str, Dataset]) -> tuple[Interval, ...]:

@@ -1,6 +1,7 @@
 """The area that two densities share, and a confidence interval for it."""
 
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -63,7 +64,19 @@ def _share_at(fit: Fit, value: float) -> float:
     return float(share) * fit.dataset.measured_share
 
 
-def overlap_limits(tally: Tally, overlap: float, level: float, normals: Floats) -> tuple[float, float]:
+class OverlapLimits(NamedTuple):
+    """What the counts say of the true overlap, whatever the curves: an estimate, its lower margin, an upper limit."""
+
+    counted: float
+    margin: float
+    high: float
+
+    def around(self, overlap: float) -> tuple[float, float]:
+        """The interval, which also holds the overlap of the curves."""
+        return max(min(self.counted, overlap) - self.margin, 0.0), min(max(self.high, overlap), 1.0)
+
+
+def overlap_limits(tally: Tally, level: float, normals: Floats) -> OverlapLimits:
     """Limits for the true overlap of two groups. ``normals`` has a row of standard normal values for each draw.
 
     One less the overlap is the excess share of the first group where it is the higher. Choosing that region from the
@@ -87,9 +100,8 @@ def overlap_limits(tally: Tally, overlap: float, level: float, normals: Floats) 
     quantile = student_limit(level, round(tally.sizes.min()) - 1) if few else NormalDist().inv_cdf((1 + level) / 2)
     # Groups that lie apart show no noise, though a few more values might have fallen together.
     unseen = quantile**2 / 2 / float(totals.min())
-    low = min(1 - excess, overlap) - quantile * error
-    high = max(1 - excess + float(np.mean(gains) + quantile * np.std(gains)) + unseen * excess, overlap)
-    return max(low, 0.0), min(high, 1.0)
+    high = 1 - excess + float(np.mean(gains) + quantile * np.std(gains)) + unseen * excess
+    return OverlapLimits(1 - excess, quantile * error, high)
 
 
 def _noise(tally: Tally) -> tuple[Floats, Floats]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from kde_core.evidence.comparison.overlap import OverlapLimits
 from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
 from kde_core.wording import estimate_texts, listing, number, p_text
@@ -90,6 +91,7 @@ class Comparison:
     units: Mapping[str, int]
     methods: str
     notes: tuple[Note, ...]
+    _limits: Mapping[tuple[str, str], OverlapLimits]
 
     def to_frame(self) -> "DataFrame":
         """The pairs as a pandas data frame.

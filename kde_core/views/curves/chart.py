@@ -163,6 +163,7 @@ class Findings:
     """What the tests found, whatever bandwidth is typed; ``refusals`` says why any could not be made.
 
     While they are ``pending``, or ``waiting`` for the answer to a question, the curves are shown without them.
+    They are ``bumpy`` if they show bumps that the data do not support.
     """
 
     peaks: Mapping[str, Peaks] = field(default_factory=dict)
@@ -171,6 +172,7 @@ class Findings:
     refusals: Sequence[str] = ()
     pending: bool = False
     waiting: bool = False
+    bumpy: bool = False
 
     def conclusion(self, level: float) -> object:
         """Which series have several peaks, which differ and which respond; None if no test was tried."""
@@ -191,6 +193,7 @@ class Chart:
         by_size: Whether each curve's area is its group's share of the observations.
         stimulus: The times to mark; none at all for None, and 0 for an empty list if the window spans it.
         shared_trials: The number of trials, if several units were recorded in the same ones.
+        shared_width: Whether the groups were given one chosen bandwidth.
     """
 
     series: Sequence[Series]
@@ -204,6 +207,7 @@ class Chart:
     failures: Mapping[str, str] = field(default_factory=dict)
     findings: Findings = field(default_factory=Findings)
     shared_trials: int = 0
+    shared_width: bool = False
 
     @property
     def results(self) -> list[tuple[Series, Curve | Scale]]:

@@ -132,8 +132,16 @@ class Fitter:
             return self._shown_key, self.shown()
         return (self.data.key, self._smoothing(method)), self._chosen(method)
 
+    def shares_width(self) -> bool:
+        """Whether the chosen curves have one bandwidth between them."""
+        try:
+            return self._chosen(self.settings.selector_in_force).shared
+        except InputError:
+            return False
+
     def _smoothing(self, method: str) -> dict[str, Any]:
-        shared = self.settings.shared and len(self.data.groups) > 1
+        wanted = "auto" if self.settings.shared is None else self.settings.shared
+        shared = len(self.data.groups) > 1 and wanted
         return {"bandwidth": self.settings.selector(method), "kernel": self.settings.kernel, "shared": shared}
 
     @property

@@ -99,7 +99,7 @@ def _estimate(chart: Chart, series: Series) -> list[str]:
     estimator = method.estimator or f"{'an' if kernel.title[0] == 'E' else 'a'} {kernel.title} kernel"
     if method.cost is None and kernel is not GAUSSIAN:
         how += ", rescaled to equal smoothing under this kernel"
-    if settings.shared and len(alike) > 1 and not method.width:
+    if chart.shared_width and len(alike) > 1 and not method.width:
         how += ", for each group; all were then given the geometric mean of those that were not flat"
     alike = [other for other in alike if getattr(_method(chart, other), "name", "") == method.name]
     widths = _each(

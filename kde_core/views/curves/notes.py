@@ -35,6 +35,9 @@ def chart_notes(chart: Chart) -> list[Note]:
         else (note.offering() if note.kind in ("rival", "bound") else note).about(listing(names))
         for note, names in owners.items()
     ]
+    if chart.findings.bumpy and not any("method" in note.remedy for note in notes):
+        text = "Some bumps are not supported by the data, and may be noise. The blend seldom shows such bumps."
+        notes.insert(0, Note("offer", text, action="Use the blend", remedy={"method": "blend", "shared": None}))
     return [*notes, *unanswered_notes(chart), *(chart.findings.comparison.notes if chart.findings.comparison else ())]
 
 

@@ -108,7 +108,7 @@ def _fitted(
     notes = list(groups.notes)
     series = fitter.series(notes, rug=rug)
     chart = Chart(series, data.quantity, data.axis, settings, data.y_unit, failures=groups.failures)
-    chart = replace(chart, difference=fitter.difference(notes))
+    chart = replace(chart, difference=fitter.difference(notes), shared_width=fitter.shares_width())
     if settings.findings:
         chart = replace(chart, findings=Findings(waiting=True) if waits else findings_of(fitter, stimulus))
     if settings.method_in_force.name == "blend":
@@ -123,6 +123,7 @@ def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
         "y_label": chart.y_label,
         "series": len(data.groups),
         "shares": bool(chart.shares),
+        "shared": chart.shared_width,
     }
     if "bounds" in data.keywords:
         limits = {series.dataset.boundary.pair for series in chart.series}

@@ -30,6 +30,8 @@ def script(picked: GroupData, chart: Chart) -> str:
             lines += [f"chosen = {chosen}", *_tests(chart, "chosen")]
         else:
             lines += _tests(chart, "groups")
+        if chart.findings.comparison:
+            lines.append(f"comparison = groups.compare({chart.settings.level!r}, rng={chart.settings.seed})")
     if names := [series.name for series in chart.series if series.histogram is not None]:
         companions = {name: Code(f"data.{name}[name]") for name in picked.of_histograms}
         function = f"kc.{picked.quantity.histogram.__name__}"
@@ -50,7 +52,7 @@ def _smoothing(chart: Chart, *, typed: bool) -> dict[str, Any]:
     return {
         "bandwidth": selector,
         "kernel": settings.kernel,
-        "shared": (settings.shared and chart.grouped and not typed) or None,
+        "shared": chart.shared_width if chart.grouped and not typed else None,
     }
 
 
@@ -98,12 +100,10 @@ def _extras(chart: Chart) -> list[str]:
 
 
 def _tests(chart: Chart, groups: str) -> list[str]:
-    """The lines that give the findings of the ``Groups`` of this name."""
+    """The lines that give the peaks and the responses of the ``Groups`` of this name."""
     found, level, seed, lines = chart.findings, chart.settings.level, chart.settings.seed, []
     if found.peaks:
         lines.append(f"supported_peaks = {{name: curve.peaks({level!r}) for name, curve in {groups}.curves.items()}}")
-    if found.comparison:
-        lines.append(f"comparison = {groups}.compare({level!r}, rng={seed})")
     if onsets := {name: response.onset for name, response in found.responses.items()}:
         test = f"{groups}.curves[name].response(onset, {level!r}, rng={seed})"
         lines += [f"onsets = {onsets!a}", f"responses = {{name: {test} for name, onset in onsets.items()}}"]

@@ -58,7 +58,7 @@ def _off_the_circle(settings: "AxisSettings") -> str | None:
 def _unshared(settings: "SmoothingSettings") -> str | None:
     return (
         "Widths that vary along the axis cannot be shared; use a fixed method."
-        if settings.method_in_force.vary
+        if settings.shared and settings.method_in_force.vary
         else None
     )
 
@@ -97,6 +97,7 @@ class SmoothingSettings(ViewSettings):
         conflict=_refusal,
         hints={name: method.hint for name, method in METHODS.items()},
         clears=("bandwidth", "proportional"),
+        buttons=(("auto", "Optimal"), ("adaptive", "Adaptive"), ("blend", "Blend")),
     )
     bandwidth: float | None = amount_option(
         "Bandwidth", "The kernel's standard deviation in the data's unit, in place of the chosen one.", section="common"
@@ -112,7 +113,7 @@ class SmoothingSettings(ViewSettings):
         ),
         conflict=_refusal,
     )
-    shared: bool = _flag(
+    shared: bool | None = _flag(
         "One bandwidth for all groups",
         "Choose one bandwidth for all groups, in place of one for each.",
         shown=_SEVERAL,
@@ -352,6 +353,11 @@ class DensitySettings(ValueSettings, AreaSettings, CurveSettings):
     """The Density view."""
 
     method: str = CurveSettings.borrowed("method", choices=_methods(rate=False))
+    shared: bool | None = CurveSettings.borrowed(
+        "shared",
+        default=None,
+        help="Choose one bandwidth for all groups, in place of one for each. By default, like groups share one.",
+    )
     period: float | None = option(
         "Period",
         "The length of one turn of periodic data: 360 for degrees, 24 for hours, 365.25 for the day of the year.",

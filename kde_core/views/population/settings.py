@@ -7,6 +7,7 @@ from kde_core.report.option import option
 from kde_core.report.settings import ColumnName, amount_option, seed_option
 from kde_core.views.spikes import Range, SpikeSettings, named_option
 
+_METHODS = (("auto", "Optimal"), ("blend", "Blend"))
 SORTINGS = {"latency": "Latency", "peak": "Time of the peak", "depth": "Depth", "unit": "As in the file"}
 
 
@@ -50,7 +51,8 @@ class PopulationSettings(SpikeSettings):
         "choice",
         "auto",
         "common",
-        choices=(("auto", "Optimal"), ("blend", "Blend")),
+        choices=_METHODS,
+        buttons=_METHODS,
         shown=_aligned,
         clears=("bandwidth", "separate"),
     )

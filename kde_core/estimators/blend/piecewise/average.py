@@ -7,11 +7,11 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.bandwidth.selection import Selection
-from kde_core.estimators.blend.piecewise import constants
 from kde_core.estimators.blend.curve import Blended
+from kde_core.estimators.blend.piecewise import constants
 from kde_core.estimators.blend.piecewise.jumps import Jump, find_edge, find_steps
-from kde_core.estimators.blend.ranks import Ranks
 from kde_core.estimators.blend.piecewise.segmentation import Segmentation
+from kde_core.estimators.blend.ranks import Ranks
 from kde_core.notes import Note
 from kde_core.numerics.sample import Sample
 from kde_core.wording import count_of

@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
+from kde_core.estimators.blend.mixtures import FEWEST_FOR_MIXTURES, average_mixtures
 from kde_core.estimators.blend.piecewise import constants
 from kde_core.estimators.blend.piecewise.jumps import Jump
-from kde_core.estimators.blend.mixtures import FEWEST_FOR_MIXTURES, average_mixtures
-from kde_core.estimators.blend.ranks import Ranks
 from kde_core.estimators.blend.piecewise.shrinkage import shrink
+from kde_core.estimators.blend.ranks import Ranks
 from kde_core.estimators.estimate import band_width
 from kde_core.estimators.multiscale.cells import GAUSS_PEAK, CellMoments
 from kde_core.estimators.multiscale.frame import Frame

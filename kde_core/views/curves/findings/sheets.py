@@ -33,7 +33,7 @@ def comparison_record(chart: Chart) -> dict[str, Any]:
     """The field that a comparison adds to the document."""
     if (comparison := chart.findings.comparison) is None:
         return {"comparison": None} if chart.findings.waiting else {}
-    fields = {name: value for name, value in vars(comparison).items() if name != "methods"}
+    fields = {name: value for name, value in vars(comparison).items() if name not in ("methods", "_limits")}
     return {"comparison": {**fields, "pairs": [_pair_record(chart, pair) for pair in comparison.pairs]}}
 
 
