@@ -4,14 +4,15 @@ from pathlib import Path
 
 import pytest
 
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
 
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real data files beside the checkout, which is not part of the project."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
-    if not folder.is_dir():
+    if not SHARED_DATA.is_dir():
         pytest.skip("the real data files are not beside this checkout")
-    return folder
+    return SHARED_DATA
 
 
 @pytest.fixture(scope="session")

@@ -180,7 +180,7 @@ def _judged(data: Observations) -> Verdict:
 
 def _left_by_heaps(data: Observations, narrow: float, usual: float) -> _Clumps | None:
     """Heaps of many sizes are never levelled exactly. If the minimum rests on what is left, all values are rounded."""
-    if not data.ties.heap_step or narrow > _SINGLE_VALUES * data.ties.step:
+    if not data.ties.heap_step or narrow > max(_SINGLE_VALUES * data.ties.step, data.ties.heap_step / _FAR_APART):
         return None
     step = data.ties.heap_step / math.ceil(data.ties.heap_step / (2 * usual))
     origin = data.drawn.coarse.values[data.drawn.coarse.weights.argmax()]
@@ -239,8 +239,9 @@ def _prepared_like(data: Observations, moved: Floats) -> Observations:
     """The data prepared again with their values moved. Point masses stay where they are."""
     stay = np.isin(data.values, [mass.value for mass in data.ties.point_masses])
     values = np.where(stay, data.values, moved.clip(*data.extent))
-    ends = data.axis.from_analysis(np.array([data.boundary.low, data.boundary.high])).tolist()
-    limits = replace(data.boundary, low=min(ends[0], data.extent[0]), high=max(ends[1], data.extent[1]))
+    ends = np.array([data.boundary.low, data.boundary.high])
+    ends[np.isfinite(ends)] = data.axis.from_analysis(ends[np.isfinite(ends)])
+    limits = replace(data.boundary, low=min(float(ends[0]), data.extent[0]), high=max(float(ends[1]), data.extent[1]))
     weights, counts = (None, data.weights) if data.counted else (data.weights, None)
     return observe(
         values, data.axis, limits, weights=weights, counts=counts, replicates=data.replicates, continuous=True

@@ -36,6 +36,6 @@ def test_a_bad_value_is_named_and_stays_in_the_form():
     assert answer["fields"][-1]["value"] == "many"
 
 
-@pytest.mark.parametrize("fragment", ["v=2&view=learn", "v=1&view=learn&lesson=none", "v=1&view=learn&seed=%7B"])
+@pytest.mark.parametrize("fragment", ["v=3&view=learn", "v=1&view=learn&lesson=none", "v=1&view=learn&seed=%7B"])
 def test_a_broken_link_gets_a_message(fragment):
     assert set(follow(fragment)) == {"error"}

@@ -16,12 +16,13 @@ from scipy.stats import gaussian_kde, iqr
 
 import kde_core as kc
 from tests.benchmarks.harness import Row, print_results
+from tests.conftest import SHARED_DATA
 from tests.shapes import HELD_OUT, MARRON_WAND, TUNING, Shape
 from tests.training.fit_pieces import in_pieces
 
 TITLE = "Accuracy beside the defaults of other tools"
 ROOT = Path(__file__).resolve().parents[2]
-REAL_SHAPES = ROOT.parent / "shared" / "data" / "real_shapes.npz"
+REAL_SHAPES = SHARED_DATA / "real_shapes.npz"
 SUITES = {"Marron-Wand": MARRON_WAND, "held out": HELD_OUT, "tuning": TUNING}
 SAMPLES = {25: 40, 100: 30, 1000: 12, 10_000: 3}
 OVER_PIECES = {25: 0.85, 100: 0.9, 1000: 1, 10_000: 1}

@@ -197,3 +197,14 @@ def test_dragging_zooms_to_the_range_dragged_over(page):
     for edge, end in zip((1, box["width"] - 1), ends, strict=True):
         page.mouse.move(box["x"] + edge, box["y"] + 100)
         assert read_out(page)[0] == pytest.approx(end, abs=0.05)
+
+
+def test_the_switch_beside_the_figure_changes_the_method(page):
+    paste_values(page, VALUES)
+    for label, method in (("Blend", "blend"), ("Adaptive", "adaptive"), ("Optimal", "auto")):
+        page.locator("#switch").get_by_role("button", name=label).click()
+        wait_ready(page)
+        assert page.locator("#switch [aria-pressed=true]").all_text_contents() == [label]
+        assert bandwidth(page) == pytest.approx(kc.density(VALUES, bandwidth=method).width, rel=1e-3)
+    set_option(page, "bandwidth", 1)
+    assert not page.locator("#switch [aria-pressed=true]").count()

@@ -177,7 +177,7 @@ def test_a_link_holds_none_of_the_users_data_and_its_settings_wait_for_theirs(pa
     set_option(pasted, "bandwidth", 0.75)
     set_option(pasted, "title", "secret")
     link = pasted.text_content("#link-text")
-    assert link.partition("#")[2] == "v=1&view=density&bandwidth=0.75&without=title"
+    assert link.partition("#")[2] == "v=2&view=density&bandwidth=0.75&without=title"
     other = open_page(link, wait=False)
     wait_settled(other)
     assert other.input_value("#data") == ""

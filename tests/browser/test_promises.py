@@ -74,7 +74,7 @@ def test_the_slider_scales_each_groups_own_width(page, view):
         page.press("#slider", "ArrowRight")
     wait_ready(page)
     assert widths(page) == pytest.approx(2 * own, rel=0.02)
-    page.click("#switch [value=auto]")
+    page.click("#switch [value=auto]" if view == "density" else "#optimal")
     wait_ready(page)
     assert widths(page).tolist() == own.tolist()
 
@@ -83,7 +83,7 @@ def test_back_to_optimal_clears_a_vertical_width(page):
     open_view(page, "joint")
     optimal = facts(page)
     set_option(page, "y_bandwidth", 9)
-    page.click("#switch [value=auto]")
+    page.click("#optimal")
     wait_ready(page)
     assert (facts(page), page.input_value("[name=y_bandwidth]")) == (optimal, "")
 

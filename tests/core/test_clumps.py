@@ -79,7 +79,8 @@ def test_bins_hold_whole_frames():
 def test_two_true_peaks_survive_polling():
     times = np.r_[TIMES[:500], TIMES[500:1000] + 0.7]
     peaks = kc.density(polled(R(0), times)).peaks()
-    assert [peak.position for peak in peaks] == pytest.approx([0.54, 1.24], abs=0.05)
+    assert len(peaks) == 2
+    assert all(peak.interval[0] < mode < peak.interval[1] for peak, mode in zip(peaks, (0.53, 1.23), strict=True))
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from kde_core.estimators.blend.jumps import find_edge, find_steps
 from kde_core.estimators.blend.mixtures import grow
-from kde_core.estimators.blend.shrinkage import resample
+from kde_core.estimators.blend.piecewise.jumps import find_edge, find_steps
+from kde_core.estimators.blend.piecewise.shrinkage import resample
 from tests.shapes import MARRON_WAND, TUNING, bell
 
 SHAPES = {**MARRON_WAND, **TUNING}
@@ -75,16 +75,16 @@ def test_resampling_is_exact_for_cubics():
 
 
 def test_the_fitting_script_brings_a_spoilt_constant_back():
-    from tests.benchmarks import fit_blend
+    from tests.training import fit_pieces
 
-    cases = fit_blend.draw(
-        {name: fit_blend.SHAPES[name] for name in ("sine rate", "laplace", "triangle")}, [1000], 1, seed=1
+    cases = fit_pieces.draw(
+        {name: fit_pieces.SHAPES[name] for name in ("sine rate", "laplace", "triangle")}, [1000], 1, seed=1
     )
     spoilt = {"GATE_INTERCEPT": -5.0}
-    fitted = fit_blend.fit(cases, spoilt, rounds=1, ratio=1.8)
+    fitted = fit_pieces.fit(cases, spoilt, rounds=1, ratio=1.8)
     assert -25 < fitted["GATE_INTERCEPT"] < -7
-    assert fit_blend.log_error(cases, fitted) < fit_blend.log_error(cases, spoilt) - 0.2
-    assert fit_blend.constants.GATE_INTERCEPT == -14.7
+    assert fit_pieces.log_error(cases, fitted) < fit_pieces.log_error(cases, spoilt) - 0.2
+    assert fit_pieces.constants.GATE_INTERCEPT == -14.7
 
 
 @pytest.mark.parametrize("size", [10, 15, 30])

@@ -119,7 +119,7 @@ def test_the_mixture_is_drawn_from_its_stated_density():
 
 
 def test_blend_is_explained():
-    assert example("faithful", method="blend").notes[0].startswith("Blend averages")
+    assert example("faithful", method="blend").notes[0].startswith("Blend weighs")
 
 
 def test_the_histogram_and_its_cost_stand_beside_the_kernel():

@@ -116,7 +116,7 @@ def test_a_version_1_link_opens_whole():
     link += "&bounds=%5B0.0,null%5D&band=true&level=0.9&rug=false"
     options = {"column": ["body mass (g)"], "group": "species", "method": "adaptive", "bounds": [0, None]}
     options |= {"band": True, "level": 0.9, "rug": False}
-    assert from_link(link) == {"view": "density", "example": "penguins", "options": options}
+    assert from_link(link) == {"view": "density", "example": "penguins", "options": options | {"shared": False}}
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
@@ -138,7 +138,7 @@ def test_no_typed_word_reaches_a_link(view, name):
 
 @pytest.mark.parametrize(
     ("link", "message"),
-    [("v=2&view=density", "newer"), ("view=density", "incomplete"), ("v=1&view=rate&window=[0,", "Window")],
+    [("v=3&view=density", "newer"), ("view=density", "incomplete"), ("v=1&view=rate&window=[0,", "Window")],
 )
 def test_broken_links_say_so(link, message):
     with pytest.raises(kc.InputError, match=message):

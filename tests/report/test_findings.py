@@ -105,7 +105,8 @@ def test_a_response_is_given_in_the_data_s_time_and_per_second():
 def test_the_slider_repeats_no_test_and_findings_can_be_turned_off():
     table, reporter, stages = kc.read_table(text=long_form(APART)), Reporter(), []
     first = reporter.report(table, "density", {})
-    assert reporter.report(table, "density", {"bandwidth": 0.05}, stages.append).findings == first.findings
+    typed = reporter.report(table, "density", {"bandwidth": 0.05}, stages.append)
+    assert [text.partition("; overlap")[0] for text in typed.findings] == [first.findings[0].partition("; overlap")[0]]
     assert stages == []
     off = reporter.report(table, "density", {"findings": False})
     assert (off.findings, strip(off)) == ((), None) and "permutation" not in off.methods

@@ -35,7 +35,7 @@ def ax():
 def test_a_groupby_is_its_groups_with_their_own_weights(frame):
     by_kind = frame.groupby("kind")
     for weights in (frame["w"], frame["w"].sort_index(), by_kind["w"]):
-        groups = kc.densities(by_kind["mass (g)"], weights=weights)
+        groups = kc.densities(by_kind["mass (g)"], weights=weights, shared=False)
         part = frame[frame["kind"] == "b"]
         assert list(groups) == ["a", "b", "c"]
         assert groups["b"].width == kc.density(part["mass (g)"].to_numpy(), weights=part["w"].to_numpy()).width

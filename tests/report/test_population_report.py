@@ -167,7 +167,7 @@ def test_another_column_moves_time_zero():
 
 def test_a_link_holds_no_name_from_the_data():
     options = {"align": "onset (s)", "conditions": "condition", "show": "u3", "quality": "good", "sort": "peak"}
-    assert to_link("population", options) == "v=1&view=population&quality=good&sort=peak&without=align,conditions,show"
+    assert to_link("population", options) == "v=2&view=population&quality=good&sort=peak&without=align,conditions,show"
 
 
 @pytest.mark.parametrize("options", [{}, {"bandwidth": 0.05, "conditions": False, "fdr": 0.2}, {"separate": True}])

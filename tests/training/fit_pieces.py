@@ -1,4 +1,4 @@
-"""Fits the constants of the blend's pieces: `python -m tests.training.fit_pieces [--rounds N] [--samples N] [NAME ...]`.
+"""Fits the constants of the blend's pieces: `python -m tests.training.fit_pieces [NAME ...]`.
 
 The aim is the mean, over densities and sizes, of the log of the mean integrated squared error. It is lowered one
 constant at a time on one set of samples, and reported on a second as well: a gain that the second lacks is noise.

@@ -28,7 +28,7 @@ _FAR_WIDTH = 0.05  # The width of a far value's kernel, as a share of its distan
 _NEGLIGIBLE = 1e-3  # Values. A tail that holds less is cut off.
 
 
-class Part(NamedTuple):
+class Portion(NamedTuple):
     """The estimate of some of the data: ascending positions, their share of the density, and its width."""
 
     x: Floats
@@ -70,7 +70,7 @@ class Trained(Blended):
         return self.cells.debiased(self.x, band_width(_BAND_WIDTH * self.bandwidth, self.sample))
 
 
-def _of_bulk(candidates: Candidates, sample: Sample, share: float) -> tuple[Part, Floats]:
+def _of_bulk(candidates: Candidates, sample: Sample, share: float) -> tuple[Portion, Floats]:
     """The network's estimate and its margins, in the data's unit.
 
     It is the mean of those for the data and for their mirror image, so that no direction is preferred.
@@ -96,10 +96,10 @@ def _of_bulk(candidates: Candidates, sample: Sample, share: float) -> tuple[Part
     x = sample.boundary.clip(mesh.x)
     x[[0, -1]] = np.where(mesh.closed, [sample.boundary.low, sample.boundary.high], x[[0, -1]])
     y = share * density / (density @ mesh.lengths) / mesh.span
-    return Part(x, y, np.maximum(widths * mesh.span, sample.floor)), margins * math.sqrt(share / mesh.span)
+    return Portion(x, y, np.maximum(widths * mesh.span, sample.floor)), margins * math.sqrt(share / mesh.span)
 
 
-def _of_far_values(sample: Sample, bulk: slice) -> list[Part]:
+def _of_far_values(sample: Sample, bulk: slice) -> list[Portion]:
     """On each side that has far values, their kernel estimate on the logarithm of their distance from the bulk."""
     middle, parts = float(sample.quantiles(np.array([0.5]))[0]), []
     sides = ((-1, np.arange(bulk.start)[::-1]), (1, np.arange(bulk.stop, sample.values.size)))
@@ -110,5 +110,5 @@ def _of_far_values(sample: Sample, bulk: slice) -> list[Part]:
             estimate = fixed_estimate(Resolutions(logs), GAUSSIAN, _FAR_WIDTH)
             distances = np.exp(estimate.x[::side])
             y = estimate.y[::side] * (far.total / sample.total) / distances
-            parts.append(Part(sample.boundary.clip(middle + side * distances), y, _FAR_WIDTH * distances))
+            parts.append(Portion(sample.boundary.clip(middle + side * distances), y, _FAR_WIDTH * distances))
     return parts

@@ -35,9 +35,6 @@ def chart_notes(chart: Chart) -> list[Note]:
         else (note.offering() if note.kind in ("rival", "bound") else note).about(listing(names))
         for note, names in owners.items()
     ]
-    if chart.findings.bumpy and not any("method" in note.remedy for note in notes):
-        text = "Some bumps are not supported by the data, and may be noise. The blend seldom shows such bumps."
-        notes.insert(0, Note("offer", text, action="Use the blend", remedy={"method": "blend", "shared": None}))
     return [*notes, *unanswered_notes(chart), *(chart.findings.comparison.notes if chart.findings.comparison else ())]
 
 
@@ -74,6 +71,15 @@ def _spans_decades(chart: Chart) -> bool:
     glimpses = [np.sort(values[:: len(values) // 1000 + 1]) for values in samples if len(values) >= 20]
     wide = any(part[3 * len(part) // 4] > QUARTILE_RATIO * part[len(part) // 4] > 0 for part in glimpses)
     return wide and all(values.min() > 0 for values in samples)
+
+
+def with_one_offer(chart: Chart, advice: list[Note], notes: list[Note]) -> list[Note]:
+    """The notes, led by the one offer that helps most: the ``advice`` on the axis, another method, or the blend."""
+    offers = [note for note in (*advice, *notes) if note.kind == "offer"]
+    if chart.findings.bumpy:
+        text = "Some bumps are not supported by the data, and may be noise. The blend seldom shows such bumps."
+        offers.append(Note("offer", text, action="Use the blend", remedy={"method": "blend", "shared": None}))
+    return [*offers[:1], *(note for note in (*notes, *advice) if note.kind != "offer")]
 
 
 def shares_advice(chart: Chart) -> list[Note]:

@@ -25,7 +25,7 @@ from kde_core.views.curves.findings.sentences import sentences
 from kde_core.views.curves.findings.tests import findings_of
 from kde_core.views.curves.fits import Fitter, histograms
 from kde_core.views.curves.methods import methods_paragraph
-from kde_core.views.curves.notes import axis_advice, chart_notes, circle_notes, shares_advice
+from kde_core.views.curves.notes import axis_advice, chart_notes, circle_notes, shares_advice, with_one_offer
 from kde_core.views.curves.settings import (
     CurveSettings,
     DensitySettings,
@@ -66,7 +66,7 @@ def density_report(table: Table, settings: DensitySettings, cache: Cache) -> Rep
     advice = circle_notes(chart) if circular else axis_advice(chart, settings.bounds)
     # An angle or a date that is never below 0 hints at no bound.
     notes += [note for note in chart_notes(chart) if note.kind != "bound" or not (circular or data.axis.dated)]
-    return _report(data, chart, [*notes, *advice, *shares_advice(chart)])
+    return _report(data, chart, with_one_offer(chart, [*advice, *shares_advice(chart)], notes))
 
 
 def rate_report(table: Table, settings: RateSettings, cache: Cache) -> Report:
@@ -75,7 +75,7 @@ def rate_report(table: Table, settings: RateSettings, cache: Cache) -> Report:
     chart, notes = _fitted(data, settings, cache, rug=False, stimulus=settings.stimulus)
     series = [replace(one, trials=data.groups[one.name] if settings.raster else None) for one in chart.series]
     chart = replace(chart, series=series, stimulus=(settings.stimulus or ()) if settings.mark_stimulus else None)
-    return _report(data, chart, [*notes, *chart_notes(chart)])
+    return _report(data, chart, with_one_offer(chart, [], [*notes, *chart_notes(chart)]))
 
 
 def histogram_report(table: Table, settings: HistogramSettings, cache: Cache) -> Report:

@@ -13,7 +13,7 @@ from kde_core.report.model import Fact
 from kde_core.report.sheet import Sheet
 from kde_core.units import split_unit
 from kde_core.views.joint.figures import Contours
-from kde_core.views.joint.units import Units
+from kde_core.views.joint.units import AxisUnits
 from kde_core.wording import number
 
 Joints = Mapping[str, JointDensity]
@@ -33,7 +33,7 @@ def _analysed(joints: Joints) -> tuple[str, ...]:
     return first.plane.analysed(first.names)
 
 
-def range_facts(contours: Contours, units: Units) -> list[Fact]:
+def range_facts(contours: Contours, units: AxisUnits) -> list[Fact]:
     """On a map, the area of the widest contour; of groups, the least and the greatest."""
     every = [contour for found in contours.values() for contour in found]
     widest = max((contour.probability for contour in every), default=0)
@@ -45,7 +45,7 @@ def range_facts(contours: Contours, units: Units) -> list[Fact]:
     return [Fact(f"{100 * widest:g}% range{'s' * (len(sizes) > 1)}", f"{' to '.join(ends)} {unit}")]
 
 
-def areas(contours: Contours, names: Sequence[str], units: Units) -> Sheet:
+def areas(contours: Contours, names: Sequence[str], units: AxisUnits) -> Sheet:
     """Each contour's area, and the share of the points inside it. On a map the widest comes first."""
     unit, factor = shared_unit(names), 1.0
     if units.metres:

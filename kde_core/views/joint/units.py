@@ -19,7 +19,7 @@ _AREA_UNITS = (("km²", 1e6, 10), ("ha", HECTARE, 1), ("m²", 1.0, 0))
 
 
 @dataclass(frozen=True)
-class Units:
+class AxisUnits:
     """The keywords that put every group on one plane, and the notes that say why.
 
     Attributes:
@@ -45,39 +45,39 @@ def has_lengths(settings: JointSettings) -> bool:
     return any((settings.bandwidth, settings.y_bandwidth, settings.zoom, settings.y_zoom))
 
 
-def units_of(rows: Rows, titles: Sequence[str], settings: JointSettings) -> Units:
+def units_of(rows: Rows, titles: Sequence[str], settings: JointSettings) -> AxisUnits:
     """The units of rows whose columns have these titles."""
     told = settings.axis_units
     if settings.asinh:
         plane = plane_for(rows.points, rows.names, rows.weights, asinh=settings.asinh)
-        return Units({"same_unit": told == "same", "asinh": plane.cofactors})
+        return AxisUnits({"same_unit": told == "same", "asinh": plane.cofactors})
     if told in ON_THE_GROUND:
         return _on_the_ground(rows, order_of_degrees(titles) if told == "degrees" else told)
     if told != "auto":
-        return Units({"same_unit": told == "same"}, _asinh_advice(rows))
+        return AxisUnits({"same_unit": told == "same"}, _asinh_advice(rows))
     return _proposed(rows, titles, has_lengths(settings))
 
 
-def _proposed(rows: Rows, titles: Sequence[str], is_typed: bool) -> Units:
+def _proposed(rows: Rows, titles: Sequence[str], is_typed: bool) -> AxisUnits:
     """What the titles state, with a note that offers the way back. What only the values suggest is asked."""
     columns, both = rows.points.T, listing(rows.names)
     stated = stated_coordinates(titles)
     if stated in IN_DEGREES:
         return _of_degrees(rows, stated, is_typed)
     if not is_map(columns, titles):
-        return Units({"same_unit": False}, _asinh_advice(rows))
+        return AxisUnits({"same_unit": False}, _asinh_advice(rows))
     if may_be_metres(columns, titles):
         answers = {"Metres": {"axis_units": "m"}, "Another unit": {"axis_units": "same"}}
         question = Question(
             "unit", f"Are {both} in metres? They look like a map's grid, but do not say.", answers, "labels"
         )
-        return Units({"same_unit": True}, (question,), METRES_IN["m"], ", if in metres")
+        return AxisUnits({"same_unit": True}, (question,), METRES_IN["m"], ", if in metres")
     text = f"{both} are taken to be in one unit, as on a map."
     note = Note("unit", text, action="Their units differ", remedy={"axis_units": "different"})
-    return _on_the_ground(rows, stated, note) if stated else Units({"same_unit": True}, (note,))
+    return _on_the_ground(rows, stated, note) if stated else AxisUnits({"same_unit": True}, (note,))
 
 
-def _of_degrees(rows: Rows, order: str, is_typed: bool) -> Units:
+def _of_degrees(rows: Rows, order: str, is_typed: bool) -> AxisUnits:
     """The units of columns that are called longitude and latitude."""
     both = listing(rows.names)
     if not are_degrees(rows.points[:, IN_DEGREES[order]]):
@@ -85,19 +85,19 @@ def _of_degrees(rows: Rows, order: str, is_typed: bool) -> Units:
             f"The columns {both} are not projected, since a latitude is beyond ±90 or a longitude beyond ±360. "
             "Check which is which, their unit, and any code for a missing value."
         )
-        return Units({"same_unit": False}, (Note("unit", text),))
+        return AxisUnits({"same_unit": False}, (Note("unit", text),))
     if is_typed:
         text = f"Typed widths and ranges are in degrees, so {both} are not projected and areas are in square degrees."
         remedy = {"axis_units": "degrees", **dict.fromkeys(SCALED)}
-        return Units({"same_unit": False}, (Note("unit", text, action="Project to kilometres", remedy=remedy),))
+        return AxisUnits({"same_unit": False}, (Note("unit", text, action="Project to kilometres", remedy=remedy),))
     text = f"The columns {both} are taken as degrees, and projected to kilometres on a map that keeps areas."
     return _on_the_ground(rows, order, Note("unit", text, action="Do not project", remedy={"axis_units": "different"}))
 
 
-def _on_the_ground(rows: Rows, coordinates: str, *notes: Note) -> Units:
+def _on_the_ground(rows: Rows, coordinates: str, *notes: Note) -> AxisUnits:
     plane = plane_for(rows.points, rows.names, coordinates=coordinates)
     centre = plane.projection and astuple(plane.projection)
-    return Units({"coordinates": coordinates, "centre": centre}, notes, plane.metres)
+    return AxisUnits({"coordinates": coordinates, "centre": centre}, notes, plane.metres)
 
 
 def _asinh_advice(rows: Rows) -> tuple[Note, ...]:

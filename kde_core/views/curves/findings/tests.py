@@ -48,9 +48,8 @@ def findings_of(fitter: Fitter, stimulus: list[float] | None) -> Findings:
             which = f" for {listing(list(untested))}" if responses else ""
             refusals.append(f"No response was tested{which}. {next(iter(untested.values()))}")
     if settings.method_in_force.name == "auto" and not slow:
-        found = replace(
-            found, bumpy=kept("bumps", make=lambda: any(_is_bumpy(each, level) for each in curves.values()))
-        )
+        bumpy = fitter.cache.get("bumps", asked, lambda: any(_is_bumpy(each, level) for each in curves.values()))
+        found = replace(found, bumpy=bumpy)
     return replace(found, refusals=refusals)
 
 
