@@ -52,7 +52,7 @@ export class Result {
   withdraw() {
     this.report = undefined;
     output.removeAttribute("data-value");
-    for (const value of document.querySelectorAll("#bandwidth, #facts dd:not(:has(output)), #findings li")) {
+    for (const value of document.querySelectorAll("#bandwidth, #facts dd:not(:has(output)), .findings li")) {
       value.textContent = "";
     }
   }
@@ -143,7 +143,10 @@ export class Result {
         .filter((fact) => fact.role === role)
         .map(({ label, text }) => element("div", {}, element("dt", {}, label), element("dd", {}, text)));
     arrange(byId("facts"), [holder, ...listed("major")]);
-    byId("findings").replaceChildren(...findings.map((finding) => element("li", {}, finding)));
+    // Only the first finding stands above the figure, so that the figure stays on the first screen.
+    const items = findings.map((finding) => element("li", {}, finding));
+    byId("findings").replaceChildren(...items.slice(0, 1));
+    byId("further-findings").replaceChildren(...items.slice(1));
     byId("minor-facts").replaceChildren(...listed("minor"));
   }
 

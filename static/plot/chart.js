@@ -155,7 +155,8 @@ export function layOut(figure, width, height, theme) {
     paths.push(clipped);
     const labels = layers.flatMap((layer) => layer.labels);
     const raised = box.y - (size * 0.25 + textHeight(headings[index], labelTheme)) / 2;
-    if (headings[index]) texts.push(text(headings[index], box.x + box.width / 2, raised, labelTheme, centred));
+    const middle = Math.min(box.x + box.width / 2, width - textWidth(headings[index], labelTheme) / 2);
+    if (headings[index]) texts.push(text(headings[index], middle, raised, labelTheme, centred));
     else if (names[index]) texts.push(text(names[index], right + size / 2, box.y + box.height / 2, theme));
     texts.push(...placeLabels(labels, box, labelTheme));
     const longest = Math.max(0, ...ticksOf(panel.x, 8).map(([, label]) => textWidth(label, theme)));

@@ -15,7 +15,7 @@ def fresh(page):
 
 
 def findings(page):
-    return page.locator("#findings li").all_text_contents()
+    return page.locator(".findings li").all_text_contents()
 
 
 def test_two_peaks_are_stated_whatever_the_bandwidth(page):
