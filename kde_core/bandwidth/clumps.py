@@ -24,8 +24,8 @@ from kde_core.numerics.sample import Sample
 from kde_core.observations.prepare import Observations, observe
 from kde_core.observations.treatment import PointMass
 
-_LEAST_GAIN = 1.5  # The narrow minimum's depth over the usual width's. A sine wave that falls to 0 gains no more.
 # These are set by judgement, not fitted.
+_LEAST_GAIN = 1.1  # The narrow minimum's depth over the usual width's. A clock whose error is a quarter tick has it.
 SUSPECT = 4.0  # Clumps are sought if the usual width is so many times the optimum, as chance seldom makes it.
 _FAR_APART = 6.0  # The ratio of two widths from which they show different things, and not one thing more or less well.
 _FEWEST_CLUMPS = 6.0  # Fewer are peaks that a reader can take in one by one.
