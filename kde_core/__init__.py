@@ -39,10 +39,11 @@ if TYPE_CHECKING:
     from kde_core.reading.population import population as population
     from kde_core.reading.read import read_recording as read_recording, read_table as read_table
     from kde_core.reading.table import Table as Table
-    from kde_core.recordings.occupancy import Occupancy as Occupancy, occupancy as occupancy
     from kde_core.recordings.population import Population as Population
     from kde_core.recordings.recording import Recording as Recording
-    from kde_core.recordings.tuning import TuningCurve as TuningCurve, tuning as tuning
+    from kde_core.recordings.tuning.curve import TuningCurve as TuningCurve, tuning as tuning
+    from kde_core.recordings.tuning.occupancy import Occupancy as Occupancy, occupancy as occupancy
+    from kde_core.recordings.tuning.survey import Tunings as Tunings, tunings as tunings
     from kde_core.views.plots import plot as plot
 
 
@@ -71,10 +72,11 @@ _HOMES = {
     "reading.rates": ["rate", "rates"],
     "reading.read": ["read_recording", "read_table"],
     "reading.table": ["Table"],
-    "recordings.occupancy": ["Occupancy", "occupancy"],
+    "recordings.tuning.occupancy": ["Occupancy", "occupancy"],
     "recordings.population": ["Population"],
     "recordings.recording": ["Recording"],
-    "recordings.tuning": ["TuningCurve", "tuning"],
+    "recordings.tuning.curve": ["TuningCurve", "tuning"],
+    "recordings.tuning.survey": ["Tunings", "tunings"],
     "views.plots": ["plot"],
 }
 

@@ -54,3 +54,18 @@ LIU_XIE_2020 = Reference(
     "Liu Y, Xie J (2020). Cauchy combination test: a powerful test with analytic p-value calculation under arbitrary "
     "dependency structures. Journal of the American Statistical Association 115:393-402.",
 )
+RAINER_1998 = Reference(
+    "Rainer, Asaad and Miller, 1998",
+    "Rainer G, Asaad WF, Miller EK (1998). Selective representation of relevant information by neurons in the primate "
+    "prefrontal cortex. Nature 393:577-579.",
+)
+MAZUREK_2014 = Reference(
+    "Mazurek, Kager and Van Hooser, 2014",
+    "Mazurek M, Kager M, Van Hooser SD (2014). Robust quantification of orientation selectivity and direction "
+    "selectivity. Frontiers in Neural Circuits 8:92.",
+)
+SKAGGS_1993 = Reference(
+    "Skaggs and others, 1993",
+    "Skaggs WE, McNaughton BL, Gothard KM, Markus EJ (1993). An information-theoretic approach to deciphering the "
+    "hippocampal code. Advances in Neural Information Processing Systems 5:1030-1037.",
+)

@@ -11,7 +11,7 @@ import numpy as np
 from kde_core.arrays import Floats, Frozen, Indices, split_at
 from kde_core.checks import as_window
 from kde_core.errors import InputError
-from kde_core.groups import label_of
+from kde_core.groups import label_of, name_of
 from kde_core.notes import Note, left_out
 from kde_core.numerics.grids import ranges, sum_by
 from kde_core.numerics.sample import run_starts
@@ -59,6 +59,7 @@ class Schedule(Frozen):
     Attributes:
         condition: Each trial's place among ``conditions``.
         block: A number that neighbours share if their windows overlap, so that they hold the same spikes.
+        factors: If several columns make the conditions, the label that each has in each condition.
         half: 0 or 1, for choices that are made on one half and judged on the other.
     """
 
@@ -68,6 +69,7 @@ class Schedule(Frozen):
     condition: Indices
     block: Indices
     half: Indices
+    factors: Mapping[str, tuple[str, ...]]
 
     @property
     def overlaps(self) -> bool:
@@ -118,11 +120,9 @@ def schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list[
     if isinstance(onsets, TrialOnsets):
         onsets, conditions = onsets.times, onsets.conditions if conditions is None else conditions
     window, times = as_window(in_seconds(window, "the window")), timed(onsets, "the onsets")[0]
-    if conditions is not None and (isinstance(conditions, str | Mapping) or not isinstance(conditions, Iterable)):
-        raise InputError("Give the conditions as a list with a label for each onset.")
-    labels = np.array(["all"] * times.size if conditions is None else [*map(label_of, conditions)], dtype=str)
-    if labels.size != times.size:
-        raise InputError(f"There are {times.size:,} onsets but {labels.size:,} conditions. Give one for each onset.")
+    columns = _label_columns(conditions, times.size)
+    every_label = [name_of(parts) if all(parts) else "" for parts in zip(*columns.values(), strict=True)]
+    labels = np.array(every_label, dtype=str)
     has_onset = np.isfinite(times)
     notes = _left_out(np.count_nonzero(~has_onset), "trial", "no onset")
     notes += _left_out(np.count_nonzero(has_onset & (labels == "")), "trial", "no condition")
@@ -131,7 +131,7 @@ def schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list[
         raise InputError(f"No trial has an onset{'' if conditions is None else ' and a condition'}. Give some.")
     if window[1] - window[0] < 1e5 * np.spacing(np.abs(times).max()):
         raise InputError("The window is lost in the rounding of onsets this large. Subtract the recording's start.")
-    names = ordered_levels(labels)
+    names, factors = _combinations(columns, every_label, set(labels.tolist()))
     places = {name: place for place, name in enumerate(names)}
     condition = np.array([places[label] for label in labels.tolist()], dtype=np.intp)
     order = np.lexsort((condition, times))
@@ -140,8 +140,35 @@ def schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list[
     times, condition = times[order], condition[order]
     size = block_size(times, window[1] - window[0])
     block, half = np.arange(times.size) // size, _halves(times, condition, window[1] - window[0], size)
-    plan = Schedule(times, window, names, condition, block, half)
+    plan = Schedule(times, window, names, condition, block, half, factors)
     return plan, [*notes, OVERLAPPING] if plan.overlaps else notes
+
+
+def _label_columns(conditions: Any, count: int) -> dict[str, list[str]]:
+    """The labels of the trials: one list, or one for each column of a dictionary or a data frame."""
+    if conditions is None:
+        return {"": ["all"] * count}
+    is_table = isinstance(conditions, Mapping) or hasattr(conditions, "columns")
+    given = {str(name): column for name, column in conditions.items()} if is_table else {"": conditions}
+    if not given or any(isinstance(own, str) or not isinstance(own, Iterable) for own in given.values()):
+        raise InputError("Give the conditions as a list with a label for each onset, or as a dictionary of such.")
+    columns = {name: [*map(label_of, column)] for name, column in given.items()}
+    if wrong := [len(labels) for labels in columns.values() if len(labels) != count]:
+        raise InputError(f"There are {count:,} onsets but {wrong[0]:,} conditions. Give one for each onset.")
+    return columns
+
+
+def _combinations(
+    columns: Mapping[str, list[str]], labels: list[str], used: set[str]
+) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
+    """The names of the conditions in the order of their columns' levels, and of several columns each one's labels."""
+    rows = zip(*columns.values(), strict=True)
+    parts = {label: row for label, row in zip(labels, rows, strict=True) if label in used}
+    levels = [ordered_levels(np.array(own, dtype=str)) for own in zip(*parts.values(), strict=True)]
+    ranks = [{level: rank for rank, level in enumerate(own)} for own in levels]
+    names = tuple(sorted(parts, key=lambda name: [rank[part] for rank, part in zip(ranks, parts[name], strict=True)]))
+    factors = dict(zip(columns, zip(*(parts[name] for name in names), strict=True), strict=True))
+    return names, factors if len(columns) > 1 else {}
 
 
 def _left_out(count: int | np.integer, noun: str, why: str) -> list[Note]:

@@ -26,22 +26,24 @@ _HURRIED = 0.2  # Seconds between onsets: 200 s, if they were taken for millisec
 
 @dataclass(frozen=True, eq=False)
 class SpikeSession:
-    """The trains by name, the trials, the depths that are known, and notes on what was left out."""
+    """The trains by name, the trials, the units' depths and other properties, and notes on what was left out."""
 
     trains: dict[Any, UnitTrain]
     schedule: Schedule
     depths: Floats | None
+    properties: Mapping[str, Mapping[str, object]]
     notes: tuple[Note, ...]
 
 
 def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any, second: float = 1.0) -> SpikeSession:
     """Check what ``population`` was given, or what a rate is cut from. `second` is the length of one in their times."""
     depths, known, read = None, {}, units.notes if isinstance(units, Recording) else ()
+    properties = units.properties if isinstance(units, Recording) else {}
     if isinstance(units, Recording):
         if depth := units.properties.get("depth"):
             depths = as_floats([depth.get(name, math.nan) for name in units.units], "the depths")
         units, known = units.units, dict(units.observed)
-    given = _by_name(units)
+    given = trains_by_name(units)
     in_seconds = {name: timed(train, f"the spike times of unit {name}")[0] for name, train in given.items()}
     spikes, missing = in_order(in_seconds)
     for times in spikes.values():
@@ -59,10 +61,11 @@ def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any
     notes += _check_clock(list(spikes.values()), running, plan, second, stated=is_stated or observed is not None)
     notes += [] if is_stated else pause_notes(running)
     trains = {name: UnitTrain(own, disjoint(known[name]) if name in known else running) for name, own in spikes.items()}
-    return SpikeSession(trains, plan, depths, (*read, *missing, *notes))
+    return SpikeSession(trains, plan, depths, properties, (*read, *missing, *notes))
 
 
-def _by_name(units: Any) -> dict[Hashable, Any]:
+def trains_by_name(units: Any) -> dict[Hashable, Any]:
+    """The trains of a dictionary, a list, or an object of Neo or pynapple."""
     trains = getattr(units, "spiketrains", units)
     if isinstance(trains, Iterable) and not isinstance(trains, str | bytes):
         named = dict(trains.items() if hasattr(trains, "items") else ((str(n), own) for n, own in enumerate(trains)))

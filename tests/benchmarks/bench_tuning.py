@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from kde_core.recordings.occupancy import occupancy
-from kde_core.recordings.tuning import tuning
+from kde_core.recordings.tuning.curve import tuning
+from kde_core.recordings.tuning.occupancy import occupancy
 from tests.benchmarks.harness import IN_WASM, Row, best_times, race
 from tests.recordings.walks import bump, fire, walk, wander
 

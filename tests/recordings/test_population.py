@@ -64,10 +64,11 @@ def test_the_table_agrees_with_each_unit_on_its_own(units, result):
     assert result.responsive[:10].all() and result.responsive[10:].sum() <= 1
 
 
-def test_many_conditions_do_not_blur_the_peaks_in_the_table(units):
-    pooled, split = (around(units, conditions=labels, tests=False) for labels in (None, np.arange(60) % 15))
-    assert split.bandwidth > 1.3 * pooled.bandwidth
-    np.testing.assert_allclose(split.table["peak_rate"], pooled.table["peak_rate"], rtol=0.1)
+def test_the_peaks_in_the_tables_are_those_of_the_curves(units):
+    result = around(units, conditions=np.arange(60) % 15, tests=False)
+    rates = result.rates[..., result.x >= 0]
+    np.testing.assert_allclose(result.table["peak_rate"], rates.mean(axis=1).max(axis=1), rtol=1e-6)
+    np.testing.assert_allclose(result.by_condition["peak_rate"], rates.max(axis=2).ravel())
 
 
 def test_q_values_and_the_band_match_scipy(units):

@@ -71,7 +71,11 @@ def test_a_unit_that_is_lost_is_named_until_its_stretches_are_given(units):
     rng = np.random.default_rng(3)
     named = {"lost": units[0][units[0] < 84.2], "silent": [], **{n: poisson(rng, 0.02 * n) for n in range(1, 100)}}
     (note,) = noted(around(named, tests=False), "drift")
-    assert note.startswith("Unit lost has no spike in 80 trials") and "observed=" in note and note.weight == "caution"
+    assert (
+        note.startswith("Unit lost has no spike in 80 trials")
+        and "when each unit was observed" in note
+        and note.weight == "caution"
+    )
     assert not noted(around(named, observed={"lost": (0, 84.2)}, tests=False), "drift")
 
 

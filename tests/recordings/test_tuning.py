@@ -7,9 +7,9 @@ import pytest
 
 import kde_core as kc
 from kde_core.figure import Area, Image, Points
-from kde_core.recordings.occupancy import occupancy
 from kde_core.recordings.recording import Covariate
-from kde_core.recordings.tuning import tuning
+from kde_core.recordings.tuning.curve import tuning
+from kde_core.recordings.tuning.occupancy import occupancy
 from kde_core.views.population.tuning import tuning_figure, tuning_sheet
 from tests.fuzzing import share_accepted
 from tests.recordings.walks import HERTZ, bump, fire, walk, wander

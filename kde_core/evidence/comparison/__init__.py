@@ -43,7 +43,7 @@ def compare_groups(
         overall = (
             p_value(units.of(names).tally(CELLS)) if units.shuffled else combined(own, np.full(own.size, 1 / own.size))
         )
-    adjusted = np.maximum(_holm(own), overall).tolist()
+    adjusted = np.maximum(holm(own), overall).tolist()
     # 2. Say of each pair how much, which way and where it differs.
     pairs, everywhere, limits = [], [], {}
     for (couple, compared), tally, chance in zip(couples.items(), tallies, adjusted, strict=True):
@@ -131,10 +131,10 @@ def _reported(intervals: Sequence[Interval], drawn: Mapping[str, Dataset]) -> tu
     return tuple((-math.inf if start < low else start, math.inf if end > high else end) for start, end in ends)
 
 
-def _holm(p_values: Floats) -> Floats:
+def holm(p_values: Floats) -> Floats:
     """Holm's adjustment, which controls the chance of any false finding.
 
-    >>> _holm(np.array([0.04, 0.01, 0.03])).tolist()
+    >>> holm(np.array([0.04, 0.01, 0.03])).tolist()
     [0.06, 0.03, 0.06]
     """
     order, adjusted = p_values.argsort(), np.empty(p_values.size)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from kde_core.evidence.response.endings import ends_early
-from kde_core.evidence.response.latency import first_change
+from kde_core.evidence.response.latency import RampSearch, first_changes
 from kde_core.evidence.response.locking import Locking, calibrated, locking
 from kde_core.evidence.response.poisson import deviance
 from kde_core.evidence.response.raster import BinnedTrials
-from kde_core.evidence.response.segments import FINE, Segmenter, Span
+from kde_core.evidence.response.segments import BURST, Segmenter, Span
 from kde_core.evidence.response.trend import find_trend
 
 _UNSTEADY = 0.005  # The risk of cutting a stretch out of a steady baseline.
@@ -20,7 +20,6 @@ _BURST_SHARE = 0.75  # The weight of the test that counts each burst once, and s
 _LEAST_BEFORE = 0.02  # The share of the window before the onset that makes a baseline.
 _JUST_BEFORE = 1 / 3  # Of the time before the onset.
 _LEANING = 1.64  # The normal deviate that chance passes one time in twenty.
-_NARROW = 0.15  # Of the time after the onset. An interval wider than both this and the latency gives no latency.
 
 
 class Change(NamedTuple):
@@ -62,8 +61,20 @@ class Course:
         return latency if self.timed else None, (low, high)
 
 
-def course(binned: BinnedTrials, level: float, *, ragged: bool = False) -> Course:
+class Baseline(NamedTuple):
+    """What a change is measured against: the trials with any trend, and the time that is at the baseline."""
+
+    segmenter: Segmenter
+    calm: Span
+
+
+def course(binned: BinnedTrials, level: float) -> Course:
     """Test for a response, and if there is one, say when."""
+    return course_and_baseline(binned, level)[0]
+
+
+def course_and_baseline(binned: BinnedTrials, level: float, *, ragged: bool = False) -> tuple[Course, Baseline]:
+    """The same, with what it takes to look for changes in some of the trials."""
     onset, size, risk = binned.before, binned.size, 1 - level
     p_value, noise = _test(binned)
     segmenter, has_before = Segmenter(binned, noise), onset >= _LEAST_BEFORE * size
@@ -71,11 +82,11 @@ def course(binned: BinnedTrials, level: float, *, ragged: bool = False) -> Cours
     earlier = _parts_before(segmenter) if has_before else [calm]
     found = Course(p_value, segmenter.rate([calm]) / binned.cell, has_before, ragged=ragged)
     if p_value > risk and not earlier[1:]:
-        return found
+        return found, Baseline(segmenter, calm)
     parts = segmenter.split((onset, size), risk)
     # 1. Trials that are over do not show a fall.
     if not ragged and p_value <= risk and ends_early(segmenter, _covering(segmenter, parts, has_before)):
-        return course(binned.until_last_events(), level, ragged=True)
+        return course_and_baseline(binned.until_last_events(), level, ragged=True)
     # 2. A change that began before the onset is no response, so it goes into the baseline.
     first = _last_turn(segmenter, earlier)
     if has_before and (trend := find_trend(segmenter, first, parts, evident=len(earlier) > 1)):
@@ -83,7 +94,7 @@ def course(binned: BinnedTrials, level: float, *, ragged: bool = False) -> Cours
         found = replace(found, p_value=p_value, baseline=float(trend.rates[-1]) / binned.cell, steady=False)
         segmenter, calm = Segmenter(binned, noise, trend.rates / trend.rates[-1]), trend.calm
         parts = segmenter.split((onset, size), risk)
-    return found if p_value > risk else _described(found, segmenter, calm, parts, level)
+    return found if p_value > risk else _described(found, segmenter, calm, parts, level), Baseline(segmenter, calm)
 
 
 def _test(binned: BinnedTrials) -> tuple[float, Locking]:
@@ -139,16 +150,18 @@ def _described(found: Course, segmenter: Segmenter, calm: Span, parts: list[Span
     signs = [0 if part in same else 1 if segmenter.rate([part]) > rest else -1 for part in parts]
     stretches = _timed(segmenter, parts, signs, rest)
     horizon = next(end for (_, end), sign in zip(parts, signs, strict=True) if sign)
-    start = first_change(segmenter, calm[0], (binned.before, horizon), stretches[0].sign, level)
-    doubtful = start.low <= binned.before and (not found.steady or _leans(segmenter, stretches[0].sign))
+    horizons, first_sign = np.array([float(horizon)]), stretches[0].sign
+    search = RampSearch(
+        segmenter.cells, calm[0], binned.before, horizons, np.array([first_sign]), segmenter.dispersion(BURST)
+    )
+    start = first_changes(search, level)
+    doubtful = start.low[0] <= binned.before and (not found.steady or _leans(segmenter, first_sign))
     if doubtful:  # This change may have begun before the onset, and the response only with the next.
-        start = start._replace(high=horizon)
-    timed = not doubtful and start.high - start.low <= max(start.time - after[0], _NARROW * (after[1] - after[0]))
-    # Rounding may have moved every event by half a step, and counting by a fine cell.
-    slack = binned.step / 2 + 1 / FINE
-    low, high = max(start.low - slack, binned.before), start.high + slack
+        start = start._replace(high=horizons)
+    timed = not doubtful and bool(start.are_narrow(*after)[0])
+    time, low, high = (float(each[0]) for each in start.widened(binned.before, binned.step))
     if timed:
-        stretches[0] = stretches[0]._replace(start=min(start.time, stretches[0].end))
+        stretches[0] = stretches[0]._replace(start=min(time, stretches[0].end))
         low = min(low, stretches[0].start)
 
     def in_unit(time: float) -> float:

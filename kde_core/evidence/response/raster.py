@@ -55,9 +55,13 @@ class BinnedTrials:
     @cached_property
     def exposure(self) -> Floats:
         """The number of trials that were recorded in each bin."""
+        return self.exposure_of(np.arange(self.rows.size))
+
+    def exposure_of(self, trials: Indices) -> Floats:
+        """The number of these trials that were recorded in each bin."""
         if self.recorded is None:
-            return np.full(self.size, float(self.rows.size))
-        return np.diff(_time_before(np.arange(self.size + 1.0), self.recorded))
+            return np.full(self.size, float(trials.size))
+        return np.diff(_time_before(np.arange(self.size + 1.0), self.recorded[trials]))
 
     def counts(self) -> tuple[Floats, Floats | None]:
         """A row of counts for each trial or block of trials; and for a cell that bursts, the same of its bursts.

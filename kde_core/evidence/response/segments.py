@@ -56,7 +56,7 @@ class Segmenter:
         """The events between some edges, and the bins times trials in which they were counted."""
         places, running = self._finely_running
         count, time = np.interp(edges, places, running), np.interp(edges, places[::FINE], self._running[1])
-        return count[1:] - count[:-1], time[1:] - time[:-1]
+        return count[..., 1:] - count[..., :-1], time[..., 1:] - time[..., :-1]
 
     def dispersion(self, widths: Any) -> Any:
         """The variance of a count in so many bins, over that of a Poisson count."""

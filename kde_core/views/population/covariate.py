@@ -14,7 +14,7 @@ from kde_core.errors import InputError
 from kde_core.figure import Axis, ColorScale, Figure, Image, Panel
 from kde_core.figure.layers import COLUMNS
 from kde_core.reading.cells.accounts import quoted
-from kde_core.recordings.tuning import TuningCurve
+from kde_core.recordings.tuning.curve import TuningCurve
 from kde_core.report.model import Download
 from kde_core.report.sheet import Sheet, SheetColumn
 from kde_core.views.population.experiment import Experiment

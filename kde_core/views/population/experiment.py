@@ -16,9 +16,9 @@ from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.patterns import is_sampled
 from kde_core.reading.table import Table
 from kde_core.recordings.coverage import running_time
-from kde_core.recordings.occupancy import Occupancy, occupancy
 from kde_core.recordings.recording import Recording, TrialOnsets
-from kde_core.recordings.tuning import TuningCurve, tuning
+from kde_core.recordings.tuning.curve import TuningCurve, tuning
+from kde_core.recordings.tuning.occupancy import Occupancy, occupancy
 from kde_core.report.cache import Cache
 from kde_core.report.code import Code, call
 from kde_core.views.population.settings import SORTINGS, PopulationSettings

@@ -11,9 +11,9 @@ from kde_core.axis import axis_title
 from kde_core.errors import InputError
 from kde_core.figure import INK, MUTED, Axis, ColorScale, Figure, Image, Layer, Panel, Rule
 from kde_core.figure.layers import COLUMNS, curve_band, curve_line, fitted_axis
-from kde_core.recordings.overview import Ordering
 from kde_core.recordings.population import Population
-from kde_core.recordings.tuning import TuningCurve
+from kde_core.recordings.population.overview import Ordering
+from kde_core.recordings.tuning.curve import TuningCurve
 from kde_core.views.population.tuning import tuning_figure
 from kde_core.wording import count_of, number
 

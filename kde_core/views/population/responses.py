@@ -11,8 +11,8 @@ from kde_core.axis import axis_title
 from kde_core.estimators.methods import METHODS
 from kde_core.evidence.response.sentence import FIRST_CHANGES, change_text, latency_text
 from kde_core.reading.cells.accounts import quoted
-from kde_core.recordings.overview import Ordering
 from kde_core.recordings.population import Population, population
+from kde_core.recordings.population.overview import Ordering
 from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010
 from kde_core.report.code import Code, call
 from kde_core.report.model import Detail, Download, Fact, Report, Slider, UnitTable

@@ -7,7 +7,7 @@ import numpy as np
 
 from kde_core.figure import Axis, ColorScale, Figure, Image, Layer, Panel, Points, Segments
 from kde_core.figure.layers import curve_band, curve_line, fitted_axis
-from kde_core.recordings.tuning import TuningCurve
+from kde_core.recordings.tuning.curve import TuningCurve
 from kde_core.report.sheet import Sheet
 from kde_core.wording import count_of, listing, number
 

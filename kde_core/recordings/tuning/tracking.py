@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, distinct_values, median, subset
 from kde_core.checks import LARGEST, as_positive
@@ -11,8 +12,9 @@ from kde_core.errors import InputError
 from kde_core.joint.points import as_columns, range_without_outliers
 from kde_core.notes import Note, NoteKind, left_out
 from kde_core.observations.scales import MOST_LEVELS
+from kde_core.recordings.tuning.stillness import frozen, lost_at_origin, speeds
 from kde_core.units import timed
-from kde_core.wording import count_of
+from kde_core.wording import count_of, number
 
 Periods = tuple[float | None, ...]
 
@@ -40,13 +42,14 @@ class Track(NamedTuple):
     notes: tuple[Note, ...]
 
 
-def track(times: Any, covariate: Any, period: Any) -> Track:
+def track(times: Any, covariate: Any, period: Any, min_speed: float | None = None) -> Track:
     """Check the samples and make them ready."""
     # The signals of Neo and pynapple hold their numbers in these.
     given = covariate.magnitude if hasattr(covariate, "rescale") else covariate
     given = covariate.values if hasattr(covariate, "time_support") else given
     clock, values = _samples(timed(times, "the times")[0], as_columns(given, "covariate's values"))
     periods = _periods(period, len(values))
+    least_speed = as_positive(min_speed, "least speed") if min_speed else 0.0
     lost = ~(np.abs(values) < LARGEST).all(axis=0)
     if lost.all():
         raise InputError("Every sample of the covariate is missing (NaN). Choose one that was tracked.")
@@ -61,6 +64,38 @@ def track(times: Any, covariate: Any, period: Any) -> Track:
         notes.append(Note("exposure", f"Left out {text}.", paper=f"The analysis left out {text} ({rule})."))
     if len(values) == 1 and (levels := _levels(values[0], periods[0])).size:
         return Track(clock, values, periods, starts, levels, tuple(notes))
+    if (at_origin := lost_at_origin(values)).any():
+        values[:, at_origin] = np.nan
+        notes += _left_out("missing", int(at_origin.sum()), "at exactly (0, 0), as a tracker writes when it is lost")
+    steps, smooth, far, coarseness = _movement(clock, values, periods)
+    is_frozen = frozen(clock, values, smooth) & ~far
+    values[:, far | is_frozen] = np.nan
+    notes += _left_out("outliers", int(far.sum()), "far from the rest of the path")
+    notes += _time_left_out(clock, is_frozen, "in which the tracking did not move at all")
+    if least_speed:
+        is_slow = (speeds(clock, values, np.where(smooth, steps, np.nan)) < least_speed) & ~np.isnan(values[0])
+        values[:, is_slow] = np.nan
+        if np.isnan(values).all():
+            raise InputError(f"The covariate never moves as fast as {number(least_speed)} a second. Check the unit.")
+        notes += _time_left_out(clock, is_slow, f"at a speed under {number(least_speed)} a second")
+    parts = min(math.ceil(coarseness * _FINEST), _MOST_SAMPLES // clock.size)
+    if parts > 1:
+        is_followed = smooth & ~np.isnan(np.diff(values))
+        clock, values = _divided(clock, values, np.where(is_followed, steps, np.nan), parts - 1 + parts % 2)
+    return Track(clock, values, periods, starts, np.empty(0), tuple(notes))
+
+
+class _Movement(NamedTuple):
+    """The ``steps`` between samples, and which are ``smooth``; the samples ``far`` from the path; and a usual step's
+    share of the range."""
+
+    steps: Floats
+    smooth: NDArray[np.bool_]
+    far: NDArray[np.bool_]
+    coarseness: float
+
+
+def _movement(clock: Floats, values: Floats, periods: Periods) -> _Movement:
     steps = np.diff(values)
     far, smooth, coarseness = np.zeros(clock.size, bool), np.ones(clock.size - 1, bool), 0.0
     for column, step, turn in zip(values, steps, periods, strict=True):
@@ -81,12 +116,12 @@ def track(times: Any, covariate: Any, period: Any) -> Track:
             far |= (column < low - _JUMP * usual) | (column > high + _JUMP * usual)
         # A value that mostly stands still is switched, and does not pass through those between.
         coarseness = max(coarseness, usual / (high - low) if moving.mean() > 0.25 else 0)
-    values[:, far] = np.nan
-    notes += _left_out("outliers", int(far.sum()), "far from the rest of the path")
-    parts = min(math.ceil(coarseness * _FINEST), _MOST_SAMPLES // clock.size)
-    if parts > 1:
-        clock, values = _divided(clock, values, np.where(smooth, steps, np.nan), parts - 1 + parts % 2)
-    return Track(clock, values, periods, starts, np.empty(0), tuple(notes))
+    return _Movement(steps, smooth, far, coarseness)
+
+
+def _time_left_out(clock: Floats, which: NDArray[np.bool_], why: str) -> list[Note]:
+    seconds = float(np.diff(clock) @ which[:-1])
+    return [left_out("exposure", f"{number(seconds, 3)} s {why}")] if seconds else []
 
 
 def _samples(clock: Floats, values: Floats) -> tuple[Floats, Floats]:

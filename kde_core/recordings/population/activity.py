@@ -1,7 +1,6 @@
 """One unit's spikes on a grid of times: its rates at any bandwidth, and the bandwidth that suits it."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -9,8 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, median
-from kde_core.curves.density import rate
-from kde_core.errors import InputError
 from kde_core.numerics.grids import sum_by
 from kde_core.recordings.schedule import AlignedUnit, Schedule
 
@@ -106,25 +103,6 @@ def tally(aligned: AlignedUnit, plan: Schedule, cells: int, step: float) -> Unit
         begun, ended = (sum_by(rows * (cells + 2) + edge, None, size + exposure.size) for edge in edges.T)
         exposure = (begun - ended).reshape(2, -1, cells + 2).cumsum(axis=-1)[..., :-1]
     return UnitActivity(counts.astype(np.float32), exposure.astype(np.float32), step)
-
-
-def blended(
-    aligned: AlignedUnit, plan: Schedule, x: Floats, half: int | None = None, *, pooled: bool = False
-) -> tuple[Floats, Floats]:
-    """By condition, the blend's rate at ``x`` in spikes a second, and its bandwidth; NaN where nothing was recorded."""
-    conditions = np.zeros_like(aligned.kept) if pooled else plan.condition[aligned.kept]
-    if half is not None:
-        conditions = np.where(plan.half[aligned.kept] == half, conditions, -1)
-    count, trials = 1 if pooled else len(plan.conditions), aligned.by_trial()
-    rates, widths = np.full((count, x.size), np.nan), np.full(count, np.nan)
-    for condition in range(count):
-        places = np.flatnonzero(conditions == condition)
-        recorded = aligned.recorded[places]
-        with suppress(InputError):  # There is no trial, or the trials leave a gap.
-            curve = rate([trials[place] for place in places], window=plan.window, bandwidth="blend", recorded=recorded)
-            seen = ((recorded[:, :1] <= x) & (x <= recorded[:, 1:])).any(axis=0) if aligned.partial else True
-            rates[condition], widths[condition] = np.where(seen, curve.evaluate(x), np.nan), curve.width
-    return rates, widths
 
 
 def typical_width(widths: list[float]) -> float:

@@ -1,7 +1,7 @@
 """The responses of many units to the same onsets."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from types import MappingProxyType
@@ -10,41 +10,54 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Frozen, Indices, median
+from kde_core.arrays import Floats, Frozen, Indices
 from kde_core.checks import as_choice, as_fraction, as_generator, as_positive
-from kde_core.curves.groups import Groups, rates as rates_by_condition
+from kde_core.curves.groups import Groups
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import METHODS
 from kde_core.evidence.response.course import Change
 from kde_core.groups import rows_by_level
 from kde_core.notes import Note, on_paper
-from kde_core.numerics.boundary import FLAT
-from kde_core.recordings.activity import CELLS, FOR_FLAT, LEAST_CELLS, UnitActivity, blended, tally, typical_width
-from kde_core.recordings.overview import Ordering, PopulationMean, mean_across_units, sorting_times
-from kde_core.recordings.schedule import UnitTrain
-from kde_core.recordings.screening import (
+from kde_core.recordings.batches import Progress, Workers
+from kde_core.recordings.joining import SESSION, as_one_recording
+from kde_core.recordings.population.activity import CELLS, FOR_FLAT
+from kde_core.recordings.population.conditions import ConditionTuning
+from kde_core.recordings.population.evoked import CountingWindows, EvokedRates, trial_rates
+from kde_core.recordings.population.overview import Ordering, PopulationMean, mean_across_units, sorting_times
+from kde_core.recordings.population.screening import (
     Screened,
     design_notes,
     exposure_notes,
-    finding_columns,
     lapse_notes,
     method_of_tests,
     response_notes,
     screen,
+    sharpness_notes,
 )
+from kde_core.recordings.population.selectivity import angles_of, method_of_selectivity, preference_columns
+from kde_core.recordings.population.smoothing import (
+    EVERY,
+    MOST_VALUES,
+    POOLED,
+    SHOWN,
+    SORTING,
+    Smoothing,
+    selector_of,
+    smoothed,
+    unit_curves,
+)
+from kde_core.recordings.population.tables import Columns, condition_columns, finding_columns
+from kde_core.recordings.population.unit_groups import UnitGroups, labels_of_units, unit_groups
+from kde_core.recordings.schedule import UnitTrain
 from kde_core.recordings.session import SpikeSession, session
 from kde_core.references import KERNEL_2010, SOFTWARE
-from kde_core.units import in_seconds
 from kde_core.wording import count_of, listing, number
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 ORDERS = ("latency", "peak", "depth", "unit")
-_BATCH = 12  # Units in a task: a tenth of a second in the page.
-_MOST_CELLS = 16 * CELLS
-_MOST_VALUES = 10**8  # In ``rates``.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,20 +65,19 @@ class Population(Frozen, Shown):
     """A rate for each unit and condition, and a table of tests. ``population[unit]`` gives one unit's curves.
 
     Attributes:
-        bandwidths: Each unit's kernel standard deviation in seconds; for the blend, the median one that it amounts to.
-        selector: "auto" or "each" if they were optimised, "blend", or "typed".
         level: One less the false discovery rate at which units count as responsive.
         tested: Whether the tests were run.
+        period: One turn, if the conditions are angles.
     """
 
-    bandwidths: Floats
-    selector: str
     level: float
     tested: bool
+    period: float | None
     _session: SpikeSession
     _screened: tuple[Screened, ...]
-    _activities: tuple[UnitActivity, ...]
-    _blends: Floats | None = None
+    _smoothing: Smoothing
+    _evoked: EvokedRates
+    _has_given_baseline: bool
 
     @property
     def units(self) -> tuple[Any, ...]:
@@ -83,6 +95,26 @@ class Population(Frozen, Shown):
         return self._session.schedule.window
 
     @property
+    def baseline(self) -> tuple[float, float] | None:
+        """The baseline window; None if there is none."""
+        return self._evoked.windows.baseline
+
+    @property
+    def evoked(self) -> tuple[float, float]:
+        """The response window."""
+        return self._evoked.windows.evoked
+
+    @property
+    def selector(self) -> str:
+        """How the rates were smoothed: "auto" or "each" if the bandwidths were optimised, "blend", or "typed"."""
+        return self._smoothing.selector
+
+    @property
+    def bandwidths(self) -> Floats:
+        """Each unit's kernel standard deviation in seconds; for the blend, the median one that it amounts to."""
+        return self._smoothing.bandwidths
+
+    @property
     def bandwidth(self) -> float | None:
         """The bandwidth that all units share; None if each has its own."""
         return None if self.selector in ("each", "blend") else float(self.bandwidths[0])
@@ -95,12 +127,17 @@ class Population(Frozen, Shown):
     @cached_property
     def x(self) -> Floats:
         """Evenly spaced times from one end of the window to the other."""
-        return _locked(np.linspace(*self.window, self._activities[0].counts.shape[-1]))
+        return _locked(np.linspace(*self.window, self._smoothing.cells + 1))
 
     @cached_property
     def rates(self) -> Floats:
         """Spikes a second, of shape (units, conditions, x); NaN where a unit was not recorded."""
-        return _locked(self._rates(self.bandwidths) if self._blends is None else self._blends)
+        return _locked(self._smoothing.rates(EVERY))
+
+    @cached_property
+    def pooled_rates(self) -> Floats:
+        """The same with the trials of all conditions together, of shape (units, x)."""
+        return _locked(self._smoothing.rates(POOLED)[:, 0]) if self.conditions[1:] else self.rates[:, 0]
 
     @cached_property
     def z_scores(self) -> Floats:
@@ -125,41 +162,57 @@ class Population(Frozen, Shown):
         adjusted across units, and ``sign``, ``latency`` and its limits ``latency_low`` and ``latency_high`` are NaN
         unless the unit is ``responsive``; so is a ``latency`` whose limits are wide. With several conditions,
         ``conditions_p_value`` and ``conditions_q_value`` test whether they differ. NaN is a test that cannot be made.
-        Unless the bandwidth is typed, the peak is read at the one that suits the pooled trials.
+        The peak is that of ``pooled_rates``. ``evoked_rate`` has the standard error ``evoked_error``. ``preferred`` is
+        the condition in which it is highest; ``preferred_rate`` and ``selectivity`` are free of that choice's bias.
         """
         return MappingProxyType(self._columns)
 
+    @property
+    def by_condition(self) -> Mapping[str, NDArray[Any]]:
+        """Columns with a row for each unit and each condition in which it was recorded.
+
+        ``baseline`` and ``response_rate`` are the mean rates in the two windows over so many ``trials``, and
+        ``evoked_rate`` is their difference. ``sign`` and the latency are those of the condition's first change, in a
+        unit that responds or whose conditions differ. The peak is that of ``rates``.
+        """
+        return MappingProxyType(self._condition_columns)
+
     @cached_property
-    def _columns(self) -> dict[str, NDArray[Any]]:
-        pooled = self._rates(self._pooled_bandwidths(), pooled=True)[:, 0, self._after]
+    def _columns(self) -> Columns:
+        after, pooled = self._after, self._evoked.pooled
         columns = {
             "unit": np.fromiter(self.units, object, len(self)),
             "spikes": np.array([own.spikes for own in self._screened]),
             "trials": self.trials.sum(axis=1),
             "baseline": self._baselines,
-            **finding_columns(self._screened, self.x[self._after], pooled, self.level),
+            **finding_columns(self._screened, self.x[after], self.pooled_rates[:, after], self.level),
+            "evoked_rate": pooled.evoked[:, 0],
+            "evoked_error": pooled.error[:, 0],
+            **preference_columns(self._evoked, self.period),
         }
         if self._session.depths is not None:
             columns["depth"] = self._session.depths
         return {name: _locked(column) for name, column in columns.items()}
 
-    def _pooled_bandwidths(self) -> Floats:
-        """Those that suit the conditions together, shared or not as the rows' are. A flat unit keeps its own."""
-        if not self.conditions[1:] or self.selector in ("typed", "blend"):
-            return self.bandwidths
-        shares = [own.pooled().own_width() for own in self._activities]
-        chosen = np.array(shares) if self.selector == "each" else typical_width(shares)
-        widths = np.maximum(chosen, LEAST_CELLS / (self.x.size - 1)) * (self.x[-1] - self.x[0])
-        return np.where(np.isnan(widths), self.bandwidths, widths)
+    @cached_property
+    def _condition_columns(self) -> Columns:
+        x, rates = self.x[self._after], self.rates[..., self._after]
+        columns = condition_columns(self.table, self._screened, self._evoked, x, rates, self.level)
+        return {name: _locked(column) for name, column in columns.items()}
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         """Everything that was decided for you."""
         plan, screened = self._session.schedule, self._screened
-        notes = [*self._session.notes, *exposure_notes(screened, plan.onsets.size), *lapse_notes(screened, self.units)]
+        notes = [*self._session.notes, *exposure_notes(screened, plan.onsets.size)]
+        # Where conditions come in runs, a run of silence may well be that of a condition.
+        notes += lapse_notes(screened, self.units) if plan.interleaved else []
+        notes += self._evoked.notes(int(self.trials.sum()))
         if self._is_shared and self._all_flat:
             text = f"No rate changes enough to choose a bandwidth from, so it is {FOR_FLAT:.0%} of the window."
             notes.append(Note("flat", text, paper=text))
+        elif self._is_shared:
+            notes += sharpness_notes(screened, self.units, self.bandwidths[0] / self._smoothing.length)
         if self.tested:
             notes += [*design_notes(plan), *response_notes([own.response for own in screened])]
         return tuple(notes)
@@ -191,11 +244,8 @@ class Population(Frozen, Shown):
                 f"{width} was the median, over the units whose rate was evidently not flat, of the bandwidth with "
                 f"{least}, cross-validated between two halves of the trials."
             )
-        if self.conditions[1:] and blend:
-            sentences.append("Peaks were read from its fit to the pooled conditions.")
-        elif self.conditions[1:] and self.selector != "typed":
-            which = "each unit's" if self.selector == "each" else "one"
-            sentences.append(f"Peaks were read from the pooled conditions, at {which} bandwidth optimised for those.")
+        sentences += ["Peaks were read from these rates.", self._evoked.windows.method]
+        sentences += [method_of_selectivity(self.period)] if self.conditions[1:] else []
         sentences += [method_of_tests(len(self.conditions), self.level)] if self.tested else []
         return " ".join([*sentences, *on_paper(self.notes)])
 
@@ -206,29 +256,40 @@ class Population(Frozen, Shown):
         >>> result.with_bandwidth(0.05).bandwidth
         0.05
         """
-        selector, length = _selector(bandwidth), self.window[1] - self.window[0]
-        if selector == "blend":
-            return self._with_blends()
-        activities = self._activities
-        if selector == "each" or (selector == "auto" and len(self) == 1):
-            widths = np.array([self._own_bandwidth(unit) for unit in self]).clip(LEAST_CELLS * length / self._finest)
-        elif selector == "typed":
-            widths = np.full(len(self), float(in_seconds(bandwidth, "the bandwidth")))
-        else:
-            shares, cells = [own.width for own in self._screened], CELLS
-            while typical_width(shares) * cells < LEAST_CELLS and cells < self._finest:
-                cells = min(4 * cells, self._finest)
-                shares = [own.own_width() for own in self._counted(cells)]
-            widths = np.full(len(self), length * max(typical_width(shares), LEAST_CELLS / cells))
-        cells = CELLS * 2 ** math.ceil(math.log2(max(LEAST_CELLS * length / widths.min() / CELLS - 1e-9, 1)))
-        if cells > self._finest:
-            raise InputError(
-                f"A bandwidth of {widths.min():g} is too narrow for this window. Use at least "
-                f"{1.01 * LEAST_CELLS * length / self._finest:.3g}, or a shorter window."
-            )
-        if cells != activities[0].counts.shape[-1] - 1:
-            activities = tuple(self._counted(cells))
-        return replace(self, bandwidths=widths, selector=selector, _activities=activities, _blends=None)
+        return replace(self, _smoothing=smoothed(self._session, self._screened, bandwidth, Workers()))
+
+    def with_windows(self, baseline: Any = None, evoked: Any = None) -> "Population":
+        """The same rates and tests, with evoked rates counted in other windows. None is the default one.
+
+        >>> result = population({"a": np.arange(0, 9, 0.5)}, onsets=[2, 5], window=(-1, 1))
+        >>> result.with_windows(evoked=(0, 0.1)).table["evoked_rate"].tolist()
+        [8.0]
+        """
+        plan, windows = self._session.schedule, CountingWindows.within(self.window, baseline, evoked)
+        counted = self._evoked
+        if windows != counted.windows:
+            rates = [trial_rates(plan.align(train), plan, windows) for train in self._session.trains.values()]
+            counted = EvokedRates.of(plan, windows, rates)
+        other = replace(self, _evoked=counted, _has_given_baseline=baseline is not None)
+        vars(other).update({name: vars(self)[name] for name in ("rates", "pooled_rates") if name in vars(self)})
+        return other
+
+    def compare_units(self, groups: Any, sessions: Any = None) -> UnitGroups:
+        """Describe groups of units, such as brain areas, and test whether their mean evoked rates differ.
+
+        ``groups`` and ``sessions`` have a label for each unit, by name or in their order. The sessions are by default
+        those of the recording. If each group has several, they are the unit of evidence.
+
+        >>> spikes = {name: np.arange(0, 9, 0.5) + lag for name, lag in zip("abcd", (0, 0.1, 0.2, 0.3))}
+        >>> result = population(spikes, onsets=[2, 5], window=(-1, 1))
+        >>> result.compare_units(["V1", "V1", "V2", "V2"]).pairs[0].shift
+        0.0
+        """
+        labels = labels_of_units(groups, self.units, "groups")
+        sessions = self._session.properties.get(SESSION, {}) if sessions is None else sessions
+        return unit_groups(
+            self._evoked, self.table, labels, labels_of_units(sessions, self.units, "sessions"), self.level
+        )
 
     def mean(self, z_scores: bool = False, level: float | None = None) -> PopulationMean:
         """The mean over units of the rates or z-scores, with Student's pointwise band across units.
@@ -260,10 +321,8 @@ class Population(Frozen, Shown):
             return Ordering(order, self.rates[order], self.z_scores[order], False, caption)
         if not self._session.schedule.half.any():
             raise InputError(f"Sorting by {by} needs at least two trials, to sort on one and show the other.")
-        order = sorting_times(self.x, self._rates(self.bandwidths, 0, pooled=True)[:, 0], self._after, by).argsort(
-            kind="stable"
-        )
-        shown = self._rates(self.bandwidths, 1)
+        order = sorting_times(self.x, self._smoothing.rates(SORTING)[:, 0], self._after, by).argsort(kind="stable")
+        shown = self._smoothing.rates(SHOWN)
         key = "the time of their peak" if by == "peak" else "the time at which they reach half of their response"
         caption = f"Units are sorted by {key} in one half of the trials, and the other half is shown."
         return Ordering(order, shown[order], self._standardised(shown, 0.5)[order], True, caption)
@@ -305,15 +364,24 @@ class Population(Frozen, Shown):
         >>> result.stretches_of("a")
         ()
         """
-        self._train(unit)
-        row = self.units.index(unit)
+        row = self._row(unit)
         found = self._screened[row].response
         return found.stretches if found and self.responsive[row] else ()
 
+    def evoked_of(self, unit: Any) -> ConditionTuning:
+        """A unit's evoked rate against the conditions.
+
+        >>> spikes = {"a": np.append(np.arange(0, 9, 0.5), 5.2)}
+        >>> population(spikes, onsets=[2, 5], window=(-1, 1), conditions=[10, 20]).evoked_of("a")
+        ConditionTuning(10: 0, 20: 1)
+        """
+        row, means = self._row(unit), self._evoked.by_condition
+        rates, baseline = (means.evoked[row], means.error[row], means.response[row]), self._evoked.pooled.baseline[row]
+        return ConditionTuning(self.conditions, self._session.schedule.factors, *rates, float(baseline[0]), self.period)
+
     def __getitem__(self, unit: Any) -> Groups:
-        self._train(unit)
-        width = float(self.bandwidths[self.units.index(unit)])
-        return self._groups(unit, bandwidth="blend" if self.selector == "blend" else width)
+        width = "blend" if self.selector == "blend" else float(self.bandwidths[self._row(unit)])
+        return unit_curves(self._session.schedule, self._train(unit), bandwidth=width)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.units)
@@ -327,75 +395,28 @@ class Population(Frozen, Shown):
         parts += [f"{np.count_nonzero(self.responsive):,} responsive"] if self.tested else []
         return self._with_notes(f"Population({', '.join(parts)})")
 
-    def _train(self, unit: Any) -> UnitTrain:
+    def _row(self, unit: Any) -> int:
         if unit not in self.units:
             raise InputError(f"There is no unit {unit!r}. Choose from {listing([*map(repr, self.units)])}.")
-        return self._session.trains[unit]
+        return self.units.index(unit)
+
+    def _train(self, unit: Any) -> UnitTrain:
+        return self._session.trains[self.units[self._row(unit)]]
 
     def _by_condition(self, kept: Indices) -> dict[str, Indices]:
         rows = rows_by_level(self._session.schedule.condition[kept], len(self.conditions))
         return dict(zip(self.conditions, rows, strict=True))
-
-    def _groups(self, unit: Any, **options: Any) -> Groups:
-        plan = self._session.schedule
-        if plan.overlaps:
-            kept = plan.align(self._train(unit)).kept
-            options["blocks"] = {name: plan.block[kept[own]] for name, own in self._by_condition(kept).items()}
-        return rates_by_condition(self.trials_of(unit), window=self.window, recorded=self.recorded_of(unit), **options)
-
-    def _with_blends(self) -> "Population":
-        """The blend of each unit and condition, on the grid that holds the narrowest of them."""
-        length, cells = self.window[1] - self.window[0], CELLS
-        while True:
-            rates, each = zip(*self._blended(np.linspace(*self.window, cells + 1)), strict=True)
-            known = [own[~np.isnan(own)] for own in each]
-            widths = np.array([median(own) if own.size else FLAT * length for own in known])
-            if widths.min() * cells >= LEAST_CELLS * length or cells >= self._finest:
-                break
-            cells = min(4 * cells, self._finest)
-        activities = tuple(self._counted(cells))
-        return replace(self, bandwidths=widths, selector="blend", _activities=activities, _blends=np.array(rates))
-
-    def _blended(self, x: Floats, half: int | None = None, *, pooled: bool = False) -> list[tuple[Floats, Floats]]:
-        plan = self._session.schedule
-        return [blended(plan.align(train), plan, x, half, pooled=pooled) for train in self._session.trains.values()]
-
-    def _own_bandwidth(self, unit: Any) -> float:
-        try:
-            return min(float(own.bandwidth[0]) for own in self._groups(unit, shared=True).curves.values())
-        except InputError:  # It was never recorded.
-            return FLAT * (self.window[1] - self.window[0])
-
-    @property
-    def _finest(self) -> int:
-        """The most cells that the grid may have."""
-        room = _MOST_VALUES / (len(self) * len(self.conditions) * CELLS)
-        return min(CELLS << int(math.log2(room)), _MOST_CELLS)
-
-    def _counted(self, cells: int) -> Iterator[UnitActivity]:
-        plan = self._session.schedule
-        for train, own in zip(self._session.trains.values(), self._screened, strict=True):
-            yield own.activity if cells == CELLS else tally(plan.align(train), plan, cells, own.activity.step)
 
     @property
     def _after(self) -> slice:
         """The nodes from the onset on, or all if there are none."""
         return slice(int(self.x.searchsorted(0)) % self.x.size, None)
 
-    def _rates(self, widths: Floats, half: int | None = None, *, pooled: bool = False) -> Floats:
-        if self._blends is not None:
-            if half is None and not self.conditions[1:]:
-                return self._blends
-            return np.array([rates for rates, _ in self._blended(self.x, half, pooled=pooled)])
-        length = self.window[1] - self.window[0]
-        rates = np.empty((len(self), 1 if pooled else len(self.conditions), self.x.size))
-        for row, (own, width) in enumerate(zip(self._activities, widths.tolist(), strict=True)):
-            rates[row] = (own.pooled() if pooled else own).rates(min(width / length, FLAT), half) / length
-        return rates
-
     @cached_property
     def _baselines(self) -> Floats:
-        """Those of the tests, or else the mean rates before the onset."""
+        """The mean rates in a baseline window that was given; else those of the tests, or else before the onset."""
+        if self._has_given_baseline:
+            return self._evoked.pooled.baseline[:, 0]
         (start, end), before = self.window, -self.window[0] / (self.window[1] - self.window[0])
         return np.array(
             [
@@ -420,35 +441,36 @@ def _locked(array: NDArray[Any]) -> NDArray[Any]:
     return array
 
 
-def _selector(bandwidth: Any) -> str:
-    if isinstance(bandwidth, str):
-        return as_choice(bandwidth, ("auto", "each", "blend"), "bandwidth for a population")
-    as_positive(in_seconds(bandwidth, "the bandwidth"), "bandwidth")
-    return "typed"
-
-
 def population(
     units: Any,
     *,
-    onsets: Any,
-    window: tuple[float, float],
+    onsets: Any = None,
+    window: tuple[float, float] | None = None,
     conditions: Any = None,
+    period: float | None = None,
+    baseline: tuple[float, float] | None = None,
+    evoked: tuple[float, float] | None = None,
     bandwidth: float | str = "auto",
     observed: Any = None,
     tests: bool = True,
     level: float = 0.95,
     rng: Any = 0,
     executor: "Executor | None" = None,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Progress | None = None,
 ) -> Population:
     """Estimate every unit's rate around the onsets, and test which respond and which tell the conditions apart.
 
     Args:
         units: Spike times in seconds: a dictionary by name, a list, a ``Recording``, or a data frame, which is
             read as the same table in a file. Neo's and pynapple's objects keep their unit of time and their stretches.
-        onsets: Times on the same clock, or ``Recording.onsets()``. NaN is left out and counted in a note.
-        window: (start, end) in seconds from each onset. Time before 0 gives the baseline.
-        conditions: A label for each onset.
+            Several recordings, in a list or by name, are sessions that each have their own events.
+        onsets: Times on the same clock; by default the recording's own. NaN is left out and counted in a note. For
+            units that were not recorded together, a dictionary with the onsets of each.
+        window: (start, end) in seconds from each onset; by default the recording's.
+        conditions: A label for each onset, or several columns of them as a dictionary or a data frame. Beside onsets
+            by unit, they are by unit too.
+        period: One turn, if the conditions are angles: 360 for directions, and 180 for orientations.
+        baseline, evoked: The two windows whose rates are subtracted; by default the time before the onset, and after.
         bandwidth: "auto" for one optimised bandwidth, so that rows are comparable; "each" for each unit's own;
             "blend" for the blend of each unit and condition; or a number of seconds. A lone unit gets its own
             bandwidth, which is that of ``kc.rates(..., shared=True)``.
@@ -468,25 +490,23 @@ def population(
     >>> result.rates.shape, result.responsive.tolist(), result.table["latency"].round(2).tolist()
     ((2, 1, 513), [True, False], [0.05, nan])
     """
-    selector, level, seed = _selector(bandwidth), as_fraction(level, "level"), int(as_generator(rng).integers(2**31))
-    if executor is not None and not hasattr(executor, "submit"):
-        raise InputError(f"The executor must be one of concurrent.futures, not {executor!r}.")
-    given = session(units, onsets, window, conditions, observed)
+    selector_of(bandwidth)
+    level, seed = as_fraction(level, "level"), int(as_generator(rng).integers(2**31))
+    workers = Workers(executor, progress)
+    given = session(*as_one_recording(units, onsets, window, conditions, observed))
     trains, plan = list(given.trains.values()), given.schedule
     if tests and plan.window[1] <= 0:
         raise InputError(
             "The window ends before the onset, so no response can be tested. Widen it, or set tests=False."
         )
-    if len(trains) * len(plan.conditions) * CELLS > _MOST_VALUES:
+    if len(trains) * len(plan.conditions) * CELLS > MOST_VALUES:
         raise InputError(f"{len(trains):,} units in {len(plan.conditions):,} conditions are too many. Use fewer.")
-    batches = [trains[first : first + _BATCH] for first in range(0, len(trains), _BATCH)]
-    screened: list[Screened] = []
-    for batch in (executor.map if executor else map)(partial(screen, plan, level if tests else None, seed), batches):
-        screened += batch
-        if progress:
-            progress(len(screened), len(trains))
+    if period is not None:
+        angles_of(plan.conditions, period := as_positive(period, "period"))
+    windows = CountingWindows.within(plan.window, baseline, evoked)
+    screened = tuple(workers.each(partial(screen, plan, windows, level if tests else None, seed), trains))
     if not any(own.trials.any() for own in screened):
         raise InputError("No trial lies in a stretch that was observed. Give both in seconds from the same moment.")
-    activities = tuple(own.activity for own in screened)
-    unsmoothed = Population(np.empty(0), selector, level, bool(tests), given, tuple(screened), activities)
-    return unsmoothed.with_bandwidth(bandwidth)
+    smoothing = smoothed(given, screened, bandwidth, workers)
+    counted = EvokedRates.of(plan, windows, [own.rates for own in screened])
+    return Population(level, bool(tests), period, given, screened, smoothing, counted, baseline is not None)

@@ -14,7 +14,7 @@ from kde_core.notes import Note
 from kde_core.numerics.grids import fast_length, sum_by
 from kde_core.numerics.kernels import CUT
 from kde_core.recordings.recording import Covariate
-from kde_core.recordings.tracking import track
+from kde_core.recordings.tuning.tracking import track
 from kde_core.wording import number
 
 # Set by judgement, not fitted. Lower limits on a visit fill more of a map, with rates that rest on less time.
@@ -109,7 +109,7 @@ class Occupancy(Frozen):
     notes: tuple[Note, ...]
     whole: "Occupancy | None" = None
     memo: dict[str, Any] = field(default_factory=dict)
-    """What the next unit may need again: the last part that was taken, and the kernels of the search for a width."""
+    """What the next unit may need again: the last part that was taken, and what the search and the test prepare."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -198,11 +198,15 @@ class Occupancy(Frozen):
         known = (weights * ~np.isnan(values)).sum(axis=0)
         return np.asarray((weights * np.nan_to_num(values)).sum(axis=0) / np.where(known >= 0.5, known, np.nan))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The memo is large, and quicker to make again than to send to another process."""
+        return {**vars(self), "memo": {}}
+
     def __repr__(self) -> str:
         return f"Occupancy({number(self.seconds.sum())} s, cells={' x '.join(map(str, self.shape))})"
 
 
-def occupancy(times: Any, covariate: Any = None, *, period: Any = None) -> Occupancy:
+def occupancy(times: Any, covariate: Any = None, *, period: Any = None, min_speed: float | None = None) -> Occupancy:
     """Prepare a covariate once, to pass to ``tuning`` for each unit in place of the times and the covariate.
 
     >>> times = np.arange(0, 60.01, 0.02)
@@ -213,7 +217,7 @@ def occupancy(times: Any, covariate: Any = None, *, period: Any = None) -> Occup
         if not any(hasattr(times, name) for name in ("times", "time_support")):
             raise InputError("Give the covariate's values after its times, or a signal that holds both.")
         times, covariate = (times.times, times.values) if isinstance(times, Covariate) else (times, times)
-    path = track(times, covariate, period)
+    path = track(times, covariate, period, min_speed)
     tracked = ~np.isnan(path.values).any(axis=0)
     edges = np.concatenate((path.times[:1], (path.times[1:] + path.times[:-1]) / 2, path.times[-1:]))
     if not np.diff(edges)[tracked].any():

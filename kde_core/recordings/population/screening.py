@@ -10,18 +10,22 @@ import numpy as np
 from kde_core.arrays import Floats, Indices, median
 from kde_core.errors import InputError
 from kde_core.evidence.comparison.omnibus import trial_p_value
-from kde_core.evidence.response.course import Course, course
+from kde_core.evidence.response.course import Baseline, Course, course_and_baseline
 from kde_core.evidence.response.raster import LEAST_EVENTS, bin_trials
-from kde_core.evidence.response.result import NO_BEFORE, NOT_COUNTED, RAGGED, RESPONSE_METHOD, peak_place
+from kde_core.evidence.response.result import NO_BEFORE, NOT_COUNTED, RAGGED, RESPONSE_METHOD
 from kde_core.notes import Note, NoteKind
 from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.observations.ties import distinct_starts, rounding_step, without_point_masses
-from kde_core.recordings.activity import CELLS, UnitActivity, tally
+from kde_core.recordings.discoveries import method_of_discoveries
+from kde_core.recordings.population.activity import CELLS, UnitActivity, tally
+from kde_core.recordings.population.changes import FirstChanges, condition_changes, pooled_change
+from kde_core.recordings.population.evoked import CountingWindows, TrialRates, trial_rates
 from kde_core.recordings.schedule import AlignedUnit, Schedule, UnitTrain
-from kde_core.wording import count_of, listing, number
+from kde_core.wording import count_of, listing
 
 _SHOWS_ROUNDING = 1024  # Spikes. A step that leaves no ties among so many is far finer than any bin.
 _FINEST_STEPS = 40 * CELLS  # In a window. With more, the bins hold equally many to within 2.5%.
+_SHARPER = 4.0  # A width so many times a unit's own takes about half off its peak.
 _BY_CHANCE = 1e-6  # Of a run of empty trials, so that a thousand steady units seldom have one.
 
 
@@ -33,6 +37,7 @@ class Screened(NamedTuple):
         lapse: Its longest run of empty trials, if that is far beyond chance; else 0.
         width: Its own best bandwidth, in windows; NaN if its rates may be flat.
         response: None if it was not tested, as NaN is for ``conditions_p_value``.
+        changes: By condition, if it responds or its conditions differ.
     """
 
     activity: UnitActivity
@@ -42,24 +47,35 @@ class Screened(NamedTuple):
     width: float
     response: Course | None
     conditions_p_value: float
+    changes: FirstChanges
+    rates: TrialRates
 
 
-def screen(plan: Schedule, level: float | None, seed: int, trains: list[UnitTrain]) -> list[Screened]:
-    """Count each train, and test it unless there is no ``level``. No result depends on the other trains."""
-    results, length = [], plan.window[1] - plan.window[0]
-    for train in trains:
-        aligned = plan.align(train)
-        step = _rounding(aligned.times, length)
-        activity = tally(aligned, plan, CELLS, step / length)
-        trials = np.bincount(plan.condition[aligned.kept], minlength=len(plan.conditions))
-        response, p_value = None, math.nan
-        if level and aligned.kept.size:
-            with suppress(InputError):
-                response = _response(aligned, plan, step, level, seed)
-            p_value = _conditions_p_value(aligned, plan)
-        lapse, width = _lapse(aligned, plan), activity.own_width()
-        results.append(Screened(activity, aligned.times.size, trials, lapse, width, response, p_value))
-    return results
+def screen(plan: Schedule, windows: CountingWindows, level: float | None, seed: int, train: UnitTrain) -> Screened:
+    """Count a train, and test it unless there is no ``level``."""
+    aligned, length, count = plan.align(train), plan.window[1] - plan.window[0], len(plan.conditions)
+    step, condition = _rounding(aligned.times, length), plan.condition[aligned.kept]
+    activity = tally(aligned, plan, CELLS, step / length)
+    response, p_value, changes = None, math.nan, FirstChanges.none(count)
+    if level and aligned.kept.size:
+        p_value = _conditions_p_value(aligned, plan)
+        with suppress(InputError):
+            response, baseline = _response(aligned, plan, step, level, seed)
+            if count == 1:
+                changes = pooled_change(response)
+            elif response.stretches or p_value <= 1 - level:
+                changes = condition_changes(response, baseline, condition, count, level)
+    return Screened(
+        activity=activity,
+        spikes=aligned.times.size,
+        trials=np.bincount(condition, minlength=count),
+        lapse=_lapse(aligned, plan),
+        width=activity.own_width(),
+        response=response,
+        conditions_p_value=p_value,
+        changes=changes,
+        rates=trial_rates(aligned, plan, windows),
+    )
 
 
 def _lapse(aligned: AlignedUnit, plan: Schedule) -> int:
@@ -82,7 +98,7 @@ def _rounding(times: Floats, length: float) -> float:
     return rounding_step(values[starts], without_point_masses(np.diff(starts, append=values.size).astype(np.float64)))
 
 
-def _response(aligned: AlignedUnit, plan: Schedule, step: float, level: float, seed: int) -> Course:
+def _response(aligned: AlignedUnit, plan: Schedule, step: float, level: float, seed: int) -> tuple[Course, Baseline]:
     window = float(aligned.recorded.min()), float(aligned.recorded.max())
     if window[1] <= 0:
         raise InputError("The unit was not recorded after any onset.")
@@ -90,7 +106,7 @@ def _response(aligned: AlignedUnit, plan: Schedule, step: float, level: float, s
     rows = (np.diff(blocks, prepend=blocks[0]) > 0).cumsum()
     recorded = aligned.recorded if aligned.partial else None
     rng = np.random.default_rng(seed)
-    return course(bin_trials(aligned.times, aligned.trial, rows, recorded, window, 0.0, step, rng), level)
+    return course_and_baseline(bin_trials(aligned.times, aligned.trial, rows, recorded, window, 0.0, step, rng), level)
 
 
 def _conditions_p_value(aligned: AlignedUnit, plan: Schedule) -> float:
@@ -106,33 +122,13 @@ def _conditions_p_value(aligned: AlignedUnit, plan: Schedule) -> float:
     return trial_p_value(times, trial, condition, block if plan.overlaps else None) if times.size else math.nan
 
 
-def finding_columns(screened: Sequence[Screened], x: Floats, rates: Floats, level: float) -> dict[str, Floats]:
-    """The table's columns on responses and conditions, given each unit's pooled rates at the times after the onset."""
-    p = np.array([own.response.p_value if own.response else np.nan for own in screened])
-    q, (peak_rate, peak_time, sign, latency, low, high) = q_values(p), np.full((6, p.size), np.nan)
-    for row, own in enumerate(screened):
-        if found := own.response if q[row] <= 1 - level else None:
-            sign[row] = found.stretches[0].sign
-            time, limits = found.latencies(0.0)
-            latency[row], (low[row], high[row]) = np.nan if time is None else time, limits or (np.nan, np.nan)
-        if (seen := np.flatnonzero(~np.isnan(rates[row]))).size:
-            place = seen[peak_place(rates[row, seen], found)]
-            peak_rate[row], peak_time[row] = rates[row, place], x[place] if own.spikes else np.nan
-    columns = {"peak_rate": peak_rate, "peak_time": peak_time, "latency": latency, "p_value": p, "q_value": q}
-    columns |= {"sign": sign, "latency_low": low, "latency_high": high}
-    if screened[0].trials.size > 1:
-        p = np.array([own.conditions_p_value for own in screened])
-        columns |= {"conditions_p_value": p, "conditions_q_value": q_values(p)}
-    return columns
-
-
 def method_of_tests(conditions: int, level: float) -> str:
     """Sentences for a methods paragraph."""
-    differ = " Differences among conditions were tested against permutations of the trials' labels."
-    return (
-        f"{RESPONSE_METHOD}{differ if conditions > 1 else ''} The false discovery rate across units was "
-        f"controlled at {number(100 * (1 - level))}% (Benjamini and Hochberg, 1995)."
+    differ = (
+        " Differences among conditions were tested against permutations of the trials' labels. In a unit that "
+        "responded or told the conditions apart, each condition's first change was sought against its own baseline."
     )
+    return f"{RESPONSE_METHOD}{differ if conditions > 1 else ''} {method_of_discoveries(level)}"
 
 
 def exposure_notes(screened: Sequence[Screened], trials: int) -> list[Note]:
@@ -152,9 +148,17 @@ def lapse_notes(screened: Sequence[Screened], names: Sequence[object]) -> list[N
     text = (
         f"{who} no spike in {'up to ' * (len(set(lapses.values())) > 1)}{max(lapses.values(), default=0):,} trials "
         "in a row, far beyond chance. These count as silence, so the rates are too low if they were not recorded. "
-        "Say when each unit was observed: by obs_intervals in an NWB file, or by observed= in kc.population."
+        "If so, leave out those units or trials, or state when each unit was observed."
     )
     return [Note("drift", text, weight="caution")] if lapses else []
+
+
+def sharpness_notes(screened: Sequence[Screened], names: Sequence[object], shared: float) -> list[Note]:
+    """A note on the units whose peaks a ``shared`` width, in windows, flattens."""
+    sharp = [str(name) for name, own in zip(names, screened, strict=True) if _SHARPER * own.width < shared]
+    who = f"Units {listing(sharp)} respond" if sharp[1:] else f"Unit {listing(sharp)} responds"
+    text = f"{who} far more sharply than the shared bandwidth can show, which lowers the peak."
+    return [Note("bandwidth", text, action="Give each unit its own", remedy={"separate": True})] if sharp else []
 
 
 def design_notes(plan: Schedule) -> list[Note]:
@@ -175,15 +179,3 @@ def response_notes(responses: list[Course | None]) -> list[Note]:
         (any(own.ragged for own in tested), "exposure", RAGGED),
     )
     return [Note(kind, text, paper=text) for applies, kind, text in notes if applies]
-
-
-def q_values(p_values: Floats) -> Floats:
-    """The least false discovery rate at which each test is a finding (Benjamini and Hochberg 1995). NaN is no test.
-
-    >>> q_values(np.array([0.04, np.nan, 0.01, 0.9])).round(3).tolist()
-    [0.06, nan, 0.03, 0.9]
-    """
-    order = p_values.argsort()[: np.count_nonzero(~np.isnan(p_values))][::-1]
-    adjusted = np.full(p_values.size, np.nan)
-    adjusted[order] = np.minimum.accumulate(p_values[order] * order.size / np.arange(order.size, 0, -1))
-    return adjusted

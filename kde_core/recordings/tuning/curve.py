@@ -20,9 +20,10 @@ from kde_core.joint.points import as_queries
 from kde_core.notes import Note, left_out, missing_notes, on_paper
 from kde_core.numerics.grids import sum_by
 from kde_core.recordings.coverage import disjoint
-from kde_core.recordings.occupancy import BRIEFEST_VISIT, FOOTPRINT, STRETCHES, GridKernels, Occupancy, occupancy
-from kde_core.recordings.tuning_width import by_stretches, choose_widths
-from kde_core.references import SOFTWARE
+from kde_core.recordings.tuning.information import BINS, SHIFTS, information, least_shift, shift_p_value
+from kde_core.recordings.tuning.occupancy import BRIEFEST_VISIT, FOOTPRINT, STRETCHES, GridKernels, Occupancy, occupancy
+from kde_core.recordings.tuning.width import by_stretches, choose_widths
+from kde_core.references import SKAGGS_1993, SOFTWARE
 from kde_core.units import recorded_stretches, timed
 from kde_core.wording import count_of, listing, number
 
@@ -129,6 +130,16 @@ class TuningCurve(Frozen, Shown):
         places = np.prod(1 + cells / np.maximum(_PLACE * widths, 1))
         return not (deviates**2 > 2 * math.log(places / _FALSE_PEAKS)).any()
 
+    @cached_property
+    def information(self) -> float:
+        """What a spike tells about the covariate, in bits: Skaggs's measure of ``rate``. NaN without spikes."""
+        return information(self._rate, self.occupancy.seconds)
+
+    @cached_property
+    def p_value(self) -> float:
+        """The chance that the spikes would tell as much if they were shifted in time; NaN with under ten."""
+        return shift_p_value(self.occupancy, self.visits)
+
     def _dispersion(self) -> float:
         """The variance of the counts in short times about the curve's prediction, over that of Poisson counts."""
         where = self.occupancy
@@ -190,7 +201,7 @@ class TuningCurve(Frozen, Shown):
         start = f"The firing rate against {against} ({count_of(self.n, 'spike')} in {seconds} s) was estimated with"
         if not axes[0].step:
             how = f"{start} {SOFTWARE} as the number of spikes at each level over the time spent at it."
-            return " ".join([how, *on_paper(self.notes)])
+            return " ".join([how, *on_paper(self.notes), self._method_of_test])
         turns = listing([number(axis.period) for axis in axes if axis.period])
         widths = listing(list(dict.fromkeys(map(number, np.atleast_1d(self.bandwidth)))))
         method = by_stretches(len(axes)) if self.selection else TYPED
@@ -205,7 +216,18 @@ class TuningCurve(Frozen, Shown):
                 f"No rate is given where the kernel held under {LEAST_SECONDS} s, or one of {FOOTPRINT:.0%} of the "
                 f"range under {BRIEFEST_VISIT} s (or under a tenth of their mean over time, if that was less)."
             )
-        return " ".join(sentences)
+        return " ".join([*sentences, self._method_of_test])
+
+    @property
+    def _method_of_test(self) -> str:
+        axes = self.occupancy.axes
+        bins = " \N{MULTIPLICATION SIGN} ".join([str(BINS[len(axes)])] * len(axes))
+        scales = f" in {bins} bins and at two coarser scales" if axes[0].step else ""
+        return (
+            f"Information per spike ({SKAGGS_1993.cited}) was that of these rates. It was tested{scales} against up to "
+            f"{SHIFTS:,} circular shifts of the spike train by at least {number(least_shift(self.occupancy), 2)} s, "
+            "with an exponential tail beyond their range."
+        )
 
     @property
     def _widths(self) -> Floats:
@@ -260,7 +282,14 @@ class TuningCurve(Frozen, Shown):
 
 
 def tuning(
-    spikes: Any, times: Any, covariate: Any = None, *, period: Any = None, bandwidth: Any = "auto", observed: Any = None
+    spikes: Any,
+    times: Any,
+    covariate: Any = None,
+    *,
+    period: Any = None,
+    min_speed: float | None = None,
+    bandwidth: Any = "auto",
+    observed: Any = None,
 ) -> TuningCurve:
     """Estimate the firing rate against a position, a direction or any other sampled covariate.
 
@@ -272,6 +301,7 @@ def tuning(
             signal of Neo or pynapple, or the ``occupancy`` of another unit's result, which saves preparing it again.
         covariate: Its values, (n,), or (n, 2) for a map. NaN marks lost tracking.
         period: One turn of an angle, such as 360. For a map it may be a pair, such as ``(None, 360)``.
+        min_speed: Time in which the covariate moves more slowly, in its unit per second, is left out.
         bandwidth: "auto" takes the width that best predicts stretches of time that are left out. Or the kernel's
             standard deviation in the covariate's unit; for a map, one or a pair.
         observed: The (start, end) of the stretches in which the unit was recorded; other time does not count as
@@ -285,9 +315,7 @@ def tuning(
     >>> round(curve.peak.position, -1), round(curve.peak.rate, -1)
     (90.0, 20.0)
     """
-    if isinstance(times, Occupancy) and not (covariate is None and period is None):
-        raise InputError("An Occupancy holds its covariate and its period. Give neither again.")
-    whole = (times.whole or times) if isinstance(times, Occupancy) else occupancy(times, covariate, period=period)
+    whole = prepared(times, covariate, period, min_speed)
     given = timed(spikes, "the spike times")[0]
     events = given[~np.isnan(given)]
     _check_clock(events, float(whole.edges[0]), float(whole.edges[-1]))
@@ -311,6 +339,15 @@ def tuning(
         notes.append(Note("few", "There are no spikes in the tracked time, so the rate is 0."))
     width = float(widths[0]) if len(widths) == 1 else tuple(widths.tolist())
     return TuningCurve(width, selection, where, visits, tuple(notes))
+
+
+def prepared(times: Any, covariate: Any, period: Any, min_speed: float | None) -> Occupancy:
+    """The occupancy of all the tracked time, which may be given as ``times``."""
+    if not isinstance(times, Occupancy):
+        return occupancy(times, covariate, period=period, min_speed=min_speed)
+    if not (covariate is None and period is None and min_speed is None):
+        raise InputError("An Occupancy holds its covariate, its period and its least speed. Give none of them again.")
+    return times.whole or times
 
 
 def _kernel_widths(where: Occupancy, visits: Indices, bandwidth: Any) -> tuple[Floats, Selection | None]:

@@ -8,7 +8,7 @@ import numpy as np
 from kde_core.arrays import Floats, Indices
 from kde_core.bandwidth.selection import Selection
 from kde_core.estimators.methods import Method
-from kde_core.recordings.occupancy import STRETCHES, GridKernels, Occupancy
+from kde_core.recordings.tuning.occupancy import STRETCHES, GridKernels, Occupancy
 
 # Set by judgement, not fitted. More folds and widths make a steadier choice, at a price in time that maps feel.
 FOLDS = {1: 10, 2: 5}  # By the number of axes.

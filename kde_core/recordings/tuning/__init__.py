@@ -1,0 +1,1 @@
+"""The firing rate against a sampled covariate: tuning curves, place fields, and their test."""
