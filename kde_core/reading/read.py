@@ -14,7 +14,7 @@ from kde_core.reading.cells.accounts import distinct_names, quoted
 from kde_core.reading.cells.raw_table import RawTable
 from kde_core.reading.cells.times import CLOCKS, DATE_ORDERS
 from kde_core.reading.content import Content, path_named, start_of
-from kde_core.reading.folders import ALF_TIMES, gathered_files
+from kde_core.reading.folders import ALF_TIMES, SPIKE_TIMES, gathered_files
 from kde_core.reading.formats import read_raw, unpacked
 from kde_core.reading.formats.frames import frame_table, is_table
 from kde_core.reading.layout.arrangement import Arrangement
@@ -119,7 +119,7 @@ def _check_used(options: ReadOptions, parts: Sequence[Arrangement], *, are_recor
 
 
 def read_recording(source: Any, *, events: Any = None, **options: Any) -> "Recording":
-    """Read a sorted recording: NWB, a Kilosort or Phy folder, .mat, tables, or the objects of Neo and pynapple.
+    """Read a sorted recording: NWB, Kilosort, Phy, Neuroscope, .mat, tables, or the objects of Neo and pynapple.
 
     Args:
         source: Whatever `read_table` takes; a Neo segment or a `TsGroup`; or trains in a dict or list.
@@ -160,8 +160,11 @@ def _read(name: str, content: Any, options: ReadOptions, *, alone: bool) -> "Arr
         return arrange(name, cleaned(content, options), options)
     if isinstance(content, dict):
         from kde_core.reading.spikes.readers.kilosort import read_alf, read_kilosort
+        from kde_core.reading.spikes.readers.neuroscope import read_neuroscope
 
-        return read_alf(content) if ALF_TIMES in content else read_kilosort(content)
+        if SPIKE_TIMES in content:
+            return read_kilosort(content)
+        return read_alf(content) if ALF_TIMES in content else read_neuroscope(content)
     check_bytes(0 if isinstance(content, Path) else len(content))
     if start_of(content, len(HDF5)) == HDF5:
         from kde_core.reading.spikes.readers.nwb import read_nwb

@@ -80,6 +80,7 @@ class TrialOnsets(Frozen):
         conditions: A label for each row, "" where it is missing; None if the trials are not split.
         levels: The distinct labels: numbers in rising order, then words as they first appear.
         table, align, condition: The table, its column of times and its column of labels, if any.
+        factors: If the conditions combine several columns, each of those by name.
     """
 
     times: Floats = field(repr=False)
@@ -88,6 +89,7 @@ class TrialOnsets(Frozen):
     table: str
     align: str
     condition: str | None
+    factors: EventTable = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,6 +105,7 @@ class Recording:
         time_unit: "s"; or "" if nothing states the unit, in which case times are as in the file and a note asks.
         window: The time around the onsets that was given or that suits them; None without events.
         proposed: For each table of events, the likeliest first, its columns of onsets and of conditions.
+        combined: For a column of conditions that combines several, their names.
         choices: The reader's guesses, each a `Choice` for one of its keywords.
 
     >>> trials = {"onset": np.array([1.0, 2, 3, 4]), "side": np.array(["left", "right", "left", "right"])}
@@ -123,6 +126,7 @@ class Recording:
     window: tuple[float, float] | None = None
     proposed: Mapping[str, tuple[str, str | None]] = field(default_factory=dict)
     choices: tuple[Any, ...] = ()
+    combined: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         vars(self).update(_frozen(vars(self)))
@@ -161,9 +165,10 @@ class Recording:
         condition = _named(conditions, labels, f"column of conditions in “{table}”")
         condition = usual_condition if conditions is None else condition
         texts = columns[condition] if condition else None
-        return TrialOnsets(
-            columns[align], texts, () if texts is None else ordered_levels(texts), table, align, condition
-        )
+        levels = () if texts is None else ordered_levels(texts)
+        parts = self.combined.get(condition or "", ())
+        factors = {name: columns[name] for name in parts} if columns.keys() >= set(parts) else {}
+        return TrialOnsets(columns[align], texts, levels, table, align, condition, factors)
 
     def __repr__(self) -> str:
         return f"<Recording: {self.summary}>"

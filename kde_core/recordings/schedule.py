@@ -118,7 +118,7 @@ class Schedule(Frozen):
 def schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list[Note]]:
     """Check the trials and put them in order, with notes on those that were left out."""
     if isinstance(onsets, TrialOnsets):
-        onsets, conditions = onsets.times, onsets.conditions if conditions is None else conditions
+        onsets, conditions = onsets.times, (onsets.factors or onsets.conditions) if conditions is None else conditions
     window, times = as_window(in_seconds(window, "the window")), timed(onsets, "the onsets")[0]
     columns = _label_columns(conditions, times.size)
     every_label = [name_of(parts) if all(parts) else "" for parts in zip(*columns.values(), strict=True)]

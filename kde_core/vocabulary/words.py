@@ -63,7 +63,7 @@ WORDS: dict[Meaning, str] = {
     # Circles and maps.
     "direction": "direction dir wdir wd heading bearing azimuth",
     "angle": "angle phase aspect theta hue orientation",
-    "orientation": "orientation strike axis",
+    "orientation": "orientation ori strike axis",
     "degrees": "deg degree °",
     "radians": "rad radian",
     "day of year": "day doy yday julian",

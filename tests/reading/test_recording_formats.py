@@ -150,8 +150,8 @@ def test_events_from_another_file_come_first(tmp_path):
     path = nwb(tmp_path / "a.nwb", onsets=ONSETS + 0.25)
     assert read_recording(path, events=EVENTS).onsets().times.tolist() == ONSETS.tolist()
     assert set(read_recording([path, ("cues.csv", EVENTS)]).events) == {"cues", "trials"}
-    with pytest.raises(InputError, match="separate recordings"):
-        read_recording([path, path])
+    other = nwb(tmp_path / "b.nwb", onsets=ONSETS[:-2])
+    assert set(read_recording([path, other]).properties["session"].values()) == {"a", "b"}
 
 
 def test_kilosort_as_a_folder_as_its_files_and_from_above(tmp_path):

@@ -146,7 +146,8 @@ def test_units_are_not_aligned_on_the_events_of_another_session():
         [("a.csv", spikes), ("b.csv", lines("session,onset (s)", [1] * 40 + [2] * 30, [*onsets, *later]))]
     )
     with pytest.raises(kc.InputError, match="filter session=1"):
-        table.recording()
+        table.trials(neuron="unit")
+    assert kc.population(table.recording(), tests=False).table["trials"].tolist() == [40, 30]
     recording = table.recording(where="session=2")
     assert (list(recording.units), recording.onsets().times.tolist()) == (["6"], later.tolist())
 

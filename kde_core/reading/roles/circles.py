@@ -123,6 +123,22 @@ def _stated(line: DataAxis, low: float, high: float) -> float | None:
     return 360.0 if is_direction and (mentions(name, "degrees") or high - low > 90) else None
 
 
+def turn_of_conditions(name: str, levels: Floats) -> float | None:
+    """The period of conditions that are named as angles are, and lie at even steps around a usual turn.
+
+    >>> turn_of_conditions("ori", np.arange(0, 180, 30)), turn_of_conditions("contrast", np.arange(0, 180, 30))
+    (180.0, None)
+    """
+    steps = np.diff(np.sort(levels))
+    if steps.size < 2 or not mentions(name, "direction", "angle", "orientation") or np.ptp(steps) > steps[0] / 10:
+        return None
+    ends = np.ptp(levels) + steps.mean(), np.ptp(levels)  # The turn's end may be there too, as 360 beside 0.
+    turns = (
+        turn for end in ends for turn in (360.0, 180.0, math.tau, math.pi) if math.isclose(end, turn, rel_tol=0.01)
+    )
+    return next(turns, None)
+
+
 def dial_for(line: DataAxis, period: float, start: float = 0.0) -> Circle:
     """The circle for these values, with the dial that their name and their period suggest."""
     return _kind_of_dial(line, period).like(line, period, start)

@@ -8,6 +8,7 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices, median
 from kde_core.notes import Note, Question
+from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.reading.cells.accounts import quoted
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.lookup import lookup
@@ -21,6 +22,7 @@ from kde_core.vocabulary import Meaning, ends_in, is_called, mentions, words_of
 Item = TypeVar("Item")
 FEWEST_ONSETS = 8  # Fewer values often rise by chance.
 MOST_DEFAULT_CONDITIONS = 12  # Past this, too few trials are left for each, and the panels no longer fit a page.
+MOST_IN_SERIES = 36  # Directions that are ten degrees apart.
 MOST_UNLABELLED = 0.2  # The share of trials that a default split may leave out. Blank sweeps are about a tenth.
 UNEVEN_PHASES = 1.5  # Conditions that alternate are equally spaced; a pulse is much shorter than its pause.
 MOST_ANSWERS = 6  # Buttons that fit in a row. The picker offers the rest.
@@ -192,6 +194,16 @@ def condition_column(columns: Sequence[Column], onsets: Floats, *, of_sweeps: bo
         if any(evidence):
             ranks[column] = evidence.index(True)
     return next(iter(best_of(ranks)), None)
+
+
+def stimulus_series(columns: Sequence[Column]) -> Column | None:
+    """A column that is named as a stimulus is and holds many numbers, each several times, as for a tuning curve."""
+    for column in filter(is_splitting, columns):
+        names, places = column.levels()
+        is_repeated = (places >= 0).all() and np.bincount(places).min() >= LEAST_TRIALS
+        if column.is_numeric and len(names) <= MOST_IN_SERIES and is_repeated and mentions(column.name, "setting"):
+            return column
+    return None
 
 
 def event_kinds(column: Column) -> tuple[list[str], Question | None]:

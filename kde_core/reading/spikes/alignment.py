@@ -9,6 +9,7 @@ from kde_core.arrays import Floats, distinct_values, median
 from kde_core.errors import InputError
 from kde_core.groups import JOINER
 from kde_core.notes import Note, Question
+from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.observations.trials import period_onsets
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.columns import Column, vector_column
@@ -23,10 +24,12 @@ from kde_core.reading.roles.events import (
     event_kinds,
     is_splitting,
     onset_rank,
+    stimulus_series,
     switching,
     table_rank,
 )
 from kde_core.reading.spikes.model import TRIALS, ZERO, Span, SpikeQuery, Spikes, Sweeps
+from kde_core.vocabulary import mentions
 from kde_core.wording import count_of
 
 
@@ -34,13 +37,14 @@ from kde_core.wording import count_of
 class Aligned:
     """Spikes with their trials: a `table` of events, its column to `align` on, and its columns of conditions.
 
-    The table is "" if there are no trials.
+    The table is "" if there are no trials. `session` names them if they are one of several in a file.
     """
 
     spikes: Spikes
     table: str = ""
     align: str = ""
     group: Sequence[str] = ()
+    session: str = ""
 
     @property
     def columns(self) -> Sequence[Column]:
@@ -89,7 +93,7 @@ def aligned(spikes: Spikes, query: SpikeQuery, *, needs_trials: bool) -> Aligned
     """The trials that the options choose, or else the likeliest. If it `needs_trials`, a whole recording is one."""
     if query.period is not None:
         spikes, query = _with_period(spikes, query), replace(query, onsets="period", event_table=None)
-    spikes, table = _table(spikes, query)
+    spikes, table = _table(spikes, query, needs_trials=needs_trials)
     if not table and not needs_trials:
         query.refuse("trial_count")
         if names := _condition_names(spikes, query) or ():
@@ -100,7 +104,7 @@ def aligned(spikes: Spikes, query: SpikeQuery, *, needs_trials: bool) -> Aligned
     spikes, align = _align(spikes, table, query)
     if spikes.sweeps and table != TRIALS:
         spikes, table = _placed_in_sweeps(spikes, spikes.sweeps, table, align, each=query.period is None), TRIALS
-    spikes, group = _conditions(spikes, table, align, query)
+    spikes, group = _conditions(spikes, table, align, query, may_be_many=not needs_trials)
     trials = Aligned(spikes, table, align, group)
     if not np.isfinite(trials.onsets).any():
         raise InputError("No trial has an onset. Choose another column of onsets.")
@@ -141,7 +145,7 @@ def _condition_names(spikes: Spikes, query: SpikeQuery) -> list[str] | None:
     return [str(name) for name in each_of(query.group) if not lookup(units, str(name))]
 
 
-def _table(spikes: Spikes, query: SpikeQuery) -> tuple[Spikes, str]:
+def _table(spikes: Spikes, query: SpikeQuery, *, needs_trials: bool) -> tuple[Spikes, str]:
     """The table of events that holds the trials, or "" for none."""
     names, wanted = list(spikes.events), query.event_table
     if wanted and wanted not in names:
@@ -153,18 +157,25 @@ def _table(spikes: Spikes, query: SpikeQuery) -> tuple[Spikes, str]:
     listed_apart = [name for name in names if name != TRIALS or not spikes.sweeps]
     fitting = [name for name in names if asked and lookup(spikes.events[name], asked[0])]
     fitting = [name for name in fitting if name in listed_apart or isinstance(query.onsets, str)] or listed_apart
+    is_unasked = not wanted and not asked and query.events is None and query.onsets is None
+    if is_unasked and not needs_trials:
+        fitting = [name for name in fitting if not _holds_epochs(spikes, name)]
     likeliest = [str(wanted)] if wanted else best_of({name: _table_rank(spikes, name) for name in fitting})
     if wanted is False or query.onsets is False or not likeliest:
         likeliest = [TRIALS if spikes.sweeps else ""]
     table = likeliest[0]
     answers: dict[str, dict[str, object]] = {name: {"event_table": name} for name in likeliest[:MOST_ANSWERS]}
-    is_unasked = not wanted and not asked and query.events is None and query.onsets is None
     if table and spikes.covariates and is_unasked and _table_rank(spikes, table) > 1:
         answers["None, show the tuning"] = {"event_table": False}
     notes = [Question("roles", "Which events start the trials?", answers)] if len(answers) > 1 else []
     choices = [Choice.among("event_table", table or False, names)] if listed_apart else []
     options = {**spikes.options, "event_table": table or False} if listed_apart else spikes.options
     return replace(spikes, choices=(*spikes.choices, *choices), options=options).noting(*notes), table
+
+
+def _holds_epochs(spikes: Spikes, name: str) -> bool:
+    """Whether a table only divides the recording into a few long parts, such as sleep and waking."""
+    return mentions(name, "pause") and len(spikes.events[name][0].values) < LEAST_TRIALS
 
 
 def _table_rank(spikes: Spikes, name: str) -> int:
@@ -224,7 +235,9 @@ def _placed_in_sweeps(spikes: Spikes, sweeps: Sweeps, table: str, align: str, *,
     return replace(placed, events=table_of_trials, sweeps=replace(sweeps.take(own), number=numbers))
 
 
-def _conditions(spikes: Spikes, table: str, align: str, query: SpikeQuery) -> tuple[Spikes, list[str]]:
+def _conditions(
+    spikes: Spikes, table: str, align: str, query: SpikeQuery, *, may_be_many: bool
+) -> tuple[Spikes, list[str]]:
     """The columns of conditions. Where labels only tell kinds of events apart, the other kinds are left out."""
     columns, names = spikes.events[table], _condition_names(spikes, query)
     labels = [column for column in columns if column.kind != "time"]
@@ -234,7 +247,9 @@ def _conditions(spikes: Spikes, table: str, align: str, query: SpikeQuery) -> tu
             if column not in filtered:
                 spikes = _of_one_kind(spikes, table, align, column.name)
         columns = spikes.events[table]
-        proposed = condition_column(columns, find(columns, align).values, of_sweeps=bool(spikes.sweeps))
+        onsets = find(columns, align).values
+        proposed = condition_column(columns, onsets, of_sweeps=bool(spikes.sweeps))
+        proposed = proposed or (stimulus_series(columns) if may_be_many else None)
         names = list(spikes.conditions) or ([proposed.name] if proposed else [])
     chosen = [find([column for column in columns if column.kind != "time"], name) for name in names]
     offered = [column.name for column in (*filter(is_splitting, columns), *chosen)]

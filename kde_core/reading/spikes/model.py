@@ -45,6 +45,7 @@ class SpikeQuery:
         unit, event_unit: The unit of spike times, and of other times, of which the files do not say.
         sampling_rate: In Hz, for times that count samples. Kilosort's is taken from params.py.
         quality: The labels of the units to keep, such as "good", or "all". By default, all but "noise".
+        sessions: Whether several files of spikes are separate sessions, each with the events of the like name.
         where: Clauses that choose units, trials or single spikes, as for `Table.samples`.
         per_file: For some of several files, by name, their own values of the options in `OF_EACH_FILE`.
     """
@@ -66,6 +67,7 @@ class SpikeQuery:
     event_unit: str | None = None
     sampling_rate: float | None = None
     quality: str | Sequence[str] | None = None
+    sessions: bool | None = None
     where: Where = None
     per_file: PerFile | None = None
 

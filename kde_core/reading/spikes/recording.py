@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 
 from kde_core.errors import InputError
 from kde_core.notes import Note
-from kde_core.reading.cells.columns import Column
+from kde_core.reading.cells.accounts import distinct_names
+from kde_core.reading.cells.columns import Column, typed_column
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.roles.events import condition_column, unit_roles
+from kde_core.reading.roles.spikes import is_session
+from kde_core.reading.select.files import file_names
 from kde_core.reading.spikes.alignment import Aligned, likeliest_onsets
 from kde_core.reading.spikes.model import TRIALS, Span, SpikeQuery, Spikes, Sweeps
 from kde_core.reading.spikes.session import sessions
 from kde_core.reading.spikes.sources import Held, gathered
 from kde_core.recordings.coverage import disjoint
+from kde_core.recordings.joining import SESSION, joined_sessions
 from kde_core.recordings.recording import Covariates, Recording
 from kde_core.wording import count_of
 
@@ -27,14 +31,24 @@ def read_units(
 ) -> Recording:
     """See `Table.recording`."""
     query = SpikeQuery(**options)
-    ((_, spikes, own_query),), notes = gathered(parts, held, sheets, query, of_units=True)
-    found = sessions([(spikes, own_query)], query, of_units=True)
-    (own,) = found.each
+    sources, notes = gathered(parts, held, sheets, query, of_units=True)
+    found = sessions([(spikes, own) for _, spikes, own in sources], query, of_units=True)
+    recordings = [_recording(own, found.window) for own in found.each]
+    if recordings[1:]:
+        stems = file_names([part for part, _, _ in sources])
+        names = stems if len(stems) == len(recordings) else [""] * len(recordings)
+        names = distinct_names(own.session or name or "session" for own, name in zip(found.each, names, strict=True))
+        recordings = [joined_sessions(dict(zip(names, recordings, strict=True)), found.window)]
+    return replace(recordings[0], notes=(*recordings[0].notes, *notes, *found.notes))
+
+
+def _recording(own: Aligned, window: Span | None) -> Recording:
+    """One session."""
     spikes, condition = own.spikes, own.condition
     if not any(map(len, spikes.units.values())):
         raise InputError("The recording has no spikes. Check the file, and the column of spike times.")
-    if spikes.sweeps and found.window:
-        spikes = _end_to_end(own, spikes.sweeps, found.window)
+    if spikes.sweeps and window:
+        spikes = _end_to_end(own, spikes.sweeps, window)
     events = {name: {each.name: _cells(each) for each in table} for name, table in spikes.events.items()}
     proposed = {name: _proposed(table) for name, table in spikes.events.items()}
     if own.table:
@@ -47,11 +61,12 @@ def read_units(
         observed={name: spikes.observed[name] for name in spikes.units if name in spikes.observed},
         properties={name: _by_unit(spikes, column) for name, column in unit_roles(spikes.about).items()},
         covariates=Covariates({name: sampled.read for name, sampled in spikes.covariates.items()}),
-        notes=(*spikes.notes, *notes, *found.notes),
+        notes=spikes.notes,
         time_unit=spikes.time_unit,
-        window=found.window,
+        window=window,
         proposed=proposed,
         choices=spikes.choices,
+        combined={condition.name: tuple(own.group)} if condition and own.group[1:] else {},
     )
 
 
@@ -96,4 +111,8 @@ def _end_to_end(own: Aligned, sweeps: Sweeps, window: Span) -> Spikes:
         replace(each, values=each.values + zeros) if each.kind == "time" else each for each in spikes.events[TRIALS]
     ]
     note = Note("trials", f"The times start again in each of {count_of(len(zeros), 'trial')}.")
-    return replace(spikes, units=units, observed=observed, events={TRIALS: table}).noting(note)
+    about = list(spikes.about)
+    if sweeps.sessions_of_units and not any(map(is_session, about)):
+        firsts = [sweeps.sessions_of_units[name].min(initial=sweeps.session.max()) + 1 for name in units]
+        about.append(typed_column(SESSION, np.array(firsts)))
+    return replace(spikes, units=units, about=about, observed=observed, events={TRIALS: table}).noting(note)

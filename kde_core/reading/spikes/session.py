@@ -11,7 +11,7 @@ from kde_core.checks import LARGEST, as_window
 from kde_core.errors import InputError
 from kde_core.notes import Note, left_out
 from kde_core.reading.cells.accounts import Choice, listed, quoted
-from kde_core.reading.cells.lookup import lookup
+from kde_core.reading.cells.lookup import find, lookup
 from kde_core.reading.cells.where import Clause, chosen_rows, clauses_of
 from kde_core.reading.roles.events import unit_roles
 from kde_core.reading.roles.spikes import is_session
@@ -44,6 +44,9 @@ def sessions(files: Sequence[tuple[Spikes, SpikeQuery]], query: SpikeQuery, *, o
         found.append(_with_skipped(aligned(spikes, own, needs_trials=not of_units), own))
     queries = [own for _, own in files]
     found = list(map(_chosen, _counted(found, queries, query), queries))
+    found = [session for trials in found for session in _each_session(trials, of_units=of_units)]
+    if len({bool(trials.table) for trials in found}) > 1:
+        raise InputError("Only some of the sessions have events. Add those of the others, or leave the others out.")
     window, notes = _window(found, query, second) if found[0].table else (None, [])
     return Sessions(found, window, second, notes)
 
@@ -103,22 +106,35 @@ def _filtered(trials: Aligned, clauses: Sequence[Clause]) -> Spikes:
     return spikes
 
 
-def _check_one_session(spikes: Spikes, table: str) -> None:
-    """Refuse to align the units of one session on the events of another."""
-    for column in filter(is_session, spikes.events.get(table, ())):
-        names = column.levels()[0]
-        if len(names) > 1 and lookup(spikes.unit_columns, column.name):
-            raise InputError(
-                f"The spikes and the events come from more than one {quoted(column.name)}, each with its own clock. "
-                f"Choose one with the filter {Clause(column.name, '=', (names[0],))}."
-            )
+def _each_session(trials: Aligned, *, of_units: bool) -> list[Aligned]:
+    """The units and trials of each session, if a column that both have names several. A rate takes only one."""
+    spikes = trials.spikes
+    titles = [column.name for column in trials.columns if is_session(column) and len(column.levels()[0]) > 1]
+    title = next((title for title in titles if lookup(spikes.unit_columns, title)), None)
+    if title is None or spikes.sweeps:
+        return [trials]
+    of_spikes, of_trials = find(spikes.unit_columns, title).texts, find(trials.columns, title)
+    names = [name for name in of_trials.levels()[0] if name in of_spikes]
+    if not names:
+        raise InputError(f"The spikes and the events have no {quoted(title)} in common. Name those alike in both.")
+    if not of_units:
+        raise InputError(
+            f"The spikes and the events come from more than one {quoted(title)}, each with its own clock. "
+            f"Choose one with the filter {Clause(title, '=', (names[0],))}, or open them in the Population view."
+        )
+    if lost := int(np.count_nonzero(~np.isin(of_spikes, names))):
+        spikes = spikes.noting(left_out("left-out", f"{count_of(lost, 'unit')} whose {quoted(title)} has no events"))
+
+    def session(name: str) -> Aligned:
+        own = spikes.with_units(of_spikes == name).with_events(trials.table, np.flatnonzero(of_trials.texts == name))
+        return replace(trials, spikes=own, session=name)
+
+    return list(map(session, names))
 
 
 def _chosen(trials: Aligned, query: SpikeQuery) -> Aligned:
     """The units and trials that meet the filter, in the time that was recorded."""
     spikes = _filtered(trials, _clauses(trials.spikes, query))
-    if not spikes.sweeps:
-        _check_one_session(spikes, trials.table)
     if query.recording is not None:
         spikes = _within(spikes, query.recording)
     elif spikes.sweeps and trials.onsets.any():  # Otherwise the window says what was recorded.

@@ -19,6 +19,7 @@ from kde_core.reading.roles.kinds import called
 from kde_core.reading.roles.spikes import count_units
 from kde_core.reading.select.files import by_file, from_each, notes_by_file, own_options
 from kde_core.reading.spikes.model import OF_EACH_FILE, SpikeQuery, Spikes
+from kde_core.reading.spikes.pairing import SessionFiles, session_files
 from kde_core.reading.spikes.readers.objects import given_events, typed_onsets
 from kde_core.reading.spikes.readers.tables import table_beside, table_spikes
 from kde_core.reading.spikes.readers.variables import has_trains, variable_units, variables_beside
@@ -39,6 +40,10 @@ def gathered(
     """
     named, query = _file_of_events(parts, query)
     spiking, notes = spiking_files([part for part in parts if part is not named or len(parts) == 1], held, query)
+    if not of_units and len(sortings := [part.name for part in spiking if part.name in held]) > 1:
+        raise InputError(
+            f"{listed(sortings)} are separate recordings. Open them in the Population view, or one at a time."
+        )
     own = own_options([part.name for part in parts], query.per_file, OF_EACH_FILE)
     spiking = [part for part in parts if part in spiking or (own[part.name] and part is not named)]
     queries = [replace(query, **own[part.name]) for part in spiking]
@@ -51,17 +56,27 @@ def gathered(
     unread = [{"sheet": sheet.name} for sheet in sheets]
     files = [replace(each, notes=tuple(note for note in each.notes if note.remedy not in unread)) for each in files]
     files = _in_one_unit(files)
-    is_plain = not query.per_file and not any(each.sweeps or each.events for each in files)
-    if len(files) > 1 and (of_units or (is_plain and beside)):
-        spiking, files = spiking[:1], [_joined(spiking, files)]
     offered = [part.name for part in parts if not (part.name in held and held[part.name].units)]
     of_events = named or next((part for part, each in zip(others, beside, strict=True) if each.events), None)
     choices = [Choice.among("events", of_events and of_events.name, offered)] if parts[1:] else []
     chosen = beside[others.index(named)].events if named in others else None
-    complete = [
-        _with_beside(spikes, beside, chosen, each, choices) for spikes, each in zip(files, queries, strict=False)
-    ]
-    return list(zip(spiking, complete, queries, strict=False)), notes
+    everything = list(range(len(others)))
+    if of_units:
+        names = [part.name for part in spiking], [part.name for part in others]
+        sessions, doubts = session_files(names[0], files, names[1], False if named else query.sessions)
+        notes += doubts
+    elif beside and not query.per_file and not any(each.sweeps or each.events for each in files):
+        sessions = [SessionFiles(list(range(len(files))), everything)]
+    else:
+        sessions = [SessionFiles([place], everything) for place in range(len(files))]
+
+    def source(own: SessionFiles) -> Source:
+        first = own.spiking[0]
+        spikes = _joined([spiking[at] for at in own.spiking], [files[at] for at in own.spiking])
+        complete = _with_beside(spikes, [beside[at] for at in own.beside], chosen, queries[first], choices)
+        return spiking[first], complete, queries[first]
+
+    return list(map(source, sessions)), notes
 
 
 def _file_of_events(parts: Sequence[Arrangement], query: SpikeQuery) -> tuple[Arrangement | None, SpikeQuery]:
@@ -84,9 +99,6 @@ def _file_of_events(parts: Sequence[Arrangement], query: SpikeQuery) -> tuple[Ar
 def spiking_files(parts: Sequence[Arrangement], held: Held, query: SpikeQuery) -> tuple[list[Arrangement], list[Note]]:
     """A sorter's output; else the tables that are neither events nor behaviour."""
     sortings = [part for part in parts if part.name in held and held[part.name].units]
-    if len(sortings) > 1:
-        names = listed([part.name for part in sortings])
-        raise InputError(f"{names} are separate recordings, each with its own clock. Open one at a time.")
     tables = [part for part in parts if part.name not in held]
     if not sortings and not tables:
         raise InputError("The file has no sorted units. Open one with spike times, or add it to this one.")
@@ -99,7 +111,12 @@ def spiking_files(parts: Sequence[Arrangement], held: Held, query: SpikeQuery) -
 def view_of_files(parts: Sequence[Arrangement]) -> str:
     """The view for spikes beside events or behaviour, in other files or variables; "" if these are none."""
     if len(parts) == 1:
-        return "rate" if any(mentions(name, "spike") for name in parts[0].raw.sheets) else ""
+        if not any(mentions(name, "spike") for name in parts[0].raw.sheets):
+            return ""
+        with suppress(InputError):
+            spikes = _spikes(parts[0], {}, SpikeQuery(), of_units=True)
+            return "population" if spikes.covariates and not spikes.events else "rate"
+        return "rate"
     spiking = spiking_files(parts, {}, SpikeQuery())[0]
     others = [part for part in parts if part not in spiking]
     if others and (
@@ -153,6 +170,8 @@ def _in_one_unit(files: Sequence[Spikes]) -> list[Spikes]:
 def _joined(parts: Sequence[Arrangement], files: Sequence[Spikes]) -> Spikes:
     """The units of several files, named after them. They were recorded together, so they have the same trials."""
     first, own = files[0], [each.sweeps for each in files if each.sweeps]
+    if len(files) == 1:
+        return first
     if own and (len(own) < len(files) or not all(np.array_equal(each.number, own[0].number, True) for each in own)):
         raise InputError("The files hold different trials, so they are no one recording. Open them in the Rate view.")
     return replace(

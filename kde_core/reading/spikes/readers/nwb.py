@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from statistics import mode
 
 import numpy as np
 
@@ -60,22 +60,36 @@ def _with_units(held: Spikes, table: Hdf5Node, electrodes: Hdf5Node | None) -> S
     units, notes = ascending(dict(zip(names, _ragged(table, "spike_times", ()), strict=True)))
     stretches = _ragged(table, "obs_intervals", (2,)) if table.get("obs_intervals") else []
     observed = {name: own for name, own in zip(names, stretches, strict=False) if len(own)}
-    about = [*_columns(table), *(_depths(table, electrodes) if electrodes else ())]
+    about = [*_columns(table), *(_places(table, electrodes) if electrodes else ())]
     return replace(held, units=units, observed=observed, about=about, notes=tuple(notes))
 
 
-def _depths(table: Hdf5Node, electrodes: Hdf5Node) -> list[Column]:
-    """The place on the probe of each unit's peak channel, or else the mean of those of its electrodes."""
-    places = next((own for name in PROBE_PLACES if (own := electrodes.get(name)) and own.kind == "number"), None)
-    if places and (peaks := table.get("peak_channel_id")):
-        keys, sites = _member(electrodes, "id").read().tolist(), peaks.read().reshape(-1, 1).tolist()
-    elif places and table.get("electrodes_index"):
-        keys, sites = count(), [own.tolist() for own in _ragged(table, "electrodes", ())]
-    else:
+def _places(table: Hdf5Node, electrodes: Hdf5Node) -> list[Column]:
+    """Where each unit lay: the brain area of most of its electrodes, and their mean place on the probe."""
+    sites, columns = _sites(table, electrodes), {column.name: column for column in _columns(electrodes)}
+    if (len(sites),) != _member(table, "id").shape:
         return []
-    known = dict(zip(keys, places.read().tolist(), strict=False))
-    depths = np.array([np.mean([known.get(site, np.nan) for site in own] or np.nan) for own in sites])
-    return [typed_column("depth", depths)] if depths.shape == _member(table, "id").shape else []
+    found = []
+    if along := next((columns[name] for name in PROBE_PLACES if name in columns and columns[name].is_numeric), None):
+        depths = [along.values[own].mean() if own else np.nan for own in sites]
+        found.append(typed_column("depth", np.array(depths)))
+    if "location" in columns and not table.get("location"):
+        areas = [mode(columns["location"].texts[own].tolist()) if own else "" for own in sites]
+        found.append(typed_column("location", np.array(areas, dtype=str)))
+    return found
+
+
+def _sites(table: Hdf5Node, electrodes: Hdf5Node) -> list[list[int]]:
+    """For each unit, the row of its peak channel in the table of electrodes, or else the rows of all of its own."""
+    numbers = _member(electrodes, "id").read().tolist()
+    rows = {row: row for row in range(len(numbers))}
+    if peaks := table.get("peak_channel_id"):
+        rows, keys = dict(zip(numbers, rows, strict=True)), peaks.read().reshape(-1, 1).tolist()
+    elif table.get("electrodes_index"):
+        keys = [own.tolist() for own in _ragged(table, "electrodes", ())]
+    else:
+        keys = single.read().reshape(-1, 1).tolist() if (single := table.get("electrodes")) else []
+    return [[rows[key] for key in own if key in rows] for own in keys]
 
 
 def _without(held: Spikes, invalid: Sequence[Column]) -> Spikes:
