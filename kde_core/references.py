@@ -14,6 +14,11 @@ class Reference(NamedTuple):
     entry: str
 
 
+def with_references(paragraph: str, *works: Reference) -> str:
+    """A paragraph, followed by the entries of those of the works that it cites."""
+    return "\n\n".join([paragraph, *(work.entry for work in works if work.cited in paragraph)])
+
+
 KERNEL_2010 = Reference(
     "Shimazaki and Shinomoto, 2010",
     "Shimazaki H, Shinomoto S (2010). Kernel bandwidth optimization in spike rate estimation. "

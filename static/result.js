@@ -153,9 +153,9 @@ export class Result {
   /** @type {(place: string, figures: Figure[], options: Options) => void} */
   #showFigures(place, figures, options) {
     const plots = figures.map((figure) => {
-      const onZoom = (/** @type {Options} */ ranges) => this.#change(ranges, "slide");
+      const change = (/** @type {Options} */ ranges) => this.#change(ranges, "slide");
       const onRow = (/** @type {string} */ name) => figure.key === "main" && this.#pickInFigure(name);
-      const plot = this.plots.get(figure.key) ?? new Plot(figure, onZoom, onRow);
+      const plot = this.plots.get(figure.key) ?? new Plot(figure, change, onRow);
       this.plots.set(figure.key, plot);
       return plot;
     });

@@ -20,7 +20,7 @@ def figure_json(figure: Figure) -> dict[str, Any]:
         {**vars(panel), "x": _axis(panel.x), "y": _axis(panel.y), "layers": [_layer(x, panel) for x in panel.layers]}
         for panel in figure.panels
     ]
-    return {**vars(figure), "panels": panels}
+    return {**vars(figure), "panels": panels, "grips": [dict(vars(grip)) for grip in figure.grips]}
 
 
 def _axis(axis: Axis) -> dict[str, Any]:

@@ -142,6 +142,8 @@ def _thin_ticks(axes: Axes, panel: Panel, panels: Sequence[Panel]) -> None:
     if not panel.x.log and panel.x.ticks != ():
         spaced = SpacedFixedLocator(axes.get_xticks().tolist()) if panel.x.ticks else SpacedAutoLocator()
         axes.xaxis.set_major_locator(spaced)
+    if panel.y.ticks and any(isinstance(layer, Image) for layer in panel.layers):
+        axes.yaxis.set_major_locator(SpacedFixedLocator(axes.get_yticks().tolist()))
     if any(other.column == panel.column and other.row > panel.row for other in panels):
         axes.set_xlabel("")
         axes.tick_params(axis="x", which="both", labelbottom=False, bottom=False)

@@ -160,6 +160,16 @@ class Panel:
     equal: bool = False
 
 
+@dataclass(frozen=True)
+class Grip:
+    """A range along the main panel's x axis, whose ends the user can drag in the page. They set an ``option``."""
+
+    option: str
+    label: str
+    low: float
+    high: float
+
+
 @dataclass(frozen=True, eq=False)
 class Figure:
     """Panels on a grid, with row 0 on top.
@@ -186,3 +196,4 @@ class Figure:
     columns: tuple[float, ...] = (1.0,)
     aspect: float = 0.55
     main: int = 0
+    grips: tuple[Grip, ...] = ()

@@ -37,7 +37,8 @@ def _may_count_samples(table: Table, settings: "SpikeSettings") -> bool:
     return is_open or bool(settings.sampling_rate) or "samples" in (settings.unit, settings.event_unit)
 
 
-def _has_sweeps(table: Table, settings: "SpikeSettings") -> bool:
+def has_sweeps(table: Table, settings: "SpikeSettings") -> bool:
+    """Whether the trials may be those of a table, in which silent ones have no row."""
     return not table.held and not settings.event_table
 
 
@@ -117,7 +118,7 @@ class SpikeSettings(FilterSettings):
         section="data",
         low=1,
         per_file=True,
-        shown=_has_sweeps,
+        shown=has_sweeps,
     )
     times: ColumnName = named_option(
         "Time vector",

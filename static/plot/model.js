@@ -21,8 +21,9 @@
  * @typedef {Line | Area | Points | Segments | Regions | Rule | Image | Stencil} Layer
  * @typedef {{x: Axis, y: Axis, layers: Layer[], row: number, column: number, title: string,
  *   title_at: "beside" | "above", equal?: boolean}} Panel
+ * @typedef {{option: string, label: string, low: number, high: number}} Grip
  * @typedef {{key: string, heading: string, summary: string, panels: Panel[], title: string, rows: number[],
- *   columns: number[], aspect: number, main: number}} Figure
+ *   columns: number[], aspect: number, main: number, grips?: Grip[]}} Figure
  * @typedef {{x?: Range, y?: Range}} Zoom
  * @typedef {{x: number, y: number, width: number, height: number}} Box
  */

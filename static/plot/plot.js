@@ -9,6 +9,7 @@ import { init } from "zrender/lib/zrender.js";
 import { button, element } from "../dom.js";
 import { layOut } from "./chart.js";
 import { scaled, watchGestures } from "./gestures.js";
+import { Grips } from "./grips.js";
 import { cellAt } from "./image.js";
 import { drawHead } from "./legend.js";
 import { fractionOf, imageOf, isMap, mainPanel, valueAt } from "./model.js";
@@ -82,7 +83,8 @@ export class Plot {
   /** Whether the options set the figure's ranges. */
   #ranged = false;
   #figure;
-  #onZoom;
+  #change;
+  #grips;
   /** The panel that the pointer was last over. */
   #aimed = -1;
   /** @type {string | undefined} */
@@ -90,12 +92,13 @@ export class Plot {
 
   /**
    * @param {Figure} figure
-   * @param {(ranges: Options) => void} onZoom Asks Python for other ranges.
+   * @param {(changes: Options) => void} change Asks Python for other ranges, of the axes or of the grips.
    * @param {(name: string) => void} [onRow] Is told which named row of an image was clicked.
    */
-  constructor(figure, onZoom, onRow) {
+  constructor(figure, change, onRow) {
     this.#figure = figure;
-    this.#onZoom = onZoom;
+    this.#change = change;
+    this.#grips = new Grips(change);
     this.#chart = init(this.#canvas, { width: 1, height: 1 });
     /** @type {(sign: string, name: string, factor: number) => HTMLElement} */
     const zoomButton = (sign, name, factor) =>
@@ -106,7 +109,8 @@ export class Plot {
     const tools = [this.#readout, zoomButton("−", "Zoom out", 2), zoomButton("+", "Zoom in", 0.5), this.#resetButton];
     const bar = element("div", { className: "heading" }, this.#heading, ...tools);
     this.#resetButton.ariaLabel = "Reset zoom";
-    this.element = element("figure", {}, bar, this.#surface, element("figcaption", {}, this.#summary));
+    const caption = element("figcaption", {}, this.#summary);
+    this.element = element("figure", {}, bar, this.#grips.element, this.#surface, caption);
     this.element.dataset.key = figure.key;
     this.#resizes.observe(this.#surface);
     watchGestures(this.#surface, {
@@ -181,6 +185,8 @@ export class Plot {
     this.#chart.add(drawing);
     this.#chart.flush();
     this.mark(this.#marked);
+    const { grips = [], main } = this.#figure;
+    this.#grips.show(grips, mainPanel(this.#figure).x, mainPanel(this.seen).x, boxes[main]);
     if (tall && !mainPanel(this.#figure).equal) this.#showFoot(height);
     else this.#foot.remove();
   }
@@ -250,13 +256,13 @@ export class Plot {
     if (!whole.x.limits) return;
     const zoom = endsOf(mainPanel(this.seen).x);
     this.#basis = JSON.stringify([zoom]);
-    this.#onZoom({ zoom });
+    this.#change({ zoom });
   }
 
   #reset() {
     this.#zoom = {};
     this.draw();
-    if (this.#ranged || mainPanel(this.#figure).x.limits) this.#onZoom({ zoom: null, y_zoom: null });
+    if (this.#ranged || mainPanel(this.#figure).x.limits) this.#change({ zoom: null, y_zoom: null });
   }
 
   /** @type {(across: number, top: number | null) => void} */

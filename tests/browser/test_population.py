@@ -41,6 +41,8 @@ def test_a_click_and_the_arrow_keys_choose_a_unit_and_keep_the_focus(page):
     assert page.inner_text("#detail-heading") == page.evaluate("document.activeElement.cells[0].textContent") == "u32"
     assert [figure.get_attribute("data-key") for figure in page.locator("#detail figure").all()] == [
         "unit",
+        "pooled",
+        "conditions",
         "intervals",
     ]
     scrolled = page.locator("#unit-table .scroller").evaluate("(box) => box.scrollTop")
@@ -143,3 +145,20 @@ def test_the_narrowest_phone_needs_no_sideways_scrolling(open_page):
     open_view(page, "population")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert not axe_violations(page)
+
+
+def test_the_response_window_is_dragged_or_moved_by_keys(page):
+    handle = page.get_by_role("slider", name="Response window, end")
+    handle.scroll_into_view_if_needed()
+    before, box = rows_of(page, "#unit-table tbody")[1], handle.bounding_box()
+    page.mouse.move(box["x"] + 5, box["y"] + 5)
+    page.mouse.down()
+    page.mouse.move(box["x"] - 100, box["y"] + 5)
+    page.mouse.up()
+    wait_settled(page)
+    field = page.locator("[name=evoked]").last
+    dragged = float(field.input_value())
+    assert 0.2 < dragged < 0.8 and rows_of(page, "#unit-table tbody")[1] != before
+    handle.press("ArrowRight")
+    wait_settled(page)
+    assert float(field.input_value()) == pytest.approx(dragged + 0.01)

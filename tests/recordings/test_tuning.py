@@ -10,7 +10,7 @@ from kde_core.figure import Area, Image, Points
 from kde_core.recordings.recording import Covariate
 from kde_core.recordings.tuning.curve import tuning
 from kde_core.recordings.tuning.occupancy import occupancy
-from kde_core.views.population.tuning import tuning_figure, tuning_sheet
+from kde_core.views.population.tuning.figures import tuning_figure
 from tests.fuzzing import share_accepted
 from tests.recordings.walks import HERTZ, bump, fire, walk, wander
 
@@ -246,7 +246,7 @@ def check_small_input(seed):
     found = tuning(rng.uniform(0, times[-1], rng.choice([0, 1, 50])), times, path, period=[None, 7][seed % 3 == 0])
     assert np.nanmin(found.rate) >= 0
     assert np.isfinite(np.nanmax(found.rate))
-    assert tuning_figure(found).summary and len(tuning_sheet(found)) == found.rate.size and found.methods
+    assert tuning_figure(found).summary and found.methods
     if found.rate.ndim == 1:
         assert ((found.band().low <= found.y) & (found.y <= found.band().high))[~np.isnan(found.y)].all()
 
@@ -287,15 +287,14 @@ def test_neo_pynapple_and_pandas_objects_keep_their_units_and_names():
     assert tuning_figure(tuning(*given)).panels[0].x.label == "Position"
 
 
-def test_figures_and_sheets_show_the_result():
+def test_figures_show_the_result():
     curve, field_map = tuning(*cell()), tuning(*place_cell(200))
     (panel,) = tuning_figure(curve, ["Position (cm)"]).panels
     assert (panel.x.label, type(panel.layers[0]), panel.layers[1].y.max()) == ("Position (cm)", Area, curve.y.max())
     (panel,) = tuning_figure(field_map).panels
     assert (type(panel.layers[0]), panel.equal) == (Image, True)
     assert panel.layers[0].values[90, 40] == field_map.rate[40, 90]
-    x, y, rate, _ = (column[40 * 128 + 90] for column in tuning_sheet(field_map).columns)
-    assert field_map.evaluate([x, y]) == pytest.approx(rate)
+    assert field_map.evaluate([field_map.x[40], field_map.y[90]]) == pytest.approx(field_map.rate[40, 90])
 
 
 def test_a_real_place_cell_has_its_published_field(shared_data):

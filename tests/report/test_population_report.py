@@ -104,7 +104,7 @@ def test_all_conditions_share_one_scale_and_one_order():
 
 def test_the_chosen_unit_has_its_raster_rates_and_intervals():
     detail, spikes = report(show="u3").detail, spikes_of("u3")
-    rates, intervals = detail.figures
+    rates, *_, intervals = detail.figures
     lags = (spikes[:, None] - ONSETS).ravel()
     drawn = np.concatenate([layer.x for layer in layers(rates, Segments)])
     assert np.sort(drawn) == pytest.approx(np.sort(lags[(lags >= -0.5) & (lags <= 1)]))
@@ -189,7 +189,7 @@ def test_the_code_the_json_the_csv_and_the_npz_agree(options, tmp_path, monkeypa
 def test_the_paragraph_lists_exactly_the_works_that_it_cites():
     for options in ({}, {"bandwidth": 0.05}):
         text, *entries = report(**options).methods.split("\n\n")
-        cited = set(re.findall(r"(\w+) (?:and \w+|et al\.),? \(?(\d{4})", text))
+        cited = set(re.findall(r"(\w+)(?:, \w+)? (?:and \w+|et al\.),? \(?(\d{4})", text))
         assert cited == {re.match(r"(\w+) .*?\((\d{4})\)", entry).groups() for entry in entries}
         assert "“onset (s)”" in text
 
@@ -222,7 +222,7 @@ def test_tracking_counts_only_while_the_recording_ran_in_the_script_too():
     assert peaks == pytest.approx([30] * 3, rel=0.2) and "exposure" in [note.kind for note in made.notes]
     assert column(made.unit_table.sheet, "Mean rate (spikes/s)") == pytest.approx([3] * 3, rel=0.15)
     exec(made.code(), scope)
-    assert [own.peak.rate for own in scope["tunings"].values()] == peaks
+    assert scope["tunings"].table["peak_rate"].tolist() == peaks
 
 
 def test_with_a_position_in_a_plane_each_unit_has_a_map():

@@ -212,7 +212,7 @@ def test_the_real_cases(shared_data):
     assert facts(real(["ten_intensities.csv"], "rate"))["Trials"] == "100"
     grid_cell = real(["sargolini_T1C1.mat", "sargolini_POS.mat"], "population")
     assert (facts(grid_cell)["Units"], grid_cell.figures[0].heading) == ("1", "Rate map")
-    zone = real(["kerinci.csv"], "density", where=["Zone=2", "Sps=tiger,macaque"])
+    zone = real(["kerinci.csv"], "density", where=["Zone=2", "Sps=tiger,macaque"], shared=False)
     assert sizes(zone) == {"tiger": 83, "macaque": 125}
     assert zone.results()["comparison"]["overlap"] == pytest.approx(0.42, abs=0.005)
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,7 @@ from kde_core.recordings.population.evoked import CountingWindows, EvokedRates, 
 from kde_core.recordings.population.overview import Ordering, PopulationMean, mean_across_units, sorting_times
 from kde_core.recordings.population.screening import (
     Screened,
+    blur_notes,
     design_notes,
     exposure_notes,
     lapse_notes,
@@ -213,6 +215,9 @@ class Population(Frozen, Shown):
             notes.append(Note("flat", text, paper=text))
         elif self._is_shared:
             notes += sharpness_notes(screened, self.units, self.bandwidths[0] / self._smoothing.length)
+        if self.tested and all(note.kind != "bandwidth" for note in notes):
+            stretches = {unit: self.stretches_of(unit) for unit in compress(self.units, self.responsive)}
+            notes += blur_notes(stretches, np.fmax.reduce(self.pooled_rates[self.responsive], axis=1))
         if self.tested:
             notes += [*design_notes(plan), *response_notes([own.response for own in screened])]
         return tuple(notes)

@@ -1,11 +1,13 @@
 """A population at a glance: the order of a heat map's rows, and the mean across units."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from kde_core.arrays import Floats, Frozen, Indices, distinct_values
 from kde_core.numerics.student import student_limit
+from kde_core.wording import listing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +25,21 @@ class Ordering(Frozen):
     z_scores: Floats
     held_out: bool
     caption: str
+
+    def grouped(self, rows: Mapping[str, Indices]) -> "Ordering":
+        """The same with each group's units together. ``rows`` is that of ``Population.compare_units``.
+
+        >>> rates = np.zeros((3, 1, 2))
+        >>> Ordering(np.array([2, 1, 0]), rates, rates, False, "").grouped({"V1": [0, 2], "V2": [1]}).order.tolist()
+        [2, 0, 1]
+        """
+        group_of = np.full(self.order.size, len(rows))
+        for place, own in enumerate(rows.values()):
+            group_of[own] = place
+        moved = group_of[self.order].argsort(kind="stable")
+        sizes = listing([f"{name} ({len(own):,})" for name, own in rows.items()])
+        caption = f"From the top, the groups are {sizes}. {self.caption}"
+        return Ordering(self.order[moved], self.rates[moved], self.z_scores[moved], self.held_out, caption)
 
     def __repr__(self) -> str:
         return f"Ordering({self.caption})"

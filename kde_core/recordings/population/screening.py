@@ -1,7 +1,7 @@
 """The work on each unit, which an executor may share out, and its findings across units."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from kde_core.arrays import Floats, Indices, median
 from kde_core.errors import InputError
 from kde_core.evidence.comparison.omnibus import trial_p_value
-from kde_core.evidence.response.course import Baseline, Course, course_and_baseline
+from kde_core.evidence.response.course import Baseline, Change, Course, course_and_baseline
 from kde_core.evidence.response.raster import LEAST_EVENTS, bin_trials
 from kde_core.evidence.response.result import NO_BEFORE, NOT_COUNTED, RAGGED, RESPONSE_METHOD
 from kde_core.notes import Note, NoteKind
@@ -26,6 +26,7 @@ from kde_core.wording import count_of, listing
 _SHOWS_ROUNDING = 1024  # Spikes. A step that leaves no ties among so many is far finer than any bin.
 _FINEST_STEPS = 40 * CELLS  # In a window. With more, the bins hold equally many to within 2.5%.
 _SHARPER = 4.0  # A width so many times a unit's own takes about half off its peak.
+_HIDDEN = 1.5  # A response whose mean is so many times the curve's peak is not what the curve shows. Set by judgement.
 _BY_CHANCE = 1e-6  # Of a run of empty trials, so that a thousand steady units seldom have one.
 
 
@@ -159,6 +160,22 @@ def sharpness_notes(screened: Sequence[Screened], names: Sequence[object], share
     who = f"Units {listing(sharp)} respond" if sharp[1:] else f"Unit {listing(sharp)} responds"
     text = f"{who} far more sharply than the shared bandwidth can show, which lowers the peak."
     return [Note("bandwidth", text, action="Give each unit its own", remedy={"separate": True})] if sharp else []
+
+
+def blur_notes(stretches: Mapping[object, Sequence[Change]], peaks: Floats) -> list[Note]:
+    """A note on the units whose curve peaks well under the mean rate of a brief response that the test found."""
+    hidden = {
+        str(name): own.end - own.start
+        for (name, found), peak in zip(stretches.items(), peaks.tolist(), strict=True)
+        for own in found
+        if own.sign > 0 and own.rate > _HIDDEN * peak
+    }
+    if not hidden:
+        return []
+    whose = f"unit{'s' * (len(hidden) > 1)} {listing(list(hidden))}"
+    text = f"This bandwidth blurs a brief response of {whose}, so the peak in the table is too low."
+    width = float(f"{median(np.array(list(hidden.values()))) / 4:.1g}")
+    return [Note("bandwidth", text, action=f"Use a bandwidth of {width:g}", remedy={"bandwidth": width})]
 
 
 def design_notes(plan: Schedule) -> list[Note]:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 
-class _Summary(NamedTuple):
+class _Digest(NamedTuple):
     """What is kept of one unit's tuning, as all of a map takes several times the memory of its rates."""
 
     rate: Floats
@@ -138,15 +138,15 @@ def tunings(
     trains = trains_by_name(units.units if isinstance(units, Recording) else units)
     stretches = _observed(units, observed)
     pairs = {name: (train, stretches(name)) for name, train in trains.items()}
-    found = dict(zip(pairs, workers.each(partial(_summary, where, bandwidth), list(pairs.values())), strict=True))
+    found = dict(zip(pairs, workers.each(partial(_digest, where, bandwidth), list(pairs.values())), strict=True))
     failures = {name: own for name, own in found.items() if isinstance(own, str)}
     if len(failures) == len(found):
         raise InputError(next(iter(failures.values()), "There are no units. Give the spike times of at least one."))
-    model = next(own for own in found.values() if isinstance(own, _Summary))
-    missing = _Summary(np.full(model.rate.shape, np.nan), dict.fromkeys(model.numbers, np.nan))
-    summaries = [missing if isinstance(own, str) else own for own in found.values()]
-    numbers = {name: np.array([own.numbers[name] for own in summaries]) for name in model.numbers}
-    rates = np.array([own.rate for own in summaries])
+    model = next(own for own in found.values() if isinstance(own, _Digest))
+    missing = _Digest(np.full(model.rate.shape, np.nan), dict.fromkeys(model.numbers, np.nan))
+    digests = [missing if isinstance(own, str) else own for own in found.values()]
+    numbers = {name: np.array([own.numbers[name] for own in digests]) for name in model.numbers}
+    rates = np.array([own.rate for own in digests])
     return Tunings(tuple(pairs), rates, where, failures, level, numbers, pairs, bandwidth)
 
 
@@ -161,7 +161,7 @@ def _observed(units: Any, observed: Any) -> Callable[[Any], Any]:
     return lambda unit: known.get(unit, running)
 
 
-def _summary(where: Occupancy, bandwidth: Any, unit: tuple[Any, Any]) -> _Summary | str:
+def _digest(where: Occupancy, bandwidth: Any, unit: tuple[Any, Any]) -> _Digest | str:
     """A unit's rates and numbers, or why it has none."""
     try:
         result = tuning(unit[0], where, bandwidth=bandwidth, observed=unit[1])
@@ -177,4 +177,4 @@ def _summary(where: Occupancy, bandwidth: Any, unit: tuple[Any, Any]) -> _Summar
         "information": result.information,
         "p_value": result.p_value,
     }
-    return _Summary(result.rate, numbers)
+    return _Digest(result.rate, numbers)

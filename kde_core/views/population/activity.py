@@ -11,12 +11,14 @@ from kde_core.axis import axis_title
 from kde_core.figure import Axis, Figure
 from kde_core.notes import Note, on_paper
 from kde_core.recordings.coverage import disjoint, pause_notes
-from kde_core.references import SOFTWARE
+from kde_core.recordings.tuning.survey import Tunings
+from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010, SKAGGS_1993, SOFTWARE, with_references
 from kde_core.report.model import Detail, Download, Fact, Report, UnitTable
 from kde_core.report.sheet import Sheet
-from kde_core.views.population.covariate import TuningSurvey, survey_figure, tuning_methods, tuning_sheets
 from kde_core.views.population.experiment import Experiment
-from kde_core.views.population.figures import color_scale, heat_panel
+from kde_core.views.population.heat_maps import color_scale, heat_panel, within_ranges
+from kde_core.views.population.tuning import tuning_columns, tuning_finding, tuning_methods, tuning_sheets
+from kde_core.views.population.tuning.figures import tunings_figure
 from kde_core.views.population.unit import REFRACTORY, short_share, unit_detail
 from kde_core.wording import count_of, number
 
@@ -52,13 +54,13 @@ def activity_report(experiment: Experiment) -> Report:
     arrays = {"units": np.array(names), "edges": edges, "rates": rates}
     notes = [*recording.notes, *(pause_notes(experiment.running) if len(recording.observed) < len(names) else ())]
     decided = on_paper(notes)
-    notes += [Note("few", NO_EVENTS, weight="remark" if experiment.covariate else "caution")]
-    if experiment.covariate and not experiment.provisional:
-        tuned = experiment.cache.get("units", experiment.key(whole=True), partial(TuningSurvey.of, experiment), keep=1)
-        columns |= tuned.peaks
-        arrays |= {"tuning": tuned.rates, **dict(zip(("tuning_x", "tuning_y"), tuned.first.axes, strict=False))}
-        figures.insert(0, survey_figure(experiment, tuned))
-        notes += tuned.first.notes if len(names) == 1 else tuned.first.occupancy.notes
+    notes += [] if experiment.covariate else [Note("few", NO_EVENTS, weight="caution")]
+    tuned = experiment.tunings if experiment.covariate and not experiment.provisional else None
+    if tuned:
+        columns |= tuning_columns(experiment)
+        arrays |= {"tuning": tuned.rates, **dict(zip(("tuning_x", "tuning_y"), tuned.axes, strict=False))}
+        figures.insert(0, tunings_figure(tuned, experiment.covariate_labels, rate_unit=experiment.rate_unit))
+        notes += tuned.notes
     sheet = Sheet("units", "Units", tuple(columns), tuple(columns.values()))
     duration = f"{number(length)} {unit}".strip()
     sentences = [
@@ -66,17 +68,21 @@ def activity_report(experiment: Experiment) -> Report:
         f"The spikes of {count_of(len(names), 'unit')} were counted in bins of {width} with {SOFTWARE}.",
         f"Mean rates are over the {duration} from the recording's first spike to its last.",
         *(["Each unit counts only while it was recorded."] if recording.observed else []),
-        *tuning_methods(experiment),
+        *tuning_methods(experiment, of_all=bool(tuned)),
     ]
-    spikes = counts.sum(dtype=float)
+    spikes, chosen = counts.sum(dtype=float), tuned.clearest if tuned else names[counts.argmax()]
+    is_concluded = bool(tuned) and not experiment.is_withheld
+    ranged = tuple(within_ranges(panel, experiment.settings) for panel in figures[0].panels)
     return Report(
         headline=f"Activity of {count_of(len(names), 'unit')}: {count_of(spikes, 'spike')} in {duration}.",
         facts=(Fact("Units", f"{len(names):,}"), Fact("Spikes", f"{spikes:,.0f}"), Fact("Duration", duration)),
         notes=tuple(notes),
-        figures=(replace(figures[0], key="main"), *figures[1:]),
-        unit_table=UnitTable(sheet, "show", names[counts.argmax()], partial(_detail, experiment)),
+        findings=(tuning_finding(experiment),) if is_concluded else (),
+        conclusion=tuned.tuned.tolist() if tuned and is_concluded else None,
+        figures=(replace(figures[0], key="main", panels=ranged), *figures[1:]),
+        unit_table=UnitTable(sheet, "show", chosen, partial(_detail, experiment, tuned)),
         sheets={"units": Download("Units", lambda: sheet), **tuning_sheets(experiment)},
-        methods=" ".join(sentences),
+        methods=with_references(" ".join(sentences), KERNEL_2010, SKAGGS_1993, BENJAMINI_HOCHBERG_1995),
         code=partial(experiment.script, ["print(recording)"]),
         results=lambda: {**arrays, "table": columns},
         arrays=lambda: arrays,
@@ -95,8 +101,8 @@ def _seconds(observed: Floats, edges: Floats) -> Floats:
     return np.diff(np.interp(edges, corners, elapsed)) if corners.size else np.zeros(edges.size - 1)
 
 
-def _detail(experiment: Experiment, name: str) -> Detail:
+def _detail(experiment: Experiment, tuned: Tunings | None, name: str) -> Detail:
     units = experiment.recording.units
-    detail = unit_detail(experiment, name, [f"{count_of(len(units[name]), 'spike')}."], [])
+    detail = unit_detail(experiment, name, [f"{count_of(len(units[name]), 'spike')}."], [], tuned)
     # A lone unit's tuning is the main figure already.
     return replace(detail, figures=detail.figures[::-1] if len(units) > 1 else detail.figures[:1])

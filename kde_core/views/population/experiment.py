@@ -1,29 +1,35 @@
 """What the settings pick from a recording: its units, its trials with their window, and a covariate."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.axis import axis_title
-from kde_core.checks import LARGEST
 from kde_core.errors import InputError
+from kde_core.groups import label_of
+from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.patterns import is_sampled
+from kde_core.reading.roles.circles import turn_of_conditions
 from kde_core.reading.table import Table
 from kde_core.recordings.coverage import running_time
 from kde_core.recordings.recording import Recording, TrialOnsets
 from kde_core.recordings.tuning.curve import TuningCurve, tuning
 from kde_core.recordings.tuning.occupancy import Occupancy, occupancy
+from kde_core.recordings.tuning.survey import Tunings, tunings
 from kde_core.report.cache import Cache
-from kde_core.report.code import Code, call
+from kde_core.report.code import call
 from kde_core.views.population.settings import SORTINGS, PopulationSettings
+from kde_core.wording import number
 
 MOST_TESTED, MOST_TUNED = 100, 24  # Units that take the page about a second.
+MOST_UNIT_GROUPS = 12  # More are not offered, as such a property is rather a measurement or a name.
 TURNS = {"deg": 360.0, "°": 360.0, "rad": 2 * math.pi}
 
 
@@ -79,12 +85,55 @@ class Experiment:
         """Those of ``population``."""
         settings = self.settings
         bandwidth = "each" if settings.separate and settings.method == "auto" else settings.method
-        return {"window": self.window, "bandwidth": bandwidth, "level": 1 - settings.fdr, "rng": settings.seed}
+        smoothing = {"window": self.window, "period": self.condition_period, "bandwidth": bandwidth}
+        return smoothing | {"level": 1 - settings.fdr, "rng": settings.seed}
+
+    @cached_property
+    def condition_period(self) -> float | None:
+        """One turn, if it is given or the conditions are evidently angles."""
+        trials, given = self.trials, self.settings.condition_period
+        if not trials or not trials.condition:
+            return None
+        if given is not None:
+            return given or None
+        try:
+            return turn_of_conditions(trials.condition, np.array(trials.levels, np.float64))
+        except ValueError:
+            return None
+
+    @property
+    def condition_label(self) -> str:
+        """The title of an axis of conditions."""
+        return (self.trials and self.trials.condition) or "Condition"
+
+    @property
+    def notes(self) -> list[Note]:
+        """What was decided about the conditions."""
+        if not self.condition_period or self.settings.condition_period:
+            return []
+        text = f"The conditions were taken as angles with a period of {number(self.condition_period)}."
+        return [Note("axis", text, action="Take them as plain numbers", remedy={"condition_period": 0}, paper=text)]
+
+    @cached_property
+    def unit_groupings(self) -> list[str]:
+        """The properties that put the units in a few groups."""
+        counts = {name: len(set(map(label_of, own.values()))) for name, own in self.recording.properties.items()}
+        most = min(MOST_UNIT_GROUPS, len(self.recording.units) - 1)
+        return [name for name, count in counts.items() if 1 < count <= most or name == self.settings.unit_group]
+
+    @property
+    def unit_labels(self) -> Mapping[str, object] | None:
+        """The group of each unit, if they are to be compared."""
+        wanted = self.settings.unit_group
+        if wanted and wanted not in self.recording.properties:
+            advice = f"Choose from {listed(self.unit_groupings)}." if self.unit_groupings else "Leave it out."
+            raise InputError(f"The units have no property {quoted(wanted)}. {advice}")
+        return self.recording.properties[wanted] if wanted else None
 
     def key(self, *, whole: bool) -> object:
         """What the analysis of all units depends on: the population, or without trials their tuning."""
         if self.trials is None:
-            return self.reading, self.covariate, self.period, self.settings.tuning_bandwidth
+            return self.reading, self.covariate, self.tuning_keywords
         return self.reading, self.keywords, whole
 
     @cached_property
@@ -140,20 +189,40 @@ class Experiment:
         unit = "" if f"({covariate.unit})" in name else covariate.unit
         return tuple(axis_title(part, unit) for part in ([name] if covariate.values.ndim == 1 else parts))
 
+    @property
+    def tuning_keywords(self) -> dict[str, Any]:
+        """Those of ``tunings``."""
+        settings = self.settings
+        place = {"period": self.period, "min_speed": settings.min_speed}
+        return place | {"bandwidth": settings.tuning_bandwidth or "auto", "level": 1 - settings.fdr}
+
+    @property
+    def occupancy(self) -> Occupancy:
+        """The covariate, as it is prepared once for all units."""
+        assert self.covariate is not None
+        covariate, least = self.recording.covariates[self.covariate], self.settings.min_speed
+        prepare = partial(occupancy, covariate.times, covariate.values, period=self.period, min_speed=least)
+        return self.cache.get("occupancy", (self.reading, self.covariate, self.period, least), prepare, keep=1)
+
     def tuning_of(self, unit: str) -> TuningCurve:
         """One unit's rate against the covariate."""
-        assert self.covariate is not None
-        covariate, width = self.recording.covariates[self.covariate], self.settings.tuning_bandwidth or "auto"
-        key = self.reading, self.covariate, self.period
+        spikes, width = self.recording.units[unit], self.tuning_keywords["bandwidth"]
+        fit = partial(tuning, spikes, self.occupancy, bandwidth=width, observed=self.observed_of(unit))
+        return self.cache.get("tuning", (self.reading, self.covariate, self.tuning_keywords, unit), fit, keep=8)
 
-        def prepare() -> Occupancy:
-            return occupancy(covariate.times, covariate.values, period=self.period)
+    @property
+    def tunings(self) -> Tunings:
+        """That of all units, with their tests."""
+        options = {name: self.tuning_keywords[name] for name in ("bandwidth", "level")}
+        fit = partial(tunings, self.recording, self.occupancy, **options, **self.workers)
+        kind = "tunings" if self.trials else "units"
+        key = self.reading, self.covariate, self.tuning_keywords
+        return self.cache.get(kind, key, fit, stage="Testing each unit's tuning", keep=1)
 
-        def fit() -> TuningCurve:
-            where = self.cache.get("occupancy", key, prepare, keep=1)
-            return tuning(self.recording.units[unit], where, bandwidth=width, observed=self.observed_of(unit))
-
-        return self.cache.get("tuning", (key, width, unit), fit, keep=8)
+    @property
+    def workers(self) -> dict[str, Any]:
+        """The keywords that share out the units, and that report how many are done."""
+        return {"executor": self.cache.executor, "progress": lambda done, total: self.cache.advance(done / total)}
 
     @property
     def choices(self) -> tuple[Choice, ...]:
@@ -164,6 +233,8 @@ class Experiment:
             found.append(Choice("sort", "", self.settings.sort, tuple(sortings)))
         if self.recording.covariates:
             found.append(Choice.among("covariate", self.covariate or False, self.recording.covariates))
+        if self.trials and self.unit_groupings:
+            found.append(Choice.among("unit_group", self.settings.unit_group or False, self.unit_groupings))
         return tuple(found)
 
     @property
@@ -171,18 +242,13 @@ class Experiment:
         """What was taken for the options that are left open."""
         taken = {self.settings.name_for(choice.option): choice.value for choice in self.choices}
         if self.trials:
-            taken["window"] = list(self.window)
+            taken |= {"window": list(self.window), "condition_period": self.condition_period}
         return taken | {"aligned": self.trials is not None}
 
     def script(self, analysis: list[str]) -> str:
         """Code that leaves ``recording``, the results of the analysis, and with a covariate ``tunings`` by unit."""
         lines = [f"recording = {call('table.recording', **self.reading)}", *analysis]
         if self.covariate:
-            options = {"period": self.period, "bandwidth": self.settings.tuning_bandwidth}
-            observed = Code("recording.observed.get(name, running)")
-            fit = call("kc.tuning", "spikes, covariate.times, covariate.values", **options, observed=observed)
-            lines += ["", f"covariate = recording.covariates[{self.covariate!a}]", "tunings = {}"]
-            lines += [f"running = {self.running.clip(-LARGEST, LARGEST).tolist()}  # Going by the spikes of all units."]
-            lines += ["for name, spikes in recording.units.items():", "    try:", f"        tunings[name] = {fit}"]
-            lines += ["    except kc.InputError as error:", "        print(name, error)"]
+            fit = call("kc.tunings", "recording, covariate.times, covariate.values", **self.tuning_keywords)
+            lines += ["", f"covariate = recording.covariates[{self.covariate!a}]", f"tunings = {fit}", "print(tunings)"]
         return "\n".join(lines)

@@ -10,7 +10,7 @@ from kde_core.report.cache import Cache
 from kde_core.report.model import OpenChoiceError, Report
 from kde_core.views.population.activity import activity_report
 from kde_core.views.population.experiment import Experiment
-from kde_core.views.population.responses import response_report
+from kde_core.views.population.responses.report import response_report
 from kde_core.views.population.settings import PopulationSettings
 
 
@@ -20,7 +20,7 @@ def build(table: Table, settings: PopulationSettings, cache: Cache) -> Report:
 
     def make() -> Report:
         report = response_report(experiment) if experiment.trials else activity_report(experiment)
-        return replace(report, choices=experiment.choices, automatic=experiment.automatic)
+        return replace(report, choices=experiment.choices, automatic={**report.automatic, **experiment.automatic})
 
     try:
         report = cache.get(

@@ -4,8 +4,9 @@ from typing import Literal
 
 from kde_core.reading.table import Table
 from kde_core.report.option import option
-from kde_core.report.settings import ColumnName, amount_option, seed_option
-from kde_core.views.spikes import Range, SpikeSettings, named_option
+from kde_core.report.settings import ColumnName, amount_option, never, seed_option
+from kde_core.views.ranges import RangeSettings
+from kde_core.views.spikes import Range, SpikeSettings, has_sweeps, named_option
 
 _METHODS = (("auto", "Optimal"), ("blend", "Blend"))
 SORTINGS = {"latency": "Latency", "peak": "Time of the peak", "depth": "Depth", "unit": "As in the file"}
@@ -19,12 +20,19 @@ def _tuned(table: Table, settings: "PopulationSettings") -> bool:
     return bool(settings.covariate)
 
 
-class PopulationSettings(SpikeSettings):
+def _has_conditions(table: Table, settings: "PopulationSettings") -> bool:
+    return settings.aligned and bool(settings.conditions)
+
+
+class PopulationSettings(SpikeSettings, RangeSettings):
     """The Population view. The form learns from the report whether the spikes were ``aligned`` to events."""
 
     aligned = True
     column: ColumnName = SpikeSettings.borrowed("column", label="Spike times", section="other roles")
     trial: ColumnName = SpikeSettings.borrowed("trial", section="other roles")
+    trial_count: list[float] | None = SpikeSettings.borrowed(
+        "trial_count", shown=lambda table, settings: settings.aligned and has_sweeps(table, settings)
+    )
     align: ColumnName = named_option("Align on", "The column of the times that become 0.", keyword="onsets")
     conditions: ColumnName = named_option(
         "Conditions",
@@ -32,17 +40,42 @@ class PopulationSettings(SpikeSettings):
         optional=True,
         joins=True,
         keyword="group",
+        clears=("condition_period",),
+    )
+    unit_group: str | Literal[False] | None = named_option(
+        "Compare units by", "A property of the units, such as their brain area, whose groups to compare.", optional=True
+    )
+    sessions: bool | None = option(
+        "Separate sessions",
+        "Whether several files of spikes were recorded apart, each with the file of events that is named like it.",
+        "flag",
+        section="other roles",
+        shown=never,
     )
     covariate: str | Literal[False] | None = named_option(
         "Tuning to",
         "The position, direction or other sampled behaviour to draw each unit's rate against.",
         optional=True,
-        clears=("period", "tuning_bandwidth"),
+        clears=("period", "tuning_bandwidth", "min_speed"),
     )
     window: Range = SpikeSettings.borrowed(
         "window",
         label="Window (s)",
-        help="The time around each onset, in seconds. What lies before 0 is the baseline.",
+        help="The time around each onset that is drawn and tested, in seconds.",
+        shown=_aligned,
+    )
+    baseline: Range = option(
+        "Baseline (s)",
+        "The time whose rate is subtracted from evoked rates. By default, all of the window before the onset.",
+        "range",
+        section="data",
+        shown=_aligned,
+    )
+    evoked: Range = option(
+        "Response (s)",
+        "The time in which evoked rates are counted. By default, all of the window after the onset.",
+        "range",
+        section="data",
         shown=_aligned,
     )
     method: str = option(
@@ -99,12 +132,26 @@ class PopulationSettings(SpikeSettings):
     )
     fdr: float = option(
         "False discovery rate",
-        "The expected share of false findings among the units that are said to respond, or to differ by condition.",
+        "The expected share of false findings among the units that are said to respond, differ or be tuned.",
         "number",
         0.05,
         low=0.0001,
         high=0.5,
-        shown=_aligned,
+        shown=lambda table, settings: settings.aligned or settings.covariate,
+    )
+    condition_period: float | None = option(
+        "Period of the conditions",
+        "One turn, if the conditions are angles: 360 for directions, or 180 for orientations; 0 if they are none.",
+        "number",
+        low=0,
+        shown=_has_conditions,
+    )
+    min_speed: float | None = amount_option(
+        "Least speed",
+        "Leave out the time in which the covariate changes more slowly, in its unit per second.",
+        section="common",
+        blank="none",
+        shown=_tuned,
     )
     period: float | None = option(
         "Period of the covariate",

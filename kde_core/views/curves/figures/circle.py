@@ -11,6 +11,7 @@ from kde_core.figure.layers import outline
 from kde_core.views.curves.chart import Chart
 
 _MOST_DRAWN = 12
+_AROUND = 181  # Points that make a circle look round.
 _RIM = 1.04  # The radius of the dial, where the highest curve has 1.
 
 
@@ -21,27 +22,37 @@ def polar_figure(chart: Chart) -> Figure | None:
         return None
     turn, top = circle.turn, max(float(curve.y.max()) * series.scale for series, curve in curves)
 
-    def placed(at: Floats, radius: Floats | float) -> tuple[Floats, Floats]:
+    def placed(at: Floats, radius: Floats) -> tuple[Floats, Floats]:
         across, up = circle.directions(at)
         return radius * across, radius * up
 
-    marks = [mark for mark in circle.marks() if not math.isclose(mark[0], turn.high, abs_tol=1e-9 * turn.length)]
-    at, whole = np.array([place for place, _ in marks]), np.linspace(turn.low, turn.high, 181)
-    spokes = placed(at.repeat(3), np.tile([0, _RIM, np.nan], len(at)))
-    x, y = placed(at, _RIM)
-    layers: list[Layer] = [
-        Line(*placed(whole, _RIM), color=MUTED, width=1),
-        Line(*spokes, color=MUTED, width=0.75, opacity=0.4),
-        Points(1.2 * x, 1.13 * y - 0.11, size=0, labels=tuple(text for _, text in marks)),
-    ]
+    layers, whole = dial_layers(circle), np.linspace(turn.low, turn.high, _AROUND)
     for series, curve in curves:
         kept = np.union1d(curve.x[outline(curve.x, curve.y, Axis("", turn.low, turn.high), 300)], whole)
         x, y = placed(kept, np.sqrt(np.interp(kept, curve.x, curve.y) * series.scale / top))
         layers.append(Regions((np.column_stack((x, y)),), color=series.color, opacity=0.15))
         layers.append(Line(x, y, width=1.75, name=series.name if chart.grouped else "", **chart.pen(series)))
-    panel = Panel(Axis("", -1.6, 1.6, ticks=()), Axis("", -1.36, 1.36, ticks=()), tuple(layers), equal=True)
     summary = "The same around the circle. The area of a sector is in proportion to its share of the data."
-    return Figure("polar", "Around the circle", summary, (panel,), aspect=0.8)
+    return Figure("polar", "Around the circle", summary, (dial_panel(layers),), aspect=0.8)
+
+
+def dial_layers(circle: Circle) -> list[Layer]:
+    """The rim and the spokes of a dial, with their labels. What is drawn on it has a radius of at most 1."""
+    turn = circle.turn
+    marks = [mark for mark in circle.marks() if not math.isclose(mark[0], turn.high, abs_tol=1e-9 * turn.length)]
+    rim_x, rim_y = _RIM * np.array(circle.directions(np.linspace(turn.low, turn.high, _AROUND)))
+    ends = _RIM * np.array(circle.directions(np.array([place for place, _ in marks])))
+    spoke_x, spoke_y = (ends[..., None] * [0, 1, np.nan]).reshape(2, -1)
+    return [
+        Line(rim_x, rim_y, color=MUTED, width=1),
+        Line(spoke_x, spoke_y, color=MUTED, width=0.75, opacity=0.4),
+        Points(1.2 * ends[0], 1.13 * ends[1] - 0.11, size=0, labels=tuple(text for _, text in marks)),
+    ]
+
+
+def dial_panel(layers: list[Layer]) -> Panel:
+    """A panel without axes, with room around a dial for its labels."""
+    return Panel(Axis("", -1.6, 1.6, ticks=()), Axis("", -1.36, 1.36, ticks=()), tuple(layers), equal=True)
 
 
 def polar_lines(chart: Chart) -> Panel:

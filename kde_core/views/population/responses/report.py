@@ -1,115 +1,150 @@
 """The report of a recording with events: each unit's response to them."""
 
-import math
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from kde_core.arrays import median
-from kde_core.axis import axis_title
 from kde_core.estimators.methods import METHODS
-from kde_core.evidence.response.sentence import FIRST_CHANGES, change_text, latency_text
+from kde_core.figure import Figure
+from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.reading.cells.accounts import quoted
+from kde_core.recordings.joining import SESSION
 from kde_core.recordings.population import Population, population
 from kde_core.recordings.population.overview import Ordering
-from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010
+from kde_core.recordings.population.unit_groups import UnitGroups
+from kde_core.references import (
+    BENJAMINI_HOCHBERG_1995,
+    KERNEL_2010,
+    MAZUREK_2014,
+    RAINER_1998,
+    SKAGGS_1993,
+    with_references,
+)
 from kde_core.report.code import Code, call
-from kde_core.report.model import Detail, Download, Fact, Report, Slider, UnitTable
-from kde_core.report.sheet import Sheet, chances
-from kde_core.views.population.covariate import tuning_methods, tuning_sheets
+from kde_core.report.model import Fact, Report, Slider, UnitTable
+from kde_core.views.population.discoveries import discovery_sentence
 from kde_core.views.population.experiment import Experiment
-from kde_core.views.population.figures import FEWEST_FOR_BAND, population_figure, rows_in_order
-from kde_core.views.population.unit import rates_figure, unit_detail
-from kde_core.wording import count_of, number, p_text
+from kde_core.views.population.responses.conditions import conditions_overview
+from kde_core.views.population.responses.heat_map import FEWEST_FOR_BAND, population_figure, rows_in_order
+from kde_core.views.population.responses.sheets import arrays, downloads, overview_sheet, records
+from kde_core.views.population.responses.unit import response_detail
+from kde_core.views.population.responses.unit_groups import group_findings, group_sheets
+from kde_core.views.population.responses.windows import windows_figure
+from kde_core.views.population.tuning import tuning_methods, tuning_sheets
+from kde_core.wording import count_of, number
 
 Z_SCORES = "Z-scores are rates less the unit's baseline, over their Poisson standard error at that baseline."
 MEAN_BAND = "The band of the population mean is Student's pointwise 95% interval across units."
 NARROWEST = 0.002  # Of the window: about two dots of the heat map.
-MOST_IN_JSON = 5_000_000  # Rates. As text they would then take 100 MB.
+
+
+class Fitted(NamedTuple):
+    """The population at the ``chosen`` bandwidth and as it is in force, with its rows in order and in their groups."""
+
+    chosen: Population
+    result: Population
+    ordering: Ordering
+    groups: UnitGroups | None
 
 
 def response_report(experiment: Experiment) -> Report:
     """The heat map, the findings and the table of units."""
-    settings, trials = experiment.settings, experiment.trials
-    assert trials is not None
-    chosen, result, ordering = _fitted(experiment)
-    unit, count = experiment.unit, int(result.trials.max(axis=0).sum())
-    figure = population_figure(
-        result, ordering, z_scores=settings.heights == "z", unit=unit, rate_unit=experiment.rate_unit
-    )
-    low, high = np.fmin.reduce(result.bandwidths), np.fmax.reduce(result.bandwidths)
-    widths = f"{' to '.join(dict.fromkeys(map(number, (low, high))))} {unit}".strip()
+    fitted = _fitted(experiment)
+    chosen, result, ordering, groups = fitted
+    settings, unit = experiment.settings, experiment.unit
+    facts = _facts(experiment, result)
     how = "typed" if settings.bandwidth else "optimal" if _optimised(result) else "default"
     if result.selector == "blend":
         how = METHODS["blend"].adjective
-    facts = [
-        Fact("Bandwidth", widths, "bandwidth"),
-        Fact("Units", f"{len(result):,}"),
-        Fact("Trials", f"{count:,}"),
-        Fact("Aligned on", trials.align, "minor"),
-        *(
-            [Fact("Conditions", f"{len(result.conditions)}, by {trials.condition}", "minor")]
-            if trials.condition
-            else []
-        ),
-        Fact("Window", f"{' to '.join(map(number, result.window))} {unit}".strip(), "minor"),
-        Fact("Spikes in trials", f"{result.table['spikes'].sum(dtype=float):,.0f}", "minor"),
-    ]
-    order = np.lexsort((-np.nan_to_num(result.table["peak_rate"]), result.table["p_value"]))
+    clearest = result.units[np.lexsort((-np.nan_to_num(result.table["peak_rate"]), result.table["p_value"]))[0]]
+    units, trials = count_of(len(result), "unit"), count_of(_trial_count(result), "trial")
+    is_different = [pair.p_value <= settings.fdr for pair in groups.pairs] if groups else []
+    title = str(settings.unit_group)
     return Report(
-        headline=f"Rates of {count_of(len(result), 'unit')} in {count_of(count, 'trial')}: {how} bandwidth {widths}.",
-        facts=tuple(facts),
-        findings=() if experiment.is_withheld else _findings(result, settings.fdr),
-        conclusion=result.responsive.tolist() if result.tested else None,
+        headline=f"Rates of {units} in {trials}: {how} bandwidth {facts[0].text}.",
+        facts=facts,
+        findings=() if experiment.is_withheld else _findings(experiment, result, groups),
+        conclusion=[*result.responsive.tolist(), *is_different] if result.tested else None,
         provisional=not result.tested and not experiment.is_withheld,
         slider=_slider(chosen, result, unit),
-        notes=result.notes,
-        figures=(figure,),
+        notes=(*result.notes, *experiment.notes),
+        figures=_figures(experiment, fitted),
+        tables=group_sheets(groups, title, unit, experiment.rate_unit, tested=result.tested) if groups else (),
         unit_table=UnitTable(
-            _overview(experiment, result), "show", result.units[order[0]], partial(_detail, experiment, result)
+            overview_sheet(experiment, result), "show", clearest, partial(response_detail, experiment, result)
         ),
-        sheets={
-            "units": Download("Units", partial(_units_sheet, result)),
-            "rates": Download("Rates", partial(_matrix_sheet, result, "rates", "Rates")),
-            "z_scores": Download("Z-scores", partial(_matrix_sheet, result, "z_scores", "Z-scores")),
-            "mean": Download("Population mean", partial(_mean_sheet, result)),
-            **tuning_sheets(experiment),
-        },
-        methods=_methods(experiment, result, ordering),
+        sheets=downloads(experiment, result) | tuning_sheets(experiment),
+        automatic={"baseline": result.baseline and list(result.baseline), "evoked": list(result.evoked)},
+        methods=_methods(experiment, fitted),
         code=partial(_script, experiment),
-        results=partial(_records, result, ordering),
-        arrays=partial(_arrays, result, ordering),
+        results=partial(records, result, ordering, groups),
+        arrays=partial(arrays, result, ordering),
     )
 
 
-def _fitted(experiment: Experiment) -> tuple[Population, Population, Ordering]:
-    """The population at the chosen bandwidth, that at the one in force, and its rows in order."""
-    settings, cache, trials = experiment.settings, experiment.cache, experiment.trials
+def _fitted(experiment: Experiment) -> Fitted:
+    """Each step is kept, so that other windows or another bandwidth repeat none of the tests."""
+    settings, cache = experiment.settings, experiment.cache
     tests = not experiment.provisional and not experiment.is_withheld
-    assert trials is not None
     key, stage = experiment.key(whole=tests), "Testing each unit" if tests else "Estimating each unit's rates"
-
-    def fit() -> Population:
-        return population(
-            experiment.recording,
-            onsets=trials.times,
-            conditions=trials.conditions,
-            executor=cache.executor,
-            progress=lambda done, total: cache.advance(done / total),
-            tests=tests,
-            **experiment.keywords,
-        )
-
-    result = chosen = cache.get("units", key, fit, stage=stage, keep=1)
-    if width := settings.bandwidth:
-        result = cache.get("typed", (key, width), lambda: chosen.with_bandwidth(width), stage="Smoothing", keep=1)
-    sort = settings.sort
-    return (
-        chosen,
-        result,
-        cache.get("order", (key, width, sort), lambda: rows_in_order(result, sort), stage="Sorting", keep=1),
+    keywords = {"onsets": experiment.trials, "tests": tests, **experiment.workers, **experiment.keywords}
+    smoothed = chosen = cache.get(
+        "units", key, partial(population, experiment.recording, **keywords), stage=stage, keep=1
     )
+    if width := settings.bandwidth:
+        smoothed = cache.get("typed", (key, width), partial(chosen.with_bandwidth, width), stage="Smoothing", keep=1)
+    result, windows = smoothed, (settings.baseline, settings.evoked)
+    if any(windows):
+        result = cache.get("windows", (key, width, windows), partial(smoothed.with_windows, *windows), keep=1)
+    order_key = key, width, settings.baseline, settings.sort
+    ordering = cache.get("order", order_key, partial(rows_in_order, result, settings.sort), stage="Sorting", keep=1)
+    if experiment.unit_labels is None:
+        return Fitted(chosen, result, ordering, None)
+    groups = result.compare_units(experiment.unit_labels)
+    return Fitted(chosen, result, ordering.grouped(groups.rows), groups)
+
+
+def _trial_count(result: Population) -> int:
+    """That of the unit with the most in each condition."""
+    return int(result.trials.max(axis=0).sum())
+
+
+def _facts(experiment: Experiment, result: Population) -> tuple[Fact, ...]:
+    trials, unit = experiment.trials, experiment.unit
+    assert trials is not None
+    narrowest, widest = np.fmin.reduce(result.bandwidths), np.fmax.reduce(result.bandwidths)
+    widths = " to ".join(dict.fromkeys(map(number, (narrowest, widest))))
+    sessions = len(set(experiment.recording.properties.get(SESSION, {}).values()))
+    facts = [
+        Fact("Bandwidth", f"{widths} {unit}".strip(), "bandwidth"),
+        Fact("Units", f"{len(result):,}"),
+        Fact("Trials", f"{_trial_count(result):,}"),
+    ]
+    if sessions > 1:
+        per_unit = result.table["trials"]
+        counts = " to ".join(dict.fromkeys(f"{count:,}" for count in (per_unit.min(), per_unit.max())))
+        facts[-1:] = [Fact("Sessions", f"{sessions:,}"), Fact("Trials per unit", counts)]
+    facts.append(Fact("Aligned on", trials.align, "minor"))
+    if trials.condition:
+        facts.append(Fact("Conditions", f"{len(result.conditions)}, by {trials.condition}", "minor"))
+    facts.append(Fact("Window", f"{' to '.join(map(number, result.window))} {unit}".strip(), "minor"))
+    facts.append(Fact("Spikes in trials", f"{result.table['spikes'].sum(dtype=float):,.0f}", "minor"))
+    return tuple(facts)
+
+
+def _figures(experiment: Experiment, fitted: Fitted) -> tuple[Figure, ...]:
+    _, result, ordering, groups = fitted
+    settings, unit, rate_unit = experiment.settings, experiment.unit, experiment.rate_unit
+    z_scores = settings.heights == "z"
+    figures = [
+        population_figure(result, ordering, z_scores=z_scores, unit=unit, rate_unit=rate_unit, ranges=settings),
+        windows_figure(result, groups.rows if groups else {}, unit, rate_unit),
+    ]
+    if result.conditions[1:] and len(result) > 1:  # A lone unit's conditions are in its detail.
+        figures.append(conditions_overview(result, ordering.order.tolist(), experiment.condition_label, rate_unit))
+    return tuple(figures)
 
 
 def _optimised(result: Population) -> bool:
@@ -124,173 +159,55 @@ def _slider(chosen: Population, result: Population, unit: str) -> Slider:
     return Slider(value, optimal, min(NARROWEST * length, optimal or value, value), max(length / 2, value), unit)
 
 
-def _findings(result: Population, fdr: float) -> tuple[str, ...]:
-    def finding(column: str, verb: str, verbs: str, missing: str) -> str:
-        q_values, rate = result.table[column], f"(false discovery rate {100 * fdr:g}%)"
-        tested, found = np.count_nonzero(~np.isnan(q_values)), np.count_nonzero(_found(result, column))
-        among = count_of(tested, "unit" if tested == len(result) else "testable unit")
-        if not result.tested:
-            return f"Testing each unit for a {missing}…"
-        if not tested:
-            return f"No unit has the spikes and trials to test for a {missing}."
-        if not found:
-            return f"No {missing} was detected in {among} {rate}; a weak one may have been missed."
-        return f"{found:,} of {among} {verbs if found == 1 else verb} {rate}."
-
-    findings = [finding("q_value", "respond", "responds", "response")]
-    if "conditions_q_value" in result.table:
+def _findings(experiment: Experiment, result: Population, groups: UnitGroups | None) -> tuple[str, ...]:
+    if not result.tested:
+        return ("Testing each unit for a response…",)
+    table, most = result.table, int(result.table["trials"].max())
+    if most < LEAST_TRIALS:
+        return (
+            f"Nothing was tested: no unit has more than {count_of(most, 'trial')}, and a test takes {LEAST_TRIALS}.",
+        )
+    findings = [discovery_sentence(table["q_value"], result.level, "respond", "responds", "response")]
+    if result.conditions[1:] and np.count_nonzero(result.trials.max(axis=0) >= LEAST_TRIALS) < 2:
+        findings.append(f"The conditions were not compared: that takes two with {LEAST_TRIALS} trials each.")
+    elif result.conditions[1:]:
         words = "differ between conditions", "differs between conditions", "difference between conditions"
-        findings.append(finding("conditions_q_value", *words))
-    return tuple(findings)
+        findings.append(discovery_sentence(table["conditions_q_value"], result.level, *words))
+    return (*findings, *(group_findings(groups, experiment.rate_unit) if groups else ()))
 
 
-def _found(result: Population, column: str) -> Any:
-    return result.table[column] <= 1 - result.level
-
-
-def _overview(experiment: Experiment, result: Population) -> Sheet:
-    """The table for the eye, to three digits."""
-    table, unit, rate = result.table, experiment.unit, "spikes/s" if experiment.unit else ""
-    decimals = 3 - math.floor(math.log10(result.window[1] - result.window[0]))
-
-    def rounded(column: str) -> list[float]:
-        return [float(f"{value:.3g}") for value in table[column].tolist()]
-
-    def limits(row: int) -> str:
-        low, high = (number(round(table[column][row], decimals)) for column in ("latency_low", "latency_high"))
-        return f"{low} to {high}" if low else ""
-
-    def verdicts(column: str) -> list[str]:
-        found = np.where(_found(result, column), "Yes", "Not detected")
-        return list(np.where(np.isnan(table[column]), "", found).tolist())
-
-    columns: dict[str, Any] = {
-        "Unit": result.units,
-        axis_title("Baseline", rate): rounded("baseline"),
-        axis_title("Peak", rate): rounded("peak_rate"),
-        axis_title("Peak at", unit): table["peak_time"].round(decimals),
-        axis_title("Latency", unit): table["latency"].round(decimals),
-        axis_title("Its limits", unit): [limits(row) for row in range(len(result))],
-        "First change": [FIRST_CHANGES.get(sign, "") for sign in table["sign"].tolist()],
-        "Responds": verdicts("q_value"),
-        "q": chances(table["q_value"].tolist()),
-    }
-    if "conditions_q_value" in table:
-        columns["Conditions differ"] = verdicts("conditions_q_value")
-        columns["q (differ)"] = chances(table["conditions_q_value"].tolist())
-    if "depth" in table:
-        columns["Depth"] = table["depth"]
-    title = (
-        "Units (the peak of a suppressed one is its trough)" if any(table["peak_rate"] < table["baseline"]) else "Units"
-    )
-    return Sheet("units", title, tuple(columns), tuple(columns.values()))
-
-
-def _detail(experiment: Experiment, result: Population, name: str) -> Detail:
-    index, unit = result.units.index(name), f" {experiment.unit}".rstrip()
-    row = {column: values[index] for column, values in result.table.items()}
-    findings = [f"{count_of(row['spikes'], 'spike')} in {count_of(row['trials'], 'trial')}."]
-    whose, response = "Over all conditions the" if result.conditions[1:] else "The", ""
-    if stretches := result.stretches_of(name):
-        latency = None if np.isnan(row["latency"]) else row["latency"]
-        when = latency_text(latency, (row["latency_low"], row["latency_high"]), result.level, experiment.unit)
-        changes = [(own.sign, own.rate) for own in stretches]
-        response = f"It responds: the {change_text(row['baseline'], changes, experiment.rate_unit, when)}"
-    if row["spikes"] and not np.isnan(row["peak_rate"]):
-        baseline = "" if np.isnan(row["baseline"]) else f", from a baseline of {number(row['baseline'], 3)}"
-        peak = f"{number(row['peak_rate'], 3)} {experiment.rate_unit} at {number(row['peak_time'], 3)}{unit}"
-        verb = "falls to" if row["peak_rate"] < row["baseline"] else "peaks at"
-        findings.append(f"{whose} curve {verb} {peak}{baseline}.")
-    for column, yes, no in (
-        ("q_value", response, "No response was detected"),
-        ("conditions_q_value", "Its conditions differ", "No difference between conditions was detected"),
-    ):
-        if not np.isnan(row.get(column, np.nan)):
-            findings.append(f"{yes if _found(result, column)[index] else no} (q{p_text(row[column])[1:]}).")
-    return unit_detail(experiment, name, findings, rates_figure(experiment, result, name))
-
-
-def _units_sheet(result: Population) -> Sheet:
-    columns: dict[str, Any] = {**result.table, "bandwidth": result.bandwidths}
-    columns |= {name: chances(values.tolist()) for name, values in columns.items() if name.endswith("_value")}
-    return Sheet("units", "Units", tuple(columns), tuple(columns.values()))
-
-
-def _matrix_sheet(result: Population, key: str, title: str) -> Sheet:
-    """A row for each unit and condition, and a column for each time."""
-    units = [name for name in result.units for _ in result.conditions]
-    columns = units, result.conditions * len(result), *getattr(result, key).reshape(len(units), -1).T
-    return Sheet(key, title, ("unit", "condition", *(f"t = {time:.10g}" for time in result.x.tolist())), columns)
-
-
-def _means(result: Population) -> dict[str, Any]:
-    """The mean rate and the mean z-score with their limits, by condition and time."""
-    means = {"rate": result.mean(level=0.95), "z_score": result.mean(z_scores=True, level=0.95)}
-    parts = {"": "y", "_low": "low", "_high": "high"}
-    return {name + suffix: getattr(mean, part) for name, mean in means.items() for suffix, part in parts.items()}
-
-
-def _mean_sheet(result: Population) -> Sheet:
-    means = _means(result)
-    blocks = [
-        (condition, {"time": result.x, **{name: values[index] for name, values in means.items()}})
-        for index, condition in enumerate(result.conditions)
-    ]
-    return Sheet.stacked("mean", "Population mean", blocks, "condition")
-
-
-def _records(result: Population, ordering: Ordering) -> dict[str, Any]:
-    return {
-        "x": result.x,
-        "window": result.window,
-        "conditions": result.conditions,
-        "bandwidth": result.bandwidth,
-        "table": {**result.table, "bandwidth": result.bandwidths},
-        "order": ordering.order,
-        "mean": _means(result),
-        "rates": result.rates if result.rates.size <= MOST_IN_JSON else None,
-    }
-
-
-def _arrays(result: Population, ordering: Ordering) -> dict[str, Any]:
-    return {
-        **{name: getattr(result, name) for name in ("x", "rates", "z_scores", "trials", "bandwidths")},
-        **{name: np.array(getattr(result, name), dtype=str) for name in ("units", "conditions")},
-        **{name: values for name, values in result.table.items() if name not in ("unit", "trials")},
-        "order": ordering.order,
-        "shown_rates": ordering.rates,
-    }
-
-
-def _methods(experiment: Experiment, result: Population, ordering: Ordering) -> str:
-    trials = experiment.trials
+def _methods(experiment: Experiment, fitted: Fitted) -> str:
+    trials, (_, result, ordering, groups) = experiment.trials, fitted
     assert trials is not None
     split = f", and split by {quoted(trials.condition)}" if trials.condition else ""
     sentences = [
         f"Trials were aligned on {quoted(trials.align)} of the table {quoted(trials.table)}{split}.",
         result.methods,
+        *([groups.methods] if groups and groups.methods and result.tested else []),
         ordering.caption,
         *([Z_SCORES] if experiment.settings.heights == "z" else []),
         *([MEAN_BAND] if len(result) >= FEWEST_FOR_BAND else []),
-        *tuning_methods(experiment),
+        *tuning_methods(experiment, of_all=False),
     ]
-    cited = {KERNEL_2010: _optimised(result), BENJAMINI_HOCHBERG_1995: True}
-    return "\n\n".join([" ".join(sentences), *(work.entry for work, used in cited.items() if used)])
+    works = KERNEL_2010, BENJAMINI_HOCHBERG_1995, RAINER_1998, MAZUREK_2014, SKAGGS_1993
+    return with_references(" ".join(sentences), *works)
 
 
 def _script(experiment: Experiment) -> str:
     settings, trials = experiment.settings, experiment.trials
     assert trials is not None
     onsets = call("recording.onsets", table=trials.table, align=trials.align, conditions=trials.condition or False)
-    data = {"onsets": Code("trials.times"), "conditions": Code("trials.conditions")}
-    keywords = experiment.keywords | ({"tests": False} if experiment.is_withheld else {})
+    windows = {"baseline": settings.baseline, "evoked": settings.evoked}
+    keywords = experiment.keywords | windows | ({"tests": False} if experiment.is_withheld else {})
     lines = [
         f"trials = {onsets}",
         "",
-        f"population = {call('kc.population', 'recording', **data, **keywords)}",
+        f"population = {call('kc.population', 'recording', onsets=Code('trials'), **keywords)}",
     ]
     if settings.bandwidth:
         lines.append(f"population = population.with_bandwidth({settings.bandwidth!r})")
+    if settings.unit_group:
+        lines.append(f"groups = population.compare_units(recording.properties[{settings.unit_group!a}])")
     lines += [
         f"ordering = population.ordered({settings.sort!r})",
         "print(population)",

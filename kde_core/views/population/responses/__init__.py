@@ -1,0 +1,1 @@
+"""What is shown of a recording with events: each unit's response to them."""
