@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import "./page.mjs";
 import { moved } from "../../static/plot/grips.js";
 import { axis } from "./figures.mjs";
 

@@ -27,7 +27,7 @@ POPULATION_VIEW = View(
     _build,
     (
         "session.nwb --align stimulus_time --conditions orientation --window -0.2 1 --plot map.pdf",
-        "session.nwb --baseline -0.2 0 --evoked 0.05 0.3 --where correct=1 --table by_condition --csv rates.csv",
+        "session.nwb --baseline -0.2 0 --evoked 0.05 0.3 --where correct=1 --table by_condition",
         "kilosort/ --events trials.csv --quality good --pages units.pdf --npz rates.npz --jobs 4",
         "spikes.csv position.csv --show 17 --figure tuning --plot field.svg",
     ),
