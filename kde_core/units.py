@@ -26,7 +26,8 @@ def split_unit(name: str) -> tuple[str, str]:
     """
     name = unicodedata.normalize("NFKC", name[:200])
     match = UNIT_IN_NAME.fullmatch(name)
-    return (match["stem"] or match["start"] or "", match["unit"] or match["suffix"]) if match else (name, "")
+    unit = (match["unit"] or match["suffix"]).removeprefix("in ") if match else ""
+    return (match["stem"] or match["start"] or "", unit) if match else (name, "")
 
 
 def is_same_unit(first: str, second: str) -> bool:

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+ALL = "*"
+"""The name of a sheet that stands for all tables of a file, as groups. Excel allows it in no name."""
 KEEPABLE = {
     "surroundings": "Lines around the table",
     "prose": "Sentences among numbers",
     "repeated-header": "Repeats of the header",
+    "headed-blocks": "Words among a column of numbers",
     "margin": "Remarks beside the table",
     "long-rows": "Rows longer than the header",
     "totals": "Totals and means",
@@ -17,6 +20,7 @@ KEEPABLE = {
     "blank-lines": "Every blank line as a trial",
 }
 """What the reader takes out or fills in, unless `keep` names it."""
+MEANINGS_OF_NA = {"missing": "No label", "label": "A label"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,17 @@ class ReadOptions:
     encoding: str | None = None
     keep: Sequence[str] = ()
     omit: Sequence[float] = ()
+    na: str | None = None
 
     def keeping(self, step: str) -> dict[str, object]:
         """The option that switches one more clean-up off."""
         return {"keep": [*self.keep, step]}
+
+
+def sheet_label(name: str) -> str:
+    """A table's name as a picker shows it.
+
+    >>> sheet_label("Day 1: *")
+    'Day 1: all, as groups'
+    """
+    return name.removesuffix(ALL) + "all, as groups" if name.rpartition(" ")[2] == ALL else name

@@ -18,11 +18,11 @@ from kde_core.reading.folders import ALF_TIMES, SPIKE_TIMES, gathered_files
 from kde_core.reading.formats import read_raw, unpacked
 from kde_core.reading.formats.frames import frame_table, is_table
 from kde_core.reading.layout.arrangement import Arrangement
-from kde_core.reading.layout.block import largest_table
 from kde_core.reading.layout.cleanups import cleaned
+from kde_core.reading.layout.tables import chosen_table
 from kde_core.reading.layouts import LAYOUTS, arrange, silent_trials
 from kde_core.reading.limits import MAX_BYTES, check_bytes
-from kde_core.reading.options import KEEPABLE, ReadOptions
+from kde_core.reading.options import KEEPABLE, MEANINGS_OF_NA, ReadOptions
 from kde_core.reading.roles.files import is_beside_spikes
 from kde_core.reading.roles.spikes import count_units
 from kde_core.reading.select.files import PerFile, file_named, own_options
@@ -58,6 +58,7 @@ def read_table(
     encoding: str | None = None,
     keep: Sequence[str] | None = None,
     omit: Sequence[int] | None = None,
+    na: str | None = None,
     per_file: PerFile | None = None,
 ) -> Table:
     """Read delimited text, console output, JSON, a workbook, .mat, .npy or .npz. An option left at None is guessed.
@@ -68,7 +69,7 @@ def read_table(
         source: A path, the text itself, bytes, an open file, a pair of name and content, or a data frame. A list of
             these, or a folder, gives one group for each.
         text: Text that is never taken for a path, in place of `source`.
-        sheet: The sheet of a workbook, the variable of a .mat or .npz file, or the path of a table in JSON.
+        sheet: A sheet, a variable, or a block, grid or list within the file, by its name; or "*" for all, as groups.
         layout: "sample", "columns", "groups", "rows", "long", "trials", "matrix" or "matrix-columns".
         delimiter: "comma", "tab", "semicolon", "space", "bar", "any", or "none" for one value a line.
         decimal: "point" or "comma".
@@ -79,6 +80,7 @@ def read_table(
         encoding: The encoding of a text file that is not UTF-8, UTF-16 or Windows-1252.
         keep: Clean-ups to switch off, such as "totals" or "missing-codes". The note of each names it.
         omit: The numbers of lines to leave out.
+        na: Whether NA among labels is "missing", or a "label" as for North America.
         per_file: For some of several files, by name, their own values of the options above.
 
     >>> table = read_table("mass (g);sex\\n3,5;f\\n4,25;m\\nNA;m\\n3,75;f\\n4,5;m")
@@ -88,7 +90,8 @@ def read_table(
     Left out 1 cell of “mass (g)” (empty or NA): line 4.
     """
     steps = [keep] if isinstance(keep, str) else keep or ()
-    shared = ReadOptions(sheet, layout, delimiter, decimal, header, skip, dates, clock, encoding, steps, omit or ())
+    lines = omit or ()
+    shared = ReadOptions(sheet, layout, delimiter, decimal, header, skip, dates, clock, encoding, steps, lines, na)
     if (source is None) == (text is None) or (isinstance(source, list) and not source):
         raise InputError("Give read_table either a source (a path, text, bytes or an open file) or text=.")
     sources = [("", text or "")] if source is None else source if isinstance(source, list) else [source]
@@ -176,7 +179,7 @@ def _read(name: str, content: Any, options: ReadOptions, *, alone: bool) -> "Arr
 
         if held := sorted_variables(data):
             return held
-    raw = cleaned(largest_table(partial(read_raw, data), options), options)
+    raw = chosen_table(partial(read_raw, data), options)
     is_blank = len(raw.cells.lines) and not raw.cells.widths.any()
     return silent_trials(name, raw, options) if is_blank and not alone else arrange(name, raw, options)
 
@@ -200,6 +203,7 @@ def _check(options: ReadOptions) -> None:
         "dates": DATE_ORDERS,
         "clock": CLOCKS,
         "header": (True, False),
+        "na": MEANINGS_OF_NA,
     }
     for option, allowed in known.items():
         if (value := getattr(options, option)) is not None and value not in list(allowed):

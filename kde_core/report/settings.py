@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from kde_core.reading.cells.times import CLOCKS, DATE_ORDERS
 from kde_core.reading.layouts import LAYOUT_LABELS
-from kde_core.reading.options import KEEPABLE
+from kde_core.reading.options import ALL, KEEPABLE, MEANINGS_OF_NA, sheet_label
 from kde_core.reading.table import Table
 from kde_core.reading.text.dialect import DECIMALS, DELIMITERS
 from kde_core.report.option import Choices, Kind, Options, Section, Settings, option
@@ -79,9 +79,10 @@ class ReadingSettings(Settings):
     )
     sheet: str | None = _correction(
         "Sheet",
-        "The sheet of a workbook, the variable of a .mat or .npz file, or the table in JSON.",
+        "A sheet, a variable, or a block, grid or list within the file; or * for all of them, as groups.",
         "choice",
-        choices=lambda table: [(name, name) for name in table.sheets],
+        choices=lambda table: [(name, sheet_label(name)) for name in (*table.sheets, ALL)],
+        harmless=r"\*",
         private=True,
         shown=lambda table, settings: len(table.sheets) > 1,
     )
@@ -109,6 +110,13 @@ class ReadingSettings(Settings):
     )
     clock: str | None = _correction(
         "Clock times", "How to read a time such as 2:51.", "choice", choices=tuple(CLOCKS.items()), shown=never
+    )
+    na: str | None = _correction(
+        "NA among labels",
+        "What NA or null is in a column of labels.",
+        "choice",
+        choices=tuple(MEANINGS_OF_NA.items()),
+        shown=never,
     )
     encoding: str | None = _correction(
         "Encoding",

@@ -174,6 +174,7 @@ DROPPED = {
     "surroundings": LOG + "\nSee 2,3 and 4\n",
     "prose": "1.5 2.5 3\nthe next 2 are late\n0.5 4",
     "repeated-header": "a,b\n1.5,2\na,b\n3,4",
+    "headed-blocks": "a\n" + "1.5\n2.5\n" * 3 + "b\n" + "3.5\n4\n" * 3,
     "margin": "a,b\n1.5,2,,mean,3\n3,4\n5,6",
     "long-rows": "a,b\n1.5,2\n3,4\n1.5,6,7\n7,8\n2,2",
     "totals": "k,v\na,1.5\nb,2\nc,4\nTotal,7.5",
@@ -190,7 +191,7 @@ def test_each_clean_up_is_switched_off_from_its_note(step):
     def remedies(**options):
         table = read_table(text=DROPPED[step], **options)
         taken = table.trials() if step in ("line-numbers", "zero-padding", "blank-lines") else table.samples()
-        return [note.remedy for note in taken.notes if note.paper or step == "repeated-header"]
+        return [next(iter(note.answers.values()), note.remedy) for note in taken.notes if note.paper or step in ("repeated-header", "headed-blocks")]
 
     assert {"keep": [step]} in remedies()
     assert not any(step in remedy.get("keep", ()) for remedy in remedies(keep=[step]))

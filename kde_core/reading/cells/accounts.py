@@ -11,7 +11,13 @@ from kde_core.notes import Note
 from kde_core.wording import count_of
 
 SHOWN = 8
-NEVER_DATA = ("title or comment", "printed by the console", "the header again", "above the table")
+NEVER_DATA = (
+    "title or comment",
+    "describes the columns",
+    "printed by the console",
+    "the header again",
+    "above the table",
+)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A column of a table: its cells as numbers, times or labels, and the account of those that are none."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,13 +11,15 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Frozen, Indices, distinct_values
+from kde_core.arrays import Floats, Frozen, Indices, distinct_values, median
 from kde_core.axis import axis_title
-from kde_core.reading.cells.accounts import Omission, listed, omitted
+from kde_core.notes import Note, Question
+from kde_core.reading.cells.accounts import Omission, listed, omitted, quoted
 from kde_core.reading.cells.patterns import is_whole
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Codes, Mask, encoded
 from kde_core.reading.cells.times import DAY, EPOCH, SECONDS, Times, read_times
 from kde_core.reading.cells.words import (
+    LABELLED_CODE,
     NO_LABEL,
     NO_NUMBER,
     READABLE,
@@ -33,6 +36,8 @@ from kde_core.units import is_same_unit, split_unit
 
 PROBED = 200
 MOST_RESPELLED = 100_000  # Longer vectors are signals, whose values name nothing.
+MAY_BE_NAMES = ("NA", "null")  # As for North America or noradrenaline, and for a mutant.
+CODE = re.compile(r"[A-Z][A-Z\d-]{1,4}")
 MANY = 0.05  # The share of a column's cells from which leaving them out is a caution.
 
 
@@ -43,7 +48,8 @@ class Column(Frozen):
     `kind` is "number"; "time" (dates or clock times, as `unit` since `origin`); "label" (text); "category"
     (numbers that name groups); or "index" (row names and IDs). `coded` has the rows of each number, such as -999,
     that was taken for no value, and `keeping` the options that keep those. `limits` has the side and the value of each
-    word such as <0.5; only a density can use those, so `values` has NaN for them.
+    word such as <0.5; only a density can use those, so `values` has NaN for them. `doubts` are asked if the labels
+    are used.
     """
 
     name: str
@@ -57,6 +63,7 @@ class Column(Frozen):
     coded: Mapping[float, Indices] = field(default_factory=dict, repr=False)
     keeping: Mapping[str, object] = field(default_factory=dict, repr=False)
     limits: Mapping[int, tuple[float, float]] = field(default_factory=dict, repr=False)
+    doubts: tuple[Note, ...] = field(default=(), repr=False)
 
     @property
     def is_numeric(self) -> bool:
@@ -80,8 +87,8 @@ class Column(Frozen):
 
     @property
     def filled_length(self) -> int:
-        """The number of rows down to the last cell that is not empty."""
-        filled = self.codes != EMPTY
+        """The number of rows down to the last cell that is neither empty nor NA, with which columns are padded."""
+        filled = ~self.blanks if self.is_numeric else self.codes != EMPTY
         return len(filled) - int(filled[::-1].argmax()) if filled.any() else 0
 
     def take(self, rows: Indices | slice) -> "Column":
@@ -108,7 +115,7 @@ class Column(Frozen):
     @cached_property
     def _levels(self) -> tuple[list[str], Indices]:
         numbers = self.values if self.is_numeric else np.full(len(self.codes), np.nan)
-        names, places = levels(numbers, self.codes, self.words)
+        names, places = levels(numbers, self.codes, self.words, NO_LABEL if self.is_numeric else frozenset({""}))
         places.flags.writeable = False
         return names, places
 
@@ -145,8 +152,10 @@ class Column(Frozen):
         ]
 
 
-def levels(numbers: Floats, codes: Codes, words: Sequence[str]) -> tuple[list[str], Indices]:
-    """Numbers in rising order, then words in the order in which they first appear."""
+def levels(
+    numbers: Floats, codes: Codes, words: Sequence[str], missing: frozenset[str] = NO_LABEL
+) -> tuple[list[str], Indices]:
+    """Numbers in rising order, then words in the order in which they first appear, but for the `missing` ones."""
     positions = np.full(len(codes), -1, np.intp)
     plain = (codes == NUMBER) & ~np.isnan(numbers)
     distinct, positions[plain] = _distinct(numbers[plain])
@@ -159,7 +168,7 @@ def levels(numbers: Floats, codes: Codes, words: Sequence[str]) -> tuple[list[st
     present = np.flatnonzero(first < len(codes))
     lookup = np.full(len(words), -1, np.intp)
     ordered = present[np.argsort(first[present])]
-    ordered = ordered[~np.fromiter(map(NO_LABEL.__contains__, words), np.bool_, len(words))[ordered]]
+    ordered = ordered[~np.fromiter(map(missing.__contains__, words), np.bool_, len(words))[ordered]]
     labels = [words[code] for code in ordered.tolist()]
     if not place:  # Words are distinct, so only a number can have the name of one.
         lookup[ordered] = np.arange(len(labels))
@@ -192,6 +201,9 @@ def make_column(
         and (unit or not np.isnan(numbers).all())
     ):
         words = [unqualified(word) for word in words]  # Beside bare numbers, U is no unit.
+    if any(LABELLED_CODE.fullmatch(words[code]) for code in set(probe)):
+        coded = make_column(name, numbers, codes, [LABELLED_CODE.sub(r"\1", word) for word in words], decimal, options)
+        return replace(coded, words=words) if coded.is_numeric else label_column(name, numbers, codes, words)
     kinds = {code: kind_of(words[code], decimal) for code in set(probe)}
     tally = Counter(kinds[code] for code in probe)
     if tally["number"] or tally["quantity"] or not np.isnan(numbers).all():  # Else <18 and >65 are names of classes.
@@ -207,7 +219,7 @@ def make_column(
         common, carried = unit, 0
     ranges = tally["broken"] if 2 * len(kinds) <= len(probe) and not plain else 0  # Repeated labels such as 10-19.
     if tally["text"] + ranges + tally["quantity"] - carried > plain + carried + tally["time"]:
-        return label_column(name, numbers, codes, words)
+        return _labels_with_na(name, numbers, codes, words, options.na)
     used = distinct_values(worded)
     meanings = np.full(len(words), np.nan)
     if tally["time"] > plain + carried:
@@ -230,6 +242,24 @@ def make_column(
     if unstated and np.isfinite(values).any():
         limits |= dict.fromkeys(unstated, (-1.0, float(np.nanmin(values))))
     return Column(name, common or unit, "number", values, codes, words, limits=limits)
+
+
+def _labels_with_na(name: str, numbers: Floats, codes: Codes, words: Sequence[str], na: str | None) -> Column:
+    """Labels, among which NA is a name if the user says so. Where it may well be one, the column has a question."""
+    column = label_column(name, numbers, codes, words)
+    counts = {word: np.count_nonzero(codes == words.index(word)) for word in MAY_BE_NAMES if word in words}
+    if na == "missing" or not any(counts.values()):
+        return column
+    named = leveled_column(name, *levels(numbers, codes, words, NO_LABEL - set(MAY_BE_NAMES)))
+    word, (others, places) = max(counts, key=counts.__getitem__), column.levels()
+    is_usual = bool(others) and 2 * counts[word] >= median(np.bincount(places[places >= 0]))
+    is_like_others = is_usual if word == "null" else all(map(CODE.fullmatch, others))
+    if na or not is_like_others or counts[word] < 2:
+        return named if na else column
+    answers = {"A group": {"na": "label"}, "No label": {"na": "missing"}}
+    text = f"Is {quoted(word)} in {quoted(name)} the name of a group, or does it mean that there is no label?"
+    question = Question("roles", text, answers if is_usual else dict(reversed(answers.items())))
+    return replace(named if is_usual else column, doubts=(question,))
 
 
 def label_column(name: str, numbers: Floats, codes: Codes, words: Sequence[str]) -> Column:

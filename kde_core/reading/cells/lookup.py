@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -88,17 +89,18 @@ def joined(columns: Sequence[Column]) -> Column:
         firsts, seconds = np.divmod(present, max(len(own_names), 1))
         names = [names[first] + JOINER + own_names[second] for first, second in zip(firsts, seconds, strict=True)]
     column = leveled_column(JOINER.join(column.name for column in columns), names, places)
+    column = replace(column, doubts=tuple(doubt for part in columns for doubt in part.doubts))
     vars(column)["_levels"] = names, places  # In the order of the parts, and not that of the rows.
     return column
 
 
 def spelling_notes(column: Column) -> list[Note]:
-    """A note if two labels differ only in case, width or a final stop."""
+    """The doubts about the labels, and a note if two differ only in case, width or a final stop."""
     seen: dict[str, str] = {}
     for name in column.levels()[0]:
         other = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
         if other != name:
             pair = f"{quoted(other)} and {quoted(name)}"
             text = f"{pair} in {quoted(column.name)} were kept apart. If they are one group, spell them alike."
-            return [Note("roles", text, weight="caution")]
-    return []
+            return [*column.doubts, Note("roles", text, weight="caution")]
+    return list(column.doubts)

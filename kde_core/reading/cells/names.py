@@ -25,6 +25,35 @@ def under_spans(spans: list[str], names: list[str]) -> list[str]:
     return joined if len(set(joined)) == len(joined) else []
 
 
+def are_units(cells: list[str]) -> bool:
+    """Whether a row holds only units, where it holds anything."""
+    filled = list(filter(None, cells))
+    return filled not in ([], ["-"]) and all(map(UNIT.fullmatch, filled))
+
+
+def names_from(rows: list[list[str]]) -> tuple[list[str], list[int]]:
+    """The names under a header of several rows, and the places of the rows that went into them.
+
+    The first row names the columns. Later ones add their units, and more words while names repeat.
+
+    >>> names_from([["nose", "nose", "tail"], ["x", "y", "x"], ["(px)", "(px)", "(px)"]])
+    (['nose x (px)', 'nose y (px)', 'tail x (px)'], [0, 1, 2])
+    """
+    names: list[str] = []
+    used = []
+    for place, row in enumerate(rows):
+        pairs = list(zip_longest(names, row, fillvalue=""))
+        tells_apart = len(set(row[1:])) > 1
+        if names and are_units(row):
+            names = [with_unit(name, unit) for name, unit in pairs]
+        elif (tells_apart or row is rows[-1]) and (not names or len(set(names)) < len(pairs)):
+            names = [" ".join(filter(None, dict.fromkeys(pair))) for pair in pairs]
+        else:
+            continue
+        used.append(place)
+    return names, used
+
+
 def with_unit(name: str, unit: str) -> str:
     """The name with the unit from the row below it. A tibble's <dbl> is a type, not a unit."""
     unit = unit.strip("()[]")

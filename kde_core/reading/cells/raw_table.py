@@ -1,7 +1,7 @@
 """Rows of cells of any length, held in flat arrays: what every kind of file is first turned into."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
@@ -118,6 +118,7 @@ class RawTable:
     `layout` is set when the format settles it. `first_is_chosen` says that the first column is the variable that
     was picked. `vectors` are a file's other variables, which may describe a spike matrix, and `variables` are all that
     it has. `captions` are the titles and comments above the data. `account` holds phrases for the summary.
+    `inner` reads each of several named tables that stand in one text or sheet.
     """
 
     cells: Cells
@@ -126,11 +127,13 @@ class RawTable:
     captions: Sequence[str] = ()
     decimal: str = "point"
     spaced: bool = False
+    is_valid: bool = False
     first_is_chosen: bool = False
     layout: str | None = None
     vectors: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     variables: Mapping[str, Any] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    inner: Mapping[str, Callable[[], "RawTable"]] = field(default_factory=dict)
     account: tuple[str, ...] = ()
     choices: tuple[Choice, ...] = ()
     notes: tuple[Note, ...] = ()

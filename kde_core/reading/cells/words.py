@@ -19,6 +19,7 @@ LOOSE_SIGN = re.compile(r"(?m)(^<|(?<=[\d,;] )[<>]) (?=\d)")  # Or the space in 
 NOT_DETECTED_AT = re.compile(r"(?:\bN\.?D\.? ?(?=\(?<)|< ?LO[DQ] ?(?=\())(\()?<? ?([\d.,]*\d)(?(1)\))")
 UNDETECTED = re.compile(r"^([\d.,]*\d) ?UJ?$")
 UNSTATED_LIMIT = re.compile(r"(?i)< ?(?:l?lo[dq]|m?dl|rl)|b\.?d\.?l\.?|bloq?|not detected|undetect(?:ed|able)")
+LABELLED_CODE = re.compile(r"^(-?\d{1,2})(?: [-–] | ?= ?|[:.)] | \()[^\W\d_][^\d,;\t]*$")  # As in “4 - Good”.
 INVISIBLE = "".join(map(chr, (*range(0x09), *range(0x0E, 0x1C), 0x200B, 0xFEFF)))
 CONTROL = re.compile(rf"\x1b\[[\d;]*m|[{INVISIBLE}]")
 GROUPED_BY_SPACE = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[\xa0\u202f\u2009]\d{3})+(?!\d)")
@@ -134,6 +135,6 @@ def kind_of(word: str, decimal: str) -> Kind:
         return "missing"
     if is_time(word):
         return "time"
-    if number:
+    if number or LABELLED_CODE.fullmatch(word):
         return "quantity"
     return "broken" if DIGITS_AND_MARKS.fullmatch(word) else "text"

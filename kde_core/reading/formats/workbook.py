@@ -20,7 +20,7 @@ from kde_core.reading.cells.words import kind_of
 from kde_core.reading.formats import outlines
 from kde_core.reading.formats.outlines import Members, Outline
 from kde_core.reading.limits import check_cells
-from kde_core.reading.options import ReadOptions
+from kde_core.reading.options import ALL, ReadOptions
 from kde_core.reading.text.console import cell_text
 from kde_core.reading.text.delimited import read_rows
 from kde_core.wording import count_of
@@ -114,7 +114,8 @@ def others_note(noun: str, name: str, others: Sequence[str], hidden: Sequence[st
         return []
     text = f"Only the {noun} {quoted(name)} was read. There are numbers in {listed(others)} too"
     text += f" (hidden: {listed(hidden)})." if hidden else "."
-    return [Note("sheets", text, action=f"Read {quoted(others[0])}", remedy={"sheet": others[0]})]
+    note = Note("sheets", text, answers={"Compare all as groups": {"sheet": ALL}})
+    return [note.offering(f"Read {quoted(others[0])}", {"sheet": others[0]})]
 
 
 def _zipped(members: Members) -> bytes:
@@ -141,8 +142,9 @@ def _pick(book: "CalamineWorkbook", options: ReadOptions) -> SheetChoice:
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     visible = {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}
     names = list(visible)
-    if options.sheet in visible:
-        return SheetChoice(options.sheet, names, [])
+    # No sheet's name holds a colon. What follows one names a table within the sheet.
+    if (wanted := str(options.sheet).partition(":")[0]) in visible and options.sheet:
+        return SheetChoice(wanted, names, [])
     if options.sheet:
         raise InputError(f"The workbook has no sheet {quoted(str(options.sheet))}. Choose one of {listed(names)}.")
     counts = {name: _count_numbers(_rows(book, name)) for name in names}

@@ -1,8 +1,10 @@
 """Finding the table in a file: the largest block of rows that agree with each other."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise, zip_longest
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from kde_core.arrays import median
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import omitted, quoted
-from kde_core.reading.cells.raw_table import NUMBER, RawTable
+from kde_core.reading.cells.raw_table import EMPTY, NUMBER, RawTable
 from kde_core.reading.cells.words import READABLE, Kind, kind_of
 from kde_core.reading.layout.guess import columns_differ
 from kde_core.reading.options import ReadOptions
@@ -22,9 +24,8 @@ SAMPLED = 25
 LONGEST_PREAMBLE = 5
 
 
-def largest_table(read: Callable[[ReadOptions], RawTable], options: ReadOptions) -> RawTable:
-    """The largest table that `read` gives, or the first after the skipped lines, without what lies around it."""
-    raw = read(options)
+def largest_table(read: Callable[[ReadOptions], RawTable], options: ReadOptions, raw: RawTable) -> RawTable:
+    """The largest table in what `read` gave, or the first after the skipped lines, without what lies around it."""
     if "surroundings" in options.keep or not _may_have_surroundings(raw):
         return raw
     page = Page(raw)
@@ -32,7 +33,8 @@ def largest_table(read: Callable[[ReadOptions], RawTable], options: ReadOptions)
     chosen = max(tables, key=page.size) if options.skip is None else tables[0]
     notes = [page.offer(table) for table in tables if table != chosen and len(table) >= FEWEST_ROWS][:3]
     if chosen.start:  # Read from its own header, since its dialect may differ too.
-        later = largest_table(read, replace(options, skip=page.skip_to(chosen)))
+        from_there = replace(options, skip=page.skip_to(chosen))
+        later = largest_table(read, from_there, read(from_there))
         above = [
             replace(each, reason="above the table") if each.reason == "skipped" else each for each in later.left_out
         ]
@@ -70,10 +72,47 @@ class Page:
 
     def __init__(self, raw: RawTable) -> None:
         self.raw, self.cells = raw, raw.cells.filled
-        steps = np.diff(self.cells.lines)
+        # A row of a valid table may run over several lines.
+        steps = np.diff(np.flatnonzero(raw.cells.widths) if raw.is_valid else self.cells.lines)
         self.apart = np.r_[False, steps > steps.min()]
         middle = {kind_of(word, raw.decimal) for word in self.words(len(steps) // 2)}
         self.values = READABLE if "quantity" in middle else READABLE - {"quantity"}  # “2 copies” is mostly text.
+
+    @classmethod
+    def titled_blocks(cls, raw: RawTable) -> dict[str, Callable[[], RawTable]]:
+        """The way to read each block, by its title, if several with the same columns stand one under another."""
+        if len(raw.header) < 2 or not _may_have_surroundings(raw) or not (raw.cells.widths == 1).any():
+            return {}
+        page = cls(raw)
+        lone = np.flatnonzero((page.cells.widths == 1) & (page.cells.codes[page.cells.starts] > EMPTY))
+        titles = {row: page.words(row)[0] for row in lone[:MOST_HEADINGS].tolist() if page._is_title(row)}
+        above = [line.strip(' \t,;|"#:') for line in raw.captions]
+        is_headed_again = any(page._repeats_header(row + 1) for row in titles)
+        if is_headed_again and 0 not in titles:
+            titles = {-1: above[-1] if above else "first table", **titles}
+        names = [name.rstrip(":") for name in titles.values()]
+        is_paged = any(re.search(r"(?i)\bpage \d", name) for name in names)
+        if len(set(names)) < max(len(names), 2) or min(titles) > 0 or is_paged:
+            return {}
+        ends = pairwise([*titles, len(page.apart)])
+        return {name: partial(page._block, start + 1, stop) for name, (start, stop) in zip(names, ends, strict=True)}
+
+    def _is_title(self, row: int) -> bool:
+        """Whether a lone word heads the rows below it. In a column of labels it could also be a row without values."""
+        if row + 2 >= len(self.apart) or self.kinds(row) == ["missing"] or not self.has("number", row + 2):
+            return False
+        if self._repeats_header(row + 1):
+            return True
+        is_set_apart = row == 0 or bool(self.apart[row])
+        return self.has("number", row + 1) and (self.kinds(row + 1)[0] == "number" or is_set_apart)
+
+    def _repeats_header(self, row: int) -> bool:
+        return self.words(row) == list(self.raw.header)[:MOST_CELLS]
+
+    def _block(self, start: int, stop: int) -> RawTable:
+        rows = np.arange(len(self.apart))
+        inside = (rows >= start + self._repeats_header(start)) & (rows < stop)
+        return replace(self.raw, cells=self.cells.take_rows(inside), notes=())
 
     def words(self, row: int) -> list[str]:
         """A row's first cells, with "0" for each plain number."""
@@ -101,11 +140,12 @@ class Page:
         return Note("layout", text, weight="caution", action="Read that table", remedy={"skip": self.skip_to(table)})
 
     def tables(self) -> list[range]:
-        """A table starts at each new header that is set apart or has another width."""
+        """A table starts at each new header that is set apart, has another width, or stands below a number."""
         cells, widths = self.cells, self.cells.widths
         if len(cells.words) == 2:
             return [range(len(widths))]
         breaks = self.apart | (widths != (len(self.raw.header) or widths[0])) | (np.roll(widths, 1) == 1)
+        breaks |= np.roll(cells.codes[cells.starts] == NUMBER, 1) & (cells.codes[cells.starts] > EMPTY)
         rows = (
             np.flatnonzero(breaks[1:-1] & (widths[1:-1] > 1) & (cells.codes[cells.starts + widths - 1] > 0)[1:-1]) + 1
         )

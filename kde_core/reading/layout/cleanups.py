@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from kde_core.errors import InputError
-from kde_core.notes import Note
+from kde_core.notes import Note, Question
 from kde_core.reading.cells.accounts import omitted, quoted
 from kde_core.reading.cells.columns import readable_cells
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, RawTable
@@ -17,6 +17,7 @@ from kde_core.reading.roles.kinds import NAMING_GROUPS
 from kde_core.vocabulary import is_called, names_one
 
 MOST_WORDS = 5000
+FEWEST_IN_BLOCK = 5  # Values. A word with fewer above or below it is rather a remark.
 NUMBER_LIST = re.compile(r"\[[-+\d.eE, ]*\]")
 NUMBER_RUN = re.compile(r"-?\d*\.\d+(?:(?:[,;] ?| )-?\d*\.?\d+)+")
 
@@ -84,8 +85,10 @@ def _blocks_labelled(raw: RawTable) -> RawTable:
     numbered = len({re.sub(r"\d+|\b[A-Z]\b", "", name) for name in names}) == 1
     gaps = np.diff(cells.lines, prepend=cells.lines[0]) > 1
     after_blanks = gaps[heading].all() and not (gaps & ~heading)[1:][~heading[:-1]].any() and sizes.min() > 1
-    if len(names) < 2 or len(set(names)) < len(names) or not (numbered or after_blanks):
+    if len(names) < 2 or len(set(names)) < len(names):
         return raw
+    if not (numbered or after_blanks or raw.layout == "long"):
+        return _asking_about_heading(raw, names[1]) if sizes.min() >= FEWEST_IN_BLOCK and not raw.layout else raw
     labels = np.r_[len(cells.words), codes[heading]][np.cumsum(heading)]
     pairs = Cells(
         np.column_stack([np.full(len(codes), np.nan), numbers]).ravel(),
@@ -99,6 +102,12 @@ def _blocks_labelled(raw: RawTable) -> RawTable:
     return replace(
         raw, cells=pairs.take_rows(kept), header=header, account=(*raw.account, f"{len(names)} headed blocks")
     )
+
+
+def _asking_about_heading(raw: RawTable, word: str) -> RawTable:
+    """A word among numbers may be the header of a second paste."""
+    answers = {"No, leave it out": {"keep": ["headed-blocks"]}, "Yes, it heads a group": {"layout": "long"}}
+    return replace(raw, notes=(*raw.notes, Question("layout", f"Does {quoted(word)} begin another group?", answers)))
 
 
 def _labels_filled(raw: RawTable) -> RawTable:
@@ -199,6 +208,7 @@ def cleaned(raw: RawTable, options: ReadOptions) -> RawTable:
         if absent := set(options.omit) - set(raw.cells.lines.tolist()):
             raise InputError(f"Line {min(absent):.15g} is no row of the data, so it cannot be left out.")
         raw = raw.without_rows(np.isin(raw.cells.lines, options.omit), "on request")
+    raw = replace(raw, layout=options.layout) if options.layout == "long" else raw
     for name, step in CLEANUPS.items():
         if name not in options.keep and len(raw.cells.codes) and (after := step(raw)) is not raw:
             lost = [replace(each, remedy=options.keeping(name)) for each in after.left_out[len(raw.left_out) :]]
@@ -210,5 +220,9 @@ def cleaned(raw: RawTable, options: ReadOptions) -> RawTable:
 def _undoing(note: Note, step: str, options: ReadOptions) -> Note:
     """A note on a change offers to undo it, and the answers on a doubtful row add to what is kept or omitted."""
     if note.remedy:
-        return note.translated(lambda remedy: {name: [*getattr(options, name), *own] for name, own in remedy.items()})
+        return note.translated(lambda remedy: {name: _added(options, name, own) for name, own in remedy.items()})
     return note.offering("Undo this", options.keeping(step))
+
+
+def _added(options: ReadOptions, name: str, value: object) -> object:
+    return [*getattr(options, name), *value] if isinstance(value, list) else value

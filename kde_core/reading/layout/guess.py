@@ -136,10 +136,13 @@ def _are_bare_columns(cells: Cells) -> bool:
     width, widths = int(cells.widths.max()), cells.widths[cells.widths > 0]
     if width > WIDEST_BARE_TABLE or len(widths) < 3:
         return False
-    if (widths == width).mean() > 0.8 or _is_wrapped(cells):
-        return columns_differ(cells.grid(width)[0])
-    padded = np.count_nonzero(cells.codes == EMPTY) > len(widths) // 10 and (cells.lengths == cells.lengths[0]).all()
-    return bool(padded and is_top_aligned(~np.isnan(cells.grid(width)[0])))
+    padded = np.count_nonzero(np.isnan(cells.numbers)) > len(widths) // 10 and (cells.lengths == cells.lengths[0]).all()
+    is_even = (widths == width).mean() > 0.8 or _is_wrapped(cells)
+    if not padded and not is_even:
+        return False
+    grid = cells.filled.grid(width)[0]
+    ends_apart = padded and is_top_aligned(~np.isnan(grid)) and np.isnan(grid[-2]).any()
+    return bool(ends_apart or (is_even and columns_differ(grid)))
 
 
 def _names_groups(cells: Cells) -> bool:
@@ -188,7 +191,7 @@ def column_layout(columns: Sequence[Column]) -> str:
         return "groups"
     if len(values) < 2 or len({column.unit for column in values}) > 1 or any(map(_qualifies_another, values)):
         return "columns"
-    filled = np.column_stack([column.codes != EMPTY for column in values])
+    filled = np.column_stack([~column.blanks for column in values])
     is_ragged = np.ptp(filled.sum(axis=0)) > 1 and is_top_aligned(filled)
     are_arms = all(is_called(column.name, "arm") for column in values)
     return "groups" if is_ragged or are_arms or _are_alike(values) else "columns"

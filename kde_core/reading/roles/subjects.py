@@ -45,11 +45,25 @@ def _of_long_table(roles: Roles) -> list[Column]:
         groups = names_of(roles.every("group"))
         own = {"subject": [*(column.name for column in roles.every("group")), name], "group": groups}
         apart = {"No, each group has its own": own} if _cells(found, group).max() > 1 else {}
-        roles.ask(text, {"Yes, they are paired": {"subject": name}, **apart, **no}, "perhaps")
+        yes = {"Yes, they are paired": {"subject": name}}
+        if not named and not apart and _only_counts_rows(found, group, roles.every("column")[0]):
+            roles.ask(text, no | yes, "perhaps")
+            return []
+        roles.ask(text, yes | apart | no, "perhaps")
     else:
         text = f"Do the rows of each {quoted(name)} come from one subject, which counts as evidence only once?"
         roles.ask(text, {f"Yes, count each {name} once": {"subject": name}, **no}, "perhaps")
     return [found]
+
+
+def _only_counts_rows(column: Column, group: Column, values: Column) -> bool:
+    """Whether numbers run 1, 2, 3 through each group, and the values that share a number are not alike."""
+    if not column.is_numeric or mentions(group.name, "occasion") or any(mentions(name, "occasion") for name in group.levels()[0]):
+        return False
+    first, second = (np.flatnonzero(group.levels()[1] == place) for place in (0, 1))
+    is_counted = all((np.diff(column.values[rows]) == 1).all() for rows in (first, second))
+    size = min(first.size, second.size)
+    return is_counted and not go_together(values.values[first[:size]], values.values[second[:size]])
 
 
 def _repeats(column: Column) -> bool:

@@ -40,7 +40,10 @@ CONTINUED = re.compile(r"\.\.\.[ \t]*\n(?=[^\[\]]*\])")
 
 @dataclass(frozen=True)
 class Printed:
-    """Rewritten text. `lines` has the original number of each line, if lines were joined or parted."""
+    """Rewritten text. `lines` has the original number of each line, if lines were joined or parted.
+
+    `chatter` are the lines that were left out. If the text is a valid table, its names are on the line `valid_from`.
+    """
 
     text: str
     console: str = ""
@@ -50,6 +53,8 @@ class Printed:
     lines: list[int] = field(default_factory=list)
     chatter: list[int] = field(default_factory=list)
     title: str = ""
+    chatter_is: str = "printed by the console"
+    valid_from: int | None = None
 
 
 def from_literal(text: str, chatter: list[int]) -> Printed | None:

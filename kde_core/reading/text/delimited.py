@@ -1,8 +1,9 @@
 """Delimited text as a `RawTable`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -17,7 +18,9 @@ from kde_core.reading.text.console import Printed, cell_text, from_console
 from kde_core.reading.text.dialect import DECIMALS, DELIMITERS, guess_dialect
 from kde_core.reading.text.handwritten import from_typed
 from kde_core.reading.text.head import Head, Top
+from kde_core.reading.text.instruments import plate_grids, wrapped_lists
 from kde_core.reading.text.parser import COMMENT, SEPARATORS, Parser
+from kde_core.reading.text.valid import valid_table
 
 # How much of the top the guesses see, set by judgement: more is slower, and less may end before the data begin.
 TOP_LINES = 30  # Of data.
@@ -26,6 +29,8 @@ LONGEST_LINE = 100_000  # Characters.
 STARTS_WITH_NUMBER = re.compile(r'(?:^|[,;\t|])[ "]*[-+−]?[.,]?\d[^a-df-zA-DF-Z]*?(?:$|[,;\t|])')
 SURELY_DECIMAL = re.compile(r"[.,](?:(?<=\D0.)\d|\d\d?\s|\d\d?[;|]|\d{4})")
 CLEAN_COLUMN = re.compile(r"(?:-?\d+\.(?!\d{3}\n)\d+(?:[eE][-+]?\d+)?\n){8}")  # 1.234 could be a thousand.
+# A line, or several if a cell that is quoted from its start to its end holds line breaks.
+ROW = re.compile(r'(?:[^"\n]++|(?<![^,;\t\n])"(?:[^"]++|"")*+"(?![^,;\t\n])|")*+')
 SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])"?\n')
 
 
@@ -36,11 +41,30 @@ def read_text(text: str, options: ReadOptions) -> RawTable:
     text = text.removeprefix("\ufeff")
     skipped = options.skip or 0
     text = "".join(text.split("\n", skipped)[skipped:]) if skipped else text
-    printed = (None if options.delimiter else from_typed(text)) or from_console(text)
+    if named := (plate_grids(text) or wrapped_lists(text, options)):
+        return _one_of(named, options)
+    valid = valid_table(_top_lines(text)[0]) if re.search(r"[,;\t]", text[:LONGEST_LINE]) else None
+    if valid and options.delimiter in (None, valid.delimiter):
+        printed = Printed(text, valid_from=valid.first)
+        options = replace(options, delimiter=valid.delimiter)
+    else:
+        printed = (None if options.delimiter else from_typed(text)) or from_console(text)
     raw = _read_lines(printed, options)
     delimiter = next(str(choice.value) for choice in raw.choices if choice.option == "delimiter")
     how = "one value a line" if delimiter == "none" else f"separated by {DELIMITERS[delimiter].lower()}"
     return replace(raw, account=(f"copied from {printed.console}" if printed.console else how, *raw.account))
+
+
+def _one_of(named: Mapping[str, Printed], options: ReadOptions) -> RawTable:
+    """The first of the grids or lists that were found in a text, with the way to read each."""
+
+    def read(printed: Printed) -> RawTable:
+        raw = _read_lines(printed, replace(options, delimiter="tab", header=True))
+        choices = tuple(choice for choice in raw.choices if choice.option in ("decimal", "skip"))
+        return replace(raw, account=(printed.console,), choices=choices)
+
+    inner = {name: partial(read, printed) for name, printed in named.items()}
+    return replace(next(iter(inner.values()))(), inner=inner)
 
 
 def read_rows(rows: list[Sequence[object]], options: ReadOptions) -> RawTable:
@@ -49,6 +73,8 @@ def read_rows(rows: list[Sequence[object]], options: ReadOptions) -> RawTable:
         rows.pop()
     pointed = any(isinstance(value, float) for row in rows for value in row)
     top = "\n".join("\t".join(map(cell_text, row)) for row in rows[:MOST_TITLES])
+    if grids := plate_grids(top):
+        return _one_of(grids, replace(options, decimal="point" if pointed else options.decimal))
     raw = _read_lines(
         Printed(top), replace(options, delimiter="tab", decimal="point" if pointed else options.decimal), rows
     )
@@ -61,7 +87,7 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
     text, skipped = printed.text, options.skip or 0
     lines, starts, numbers = _top_lines(text)
     delimiter, decimal, notes, head = _guessed(printed, options, lines, starts[-1])
-    parser = Parser(delimiter, decimal, head.textual)
+    parser = Parser(delimiter, decimal, head.textual, is_valid=printed.valid_from is not None)
     first = numbers[head.start]
     cells = parser.parse(text, starts[head.start], first) if rows is None else parser.take(rows[first - 1 :], first)
 
@@ -82,7 +108,8 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
         notes.append(Question("dialect", sentence, answers))
     left_out = (
         *omitted("skipped", np.arange(1, skipped + 1)),
-        *omitted("printed by the console", np.array(printed.chatter, dtype=np.intp) + skipped),
+        *omitted(printed.chatter_is, np.array(printed.chatter, dtype=np.intp) + skipped),
+        *omitted("describes the columns", original([numbers[index] for index in head.describing])),
         *omitted("title or comment", original([numbers[index] for index in head.titles] + parser.comments)),
     )
     skips = sorted({*range(min(len(lines), 11)), skipped})
@@ -104,6 +131,7 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
         captions=[lines[index] for index in head.titles],
         decimal=decimal,
         spaced=SEPARATORS[delimiter] is None,
+        is_valid=printed.valid_from is not None,
         layout=printed.layout,
         account=account,
         choices=choices,
@@ -127,7 +155,7 @@ def _guessed(printed: Printed, options: ReadOptions, lines: list[str], rest: int
     )
     if printed.layout and not options.header:
         return delimiter, decimal, notes, Head()
-    top = Top(["#" if told else lines[0], *lines[1:]], delimiter, decimal)
+    top = Top(["#" if told else lines[0], *lines[1:]], delimiter, decimal, printed.valid_from)
     return delimiter, decimal, notes, top.head(options.header)
 
 
@@ -138,7 +166,8 @@ def _top_lines(text: str) -> tuple[list[str], list[int], list[int]]:
     data = others = size = 0
     while not lines or (starts[-1] < len(text) and len(lines) < MOST_TITLES and data < TOP_LINES + others):
         start = starts[-1]
-        stop = _end_of_row(text, start)
+        row = ROW.match(text, start)
+        stop = row.end() if row else start
         line = _shortened(text[start : min(stop, start + LONGEST_LINE + 1)], LONGEST_LINE)
         lines.append(line.replace("\n", " "))
         starts.append(stop + 1)
@@ -150,17 +179,6 @@ def _top_lines(text: str) -> tuple[list[str], list[int], list[int]]:
         if size > LONGEST_LINE // 5 and data > 3:
             break
     return lines, starts, numbers
-
-
-def _end_of_row(text: str, start: int) -> int:
-    """The end of the line, or of a later one if a quoted cell holds line breaks."""
-    stops: list[int] = []
-    while len(stops) < 10:
-        found = text.find("\n", stops[-1] + 1 if stops else start)
-        stops.append(len(text) if found < 0 else found)
-        if text.find('"', start, stops[-1]) < 0 or text.count('"', start, stops[-1]) % 2 == 0:
-            return stops[-1] if len(stops) == 1 or re.search(r'(?:^|[,;\t])"', text[start : stops[0]]) else stops[0]
-    return stops[0]
 
 
 def _shortened(line: str, size: int) -> str:

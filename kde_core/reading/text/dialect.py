@@ -214,13 +214,21 @@ def _delimiters(text: str) -> list[str]:
 
 
 def _is_used(dialect: Dialect) -> bool:
-    """Whether the delimiter parts some line of data, and does not merely cut a date or a title in two."""
+    """Whether the delimiter parts some line of data, and does not merely cut a date, a phrase or a title in two."""
     parted = [row for row in dialect.data if len(row) > 1]
     worded = [row for row in parted if kind_of(row[0], dialect.decimal) == "text"]
     dates = dialect.delimiter in ("comma", "space", "any") and any(is_time(" ".join(row)) for row in worded)
-    return dialect.delimiter == "none" or (
-        not dates and (len(parted) > len(worded) or 2 * len(worded) > len(dialect.data))
-    )
+    if dialect.delimiter == "none":
+        return True
+    is_cut = dates or (not SEPARATORS[dialect.delimiter] and _are_phrases(dialect))
+    return not is_cut and (len(parted) > len(worded) or 2 * len(worded) > len(dialect.data))
+
+
+def _are_phrases(spaced: Dialect) -> bool:
+    """Whether the lines under a single name end in words, some more than others. Spaces then part no columns."""
+    worded = [row for row in spaced.data if kind_of(row[-1], spaced.decimal) == "text"]
+    is_ragged = len(set(map(len, worded))) > 1 and len(spaced.heading) == 1
+    return is_ragged and 2 * len(worded) > len(spaced.data)
 
 
 def _titles(dialect: Dialect) -> int:

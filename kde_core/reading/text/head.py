@@ -5,34 +5,42 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
-from kde_core.reading.cells.names import UNIT, split_names, under_spans, with_unit
+from kde_core.reading.cells.names import are_units, names_from, split_names, under_spans, with_unit
 from kde_core.reading.cells.words import READABLE, Kind, kind_of, spelled_number
 from kde_core.reading.text.parser import COMMENT, LINE_LABEL, SEPARATORS, split_line
 
 YEAR = re.compile(r"(?:1[89]|20)\d\d")
 OF_TRIALS = re.compile(r"(?i)(?:(?:spike|event)[ _]?times|spikes)(?: in \w+| ?[(\[]\w+[)\]])?:?$")
 LONGEST_PREAMBLE = 20  # Lines in which a header of years is sought; set by judgement.
+FEWEST_COLUMNS = 3  # For a header of several rows. Lines of two cells are as often details such as “Name, Smith”.
 FEWEST_ROWS = 3  # Under a line of names, for it to count as a table and not as details above one; set by judgement.
 
 
 @dataclass
 class Head:
-    """Where the data start, as indices of lines. `doubt` is a line that may be a header or data."""
+    """Where the data start, as indices of lines. `doubt` is a line that may be a header or data.
+
+    `describing` are the further rows of a header, which say more of the columns that its first row names.
+    """
 
     start: int = 0
     names: list[str] = field(default_factory=list)
     titles: list[int] = field(default_factory=list)
     textual: set[int] = field(default_factory=set)
     doubt: int | None = None
+    describing: list[int] = field(default_factory=list)
 
 
 class Top:
     """The first lines of a text, cut into cells, and the kind of cell that is usual in each column."""
 
-    def __init__(self, lines: list[str], delimiter: str, decimal: str) -> None:
-        self.lines, self.delimiter, self.decimal = lines, delimiter, decimal
-        self.comments = [index for index, line in enumerate(lines) if COMMENT.match(line)]
-        self.rows = [[] if COMMENT.match(line) else split_line(line, delimiter) for line in lines]
+    def __init__(self, lines: list[str], delimiter: str, decimal: str, valid_from: int | None = None) -> None:
+        """If the lines are a valid table, its names are on the line `valid_from`."""
+        self.lines, self.delimiter, self.decimal, self.valid_from = lines, delimiter, decimal, valid_from
+        self.comments = [index for index, line in enumerate(lines[:valid_from]) if COMMENT.match(line)]
+        self.rows = [split_line(line, delimiter, is_valid=valid_from is not None) for line in lines]
+        for index in self.comments:
+            self.rows[index] = []
         self.kinds = [[kind_of(cell, decimal) for cell in row] for row in self.rows]
         end = self._end_of_first_table()
         del self.rows[end:], self.kinds[end:]
@@ -99,7 +107,7 @@ class Top:
         """Find the header (or take it as given) and the first line of data."""
         start = next((index for index in self.filled if self._fits(index)), None)
         if start is None:
-            return Head()
+            return Head() if self.valid_from is None else self._head_of_valid_table(self.valid_from)
         above = [index for index in self.filled if index < start]
         if not any(map(self._is_full_header, above)):
             start = self._past_details(start)
@@ -119,9 +127,31 @@ class Top:
         )
         return head
 
+    def _head_of_valid_table(self, first: int) -> Head:
+        """For a table whose first rows hold no numbers."""
+        return Head(first + 1, split_line(self.lines[first], self.delimiter, is_valid=True), self.comments)
+
+    def _header_rows(self, above: list[int]) -> list[int]:
+        """The last lines above the data, if they are several that each have a word for most columns."""
+        rows: list[int] = []
+        for index in reversed(above if SEPARATORS[self.delimiter] and self.width >= FEWEST_COLUMNS else []):
+            is_full = 4 * sum(map(bool, self.rows[index])) >= 3 * self.width and len(self.rows[index]) <= self.width + 1
+            is_next = not rows or index + 1 == rows[0]
+            if not is_next or not (is_full or (not rows and are_units(self.rows[index]))):
+                break
+            rows.insert(0, index)
+        while rows and "number" in self.kinds[rows[0]]:  # Such lines are details, as of an instrument's settings.
+            del rows[0]
+        return rows if len(rows) > 1 else []
+
     def _name_columns(self, head: Head, above: list[int], *, forced: bool) -> None:
         """Take the header, and any row of units, off the end of `above`."""
         start = head.start
+        if rows := self._header_rows(above):
+            head.names, used = names_from([self.rows[index] for index in rows])
+            head.describing = [index for place, index in enumerate(rows) if place not in used]
+            del above[-len(rows) :]
+            return
         units = self.rows[above.pop()] if len(above) > 1 and self._is_units(above[-1], above[-2]) else []
         if above and (names := self._names(above[-1], start) or (self.rows[above[-1]] if forced else [])):
             position = above.pop()
@@ -229,7 +259,7 @@ class Top:
         cells = [cell for cell in self.rows[index] if cell]
         wide = len(self.rows[header]) >= len(self.rows[index])
         bracketed = self.width > 1 or cells[0][0] in "([<" or len(cells[0]) > 1
-        return wide and bracketed and cells != ["-"] and all(map(UNIT.fullmatch, cells)) and header == index - 1
+        return wide and bracketed and are_units(cells) and header == index - 1
 
     def _names(self, index: int, start: int) -> list[str]:
         """The line's cells as names of columns, or nothing if it is a title."""
@@ -245,7 +275,7 @@ class Top:
             fitting = len(row) >= width - 1 and (
                 named > 1 or len(row) >= width or ((width, index + 1) == (2, start) and self._ends_unnamed(index))
             )
-            return split_line(self.lines[index], self.delimiter, width) if fitting else []
+            return self._padded(index, width) if fitting else []
         line = self.lines[index].strip()
         if max(widths) == 1:
             return [line]
@@ -254,6 +284,10 @@ class Top:
             if fitting and (index == self.years or all(kind_of(name, self.decimal) != "number" for name in names)):
                 return names
         return []
+
+    def _padded(self, index: int, width: int) -> list[str]:
+        """A line's cells, with the empty ones at its end up to `width`."""
+        return split_line(self.lines[index], self.delimiter, width, is_valid=self.valid_from is not None)
 
     def _are_trials(self, title: int, start: int) -> bool:
         """Whether the lines each rise, and either grow and shrink as no columns do or are called spike times."""
@@ -266,7 +300,7 @@ class Top:
         return list(map(len, lines)) == widths and all(line == sorted(line) for line in lines)
 
     def _ends_unnamed(self, index: int) -> bool:
-        return len(split_line(self.lines[index], self.delimiter, self.width)) == self.width
+        return len(self._padded(index, self.width)) == self.width
 
     def _has_row_names(self, start: int) -> bool:
         firsts = [self.rows[index][0] for index in self.filled if index >= start]

@@ -33,8 +33,10 @@ def blocks(text: str, start: int = 0) -> Iterator[str]:
     size = len(text) - text.endswith("\n")
     while start <= size and start < len(text):
         stop = _line_end(text, start + BLOCK, size)
-        if text.find('"', start, stop) >= 0 and text.count('"', start, stop) % 2:
-            stop = _line_end(text, max(text.find('"', stop, stop + BLOCK), stop), size)
+        is_open = text.find('"', start, stop) >= 0 and text.count('"', start, stop) % 2 == 1
+        while is_open and (mark := text.find('"', stop, size)) >= 0:
+            stop = _line_end(text, mark, size)
+            is_open = text.count('"', mark, stop) % 2 == 0
         yield text[start:stop]
         start = stop + 1
 
@@ -89,14 +91,14 @@ def quoted_rows(block: str, separator: str | None, first_line: int) -> tuple[lis
     return rows[:-1], np.array(ends[:-2], dtype=np.intp) + first_line
 
 
-def split_line(line: str, delimiter: str, width: int = 0) -> list[str]:
-    """The tidied cells of one line, without empty ones at its end past `width`.
+def split_line(line: str, delimiter: str, width: int = 0, *, is_valid: bool = False) -> list[str]:
+    """The tidied cells of one line, without empty ones at its end past `width`. A valid table has no comments.
 
     >>> split_line('"a, b", 2 ,,', "comma"), split_line("1, 2;3", "space")
     (['a, b', '2'], ['1', '2', '3'])
     """
     separator = SEPARATORS[delimiter]
-    line = loosened(TRAILING_COMMENT.sub("", plain_text(line)), delimiter)
+    line = loosened(plain_text(line if is_valid else TRAILING_COMMENT.sub("", line)), delimiter)
     cells = line.split(separator)
     if _is_quoted(line):
         with suppress(InputError):  # Under a wrong delimiter, a closing quotation mark can seem to open a cell.
@@ -122,10 +124,13 @@ class Block(NamedTuple):
 
 
 class Parser:
-    """Parses lines of one dialect. Cells in the `textual` columns stay text, so that 007 is not 7 there."""
+    """Parses lines of one dialect. Cells in the `textual` columns stay text, so that 007 is not 7 there.
 
-    def __init__(self, delimiter: str, decimal: str, textual: Collection[int]) -> None:
-        self.delimiter, self.decimal, self.textual = delimiter, decimal, textual
+    In a table that `is_valid`, text may hold anything, so comments are sought only where there is none.
+    """
+
+    def __init__(self, delimiter: str, decimal: str, textual: Collection[int], *, is_valid: bool = False) -> None:
+        self.delimiter, self.decimal, self.textual, self.is_valid = delimiter, decimal, textual, is_valid
         self.separator = SEPARATORS[delimiter]
         self.vocabulary = Vocabulary()
         self.comments: list[int] = []
@@ -261,7 +266,9 @@ class Parser:
     def _without_comments(self, block: str, line: int) -> tuple[str, list[int]]:
         if not any(mark[0] in block and mark in block for mark in COMMENT_MARKS):
             return block, []
-        lines = TRAILING_COMMENT.sub("", block).split("\n")
+        if self.is_valid and (0 in self.textual or '"' in block):
+            return block, []
+        lines = (block if self.is_valid and self.textual else TRAILING_COMMENT.sub("", block)).split("\n")
         comments = [line + index for index, text in enumerate(lines) if COMMENT.match(text)]
         for number in comments:
             lines[number - line] = ""
