@@ -1,13 +1,14 @@
 """Turn what callers pass into arrays and numbers, or say why it cannot be used."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.errors import InputError
+from kde_core.objects import VectorTable, ordinary
 
 LARGEST = 1e100
 """Past this size, or below its inverse, the powers that the formulas take would overflow."""
@@ -19,10 +20,15 @@ def as_floats(values: Any, name: str = "the data", *, copy: bool = True) -> Floa
     """A float array of any shape, with NaN for missing entries. Without ``copy`` it may be the caller's own."""
     if isinstance(values, str | bytes):
         raise InputError(f"Expected numbers for {name}, not text. Read text or files with kde_core.read_table.")
-    if hasattr(type(values), "filled"):  # A masked array; naming the class would import all of numpy.ma.
-        values = np.ma.filled(values.astype(float), np.nan)
+    values = ordinary(values)
+    for column in values.vectors if isinstance(values, VectorTable) else ():
+        as_floats(column, f"the column {column.name!r}", copy=False)  # So that an error names the column.
+    if hasattr(values, "time_support") and not isinstance(values, Mapping):  # Of pynapple.
+        values = getattr(values, "d", values.t)
     elif isinstance(values, Iterable) and not hasattr(values, "__getitem__"):
         values = list(values)
+    elif isinstance(values, list | tuple) and values and type(values[0]) not in (float, int, list):
+        values = [ordinary(value) for value in values]  # Rows may have masks of their own.
     kind = getattr(getattr(values, "dtype", None), "kind", "f")
     if kind in "mM":
         raise InputError(f"Expected numbers for {name}, not dates or durations. Convert them to seconds or days.")
@@ -30,13 +36,8 @@ def as_floats(values: Any, name: str = "the data", *, copy: bool = True) -> Floa
         raise InputError(f"Expected real numbers for {name}. Pass the real part or the magnitude.")
     try:
         return np.array(values, dtype=np.float64, copy=copy or None)
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, OverflowError, KeyError) as error:
         raise InputError(f"Expected only numbers for {name} ({error}). Remove or convert other entries.") from None
-
-
-def reusable(values: Any) -> Any:
-    """An argument that can be read more than once, as a generator cannot."""
-    return list(values) if isinstance(values, Iterator) else values
 
 
 def as_column(values: Any, name: str = "the data", *, copy: bool = True) -> Floats:
@@ -49,7 +50,7 @@ def as_column(values: Any, name: str = "the data", *, copy: bool = True) -> Floa
 
 def as_number(value: Any, name: str) -> float:
     """One finite number."""
-    if hasattr(value, "units") or hasattr(value, "unit"):
+    if hasattr(value, "units") or bool(getattr(value, "unit", None)):
         raise InputError(f"The {name} carries a unit ({value}). Give a plain number, in the unit of the data.")
     try:
         number = math.nan if isinstance(value, bool) else float(value)
@@ -122,15 +123,6 @@ def as_weights(weights: Any, size: int, name: str = "weights") -> Floats:
     if (array < 0).any() or np.isinf(array).any():
         raise InputError(f"Some {name} are negative or infinite. Use finite {name} of 0 or more.")
     return array
-
-
-def aligned(companions: Any, values: Any) -> Any:
-    """Weights or counts in the order of their values, if both are pandas objects and the index says which is whose."""
-    if not (hasattr(companions, "iloc") and hasattr(values, "iloc")) or companions.index.equals(values.index):
-        return companions
-    if companions.index.is_unique and values.index.isin(companions.index).all():
-        return companions.reindex(values.index)
-    return companions
 
 
 def as_generator(rng: Any) -> "np.random.Generator":

@@ -11,7 +11,26 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.checks import as_column, as_floats
 from kde_core.errors import InputError
+from kde_core.objects import ordinary, unit_of
 
+TIME_UNITS = {
+    "s": "Seconds",
+    "ms": "Milliseconds",
+    "us": "Microseconds",
+    "samples": "Samples",
+    "min": "Minutes",
+    "h": "Hours",
+    "days": "Days",
+    "years": "Years",
+}
+PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "min": 1 / 60, "h": 1 / 3600, "days": 1 / 86400}
+SPELLINGS = {
+    **{spelling: unit for unit, word in TIME_UNITS.items() for spelling in (unit, word.lower())},
+    **dict.fromkeys(("sec", "secs"), "s"),
+    **dict.fromkeys(("msec", "msecs"), "ms"),
+    **dict.fromkeys(("μs", "µs", "usec"), "us"),
+    **dict.fromkeys(("year", "yr"), "years"),
+}
 UNIT_IN_NAME = re.compile(
     r"(?P<stem>.*?)\s*[(\[](?P<unit>[^()\[\]]*[^()\[\]\d][^()\[\]]*)[)\]]"
     r"|(?P<start>.+?)(?:_|, | / | in |\.)(?P<suffix>[mcnuµμk]m|[mk]?g|[muµμ]?s|m?sec|min|k?Hz|mV|Ma|ka|days)"
@@ -51,15 +70,25 @@ def in_seconds(item: Any, what: str) -> Any:
             return as_floats(quantity.magnitude, what) * float(quantity.units.rescale("s"))
         except ValueError as error:
             raise InputError(f"Expected a unit of time for {what} ({error}).") from None
-    if hasattr(item, "time_support"):
+    if hasattr(item, "time_support") and hasattr(item, "t"):
         return item.t
     if hasattr(item, "tot_length"):  # An IntervalSet of pynapple.
         return item.values
     if hasattr(item, "to_base_units") or hasattr(item, "to_value"):
         raise InputError(f"The units of Pint and Astropy are not read. Give {what} as plain numbers of seconds.")
-    if getattr(getattr(item, "dtype", None), "kind", "") == "m":
-        return np.asarray(item) / np.timedelta64(1, "s")
-    return item.total_seconds() if isinstance(item, timedelta) else item
+    return item.total_seconds() if isinstance(item, timedelta) else _array_in_seconds(item, what)
+
+
+def _array_in_seconds(item: Any, what: str) -> Any:
+    """Durations, and arrays that state their unit."""
+    values = ordinary(item) if hasattr(item, "shape") or hasattr(item, "null_count") else item
+    if getattr(getattr(values, "dtype", None), "kind", "") == "m":
+        return np.asarray(values) / np.timedelta64(1, "s")
+    if not (unit := unit_of(values)):
+        return item
+    if (name := SPELLINGS.get(unit.casefold(), "")) not in PER_SECOND:
+        raise InputError(f"Expected a unit of time for {what}, such as s or ms, not {unit!r}.")
+    return as_floats(values, what) / PER_SECOND[name]
 
 
 def timed(item: Any, what: str) -> tuple[Floats, str]:

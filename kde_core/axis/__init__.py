@@ -15,6 +15,7 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.errors import InputError
 from kde_core.numerics.boundary import Boundary
+from kde_core.objects import local_time, ordinary
 from kde_core.units import split_unit
 from kde_core.wording import count_of, number
 
@@ -80,13 +81,12 @@ class DataAxis:
         return self.origin not in ("", "midnight", "start")
 
     def numbers(self, values: Any) -> Any:
-        """The dates and durations of Python, NumPy and pandas as numbers. Anything else is returned as it is."""
-        kind = kind_of_time(values)
+        """The dates and durations among users' objects as numbers. Other values stay what they are."""
+        kind = kind_of_time(values := ordinary(values))
         if not kind or self.unit not in SECONDS_IN or (kind == "M" and not self.dated):
             return values
-        local = getattr(values, "dt", values)
-        if getattr(local, "tz", None):
-            values = local.tz_localize(None)
+        if getattr(values, "dtype", np.dtype(object)).kind == "O":
+            values = list(map(local_time, values)) if np.ndim(values) else local_time(values)
         try:
             times = np.asarray(values, dtype=f"{kind}8[us]")
         except (TypeError, ValueError) as error:
@@ -222,7 +222,7 @@ def kind_of_time(values: Any) -> str:
     """NumPy's letter for dates, "M", or for durations, "m"; empty for anything else."""
     if (kind := getattr(getattr(values, "dtype", None), "kind", "O")) != "O":
         return kind if kind in "mM" else ""
-    listed = isinstance(values, list | tuple) or np.ndim(values) == 1
+    listed = isinstance(values, list | tuple) or getattr(values, "ndim", 0) == 1
     first = next((value for value in values if value is not None), None) if listed else values
     if isinstance(first, date | np.datetime64):
         return "M"

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from kde_core.axis import DAY, HOUR, MINUTE, SECONDS_IN, DataAxis, Ticks, kind_of_time
+from kde_core.axis import DAY, HOUR, MINUTE, SECONDS_IN, DataAxis, Ticks, axis_title, kind_of_time
+from kde_core.objects import ordinary, unit_of
 from kde_core.units import split_unit
 
 _MONTH = 30.44 * DAY  # The mean of the Gregorian calendar.
@@ -177,11 +178,14 @@ def axis_of_values(values: Any) -> DataAxis:
     >>> axis_of_values(dates).numbers(dates).tolist()
     [2.5]
     """
+    values = ordinary(values)
     name, kind = getattr(values, "name", None), kind_of_time(values)
     name = name if isinstance(name, str) else ""
     if kind == "M":
         return Dates(name, "days", "1970-01-01")
-    return DataAxis(name, "s" if kind == "m" else split_unit(name)[1])
+    if (unit := unit_of(values)) and name and not split_unit(name)[1]:
+        name = axis_title(name, unit, "")
+    return DataAxis(name, "s" if kind == "m" else unit or split_unit(name)[1])
 
 
 def is_moment(typed: str) -> bool:

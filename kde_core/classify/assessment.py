@@ -13,9 +13,9 @@ from kde_core.classify.classifier import fit
 from kde_core.classify.labels import Priors, as_priors, labelled_rows, shuffled_members
 from kde_core.curves.shares import wilson_limits
 from kde_core.errors import InputError
-from kde_core.frames import data_frame
 from kde_core.joint.points import column_names, listed
 from kde_core.notes import Note
+from kde_core.objects.frames import data_frame
 from kde_core.wording import count_of
 
 if TYPE_CHECKING:

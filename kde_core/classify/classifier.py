@@ -16,7 +16,6 @@ from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import TYPED
 from kde_core.estimators.multivariate import CLASS_METHODS, method_among
-from kde_core.frames import data_frame
 from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import JointDensity
 from kde_core.joint.points import (
@@ -29,6 +28,7 @@ from kde_core.joint.points import (
 )
 from kde_core.joint.sums import log_kernel_sums
 from kde_core.notes import Note
+from kde_core.objects.frames import data_frame
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -13,6 +13,7 @@ from kde_core.errors import InputError
 from kde_core.joint.points import as_columns, complete_rows
 from kde_core.joint.records import Levels, records
 from kde_core.notes import Note
+from kde_core.objects import aligned, ordinary
 from kde_core.wording import count_of
 
 Priors = str | Mapping[Any, float] | ArrayLike
@@ -48,10 +49,7 @@ class Labelled(NamedTuple):
 
 def as_labels(labels: Any, count: int) -> tuple[NDArray[Any], Indices]:
     """The labels that are present, all as numbers or all as text, and their rows. None, NaN and "" are missing."""
-    if hasattr(labels, "to_numpy"):
-        labels = np.where(labels.isna(), None, labels.to_numpy(dtype=object))
-    elif hasattr(labels, "mask"):
-        labels = labels.tolist()
+    labels = ordinary(labels)
     given = np.asarray(labels, dtype=getattr(labels, "dtype", object))
     if given.size != count or (given.ndim > 1 and count not in given.shape):
         raise InputError(f"There are {count_of(count, 'row')} but {count_of(given.size, 'label')}; give one per row.")
@@ -76,7 +74,7 @@ def labelled_rows(points: ArrayLike, labels: Any) -> Labelled:
     if len(columns) > MOST_FEATURES:
         raise InputError(f"There are {len(columns):,} features, over the limit of {MOST_FEATURES}; choose fewer.")
     complete = complete_rows(columns)
-    present, rows = as_labels(labels, columns.shape[1])
+    present, rows = as_labels(aligned(labels, points), columns.shape[1])
     notes = []
     if len(rows) < columns.shape[1]:
         notes.append(_left_out(columns.shape[1] - len(rows), "without a label"))

@@ -21,10 +21,10 @@ from kde_core.errors import InputError
 from kde_core.estimators.estimate import Estimate, Fit
 from kde_core.estimators.fixed import fixed_estimate, log_heights
 from kde_core.estimators.methods import Bandwidth, method_for, smoother
-from kde_core.frames import data_frame, frame_of_rows
 from kde_core.numerics.boundary import FLAT, Boundary
 from kde_core.numerics.kernels import GAUSSIAN, kernel_named
 from kde_core.numerics.sample import Sample
+from kde_core.objects.frames import data_frame, frame_of_rows
 from kde_core.observations.dataset import NO_EVENTS, Dataset
 from kde_core.observations.resolutions import Resolutions
 from kde_core.observations.treatment import PointMass

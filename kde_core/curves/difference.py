@@ -13,9 +13,9 @@ from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.shares import share_differences
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.frames import data_frame
 from kde_core.notes import Note
 from kde_core.numerics.boundary import Boundary
+from kde_core.objects.frames import data_frame
 from kde_core.observations.censoring import drawn_range
 from kde_core.observations.prepare import Observations
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from kde_core.bandwidth.sharing import Chosen, mean_width, moved_to, suits_all
-from kde_core.checks import Bounds, aligned, as_choice, as_fraction, as_window
+from kde_core.checks import Bounds, as_choice, as_fraction, as_window
 from kde_core.curves.bounds import is_automatic, proven_bounds, within
 from kde_core.curves.curve import Curve, Scale, fit_curve, fit_result
 from kde_core.curves.difference import Difference as Difference, difference_of
@@ -18,10 +18,11 @@ from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Fit
 from kde_core.estimators.methods import Bandwidth, Method, smoother
-from kde_core.frames import stacked_frames
 from kde_core.groups import each_group, failure_notes
 from kde_core.notes import Note
 from kde_core.numerics.kernels import kernel_named
+from kde_core.objects import VectorTable, aligned, named_parts, ordinary, unit_of
+from kde_core.objects.frames import stacked_frames
 from kde_core.observations.dataset import (
     Dataset,
     SampleInput,
@@ -99,7 +100,7 @@ class Groups(Shown, Mapping[Any, Curve | Scale]):
         2.0
         """
         widths = bandwidth if isinstance(bandwidth, Mapping) else dict.fromkeys(self, bandwidth)
-        _by_name(self, bandwidth=widths)
+        _by_name(self, {"bandwidth": widths})
         among = [curve.dataset for curve in self.values()]
         curves = {name: fit_result(curve.dataset, widths[name], curve.kernel, among) for name, curve in self.items()}
         if len(set(map(type, curves.values()))) > 1:
@@ -186,10 +187,9 @@ def densities(
     inferred = is_automatic(bounds)
     given = None if inferred else bounds
     companions = {"weights": weights, "counts": counts, "censored": censored, "subjects": subjects}
-    if hasattr(groups, "columns") and np.ndim(subjects) == 1:
-        companions["subjects"] = dict.fromkeys(groups.columns, subjects)
-    groups, companions = _from_pandas(groups, companions)
-    groups = _by_name(groups, **companions)
+    groups, companions = _by_name(*_from_pandas(groups, companions))
+    if len(units := set(map(unit_of, map(ordinary, groups.values()))) - {""}) > 1:
+        raise InputError(f"The groups are in different units: {listing(sorted(units))}. Convert them to one.")
     own = {name: {key: each[name] for key, each in companions.items() if each is not None} for name in groups}
     inputs = {name: SampleInput(x, log=log, period=period, serial=serial, **own[name]) for name, x in groups.items()}
     cofactor = shared_cofactor(inputs.values(), asinh)
@@ -232,7 +232,8 @@ def _from_pandas(groups: Any, companions: dict[str, Any]) -> tuple[Any, dict[str
     def by_name(column: Any) -> Any:
         if hasattr(column, "ngroups"):
             return dict(iter(column))
-        return {name: column.iloc[groups.indices[name]] for name in named} if hasattr(column, "iloc") else column
+        is_column = isinstance(column, np.ndarray | list) and len(column) == len(whole)
+        return {name: np.asarray(column)[groups.indices[name]] for name in named} if is_column else column
 
     whole = groups.obj
     return named, {
@@ -240,15 +241,20 @@ def _from_pandas(groups: Any, companions: dict[str, Any]) -> tuple[Any, dict[str
     }
 
 
-def _by_name(groups: Any, **companions: Any) -> dict[str, Any]:
-    """The groups as a dictionary, if each has its companions."""
-    if not hasattr(groups, "items") or not len(groups):
+def _by_name(groups: Any, companions: dict[str, Any]) -> tuple[dict[Any, Any], dict[str, Any]]:
+    """The groups and their companions as dictionaries by name. One column beside a frame goes with all of its own."""
+    if not (named := named_parts(groups)):
         raise InputError("Give the groups as a dictionary from each name to its data, with at least one.")
-    named = dict(groups.items())
-    for keyword, each in companions.items():
-        if each is not None and (not hasattr(each, "items") or not all(name in each for name in named)):
+    found = dict.fromkeys(companions)
+    for keyword, given in companions.items():
+        if given is None:
+            continue
+        column = ordinary(given)
+        is_for_all = isinstance(ordinary(groups), VectorTable) and isinstance(column, list | np.ndarray)
+        found[keyword] = each = dict.fromkeys(named, column) if is_for_all else named_parts(given)
+        if each is None or not all(name in each for name in named):
             raise InputError(f"Give {keyword} as a dictionary with an entry for each of {listing([*map(str, named)])}.")
-    return named
+    return named, found
 
 
 def _one_scale(groups: list[Observations]) -> bool:
@@ -274,10 +280,10 @@ def rates(
     """
     window, bandwidth = as_window(in_seconds(window, "the window")), in_seconds(bandwidth, "the bandwidth")
     method = smoother(bandwidth, kernel, rate=True, bounded=True)[0]
-    conditions = _by_name(conditions, recorded=recorded, blocks=blocks)
+    conditions, companions = _by_name(conditions, {"recorded": recorded, "blocks": blocks})
 
     def dataset(name: str, trials: Any) -> Dataset:
-        own_recorded, own_blocks = (None if each is None else each[name] for each in (recorded, blocks))
+        own_recorded, own_blocks = (None if each is None else each[name] for each in companions.values())
         return trial_dataset(trials, window, own_recorded, own_blocks)
 
     datasets, failures = each_group(conditions, dataset)

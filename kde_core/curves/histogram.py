@@ -17,9 +17,9 @@ from kde_core.checks import Bounds, as_choice, as_positive
 from kde_core.curves.bounds import bounded_dataset
 from kde_core.display import Shown
 from kde_core.errors import InputError
-from kde_core.frames import data_frame
 from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
+from kde_core.objects.frames import data_frame
 from kde_core.observations.dataset import NO_EVENTS, Dataset, SampleInput, trial_dataset
 from kde_core.observations.prepare import Observations
 

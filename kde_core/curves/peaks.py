@@ -16,9 +16,9 @@ from kde_core.curves.distribution import Cumulative
 from kde_core.errors import InputError
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.modes import MOST_MODES, Modes, find_modes
-from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
 from kde_core.numerics.sample import Sample
+from kde_core.objects.frames import frame_of_rows
 from kde_core.observations.dataset import Dataset
 
 if TYPE_CHECKING:

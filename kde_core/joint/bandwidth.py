@@ -19,6 +19,7 @@ from kde_core.joint.maps import are_measurements, bulk_covariance
 from kde_core.joint.search import BestKernel, blunted, lead, rows_searched, space_search, tilted_search, upright_search
 from kde_core.joint.ties import join_clumps, untie
 from kde_core.notes import Note
+from kde_core.objects import VectorTable
 from kde_core.wording import count_of
 
 SHAPES = ("auto", "per-axis", "scaled", "round", "full")
@@ -93,7 +94,9 @@ def typed_covariance(bandwidth: ArrayLike, names: tuple[str, ...]) -> Floats:
     if bandwidth is None or isinstance(bandwidth, bool):
         raise InputError(f"The bandwidth cannot be {bandwidth}; name a method, or {expected}.")
     ordered = points.in_order(bandwidth, names)
-    given = as_floats(points.in_order(ordered.T, names) if hasattr(ordered, "columns") else ordered, "the bandwidth")
+    if isinstance(ordered, VectorTable):  # A covariance, whose rows have names too.
+        ordered = [points.in_order(column, names) for column in ordered.vectors]
+    given = as_floats(ordered, "the bandwidth")
     if given.shape not in ((), (1,), (dimensions,), (dimensions, dimensions)):
         raise InputError(f"The bandwidth has shape {given.shape}; {expected}.")
     widths = np.sqrt(np.abs(np.diag(given))) * np.sign(np.diag(given)) if given.ndim == 2 else given

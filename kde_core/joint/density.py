@@ -11,13 +11,12 @@ from numpy.typing import ArrayLike
 from kde_core.arrays import Floats, Frozen, subset
 from kde_core.axis.globe import RADIUS_KM
 from kde_core.axis.planes import HECTARE, Plane, plane_for
-from kde_core.checks import LARGEST, aligned, as_generator, as_weights, as_whole
+from kde_core.checks import LARGEST, as_generator, as_weights, as_whole
 from kde_core.curves.curve import Curve, fit_curve
 from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import TYPED, Method
 from kde_core.estimators.multivariate import JOINT_METHODS, method_among
-from kde_core.frames import data_frame
 from kde_core.joint.bandwidth import FEW_ROWS, SHAPE_HELP, SHAPES, KernelChoice, KernelSearch, choose, typed_covariance
 from kde_core.joint.contours import Contour, Grid, Packing, enclosed_area, enclosing_levels, rings_above
 from kde_core.joint.cost import CostSurface
@@ -27,6 +26,8 @@ from kde_core.joint.points import as_columns, as_queries, column_names, complete
 from kde_core.joint.sums import log_kernel_sums, whitening
 from kde_core.joint.ties import untie
 from kde_core.notes import Note, left_out
+from kde_core.objects import aligned
+from kde_core.objects.frames import data_frame
 from kde_core.observations.dataset import SampleInput, sample_dataset
 from kde_core.wording import count_of, listing, number
 

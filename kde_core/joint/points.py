@@ -10,6 +10,7 @@ from kde_core.arrays import Floats, Indices, subset
 from kde_core.checks import LARGEST, as_floats
 from kde_core.errors import InputError
 from kde_core.numerics.kernels import NORMAL_QUARTILES
+from kde_core.objects import Vector, VectorTable, ordinary
 from kde_core.wording import listing
 
 SMALLEST = 1 / LARGEST
@@ -21,11 +22,6 @@ OUTLYING = 8.0  # Robust standard deviations beyond which a row takes no part in
 
 def as_columns(points: ArrayLike, what: str = "points") -> Floats:
     """A fresh (d, n) array from rows of observations; a flat sequence is one column. Missing cells become NaN."""
-    if hasattr(points, "isna") and (cells := np.asarray(points)).dtype.kind == "O":
-        cells = np.where(points.isna(), np.nan, cells)
-        for index, name in enumerate(getattr(points, "columns", ())):
-            as_floats(cells[:, index], f"the column {name!r}")  # So that the error names the column.
-        points = cells
     # An array of floats is copied once, straight into columns.
     rows = points if type(points) is np.ndarray and points.dtype == float else as_floats(points, f"the {what}")
     columns = np.array(rows.T, order="C", ndmin=2)
@@ -48,6 +44,7 @@ def complete_rows(columns: Floats) -> Indices | None:
 
 def column_names(points: object, names: Sequence[str] | None, count: int) -> tuple[str, ...]:
     """The names given, else a data frame's or a series', else "column 1" and so on."""
+    points = ordinary(points)
     found = getattr(points, "columns", None) if names is None else names
     if found is None and isinstance(name := getattr(points, "name", None), str) and count == 1:
         found = [name]
@@ -60,11 +57,18 @@ def column_names(points: object, names: Sequence[str] | None, count: int) -> tup
 
 def in_order(given: Any, names: tuple[str, ...]) -> Any:
     """A data frame's columns, or a series' entries, in the order of ``names`` if they bear them; else as they are."""
-    if not hasattr(given, "axes") or len(set(names)) < len(names):
+    given = ordinary(given)
+    known = given.columns if isinstance(given, VectorTable) else given.index if isinstance(given, Vector) else None
+    if known is None or len(set(names)) < len(names):
         return given
-    labels = {str(label): label for label in given.axes[-1]}
+    labels = {str(label): place for place, label in enumerate(known)}
     if set(names) <= set(labels):
-        return given.loc(axis=given.ndim - 1)[[labels[name] for name in names]]
+        places = [labels[name] for name in names]
+        return (
+            VectorTable(tuple(given.vectors[place] for place in places))
+            if isinstance(given, VectorTable)
+            else given[places]
+        )
     if any(name in labels and name != label and not name.isdigit() for name, label in zip(names, labels, strict=False)):
         missing = next(name for name in names if name not in labels)
         raise InputError(f"There is no column {missing!r}, and others have moved; use the data's names for all.")
@@ -72,8 +76,8 @@ def in_order(given: Any, names: tuple[str, ...]) -> Any:
 
 
 def as_queries(at: ArrayLike, names: tuple[str, ...]) -> Floats:
-    """Positions as (d, m) columns. Pandas objects are matched by name; a flat sequence of d numbers is one point."""
-    if len(names) > 1 or hasattr(at, "columns"):
+    """Positions as (d, m) columns. Frames and series are matched by name; a flat sequence of d numbers is one point."""
+    if len(names) > 1 or isinstance(ordinary(at), VectorTable):
         at = in_order(at, names)
     queries = as_columns(at, "positions")
     if np.ndim(at) < 2 and queries.size in (0, len(names)):

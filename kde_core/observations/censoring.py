@@ -48,10 +48,10 @@ class CensoredShare:
 
 def as_sides(censored: Any, size: int) -> tuple[Mask, Mask]:
     """Which of so many values are limits that the true one lies below, and which are limits that it lies above."""
-    listed = isinstance(censored, list | tuple)
-    marks = np.array(censored, dtype=object) if listed else np.asarray(censored)
-    if marks.ndim == 0:
+    is_listed = isinstance(censored, list | tuple | range)
+    if not is_listed and not getattr(censored, "shape", ()):
         raise InputError("Give censored as one mark for each value: True or -1 for below it, 1 for above it, else 0.")
+    marks = np.fromiter(censored, object) if is_listed else np.asarray(censored)
     if (marks := marks.ravel()).size != size:
         raise InputError(f"There are {size:,} values but {marks.size:,} marks in censored. Give one for each value.")
     if marks.dtype == bool:

@@ -14,11 +14,12 @@ from kde_core.axis import DataAxis, LogAxis
 from kde_core.axis.asinh import AsinhAxis, as_cofactor, choose_cofactor, is_chosen, is_wanted
 from kde_core.axis.circles import Circle
 from kde_core.axis.times import axis_of_values
-from kde_core.checks import aligned, as_bounds, as_column, as_positive, as_window, reusable
+from kde_core.checks import as_bounds, as_column, as_positive, as_window
 from kde_core.errors import InputError
 from kde_core.notes import Note, left_out, missing_notes
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Sample
+from kde_core.objects import aligned, reusable
 from kde_core.observations.censoring import CensoredShare, Censoring, Mask, Weighted, as_sides, drawn_range
 from kde_core.observations.exposure import Exposure
 from kde_core.observations.prepare import Observations, check_range, given_weights, observe
@@ -318,7 +319,7 @@ def _censoring_notes(
 def trial_dataset(trials: Any, window: Any, recorded: Any = None, blocks: Any = None) -> Dataset:
     """Pool the events inside the window. Where some trials were not recorded, the others' events weigh more."""
     rows, window = as_trials(trials := reusable(trials)), as_window(in_seconds(window, "the window"))
-    if recorded is None and all(hasattr(train, "t_stop") for train in trials):
+    if recorded is None and isinstance(trials, Iterable) and all(hasattr(train, "t_stop") for train in trials):
         recorded = [(train.t_start, train.t_stop) for train in trials]
     recorded = in_seconds(recorded, "the recorded stretches")
     times, sizes = np.concatenate(rows), np.array([row.size for row in rows])

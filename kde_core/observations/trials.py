@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Floats, Indices
-from kde_core.checks import as_column, as_positive, as_window
+from kde_core.checks import as_column, as_floats, as_positive, as_window
 from kde_core.errors import InputError
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import run_starts
+from kde_core.objects import VectorTable, ordinary
 from kde_core.observations.replicates import Replicates
 from kde_core.units import in_seconds, timed
 
@@ -84,7 +85,12 @@ def block_numbers(blocks: Any, count: int) -> Indices | None:
 
 def as_trials(trials: Any) -> list[Floats]:
     """One array of times for each trial. They may be the caller's own, so they must not be changed."""
-    if isinstance(trials, str | bytes | Mapping) or not isinstance(trials, Iterable):
+    is_group = isinstance(trials, Mapping) and hasattr(trials, "time_support")  # As pynapple's trials are.
+    trials = list(trials.values()) if is_group else ordinary(trials)
+    trials = as_floats(trials, "the event times") if isinstance(trials, VectorTable) else trials
+    if hasattr(trials, "t"):
+        trials = [trials]
+    if isinstance(trials, str | bytes | Mapping) or not isinstance(trials, Iterable) or getattr(trials, "ndim", 1) == 0:
         raise InputError("Give the trials as a list with one list of event times for each. For conditions, use rates.")
     given = in_seconds(trials if hasattr(trials, "shape") else list(trials), "the event times")
     rows = given if isinstance(given, list) else np.asarray(given)

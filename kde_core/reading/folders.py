@@ -17,6 +17,7 @@ SPIKE_TIMES = "spike_times.npy"
 ALF_TIMES = "spikes.times.npy"
 OF_ALF = re.compile(r"(?:_[a-z]+_)?([a-zA-Z]+\.\w+)\.npy")
 """The International Brain Laboratory's files are named object.attribute.npy."""
+ALF_TRIALS = re.compile(r"(?:_[a-z]+_)?trials\.table\.(?:pqt|parquet)")
 OF_KILOSORT = re.compile(
     r"(?:spike_\w+|amplitudes|channel_\w+|pc_feature\w+|template\w+|similar_templates|whitening\w+|ops|kept_spikes)\.npy"
     r"|cluster_\w+\.[ct]sv|params\.py|(?:rez|chanMap)\w*\.mat|.*\.(?:dat|bin|meta|log|png)"
@@ -42,7 +43,7 @@ def gathered_files(sources: Iterable[tuple[str, Content]]) -> list[Named]:
     files = _with_neuroscope_sessions(files)
     names = [name for name, _ in files]
     if names.count(ALF_TIMES) == 1:
-        alf = {name: content for name, content in files if not isinstance(content, dict) and OF_ALF.fullmatch(name)}
+        alf = {name: content for name, content in files if not isinstance(content, dict) and _is_alf(name)}
         rest = [file for file in files if file[0] not in alf and not _is_kilosorts(file[0])]
         return [("ALF", alf), *rest]
     if SPIKE_TIMES not in names or not {"spike_clusters.npy", "spike_templates.npy", "params.py"} & set(names):
@@ -78,6 +79,10 @@ def _is_neuroscope(names: Iterable[str]) -> bool:
     return any(_is_sorted(OF_NEUROSCOPE.fullmatch(name)) for name in names)
 
 
+def _is_alf(name: str) -> bool:
+    return bool(OF_ALF.fullmatch(name) or ALF_TRIALS.fullmatch(name))
+
+
 def _is_kilosorts(name: str) -> bool:
     return bool(OF_KILOSORT.fullmatch(name)) and not (name.endswith(".dat") and is_beside_spikes(name))
 
@@ -100,7 +105,7 @@ def _in_folder(name: str, folder: Path) -> list[Named]:
         sorted_files = _with_neuroscope_sessions([(path.name, path) for path in paths])
         return [file for file in sorted_files if isinstance(file[1], dict) or file[1] in beside]
     if folder / ALF_TIMES in paths:
-        return [(path.name, path) for path in paths if path in beside or OF_ALF.fullmatch(path.name)]
+        return [(path.name, path) for path in paths if path in beside or _is_alf(path.name)]
     if not 0 < len(paths) <= MAX_GROUPS:
         raise InputError(f"The folder {quoted(name)} has {len(paths):,} files; 1 to {MAX_GROUPS:,} can be read.")
     if len(kinds := sorted({path.suffix.lower() for path in paths if not is_beside_spikes(path.name)})) > 1:

@@ -7,6 +7,7 @@ from kde_core.checks import as_window
 from kde_core.curves import density, groups
 from kde_core.curves.curve import Curve
 from kde_core.errors import InputError
+from kde_core.objects import VectorTable, ordinary
 from kde_core.units import in_seconds
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 @wraps(density.rate, assigned=("__doc__",))
 def rate(trials: Any, **keywords: Any) -> Curve:
-    if not (read := _read(trials, keywords.get("window"))):
+    if not (read := _read(ordinary(trials), keywords.get("window"))):
         return density.rate(trials, **keywords)
     name, *others = read.conditions
     if others:
@@ -27,7 +28,7 @@ def rate(trials: Any, **keywords: Any) -> Curve:
 
 @wraps(groups.rates, assigned=("__doc__",))
 def rates(conditions: Any, **keywords: Any) -> groups.Groups:
-    if not (read := _read(conditions, keywords.get("window"))):
+    if not (read := _read(ordinary(conditions), keywords.get("window"))):
         return groups.rates(conditions, **keywords)
     own = {"recorded": read.recorded, "blocks": read.blocks}
     return groups.rates(read.conditions, **{**own, **keywords, "window": read.window})
@@ -35,7 +36,7 @@ def rates(conditions: Any, **keywords: Any) -> groups.Groups:
 
 def _read(frame: Any, window: Any) -> "Trials | None":
     """The trials of a data frame that has a row for each spike; None for anything else, such as a matrix."""
-    if not hasattr(frame, "columns") or not all(isinstance(name, str) for name in frame.columns):
+    if not isinstance(frame, VectorTable) or not all(isinstance(name, str) for name in frame.columns):
         return None
     from kde_core.reading.read import read_table
 

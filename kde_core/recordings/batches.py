@@ -3,12 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
 from kde_core.errors import InputError
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,12 +17,16 @@ _BATCH = 12  # Units in a task: a tenth of a second in the page for their tests,
 class Workers:
     """An executor, if there is one, and whom to tell how many units are done."""
 
-    executor: "Executor | None" = None
+    executor: Any = None
     progress: Progress | None = None
 
     def __post_init__(self) -> None:
-        if self.executor is not None and not hasattr(self.executor, "map"):
-            raise InputError(f"The executor must be one of concurrent.futures, not {self.executor!r}.")
+        if hasattr(self.executor, "get_executor"):  # A Client of Dask, whose own map gives futures.
+            vars(self)["executor"] = self.executor.get_executor(pure=False)
+        if self.executor is not None and not hasattr(self.executor, "submit"):
+            raise InputError(
+                f"The executor must be one of concurrent.futures or of Dask, not {type(self.executor).__name__}."
+            )
 
     def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """The result for each item, in their order. It must not depend on the other items.
@@ -35,7 +36,7 @@ class Workers:
         """
         batches = [items[first : first + _BATCH] for first in range(0, len(items), _BATCH)]
         results: list[Result] = []
-        for batch in (self.executor.map if self.executor else map)(partial(_batch, work), batches):
+        for batch in (map if self.executor is None else self.executor.map)(partial(_batch, work), batches):
             results += batch
             if self.progress:
                 self.progress(len(results), len(items))

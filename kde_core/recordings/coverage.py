@@ -10,6 +10,7 @@ from kde_core.arrays import Floats
 from kde_core.checks import as_floats
 from kde_core.errors import InputError
 from kde_core.notes import Note
+from kde_core.numerics.grids import ranges
 from kde_core.numerics.sample import run_starts
 from kde_core.units import in_seconds
 from kde_core.wording import count_of, number
@@ -126,3 +127,13 @@ def disjoint(observed: Any) -> Floats:
     starts, ends = pairs[pairs[:, 0].argsort()].T
     firsts = run_starts(starts[1:] > np.maximum.accumulate(ends)[:-1])
     return np.column_stack((starts[firsts], np.maximum.reduceat(ends, firsts)))
+
+
+def within(times: Floats, stretches: Floats) -> Floats:
+    """The times that lie in some disjoint, ascending stretches, their ends included. If all do, they are not copied.
+
+    >>> within(np.arange(5.0), np.array([[1.0, 2], [3.5, 9]]))
+    array([1., 2., 4.])
+    """
+    firsts, ends = times.searchsorted(stretches[:, 0]), times.searchsorted(stretches[:, 1], "right")
+    return times if (ends - firsts).sum() >= times.size else times[ranges(firsts, ends - firsts)]

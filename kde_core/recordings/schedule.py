@@ -15,6 +15,7 @@ from kde_core.groups import label_of, name_of
 from kde_core.notes import Note, left_out
 from kde_core.numerics.grids import ranges, sum_by
 from kde_core.numerics.sample import run_starts
+from kde_core.objects import aligned, ordinary
 from kde_core.observations.replicates.overlap import OVERLAPPING, block_size
 from kde_core.observations.trials import trial_ranges
 from kde_core.recordings.recording import TrialOnsets, ordered_levels
@@ -120,7 +121,7 @@ def schedule(onsets: Any, window: Any, conditions: Any) -> tuple[Schedule, list[
     if isinstance(onsets, TrialOnsets):
         onsets, conditions = onsets.times, (onsets.factors or onsets.conditions) if conditions is None else conditions
     window, times = as_window(in_seconds(window, "the window")), timed(onsets, "the onsets")[0]
-    columns = _label_columns(conditions, times.size)
+    columns = _label_columns(aligned(conditions, onsets), times.size)
     every_label = [name_of(parts) if all(parts) else "" for parts in zip(*columns.values(), strict=True)]
     labels = np.array(every_label, dtype=str)
     has_onset = np.isfinite(times)
@@ -150,9 +151,9 @@ def _label_columns(conditions: Any, count: int) -> dict[str, list[str]]:
         return {"": ["all"] * count}
     is_table = isinstance(conditions, Mapping) or hasattr(conditions, "columns")
     given = {str(name): column for name, column in conditions.items()} if is_table else {"": conditions}
-    if not given or any(isinstance(own, str) or not isinstance(own, Iterable) for own in given.values()):
+    if not given or any(isinstance(own, str) or not isinstance(ordinary(own), Iterable) for own in given.values()):
         raise InputError("Give the conditions as a list with a label for each onset, or as a dictionary of such.")
-    columns = {name: [*map(label_of, column)] for name, column in given.items()}
+    columns = {name: [*map(label_of, ordinary(column))] for name, column in given.items()}
     if wrong := [len(labels) for labels in columns.values() if len(labels) != count]:
         raise InputError(f"There are {count:,} onsets but {wrong[0]:,} conditions. Give one for each onset.")
     return columns

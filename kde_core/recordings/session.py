@@ -12,6 +12,7 @@ from kde_core.arrays import Floats, median
 from kde_core.checks import as_floats
 from kde_core.errors import InputError
 from kde_core.notes import Note, Question
+from kde_core.objects import named_parts, ordinary
 from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.recordings.coverage import SHORTEST_PAUSE, disjoint, is_proven, pause_notes, running_through
 from kde_core.recordings.recording import Recording, in_order
@@ -67,8 +68,10 @@ def session(units: Any, onsets: Any, window: Any, conditions: Any, observed: Any
 def trains_by_name(units: Any) -> dict[Hashable, Any]:
     """The trains of a dictionary, a list, or an object of Neo or pynapple."""
     trains = getattr(units, "spiketrains", units)
-    if isinstance(trains, Iterable) and not isinstance(trains, str | bytes):
-        named = dict(trains.items() if hasattr(trains, "items") else ((str(n), own) for n, own in enumerate(trains)))
+    if hasattr(trains, "t") or (hasattr(trains, "t_stop") and hasattr(trains, "ndim")):  # One train alone.
+        trains = [trains]
+    if isinstance(trains, Iterable) and not isinstance(trains, str | bytes) and getattr(trains, "ndim", 1) != 0:
+        named = named_parts(trains) or {str(place): own for place, own in enumerate(ordinary(trains))}
         if not all(isinstance(own, Real) for own in named.values()):
             return named
     raise InputError("Give the units as a dictionary or list with one array of spike times for each, or a Recording.")

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from kde_core.errors import InputError
-from kde_core.reading.cells.time_units import TIME_UNITS
 from kde_core.reading.table import Table
 from kde_core.report.option import Settings, option
 from kde_core.report.settings import NUMBERS, ColumnName, FilterSettings, amount_option, never
+from kde_core.units import TIME_UNITS
 
 Range = list[float | None] | None
 named_option = partial(option, kind="text", section="roles", private=True, shown=never)

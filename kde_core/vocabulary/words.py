@@ -5,7 +5,7 @@ from typing import Literal
 Meaning = Literal[
     "identifier", "subject", "session", "recording", "trial", "group", "arm", "occasion", "class", "unknown",
     "level", "count", "error",
-    "unit", "channel", "site", "quality", "depth", "spike", "interval",
+    "unit", "channel", "site", "quality", "sorted by", "depth", "spike", "interval",
     "time", "date", "step", "stratum", "hour", "minute", "second", "time of day", "duration",
     "event", "stimulus", "onset", "start", "offset", "pause", "behaviour", "setting",
     "direction", "angle", "orientation", "degrees", "radians", "day of year", "month", "across", "up", "latitude",
@@ -37,6 +37,7 @@ WORDS: dict[Meaning, str] = {
     "channel": "channel",
     "site": "channel ch chan electrode tetrode tt shank probe array site well",
     "quality": "quality ks-label ks-2-label label group",
+    "sorted by": "ks-label ks-2-label",
     "depth": "depth distance-from-probe-tip",
     "spike": "spike spk spiked fired spike-time spike-train",
     "interval": "isi interval inter-spike-interval inter-event-interval",

@@ -191,7 +191,11 @@ def test_each_clean_up_is_switched_off_from_its_note(step):
     def remedies(**options):
         table = read_table(text=DROPPED[step], **options)
         taken = table.trials() if step in ("line-numbers", "zero-padding", "blank-lines") else table.samples()
-        return [next(iter(note.answers.values()), note.remedy) for note in taken.notes if note.paper or step in ("repeated-header", "headed-blocks")]
+        return [
+            next(iter(note.answers.values()), note.remedy)
+            for note in taken.notes
+            if note.paper or step in ("repeated-header", "headed-blocks")
+        ]
 
     assert {"keep": [step]} in remedies()
     assert not any(step in remedy.get("keep", ()) for remedy in remedies(keep=[step]))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from kde_core.evidence.comparison.overlap import OverlapLimits
-from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
+from kde_core.objects.frames import frame_of_rows
 from kde_core.wording import estimate_texts, listing, number, p_text
 
 if TYPE_CHECKING:

@@ -12,10 +12,10 @@ from kde_core.errors import InputError
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.response.course import Course, course
 from kde_core.evidence.response.raster import LEAST_EVENTS, bin_trials
-from kde_core.frames import frame_of_rows
 from kde_core.notes import Note
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import run_starts
+from kde_core.objects.frames import frame_of_rows
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kde_core.arrays import Frozen, Indices, distinct_values
-from kde_core.notes import Note
+from kde_core.notes import Note, Question
+from kde_core.reading.options import ALL
 from kde_core.wording import count_of
 
 SHOWN = 8
+MOST_ANSWERS = 6  # Buttons that fit in a row. The picker offers the rest.
 NEVER_DATA = (
     "title or comment",
     "describes the columns",
@@ -85,6 +87,13 @@ def omitted(
         if len(numbers)
         else []
     )
+
+
+def which_table(nouns: str, names: Sequence[str], prefix: str = "") -> Question:
+    """The question which of a file's tables is meant. The first was taken meanwhile."""
+    answers = {name: {"sheet": prefix + name} for name in names[:MOST_ANSWERS]}
+    text = f"The file holds {len(names):,} {nouns}: {listed(names)}. Which one is meant?"
+    return Question("sheets", text, answers | {"All, as groups": {"sheet": prefix + ALL}})
 
 
 def line_list(lines: Indices) -> str:

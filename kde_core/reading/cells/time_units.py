@@ -5,26 +5,9 @@ from collections.abc import Sequence
 
 from kde_core.errors import InputError
 from kde_core.reading.cells.columns import Column
+from kde_core.units import SPELLINGS, TIME_UNITS
 from kde_core.vocabulary import words_of
 
-TIME_UNITS = {
-    "s": "Seconds",
-    "ms": "Milliseconds",
-    "us": "Microseconds",
-    "samples": "Samples",
-    "min": "Minutes",
-    "h": "Hours",
-    "days": "Days",
-    "years": "Years",
-}
-PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "min": 1 / 60, "h": 1 / 3600, "days": 1 / 86400}
-SPELLINGS = {
-    **{spelling: unit for unit, word in TIME_UNITS.items() for spelling in (unit, word.lower())},
-    **dict.fromkeys(("sec", "secs"), "s"),
-    **dict.fromkeys(("msec", "msecs"), "ms"),
-    **dict.fromkeys(("μs", "µs", "usec"), "us"),
-    **dict.fromkeys(("year", "yr"), "years"),
-}
 IN_CAPTION = re.compile(
     rf"(?i)\b(?:times|timestamps?|spikes|(?:spike|event)[ _]?times?|(?<!\w )time|units?)(?: are)?"
     rf"(?: in |\s*[:=(\[]\s*(?:in )?)({'|'.join(SPELLINGS)})\b(?![)\]]?\s*[:=]?\s*-?\d|/)"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 import numpy as np
 
@@ -96,8 +96,9 @@ def _iso_times(words: Sequence[str]) -> Times | None:
             if joined.count("-") == 2 * len(words) and not joined.translate(WITHOUT_ZONE):
                 return Times(np.array(words, "datetime64[us]").astype(np.int64) / 1e6, dated=True)
         with suppress(ValueError):
-            moments = map(datetime.fromisoformat, words)
-            zoned_epoch = EPOCH.replace(tzinfo=UTC)
+            moments = list(map(datetime.fromisoformat, words))
+            # All are counted on the clock of the first, so that its hours of the day stay what they were.
+            zoned_epoch = EPOCH.replace(tzinfo=next((moment.tzinfo for moment in moments if moment.tzinfo), None))
             spans = ((moment - (zoned_epoch if moment.tzinfo else EPOCH)).total_seconds() for moment in moments)
             return Times(np.fromiter(spans, np.float64), dated=True)
     return None

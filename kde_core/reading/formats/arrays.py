@@ -12,13 +12,17 @@ from numpy.typing import NDArray
 
 from kde_core.errors import InputError
 from kde_core.notes import Note
-from kde_core.reading.cells.accounts import Choice, listed, quoted
+from kde_core.reading.cells.accounts import Choice, listed, quoted, which_table
 from kde_core.reading.cells.patterns import are_spike_counts, is_clock, is_whole
 from kde_core.reading.cells.raw_table import Cells, RawTable, encoded, side_by_side
 from kde_core.reading.limits import check_bytes, check_cells
 from kde_core.reading.roles.spikes import names_onsets
+from kde_core.vocabulary import Meaning, mentions
 
 Array = NDArray[Any]
+FEWEST_VALUES = 10  # A variable with fewer is taken for settings. Set by judgement.
+OF_A_RECORDING: tuple[Meaning, ...] = ("spike", "unit", "trial", "time", "onset", "event", "stimulus", "behaviour")
+"""The names that say what a variable is for, so that the readers of spikes know what to do with it."""
 
 
 class Unreadable(NamedTuple):
@@ -122,7 +126,17 @@ def from_variables(variables: Variables, wanted: str | None) -> RawTable:
     if not name:
         return raw
     choice = Choice("sheet", "Variable", name, tuple(zip(numeric, numeric, strict=True)))
+    shown = {len(chosen), *np.shape(chosen)[1:]} if isinstance(chosen, np.ndarray) else {len(chosen)}
+    rivals = [other for other in numeric if other != name and _is_rival(usable[other], shown)]
+    if rivals and wanted is None and not any(mentions(each, *OF_A_RECORDING) for each in numeric):
+        raw = replace(raw, notes=(*raw.notes, which_table("variables", [name, *rivals])))
     return replace(raw, sheets=tuple(numeric), account=(f"variable {quoted(name)}",), choices=(choice,))
+
+
+def _is_rival(variable: Array | list[Array], lengths: set[int]) -> bool:
+    """Whether a variable may be data of its own. One of these lengths stands beside the chosen one."""
+    is_beside = isinstance(variable, np.ndarray) and variable.ndim == 1 and len(variable) in lengths
+    return _interest(variable)[0] >= FEWEST_VALUES and not is_beside
 
 
 def _has_numbers(variable: Array | list[Array]) -> bool:

@@ -65,6 +65,7 @@ REFUSED = (
     (rb"\x1f\x8b", "packed twice with gzip", "Unpack it first."),
 )
 CONTROL = re.compile(r"[\0-\x08\x0e-\x19\x1c-\x1f]")
+PADDING = re.compile(r"\0\0++(?![^,;\t\r\n])|\0\Z")  # With which loggers fill up their cells, lines or files.
 PROBED = 2000
 
 
@@ -77,7 +78,7 @@ def check_signature(data: bytes) -> None:
 
 def check_is_text(text: str) -> None:
     """Refuse any other binary file, so that stray digits in it never become data. One in ten random bytes counts."""
-    start = text[:PROBED].rstrip("\0")
+    start = PADDING.sub("", text[:PROBED])
     if len(CONTROL.findall(start)) > 1 + len(start) / 50:
         raise InputError(
             "This file is not text, nor of a known format. Export the data as CSV. "

@@ -12,8 +12,8 @@ import numpy as np
 
 from kde_core.errors import InputError
 from kde_core.groups import JOINER
-from kde_core.notes import Note, Question
-from kde_core.reading.cells.accounts import Choice, distinct_names, listed, quoted
+from kde_core.notes import Note
+from kde_core.reading.cells.accounts import Choice, distinct_names, listed, quoted, which_table
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, RawTable, Vocabulary
 from kde_core.reading.layout.block import Page, largest_table
 from kde_core.reading.layout.cleanups import cleaned
@@ -21,7 +21,6 @@ from kde_core.reading.limits import MAX_GROUPS, check_cells
 from kde_core.reading.options import ALL, ReadOptions, sheet_label
 
 Read = Callable[[ReadOptions], RawTable]
-MOST_ANSWERS = 6  # Buttons that fit in a row. The picker offers the rest.
 
 
 def chosen_table(read: Read, options: ReadOptions) -> RawTable:
@@ -34,7 +33,7 @@ def chosen_table(read: Read, options: ReadOptions) -> RawTable:
     inner = whole.inner or blocks
     if len(inner) < 2:
         return _offering(cleaned(largest_table(read, options, whole), options), whole, [], outer)
-    prefix = outer + JOINER if whole.sheets[1:] else ""
+    prefix = outer + JOINER if outer else ""
     is_open = options.sheet in (None, outer)
     name = (ALL if blocks else next(iter(inner))) if is_open else str(options.sheet).removeprefix(prefix)
     if name != ALL and name not in inner:
@@ -43,22 +42,20 @@ def chosen_table(read: Read, options: ReadOptions) -> RawTable:
     raw = stacked(tables) if name == ALL else replace(tables[name], account=(f"table {quoted(name)}",))
     notes = [note for note in whole.notes if note.kind == "sheets" and note not in raw.notes]
     if is_open and not blocks:
-        answers = {own: {"sheet": prefix + own} for own in list(inner)[:MOST_ANSWERS]}
-        text = f"The file holds {len(inner):,} tables: {listed(list(inner))}. Which one is meant?"
-        notes.append(Question("sheets", text, answers | {"All, as groups": {"sheet": prefix + ALL}}))
+        notes.append(which_table("tables", list(inner), prefix))
     names = [prefix + own for own in (*inner, *([ALL] if prefix else []))]
     return _offering(replace(raw, notes=(*raw.notes, *notes)), whole, names, prefix + name)
 
 
 def _all_sheets(read: Read, options: ReadOptions, whole: RawTable) -> RawTable:
-    """Every sheet or variable that holds numbers."""
+    """Every sheet or variable that holds more than a single number."""
     tables = {}
     for name in whole.sheets:
         with suppress(InputError):
             raw = chosen_table(read, replace(options, sheet=name))
             if raw.first_is_chosen:  # The other variables that stand beside it are tables of their own here.
                 raw = replace(raw, cells=raw.cells.take_cells(raw.cells.places == 0), header=())
-            if not np.isnan(raw.cells.numbers).all():
+            if np.count_nonzero(~np.isnan(raw.cells.numbers)) > 1:
                 tables[name] = replace(raw, notes=tuple(note for note in raw.notes if "sheet" not in note.remedy))
     return stacked(tables or {whole.sheets[0]: whole})
 

@@ -9,14 +9,14 @@ import numpy as np
 from kde_core.arrays import Floats, Indices, median
 from kde_core.notes import Note, Question
 from kde_core.observations.replicates import LEAST_TRIALS
-from kde_core.reading.cells.accounts import quoted
+from kde_core.reading.cells.accounts import MOST_ANSWERS, quoted
 from kde_core.reading.cells.columns import Column
 from kde_core.reading.cells.lookup import lookup
 from kde_core.reading.cells.patterns import is_smooth, is_whole, rises
-from kde_core.reading.cells.time_units import PER_SECOND, stated_unit
+from kde_core.reading.cells.time_units import stated_unit
 from kde_core.reading.cells.where import Clause
 from kde_core.reading.roles.kinds import MOST_DEFAULT_GROUPS, names_identifiers
-from kde_core.units import split_unit
+from kde_core.units import PER_SECOND, split_unit
 from kde_core.vocabulary import Meaning, ends_in, is_called, mentions, words_of
 
 Item = TypeVar("Item")
@@ -25,7 +25,6 @@ MOST_DEFAULT_CONDITIONS = 12  # Past this, too few trials are left for each, and
 MOST_IN_SERIES = 36  # Directions that are ten degrees apart.
 MOST_UNLABELLED = 0.2  # The share of trials that a default split may leave out. Blank sweeps are about a tenth.
 UNEVEN_PHASES = 1.5  # Conditions that alternate are equally spaced; a pulse is much shorter than its pause.
-MOST_ANSWERS = 6  # Buttons that fit in a row. The picker offers the rest.
 _NAMING_CONDITIONS: tuple[tuple[Meaning, ...], ...] = (
     ("group",),
     ("stimulus", "orientation", "direction", "angle"),
@@ -240,9 +239,9 @@ def switching(column: Column, times: Floats) -> tuple[list[str], Question | None
 
 
 def unit_roles(columns: Sequence[Column]) -> dict[str, Column]:
-    """Columns with a row for each unit, by name. The first depth is "depth", and the sorter's verdict "label"."""
+    """Columns with a row for each unit, by name. The first depth is "depth", and the verdict on its sorting "label"."""
     found: dict[str, Column] = {}
-    for column in columns:
+    for column in sorted(columns, key=lambda column: mentions(column.name, "sorted by")):  # A person's verdict wins.
         is_depth, is_label = ends_in(column.name.removesuffix("_um"), "depth"), is_called(column.name, "quality")
         role = "depth" if column.is_numeric and is_depth else "label" if not column.is_numeric and is_label else ""
         name = role if role and role not in found else column.name

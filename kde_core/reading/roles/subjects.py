@@ -58,7 +58,11 @@ def _of_long_table(roles: Roles) -> list[Column]:
 
 def _only_counts_rows(column: Column, group: Column, values: Column) -> bool:
     """Whether numbers run 1, 2, 3 through each group, and the values that share a number are not alike."""
-    if not column.is_numeric or mentions(group.name, "occasion") or any(mentions(name, "occasion") for name in group.levels()[0]):
+    if (
+        not column.is_numeric
+        or mentions(group.name, "occasion")
+        or any(mentions(name, "occasion") for name in group.levels()[0])
+    ):
         return False
     first, second = (np.flatnonzero(group.levels()[1] == place) for place in (0, 1))
     is_counted = all((np.diff(column.values[rows]) == 1).all() for rows in (first, second))

@@ -11,14 +11,13 @@ from kde_core.groups import JOINER
 from kde_core.notes import Note, Question
 from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.observations.trials import period_onsets
-from kde_core.reading.cells.accounts import Choice, listed, quoted
+from kde_core.reading.cells.accounts import MOST_ANSWERS, Choice, listed, quoted
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.cells.lookup import each_of, find, joined, lookup, spelling_notes
 from kde_core.reading.cells.where import Clause, chosen_rows, clauses_of
 from kde_core.reading.limits import check_trials
 from kde_core.reading.roles.assignment import names_of
 from kde_core.reading.roles.events import (
-    MOST_ANSWERS,
     best_of,
     condition_column,
     event_kinds,

@@ -10,9 +10,10 @@ from kde_core.checks import as_positive
 from kde_core.errors import InputError
 from kde_core.notes import Note, Question
 from kde_core.reading.cells.columns import Column
-from kde_core.reading.cells.time_units import PER_SECOND, TIME_UNITS, checked_unit
+from kde_core.reading.cells.time_units import checked_unit
 from kde_core.reading.spikes.model import ZERO, Sampled, SpikeQuery, Spikes
 from kde_core.recordings.recording import Covariate
+from kde_core.units import PER_SECOND, TIME_UNITS
 
 OF_SPIKES = ("s", "ms", "us", "samples")
 LEAST_SPAN = 0.05  # Of the recording. Onsets in a unit a thousand times too large would span far less.

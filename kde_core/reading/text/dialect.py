@@ -244,7 +244,9 @@ def _best_decimal(dialects: list[Dialect]) -> Dialect:
     """On a tie, semicolons suggest decimal commas, unless only points were seen. So does a euro sign after 1.200."""
 
     def rank(dialect: Dialect) -> tuple[int, bool]:
-        commas = dialect.delimiter == "semicolon" and any("," in cell for cell in dialect.cells)
+        commas = dialect.delimiter == "semicolon" and any(
+            "," in cell and spelled_number(cell, "comma") for cell in dialect.cells
+        )
         commas = commas or any(re.search(r"\.\d{3} ?€", cell) for cell in dialect.cells)
         return len(dialect.data), (dialect.decimal == "comma") == commas
 

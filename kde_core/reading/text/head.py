@@ -234,8 +234,10 @@ class Top:
         kinds, clashes = self.kinds[above[-1]], self._clashes(above[-1])
         if len(above) > 1 and self._is_units(above[-1], above[-2]):
             return False
-        if not clashes and all(LINE_LABEL.match(line) for line in self.lines[above[-1] :][:2]):
-            return True  # A named trial without events.
+        heads_block = len(kinds) == 1 < self.width and any(map(self._is_full_header, above[-2:-1]))
+        is_silent_trial = not clashes and all(LINE_LABEL.match(line) for line in self.lines[above[-1] :][:2])
+        if heads_block or is_silent_trial:
+            return True
         if not clashes:
             is_row = len(kinds) > 1 or self._ends_unnamed(above[-1])
             return "text" not in kinds or (is_row and any(map(self._is_full_header, above[:-1])))

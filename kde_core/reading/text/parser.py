@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, compress
+from itertools import accumulate, chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -266,10 +266,16 @@ class Parser:
     def _without_comments(self, block: str, line: int) -> tuple[str, list[int]]:
         if not any(mark[0] in block and mark in block for mark in COMMENT_MARKS):
             return block, []
-        if self.is_valid and (0 in self.textual or '"' in block):
+        if self.is_valid and 0 in self.textual:
             return block, []
         lines = (block if self.is_valid and self.textual else TRAILING_COMMENT.sub("", block)).split("\n")
-        comments = [line + index for index, text in enumerate(lines) if COMMENT.match(text)]
+        # A line within a quoted cell is no comment. A stray quotation mark opens no cell.
+        are_paired = block.count('"') % 2 == 0
+        quotes = accumulate((text.count('"') * are_paired for text in lines), initial=0)
+        starts = zip(lines, quotes, strict=False)
+        comments = [
+            line + index for index, (text, above) in enumerate(starts) if above % 2 == 0 and COMMENT.match(text)
+        ]
         for number in comments:
             lines[number - line] = ""
         self.comments += comments

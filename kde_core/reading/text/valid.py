@@ -1,6 +1,7 @@
 """Text that is a valid, rectangular table under a row of names. It is read as that, and nothing in it is guessed at."""
 
 import csv
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from kde_core.reading.text.console import SIGNS
 from kde_core.reading.text.parser import COMMENT, SEPARATORS
 
 _TRIED = ("tab", "semicolon", "comma")  # Commas also stand in numbers and in names, so they prove least.
+_WORD = re.compile(r'"|[^\W\d_eE]')  # A quotation mark, or a letter that is no exponent's.
 
 
 class Valid(NamedTuple):
@@ -25,7 +27,8 @@ def valid_table(lines: Sequence[str]) -> Valid | None:
     (Valid(delimiter='comma', first=1), None)
     """
     below = next((place for place, line in enumerate(lines) if line.strip() and not COMMENT.match(line)), 0)
-    may_be_names = below > 0 and not lines[below - 1].startswith("# ")  # As in “%change,dose”.
+    # Names may begin as comments do, as in “% change”. But NumPy writes a comment's mark before its own.
+    may_be_names = below > 0 and (not lines[below - 1].startswith("# ") or _has_words(lines[below:]))
     for first in (below, below - 1) if may_be_names else (below,):
         for delimiter in _TRIED:
             if _is_table(lines[first:], str(SEPARATORS[delimiter])):
@@ -43,11 +46,13 @@ def _is_table(lines: Sequence[str], separator: str) -> bool:
     if len(names) < 2 or {len(row) for row in rows} != {len(names)} or not _are_names(names):
         return False
     cells = [cell.strip() for row in rows for cell in row]
-    if separator == "," and not any(
-        character.isalpha() or character == '"' for line in lines[1:] for character in line
-    ):
+    if separator == "," and not _has_words(lines[1:]):
         return False  # The commas may lie inside the numbers.
     return not SIGNS.search(lines[0]) or any(kind_of(cell, "point") == "number" for cell in cells)
+
+
+def _has_words(lines: Sequence[str]) -> bool:
+    return any(_WORD.search(line) for line in lines)
 
 
 def _are_names(cells: Sequence[str]) -> bool:

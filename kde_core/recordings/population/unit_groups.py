@@ -14,6 +14,7 @@ from kde_core.evidence.comparison import holm
 from kde_core.evidence.comparison.contrast import FEWEST, Contrast, Side, contrast
 from kde_core.groups import check_group_count, label_of, rows_by_level
 from kde_core.numerics.grids import sum_by
+from kde_core.objects import ordinary
 from kde_core.observations.replicates import LEAST_SUBJECTS
 from kde_core.recordings.population.evoked import EvokedRates
 from kde_core.recordings.recording import ordered_levels
@@ -69,6 +70,7 @@ def labels_of_units(given: Any, units: Sequence[Any], what: str) -> NDArray[np.s
     if hasattr(given, "items"):
         known = dict(given.items())
         given = [known.get(unit) for unit in units]
+    given = ordinary(given)
     if isinstance(given, str) or not hasattr(given, "__len__") or len(given) != len(units):
         raise InputError(f"Give the {what} as a dictionary by unit, or as a list with a label for each unit.")
     return np.array([label_of(label) for label in given], dtype=str)

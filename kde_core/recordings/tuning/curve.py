@@ -15,10 +15,10 @@ from kde_core.display import Shown
 from kde_core.errors import InputError
 from kde_core.estimators.methods import TYPED
 from kde_core.estimators.multivariate import method_among
-from kde_core.frames import data_frame
 from kde_core.joint.points import as_queries
 from kde_core.notes import Note, left_out, missing_notes, on_paper
 from kde_core.numerics.grids import sum_by
+from kde_core.objects.frames import data_frame
 from kde_core.recordings.coverage import disjoint
 from kde_core.recordings.tuning.information import BINS, SHIFTS, information, least_shift, shift_p_value
 from kde_core.recordings.tuning.occupancy import BRIEFEST_VISIT, FOOTPRINT, STRETCHES, GridKernels, Occupancy, occupancy

@@ -13,6 +13,7 @@ from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.numerics.grids import fast_length, sum_by
 from kde_core.numerics.kernels import CUT
+from kde_core.objects import aligned
 from kde_core.recordings.recording import Covariate
 from kde_core.recordings.tuning.tracking import track
 from kde_core.wording import number
@@ -213,6 +214,7 @@ def occupancy(times: Any, covariate: Any = None, *, period: Any = None, min_spee
     >>> occupancy(times, np.sin(times))
     Occupancy(60 s, cells=1024)
     """
+    covariate = aligned(covariate, times)
     if covariate is None:
         if not any(hasattr(times, name) for name in ("times", "time_support")):
             raise InputError("Give the covariate's values after its times, or a signal that holds both.")

@@ -32,8 +32,9 @@ NO_EVENTS = (
 def activity_report(experiment: Experiment) -> Report:
     """Rates in equal bins of the whole recording; before them, the tuning to a covariate."""
     recording, unit = experiment.recording, experiment.unit
-    names, trains = list(recording.units), list(recording.units.values())
-    start, end = (float(extreme(train[at] for train in trains if len(train))) for extreme, at in ((min, 0), (max, -1)))
+    names, trains = list(recording.units), list(map(experiment.spikes_of, recording.units))
+    ends = np.concatenate([train[[0, -1]] for train in recording.units.values() if train.size])
+    start, end = float(ends.min()), float(ends.max())
     edges = np.linspace(start, end if end > start else start + 1, BINS + 1)
     length, counts = float(edges[-1] - start), np.array([len(train) for train in trains])
     binned = np.array([np.diff(train.searchsorted(edges[:-1]), append=len(train)) for train in trains])
@@ -103,6 +104,6 @@ def _seconds(observed: Floats, edges: Floats) -> Floats:
 
 def _detail(experiment: Experiment, tuned: Tunings | None, name: str) -> Detail:
     units = experiment.recording.units
-    detail = unit_detail(experiment, name, [f"{count_of(len(units[name]), 'spike')}."], [], tuned)
+    detail = unit_detail(experiment, name, [f"{count_of(experiment.spikes_of(name).size, 'spike')}."], [], tuned)
     # A lone unit's tuning is the main figure already.
     return replace(detail, figures=detail.figures[::-1] if len(units) > 1 else detail.figures[:1])

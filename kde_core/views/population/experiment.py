@@ -18,7 +18,7 @@ from kde_core.reading.cells.accounts import Choice, listed, quoted
 from kde_core.reading.cells.patterns import is_sampled
 from kde_core.reading.roles.circles import turn_of_conditions
 from kde_core.reading.table import Table
-from kde_core.recordings.coverage import running_time
+from kde_core.recordings.coverage import disjoint, running_time, within
 from kde_core.recordings.recording import Recording, TrialOnsets
 from kde_core.recordings.tuning.curve import TuningCurve, tuning
 from kde_core.recordings.tuning.occupancy import Occupancy, occupancy
@@ -153,9 +153,14 @@ class Experiment:
         """The stretches in which a unit was recorded."""
         return self.recording.observed.get(unit, self.running)
 
+    def spikes_of(self, unit: str) -> Floats:
+        """A unit's spikes, without any in the time in which it is said not to have been observed."""
+        spikes, observed = self.recording.units[unit], self.recording.observed.get(unit)
+        return spikes if observed is None else within(spikes, disjoint(observed))
+
     def intervals_of(self, unit: str) -> Floats:
         """The times from each spike to the next, but for those that span a break in the unit's recording."""
-        spikes, observed = self.recording.units[unit], self.observed_of(unit)
+        spikes, observed = self.spikes_of(unit), self.observed_of(unit)
         return np.asarray(np.diff(spikes)[np.diff(np.sort(observed[:, 0]).searchsorted(spikes, "right")) == 0])
 
     @cached_property

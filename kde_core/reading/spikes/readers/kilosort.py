@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from kde_core.checks import as_positive
 from kde_core.errors import InputError
+from kde_core.notes import Note
+from kde_core.objects import ordinary
 from kde_core.reading.cells.columns import Column, typed_column
 from kde_core.reading.cells.patterns import is_whole
 from kde_core.reading.content import Content, damage_named, opened
-from kde_core.reading.folders import ALF_TIMES, OF_ALF
+from kde_core.reading.folders import ALF_TIMES, ALF_TRIALS, OF_ALF
 from kde_core.reading.formats.arrays import npy_header
 from kde_core.reading.limits import MAX_SPIKES
 from kde_core.reading.spikes.model import SpikeQuery, Spikes
@@ -74,11 +76,26 @@ def read_alf(files: Files) -> Spikes:
     held = read_kilosort({"spike_times.npy": files[ALF_TIMES], "spike_clusters.npy": files["spikes.clusters.npy"]})
     attributes = {match[1]: name for name in files if (match := OF_ALF.fullmatch(name))}
     of_trials = {key: _matrix(files, name) for key, name in attributes.items() if key.startswith("trials.")}
+    notes = list(held.notes)
+    for name in filter(ALF_TRIALS.fullmatch, files):
+        try:
+            of_trials |= _parquet_trials(files, name)
+        except ImportError:
+            advice = "Save it as CSV and open that with the folder; or, in Python, run: pip install pyarrow"
+            notes.append(Note("sheets", f"The trials in {name} were not read. {advice}", weight="caution"))
     trials = variables_beside(of_trials, SpikeQuery())
     events = {name: [replace(each, unit="s") for each in columns] for name, columns in trials.events.items()}
     known = _vector(files, attributes["clusters.depths"]) if "clusters.depths" in attributes else ()
     depths = {unit: float(known[int(unit)]) for unit in held.units if 0 <= int(unit) < len(known)}
-    return replace(held, kind="ALF", time_unit="s", events=events, about=[_depths(list(held.units), depths)])
+    about = [_depths(list(held.units), depths)]
+    return replace(held, kind="ALF", time_unit="s", events=events, about=about, notes=tuple(notes))
+
+
+def _parquet_trials(files: Files, name: str) -> dict[str, NDArray[Any]]:
+    from pyarrow.parquet import read_table
+
+    with opened(files[name]) as stream, damage_named(name, "Copy it again."):
+        return {f"trials.{title}": np.asarray(column) for title, column in ordinary(read_table(stream)).items()}
 
 
 def _shape(files: Files, name: str) -> tuple[int, ...]:
@@ -128,14 +145,21 @@ def _template_depths(files: Files, names: list[str], places: NDArray[Any]) -> di
         return {}
     shape, size = _shape(files, "templates.npy"), math.prod(_shape(files, "spike_templates.npy"))
     heights = _matrix(files, "channel_positions.npy")[:, -1]
-    if len(shape) != 3 or shape[2] != len(heights) or size != len(places) or not 0 < math.prod(shape) <= MAX_SPIKES:
+    if len(shape) != 3 or size != len(places) or not 0 < math.prod(shape) <= MAX_SPIKES:
         return {}
     peaks = np.ptp(_matrix(files, "templates.npy"), axis=1).argmax(axis=1)
+    # Sparse templates hold only some channels each, which another file lists.
+    listing = next((name for name in ("template_ind.npy", "templates_ind.npy") if name in files), None)
+    if listing and _shape(files, listing) == shape[::2]:
+        peaks = _matrix(files, listing)[np.arange(shape[0]), peaks].astype(np.intp)
+    elif shape[2] != len(heights):
+        return {}
+    heights = np.append(heights, np.nan)[np.where((peaks >= 0) & (peaks < len(heights)), peaks, -1)]
     templates = np.zeros(len(names), np.intp)
     for start, piece in zip(range(0, size, CHUNK), _pieces(files, "spike_templates.npy", CHUNK), strict=True):
         templates[places[start : start + CHUNK]] = piece
     known = (templates >= 0) & (templates < len(peaks))
-    return {names[place]: float(heights[peaks[templates[place]]]) for place in np.flatnonzero(known)}
+    return {names[place]: float(heights[templates[place]]) for place in np.flatnonzero(known)}
 
 
 def _matrix(files: Files, name: str) -> NDArray[Any]:

@@ -1,17 +1,21 @@
 """A Neurodata Without Borders file, version 2: its units, its tables of intervals, and its small time series."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from statistics import mode
 
 import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.errors import InputError
+from kde_core.groups import name_of
 from kde_core.notes import Note
-from kde_core.reading.cells.accounts import distinct_names, quoted
-from kde_core.reading.cells.columns import Column, typed_column
+from kde_core.reading.cells.accounts import distinct_names, listed, quoted
+from kde_core.reading.cells.columns import Column, typed_column, vector_column
+from kde_core.reading.cells.lookup import lookup
+from kde_core.reading.cells.where import Clause
 from kde_core.reading.content import Content
 from kde_core.reading.hdf5 import open_hdf5
 from kde_core.reading.hdf5.node import Hdf5Node
@@ -19,7 +23,7 @@ from kde_core.reading.limits import MAX_TRIALS, MAX_VALUES, check_cells, check_u
 from kde_core.reading.roles.events import event_columns
 from kde_core.reading.spikes.model import Sampled, Spikes
 from kde_core.reading.spikes.trains import ascending
-from kde_core.recordings.coverage import pause_notes, running_time
+from kde_core.recordings.coverage import disjoint, pause_notes, running_time
 from kde_core.recordings.recording import Covariate
 from kde_core.wording import count_of
 
@@ -27,6 +31,8 @@ SEARCHED = ("processing", "acquisition", "stimulus")
 DEEPEST = 4  # As in processing/behavior/Position/SpatialSeries.
 MOST_SEARCHED = 200  # Members of one group. Patch-clamp files have thousands of sweeps.
 ELECTRODES = "general/extracellular_ephys/electrodes"
+INVALID = "intervals/invalid_times"
+_SERIES_OF_EVENTS = ("IntervalSeries", "AnnotationSeries")
 PROBE_PLACES = ("depth", "probe_vertical_position", "rel_y")
 NOT_BEHAVIOUR = ("Electrical", "SpikeEvent", "Image", "Optical", "Photon", "Clamp", "Index", "Interval", "Annotation")
 
@@ -43,25 +49,49 @@ def read_nwb(content: Content) -> Spikes:
         tables = {path: node for top in ("intervals", "events") for path, node in _groups(root.get(top), top)}
         marks = {path for path in found if _type(found.get(path.rpartition("/")[0])) == "BehavioralEvents"}
         tables |= {path: node for path, node in found.items() if path in marks or node.get("start_time")}
+        tables |= {path: node for path, node in found.items() if _type(node) in _SERIES_OF_EVENTS}
+        invalid = tables.pop(INVALID, None)
         events = {name: columns for name, path in _named(list(tables)).items() if (columns := _events(tables[path]))}
         series = _named([path for path, node in found.items() if path not in marks and _is_covariate(node)])
         covariates = {name: Sampled(partial(_covariate, content, path), "s") for name, path in series.items()}
-        invalid = events.pop("invalid_times", [])
         held = Spikes("NWB", time_unit="s", events=events, covariates=covariates)
-        table = root.get("units") or next((node for node in found.values() if node.get("spike_times_index")), None)
-        if not table or not table.get("spike_times"):
-            return held
-        probes = dict(_groups(root.get("general"), "general"))
-        return _without(_with_units(held, table, probes.get(ELECTRODES)), invalid)
+        homes = {"units": root.get("units"), **found}
+        sortings = {path: node for path, node in homes.items() if node and node.get("spike_times")}
+        electrodes = dict(_groups(root.get("general"), "general")).get(ELECTRODES)
+        each = {name: _units(sortings[path], electrodes) for name, path in _named(list(sortings)).items()}
+        return _without(_with_units(held, each), invalid) if each else held
 
 
-def _with_units(held: Spikes, table: Hdf5Node, electrodes: Hdf5Node | None) -> Spikes:
+def _units(table: Hdf5Node, electrodes: Hdf5Node | None) -> Spikes:
+    """One table of units. A unit whose intervals are empty or NaN does not say when it was observed."""
     names = _unit_names(table)
     units, notes = ascending(dict(zip(names, _ragged(table, "spike_times", ()), strict=True)))
     stretches = _ragged(table, "obs_intervals", (2,)) if table.get("obs_intervals") else []
-    observed = {name: own for name, own in zip(names, stretches, strict=False) if len(own)}
-    about = [*_columns(table), *(_places(table, electrodes) if electrodes else ())]
-    return replace(held, units=units, observed=observed, about=about, notes=tuple(notes))
+    known = (own[~np.isnan(own).any(axis=1)] if own.size else own for own in stretches)
+    observed = {name: disjoint(own) for name, own in zip(names, known, strict=False) if len(own)}
+    about = [column for column in _columns(table) if column.name != "unit_name"]
+    about += _places(table, electrodes) if electrodes else ()
+    return Spikes("NWB", units, about, observed=observed, notes=tuple(notes))
+
+
+def _with_units(held: Spikes, tables: Mapping[str, Spikes]) -> Spikes:
+    """The units of all tables. Where there are several, each unit is named after its own."""
+    if len(tables) == 1:
+        (only,) = tables.values()
+        return replace(held, units=only.units, observed=only.observed, about=only.about, notes=only.notes)
+    units = {name_of((home, name)): times for home, own in tables.items() for name, times in own.units.items()}
+    observed = {name_of((home, name)): times for home, own in tables.items() for name, times in own.observed.items()}
+    about = [typed_column("table", np.repeat(list(tables), [len(own.units) for own in tables.values()]))]
+    for title in dict.fromkeys(column.name for own in tables.values() for column in own.about):
+        columns = [(lookup(own.about, title), len(own.units)) for own in tables.values()]
+        texts = np.concatenate([column.texts if column else [""] * count for column, count in columns])
+        about.append(vector_column(title, texts.astype(str)))
+    text = f"The file has several tables of units, {listed(list(tables))}. They may be sortings of the same spikes."
+    answers = {f"Only {home}": {"where": [str(Clause("table", "=", (home,)))]} for home in tables}
+    notes = [note for own in tables.values() for note in own.notes]
+    return replace(held, units=units, observed=observed, about=about).noting(
+        Note("sheets", text, weight="caution", answers=answers), *notes
+    )
 
 
 def _places(table: Hdf5Node, electrodes: Hdf5Node) -> list[Column]:
@@ -92,21 +122,23 @@ def _sites(table: Hdf5Node, electrodes: Hdf5Node) -> list[list[int]]:
     return [[rows[key] for key in own if key in rows] for own in keys]
 
 
-def _without(held: Spikes, invalid: Sequence[Column]) -> Spikes:
+def _without(held: Spikes, table: Hdf5Node | None) -> Spikes:
     """The stretches that the file marks as invalid do not count as observed."""
-    ends = [each.values for name in ("start_time", "stop_time") for each in invalid if each.name == name]
-    if len(ends) != 2 or not any(map(len, held.units.values())):
+    if not table or not any(map(len, held.units.values())):
         return held
-    order = np.argsort(ends[0])
-    starts, stops = np.r_[-np.inf, np.fmax.accumulate(ends[1][order])], np.r_[ends[0][order], np.inf]
-    running = running_time(held.units.values())
+    invalid = np.column_stack([_member(table, name).read() for name in ("start_time", "stop_time")])
+    if not invalid.size:
+        return held
+    starts, stops = np.r_[-np.inf, disjoint(invalid).ravel(), np.inf].reshape(-1, 2).T
+    earliest = min(0.0, *(times[0] for times in held.units.values() if times.size))
+    running = running_time(held.units.values()).clip(earliest)
 
     def valid(own: Floats) -> Floats:
         check_cells(len(own) * len(starts))
         cut = np.stack([np.maximum.outer(own[:, 0], starts), np.minimum.outer(own[:, 1], stops)], axis=-1)
         return np.asarray(cut[cut[..., 0] < cut[..., 1]])
 
-    text = f"The file marks {count_of(len(order), 'interval')} as invalid, which did not count as recorded."
+    text = f"The file marks {count_of(len(invalid), 'interval')} as invalid, which did not count as recorded."
     observed = {name: valid(held.observed.get(name, running)) for name in held.units}
     pauses = pause_notes(running) if len(held.observed) < len(held.units) else []
     return replace(held, observed=observed, notes=(*held.notes, Note("exposure", text, paper=text), *pauses))
@@ -140,7 +172,9 @@ def _member(group: Hdf5Node, name: str) -> Hdf5Node:
 def _unit_names(table: Hdf5Node) -> list[str]:
     numbers = _member(table, "id")
     check_units(numbers.shape[0] if numbers.shape else 0)
-    return distinct_names(map(str, numbers.read().tolist()))
+    given = table.get("unit_name")
+    names = given.read().tolist() if given and given.shape == numbers.shape else []
+    return distinct_names(str(name or number) for number, name in zip_longest(numbers.read().tolist(), names))
 
 
 def _ragged(table: Hdf5Node, name: str, shape: tuple[int, ...]) -> list[Floats]:
@@ -169,7 +203,17 @@ def _columns(table: Hdf5Node) -> list[Column]:
 
 
 def _events(table: Hdf5Node) -> list[Column]:
-    return event_columns(_columns(table), "s")
+    """A table of intervals with its tags, or the moments of a series."""
+    columns = _columns(table)
+    if _type(table) == "IntervalSeries":  # A positive code starts an interval of its kind, and its negative ends it.
+        times, codes = (_member(table, name).read() for name in ("timestamps", "data"))
+        columns = [typed_column("start_time", times[codes > 0]), typed_column("kind", codes[codes > 0])]
+    elif _type(table) == "AnnotationSeries":
+        columns = [replace(column, name="annotation") if column.name == "data" else column for column in columns]
+    elif (tags := table.get("tags")) and (ends := table.get("tags_index")):
+        rows = np.split(tags.read(), ends.read().tolist())[:-1]
+        columns.append(typed_column("tags", np.array([", ".join(row) for row in rows], dtype=str)))
+    return event_columns([column for column in columns if len(column.values) == len(columns[0].values)], "s")
 
 
 def _is_covariate(series: Hdf5Node) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from kde_core.checks import as_column
 from kde_core.errors import InputError
+from kde_core.objects import ordinary
 from kde_core.reading.cells.accounts import distinct_names
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.formats.frames import frame_columns, is_frame
@@ -29,7 +30,7 @@ def given_units(source: Any) -> Spikes:
     trains = getattr(source, "spiketrains", source)
     if (hasattr(trains, "ndim") and hasattr(trains, "t_stop")) or hasattr(trains, "t"):  # One train alone.
         trains = [trains]
-    if not isinstance(trains, Iterable):
+    if not isinstance(ordinary(trains), Iterable):
         raise InputError(f"read_recording takes files, a folder or spike trains, not {type(source).__name__}.")
     pairs = list(trains.items()) if hasattr(trains, "items") else [(_name(t, str(n)), t) for n, t in enumerate(trains)]
     named = dict(zip(distinct_names(str(name) for name, _ in pairs), (train for _, train in pairs), strict=True))
