@@ -52,6 +52,8 @@ NoteKind = Literal[
 """All that a note can be about."""
 Weight = Literal["remark", "caution"]
 Stakes = Literal["findings", "perhaps", "labels"]
+Topic = Literal["peaks", "comparison", "response", "population", "tuning"]
+"""The pages of the manual that explain findings."""
 Remedy = Mapping[str, Any]
 """Options by name, as the reader's functions or a view take them."""
 
@@ -145,6 +147,25 @@ class Question(Note):
         others = dict(list(self.answers.items())[1:])
         text = f"{self} The conclusion is the same either way."
         return Note(self.kind, text, remedy=self.remedy, answers=others, paper=self.paper)
+
+
+class Finding(str):
+    """A sentence on what the data support, with the ``topic`` of the manual that explains it."""
+
+    topic: Topic
+
+    def __new__(cls, topic: Topic, text: str) -> Self:
+        finding = super().__new__(cls, text)
+        finding.topic = topic
+        return finding
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.topic, str(self))
+
+
+def findings_on(topic: Topic, sentences: Iterable[str]) -> tuple[Finding, ...]:
+    """Sentences as findings on one topic."""
+    return tuple(Finding(topic, sentence) for sentence in sentences)
 
 
 def left_out(kind: NoteKind, what: str, weight: Weight = "remark") -> Note:

@@ -167,7 +167,7 @@ def _add_outputs(group: Any, each: str) -> None:
 
 
 def _add(group: Any, option: Option, view: View[Any]) -> None:
-    names = [flag(option.name), *filter(None, [view.aliases.get(option.name)])]
+    names = [flag(option.repeated or option.name), *filter(None, [view.aliases.get(option.name)])]
     settings: dict[str, Any] = {"dest": option.name, "help": _help(option, view).replace("%", "%%")}
     if option.kind == "numbers":
         settings["action"] = _Joined
@@ -181,6 +181,8 @@ def _add(group: Any, option: Option, view: View[Any]) -> None:
     elif option.singly:
         group.add_argument(*names, action="append", **settings)
         group.add_argument("--columns", action="extend", nargs="+", **settings | {"help": "Several columns."})
+    elif option.repeated:
+        group.add_argument(*names, action="append", **settings | {"metavar": "NAME=VALUE"})
     elif option.joins or option.kind == "filter":
         group.add_argument(*names, action="append", **settings)
     elif option.kind == "choices":

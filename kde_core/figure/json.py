@@ -20,7 +20,9 @@ def figure_json(figure: Figure) -> dict[str, Any]:
         {**vars(panel), "x": _axis(panel.x), "y": _axis(panel.y), "layers": [_layer(x, panel) for x in panel.layers]}
         for panel in figure.panels
     ]
-    return {**vars(figure), "panels": panels, "grips": [dict(vars(grip)) for grip in figure.grips]}
+    grips = [dict(vars(grip)) for grip in figure.grips]
+    colors = {str(number): color for number, color in figure.colors.items()}
+    return {**vars(figure), "panels": panels, "grips": grips, "colors": colors}
 
 
 def _axis(axis: Axis) -> dict[str, Any]:

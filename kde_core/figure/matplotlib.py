@@ -106,6 +106,7 @@ def fill(canvas: Canvas, figure: Figure, palette: Palette = PAPER) -> list[Axes]
 
 def _lay_out(canvas: Canvas | SubFigure, figure: Figure, palette: Palette = PAPER) -> list[Axes]:
     rows, columns = figure.rows, figure.columns
+    palette = palette._replace(chosen=figure.colors)
     grid = canvas.add_gridspec(len(rows), len(columns), height_ratios=rows, width_ratios=columns)
     all_axes: list[Axes] = []
     entries: dict[str, Artist] = {}

@@ -1,6 +1,7 @@
 """Figures as plain data: panels on a grid, each with two axes and a few layers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -185,6 +186,7 @@ class Figure:
         rows, columns: Relative heights and widths.
         aspect: The height that suits it, over its width.
         main: The panel that holds the result itself, and takes its label.
+        colors: Colours as "#rrggbb" that replace those of the palette, by their number.
     """
 
     key: str
@@ -197,3 +199,4 @@ class Figure:
     aspect: float = 0.55
     main: int = 0
     grips: tuple[Grip, ...] = ()
+    colors: Mapping[int, str] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """The colours of every figure, in the page and in Matplotlib. A layer's colour is a number: 0, 1, 2, ... for series."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from kde_core.figure.model import Dash, Marker
@@ -26,7 +27,8 @@ class Palette(NamedTuple):
     """The first six series are Okabe and Ito's colour-blind-safe set, and the next three Paul Tol's. The last three
     are the farthest from those in Oklab, also with protanopia and deuteranopia.
 
-    A colour scale runs evenly through the stops of ``sequential`` or of ``diverging``.
+    A colour scale runs evenly through the stops of ``sequential`` or of ``diverging``. The ``chosen`` colours of a
+    figure replace those of single series.
     """
 
     series: tuple[str, ...]
@@ -34,9 +36,12 @@ class Palette(NamedTuple):
     muted: str
     sequential: tuple[str, ...]
     diverging: tuple[str, ...]
+    chosen: Mapping[int, str] | None = None
 
     def color(self, number: int) -> str:
         """The colour that has this number."""
+        if self.chosen and number in self.chosen:
+            return self.chosen[number]
         return self.ink if number == INK else self.muted if number == MUTED else self.series[number % len(self.series)]
 
 

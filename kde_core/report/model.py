@@ -7,7 +7,7 @@ from typing import Any, Literal
 from kde_core.errors import InputError
 from kde_core.figure import Figure
 from kde_core.figure.json import figure_json
-from kde_core.notes import Note, Question
+from kde_core.notes import Finding, Note, Question
 from kde_core.reading.cells.accounts import Choice
 from kde_core.report.sheet import Sheet
 from kde_core.wording import typeset
@@ -28,6 +28,15 @@ class Fact:
     label: str
     text: str
     role: Literal["bandwidth", "major", "minor"] = "major"
+
+
+@dataclass(frozen=True)
+class DrawnGroup:
+    """A group's name in the data, the label under which it is drawn, and the number of its colour in the palette."""
+
+    name: str
+    label: str
+    color: int
 
 
 @dataclass(frozen=True)
@@ -95,6 +104,7 @@ class Report:
             nothing was concluded.
         notes: Their remedies are changes to ``options``.
         figures: The main figure first.
+        groups: Those that the main figure draws, in its order.
         tables: Small tables that are always shown.
         sheets: Large tables by key, the data sheet first.
         automatic: The values taken for options that were left open.
@@ -114,7 +124,8 @@ class Report:
     methods: str
     code: Callable[[], str]
     results: Callable[[], dict[str, Any]]
-    findings: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    groups: tuple[DrawnGroup, ...] = ()
     conclusion: object = None
     tables: tuple[Sheet, ...] = ()
     sheets: Mapping[str, Download] = field(default_factory=dict)
@@ -147,6 +158,8 @@ class Report:
             "view": self.view,
             "headline": self.headline,
             "findings": [typeset(finding) for finding in self.findings],
+            "topics": [finding.topic for finding in self.findings],
+            "groups": [asdict(group) for group in self.groups],
             "facts": [{**vars(fact), "text": typeset(fact.text)} for fact in self.facts],
             "slider": self.slider and asdict(self.slider),
             "questions": [{"text": str(note), **vars(note)} for note in self.questions],

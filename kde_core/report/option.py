@@ -48,6 +48,7 @@ class Option:
         guessed: Whether it names a column that the reader guesses unless any column is named. "None" is then a choice.
         optional: Whether "None" is a choice for another column that the reader looks for.
         singly: Whether its argument takes one of several choices at a time.
+        repeated: The name of an argument that takes one of its items, and is given again for each.
         joins: Whether a choice may also be a list of several, as when groups come from two columns.
         rare: Whether few tables have this role, so that the page shows it whenever it is proposed.
         per_file: Whether each of several files can have its own value.
@@ -79,6 +80,7 @@ class Option:
     guessed: bool = False
     optional: bool = False
     singly: bool = False
+    repeated: str = ""
     joins: bool = False
     rare: bool = False
     keyword: str = ""

@@ -29,7 +29,7 @@ def plot(
     band: bool = False,
     stack: bool | None = None,
     arrange: str | None = None,
-    order: str | None = None,
+    order: str | Sequence[str] | None = None,
     polar: bool = False,
 ) -> "Axes":
     """Draw results, and return the axes of the main panel.
@@ -43,7 +43,7 @@ def plot(
         band: Whether to draw each curve's 95% band.
         stack: Whether each curve gets its own panel; by default, when there are more than four.
         arrange: "ridgeline", "violin" or "raincloud" for a lane each, with its median and quartiles.
-        order: That of the groups: "given", "name", "median" or "size".
+        order: That of the groups: "given", "name", "median" or "size"; or a list of the names to draw first.
         polar: Whether to draw periodic curves around their circle. Matplotlib's polar axes need no such word.
 
     >>> import kde_core as kc

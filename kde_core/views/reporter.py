@@ -20,8 +20,8 @@ from kde_core.views.registry import view_named
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-DRAWING = ("bandwidth", "proportional", "zoom", "y_zoom")
-"""The options that are dragged. No conclusion depends on them."""
+DRAWING = ("bandwidth", "proportional", "zoom", "y_zoom", "colors", "rename", "group_order")
+"""The options that are dragged, or only change the looks. No conclusion depends on them."""
 
 
 class Reporter:

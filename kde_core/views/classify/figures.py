@@ -11,7 +11,9 @@ from kde_core.figure.layers import fitted_axis, rug
 from kde_core.figure.palette import dash_of
 from kde_core.joint.contours import rings_above
 from kde_core.joint.density import bulk
+from kde_core.report.model import DrawnGroup
 from kde_core.views.joint.figures import Framing, profile, scatter, thinned
+from kde_core.views.looks import Looks
 from kde_core.wording import listing
 
 NODES = 72
@@ -38,7 +40,7 @@ def decision_figure(
     features: Sequence[int],
     unlabelled: Floats | None = None,
     frame: Framing = lambda axis, _: axis,
-    colors: Mapping[str, int] | None = None,
+    looks: Looks | None = None,
 ) -> Figure:
     """Regions over two of the features in use, or densities over one. ``unlabelled`` rows hold all the features."""
     members = [density.points[:, features] for density in model.densities]
@@ -50,10 +52,11 @@ def decision_figure(
         frame(_axis(name, [part[:, k] for part in members], others[:, k]), "y" if k else "x")
         for k, name in enumerate(names)
     ]
-    labels = [str(name) for name in model.classes]
-    colors = {label: colors[label] if colors else place for place, label in enumerate(labels)}
+    places = {str(name): place for place, name in enumerate(model.classes)}
+    groups = looks.groups if looks else [DrawnGroup(name, name, place) for name, place in places.items()]
+    drawn = {places[group.name]: group for group in groups}
     if len(features) == 1:
-        return _densities(model, axes[0], colors, frame)
+        return _densities(model, axes[0], drawn, frame)
     total = int(model.counts.sum())
     flat = model if list(features) == [0, 1] and len(model.names) == 2 and total <= MOST_ROWS else None
     if flat is None:
@@ -63,8 +66,9 @@ def decision_figure(
             model.densities[0].covariance[np.ix_(features, features)] if model.method == "typed" else model.method
         )
         flat = classifier(np.concatenate(parts), codes, bandwidth=bandwidth, priors=model.priors)
-    layers = _regions(flat, colors.values(), *axes)
-    layers += [scatter(part, colors[label], total, label) for label, part in zip(labels, members, strict=True)]
+    layers = _regions(flat, [drawn[place].color for place in places.values()], *axes)
+    layers += [scatter(members[place], group.color, total, group.label) for place, group in drawn.items()]
+    labels = [group.label for group in groups]
     if len(others):
         layers.append(Points(others[:, 0], others[:, 1], 8, "diamond", name="Unlabelled", color=INK))
     alone = " from these two features alone" if len(model.used) > 2 else ""
@@ -105,16 +109,18 @@ def _regions(model: Classifier, colors: Iterable[int], across: Axis, up: Axis) -
     return layers
 
 
-def _densities(model: Classifier, axis: Axis, colors: Mapping[str, int], frame: Framing) -> Figure:
+def _densities(model: Classifier, axis: Axis, drawn: Mapping[int, DrawnGroup], frame: Framing) -> Figure:
+    """The classes are ``drawn`` in this order, and keyed by their place in the model."""
     lines, rugs = [], []
-    for lane, (label, density, prior) in enumerate(zip(colors, model.densities, model.priors, strict=True)):
+    for lane, (place, group) in enumerate(drawn.items()):
+        density, prior = model.densities[place], model.priors[place]
         x, y = profile(density, 0, axis)
-        lines.append(Line(x, prior * y, dash_of(colors[label]), name=label, color=colors[label]))
-        rugs.append(rug(np.sort(density.points[:, 0]), axis, lane, color=colors[label]))
+        lines.append(Line(x, prior * y, dash_of(group.color), name=group.label, color=group.color))
+        rugs.append(rug(np.sort(density.points[:, 0]), axis, lane, color=group.color))
     panels = (
         Panel(axis, frame(fitted_axis("Density \N{MULTIPLICATION SIGN} prior", lines), "y"), tuple(lines)),
-        Panel(axis, Axis("", 0, len(colors), ticks=()), tuple(rugs), row=1),
+        Panel(axis, Axis("", 0, len(drawn), ticks=()), tuple(rugs), row=1),
     )
-    names = listing(list(colors))
+    names = listing([group.label for group in drawn.values()])
     summary = f"The density of {names} over {axis.label}, each times its prior. The highest curve is predicted."
-    return Figure("main", "Class densities", summary, panels, rows=(1.0, min(0.05 * len(colors), 0.4)))
+    return Figure("main", "Class densities", summary, panels, rows=(1.0, min(0.05 * len(drawn), 0.4)))

@@ -22,6 +22,7 @@ from kde_core.views.classify.methods import methods, script
 from kde_core.views.classify.settings import ClassifySettings
 from kde_core.views.colors import group_colors
 from kde_core.views.joint.figures import framing
+from kde_core.views.looks import looks_of
 from kde_core.wording import count_of, listing
 
 PREVIEW = 200  # Unlabelled rows that are predicted at once; the rest wait for the download.
@@ -49,10 +50,11 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
     )
     features = _mapped(table, model, settings)
     colors = group_colors(table.suited("joint"), list(map(str, model.classes)), rows.label, cache)
+    looks = looks_of({name: colors[name] for name in map(str, model.classes)}, settings)
     figure = cache.get(
         "decisions",
-        [key, features, settings.zoom, settings.y_zoom],
-        lambda: decision_figure(model, features, rows.points[unknown], framing(table, settings), colors),
+        [key, features, settings.zoom, settings.y_zoom, looks.groups],
+        lambda: decision_figure(model, features, rows.points[unknown], framing(table, settings), looks),
         stage="Mapping",
     )
     preview = cache.get("preview", key, lambda: model.classify(rows.points[unknown[:PREVIEW]]))
@@ -84,7 +86,7 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
                 weight="caution",
             )
         )
-    tables = [classify_sheets.confusion(outcome), classify_sheets.classes(model)]
+    tables = [classify_sheets.confusion(outcome, looks.labels), classify_sheets.classes(model, looks.labels)]
     sheets = {}
     if len(unknown):
         title = "Predictions" + (f" for the first {PREVIEW} unlabelled rows" if len(unknown) > PREVIEW else "")
@@ -106,9 +108,10 @@ def build(table: Table, settings: ClassifySettings, cache: Cache) -> Report:
             Fact("Classes", str(len(model.classes)), "minor"),
             Fact("Features", str(len(model.used)), "minor"),
         ),
-        tuple(notes),
-        (figure,),
-        methods(model, outcome, rows, notes, keywords["priors"], settings.seed),
+        (*notes, *looks.notes),
+        (looks.painted(figure),),
+        looks.explained(methods(model, outcome, rows, notes, keywords["priors"], settings.seed)),
+        groups=looks.groups,
         code=lambda: script(rows, keywords, split),
         results=lambda: classify_sheets.results(model, outcome, rows.lines[unknown], everything()),
         tables=tuple(tables),

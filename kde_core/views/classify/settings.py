@@ -5,6 +5,7 @@ from functools import partial
 from kde_core.estimators.multivariate import CLASS_METHODS
 from kde_core.report.option import option
 from kde_core.report.settings import NUMBERS, ColumnName, FilterSettings, group_option, never, role_option, seed_option
+from kde_core.views.looks import LookSettings
 from kde_core.views.ranges import RangeSettings
 
 _METHODS = tuple((name, method.label) for name, method in CLASS_METHODS.items())
@@ -12,7 +13,7 @@ _PRIORS = (("observed", "As observed"), ("equal", "Equal"), ("typed", "Typed"))
 _axis = partial(role_option, section="common", shown=None)
 
 
-class ClassifySettings(FilterSettings, RangeSettings):
+class ClassifySettings(FilterSettings, RangeSettings, LookSettings):
     """The Classify view."""
 
     label: ColumnName = group_option(

@@ -1,5 +1,6 @@
 """The numbers of the Classify view, as sheets and for the exported JSON."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -12,9 +13,9 @@ from kde_core.reading.select.rows import Rows
 from kde_core.report.sheet import Sheet, SheetColumn
 
 
-def confusion(outcome: Assessment) -> Sheet:
+def confusion(outcome: Assessment, labels: Mapping[str, str]) -> Sheet:
     """Held-out rows by true and predicted class."""
-    names = outcome.classes.tolist()
+    names = [labels[str(name)] for name in outcome.classes]
     rows = [
         [name, *counts, f"{counts[index] / sum(counts):.1%}" if sum(counts) else None]
         for index, (name, counts) in enumerate(zip(names, outcome.confusion.tolist(), strict=True))
@@ -23,9 +24,10 @@ def confusion(outcome: Assessment) -> Sheet:
     return Sheet.from_rows("confusion", "Confusion matrix of the held-out rows", header, rows)
 
 
-def classes(model: Classifier) -> Sheet:
+def classes(model: Classifier, labels: Mapping[str, str]) -> Sheet:
     """Each class's labelled rows and prior."""
-    return Sheet("classes", "Classes", ("Class", "Labelled rows", "Prior"), (model.classes, model.counts, model.priors))
+    names = [labels[str(name)] for name in model.classes]
+    return Sheet("classes", "Classes", ("Class", "Labelled rows", "Prior"), (names, model.counts, model.priors))
 
 
 def predictions(key: str, title: str, rows: Rows, chosen: Indices, model: Classifier, found: Prediction) -> Sheet:

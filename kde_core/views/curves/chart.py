@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +19,13 @@ from kde_core.curves.peaks import Peak, Peaks
 from kde_core.curves.summary import unseen_share
 from kde_core.figure import Axis
 from kde_core.figure.palette import dash_of
+from kde_core.notes import Finding
 from kde_core.observations.censoring import CensoredShare
 from kde_core.observations.dataset import Dataset
 from kde_core.observations.replicates import Replicates
 from kde_core.views.curves.data.groups import Quantity
 from kde_core.views.curves.settings import CurveSettings
+from kde_core.views.looks import Looks
 from kde_core.views.ranges import place_on
 from kde_core.wording import count_of
 
@@ -169,10 +171,22 @@ class Findings:
     peaks: Mapping[str, Peaks] = field(default_factory=dict)
     comparison: "Comparison | None" = None
     responses: "Mapping[str, Response]" = field(default_factory=dict)
-    refusals: Sequence[str] = ()
+    refusals: Sequence[Finding] = ()
     pending: bool = False
     waiting: bool = False
     bumpy: bool = False
+
+    def renamed(self, labels: Mapping[str, str]) -> "Findings":
+        """The same findings with other names for the groups."""
+        comparison = self.comparison and replace(
+            self.comparison,
+            names=tuple(labels[name] for name in self.comparison.names),
+            pairs=tuple(pair.renamed(labels) for pair in self.comparison.pairs),
+            units={labels[name]: count for name, count in self.comparison.units.items()},
+        )
+        peaks = {labels[name]: found for name, found in self.peaks.items()}
+        responses = {labels[name]: found for name, found in self.responses.items()}
+        return replace(self, comparison=comparison, peaks=peaks, responses=responses)
 
     def conclusion(self, level: float) -> object:
         """Which series have several peaks, which differ and which respond; None if no test was tried."""
@@ -277,6 +291,18 @@ class Chart:
         """The ends between which a share was asked for, on the data axis; empty if none was."""
         ends = self.settings.interval or ()
         return tuple(place_on(self.x, end, "Share between") if isinstance(end, str) else end for end in ends)
+
+    def with_looks(self, looks: Looks) -> "Chart":
+        """The chart as it is shown: with its series in the chosen order, and under the chosen names throughout."""
+        if list(looks.labels.items()) == [(series.name, series.name) for series in self.series]:
+            return self
+        labels = {name: name for name in self.failures} | looks.labels
+        arranged = looks.arranged({series.name: series for series in self.series})
+        series = [replace(one, name=label) for label, one in arranged.items()]
+        difference = self.difference
+        if difference is not None:
+            difference = replace(difference, names=(labels[difference.names[0]], labels[difference.names[1]]))
+        return replace(self, series=series, difference=difference, findings=self.findings.renamed(labels))
 
     def legend(self, series: Series) -> str:
         """A series' name with its size, or nothing where it is alone."""

@@ -32,6 +32,7 @@ from kde_core.views.curves.settings import (
     HistogramSettings,
     RateSettings,
 )
+from kde_core.views.looks import looks_of
 
 FIGURES = (main_figure, polar_figure, cost_figure, width_figure, stiffness_figure, cumulative_figure)
 VALUE_OPTIONS = ("bounds", "log", "asinh", "weights", "counts", "censored", "subject", "serial")
@@ -128,19 +129,22 @@ def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
     if "bounds" in data.keywords:
         limits = {series.dataset.boundary.pair for series in chart.series}
         shown["bounds"] = list(limits.pop()) if len(limits) == 1 else None
+    looks = looks_of({series.name: series.color for series in chart.series}, chart.settings, chart.failures)
+    drawn = chart.with_looks(looks)
     return Report(
-        headline=answer.headline(chart),
-        facts=answer.facts(chart),
-        findings=sentences(chart),
+        headline=answer.headline(drawn),
+        facts=answer.facts(drawn),
+        findings=sentences(drawn),
+        groups=looks.groups,
         conclusion=chart.findings.conclusion(chart.settings.level),
         slider=answer.slider(chart),
-        notes=(*data.notes, *notes),
-        figures=tuple(figure for make in FIGURES if (figure := make(chart))),
-        tables=tables.shown_tables(chart),
-        sheets=tables.downloads(chart),
+        notes=(*data.notes, *notes, *looks.notes),
+        figures=tuple(looks.painted(figure) for make in FIGURES if (figure := make(drawn))),
+        tables=tables.shown_tables(drawn),
+        sheets=tables.downloads(drawn),
         automatic={**data.automatic, **shown, "arrange": chart.arrangement},
         choices=data.choices,
-        methods=methods_paragraph(chart, data.notes, weighted="weights" in data.companions),
+        methods=looks.explained(methods_paragraph(chart, data.notes, weighted="weights" in data.companions)),
         code=partial(_script, data, chart),
         results=partial(_records, data, chart),
         provisional=chart.findings.pending,

@@ -20,7 +20,7 @@ from kde_core.views.curves.settings import LANES, CurveSettings
 
 
 def chart_of(
-    results: Sequence[Any], *, band: bool = False, arrange: str | None = None, order: str | None = None
+    results: Sequence[Any], *, band: bool = False, arrange: str | None = None, order: str | Sequence[str] | None = None
 ) -> Chart:
     """The results on one axis. One curve and one histogram are taken to show the same data."""
     named = list(_named(results))
@@ -38,14 +38,22 @@ def chart_of(
     if len(series) == 2 and len(results) == 2 and sum(one.curve is None for one in series) == 1:
         smooth, stepped = sorted(series, key=lambda one: one.curve is None)
         series = [replace(smooth, color=0, histogram=stepped.histogram)]
-    settings = CurveSettings({"arrange": arrange, "order": order})
+    by_rule = order is None or isinstance(order, str)
+    settings = CurveSettings({"arrange": arrange, "order" if by_rule else "group_order": order})
     if settings.arrange in LANES or settings.order == "median" or any(one.subjects for one in series):
         series = [replace(one, quartiles=quartiles_of(one.result) if one.result else None) for one in series]
-    series = ordered(series, settings.order)
+    series = _led_by(settings.group_order or [], ordered(series, settings.order))
     if series[0].trial_count:
         return Chart(series, RATE, DataAxis("Time"), settings, "events per unit of time")
     axis = _common_axis([one.dataset.axis for one in series])
     return Chart(series, DENSITY, axis, settings, "" if axis.linear else axis.density_unit)
+
+
+def _led_by(first: list[str], series: list[Series]) -> list[Series]:
+    """The series with those of these names in front."""
+    if absent := [name for name in first if name not in [one.name for one in series]]:
+        raise InputError(f"The order names {absent[0]!r}, but no group is called so.")
+    return sorted(series, key=lambda one: first.index(one.name) if one.name in first else len(first))
 
 
 def _common_axis(axes: Sequence[DataAxis]) -> DataAxis:

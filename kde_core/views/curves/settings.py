@@ -15,6 +15,7 @@ from kde_core.report.settings import ViewSettings, amount_option, proportional_o
 from kde_core.views.curves.data.groups import SCALED
 from kde_core.views.curves.data.samples import SampleSettings
 from kde_core.views.curves.data.trials import TrialSettings
+from kde_core.views.looks import LookSettings
 from kde_core.views.ranges import Ends, RangeSettings, asinh_option
 from kde_core.views.spikes import Range
 
@@ -205,7 +206,7 @@ class AreaSettings(ViewSettings):
     rug: bool = _flag("Rug", "Mark the values under the curve.", default=True, section="figure")
 
 
-class CurveSettings(SmoothingSettings, RangeSettings):
+class CurveSettings(SmoothingSettings, RangeSettings, LookSettings):
     """What is shown with a density or a rate. The form learns ``series`` and ``shares`` from the report."""
 
     series = 0
@@ -384,7 +385,7 @@ class RateSettings(TrialSettings, CurveSettings):
     raster: bool = _flag("Raster", "Draw the events above the curve.", default=True, section="figure")
 
 
-class HistogramSettings(ValueSettings, TrialSettings, RangeSettings):
+class HistogramSettings(ValueSettings, TrialSettings, RangeSettings, LookSettings):
     """The histogram command."""
 
     series = 0

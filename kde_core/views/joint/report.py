@@ -23,6 +23,7 @@ from kde_core.views.joint.figures import TOGETHER, Contours, cost_figure, framin
 from kde_core.views.joint.methods import methods, script
 from kde_core.views.joint.settings import JointSettings
 from kde_core.views.joint.units import has_lengths, units_of
+from kde_core.views.looks import looks_of
 from kde_core.wording import count_of, listing, number
 
 MOST_GROUPS = 50
@@ -56,10 +57,11 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         raise InputError(f"Contours takes at most 12 percentages, not {len(shares)}.")
     contours = {name: joint.contours(shares) for name, joint in joints.items()}
     colors, frame = group_colors(table.suited("joint"), joints, rows.label, cache), framing(table, settings)
-    main = main_figure(
-        joints, contours, colors, frame, points=not settings.hide_points, marginals=not settings.hide_marginals
-    )
-    cost = cost_figure(chosen[group], first, group)
+    looks = looks_of({name: colors[name] for name in joints}, settings)
+    drawn_joints, drawn_contours = looks.arranged(joints), looks.arranged(contours)
+    parts = {"points": not settings.hide_points, "marginals": not settings.hide_marginals}
+    main = looks.painted(main_figure(drawn_joints, drawn_contours, looks.arranged(colors), frame, **parts))
+    cost = cost_figure(chosen[group], first, looks.labels[group])
 
     count, (across, up) = sum(joint.n for joint in joints.values()), first.bandwidth
     method = "typed" if typed else JOINT_METHODS[settings.method].label
@@ -81,16 +83,20 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         f"Joint density of {count_of(count, 'row')}"
         + (f" in {len(joints)} groups, bandwidths: {method}." if grouped else f": bandwidth {widths} ({method})."),
         tuple(facts),
-        tuple(notes),
+        (*notes, *looks.notes),
         (main, cost) if cost else (main,),
-        methods(chosen, joints, notes, drawn, shown),
+        looks.explained(methods(chosen, joints, notes, drawn, shown)),
+        groups=looks.groups if group else (),
         code=lambda: script(rows, list(joints), keywords, typed, shares, reference),
         results=lambda: joint_sheets.results(joints, contours),
-        tables=(joint_sheets.areas(contours, names, units), *([joint_sheets.widths(joints)] if grouped else [])),
+        tables=(
+            joint_sheets.areas(drawn_contours, names, units),
+            *([joint_sheets.widths(drawn_joints)] if grouped else []),
+        ),
         sheets={
-            "grid": Download("Density on a grid", lambda: joint_sheets.grids(joints)),
-            "contours": Download("Contours", lambda: joint_sheets.outlines(contours, first)),
-            **({"cost": Download("Cost", lambda: joint_sheets.costs(chosen))} if cost else {}),
+            "grid": Download("Density on a grid", lambda: joint_sheets.grids(drawn_joints)),
+            "contours": Download("Contours", lambda: joint_sheets.outlines(drawn_contours, first)),
+            **({"cost": Download("Cost", lambda: joint_sheets.costs(looks.arranged(chosen)))} if cost else {}),
         },
         slider=Slider(float(across), optimal, centre / 10, centre * 10, first.plane.width_unit),
         automatic={

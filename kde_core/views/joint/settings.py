@@ -4,6 +4,7 @@ from kde_core.estimators.multivariate import JOINT_METHODS
 from kde_core.reading.table import Table
 from kde_core.report.option import option
 from kde_core.report.settings import ColumnName, FilterSettings, group_option, proportional_option, role_option
+from kde_core.views.looks import LookSettings
 from kde_core.views.ranges import Ends, RangeSettings, asinh_option
 
 _SHAPES = (
@@ -36,7 +37,7 @@ def _has_own_widths(table: Table, settings: "JointSettings") -> bool:
     return settings.group is not False and not (settings.bandwidth and settings.y_bandwidth)
 
 
-class JointSettings(FilterSettings, RangeSettings):
+class JointSettings(FilterSettings, RangeSettings, LookSettings):
     """The 2-D view."""
 
     column: list[str] | None = role_option(

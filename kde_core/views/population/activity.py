@@ -9,7 +9,7 @@ import numpy as np
 from kde_core.arrays import Floats
 from kde_core.axis import axis_title
 from kde_core.figure import Axis, Figure
-from kde_core.notes import Note, on_paper
+from kde_core.notes import Finding, Note, on_paper
 from kde_core.recordings.coverage import disjoint, pause_notes
 from kde_core.recordings.tuning.survey import Tunings
 from kde_core.references import BENJAMINI_HOCHBERG_1995, KERNEL_2010, SKAGGS_1993, SOFTWARE, with_references
@@ -78,7 +78,7 @@ def activity_report(experiment: Experiment) -> Report:
         headline=f"Activity of {count_of(len(names), 'unit')}: {count_of(spikes, 'spike')} in {duration}.",
         facts=(Fact("Units", f"{len(names):,}"), Fact("Spikes", f"{spikes:,.0f}"), Fact("Duration", duration)),
         notes=tuple(notes),
-        findings=(tuning_finding(experiment),) if is_concluded else (),
+        findings=(Finding("tuning", tuning_finding(experiment)),) if is_concluded else (),
         conclusion=tuned.tuned.tolist() if tuned and is_concluded else None,
         figures=(replace(figures[0], key="main", panels=ranged), *figures[1:]),
         unit_table=UnitTable(sheet, "show", chosen, partial(_detail, experiment, tuned)),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from kde_core.curves.peaks import Peaks
+from kde_core.notes import Finding, findings_on
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.findings.comparisons import comparison_sentences
 from kde_core.views.curves.findings.phrases import MOST_SENTENCES, NOT_RULED_OUT, named
@@ -12,13 +13,18 @@ from kde_core.wording import count_of, listing, p_text
 _COUNTS = ("Two", "Three", "Four", "Five", "Six")
 
 
-def sentences(chart: Chart) -> tuple[str, ...]:
+def sentences(chart: Chart) -> tuple[Finding, ...]:
     """What was found, and what could not be tested."""
     found = chart.findings
     if found.pending:
-        return (f"Comparing the {chart.quantity.group}s…",)
+        return (Finding("comparison", f"Comparing the {chart.quantity.group}s…"),)
     compared = comparison_sentences(chart, found.comparison) if found.comparison else []
-    return (*compared, *response_sentences(chart), *_all_peaks(chart), *found.refusals)
+    return (
+        *findings_on("comparison", compared),
+        *findings_on("response", response_sentences(chart)),
+        *findings_on("peaks", _all_peaks(chart)),
+        *found.refusals,
+    )
 
 
 def _all_peaks(chart: Chart) -> list[str]:

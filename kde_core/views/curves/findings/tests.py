@@ -8,6 +8,7 @@ from kde_core.curves.curve import Curve, Scale
 from kde_core.curves.groups import Groups, datasets_and_fits
 from kde_core.errors import InputError
 from kde_core.groups import try_each
+from kde_core.notes import Finding
 from kde_core.views.curves.chart import Findings
 from kde_core.views.curves.data.groups import RATE
 from kde_core.views.curves.fits import Fitter
@@ -39,14 +40,14 @@ def findings_of(fitter: Fitter, stimulus: list[float] | None) -> Findings:
             comparison = kept("comparison", make=partial(groups.compare, level, seed))
             found = replace(found, comparison=_as_drawn(comparison, groups, fitter.shown()))
         except InputError as error:
-            refusals.append(f"The {fitter.data.quantity.group}s were not compared. {error}")
+            refusals.append(Finding("comparison", f"The {fitter.data.quantity.group}s were not compared. {error}"))
     if fitter.data.quantity is RATE:
         test = partial(try_each, curves, lambda _, curve: curve.response(_onset(curve, stimulus), level, seed))
         responses, untested = kept("responses", make=test)
         found = replace(found, responses=responses)
         if untested:
             which = f" for {listing(list(untested))}" if responses else ""
-            refusals.append(f"No response was tested{which}. {next(iter(untested.values()))}")
+            refusals.append(Finding("response", f"No response was tested{which}. {next(iter(untested.values()))}"))
     if settings.method_in_force.name == "auto" and not slow:
         bumpy = fitter.cache.get("bumps", asked, lambda: any(_is_bumpy(each, level) for each in curves.values()))
         found = replace(found, bumpy=bumpy)

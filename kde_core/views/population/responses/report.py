@@ -8,6 +8,7 @@ import numpy as np
 from kde_core.arrays import median
 from kde_core.estimators.methods import METHODS
 from kde_core.figure import Figure
+from kde_core.notes import findings_on
 from kde_core.observations.replicates import LEAST_TRIALS
 from kde_core.reading.cells.accounts import quoted
 from kde_core.recordings.joining import SESSION
@@ -65,7 +66,7 @@ def response_report(experiment: Experiment) -> Report:
     return Report(
         headline=f"Rates of {units} in {trials}: {how} bandwidth {facts[0].text}.",
         facts=facts,
-        findings=() if experiment.is_withheld else _findings(experiment, result, groups),
+        findings=() if experiment.is_withheld else findings_on("population", _findings(experiment, result, groups)),
         conclusion=[*result.responsive.tolist(), *is_different] if result.tested else None,
         provisional=not result.tested and not experiment.is_withheld,
         slider=_slider(chosen, result, unit),
