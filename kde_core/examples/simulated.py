@@ -94,3 +94,30 @@ def ages_text() -> str:
         ages = centres[sources] * np.exp(random.normal(size=len(sources)) * spreads[sources])
         lines += [f"Sample {name},{age:.2f}" for age in ages]
     return "\n".join(lines) + "\n"
+
+
+def mice_text() -> str:
+    """The sizes of 20 cells in each of twelve mice. The genotype shifts a mouse's mean, and so does chance."""
+    random = np.random.default_rng(4)
+    lines = ["genotype,mouse,soma diameter (µm)"]
+    for mouse in range(1, 13):
+        genotype, mean = ("wild type", 18) if mouse <= 6 else ("knockout", 15)
+        own_mean = random.normal(mean, 1.2)
+        diameters = random.normal(own_mean, 2, 20)
+        lines += [f"{genotype},M{mouse},{diameter:.2f}" for diameter in diameters]
+    return "\n".join(lines) + "\n"
+
+
+def wind_text() -> str:
+    """Directions in degrees, with a prevailing wind that straddles north and a second one from the south-west."""
+    random = np.random.default_rng(5)
+    centres = np.where(random.random(300) < 0.65, 0, 225)
+    directions = np.round(centres + random.normal(0, 25, 300), 1) % 360
+    return "wind direction (deg)\n" + "".join(f"{direction:.1f}\n" for direction in directions)
+
+
+def lead_text() -> str:
+    """Lognormal concentrations as a laboratory reports them, with a detection limit of 0.5."""
+    concentrations = np.random.default_rng(6).lognormal(0.4, 1, 200)
+    cells = ["<0.5" if value < 0.5 else f"{value:.3f}" for value in concentrations]
+    return "\n".join(["lead (µg/L)", *cells]) + "\n"
