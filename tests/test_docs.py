@@ -2,9 +2,12 @@
 
 import doctest
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+
+from kde_core.examples import EXAMPLES
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {
@@ -12,6 +15,7 @@ PAGES = {
     for path in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 }
 EXAMPLE = re.compile(r"^```(python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+COMMANDS = [line for text in PAGES.values() for line in re.findall(r"^kde-core ((?:.*\\\n)*[^>\n]*)", text, re.M)]
 
 
 @pytest.mark.parametrize("name", [name for name, text in PAGES.items() if EXAMPLE.search(text)])
@@ -35,3 +39,17 @@ def test_links_within_the_project_lead_to_files(name):
     prose = re.sub(r"```.*?```|`.*?`", "", PAGES[name], flags=re.DOTALL)
     targets = re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose)
     assert [target for target in targets if not ((ROOT / name).parent / target).exists()] == []
+
+
+@pytest.mark.native
+@pytest.mark.parametrize("command", COMMANDS)
+def test_commands_are_understood_and_those_on_built_in_data_run(command, tmp_path, monkeypatch):
+    from kde_core.cli.analysis import run
+    from kde_core.cli.arguments import parse
+
+    monkeypatch.chdir(tmp_path)
+    arguments = parse(shlex.split(command.replace("\\\n", "")))
+    file = Path(arguments.files[0])
+    if file.stem in EXAMPLES:
+        file.write_text(EXAMPLES[file.stem].text, encoding="utf-8")
+        run(arguments)
