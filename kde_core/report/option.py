@@ -144,7 +144,7 @@ class Option:
         if not isinstance(value, str | int | float):
             raise self._refusal("text", value)
         known = [] if callable(self.choices) else [choice for choice, _ in self.choices]
-        if known and value not in known:
+        if known and str(value) not in known:
             raise self._refusal(f"one of {', '.join(known)}", value)
         return str(value)
 

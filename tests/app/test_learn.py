@@ -39,3 +39,7 @@ def test_a_bad_value_is_named_and_stays_in_the_form():
 @pytest.mark.parametrize("fragment", ["v=3&view=learn", "v=1&view=learn&lesson=none", "v=1&view=learn&seed=%7B"])
 def test_a_broken_link_gets_a_message(fragment):
     assert set(follow(fragment)) == {"error"}
+
+
+def test_a_choice_that_is_a_number_needs_no_quotes_in_a_link():
+    assert follow("v=2&view=learn&lesson=peaks&size=50")["options"]["size"] == "50"

@@ -127,3 +127,11 @@ def test_a_bandwidth_in_proportion_scales_each_groups_own(view, made, tmp_path, 
     assert own[1] > 10 * own[0]
     assert widths(bandwidth=2 * own[0], proportional=True) == pytest.approx(2 * own)
     assert widths(bandwidth=0.5) == pytest.approx([0.5, 0.5])
+
+
+def test_files_keep_their_roles_in_whatever_order_they_are_opened():
+    files, options = with_onsets("a"), {"onset_column": "a.csv", "window": [0, 0.8]}
+    sent = answer("rate", files, options)
+    assert heights(answer("rate", files[::-1], opened(sent["link"])["options"])) == heights(sent)
+    earlier = opened("v=2&view=rate&onset_column=file:2&window=[0,0.8]")
+    assert heights(answer("rate", files, earlier["options"])) == heights(sent)
