@@ -290,8 +290,8 @@ def _side_notes(censoring: Censoring) -> list[Note]:
     if censoring.below.values.size or limits.size < _FEW_MARKS or limits.max() > censoring.measured.values.min():
         return []
     text = (
-        "The values marked as lying above their limit are the least of all. If they are non-detects, mark them with "
-        "True or -1: a mark of 1 means above."
+        "The values marked as lying above their limit are the least of all. If they are non-detects, they lie "
+        "below it: a mark of -1 means below, and one of 1 above."
     )
     return [Note("censored", text, weight="caution")]
 

@@ -94,7 +94,10 @@ class Table:
         lines = {
             part.name: self.held[part.name].summary if part.name in self.held else _summary(part) for part in self.parts
         }
-        return "\n".join(f"{name}: {line}" if self.parts[1:] else line for name, line in lines.items())
+        if len(lines) == 1:
+            return lines.popitem()[1]
+        # Loose files of a sorter bear its name, with which their line begins already.
+        return "\n".join(f"{name}: {line.removeprefix(f'{name}: ')}" for name, line in lines.items())
 
     @cached_property
     def choices(self) -> tuple[Choice, ...]:
@@ -248,8 +251,7 @@ class Table:
         for name, held in self.held.items():
             raise InputError(
                 f"{quoted(name) if name else 'This'} is a whole recording ({held.summary.rstrip('.')}). "
-                "Open it in the Population view, with kde-core population, or with read_recording."
-                + (" Or choose one of its variables." if held.choices else "")
+                "Open it in the Population view." + (" Or choose one of its variables." if held.choices else "")
             )
 
     def __getitem__(self, name: str | int) -> NDArray[Any]:

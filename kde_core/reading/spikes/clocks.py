@@ -75,7 +75,9 @@ def _spike_unit(spikes: Spikes, stated: list[str], query: SpikeQuery) -> tuple[s
     unit = checked_unit(query.unit) if query.unit else spikes.time_unit
     if spikes.time_unit not in ("", unit) and (spikes.kind != "Table" or spikes.origin):
         words = TIME_UNITS[spikes.time_unit].lower()
-        raise InputError(f"The times are stated to be in {words}. Leave out their unit; that of events is event_unit.")
+        raise InputError(
+            f"The times are stated to be in {words}. Leave out their unit; the events have a unit of their own."
+        )
     if unit or query.sampling_rate is not None:
         return unit or "samples", []
     unit = checked_unit(query.event_unit) if query.event_unit else next(filter(None, stated), "")

@@ -501,9 +501,7 @@ def population(
     given = session(*as_one_recording(units, onsets, window, conditions, observed))
     trains, plan = list(given.trains.values()), given.schedule
     if tests and plan.window[1] <= 0:
-        raise InputError(
-            "The window ends before the onset, so no response can be tested. Widen it, or set tests=False."
-        )
+        raise InputError("The window ends before the onset, so no response can be tested. Widen it past 0.")
     if len(trains) * len(plan.conditions) * CELLS > MOST_VALUES:
         raise InputError(f"{len(trains):,} units in {len(plan.conditions):,} conditions are too many. Use fewer.")
     if period is not None:
