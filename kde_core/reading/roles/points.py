@@ -17,6 +17,7 @@ from kde_core.reading.roles.kinds import (
     grouping,
     measured,
     names_identifiers,
+    parts_rows,
     without_keys,
 )
 from kde_core.vocabulary import is_called
@@ -35,12 +36,22 @@ def point_roles(count: int | None) -> tuple[Role, ...]:
 
 
 def _group(count: int, roles: Roles) -> list[Column | None]:
-    """A column that is named as groups are; else one of text; else a last column of a few codes."""
+    """A column that is named as groups are; else one of text; else a few codes, in the last column or a named one."""
     free, last = roles.free, roles.columns[-1]
     texts = (column for column in free if column.kind == "label" and 2 <= len(column.words) - 2 <= MOST_DEFAULT_GROUPS)
     is_spare = last in free and len(measured(roles.columns[:-1])) >= count
     is_coded = is_spare and _are_codes(last) and np.nanmax(last.values) < 1000
-    return [grouping(free) or next(texts, None) or (last if is_coded else None)]
+    categories = filter(_is_coded_category, free) if len(measured(roles.columns)) >= count else iter(())
+    return [grouping(free) or next(texts, None) or (last if is_coded else next(categories, None))]
+
+
+def _is_coded_category(column: Column) -> bool:
+    """Whether a column holds a few numbers under a name such as “dose”."""
+    return column.kind == "category" and _are_codes(column) and parts_rows(column) and not _tells_rows_apart(column)
+
+
+def _tells_rows_apart(column: Column) -> bool:
+    return names_identifiers(column.name) or is_called(column.name, "trial", "session", "subject")
 
 
 def _are_codes(column: Column) -> bool:
@@ -66,8 +77,7 @@ def feature_columns(columns: Sequence[Column]) -> list[Column]:
     def describes(column: Column) -> bool:
         if column.kind != "category":
             return column in numbers
-        numbers_rows = names_identifiers(column.name) or is_called(column.name, "trial", "session", "subject")
-        return not numbers_rows and bool(np.isfinite(column.values).mean() > 0.5)
+        return not _tells_rows_apart(column) and bool(np.isfinite(column.values).mean() > 0.5)
 
     return list(filter(describes, columns))
 

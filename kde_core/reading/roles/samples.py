@@ -164,7 +164,16 @@ def _group(roles: Roles) -> list[Column]:
         text = f"All rows are one sample; {quoted(found.name)} could part them into groups."
         roles.notes.append(Note("roles", text, action=f"Group by {found.name}", remedy={"group": found.name}))
         return []
+    if found:
+        roles.notes[:] = [_keeping_group(note, found.name) for note in roles.notes]
     return [found] if found else []
+
+
+def _keeping_group(note: Note, group: str) -> Note:
+    """Naming the values stops the proposal of groups, so a remedy that names other values names the groups too."""
+    return note.translated(
+        lambda remedy: {"group": group, **remedy} if isinstance(remedy.get("column"), str) else remedy
+    )
 
 
 def _could_count(column: Column) -> bool:
