@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import SupportsFloat
 
 LEAST_P = 0.001
@@ -25,7 +25,9 @@ def number(value: float, digits: int = 4, *, within: float | None = None) -> str
     return f"{value:.{min(max(digits, size if size <= 7 else 0), 16)}g}"
 
 
-def estimate_texts(value: float, low: float, high: float) -> list[str]:
+def estimate_texts(
+    value: float, low: float, high: float, write: Callable[[float], str] = "{:,.12g}".format
+) -> list[str]:
     """An estimate and the ends of its interval, all to the place of the third digit of the interval's length.
 
     >>> estimate_texts(1375.0, 1250.0, 1500.0), estimate_texts(4.6667, -0.01234, 9.3)
@@ -34,7 +36,7 @@ def estimate_texts(value: float, low: float, high: float) -> list[str]:
     length = high - low if 0 < high - low < math.inf else abs(value) or 1.0
     decimals = 2 - math.floor(math.log10(length))
     rounded = [round(each, decimals) + 0.0 if math.isfinite(each) else each for each in (value, low, high)]
-    return [f"{each:,.12g}" if math.isfinite(each) else "no limit" for each in rounded]
+    return [write(each) if math.isfinite(each) else "no limit" for each in rounded]
 
 
 def p_text(p_value: float) -> str:

@@ -145,6 +145,19 @@ class DataAxis:
         """A bandwidth, or another length on the axis of the analysis, with its unit."""
         return f"{number(width, digits)} {self.width_unit}".strip()
 
+    def length_text(self, length: float) -> str:
+        """A length in the data's unit, where that unit goes without saying."""
+        return number(length)
+
+    def width_ticks(self, low: float, high: float) -> Ticks | None:
+        """The ticks of a log axis of bandwidths; None leaves round numbers to whatever draws the figure."""
+        return None
+
+    @property
+    def counts_seconds(self) -> bool:
+        """Whether the numbers are seconds that nobody typed, so that lengths too are written as times."""
+        return bool(self.written_as) and self.unit == "s" and bool(self.origin)
+
     @property
     def width_unit(self) -> str:
         """The unit of bandwidths."""

@@ -1,6 +1,7 @@
 """Axes that go round: plain angles, and the dials of a compass, a day and a year."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -13,6 +14,11 @@ from kde_core.numerics.boundary import Boundary
 from kde_core.wording import number, typeset
 
 _LEAST_MARKS = 3  # Fewer marks of a dial do not tell the scale.
+# These say when and where the view of a circle is turned. They are set by judgement, not fitted.
+_SECTORS = 48  # In which values are counted: six to each eighth of the turn.
+_CUT_SHARE = 0.05  # Of the values. If fewer lie within an eighth of the turn's ends, those cut nothing that matters.
+_NEARNESS = 2.0  # The concentration of the von Mises weights that say how crowded a place is: half at about 50 degrees.
+_EMPTIER = 1.5  # So many times as crowded as another place, the turn's ends give way to it.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MONTH_STARTS = (1, 32, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335)  # Days of a year that is no leap year.
 _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
@@ -44,8 +50,37 @@ class Circle(DataAxis):
         return self.turn.fold(values)
 
     def ticks(self, low: float, high: float) -> Ticks | None:
-        marks = tuple(mark for mark in self.marks() if low <= mark[0] <= high)
+        own, end = self.marks(), self.start + self.period
+        if low < self.start:
+            before = [(at - self.period, text) for at, text in own if not math.isclose(at, end)]
+            own = [*before, *own]
+        if high > end:
+            own += [(at + self.period, text) for at, text in self.marks() if not math.isclose(at, self.start)]
+        marks = tuple(mark for mark in own if low <= mark[0] <= high)
         return marks if len(marks) >= _LEAST_MARKS else super().ticks(low, high)
+
+    def centred_start(self, groups: Iterable[tuple[Floats, Floats | None]]) -> float:
+        """Where a view of one turn should begin, so that its ends cut through few of these values with their weights.
+
+        It is ``start``, or whole eighths of a turn before that.
+
+        >>> [Circle("phase", period=360).centred_start([(np.array(x), None)]) for x in ([350.0, 20], [160.0, 200])]
+        [-180.0, 0.0]
+        """
+        counts = np.zeros(_SECTORS)
+        for values, weights in groups:
+            sectors = np.floor((values - self.start) / self.period % 1 * _SECTORS).astype(np.intp)
+            counts += np.bincount(sectors % _SECTORS, weights, _SECTORS)
+        eighth = _SECTORS // 8
+        if counts[:eighth].sum() + counts[-eighth:].sum() <= _CUT_SHARE * counts.sum():
+            return self.start
+        middles = (np.arange(_SECTORS) + 0.5) / _SECTORS
+        cuts = np.arange(8)[:, None] / 8
+        crowding = np.exp(_NEARNESS * np.cos(math.tau * (middles - cuts))) @ counts
+        emptiest = int(crowding.argmin())
+        if crowding[0] < _EMPTIER * crowding[emptiest]:
+            return self.start
+        return self.start + (emptiest / 8 - 1) * self.period
 
     def marks(self) -> list[tuple[float, str]]:
         """The dial's marks over one turn, with both its ends."""
@@ -89,6 +124,9 @@ class DayDial(Circle, ClockTimes):
 
     def _mark(self, eighth: int) -> str:
         return "24:00" if eighth == 8 else f"{3 * eighth % 24:02}:00"
+
+    def _write(self, seconds: float, step: float) -> str:
+        return super()._write(seconds if 0 <= seconds <= DAY else seconds % DAY, step)
 
 
 class YearDial(Circle):

@@ -9,6 +9,7 @@ import numpy as np
 from kde_core.axis import DAY, HOUR, MINUTE, SECONDS_IN, DataAxis, Ticks, axis_title, kind_of_time
 from kde_core.objects import ordinary, unit_of
 from kde_core.units import split_unit
+from kde_core.wording import number
 
 _MONTH = 30.44 * DAY  # The mean of the Gregorian calendar.
 _NEARLY = 0.999  # A step this close to a second, a minute or a day is one, but for the rounding of floats.
@@ -25,6 +26,11 @@ _ROUND_TIMES = (
     *(_MONTH * 12 * factor * 10**power for power in range(4) for factor in (1, 2, 5)),
 )
 """The seconds that may lie between two ticks."""
+_ROUND_WIDTHS = (
+    *(unit * count for unit in (1, MINUTE) for count in (1, 2, 5, 10, 30)),
+    *(HOUR * hours for hours in (1, 2, 6, 12, 24)),
+)
+"""The seconds that are marked on a log axis of bandwidths."""
 _MOST_TICKS = 6  # So many dates fit side by side in a narrow figure.
 
 
@@ -63,6 +69,19 @@ class ClockTimes(DataAxis):
         if step > self._longest_tick or last - first < 2 * _ROUND_TIMES[0] or max(-first, last) > _FARTHEST:
             return None
         return tuple((self._position(seconds), text) for seconds, text in self._round_times(first, last, step))
+
+    def width_text(self, width: float, digits: int = 4) -> str:
+        return lapse_text(width, digits) if self.counts_seconds else super().width_text(width, digits)
+
+    def length_text(self, length: float) -> str:
+        return lapse_text(length) if self.counts_seconds else super().length_text(length)
+
+    def width_ticks(self, low: float, high: float) -> Ticks | None:
+        widths = [width for width in _ROUND_WIDTHS if low <= width <= high]
+        if not self.counts_seconds or high < MINUTE or len(widths) < 2:
+            return None
+        stride = math.ceil(len(widths) / _MOST_TICKS)
+        return tuple((width, lapse_text(width)) for width in widths[::stride])
 
     @property
     def _zero(self) -> float:
@@ -186,6 +205,20 @@ def axis_of_values(values: Any) -> DataAxis:
     if (unit := unit_of(values)) and name and not split_unit(name)[1]:
         name = axis_title(name, unit, "")
     return DataAxis(name, "s" if kind == "m" else unit or split_unit(name)[1])
+
+
+def lapse_text(seconds: float, digits: int = 4) -> str:
+    """A length of time in hours, minutes and seconds, to so many digits of its seconds.
+
+    >>> [lapse_text(seconds) for seconds in (0.25, 100.23, 1642.4, -4740, 86400)]
+    ['0.25 s', '1 min 40.2 s', '27 min 22 s', '-1 h 19 min', '24 h']
+    """
+    if not MINUTE <= abs(seconds) < _FARTHEST:
+        return f"{number(seconds, digits)} s"
+    minutes, rest = divmod(float(number(abs(seconds), digits)), MINUTE)
+    hours, minutes = divmod(minutes, HOUR // MINUTE)
+    parts = [f"{size:.7g} {unit}" for size, unit in ((hours, "h"), (minutes, "min"), (rest, "s")) if size]
+    return ("-" if seconds < 0 else "") + " ".join(parts)
 
 
 def is_moment(typed: str) -> bool:

@@ -331,11 +331,11 @@ def _fit_all(
 
     curves, unfitted = each_group(datasets, fit)
     failures = {name: reason for name in names if (reason := failures.get(name) or unfitted.get(name))}
-    notes = [_shared_note(width, is_open)] if width else []
+    notes = [_shared_note(is_open)] if width else []
     return Groups(curves, failures, (*notes, *failure_notes(failures)), shared=bool(width))
 
 
-def _shared_note(width: float, is_open: bool) -> Note:
+def _shared_note(is_open: bool) -> Note:
     subject = "The groups have like scales, so they" if is_open else "All groups"
-    note = Note("bandwidth", f"{subject} share the bandwidth {width:.4g}, the geometric mean of their own.")
+    note = Note("bandwidth", f"{subject} share one bandwidth, the geometric mean of their own.")
     return note.offering("Give each its own", {"shared": False}) if is_open else note

@@ -28,7 +28,7 @@ def figure_json(figure: Figure) -> dict[str, Any]:
 def _axis(axis: Axis) -> dict[str, Any]:
     fields = dict(vars(axis))
     data = fields.pop("data")
-    return {**fields, "calendar": data and data.calendar, "asinh": data and data.asinh}
+    return {**fields, "calendar": data and data.calendar, "asinh": data and data.asinh, "period": data and data.period}
 
 
 def _layer(layer: Layer, panel: Panel) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
@@ -29,9 +29,19 @@ def chances(p_values: Iterable[float | None]) -> list[Chance | None]:
     return [None if each is None or each != each else Chance(each) for each in p_values]
 
 
+@dataclass(frozen=True)
+class Writing:
+    """How a column's numbers are written for the eye, such as seconds as times, and under which heading."""
+
+    heading: str
+    write: Callable[[float], str]
+
+
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """Columns of numbers or text under a header. Columns may differ in length; ``None`` and NaN are empty cells.
+
+    ``writings`` say by heading how columns are shown, and None hides one. What is saved is the same either way.
 
     >>> print(Sheet("peaks", "Peaks", ("=name", "x"), (["a"], [-0.25])).to_csv(), end="")
     '=name,x
@@ -42,6 +52,7 @@ class Sheet:
     title: str
     header: tuple[str, ...]
     columns: tuple[SheetColumn, ...]
+    writings: Mapping[str, Writing | None] = field(default_factory=dict)
 
     @classmethod
     def from_rows(cls, key: str, title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> "Sheet":
@@ -65,10 +76,15 @@ class Sheet:
 
     def to_json(self, start: int = 0, count: int = 200) -> dict[str, Any]:
         """Some rows as text for the eye, with the number of rows in all."""
-        texts = [_texts(_cells(column[start : start + count])) for column in self.columns]
+        header, texts, numeric = [], [], []
+        for heading, column in zip(self.header, self.columns, strict=True):
+            writing = self.writings.get(heading)
+            if writing or heading not in self.writings:
+                header.append(writing.heading if writing else heading)
+                texts.append(_texts(_cells(column[start : start + count]), writing))
+                numeric.append(not any(isinstance(cell, str) for cell in column[:count]))
         rows = [list(row) for row in zip_longest(*texts, fillvalue="")]
-        numeric = [not any(isinstance(cell, str) for cell in column[:count]) for column in self.columns]
-        head = {"key": self.key, "title": self.title, "header": list(self.header), "numeric": numeric}
+        head = {"key": self.key, "title": self.title, "header": header, "numeric": numeric}
         return {**head, "rows": rows, "start": start, "total": len(self)}
 
     def ranks(self) -> list[list[int | None]]:
@@ -92,7 +108,7 @@ def _cells(column: SheetColumn) -> list[Any]:
     return list(column.tolist() if isinstance(column, np.ndarray) else column)
 
 
-def _texts(cells: list[Any]) -> list[str]:
+def _texts(cells: list[Any], writing: Writing | None) -> list[str]:
     """Cells as text; a column of large numbers that lie close together gets the digits that tell them apart."""
     floats = [cell for cell in cells if isinstance(cell, float) and np.isfinite(cell)]
     step = (max(floats) - min(floats)) / len(floats) if floats else 0
@@ -101,6 +117,8 @@ def _texts(cells: list[Any]) -> list[str]:
     def text(cell: Any) -> str:
         if isinstance(cell, Chance):
             return chance_text(cell)
+        if writing and isinstance(cell, float) and np.isfinite(cell):
+            return writing.write(cell)
         return "" if cell is None else number(cell, within=within) if isinstance(cell, float) else str(cell)
 
     return list(map(text, cells))

@@ -35,7 +35,9 @@ def asinh_offer(scaled: Iterable[str]) -> Note:
 class RangeSettings(ViewSettings):
     """What part of each axis the main figure shows."""
 
-    zoom: Ends = _range_option("Horizontal range", "The range to draw: numbers, dates or clock times, as on the axis.")
+    zoom: Ends = _range_option(
+        "Horizontal range", "The range to draw and to tabulate: numbers, dates or clock times, as on the axis."
+    )
     y_zoom: Ends = _range_option("Vertical range", "The range of the vertical axis.")
 
     def ranged(self, axis: Axis, side: Literal["x", "y"]) -> Axis:
@@ -44,6 +46,8 @@ class RangeSettings(ViewSettings):
         if typed:
             ends = zip(typed, (axis.low, axis.high), strict=True)
             low, high = (own if end is None else place_on(axis, end, label) for end, own in ends)
+            if high <= low and None not in typed and axis.data and axis.data.period:
+                low -= axis.data.period  # As from 22:00 to 02:00.
             if axis.log and low <= 0:
                 raise InputError(f"{label} must begin above 0 on a log axis.")
             if high - low <= _NARROWEST * max(abs(low), abs(high)):

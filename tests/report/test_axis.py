@@ -65,8 +65,9 @@ def test_east_is_to_the_right_of_a_compass():
 
 def test_every_figure_of_directions_has_the_compass():
     report = report_of(column(45 * NORMAL % 360, "heading"), cumulative=True, method="adaptive")
-    for key in ("main", "cumulative", "width"):
-        assert [text for _, text in figure(report, key).panels[0].x.ticks][:3] == ["N", "NE", "E"]
+    centred, from_north = ["S", "SW", "W"], ["N", "NE", "E"]
+    for key, first in {"main": centred, "cumulative": from_north, "width": centred}.items():
+        assert [text for _, text in figure(report, key).panels[0].x.ticks][:3] == first
 
 
 @pytest.fixture

@@ -33,7 +33,7 @@ def remedy(report, kind):
 @pytest.mark.parametrize("name", ["direction_deg", "Wind dir", "heading (°)", "windDirection"])
 def test_directions_are_periodic_on_a_compass_until_one_click_undoes_it(name):
     report = report_of(column(NORTH, name))
-    assert ticks(report)[:3] == ["N", "NE", "E"] and report.findings[0].startswith("Highest at")
+    assert ticks(report)[::2] == ["S", "W", "N", "E", "S"] and report.findings[0].startswith("Highest at")
     assert "Circular mean" in facts(report) and "wrapped around it" in report.methods
     assert figure(report, "polar").panels[0].equal
     line = report_of(column(NORTH, name), **remedy(report, "axis"))
@@ -43,17 +43,17 @@ def test_directions_are_periodic_on_a_compass_until_one_click_undoes_it(name):
 def test_clock_times_join_at_midnight_but_durations_do_not():
     times = [f"{int(hour) % 24}:{int(hour * 60) % 60:02}:00" for hour in R(2).normal(24, 2, 150)]
     report = report_of("\n".join(["bedtime", *times]))
-    assert facts(report)["Circular mean"][:2] in ("23", "00") and ticks(report)[::4] == ["00:00", "12:00", "24:00"]
+    assert facts(report)["Circular mean"][:2] in ("23", "00") and ticks(report)[::4] == ["12:00", "00:00", "12:00"]
     assert "Circular mean" not in facts(report_of("\n".join(["lap time", *times])))
 
 
 @pytest.mark.parametrize(
     ("name", "scale", "period", "first"),
     [
-        ("x", 1, 360, "0°"),
-        ("hour", 1 / 15, 24, "00:00"),
-        ("day of year", 365 / 360, 365.25, "Jan"),
-        ("phase", np.pi / 180, 2 * np.pi, "0"),
+        ("x", 1, 360, "180°"),
+        ("hour", 1 / 15, 24, "12:00"),
+        ("day of year", 365 / 360, 365.25, "Aug"),
+        ("phase", np.pi / 180, 2 * np.pi, "π"),
     ],
 )
 def test_a_period_is_offered_in_one_click_and_no_log_axis(name, scale, period, first):

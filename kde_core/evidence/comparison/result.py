@@ -1,7 +1,7 @@
 """A comparison of groups, as users get it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from kde_core.evidence.comparison.overlap import OverlapLimits
@@ -47,16 +47,6 @@ class Pair:
     above: str | None
     wider: str | None
     paired: int
-
-    def renamed(self, labels: Mapping[str, str]) -> "Pair":
-        """The same pair with other names for its groups."""
-        return replace(
-            self,
-            names=(labels[self.names[0]], labels[self.names[1]]),
-            higher=tuple(labels[name] for name in self.higher),
-            above=None if self.above is None else labels[self.above],
-            wider=None if self.wider is None else labels[self.wider],
-        )
 
     def __repr__(self) -> str:
         head = f"{self.names[0]} and {self.names[1]}:"

@@ -43,8 +43,7 @@ def turn_of(
         return _turn_of_times(line, period)
     if line.dated:
         return line, _offers_for_dates(line, np.concatenate(list(groups)))
-    low = min(values.min(initial=math.inf) for values in groups)
-    high = max(values.max(initial=-math.inf) for values in groups)
+    low, high = _extremes(groups)
     if not period:
         return _guessed(line, low, high)
     circle = dial_for(line, period, _start(period, low, high) or 0.0)
@@ -54,6 +53,29 @@ def turn_of(
     text = f"The values run only from {number(low)} to {number(high)}. Is one turn really {period:g}?"
     answers = {"Yes": {"bounds": list(circle.turn.pair)}, f"No, {shorter:.5g}": {"period": shorter}}
     return circle, [Question("axis", text, answers)]
+
+
+def turn_between(
+    line: DataAxis, groups: Collection[Floats], bounds: tuple[float | None, float | None]
+) -> tuple[DataAxis, list[Note]]:
+    """The circle that the data state, if the bounds lie one turn apart. Other bounds make it a line, with a note."""
+    if isinstance(line, Durations) or line.dated:
+        return line, []
+    circle, notes = _guessed(line, *_extremes(groups))
+    if not isinstance(circle, Circle):
+        return line, []
+    low, high = bounds
+    if low is not None and high is not None and math.isclose(high - low, circle.period, rel_tol=1e-4):
+        return circle, notes
+    turn = circle.width_text(circle.period)
+    text = f"The bounds do not lie one turn ({turn}) apart, so the values were taken as a line, and not as a circle."
+    return line, [Note("circle", text, weight="caution", action="Back to the circle", remedy={"bounds": None})]
+
+
+def _extremes(groups: Collection[Floats]) -> tuple[float, float]:
+    low = min(values.min(initial=math.inf) for values in groups)
+    high = max(values.max(initial=-math.inf) for values in groups)
+    return low, high
 
 
 def _guessed(line: DataAxis, low: float, high: float) -> tuple[DataAxis, list[Note]]:

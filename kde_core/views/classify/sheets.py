@@ -39,7 +39,8 @@ def predictions(key: str, title: str, rows: Rows, chosen: Indices, model: Classi
     probabilities = found.probabilities.round(4) if key == "preview" else found.probabilities
     columns += zip((f"P({name})" for name in model.classes), probabilities.T, strict=True)
     columns += zip(rows.names, rows.points[chosen].T, strict=True)
-    return Sheet(key, title, *zip(*columns, strict=True))
+    header, cells = zip(*columns, strict=True)
+    return Sheet(key, title, header, cells)
 
 
 def results(model: Classifier, outcome: Assessment, lines: Indices, found: Prediction) -> dict[str, Any]:

@@ -117,5 +117,5 @@ def _span(chart: Chart, widths: list[float]) -> str:
     return (
         chart.axis.width_text(high)
         if number(low) == number(high)
-        else f"{number(low)} to {chart.axis.width_text(high)}"
+        else f"{chart.axis.length_text(low)} to {chart.axis.width_text(high)}"
     )

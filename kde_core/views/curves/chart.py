@@ -30,7 +30,7 @@ from kde_core.views.ranges import place_on
 from kde_core.wording import count_of
 
 if TYPE_CHECKING:
-    from kde_core.evidence.comparison import Comparison
+    from kde_core.evidence.comparison import Comparison, Pair
     from kde_core.evidence.response import Response
 
 MOST_OVERLAID = 4
@@ -181,7 +181,7 @@ class Findings:
         comparison = self.comparison and replace(
             self.comparison,
             names=tuple(labels[name] for name in self.comparison.names),
-            pairs=tuple(pair.renamed(labels) for pair in self.comparison.pairs),
+            pairs=tuple(_renamed(pair, labels) for pair in self.comparison.pairs),
             units={labels[name]: count for name, count in self.comparison.units.items()},
         )
         peaks = {labels[name]: found for name, found in self.peaks.items()}
@@ -208,6 +208,7 @@ class Chart:
         stimulus: The times to mark; none at all for None, and 0 for an empty list if the window spans it.
         shared_trials: The number of trials, if several units were recorded in the same ones.
         shared_width: Whether the groups were given one chosen bandwidth.
+        view_start: On a circle, where the first view begins, if not at the beginning of the turn.
     """
 
     series: Sequence[Series]
@@ -222,6 +223,7 @@ class Chart:
     findings: Findings = field(default_factory=Findings)
     shared_trials: int = 0
     shared_width: bool = False
+    view_start: float | None = None
 
     @property
     def results(self) -> list[tuple[Series, Curve | Scale]]:
@@ -277,12 +279,32 @@ class Chart:
 
     @cached_property
     def x(self) -> Axis:
+        """The axis along which layers are made: the one shown, or the whole turn if that passes its ends."""
+        if not self.passes_turn:
+            return self.shown_x
+        turn = self.series[0].dataset.boundary
+        ends = turn.low, turn.high
+        return replace(self.shown_x, low=turn.low, high=turn.high, ticks=self.axis.ticks(*ends), limits=ends)
+
+    @property
+    def passes_turn(self) -> bool:
+        """Whether the range shown runs through the place at which a circle's numbers begin again."""
+        if not self.axis.period or self.shares or not (self.settings.zoom or self.view_start is not None):
+            return False
+        turn = self.series[0].dataset.boundary
+        return self.shown_x.low < turn.low or self.shown_x.high > turn.high
+
+    @cached_property
+    def shown_x(self) -> Axis:
         """The horizontal axis of the figures: the range asked for, or else the first view, on the bulk of the data."""
         extents = [series.extent for series in self.series]
         views = [curve.view for s in self.series for curve in (s.result, s.chosen) if curve] or extents
         views += [(start, end) for series in self.series for _, start, end, _ in series.boxes]
         first = min(low for low, _ in views), max(high for _, high in views)
         limits = min(first[0], *(low for low, _ in extents)), max(first[1], *(high for _, high in extents))
+        if self.view_start is not None and self.axis.period and not self.shares:
+            limits = self.view_start, self.view_start + self.axis.period
+            first = first if self.settings.zoom else limits
         axis = Axis(self.axis.label, *first, self.axis.log, limits=limits, data=self.axis)
         return self.settings.ranged(axis, "x")
 
@@ -312,6 +334,11 @@ class Chart:
         """The colour and the dash of a series' line on a panel that all share."""
         return {"color": series.color, "dash": dash_of(series.color) if self.grouped else "solid"}
 
+    def width_axis(self, name: str, low: float, high: float) -> Axis:
+        """A log axis of bandwidths. Their unit stands in the label, unless the ticks are times."""
+        ticks = self.axis.width_ticks(low, high)
+        return Axis(name if ticks else axis_title(name, self.axis.width_unit), low, high, log=True, ticks=ticks)
+
     def ends(self, low: float, high: float, digits: int = 4) -> list[str]:
         """The two ends of a range on the data axis."""
         return list(_ends(self.axis, low, high, digits))
@@ -326,6 +353,16 @@ class Chart:
         """A place on the data axis, to the digits that the series resolves."""
         span = 10 * series.bandwidth if series.curve else 0
         return self.axis.text(value, 6 if series.shares else digits, span, series.step)
+
+
+def _renamed(pair: "Pair", labels: Mapping[str, str]) -> "Pair":
+    return replace(
+        pair,
+        names=(labels[pair.names[0]], labels[pair.names[1]]),
+        higher=tuple(labels[name] for name in pair.higher),
+        above=None if pair.above is None else labels[pair.above],
+        wider=None if pair.wider is None else labels[pair.wider],
+    )
 
 
 @lru_cache(maxsize=4096)  # The stretches of every pair of groups are written again at each step of the slider.

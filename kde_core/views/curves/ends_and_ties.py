@@ -1,5 +1,6 @@
 """For a methods paragraph: what was done at the ends of the data, and about ties, beyond the plain formula."""
 
+from kde_core.axis import DataAxis
 from kde_core.bandwidth.clumps import without_clumps
 from kde_core.bandwidth.selection import Selection
 from kde_core.estimators.methods import METHODS
@@ -24,12 +25,17 @@ def ends_and_ties(chart: Chart, series: Series) -> list[str]:
                 f"In choosing {what}, the widest minimum within one standard error of the lowest cost was taken."
             )
     judged = without_clumps(data) if chosen else data
-    return [*sentences, *_choice(judged, chosen), *_drawing(series, data)]
+    return [*sentences, *_choice(chart.axis, judged, chosen), *_drawing(chart, series, data)]
+
+
+def _place(axis: DataAxis, value: float, digits: int) -> str:
+    """A value in full. A time has a fraction of a second only if it needs one."""
+    return axis.text(value, digits, step=float(value % 1 == 0)) if axis.counts_seconds else number(value, digits)
 
 
 def _limits(chart: Chart, series: Series) -> list[str]:
     boundary, curve = series.dataset.boundary, series.curve
-    ends = [number(end, 12) for end in boundary.ends if end > chart.axis.lowest]
+    ends = [_place(chart.axis, end, 12) for end in boundary.ends if end > chart.axis.lowest]
     selection = curve.selection if curve else None
     if curve is None or (selection and METHODS[selection.method].estimator):
         how = ""
@@ -46,28 +52,30 @@ def _limits(chart: Chart, series: Series) -> list[str]:
             f"The values were periodic, with a period of {period}{how.replace('reflected there', 'wrapped around it')}."
         ]
     if series.trial_count:
-        since = f" since {chart.axis.origin}" if chart.axis.origin else ""
-        window = f"{ends[0]} to {ends[1]} {chart.axis.unit}".strip() + since
+        window = f"{ends[0]} to {ends[1]}"
+        if not chart.axis.counts_seconds:
+            since = f" since {chart.axis.origin}" if chart.axis.origin else ""
+            window = f"{window} {chart.axis.unit}".strip() + since
         return [f"The observation window ran from {window}{how.replace('there', 'at its edges')}."]
     return [f"The estimate was bounded at {listing(ends)}{how}."] if ends else []
 
 
-def _choice(data: Observations, chosen: dict[str, Selection]) -> list[str]:
+def _choice(axis: DataAxis, data: Observations, chosen: dict[str, Selection]) -> list[str]:
     """How ties entered the choice of widths."""
     ties, sentences, choosing = data.ties, [], f"In choosing {listing(list(chosen))}"
     if not chosen:
         return []
     if ties.rounding and any(METHODS[each.method].cost for each in chosen.values()):
-        sentences.append(
-            f"{choosing}, values were treated as spread evenly over a rounding step of {ties.rounding:.4g}."
-        )
+        step = axis.length_text(ties.rounding)
+        sentences.append(f"{choosing}, values were treated as spread evenly over a rounding step of {step}.")
     floor = data.selecting.coarse.floor
     if "the bandwidth" in chosen and chosen["the bandwidth"].value <= 1.001 * floor:
         sentences.append("The bandwidth was the least that is allowed for rounded values, half their step.")
     if ties.heaped:
-        sentences.append(f"{choosing}, values heaped on a coarser step of {ties.heaped[1]:.4g} were spread over that.")
+        step = axis.length_text(ties.heaped[1])
+        sentences.append(f"{choosing}, values heaped on a coarser step of {step} were spread over that.")
     if ties.frequent:
-        values = listing([number(value, 6) for value in ties.frequent])
+        values = listing([_place(axis, value, 6) for value in ties.frequent])
         sentences.append(f"{choosing}, the excess of values at {values} over their neighbours was left out.")
     if data.trials and data.selecting is not data.drawn:
         sentences.append(f"{choosing}, equal times counted once.")
@@ -81,7 +89,7 @@ def _choice(data: Observations, chosen: dict[str, Selection]) -> list[str]:
     return sentences
 
 
-def _drawing(series: Series, data: Observations) -> list[str]:
+def _drawing(chart: Chart, series: Series, data: Observations) -> list[str]:
     """How ties entered the curve."""
     ties, sentences, curve = data.ties, [], series.curve
     if curve is None:
@@ -93,7 +101,7 @@ def _drawing(series: Series, data: Observations) -> list[str]:
         sentences.append("The curve was made with the heaped values spread over their coarser step.")
     if ties.point_masses:
         masses = listing(
-            [f"{number(100 * mass.share, 3)}% at {number(mass.value, 6)}" for mass in ties.point_masses], 20
+            [f"{number(100 * mass.share, 3)}% at {_place(chart.axis, mass.value, 6)}" for mass in ties.point_masses], 20
         )
         sentences.append(
             f"What a value had in excess of its neighbours was kept out of the curve as a point mass: {masses}."

@@ -118,7 +118,7 @@ def _fitted(
 
 
 def _report(data: GroupData, chart: Chart, notes: list[Note]) -> Report:
-    chart = replace(chart, shared_trials=data.shared_trials)
+    chart = replace(chart, shared_trials=data.shared_trials, view_start=data.view_start)
     shown: dict[str, object] = {
         "x_label": chart.axis.title,
         "y_label": chart.y_label,

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kde_core.arrays import Floats, distinct_values
 from kde_core.axis import axis_title
@@ -21,9 +22,11 @@ from kde_core.report.sheet import Sheet, chances
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.figures.cost import bin_evidence, cost_at, evidence
 from kde_core.views.curves.findings.sheets import finding_tables
+from kde_core.views.curves.findings.times import with_times
 
 _GRID_POINTS = (512, 100_000)
 _POINTS_PER_WIDTH = 4
+_WIDTHS = ("bandwidth", "median bandwidth", "bin width")  # The headings of widths in the table of groups.
 Columns = dict[str, Any]
 Result = TypeVar("Result")
 Maker = Callable[[Chart, Series, Result], Columns]
@@ -38,6 +41,20 @@ def curve_columns(chart: Chart, series: Series, curve: Curve) -> Columns:
     if chart.settings.cumulative and curve.n:
         columns["cumulative"] = np.asarray(curve.cdf(curve.x))
     return columns
+
+
+def _columns_in_range(chart: Chart, series: Series, curve: Curve) -> Columns:
+    """The points of a curve that lie in the horizontal range, if one was typed."""
+    kept = _in_range(chart, curve.x)
+    return {heading: column[kept] for heading, column in curve_columns(chart, series, curve).items()}
+
+
+def _in_range(chart: Chart, x: Floats) -> NDArray[np.bool_]:
+    if not chart.settings.zoom:
+        return np.full(x.shape, True)
+    low, high = chart.shown_x.low, chart.shown_x.high
+    places = chart.series[0].dataset.boundary.turned(x, low) if chart.passes_turn else x
+    return (places >= low) & (places <= high)
 
 
 def level_columns(chart: Chart, series: Series, scale: Scale) -> Columns:
@@ -159,7 +176,7 @@ def downloads(chart: Chart) -> dict[str, Download]:
     """The large tables, the data sheet first."""
     makers: dict[str, tuple[str, Callable[[str, str], Sheet]]] = {}
     if chart.curves:
-        makers["curve"] = chart.quantity.heading, partial(_per_series, chart, chart.curves, curve_columns)
+        makers["curve"] = chart.quantity.heading, partial(_per_series, chart, chart.curves, _columns_in_range)
     if chart.shares:
         makers["curve"] = "Shares", partial(_per_series, chart, chart.shares, level_columns)
     if len(chart.results) > 1:
@@ -180,7 +197,20 @@ def downloads(chart: Chart) -> dict[str, Download]:
 
 def _long(chart: Chart, key: str, title: str, blocks: Iterable[tuple[str, Columns]]) -> Sheet:
     sheet = Sheet.stacked(key, title, blocks, "group" if chart.grouped else "")
-    return replace(sheet, header=tuple({"x": chart.axis.title, "y": chart.y_label}.get(h, h) for h in sheet.header))
+    sheet = replace(sheet, header=tuple({"x": chart.axis.title, "y": chart.y_label}.get(h, h) for h in sheet.header))
+    return _timed(chart, sheet) if chart.axis.counts_seconds else sheet
+
+
+def _timed(chart: Chart, sheet: Sheet) -> Sheet:
+    """A table with a block for each group, whose seconds read as times. Its separate column of times is hidden."""
+    axis, percent = chart.axis, chart.settings.percent
+    positions = ["position", f"position, {percent} low", f"position, {percent} high"]
+    grid = ["from", "to"]
+    (positions if chart.shares else grid).append(axis.title)
+    widths = ["width", "bandwidth", *(axis_title(name, axis.unit) for name in _WIDTHS)]
+    widths += [curve.fit.kernel.native(series.bandwidth)[0] for series, curve in chart.curves]
+    sheet = replace(sheet, writings={axis.written_as: None})
+    return with_times(chart, sheet, positions=positions, lengths=widths, grid=grid)
 
 
 def _per_series(chart: Chart, pairs: list[tuple[Series, Result]], make: Maker[Result], key: str, title: str) -> Sheet:
@@ -190,16 +220,23 @@ def _per_series(chart: Chart, pairs: list[tuple[Series, Result]], make: Maker[Re
 def _shares_on_one_grid(chart: Chart, key: str, title: str) -> Sheet:
     """A row for each level, and a column for each group."""
     columns = [np.diff(scale.cdf(chart.levels), prepend=0) * series.scale for series, scale in chart.shares]
-    return Sheet(key, title, (chart.axis.title, *(series.name for series in chart.series)), (chart.levels, *columns))
+    sheet = Sheet(key, title, (chart.axis.title, *(series.name for series in chart.series)), (chart.levels, *columns))
+    return with_times(chart, sheet, positions=[chart.axis.title])
 
 
 def _curves_on_one_grid(chart: Chart, key: str, title: str) -> Sheet:
-    """A column for each group. The grid is even, unless that would take too many points to resolve the curves."""
+    """A column for each group. The grid is even, unless that would take too many points to resolve the curves.
+
+    It spans the horizontal range if one was typed, and else all of every curve.
+    """
     x = distinct_values(np.concatenate([curve.x for _, curve in chart.curves]))
+    if chart.settings.zoom and not chart.passes_turn:
+        x = distinct_values(np.append(x[_in_range(chart, x)], (chart.x.low, chart.x.high)))
     length = np.ptp(chart.axis.to_analysis(x[[0, -1]]))
     count = _POINTS_PER_WIDTH * length / min(curve.bandwidth.min() for _, curve in chart.curves)
     if count <= _GRID_POINTS[1]:
         x = spaced(replace(chart.x, low=x[0], high=x[-1]), max(round(count), _GRID_POINTS[0]))
+    x = x[_in_range(chart, x)]
     header, columns = [chart.axis.title], [x]
     for series, curve in chart.curves:
         header.append(series.name)
@@ -207,7 +244,7 @@ def _curves_on_one_grid(chart: Chart, key: str, title: str) -> Sheet:
         for side in ("low", "high") if series.band else ():
             header.append(f"{series.name} {side}")
             columns.append(np.interp(x, curve.x, getattr(series.band, side), 0, 0) * series.scale)
-    return Sheet(key, title, tuple(header), tuple(columns))
+    return with_times(chart, Sheet(key, title, tuple(header), tuple(columns)), grid=[chart.axis.title])
 
 
 def _histograms(chart: Chart, key: str, title: str) -> Sheet:
@@ -233,7 +270,7 @@ def _difference(chart: Chart, difference: Difference, key: str, title: str) -> S
     scale = chart.series[0].scale
     header = (chart.axis.title, " minus ".join(difference.names), "low", "high")
     heights = (difference.y * scale, difference.low * scale, difference.high * scale)
-    return Sheet(key, title, header, (difference.x, *heights))
+    return with_times(chart, Sheet(key, title, header, (difference.x, *heights)), grid=[chart.axis.title])
 
 
 def _sample(chart: Chart, key: str, title: str) -> Sheet:

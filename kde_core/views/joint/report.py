@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from kde_core.arrays import Indices
+from kde_core.axis import DataAxis
 from kde_core.errors import InputError
 from kde_core.estimators.multivariate import JOINT_METHODS
-from kde_core.figure import Panel
+from kde_core.figure import Axis, Panel
 from kde_core.groups import check_group_count, each_group, failure_notes, split_rows
 from kde_core.joint.bandwidth import typed_covariance
 from kde_core.joint.density import PROBABILITIES, RANGES, JointDensity, joint_density
@@ -61,11 +62,13 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     drawn_joints, drawn_contours = looks.arranged(joints), looks.arranged(contours)
     parts = {"points": not settings.hide_points, "marginals": not settings.hide_marginals}
     main = looks.painted(main_figure(drawn_joints, drawn_contours, looks.arranged(colors), frame, **parts))
+    panel = main.panels[main.main]
+    axes = [axis.data or DataAxis() for axis in (panel.x, panel.y)]
     cost = cost_figure(chosen[group], first, looks.labels[group])
 
-    count, (across, up) = sum(joint.n for joint in joints.values()), first.bandwidth
+    count, across = sum(joint.n for joint in joints.values()), first.bandwidth[0]
     method = "typed" if typed else JOINT_METHODS[settings.method].label
-    widths = f"{number(across)} \N{MULTIPLICATION SIGN} {number(up)} {first.plane.width_unit}".strip()
+    widths = _widths_text(first, axes)
     facts = [Fact("Groups", str(len(joints)))] if grouped else [Fact("Bandwidth", widths, "bandwidth")]
     facts += [Fact("Kernel correlation", number(first.tilt, 3))] if first.tilt and not grouped else []
     facts += joint_sheets.range_facts(contours, units)
@@ -74,7 +77,7 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
     facts += [Fact("Cofactors", listing(cofactors), "minor")] if cofactors else []
     optimal = None if len(typed) == 2 else float(chosen[group].bandwidth[0])
     centre = optimal or float(across)
-    notes = [*rows.notes, *notes, *_view_notes(main.panels[main.main], joints, contours, shares), *units.notes]
+    notes = [*rows.notes, *notes, *_view_notes(panel, joints, contours, shares), *units.notes]
     shown = thinned(0 if settings.hide_points else count)
     drawn = sorted({contour.probability for found in contours.values() for contour in found})
     # North is up, whichever column comes first, and the pickers that were left open say so.
@@ -91,10 +94,12 @@ def build(table: Table, settings: JointSettings, cache: Cache) -> Report:
         results=lambda: joint_sheets.results(joints, contours),
         tables=(
             joint_sheets.areas(drawn_contours, names, units),
-            *([joint_sheets.widths(drawn_joints)] if grouped else []),
+            *([joint_sheets.widths(drawn_joints, axes)] if grouped else []),
         ),
         sheets={
-            "grid": Download("Density on a grid", lambda: joint_sheets.grids(drawn_joints)),
+            "grid": Download(
+                "Density on a grid", lambda: joint_sheets.grids(drawn_joints, _typed_ranges(panel, settings))
+            ),
             "contours": Download("Contours", lambda: joint_sheets.outlines(drawn_contours, first)),
             **({"cost": Download("Cost", lambda: joint_sheets.costs(looks.arranged(chosen)))} if cost else {}),
         },
@@ -162,6 +167,19 @@ def _resized(joint: JointDensity, typed: dict[int, float], reference: JointDensi
     ((axis, width),) = typed.items()
     covariance = typed_covariance(joint.covariance * (width / reference.bandwidth[axis]) ** 2, joint.names)
     return replace(joint, covariance=covariance, method="typed", surface=None)
+
+
+def _widths_text(joint: JointDensity, axes: list[DataAxis]) -> str:
+    """Both widths, with their common unit unless one is written as a time."""
+    texts = [axis.length_text(width) for axis, width in zip(axes, joint.bandwidth.tolist(), strict=True)]
+    unit = "" if any(axis.counts_seconds for axis in axes) else joint.plane.width_unit
+    return f"{texts[0]} \N{MULTIPLICATION SIGN} {texts[1]} {unit}".strip()
+
+
+def _typed_ranges(panel: Panel, settings: JointSettings) -> dict[int, Axis]:
+    """The panel's axes 0 and 1, if their range was typed."""
+    sides = ((panel.x, settings.zoom), (panel.y, settings.y_zoom))
+    return {side: axis for side, (axis, typed) in enumerate(sides) if typed}
 
 
 def _view_notes(panel: Panel, joints: dict[str, JointDensity], contours: Contours, shares: list[float]) -> list[Note]:

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from kde_core.axis import DataAxis
+from kde_core.figure import Axis
 from kde_core.joint.density import JointDensity
 from kde_core.joint.maps import shared_unit
 from kde_core.report.export import TRANSFORMED_VERSION
 from kde_core.report.model import Fact
-from kde_core.report.sheet import Sheet
+from kde_core.report.sheet import Sheet, Writing
 from kde_core.units import split_unit
 from kde_core.views.joint.figures import Contours
 from kde_core.views.joint.units import AxisUnits
@@ -19,13 +21,15 @@ from kde_core.wording import number
 Joints = Mapping[str, JointDensity]
 
 
-def widths(joints: Joints) -> Sheet:
+def widths(joints: Joints, axes: Sequence[DataAxis]) -> Sheet:
     """Each group's size and kernel."""
     x, y = _analysed(joints)
     header = ["Group", "n", f"Width along {x}", f"Width along {y}", "Kernel correlation"]
     rows = [[name, joint.n, *joint.bandwidth.tolist(), joint.tilt] for name, joint in joints.items()]
     shown = 5 if any(row[-1] for row in rows) else 4
-    return Sheet.from_rows("groups", "Groups", header[:shown], [row[:shown] for row in rows])
+    sheet = Sheet.from_rows("groups", "Groups", header[:shown], [row[:shown] for row in rows])
+    timed = {heading: axis for heading, axis in zip(header[2:4], axes, strict=True) if axis.counts_seconds}
+    return replace(sheet, writings={heading: Writing(heading, axis.width_text) for heading, axis in timed.items()})
 
 
 def _analysed(joints: Joints) -> tuple[str, ...]:
@@ -64,10 +68,15 @@ def areas(contours: Contours, names: Sequence[str], units: AxisUnits) -> Sheet:
     return Sheet.from_rows("areas", "Areas", header[first:], [row[first:] for row in rows])
 
 
-def grids(joints: Joints) -> Sheet:
-    """The density at every node of each group's grid."""
-    nodes = {name: joint.nodes() for name, joint in joints.items()}
-    parts = [(name, (*positions.T, heights)) for name, (positions, heights) in nodes.items()]
+def grids(joints: Joints, ranges: Mapping[int, Axis]) -> Sheet:
+    """The density at the nodes of each group's grid, within the ``ranges`` of the figure's axes 0 and 1."""
+    parts = []
+    for name, joint in joints.items():
+        positions, heights = joint.nodes()
+        drawn, kept = joint.plane.projected(positions), np.full(len(positions), True)
+        for side, axis in ranges.items():
+            kept &= (drawn[:, side] >= axis.low) & (drawn[:, side] <= axis.high)
+        parts.append((name, (*positions[kept].T, np.ravel(heights)[kept])))
     first = next(iter(joints.values()))
     return _stacked("grid", "Density on a grid", (*first.names, _density_title(first)), parts)
 

@@ -51,6 +51,7 @@ class GroupData:
         companions: Weights, counts, limits, subjects or recorded stretches, by keyword and then by group.
         scale: What turns events per unit of time into events per second; 1 for a density.
         shared_trials: The number of trials, if several units were recorded in the same ones.
+        view_start: On a circle, where the first view begins, if the turn's own ends would cut through the data.
     """
 
     quantity: Quantity
@@ -67,6 +68,7 @@ class GroupData:
     companions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     scale: float = 1.0
     shared_trials: int = 0
+    view_start: float | None = None
 
     def __post_init__(self) -> None:
         check_group_count(len(self.groups), MOST_GROUPS)

@@ -7,7 +7,7 @@ from functools import partial
 from kde_core.axis.circles import Circle
 from kde_core.axis.times import axis_of_column
 from kde_core.observations.dataset import SampleInput, shared_cofactor, spaced_axis
-from kde_core.reading.roles.circles import turn_of
+from kde_core.reading.roles.circles import turn_between, turn_of
 from kde_core.reading.roles.limits import SIDES
 from kde_core.reading.roles.subjects import ROW
 from kde_core.reading.select.samples import SampleQuery, Samples
@@ -82,6 +82,12 @@ def _inputs(samples: Samples) -> Iterator[SampleInput]:
     return (SampleInput(values, weights.get(name), counts.get(name)) for name, values in samples.values.items())
 
 
+def _view_start(circle: Circle, samples: Samples) -> float | None:
+    sizes = samples.counts or samples.weights or {}
+    start = circle.centred_start((values, sizes.get(name)) for name, values in samples.values.items())
+    return None if start == circle.start else start
+
+
 def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache: Cache, *, circles: bool) -> GroupData:
     """The samples, to be estimated with these bounds, this axis and any period; with ``circles``, one is guessed."""
     wanted = settings.keywords(SampleQuery._fields)
@@ -91,15 +97,20 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
     keywords = {**keywords, "asinh": cofactor or False}
     line = axis_of_column(sentence_case(samples.label or "value"), samples.unit, samples.origin)
     spaced = spaced_axis(line, log=keywords["log"], asinh=cofactor)
-    guess = circles and keywords["bounds"] == "auto" and spaced.linear and not samples.censored
-    period = keywords.get("period")
-    find = partial(turn_of, line, samples.values.values(), period, guess=guess)
-    axis, advice = cache.get("turn", (wanted, period, guess), find, keep=1)
+    may_go_round = circles and spaced.linear and not samples.censored
+    period, bounds, view_start = keywords.get("period"), keywords["bounds"], None
+    if may_go_round and not period and bounds not in ("auto", None):
+        find = partial(turn_between, line, samples.values.values(), bounds)
+    else:
+        find = partial(turn_of, line, samples.values.values(), period, guess=may_go_round and bounds == "auto")
+    axis, advice = cache.get("turn", (wanted, period, bounds, may_go_round), find, keep=1)
     if not spaced.linear:
         axis = spaced
     if isinstance(axis, Circle):
-        if keywords["bounds"] not in ("auto", None):
-            axis = replace(axis, start=keywords["bounds"][0])
+        if bounds in ("auto", None):
+            view_start = cache.get("view start", (wanted, axis), partial(_view_start, axis, samples), keep=1)
+        else:
+            axis = replace(axis, start=bounds[0])
         keywords = {**keywords, "period": axis.period, "bounds": axis.turn.pair if axis.start else "auto"}
     elif axis.dated and keywords["bounds"] == "auto":
         # Dates count from their first day, so that no value is below 0 proves nothing.
@@ -125,4 +136,5 @@ def sample_data(table: Table, settings: SampleSettings, keywords: Options, cache
             "asinh": cofactor,
         },
         colors=group_colors(table, samples.values, samples.options.get("group"), cache),
+        view_start=view_start,
     )

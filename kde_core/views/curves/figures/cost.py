@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from kde_core.arrays import Floats
-from kde_core.axis import DataAxis, axis_title
+from kde_core.axis import DataAxis
 from kde_core.bandwidth.selection import Selection
 from kde_core.errors import InputError
 from kde_core.estimators.methods import METHODS
@@ -50,8 +50,8 @@ def cost_figure(chart: Chart) -> Figure | None:
     low = max(min(marked) / 6, min(selection.candidates[0] for selection in selections))
     high = min(max(marked) * 6, max(selection.candidates[-1] for selection in selections))
     kinds = [kind for place, kind in ((1, "bandwidth"), (2, "bin width")) if any(pair[place] for pair in pairs)]
-    label = axis_title(" or ".join(kinds).capitalize(), chart.axis.width_unit)
-    axis = Axis(label, float(min([low, *marked, *used])) / 1.05, float(max([high, *marked, *used])) * 1.05, log=True)
+    low, high = float(min([low, *marked, *used])), float(max([high, *marked, *used]))
+    axis = chart.width_axis(" or ".join(kinds).capitalize(), low / 1.05, high * 1.05)
 
     layers: list[Layer] = []
     near: list[Layer] = []

@@ -36,10 +36,11 @@ def lane_panel(chart: Chart, drawn: Sequence[Sequence[Layer]], tops: Sequence[fl
             middles = [(start + end) / 2 for _, start, end, _ in series.boxes] or [0.0]
             quartiles = np.where(series.quartiles == np.inf, middles[-1], series.quartiles)
             quartiles = np.where(quartiles <= chart.axis.lowest, middles[0], quartiles)
-            level = np.full(2, base + box)
-            layers.append(Line(quartiles[::2], level, width=3, color=INK, opacity=0.75))
+            level = np.full(1, base + box)
+            bar = _bar(chart, series, *quartiles[::2])
+            layers.append(Line(bar, np.full(bar.size, base + box), width=3, color=INK, opacity=0.75))
             if quartiles[1] == series.quartiles[1]:
-                layers.append(Points(quartiles[1:2], level[:1], size=8, color=INK))
+                layers.append(Points(quartiles[1:2], level, size=8, color=INK))
         name = shortened(series.name, _KEPT_LETTERS)
         ticks.append((base, f"{name} ({series.size})" if chart.grouped else series.size))
     if any(series.subjects for series in chart.series):
@@ -47,6 +48,14 @@ def lane_panel(chart: Chart, drawn: Sequence[Sequence[Layer]], tops: Sequence[fl
     labelled = any(isinstance(layer, Points) and layer.labels for layer in drawn[0])
     y = Axis(chart.y_label, -room, len(tops) - 1 + height + (0.3 if labelled else 0.08), ticks=tuple(ticks))
     return Panel(chart.x, y, tuple(layers))
+
+
+def _bar(chart: Chart, series: Series, lower: float, upper: float) -> Floats:
+    """The way from one quartile to the other. On a circle, it may lead through the end of the turn."""
+    if not chart.axis.period or lower <= upper:
+        return np.array([lower, upper])
+    turn = series.dataset.boundary
+    return np.array([lower, turn.high, np.nan, turn.low, upper])
 
 
 def _moved(layer: Layer, base: float, factor: float) -> Layer:

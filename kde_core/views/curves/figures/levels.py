@@ -37,7 +37,7 @@ def level_layers(chart: Chart, series: Series, scale: Scale, name: str) -> list[
     edges, x = at_positions(corners.ravel(), axis), at_positions(middles, axis)
     percent = 100 * series.scale
     tops = (percent * share[:, None] * np.array([0, 1, 1, 0])).ravel()
-    labelled = count * len(shown) <= _MOST_LABELS and width > 0.03
+    labelled = count * chart.levels[visible(chart.levels, axis)].size <= _MOST_LABELS and width > 0.03
     labels = tuple(f"{percent * each:.{1 if each < 0.1 else 0}f}%" for each in share) if labelled else ()
     return [
         Area(edges, 0 * tops, tops, name=name, color=series.color, opacity=0.6),

@@ -28,6 +28,7 @@ from kde_core.views.curves.figures.events import raster_panel, rug_panel, stimul
 from kde_core.views.curves.figures.lanes import lane_panel
 from kde_core.views.curves.figures.levels import difference_layers, level_axis, level_layers
 from kde_core.views.curves.figures.stretches import MOST_CONDITIONS, stretch_panel
+from kde_core.views.curves.figures.turning import turned
 from kde_core.views.curves.settings import LANES
 from kde_core.wording import listing, number
 
@@ -76,15 +77,8 @@ def main_figure(chart: Chart, one_panel: bool = False) -> Figure:
     axis = level_axis(chart)
     panels = tuple(replace(panel, x=axis, row=row) for row, (panel, _) in enumerate(rows))
     aspect = round(0.2 + 0.33 * sum(heights), 3)
-    return Figure(
-        "main",
-        "Shares" if chart.shares else chart.quantity.heading,
-        summary,
-        panels,
-        rows=heights,
-        aspect=aspect,
-        main=main,
-    )
+    heading = "Shares" if chart.shares else chart.quantity.heading
+    return turned(chart, Figure("main", heading, summary, panels, rows=heights, aspect=aspect, main=main))
 
 
 def difference_figure(chart: Chart, difference: Difference) -> Figure:
@@ -267,14 +261,17 @@ def _summary(chart: Chart) -> str:
         tops.append(f"{height} at {chart.position(series, place)}{whose}")
 
     for series, scale in chart.shares:
-        add(series, f"{scale.shares.max():.0%}", float(scale.x[scale.shares.argmax()]))
+        add(series, f"{scale.shares.max() * series.scale:.0%}", float(scale.x[scale.shares.argmax()]))
     for series, curve in chart.curves:
         part = visible(curve.x, axis)
         if (heights := curve.y[part]).any():
             add(series, number(float(heights.max()) * series.scale, 3), _summit(curve.x[part], heights, axis))
     ends = chart.ends(axis.low, axis.high, 3)
     spacing = chart.axis.spacing and f" on {chart.axis.spacing}"
-    what = f"{chart.y_label} against {axis.label}, from {ends[0]} to {ends[1]}{spacing}."
+    extent = "around the circle" if chart.passes_turn else f"from {ends[0]} to {ends[1]}"
+    what = f"{chart.y_label} against {axis.label}, {extent}{spacing}."
+    if chart.by_size and not chart.shares:
+        what += f" Each curve's area is its {chart.quantity.group}'s share of the values."
     return f"{what} The highest point is {listing(tops, 4)}." if tops else what
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kde_core.axis import axis_title
 from kde_core.curves.distribution import BeyondLimit
 from kde_core.figure import MUTED, Axis, Figure, Layer, Line, Panel, Points, Rule
 from kde_core.figure.layers import curve_line, fitted_axis, spaced
 from kde_core.views.curves.chart import Chart, Series
+from kde_core.views.curves.figures.turning import turned
 from kde_core.wording import listing, number
 
 
@@ -33,8 +33,8 @@ def width_figure(chart: Chart) -> Figure | None:
         width = float(fixed.bandwidth[0])
         layers.insert(0, Rule("y", width, "Fixed", color=MUTED))
         low, high = min(low, width), max(high, width)
-    y = Axis(axis_title("Bandwidth", chart.axis.width_unit), low / 1.3, high * 1.3, log=True)
-    return Figure("width", "Local bandwidth", summary, (Panel(chart.x, y, tuple(layers)),), aspect=0.5)
+    y = chart.width_axis("Bandwidth", low / 1.3, high * 1.3)
+    return turned(chart, Figure("width", "Local bandwidth", summary, (Panel(chart.x, y, tuple(layers)),), aspect=0.5))
 
 
 def stiffness_figure(chart: Chart) -> Figure | None:

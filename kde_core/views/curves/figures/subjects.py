@@ -25,6 +25,8 @@ def subject_layers(chart: Chart, levels: Sequence[float]) -> list[Layer]:
     for (upper, upper_level), (lower, lower_level) in pairwise(zip(means, levels, strict=True)):
         if both := [label for label in drawn if label in upper and label in lower]:
             x = np.array([(upper[label], lower[label], np.nan) for label in both]).ravel()
+            if chart.passes_turn:
+                x = chart.series[0].dataset.boundary.turned(x, chart.shown_x.low)
             y = np.array([(upper_level + offsets[label], lower_level + offsets[label], np.nan) for label in both])
             width, opacity = (1.25, 0.8) if is_few else (0.75, 0.3)
             layers.append(Line(x, y.ravel(), name="Same subject", color=MUTED, width=width, opacity=opacity))

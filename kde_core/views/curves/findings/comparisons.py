@@ -13,6 +13,7 @@ from kde_core.views.curves.findings.phrases import (
     stretch_text,
     stretches_text,
 )
+from kde_core.views.curves.findings.times import with_times
 from kde_core.wording import count_of, estimate_texts, p_text
 
 if TYPE_CHECKING:
@@ -88,9 +89,14 @@ def _size(chart: Chart, pair: "Pair", minuend: str) -> str:
     if pair.shift is None or pair.shift_interval is None:
         return ""
     factor = shift_scale(chart) * (1 if minuend == pair.names[0] else -1)
-    value, low, high = estimate_texts(pair.shift * factor, *sorted(end * factor for end in pair.shift_interval))
+    shift, (least, most) = pair.shift * factor, sorted(end * factor for end in pair.shift_interval)
+    if chart.axis.counts_seconds and not chart.trial_count:
+        value, low, high = estimate_texts(shift, least, most, chart.axis.width_text)
+    else:
+        value, low, high = estimate_texts(shift, least, most)
+        value = f"{value} {_unit(chart)}".strip()
     mean = " on average" if pair.shift_kind == "mean" and not chart.trial_count else ""
-    return f"{f'{value} {_unit(chart)}'.strip()}{mean} ({chart.settings.percent}: {low} to {high})"
+    return f"{value}{mean} ({chart.settings.percent}: {low} to {high})"
 
 
 def shift_scale(chart: Chart) -> float:
@@ -136,4 +142,6 @@ def comparison_table(chart: Chart, comparison: "Comparison") -> Sheet:
         f"first is higher{unit}": where(0),
         f"second is higher{unit}": where(1),
     }
-    return Sheet("comparison", "Comparison", tuple(columns), tuple(columns.values()))
+    sheet = Sheet("comparison", "Comparison", tuple(columns), tuple(columns.values()))
+    sizes = () if chart.trial_count else (f"first less second{unit}", f"{percent} from", f"{percent} to")
+    return with_times(chart, sheet, positions=(f"first is higher{unit}", f"second is higher{unit}"), lengths=sizes)

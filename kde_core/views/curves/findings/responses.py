@@ -7,6 +7,7 @@ from kde_core.axis import axis_title
 from kde_core.report.sheet import Sheet, chances
 from kde_core.views.curves.chart import Chart, Series
 from kde_core.views.curves.findings.phrases import MOST_SENTENCES, NOT_RULED_OUT, named, stretches_text
+from kde_core.views.curves.findings.times import with_times
 from kde_core.wording import number, p_text
 
 if TYPE_CHECKING:
@@ -73,7 +74,9 @@ def response_tables(chart: Chart) -> list[Sheet]:
         for series in chart.series
         if (record := response_record(chart, series))
     ]
-    return [Sheet.stacked("response", "Response", blocks, "group" if chart.grouped else "")]
+    sheet = Sheet.stacked("response", "Response", blocks, "group" if chart.grouped else "")
+    latencies = f"latency{unit}", f"{chart.settings.percent} from", f"{chart.settings.percent} to"
+    return [with_times(chart, sheet, positions=[f"peak time{unit}"], lengths=latencies)]
 
 
 def response_record(chart: Chart, series: Series) -> dict[str, Any]:
