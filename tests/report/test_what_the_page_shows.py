@@ -53,6 +53,12 @@ def test_the_sheets_follow_a_typed_range():
     assert np.ptp(up) > 40
 
 
+def test_the_grid_of_rates_never_passes_their_window():
+    rows = "".join(f"{abs(time) % 1:.4f},{row % 30},{'ab'[row % 2]}\n" for row, time in enumerate(NORMAL))
+    x = report_of("time,trial,condition\n" + rows, "rate", window=[0, 1], zoom=[-5, 0.5]).sheet("grid").columns[0]
+    assert (x[0], x[-1]) == (0, 0.5)
+
+
 def test_a_sorters_name_is_not_said_twice():
     def saved(array):
         buffer = io.BytesIO()

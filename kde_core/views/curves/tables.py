@@ -231,7 +231,10 @@ def _curves_on_one_grid(chart: Chart, key: str, title: str) -> Sheet:
     """
     x = distinct_values(np.concatenate([curve.x for _, curve in chart.curves]))
     if chart.settings.zoom and not chart.passes_turn:
-        x = distinct_values(np.append(x[_in_range(chart, x)], (chart.x.low, chart.x.high)))
+        ends = np.array([chart.x.low, chart.x.high])
+        if chart.trial_count:
+            ends = ends.clip(x[0], x[-1])  # Outside its window a rate is not 0, but unknown.
+        x = distinct_values(np.append(x[_in_range(chart, x)], ends))
     length = np.ptp(chart.axis.to_analysis(x[[0, -1]]))
     count = _POINTS_PER_WIDTH * length / min(curve.bandwidth.min() for _, curve in chart.curves)
     if count <= _GRID_POINTS[1]:
