@@ -1,8 +1,9 @@
 """Array types, repeatable subsets, and the base of results whose arrays cannot be changed."""
 
+import sys
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +13,9 @@ Indices = NDArray[np.intp]
 
 CHUNK = 1 << 14
 """So many values, and what is computed from them, stay in the processor's cache."""
+
+# NumPy's default sort needs vector instructions. In WebAssembly they are emulated, and take three times as long.
+_QUICKEST_SORT: Literal["stable"] | None = "stable" if sys.platform == "emscripten" else None
 
 
 class Frozen:
@@ -60,9 +64,14 @@ def subset(count: int, most: int) -> Indices:
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False)).astype(np.intp)
 
 
+def ascending(values: ArrayLike) -> NDArray[Any]:
+    """The values as one sorted column, by the method that is quickest on this platform."""
+    return np.sort(values, axis=None, kind=_QUICKEST_SORT)
+
+
 def distinct_values(values: ArrayLike) -> NDArray[Any]:
     """Like `np.unique`, which would import `numpy.ma` on the way to the page's first answer."""
-    ordered = np.sort(values, axis=None)
+    ordered = ascending(values)
     return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))] if len(ordered) else ordered
 
 
@@ -72,5 +81,5 @@ def median(values: ArrayLike) -> float:
     >>> median([4, 1, 2, 8])
     3.0
     """
-    ordered = np.sort(values, axis=None)
+    ordered = ascending(values)
     return float(ordered[ordered.size // 2] / 2 + ordered[(ordered.size - 1) // 2] / 2)

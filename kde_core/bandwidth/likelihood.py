@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, ascending
 from kde_core.bandwidth.selection import Selection
 from kde_core.checks import as_column, as_fraction, as_generator, as_positive
 from kde_core.errors import InputError
@@ -149,7 +149,7 @@ class Holdout:
         >>> [part.size for part in Holdout(fraction=0.25).split(range(100))]
         [75, 25]
         """
-        values = np.sort(as_column(x))
+        values = ascending(as_column(x))
         held = self._held(np.ones(values.size)) > 0
         return values[~held], values[held]
 
@@ -166,7 +166,7 @@ class Holdout:
         if total > 10**5:
             return np.asarray(generator.binomial(counts.astype(np.int64), self.fraction), dtype=np.float64)
         chosen = generator.choice(total, wanted, replace=False, shuffle=False)
-        return sum_by(counts.cumsum().searchsorted(np.sort(chosen), "right"), None, counts.size)
+        return sum_by(counts.cumsum().searchsorted(ascending(chosen), "right"), None, counts.size)
 
     def select(self, data: Observations) -> Selection:
         """Choose the width. ``density`` and ``select_bandwidth`` call this.

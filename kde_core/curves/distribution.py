@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from kde_core.arrays import Floats, Frozen
+from kde_core.arrays import Floats, Frozen, ascending
 from kde_core.axis import DataAxis
 from kde_core.checks import as_bounds, as_floats, as_generator, as_number, as_whole
 from kde_core.curves.summary import QUARTERS, Summary, data_quantiles, unseen_share
@@ -174,7 +174,7 @@ class Distribution(Frozen, Shown, ABC):
         """Whether there is a first value: on a circle, only if the data leave half of it empty."""
         if not (self.period and (data := self.dataset.observations)):
             return bool(self.n)
-        values = np.sort(np.append(data.drawn.coarse.values, [mass.value for mass in self.point_masses]))
+        values = ascending(np.append(data.drawn.coarse.values, [mass.value for mass in self.point_masses]))
         return bool(np.diff(values, append=values[0] + self.period).max() > self.period / 2)
 
     @cached_property

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, distinct_values, picked
+from kde_core.arrays import Floats, ascending, distinct_values, picked
 from kde_core.checks import as_column
 from kde_core.errors import InputError
 from kde_core.numerics.grids import sum_by
@@ -77,7 +77,7 @@ class Weighted(NamedTuple):
     def ascending(self) -> "Weighted":
         """The same in order."""
         if self.weights is None:
-            return Weighted(np.sort(self.values), None)
+            return Weighted(ascending(self.values), None)
         return Weighted(self.values[order := self.values.argsort()], self.weights[order])
 
     @property

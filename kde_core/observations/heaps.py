@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, ascending
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import run_lengths, run_starts
 from kde_core.observations.repeats import narrow_peaks
@@ -174,7 +174,7 @@ def find_heaps(values: Floats, counts: Floats, step: float) -> Heaps | None:
     if not step:
         return _among_unrounded(values, counts, step)
     # Heaps add tied pairs, so the step that explains the ties may be a multiple of the true one.
-    gaps = np.sort(np.diff(values[:_MOST_CELLS]))
+    gaps = ascending(np.diff(values[:_MOST_CELLS]))
     finest = float(gaps[0]) if gaps[gaps.size // 4] < 1.01 * gaps[0] < 0.6 * step else step
     lattice = Lattice.of(values, counts, finest)
     regular = _coarser_stretches(values, counts, step) or (lattice.heaps() if lattice else None)
@@ -252,4 +252,4 @@ def _recurring_distance(values: Floats) -> tuple[float, float] | None:
         return None
     run = int((2 * times >= times.max()).argmax())
     equal = slice(starts[run], starts[run] + times[run])
-    return float(np.sort(values[lower[order[equal]]])[times[run] // 2]), float(distances[equal].mean())
+    return float(ascending(values[lower[order[equal]]])[times[run] // 2]), float(distances[equal].mean())

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, median
+from kde_core.arrays import Floats, ascending, median
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import Sample
 
@@ -85,7 +85,7 @@ def record_sizes(counts: Floats, effect: float) -> Floats:
     >>> record_sizes(np.array([1.0, 2, 9]), 2.25).round(2).tolist()
     [1.0, 2.0, 2.44]
     """
-    ordered = np.sort(counts)
+    ordered = ascending(counts)
     whole = np.cumsum(ordered**2) - ordered**2
     caps = (effect * counts.sum() - whole) / np.cumsum(ordered[::-1])[::-1]
     return np.minimum(counts, float(caps.max()))
@@ -155,7 +155,7 @@ def _are_intricate(values: Floats) -> bool:
     short = np.array([float(f"{value:.{_SHORT}g}") == value for value in values.tolist()], np.bool_)
     intricate = values[~(fractions | short)]
     # Rounded values that were converted to another unit have many digits too, but equal gaps.
-    gaps = np.sort(np.diff(intricate))
+    gaps = ascending(np.diff(intricate))
     equal_gaps = np.count_nonzero(np.isclose(gaps[1:], gaps[:-1], rtol=1e-6, atol=0))
     return bool(2 * intricate.size > values.size and 4 * equal_gaps < intricate.size)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kde_core.arrays import Floats, chunks, constant, picked
+from kde_core.arrays import Floats, ascending, chunks, constant, picked
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Inflation, Sample
 
@@ -30,7 +30,7 @@ def natural_cell(sixteenths: Floats, size: float) -> float:
     if not eighths.size:
         return 0.0
     # The densest eighth of a small sample is dense by chance.
-    width = max(float(eighths.min()), float(np.sort(eighths)[eighths.size // 2]) * min(30 / size, 0.7))
+    width = max(float(eighths.min()), float(ascending(eighths)[eighths.size // 2]) * min(30 / size, 0.7))
     return float(width / _MIDDLE_EIGHTH * size**-0.2 / _CELLS_PER_WIDTH)
 
 
@@ -58,11 +58,11 @@ def condense(values: Floats, extent: tuple[float, float], boundary: Boundary) ->
     densest = int(counts.argmax())
     half = cell * math.ceil(_STRETCH / counts[densest]) / 2
     low, high = points[densest] - half, points[densest] + half
-    return Condensed(cell, sample, np.sort(picked(values, (values >= low) & (values <= high))))
+    return Condensed(cell, sample, ascending(picked(values, (values >= low) & (values <= high))))
 
 
 def _probe(values: Floats) -> Floats:
-    return np.sort(values[:: values.size // 1024 | 1])
+    return ascending(values[:: values.size // 1024 | 1])
 
 
 def merge_unsorted(
@@ -77,7 +77,7 @@ def merge_unsorted(
         first = int((ends - np.arange(probe.size)).argmax())
         least = max(least, float(probe[first] + probe[ends[first] - 1] - span) / 2)
         most = least + span
-        outside = np.sort(picked(values, (values < least) | (values > most)))
+        outside = ascending(picked(values, (values < least) | (values > most)))
     weights, centres = _cell_moments(values, least, most, cell, bool(outside.size))
     points = np.clip(least + cell * centres, max(boundary.low, least), min(boundary.high, most))
     if outside.size:
@@ -155,7 +155,7 @@ class Resolutions:
         if isinstance(self._source, Sample):
             return self._source
         ones = constant(1.0, self._source.size)
-        return replace(self.coarse, values=np.sort(self._source), weights=ones, squares=ones, cell=0.0).inflated(
+        return replace(self.coarse, values=ascending(self._source), weights=ones, squares=ones, cell=0.0).inflated(
             self._inflation
         )
 

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from kde_core.arrays import CHUNK, Floats, Indices, chunks, distinct_values
+from kde_core.arrays import CHUNK, Floats, Indices, ascending, chunks, distinct_values
 from kde_core.numerics.sample import run_starts
 
 MOST_POINT_MASSES = 3
@@ -29,14 +29,14 @@ def tallied(values: Floats) -> tuple[Floats, Floats | None]:
     [[0.0, 1.0, 2.0], [100000.0, 100000.0, 100000.0]]
     """
     if values.size < 4 * CHUNK or 2 * distinct_values(probe := values[:: values.size // _PROBE | 1]).size > probe.size:
-        return np.sort(values), None
+        return ascending(values), None
     known, counts, others = np.full(1 << _SLOT_BITS, np.nan), np.zeros(1 << _SLOT_BITS), []
     subset = values[:: values.size // (4 * _PROBE) | 1]
     known[_slots(subset)] = subset
     for part in chunks(values):
         np.add.at(counts, slots := _slots(part), 1.0)
         others.append(part.compress(known.take(slots, mode="wrap") != part))
-    rest = np.sort(np.concatenate(others))
+    rest = ascending(np.concatenate(others))
     np.subtract.at(counts, _slots(rest), 1.0)
     filled = (counts > 0).nonzero()[0]
     filled = filled[known[filled].argsort()]
@@ -79,7 +79,7 @@ def _noise_below_lattice(gaps: Floats, spread: float, tied_share: float) -> floa
     """
     if gaps.min() > 1e-4 * spread:
         return 0.0
-    ordered = np.sort(gaps)
+    ordered = ascending(gaps)
     last = int(np.argmax(ordered[1:] / ordered[:-1] * (ordered[:-1] < 1e-4 * spread)))
     noise, above = float(ordered[last]), ordered[last + 1 :]
     on_lattice = np.count_nonzero(above < 1.05 * above[0]) >= max(3, 0.05 * above.size)
@@ -126,7 +126,7 @@ def rounding_step(values: Floats, counts: Floats) -> float:
     step, closer, near = _distance_of_rank(values, counts, min(tied, (counts.sum() ** 2 - counts @ counts) / 4))
     close, midway = (np.count_nonzero((gaps > low * step) & (gaps < high * step)) for low, high in _SHOULDERS)
     between_peaks = close >= 4 and close >= 6 * midway
-    if np.sort(near)[:-2].sum() < max(1.5 * closer, 8) or near.size < 4 or between_peaks:
+    if ascending(near)[:-2].sum() < max(1.5 * closer, 8) or near.size < 4 or between_peaks:
         step = float(gaps.min())
         if not _are_multiples(gaps, step):
             return _even_spacing(gaps, counts)
@@ -153,7 +153,7 @@ def _distance_of_rank(values: Floats, counts: Floats, rank: float) -> tuple[floa
 
 
 def _are_multiples(gaps: Floats, step: float) -> bool:
-    multiples = np.sort(gaps)[:8] / step
+    multiples = ascending(gaps)[:8] / step
     return bool(multiples[-1] < 1e4 and np.abs(multiples - np.rint(multiples)).max() < 0.05)
 
 

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, median
+from kde_core.arrays import Floats, ascending, median
 from kde_core.notes import Note
 from kde_core.numerics.grids import ranges, sum_by
 from kde_core.numerics.sample import Sample
@@ -107,7 +107,7 @@ def untie(sample: Sample, counts: Floats, *, table: bool = False) -> Untied:
     kept = without_point_masses(counts)
     step = rounding_step(values, kept)
     # The tallest heaps may have passed for point masses.
-    untrimmed = np.where(counts < 6 * np.sort(counts)[-4:][0], counts, kept)
+    untrimmed = np.where(counts < 6 * ascending(counts)[-4:][0], counts, kept)
     if heaps := find_heaps(values, untrimmed, step) if kept.max() > 1 else None:
         heaped = np.where(heaps.share > 0, untrimmed, kept)
         effect = effect_among(values, heaps.levelled_shares(heaped) * heaped, step and heaps.step)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, ascending
 from kde_core.checks import as_column, as_floats, as_positive, as_window
 from kde_core.errors import InputError
 from kde_core.numerics.grids import sum_by
@@ -131,7 +131,7 @@ def cut_trials(
     >>> [trial.round(1).tolist() for trial in cut_trials([10.1, 10.3, 20.2], onsets=[10, 20, 30], window=(-0.5, 1))]
     [[0.1, 0.3], [0.2], []]
     """
-    times = np.sort(timed(events, "the event times")[0])
+    times = ascending(timed(events, "the event times")[0])
     times = times[~np.isnan(times)]
     if (onsets is None) == (period is None):
         raise InputError("Give either onsets or a period to cut the recording by.")

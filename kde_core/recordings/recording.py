@@ -9,7 +9,7 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Frozen
+from kde_core.arrays import Floats, Frozen, ascending
 from kde_core.errors import InputError
 from kde_core.notes import Note, left_out
 from kde_core.wording import count_of, listing
@@ -192,7 +192,7 @@ def in_order(trains: Mapping[Any, Floats]) -> tuple[dict[Any, Floats], list[Note
     result, lost = {}, 0
     for name, times in trains.items():
         is_ordered = not len(times) or ((times[1:] >= times[:-1]).all() and np.isfinite(times[[0, -1]]).all())
-        result[name] = times if is_ordered else np.sort(times[np.isfinite(times)])
+        result[name] = times if is_ordered else ascending(times[np.isfinite(times)])
         lost += len(times) - len(result[name])
     what = f"{count_of(lost, 'spike time')} (missing or infinite)"
     return result, [left_out("missing", what)] if lost else []

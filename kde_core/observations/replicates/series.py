@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, ascending
 from kde_core.numerics.grids import autocorrelate, sum_by
 from kde_core.observations.replicates import LEAST_SUBJECTS, Replicates
 
@@ -31,7 +31,7 @@ def equal_parts(size: int, parts: int) -> Indices:
 
 def _longer_memory(values: Floats) -> float:
     """The memory of the level or that of the distance from the middle, in values."""
-    known = np.sort(values[:: 1 + values.size // _MOST_STEPS])
+    known = ascending(values[:: 1 + values.size // _MOST_STEPS])
     ranks = known.searchsorted(values) / known.size - 0.5
     steps = min(values.size, _MOST_STEPS)
     step_of = equal_parts(values.size, steps)

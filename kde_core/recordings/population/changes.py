@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, ascending
 from kde_core.evidence.response.course import Baseline, Course
 from kde_core.evidence.response.latency import STARTS, RampSearch, first_changes
 from kde_core.evidence.response.locking import stretches
@@ -89,7 +89,7 @@ class _ConditionTrials:
     @staticmethod
     def of(baseline: Baseline, condition: Indices, count: int) -> "_ConditionTrials":
         binned = baseline.segmenter.binned
-        times = np.sort(binned.times + 1 + (binned.size + 1) * condition[binned.trial])
+        times = ascending(binned.times + 1 + (binned.size + 1) * condition[binned.trial])
         counts = sum_by(times.astype(np.intp), None, count * (binned.size + 1)).reshape(count, -1)
         exposure = np.zeros_like(counts)
         exposure[:, 1:] = [binned.exposure_of(own) for own in rows_by_level(condition, count)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices, median
+from kde_core.arrays import Floats, Indices, ascending, median
 from kde_core.errors import InputError
 from kde_core.evidence.comparison.omnibus import trial_p_value
 from kde_core.evidence.response.course import Baseline, Change, Course, course_and_baseline
@@ -91,7 +91,7 @@ def _lapse(aligned: AlignedUnit, plan: Schedule) -> int:
 
 def _rounding(times: Floats, length: float) -> float:
     """The step to which times in a window of this length were rounded; 0 if it is too fine to matter."""
-    values = np.sort(times[:_SHOWS_ROUNDING])
+    values = ascending(times[:_SHOWS_ROUNDING])
     if values.size < 2 or (starts := distinct_starts(values)) is None:
         return 0.0
     if starts.size < 2 or np.diff(values[starts]).min() < length / _FINEST_STEPS:

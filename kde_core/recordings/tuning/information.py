@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, ascending, distinct_values
 from kde_core.numerics.grids import fast_length, sum_by
 from kde_core.recordings.tuning.occupancy import Occupancy
 
@@ -51,7 +51,7 @@ def shift_p_value(occupancy: Occupancy, visits: Indices) -> float:
     # The scale that stands out most counts, for the true train and for each shifted one alike.
     spread = scores[:, shifted].std(axis=1, keepdims=True)
     best = ((scores - scores[:, shifted].mean(axis=1, keepdims=True)) / (spread + 1e-6)).max(axis=0)
-    chance = _tail_chance(float(best[0]), np.sort(best[shifted]))
+    chance = _tail_chance(float(best[0]), ascending(best[shifted]))
     # Small shifts are much like the true train. Where that is not the best of all, they count as its rivals too.
     return max(chance, float(np.mean(best >= best[0]))) if best[shifted].max() >= best[0] else chance
 
@@ -99,7 +99,7 @@ class _Path:
         step_of = ((seconds.cumsum() - seconds / 2) * (steps / seconds.sum())).astype(np.intp).clip(0, steps - 1)
         # Each visit is shared among the steps that it spans.
         ends = seconds.cumsum() * (steps / seconds.sum())
-        cuts = np.union1d(ends.clip(0, steps), np.arange(steps + 1))
+        cuts = distinct_values(np.append(ends.clip(0, steps), np.arange(steps + 1)))
         middles = (cuts[1:] + cuts[:-1]) / 2
         cells = bin_of[ends.searchsorted(middles).clip(0, ends.size - 1)] * steps + middles.astype(np.intp)
         shares = sum_by(cells, np.diff(cuts), count * steps).reshape(count, steps).astype(np.float32)

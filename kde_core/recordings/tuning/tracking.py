@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, distinct_values, median, subset
+from kde_core.arrays import Floats, ascending, distinct_values, median, subset
 from kde_core.checks import LARGEST, as_positive
 from kde_core.errors import InputError
 from kde_core.joint.points import as_columns, range_without_outliers
@@ -157,7 +157,7 @@ def _left_out(kind: NoteKind, count: int, why: str) -> list[Note]:
 
 
 def _quantile(values: Floats, share: float) -> float:
-    ordered = np.sort(values[subset(values.size, _DRAWN)])
+    ordered = ascending(values[subset(values.size, _DRAWN)])
     return float(ordered[round(share * (ordered.size - 1))])
 
 
