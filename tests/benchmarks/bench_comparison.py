@@ -73,6 +73,9 @@ def speed():
     }
     for name, (groups, target) in cases.items():
         yield Row(f"Time: {name}", best_times(groups.compare, budget=0.5)[0], at_most=target)
+    many = {str(k): rng.gamma(4 + k, size=6250) for k in range(16)}
+    whole, curves = best_times(lambda: kc.densities(many).compare(), lambda: kc.densities(many), budget=1)
+    yield Row("Time: curves and comparison of 16 groups of 6,250", whole, curves, whole / curves, note="curves alone")
     unit = rng.random(10_000), rng.integers(0, 200, 10_000).astype(np.intp), np.arange(200) % 2
     yield Row("Time: the p-value alone of such trials", best_times(lambda: trial_p_value(*unit), budget=0.5)[0])
 

@@ -17,13 +17,11 @@ from kde_core.evidence.comparison.overlap import DRAWS, overlap_limits, shared_a
 from kde_core.evidence.comparison.result import Comparison as Comparison, Interval, Pair as Pair
 from kde_core.evidence.comparison.shift import Shift
 from kde_core.evidence.comparison.stretches import stretches
-from kde_core.evidence.comparison.tally import Tally
+from kde_core.evidence.comparison.tally import FINE_CELLS, Tally
 from kde_core.evidence.comparison.units import treatment_notes, units_of
 from kde_core.evidence.comparison.units.replicated import ReplicatedValues
 from kde_core.observations.censoring import drawn_range
 from kde_core.observations.dataset import Dataset
-
-_FINE_CELLS = 128
 
 
 def compare_groups(
@@ -48,13 +46,13 @@ def compare_groups(
     pairs, everywhere, limits = [], [], {}
     for (couple, compared), tally, chance in zip(couples.items(), tallies, adjusted, strict=True):
         differs, shift = chance < 1 - level, compared.shift(level)
-        fine = compared.tally(_FINE_CELLS) if differs else None
+        fine = compared.tally(FINE_CELLS) if differs else None
         found = stretches(fine, (1 - level) / own.size) if fine else []
         intervals = [(stretch.start, stretch.end) for stretch in found]
         everywhere += intervals
         on_a_line = shift is not None or not next(iter(drawn.values())).axis.period
         above, wider = _aspects(couple, tally, shift, level) if differs and tally and on_a_line else (None, None)
-        if tally and drawn.keys() >= set(couple) and (tally.members @ tally.counts).any(axis=1).all():
+        if tally and drawn.keys() >= set(couple) and tally.sums.any(axis=1).all():
             limits[couple] = overlap_limits(tally, level, normals)
         pair = Pair(
             names=couple,

@@ -90,7 +90,7 @@ def _influences(side: Side) -> tuple[Floats, Floats, float]:
     means = shares @ side.features
     # A unit draws the mean towards itself, which shrinks its residual by its share.
     influences = (side.features - means) * np.sqrt(shares * each / np.maximum(1 - each, 1e-9))[:, None]
-    return means, influences, max(float((shares @ each) ** 2 / (shares @ each**3)) - 1, 1.0)
+    return means, influences, max(float((shares @ each) ** 2 / ((shares * each) @ each**2)) - 1, 1.0)
 
 
 def _least_variance(grain: Any, side: Side) -> Any:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, distinct_values
 from kde_core.estimators.estimate import Fit
 from kde_core.evidence.comparison.tally import Tally
 from kde_core.numerics.student import student_limit
@@ -24,7 +24,7 @@ def shared_area(first: Fit, second: Fit) -> float:
     """
     fits, masses = (first, second), (_masses(first), _masses(second))
     low, high = drawn_range(first.dataset.censored + second.dataset.censored)
-    x, values = np.union1d(first.estimate.x, second.estimate.x), sorted({*masses[0], *masses[1]})
+    x, values = distinct_values(np.append(first.estimate.x, second.estimate.x)), sorted({*masses[0], *masses[1]})
     middles, parts = (x[1:] + x[:-1]) / 2, []
     places = np.append(first.dataset.axis.from_analysis(middles), values)
     for fit, own in zip(fits, masses, strict=True):
@@ -85,7 +85,7 @@ def overlap_limits(tally: Tally, level: float, normals: Floats) -> OverlapLimits
     """
     cells, ranks = tally.starts.size, tally.ranks
     difference, covariance = _noise(tally)
-    totals = tally.members @ tally.counts.sum(axis=1)
+    totals = tally.sums.sum(axis=1)
     width = _WIDTH * float((1 / totals).sum()) ** (1 / 3)
     kernel = np.exp(-0.5 * ((ranks - ranks[:, None]) / width) ** 2)
     smoothed = kernel @ difference
@@ -106,18 +106,21 @@ def overlap_limits(tally: Tally, level: float, normals: Floats) -> OverlapLimits
 
 def _noise(tally: Tally) -> tuple[Floats, Floats]:
     """The first group's shares of the cells less the second's, and their covariance."""
-    difference, parts = np.zeros(tally.starts.size), []
-    for sign, members, size in zip((1, -1), tally.members, tally.sizes, strict=True):
-        pooled = members @ tally.counts
-        shares = pooled / pooled.sum()
-        residuals = tally.counts - np.outer(tally.counts.sum(axis=1), shares)
-        # A row stands for several independent units, or is one unit with a weight.
-        weights = members if tally.replicates else np.sqrt(members)
-        parts.append(sign * residuals * (weights / pooled.sum() * (size / (size - 1)) ** 0.5)[:, None])
-        difference += sign * shares
-    influences = np.vstack(parts)
+    totals = tally.sums.sum(axis=1)
+    shares = tally.sums / totals[:, None]
+    difference = shares[0] - shares[1]
+    if not (tally.events or tally.replicates):
+        # Each value lies in one cell, so a group's counts are multinomial.
+        scaled = shares / (totals[:, None] - 1)
+        return difference, (np.diag(scaled.sum(axis=0)) - scaled.T @ shares) * tally.effect
+    parts = []
+    for sign, members, size, own, total in zip((1, -1), tally.members, tally.sizes, shares, totals, strict=True):
+        residuals = tally.counts - np.outer(tally.counts.sum(axis=1), own)
+        parts.append(sign * residuals * (members / total * (size / (size - 1)) ** 0.5)[:, None])
+    # A row is in one group, but the two rows of a subject vary together.
+    influences = parts[0] + parts[1]
     if tally.replicates:
-        rows, owners = parts[0] + parts[1], np.unique(tally.replicates.owners, return_inverse=True)[1]
+        rows, owners = influences, np.unique(tally.replicates.owners, return_inverse=True)[1]
         influences = np.zeros((owners.max() + 1, difference.size))
         np.add.at(influences, owners, rows)
     return difference, influences.T @ influences * tally.effect

@@ -5,6 +5,7 @@ each difference is known to lie within bounds, and the median of all those bound
 """
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -23,6 +24,11 @@ _KNOTS_PER_ROOT = 8  # The error falls with the root of the size, so the quantil
 _TOO_TIED = 0.25  # The share of the interval that one tied difference may fill before the interval is too coarse.
 _NUDGE = 1e-10  # Less than the share of any one difference.
 _NOISE = 1e-13  # Of the values' size. Differences this close are equal but for floating-point noise.
+# These were set by timing. They steer the search for a quantile, and cannot change what it finds.
+_FEW_PAIRS = 512
+_FIRST_RANKS = (0.48, 0.52)  # Our value of such a rank less theirs of the opposite one lies near the median difference.
+_PAST = 0.1  # Of the pairs that are few enough to list.
+_MOST_GUESSES = 8  # After these, the range is halved.
 
 
 class Shift(NamedTuple):
@@ -80,8 +86,7 @@ class Bounded:
             return other.highs.before[other.highs.values.searchsorted(values - shift - slack)] / other.size
 
         def higher(values: Floats) -> Floats:
-            passed = other.lows.before[other.lows.values.searchsorted(values - shift + slack, "right")]
-            return np.asarray(other.lows.size - passed) / other.size
+            return other.lows.after[other.lows.values.searchsorted(values - shift + slack, "right")] / other.size
 
         measured = lower(self.measured.values) - higher(self.measured.values)
         places = np.concatenate((measured, -higher(self.below.values), lower(self.above.values)))
@@ -103,6 +108,18 @@ def _merged(one: Ranked, other: Ranked) -> Ranked:
     return Ranked.of(Weighted(np.append(one.values, other.values), np.append(one.counts, other.counts)))
 
 
+class _Split(NamedTuple):
+    """A difference, and the ``share`` and the number of the ``pairs`` of distinct values that leave at most so much.
+
+    For each of our values, ``places`` has the first of theirs that does.
+    """
+
+    difference: float
+    share: float
+    pairs: float
+    places: list[Indices]
+
+
 class Differences:
     """The distribution of the differences between two groups, without listing them all."""
 
@@ -111,47 +128,89 @@ class Differences:
         self._total = len(terms) * first.size * second.size
         self._endless = first.size * second.size - first.lows.size * second.highs.size
         self._terms = [(ours, theirs) for ours, theirs in terms if ours.size and theirs.size]
+        # So few pairs are quicker to list than to split again. Equal ones are never more.
+        self._few = _FEW_PAIRS + sum(min(ours.values.size, theirs.values.size) for ours, theirs in self._terms)
+        least = min((float(ours.values[0] - theirs.values[-1]) for ours, theirs in self._terms), default=0.0)
+        most = max((float(ours.values[-1] - theirs.values[0]) for ours, theirs in self._terms), default=0.0)
+        nowhere = [np.full(ours.values.size, theirs.values.size) for ours, theirs in self._terms]
+        # The splits are kept in ascending order, since each search can begin where the others ended.
+        self._splits = [self._counted(least, nowhere), self._counted(most, [0 * places for places in nowhere])]
 
-    def _places(self, difference: float) -> list[Indices]:
-        """For each of our values, the first of theirs that leaves at most this difference."""
-        return [theirs.values.searchsorted(ours.values - difference) for ours, theirs in self._terms]
+    def _split(self, difference: float) -> _Split:
+        places = [theirs.values.searchsorted(ours.values - difference) for ours, theirs in self._terms]
+        return self._counted(difference, places)
 
-    def _share(self, places: list[Indices]) -> float:
-        terms = zip(self._terms, places, strict=True)
-        pairs = sum(float(ours.counts @ (theirs.size - theirs.before[at])) for (ours, theirs), at in terms)
-        return (self._endless + pairs) / self._total
+    def _counted(self, difference: float, places: list[Indices]) -> _Split:
+        weight, pairs = self._endless, 0.0
+        for (ours, theirs), at in zip(self._terms, places, strict=True):
+            weight += float(ours.counts @ theirs.after[at])
+            pairs += float(at.size) * theirs.values.size - float(at.sum(dtype=np.int64))
+        return _Split(difference, weight / self._total, pairs, places)
 
     def share_at(self, difference: float) -> float:
         """The share of the differences that equal this one, but for floating-point noise."""
         inner = (own.values[[own.values.size // 4, -own.values.size // 4]] for term in self._terms for own in term)
         slack = _NOISE * max(abs(difference), *(float(np.abs(values).max()) for values in inner))
-        return self._share(self._places(difference + slack)) - self._share(self._places(difference - slack))
+        return self._split(difference + slack).share - self._split(difference - slack).share
 
-    def quantile(self, share: float) -> float:
-        """The least difference at or below which this share lies; infinite if limits hide it."""
-        starts = [np.zeros(ours.values.size, np.intp) for ours, _ in self._terms]
-        ends = [np.full(ours.values.size, theirs.values.size) for ours, theirs in self._terms]
-        if not self._share(ends) < share <= self._share(starts):
-            return -math.inf if share <= self._share(ends) else math.inf
-        low = min(float(ours.values[0] - theirs.values[-1]) for ours, theirs in self._terms)
-        high = max(float(ours.values[-1] - theirs.values[0]) for ours, theirs in self._terms)
-        # Halve the range until so few pairs are left in it that they can be listed. Equal ones are never more.
-        few = _MOST_EXACT + sum(start.size for start in starts)
-        while sum((end - start).sum(dtype=np.float64) for start, end in zip(starts, ends, strict=True)) > few:
-            if not low < (middle := low / 2 + high / 2) < high:
-                return high
-            if self._share(places := self._places(middle)) < share:
-                low, ends = middle, places
-            else:
-                high, starts = middle, places
+    def quantiles(self, *shares: float) -> list[float]:
+        """For each share, the least difference at or below which it lies; infinite if limits hide it."""
+        found, listed = [], {}
+        for share in shares:
+            if not self._splits[0].share < share <= self._splits[-1].share:
+                found.append(-math.inf if share <= self._splits[0].share else math.inf)
+                continue
+            low, high = self._enclosed(share)
+            if high.pairs - low.pairs > self._few:
+                found.append(high.difference)
+                continue
+            if (between := (low.pairs, high.pairs)) not in listed:
+                listed[between] = self._listed(low, high)
+            differences, below = listed[between]
+            found.append(float(differences.take(below.searchsorted(share), mode="clip")))
+        return found
+
+    def _enclosed(self, share: float) -> tuple[_Split, _Split]:
+        """Splits on both sides of a share, with few pairs between them unless no number parts those."""
+        guesses = _MOST_GUESSES
+        while True:
+            place = bisect_left(self._splits, share, key=lambda split: split.share)
+            low, high = self._splits[place - 1 : place + 1]
+            if high.pairs - low.pairs <= self._few:
+                return low, high
+            middle = self._guess(share, low, high) if guesses > 0 else math.nan
+            if not low.difference < middle < high.difference:
+                middle = low.difference / 2 + high.difference / 2
+            if not low.difference < middle < high.difference:
+                return low, high
+            self._splits.insert(place, self._split(middle))
+            guesses -= 1
+
+    def _guess(self, share: float, low: _Split, high: _Split) -> float:
+        """Where to split next, by the secant method. It aims a little past the share, to close in from both sides."""
+        inner = sorted(self._splits[1:-1], key=lambda split: abs(split.share - share))
+        if len(inner) < len(_FIRST_RANKS):
+            ours, theirs = self._terms[0]
+            rank = _FIRST_RANKS[bool(inner) and inner[0] is low]
+            return ours.quantile(rank) - theirs.quantile(1 - rank)
+        nearest, other = inner[:2]
+        if nearest.share == other.share:
+            return math.nan
+        margin = _PAST * self._few * (high.share - low.share) / (high.pairs - low.pairs)
+        aim = share + (margin if nearest.share < share else -margin)
+        slope = (other.difference - nearest.difference) / (other.share - nearest.share)
+        return nearest.difference + (aim - nearest.share) * slope
+
+    def _listed(self, low: _Split, high: _Split) -> tuple[Floats, Floats]:
+        """The differences between two splits, ascending, and the share of all that lies at or below each."""
         differences, counts = [], []
-        for (ours, theirs), start, end in zip(self._terms, starts, ends, strict=True):
-            partners = ranges(start, end - start)
-            differences.append(ours.values.repeat(end - start) - theirs.values[partners])
-            counts.append(ours.counts.repeat(end - start) * theirs.counts[partners])
+        for (ours, theirs), starts, ends in zip(self._terms, high.places, low.places, strict=True):
+            lengths = ends - starts
+            partners = ranges(starts, lengths)
+            differences.append(ours.values.repeat(lengths) - theirs.values[partners])
+            counts.append(ours.counts.repeat(lengths) * theirs.counts[partners])
         listed = Weighted(np.concatenate(differences), np.concatenate(counts)).ascending()
-        below = self._share(ends) + listed.sizes.cumsum() / self._total
-        return float(listed.values.take(below.searchsorted(share), mode="clip"))
+        return listed.values, low.share + listed.sizes.cumsum() / self._total
 
 
 def shift_of_values(first: Bounded, second: Bounded, effect: float, level: float) -> Shift | None:
@@ -161,7 +220,7 @@ def shift_of_values(first: Bounded, second: Bounded, effect: float, level: float
     differences are so tied that their median says little, as with ratings, the means are compared.
     """
     differences, censored = Differences(first, second), first.censored or second.censored
-    lower, upper = differences.quantile(0.5 - _NUDGE), differences.quantile(0.5 + _NUDGE)
+    lower, upper = differences.quantiles(0.5 - _NUDGE, 0.5 + _NUDGE)
     if math.isinf(lower) or math.isinf(upper):
         return None
     value = lower / 2 + upper / 2
@@ -171,5 +230,5 @@ def shift_of_values(first: Bounded, second: Bounded, effect: float, level: float
         groups = first.measured, second.measured
         means = contrast(*(Side(own.values[:, None], own.counts, own.counts) for own in groups))
         return Shift.of_means(means._replace(variance=means.variance * effect), level)
-    low, high = (differences.quantile(min(max(0.5 + side * half, _NUDGE), 1 - _NUDGE)) for side in (-1, 1))
+    low, high = differences.quantiles(max(0.5 - half, _NUDGE), min(0.5 + half, 1 - _NUDGE))
     return Shift(value, (min(low, value), max(high, value)), "median")

@@ -1,11 +1,11 @@
 """Where two groups differ: the significant windows that best explain the difference, cut to what the data support."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, Indices
 from kde_core.evidence.comparison.tally import Tally
 from kde_core.evidence.comparison.windows import WindowTests, window_contrast, window_tests
 
@@ -34,11 +34,13 @@ class _Excess:
 
     @staticmethod
     def of(tally: Tally, tests: WindowTests) -> "_Excess":
-        cells = tally.contrast(tally.counts)
-        excess, share = (np.append(0, each.cumsum()) for each in (cells.estimate, tally.shares))
+        share, sizes = np.append(0, tally.shares.cumsum()), tally.sizes
         if not tally.replicates:
-            sizes, squares = tally.sizes, (tally.units @ tally.centred(tally.counts) ** 2).sum()
-            return _Excess(excess, share, float(tally.effect * squares / sizes.prod()))
+            first, second = tally.sums / sizes[:, None]
+            pooled = tally.sums.sum(axis=0)
+            squares = tally.units @ np.einsum("ij,ij->i", tally.counts, tally.counts) - pooled @ pooled / sizes.sum()
+            return _Excess(np.append(0, (first - second).cumsum()), share, float(tally.effect * squares / sizes.prod()))
+        excess = np.append(0, tally.contrast(tally.counts).estimate.cumsum())
         # Subjects vary more in wide windows than single cells show.
         variances = window_contrast(tally, tests.firsts, tests.ends).variance
         return _Excess(excess, share, float(variances.sum() / (share[tests.ends] - share[tests.firsts]).sum()))
@@ -72,13 +74,14 @@ def stretches(tally: Tally, error_rate: float) -> list[Stretch]:
     each end is then drawn in as far as the difference may still have begun.
     """
     tests = window_tests(tally, most_steps=8)
-    tests = WindowTests(*(each[tests.log_p < np.log(error_rate)] for each in tests))
+    significant = tests.log_p < np.log(error_rate)
+    tests = WindowTests(*(each[significant] for each in tests))
     if not tests.scores.size:
         return []
     excess = _Excess.of(tally, tests)
     explained = np.abs(excess.explained(tests.firsts, tests.ends))
     merits = np.maximum(explained - _SPLIT_COST, explained / 100).round(9)
-    chosen = _best_disjoint(tests.firsts.tolist(), tests.ends.tolist(), merits.tolist())
+    chosen = _best_disjoint(tests.firsts, tests.ends, merits)
     windows = [(int(tests.firsts[window]), int(tests.ends[window])) for window in chosen]
     signs, runs = np.sign(tests.scores[list(chosen)]), [[0]]
     for place, (left, right) in enumerate(pairwise(windows), 1):
@@ -96,15 +99,24 @@ def stretches(tally: Tally, error_rate: float) -> list[Stretch]:
     return found
 
 
-def _best_disjoint(firsts: list[int], ends: list[int], merits: list[float]) -> tuple[int, ...]:
+def _best_disjoint(firsts: Indices, ends: Indices, merits: Floats) -> tuple[int, ...]:
     """The windows of the greatest total merit that do not overlap.
 
-    >>> _best_disjoint([0, 0, 2], [4, 2, 4], [3.0, 2.0, 2.0])
+    >>> _best_disjoint(np.array([0, 0, 2]), np.array([4, 2, 4]), np.array([3.0, 2.0, 2.0]))
     (1, 2)
     """
-    best: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]  # The best choice that ends by each cell.
-    for window in sorted(range(len(ends)), key=ends.__getitem__):
-        best += best[-1:] * (ends[window] + 1 - len(best))
-        merit, chosen = best[firsts[window]]
-        best[-1] = max(best[-1], (merit + merits[window], (*chosen, window)))
-    return best[-1][1]
+    order = ends.argsort(kind="stable")
+    windows = zip(order.tolist(), firsts[order].tolist(), merits[order].tolist(), strict=True)
+    # For each cell, the best choice among the windows that end by it, and the merit of that.
+    choices: list[tuple[int, ...]] = []
+    totals: list[float] = []
+    choice: tuple[int, ...] = ()
+    best = 0.0
+    for ending_here in np.bincount(ends).tolist():
+        for window, first, merit in islice(windows, ending_here):
+            total = totals[first] + merit
+            if total > best or (total == best and (*choices[first], window) > choice):
+                best, choice = total, (*choices[first], window)
+        totals.append(best)
+        choices.append(choice)
+    return choice

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.evidence.comparison.contrast import Contrast, Side, contrast
 from kde_core.numerics.grids import sum_by
 from kde_core.numerics.sample import run_lengths, run_starts
 from kde_core.observations.censoring import Weighted
 
+FINE_CELLS = 128  # The most cells that any test uses. The others use a half or a quarter as many.
 _MOST_CUTS = 4096
 _TICKS = 2048
 _NUDGE = 1e-9  # A rank on the border of two cells falls to one side, however its sum was rounded.
@@ -69,12 +70,17 @@ class Tally:
         return np.asarray(self.members.sum(axis=1))
 
     @cached_property
+    def sums(self) -> Floats:
+        """A row for each group: what its units have in each cell."""
+        return np.asarray(self.members @ self.counts)
+
+    @cached_property
     def shares(self) -> Floats:
         """Each cell's share of the pooled data."""
-        pooled = self.units @ self.counts
+        pooled = self.sums.sum(axis=0)
         return np.asarray(pooled / pooled.sum())
 
-    @property
+    @cached_property
     def ranks(self) -> Floats:
         """The share of the pooled data below the middle of each cell."""
         return np.asarray(self.shares.cumsum() - self.shares / 2)
@@ -133,6 +139,15 @@ class Ranked:
         """How many there are of each."""
         return np.diff(self.before)
 
+    @cached_property
+    def after(self) -> Floats:
+        """How many values lie at each or after it, and at last 0."""
+        return self.size - self.before
+
+    def quantile(self, share: float) -> float:
+        """The least value at or below which this share lies."""
+        return float(self.values[self.before[1:].searchsorted(share * self.size)])
+
     def divided(self, divisor: int) -> "Ranked":
         """The same with each count divided."""
         return self if divisor == 1 else Ranked(self.values, self.before / divisor, self.step)
@@ -155,28 +170,54 @@ class Ranked:
         return np.asarray(self.values.take(self.before[1:].searchsorted(shares * self.size), mode="clip"))
 
 
-def distinct_cuts(groups: Sequence[Ranked]) -> Floats:
-    """The first value of each of the finest cells."""
-    cuts = np.sort(np.concatenate([group.cuts for group in groups]))
-    return cuts[run_starts(np.diff(cuts) > _SAME * min((group.step for group in groups if group.step), default=0))]
+@dataclass(frozen=True, eq=False)
+class PooledCells:
+    """Cells of the groups' pooled values. Equal values share a cell.
 
+    Attributes:
+        starts: The first value of each cell.
+        below: A row for each group: its values below each cell, and at last in all.
+        ranks: The pooled rank, from 0 to 1, at the middle of the finest cell with which each begins.
+        levels: How many of those finest cells there were.
+    """
 
-def counts_below(groups: Sequence[Ranked], cuts: Floats) -> Floats:
-    """A row for each group: its values below each cut, and at last in all."""
-    return np.array([group.before[group.values.searchsorted(np.append(cuts, np.inf))] for group in groups])
+    groups: Sequence[Ranked]
+    starts: Floats
+    below: Floats
+    ranks: Floats
+    levels: int
 
+    @staticmethod
+    def of(groups: Sequence[Ranked]) -> "PooledCells":
+        """The finest cells: one from each cut of any group to the next."""
+        # A stable sort only has to merge the groups, which are in order.
+        cuts = np.sort(np.concatenate([group.cuts for group in groups]), kind="stable")
+        step = min((group.step for group in groups if group.step), default=0)
+        starts = cuts[run_starts(np.diff(cuts) > _SAME * step)]
+        borders = np.append(starts, np.inf)
+        below = np.array([group.before[group.values.searchsorted(borders)] for group in groups])
+        pooled = below.sum(axis=0)
+        ranks = (pooled[1:] + pooled[:-1]) / (2 * pooled[-1])
+        return PooledCells(groups, starts, below, ranks, starts.size)
 
-def tally_values(groups: Sequence[Ranked], cells: int, effect: float) -> Tally:
-    """Cells of the pooled ranks, narrowest in the tails. Equal values share a cell, and few levels get one each."""
-    cuts = distinct_cuts(groups)
-    if cuts.size > cells:
-        below = counts_below(groups, cuts).sum(axis=0)
-        cell_of = np.floor(np.arccos(1 - (below[1:] + below[:-1]) / below[-1]) * (cells / np.pi) - _NUDGE)
-        cuts = cuts[run_starts(np.diff(cell_of) > 0)]
-    nexts = np.append(cuts[1:], np.inf)
-    lasts = [np.where(at := own.values.searchsorted(nexts), own.values[at - 1], -np.inf) for own in groups]
-    members = np.diff(counts_below(groups, cuts))
-    return Tally(np.eye(cuts.size), members, cuts, np.max(lasts, axis=0), events=False, effect=effect)
+    def joined(self, count: int) -> "PooledCells":
+        """At most so many cells, narrowest in the tails; few levels keep one each.
+
+        Cells that were joined before can be joined again, if this count divides the earlier one.
+        """
+        if self.levels <= count:
+            return self
+        borders = (1 - np.cos((np.arange(1, count) + _NUDGE) * (np.pi / count))) / 2
+        edges = distinct_values(np.concatenate(([0], self.ranks.searchsorted(borders), [self.ranks.size])))
+        firsts = edges[:-1]
+        return PooledCells(self.groups, self.starts[firsts], self.below[:, edges], self.ranks[firsts], self.levels)
+
+    def tally(self, effect: float) -> Tally:
+        """A row for each cell, whose units are the values in it."""
+        nexts = np.append(self.starts[1:], np.inf)
+        lasts = [np.where(at := own.values.searchsorted(nexts), own.values[at - 1], -np.inf) for own in self.groups]
+        counts, members = np.eye(self.starts.size), np.diff(self.below)
+        return Tally(counts, members, self.starts, np.max(lasts, axis=0), events=False, effect=effect)
 
 
 def tally_events(

@@ -49,35 +49,42 @@ def window_tests(tally: Tally, most_steps: int) -> WindowTests:
         found = window_contrast(tally, firsts, ends)
         return WindowTests(firsts, ends, found.scores, np.log(found.p_values + 1e-300) - log_shares)
     total, tested = tally.sizes.sum(), slice(1 if tally.sizes.size == 2 else None)
-    sizes, running = tally.sizes[tested, None], np.zeros((tally.units.size, tally.starts.size + 1))
-    np.cumsum(tally.centred(tally.counts), axis=1, out=running[:, 1:])
-    squares, cubes = _central_sums(tally, running, firsts, ends)
-    sums = tally.members[tested] @ running
+    sizes = tally.sizes[tested, None]
+    squares, cubes = _central_sums(tally, firsts, ends)
+    sums = _running(tally.sums[tested] - sizes * tally.sums.sum(axis=0) / total)
     balance = sizes * (total - sizes) / (total * (total - 1))
     spread = np.sqrt(balance * np.where(squares > 1e-9, squares, np.inf))
     deviations = (sums[:, ends] - sums[:, firsts]) / (spread * tally.effect**0.5)
     group, window = np.nonzero(np.abs(deviations) > _WORTH_TESTING)
     deviations, third = deviations[group, window], (balance * (total - 2 * sizes) / (total - 2))[group, 0]
     signs = np.sign(deviations)
-    scores = normal_score(deviations * signs, signs * third * cubes[window] / spread[group, window] ** 3)
+    spread = spread[group, window]
+    scores = normal_score(deviations * signs, signs * third * cubes[window] / (spread * spread**2))
     log_p = log_tail(scores) + np.log(2 * sizes.size) - log_shares[window]
     return WindowTests(firsts[window], ends[window], scores * signs, log_p)
 
 
 def window_contrast(tally: Tally, firsts: Indices, ends: Indices) -> Contrast:
     """The first of two groups' mean share of each window, less the second's."""
-    below = np.pad(tally.counts.cumsum(axis=1), ((0, 0), (1, 0)))
+    below = _running(tally.counts)
     return tally.contrast(below[:, ends] - below[:, firsts], steps=1.0)
 
 
-def _central_sums(tally: Tally, running: Floats, firsts: Indices, ends: Indices) -> tuple[Floats, Floats]:
+def _running(rows: Floats) -> Floats:
+    """The sum of each row before each cell, and at last in all."""
+    running = np.zeros((len(rows), rows.shape[1] + 1))
+    np.cumsum(rows, axis=1, out=running[:, 1:])
+    return running
+
+
+def _central_sums(tally: Tally, firsts: Indices, ends: Indices) -> tuple[Floats, Floats]:
     """The summed squares and cubes of the units' centred counts in each window."""
     if not tally.events:
         below = np.append(0, tally.shares.cumsum())
         inside = below[ends] - below[firsts]
         squares = tally.sizes.sum() * inside * (1 - inside) * (ends - firsts < tally.starts.size)
         return squares, squares * (1 - 2 * inside)
-    sums = np.zeros((2, firsts.size))
+    sums, running = np.zeros((2, firsts.size)), _running(tally.centred(tally.counts))
     for part in np.array_split(running, 1 + len(running) * firsts.size // _CHUNK):
         columns = np.ascontiguousarray(part.T)
         counts = columns[ends] - columns[firsts]

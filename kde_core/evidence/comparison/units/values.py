@@ -9,7 +9,7 @@ import numpy as np
 
 from kde_core.arrays import Floats
 from kde_core.evidence.comparison.shift import Bounded, Shift, shift_of_values
-from kde_core.evidence.comparison.tally import Ranked, Tally, counts_below, distinct_cuts, tally_values
+from kde_core.evidence.comparison.tally import FINE_CELLS, PooledCells, Ranked, Tally
 from kde_core.evidence.comparison.units.copies import copy_effect
 from kde_core.evidence.comparison.units.rounding import Rounding, common_lattice, lattice_of
 from kde_core.numerics.sample import Sample
@@ -136,11 +136,15 @@ class IndependentValues:
         most = np.array([group.tie_effect for group in self.groups])
         if most.max() < _FEW_TIES:
             return 1.0
-        return copy_effect(np.diff(counts_below(self.ranked, distinct_cuts(self.ranked))), most)
+        return copy_effect(np.diff(PooledCells.of(self.ranked).below), most)
+
+    @cached_property
+    def _cells(self) -> PooledCells:
+        return PooledCells.of([group.in_whole_numbers for group in self.ranked]).joined(FINE_CELLS)
 
     def tally(self, cells: int) -> Tally:
         """The values counted in at most so many cells."""
-        return tally_values([group.in_whole_numbers for group in self.ranked], cells, self.effect)
+        return self._cells.joined(cells).tally(self.effect)
 
     def shift(self, level: float) -> Shift | None:
         """The first of two groups less the second."""
