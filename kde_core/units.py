@@ -33,8 +33,10 @@ SPELLINGS = {
 }
 UNIT_IN_NAME = re.compile(
     r"(?P<stem>.*?)\s*[(\[](?P<unit>[^()\[\]]*[^()\[\]\d][^()\[\]]*)[)\]]"
-    r"|(?P<start>.+?)(?:_|, | / | in |\.)(?P<suffix>[mcnuµμk]m|[mk]?g|[muµμ]?s|m?sec|min|k?Hz|mV|Ma|ka|days)"
+    r"|(?P<start>.+?)(?:_|, | / | in |\.)(?P<suffix>[mcnuµμk]m|[mk]?g|[muµμ]?s|m?sec|min|k?Hz|mV|Ma|ka|days|°[CF]|%)"
 )
+REMARK_IN_NAME = re.compile(r"\s*\([^()]*(?:: |[:#]\d)[^()]*\)$")  # Such as a logger's “(S/N: 20024354)”.
+RESPELLED = re.compile(r"[^µ¹²³⁰-₎]+")  # All but the micro sign and raised or lowered signs, which stay as written.
 
 
 def split_unit(name: str) -> tuple[str, str]:
@@ -43,15 +45,16 @@ def split_unit(name: str) -> tuple[str, str]:
     >>> split_unit("Mass [kg]"), split_unit("time_ms"), split_unit("year")
     (('Mass', 'kg'), ('time', 'ms'), ('year', ''))
     """
-    name = unicodedata.normalize("NFKC", name[:200])
-    match = UNIT_IN_NAME.fullmatch(name)
+    name = RESPELLED.sub(lambda run: unicodedata.normalize("NFKC", run[0]), name[:200])
+    match = UNIT_IN_NAME.fullmatch(REMARK_IN_NAME.sub("", name))
     unit = (match["unit"] or match["suffix"]).removeprefix("in ") if match else ""
     return (match["stem"] or match["start"] or "", unit) if match else (name, "")
 
 
 def is_same_unit(first: str, second: str) -> bool:
     """Whether two spellings differ only as day and days, or um and μm, do."""
-    plain = [re.sub(r"(?<=[a-z]{3})s$", "", unit).replace("μ", "u") for unit in (first, second)]
+    units = [unicodedata.normalize("NFKC", unit) for unit in (first, second)]
+    plain = [re.sub(r"(?<=[a-z]{3})s$", "", unit).replace("μ", "u") for unit in units]
     return plain[0] == plain[1]
 
 

@@ -75,7 +75,7 @@ def read_table(
         decimal: "point" or "comma".
         header: Whether a line of names stands above the data.
         skip: The number of lines to pass over at the top.
-        dates: "day-first" or "month-first".
+        dates: "day-first", "month-first" or "year-first".
         clock: Whether 2:51 begins with "hours" or with "minutes".
         encoding: The encoding of a text file that is not UTF-8, UTF-16 or Windows-1252.
         keep: Clean-ups to switch off, such as "totals" or "missing-codes". The note of each names it.

@@ -105,7 +105,7 @@ class Table:
         if self.parts[0].name in self.held:
             return self.parts[0].raw.choices
         times = [column.times for column in self.columns if column.times]
-        dates = [Choice("dates", "", each.order, tuple(DATE_ORDERS.items())) for each in times if each.order]
+        dates = [Choice("dates", "", each.orders[0], tuple(DATE_ORDERS.items())) for each in times if each.orders]
         clocks = ["minutes" if each.stopwatch else "hours" for each in times if each.open_clock]
         clock = [Choice("clock", "", each, tuple(CLOCKS.items())) for each in clocks]
         return (*self.parts[0].raw.choices, Choice("layout", "", self.layout, LAYOUT_LABELS), *dates[:1], *clock[:1])

@@ -1,5 +1,6 @@
 """Finding the columns that the user names, and joining several into one."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
@@ -58,7 +59,7 @@ def find(columns: Sequence[Column], name: Name) -> Column:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
 
 
 def numeric(column: Column) -> Column:
@@ -95,10 +96,11 @@ def joined(columns: Sequence[Column]) -> Column:
 
 
 def spelling_notes(column: Column) -> list[Note]:
-    """The doubts about the labels, and a note if two differ only in case, width or a final stop."""
+    """The doubts about the labels, and a note if two differ only in case, width, a final stop or final zeros."""
     seen: dict[str, str] = {}
     for name in column.levels()[0]:
-        other = seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        plain = unicodedata.normalize("NFKC", name).casefold()
+        other = seen.setdefault(re.sub(r"^(\d+\.\d*?)0+$", r"\1", plain).rstrip("."), name)
         if other != name:
             pair = f"{quoted(other)} and {quoted(name)}"
             text = f"{pair} in {quoted(column.name)} were kept apart. If they are one group, spell them alike."

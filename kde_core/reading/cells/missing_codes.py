@@ -7,7 +7,8 @@ import numpy as np
 from kde_core.arrays import Floats
 
 MOST_CODES = 4
-NINES = re.compile(r"-(?:\d?999+|99|9+\.99+|99+\.9|3276[78])|99+(?:\.9+)?")
+# 32767 ends the range of 16 bits, and 6999 or 7999 that of Campbell's loggers.
+NINES = re.compile(r"-(?:\d?999+|99|9+\.99+|99+\.9|3276[78])|99+(?:\.9+)?|[67]999")
 
 
 def missing_codes(values: Floats) -> list[float]:

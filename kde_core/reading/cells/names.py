@@ -1,11 +1,16 @@
 """The names of columns, and the units in and below them."""
 
 import re
+from collections import Counter
 from itertools import zip_longest
 
-UNIT = re.compile(
-    r"[(\[<].*[)\]>]|%|°?[CFK]|-|[nuµμmck]?(?:m|g|s|l|L|V|A|Hz|M|mol|Pa)(?:[23²³]|/\w+)?|[kMG]a|sec|min|h|days?|years?|ppm|units?"
+_SYMBOL = (
+    r"(?:[nuµμmckh]?(?:m|g|s|l|L|V|A|W|J|N|S|Hz|M|mol|Pa|bar)|[kMG]a|%|‰|[°º]?[CFK]|oC|°|h|pp[mbt]|px|dB"
+    r"|(?i:deg(?:rees?)?(?:[ _]?[CF])?|(?:sec|second|min|minute|hour|day|year|volt|meter|metre|unit)s?|percent))"
+    r"(?:\^?[-⁻]?[123¹²³])?"
 )
+UNIT = re.compile(rf"[(\[<].*[)\]>]|-|(?:1/)?{_SYMBOL}(?:[ ·*]{_SYMBOL})*(?:/\S+)?")
+NEARLY_ALL = 0.9  # The share of a row's cells that must differ for it to name the columns; set by judgement.
 ONE_NAME = re.compile(r"(?<! ) ++(?=[(\[][^ ]*[)\]](?: |$))")
 
 
@@ -26,32 +31,34 @@ def under_spans(spans: list[str], names: list[str]) -> list[str]:
 
 
 def are_units(cells: list[str]) -> bool:
-    """Whether a row holds only units, where it holds anything."""
+    """Whether a row holds no numbers, and mostly units where it holds anything. No list of units is complete."""
     filled = list(filter(None, cells))
-    return filled not in ([], ["-"]) and all(map(UNIT.fullmatch, filled))
+    others = [cell for cell in filled if not UNIT.fullmatch(cell)]
+    has_number = any(cell.lstrip("-+.")[:1].isdigit() for cell in others)
+    return filled != ["-"] and 2 * len(others) < len(filled) and not has_number
 
 
 def names_from(rows: list[list[str]]) -> tuple[list[str], list[int]]:
     """The names under a header of several rows, and the places of the rows that went into them.
 
-    The first row names the columns. Later ones add their units, and more words while names repeat.
+    The first row that tells the columns apart names them. The others add units, and their words to names that repeat.
 
     >>> names_from([["nose", "nose", "tail"], ["x", "y", "x"], ["(px)", "(px)", "(px)"]])
     (['nose x (px)', 'nose y (px)', 'tail x (px)'], [0, 1, 2])
     """
-    names: list[str] = []
-    used = []
-    for place, row in enumerate(rows):
-        pairs = list(zip_longest(names, row, fillvalue=""))
-        tells_apart = len(set(row[1:])) > 1
-        if names and are_units(row):
-            names = [with_unit(name, unit) for name, unit in pairs]
-        elif (tells_apart or row is rows[-1]) and (not names or len(set(names)) < len(pairs)):
-            names = [" ".join(filter(None, dict.fromkeys(pair))) for pair in pairs]
-        else:
-            continue
-        used.append(place)
-    return names, used
+    columns = list(zip_longest(*rows, fillvalue=""))
+    units = [place for place, row in enumerate(rows) if place and are_units(row)][:1]
+    worded = [place for place in range(len(rows)) if place not in units]
+    telling = [place for place in worded if len(set(rows[place][1:])) > 1] or worded[-1:]
+    naming = [place for place in worded if len(set(rows[place])) >= NEARLY_ALL * len(columns)][:1]
+    counts = Counter(column[place] for column in columns for place in naming)
+    names, used = [], set(units)
+    for column in columns:
+        places = naming if naming and counts[column[naming[0]]] == 1 else telling
+        name = " ".join(dict.fromkeys(column[place] for place in places if column[place]))
+        names.append(with_unit(name, column[units[0]]) if units else name)
+        used.update(places)
+    return names, sorted(used)
 
 
 def with_unit(name: str, unit: str) -> str:

@@ -13,7 +13,11 @@ from kde_core.arrays import Floats
 DAY = 86400.0
 EPOCH = datetime(1970, 1, 1)
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "min": 60.0, "h": 3600.0, "days": DAY}
-DATE_ORDERS = {"day-first": "Day first (31/01/2024)", "month-first": "Month first (01/31/2024)"}
+DATE_ORDERS = {
+    "day-first": "Day first (31/01/2024)",
+    "month-first": "Month first (01/31/2024)",
+    "year-first": "Year first (24/01/31)",
+}
 CLOCKS = {"hours": "Hours and minutes", "minutes": "Minutes and seconds"}
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
@@ -32,13 +36,13 @@ TIME = re.compile(
 class Times:
     """Seconds since 1970 (`dated`), since midnight, or since the start of a `stopwatch`; NaN where unreadable.
 
-    `order` is that of day and month. `open_date` and `open_clock` are cells such as 01/02/2024 and 2:51, if the
-    column can be read in two ways and no option says which.
+    `orders` are the keys of `DATE_ORDERS` that fit, of which the first was taken. `open_date` and `open_clock` are
+    cells such as 01/02/2024 and 2:51, if the column can be read in two ways and no option says which.
     """
 
     seconds: Floats
     dated: bool
-    order: str = ""
+    orders: tuple[str, ...] = ()
     stopwatch: bool = False
     open_date: str = ""
     open_clock: str = ""
@@ -74,18 +78,27 @@ def read_times(words: Sequence[str], order: str | None, clock: str | None = None
     matches = [TIME.fullmatch(word) for word in words]
     found = [match for match in matches if match]
     dated = 2 * sum(bool(match["date"]) for match in found) >= len(found)
-    order, open_date = _date_order([match["either"] for match in found if match["either"]], order)
-    bare = not dated and not any(match["second"] or match["fraction"] or match["half"] for match in found)
-    past_a_day = bare and any(int(match["hour"] or 0) > 24 for match in found)
-    in_minutes = bare and (clock == "minutes" if clock else past_a_day)
-    open_clock = found[0][0] if bare and not clock else ""
-    days = {date: _midnight(date, order) for date in {match["date"] for match in found} if date}
+    doubtful = list(dict.fromkeys(match["either"] for match in found if match["either"]))
+    orders = () if not doubtful else (order,) if order else _date_orders(doubtful)
+    days = {date: _midnight(date, orders[0] if orders else "") for date in {match["date"] for match in found} if date}
+    short = [] if dated else [match for match in found if _has_two_parts(match)]
+    has_fraction = any(match["fraction"] for match in short)  # 12:34.5 can only be minutes and seconds.
+    past_a_day = any(int(match["hour"]) > 24 for match in short)
+    in_minutes = bool(short) and (has_fraction or (clock == "minutes" if clock else past_a_day))
+    is_open = bool(short) and not clock and not has_fraction and (in_minutes or len(short) == len(found))
     seconds = [
-        days.get(match["date"], 0.0) + _clock(match) if match and bool(match["date"]) == dated else np.nan
+        days.get(match["date"], 0.0) + _clock(match, in_minutes=in_minutes)
+        if match and bool(match["date"]) == dated
+        else np.nan
         for match in matches
     ]
-    stopwatch = in_minutes or past_a_day
-    return Times(np.array(seconds) / (60 if in_minutes else 1), dated, order, stopwatch, open_date, open_clock)
+    open_date, open_clock = doubtful[0] if orders[1:] else "", short[0][0] if is_open else ""
+    return Times(np.array(seconds), dated, orders, in_minutes or past_a_day, open_date, open_clock)
+
+
+def _has_two_parts(match: re.Match[str]) -> bool:
+    """Whether a clock time is such as 2:51, which may begin with hours or with minutes."""
+    return bool(match["hour"]) and not match["second"] and not match["half"]
 
 
 def _iso_times(words: Sequence[str]) -> Times | None:
@@ -119,18 +132,29 @@ def _dates_with_clocks(words: Sequence[str], order: str | None) -> Times | None:
     return replace(days, seconds=np.add([midnights[date] for date in dates], [since[clock] for clock in clocks]))
 
 
-def _date_order(dates: list[str], order: str | None) -> tuple[str, str]:
-    """The order of day and month, and one of the dates if none of them shows it."""
-    if not dates or order:
-        return order if dates and order else "", ""
-    fields = np.array([re.split(r"\D", date)[:2] for date in set(dates)], dtype=np.intp)
-    day_first, month_first = (fields > 12).sum(axis=0)
-    return "month-first" if month_first > day_first else "day-first", dates[0] if day_first == month_first else ""
+def _date_orders(dates: list[str]) -> tuple[str, ...]:
+    """The orders that fit these distinct dates best, the likeliest first.
+
+    >>> _date_orders(["21.04.30", "21.05.01", "21.05.02"]), _date_orders(["30.04.21", "01.05.21"])
+    (('year-first',), ('day-first',))
+    """
+    days = {order: np.array([_midnight(date, order) for date in dates]) for order in DATE_ORDERS}
+    failures = {order: np.count_nonzero(np.isnan(own)) for order, own in days.items()}
+    fitting = [order for order in DATE_ORDERS if failures[order] == min(failures.values())]
+    usual = [order for order in fitting if order != "year-first"]
+    if not usual or usual == fitting:
+        return tuple(fitting)
+    # A year comes first only if it varies less than the day. The order of the rows may then settle it.
+    firsts, lasts = {date[:2] for date in dates}, {date[-2:] for date in dates}
+    if len(firsts) >= len(lasts):
+        return tuple(usual)
+    rising = [order for order in ("year-first", *usual) if (np.diff(days[order]) > 0).all()]
+    return tuple(rising or ("year-first", *usual))
 
 
 def _midnight(date: str, order: str) -> float:
     fields = re.findall(r"\d+|[a-z]+", date.lower())
-    if len(fields[0]) == 4 and fields[0].isdigit():
+    if (len(fields[0]) == 4 and fields[0].isdigit()) or (order == "year-first" and "".join(fields).isdigit()):
         year, month, day = fields
     elif fields[0].isalpha() or (order == "month-first" and fields[1].isdigit()):
         month, day, year = fields
@@ -144,12 +168,12 @@ def _midnight(date: str, order: str) -> float:
     return (moment - EPOCH).total_seconds()
 
 
-def _clock(match: re.Match[str]) -> float:
+def _clock(match: re.Match[str], *, in_minutes: bool = False) -> float:
     if not match["hour"]:
         return 0.0
     hour, minute = int(match["hour"]), int(match["minute"])
     fraction = float((match["fraction"] or "0").replace(",", "."))
-    if match["fraction"] and not match["second"]:  # A stopwatch's 12:34.5 is minutes and seconds.
+    if (in_minutes or match["fraction"]) and _has_two_parts(match):
         return 60 * hour + minute + fraction
     if match["half"]:
         hour = hour % 12 + 12 * (match["half"].lower() == "pm")

@@ -21,7 +21,7 @@ from kde_core.vocabulary import Meaning, mentions
 
 Array = NDArray[Any]
 FEWEST_VALUES = 10  # A variable with fewer is taken for settings. Set by judgement.
-OF_A_RECORDING: tuple[Meaning, ...] = ("spike", "unit", "trial", "time", "onset", "event", "stimulus", "behaviour")
+OF_A_RECORDING: tuple[Meaning, ...] = ("spike", "unit", "onset", "event", "stimulus", "behaviour")
 """The names that say what a variable is for, so that the readers of spikes know what to do with it."""
 
 
@@ -128,8 +128,13 @@ def from_variables(variables: Variables, wanted: str | None) -> RawTable:
     choice = Choice("sheet", "Variable", name, tuple(zip(numeric, numeric, strict=True)))
     shown = {len(chosen), *np.shape(chosen)[1:]} if isinstance(chosen, np.ndarray) else {len(chosen)}
     rivals = [other for other in numeric if other != name and _is_rival(usable[other], shown)]
-    if rivals and wanted is None and not any(mentions(each, *OF_A_RECORDING) for each in numeric):
-        raw = replace(raw, notes=(*raw.notes, which_table("variables", [name, *rivals])))
+    unused = [other for other in numeric if other not in (name, *header) and _interest(usable[other])[0] > 1]
+    if wanted is None and rivals and not any(mentions(each, *OF_A_RECORDING) for each in numeric):
+        notes.append(which_table("variables", [name, *rivals]))
+    elif wanted is None and unused:
+        note = Note("sheets", f"The values are those of {quoted(name)}. The file also holds {listed(unused)}.")
+        notes.append(note.offering(f"Read {quoted(unused[0])}", {"sheet": unused[0]}))
+    raw = replace(raw, notes=tuple(notes))
     return replace(raw, sheets=tuple(numeric), account=(f"variable {quoted(name)}",), choices=(choice,))
 
 

@@ -37,6 +37,11 @@ REFUSED = (
     (rb"CDF[\x01\x02\x05]", "a NetCDF file", EXPORT),
     (rb"SIMPLE  = {20}T", "a FITS file", EXPORT),
     (rb"FCS\d\.\d {4}", "a flow cytometry file (FCS)", "Export the events as CSV."),
+    (
+        rb"(?:\xff\xfe|\xef\xbb\xbf)?(?:\*\0?){3} \0?H\0?e\0?a\0?d\0?e\0?r\0? \0?S",
+        "an E-Prime log",
+        "Open the .edat file of the same name in E-DataAid, and choose File > Export.",
+    ),
     (rb"ABF[ 2].{0,4}\0", "an Axon recording (ABF)", RECORDING),
     (rb"(?:PLEX|NEX[15]).{0,4}\0", "a Plexon or NeuroExplorer recording", RECORDING),
     (rb"#{8} Neuralynx", "a Neuralynx recording", RECORDING),

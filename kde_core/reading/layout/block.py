@@ -16,7 +16,9 @@ from kde_core.reading.cells.raw_table import EMPTY, NUMBER, RawTable
 from kde_core.reading.cells.words import READABLE, Kind, kind_of
 from kde_core.reading.layout.guess import columns_differ
 from kde_core.reading.options import ReadOptions
+from kde_core.reading.roles.kinds import NAMING_GROUPS
 from kde_core.reading.text.head import FEWEST_ROWS
+from kde_core.vocabulary import is_called
 
 MOST_CELLS = 60
 MOST_HEADINGS = 200
@@ -79,40 +81,65 @@ class Page:
         self.values = READABLE if "quantity" in middle else READABLE - {"quantity"}  # “2 copies” is mostly text.
 
     @classmethod
-    def titled_blocks(cls, raw: RawTable) -> dict[str, Callable[[], RawTable]]:
-        """The way to read each block, by its title, if several with the same columns stand one under another."""
-        if len(raw.header) < 2 or not _may_have_surroundings(raw) or not (raw.cells.widths == 1).any():
-            return {}
+    def titled_blocks(cls, raw: RawTable) -> tuple[dict[str, Callable[[], RawTable]], bool]:
+        """The way to read each of several blocks that stand one under another, and whether they are plainly groups.
+
+        They are groups if they have the same columns, and no key such as “DataType:” says what else sets them apart.
+        """
+        if len(raw.header) < 2 or not _may_have_surroundings(raw) or raw.cells.filled.widths.min() > 2:
+            return {}, False
         page = cls(raw)
-        lone = np.flatnonzero((page.cells.widths == 1) & (page.cells.codes[page.cells.starts] > EMPTY))
-        titles = {row: page.words(row)[0] for row in lone[:MOST_HEADINGS].tolist() if page._is_title(row)}
-        above = [line.strip(' \t,;|"#:') for line in raw.captions]
-        is_headed_again = any(page._repeats_header(row + 1) for row in titles)
-        if is_headed_again and 0 not in titles:
+        short = np.flatnonzero((page.cells.widths <= 2) & (page.cells.codes[page.cells.starts] > EMPTY))
+        rows = {row: page.words(row) for row in short[:MOST_HEADINGS].tolist()}
+        keys = {words[0] for row, words in rows.items() if words[1:] and page._is_headed(row)}
+        key = next((key for key in sorted(keys) if key.endswith(":")), "")
+        if key:
+            titles = {row: page._keyed_title(row) for row, words in rows.items() if words[0] == key}
+        else:
+            titles = {row: words[0] for row, words in rows.items() if len(words) == 1 and page._is_title(row)}
+        above = [line.strip(' \t,;|"#').removeprefix(key).strip(' \t,;|":') for line in raw.captions]
+        if any(map(page._is_headed, titles)) and 0 not in titles:
             titles = {-1: above[-1] if above else "first table", **titles}
         names = [name.rstrip(":") for name in titles.values()]
         is_paged = any(re.search(r"(?i)\bpage \d", name) for name in names)
         if len(set(names)) < max(len(names), 2) or min(titles) > 0 or is_paged:
-            return {}
-        ends = pairwise([*titles, len(page.apart)])
-        return {name: partial(page._block, start + 1, stop) for name, (start, stop) in zip(names, ends, strict=True)}
+            return {}, False
+        spans = {name: range(*ends) for name, ends in zip(names, pairwise([*titles, len(page.apart)]), strict=True)}
+        blocks: dict[str, Callable[[], RawTable]] = {
+            name: partial(page._block, span[1:], has_header=bool(key) and span.start >= 0)
+            for name, span in spans.items()
+            if not key or any(page.has("number", row) for row in span[1:SAMPLED])
+        }
+        return blocks, not key or (is_called(key, *NAMING_GROUPS) and all(map(page._is_headed, list(titles)[1:])))
+
+    def _keyed_title(self, row: int) -> str:
+        """The value in a title such as “DataType:, Median” or “Day:, 2”."""
+        number = self.cells.numbers[self.cells.starts[row] + self.cells.widths[row] - 1]
+        return self.words(row)[-1] if np.isnan(number) else f"{number:.15g}"
 
     def _is_title(self, row: int) -> bool:
         """Whether a lone word heads the rows below it. In a column of labels it could also be a row without values."""
         if row + 2 >= len(self.apart) or self.kinds(row) == ["missing"] or not self.has("number", row + 2):
             return False
-        if self._repeats_header(row + 1):
+        if self._is_headed(row):
             return True
         is_set_apart = row == 0 or bool(self.apart[row])
         return self.has("number", row + 1) and (self.kinds(row + 1)[0] == "number" or is_set_apart)
 
-    def _repeats_header(self, row: int) -> bool:
-        return self.words(row) == list(self.raw.header)[:MOST_CELLS]
+    def _is_headed(self, title: int) -> bool:
+        """Whether the header stands again just below a row."""
+        return title + 1 < len(self.apart) and self.words(title + 1) == list(self.raw.header)[:MOST_CELLS]
 
-    def _block(self, start: int, stop: int) -> RawTable:
-        rows = np.arange(len(self.apart))
-        inside = (rows >= start + self._repeats_header(start)) & (rows < stop)
-        return replace(self.raw, cells=self.cells.take_rows(inside), notes=())
+    def _block(self, rows: range, *, has_header: bool) -> RawTable:
+        """Some rows as a table. The first may repeat the header, or with `has_header` be one of their own."""
+        header = self.raw.header
+        if self._is_headed(rows.start - 1):
+            rows = rows[1:]
+        elif has_header:
+            header, rows = self.words(rows.start), rows[1:]
+        inside = np.zeros(len(self.apart), np.bool_)
+        inside[rows.start : rows.stop] = True
+        return replace(self.raw, cells=self.cells.take_rows(inside), header=header, notes=())
 
     def words(self, row: int) -> list[str]:
         """A row's first cells, with "0" for each plain number."""
@@ -158,8 +185,12 @@ class Page:
         names = self.words(row)
         if set(self.kinds(row)) - {"text", "empty"} or len(set(names)) < len(names) or names == list(self.raw.header):
             return False
+        if names[0].endswith(":"):  # A key and its value.
+            return False
         below = [self.kinds(later) for later in range(row + 1, min(row + 3, len(self.apart)))]
-        return "number" in below[-1][: len(names)] and all(abs(len(kinds) - len(names)) <= 1 for kinds in below)
+        lengths = self.cells.lengths[row + 1 : row + 3]  # With their empty cells.
+        fits = all(len(kinds) - 1 <= len(names) <= length + 1 for kinds, length in zip(below, lengths, strict=True))
+        return fits and "number" in below[-1][: len(names)]
 
     def body(self, table: range) -> range:
         """The table's rows without a preamble of another shape and without a footer."""

@@ -29,19 +29,19 @@ def chosen_table(read: Read, options: ReadOptions) -> RawTable:
     if options.sheet == ALL and whole.sheets[1:]:
         return _offering(_all_sheets(read, options, whole), whole, [], ALL)
     outer = next((str(choice.value) for choice in whole.choices if choice.option == "sheet"), "")
-    blocks = {} if whole.inner or "surroundings" in options.keep else Page.titled_blocks(whole)
+    blocks, are_groups = ({}, False) if whole.inner or "surroundings" in options.keep else Page.titled_blocks(whole)
     inner = whole.inner or blocks
     if len(inner) < 2:
         return _offering(cleaned(largest_table(read, options, whole), options), whole, [], outer)
     prefix = outer + JOINER if outer else ""
     is_open = options.sheet in (None, outer)
-    name = (ALL if blocks else next(iter(inner))) if is_open else str(options.sheet).removeprefix(prefix)
+    name = (ALL if are_groups else next(iter(inner))) if is_open else str(options.sheet).removeprefix(prefix)
     if name != ALL and name not in inner:
         raise InputError(f"There is no table {quoted(name)}. Choose one of {listed(list(inner))}, or {ALL} for all.")
     tables = {own: cleaned(make(), options) for own, make in inner.items() if name in (own, ALL)}
     raw = stacked(tables) if name == ALL else replace(tables[name], account=(f"table {quoted(name)}",))
     notes = [note for note in whole.notes if note.kind == "sheets" and note not in raw.notes]
-    if is_open and not blocks:
+    if is_open and not are_groups:
         notes.append(which_table("tables", list(inner), prefix))
     names = [prefix + own for own in (*inner, *([ALL] if prefix else []))]
     return _offering(replace(raw, notes=(*raw.notes, *notes)), whole, names, prefix + name)

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from kde_core.arrays import Floats, distinct_values, median
-from kde_core.reading.cells.columns import Column, clock_column
+from kde_core.reading.cells.columns import Column, clock_column, leveled_column
 from kde_core.reading.cells.patterns import PROBED, are_counts, counts_trials, is_clock, is_whole
 from kde_core.vocabulary import Meaning, is_called, mentions, without_ending, words_of
 
@@ -66,6 +66,8 @@ def _by_name(column: Column) -> Column:
         return column
     values = column.values[np.isfinite(column.values)]
     distinct = len(distinct_values(values))
+    if not is_whole(values) and len(column.levels()[0]) > distinct and column.codes.all():  # As 1.1 and 1.10 are two.
+        return leveled_column(column.name, *column.levels())
     if not is_whole(values) and distinct > min(20, len(values) / 3):
         return column
     return replace(column, kind="index" if identifies and distinct == len(values) else "category")

@@ -27,13 +27,13 @@ from kde_core.vocabulary import is_called, mentions, stem_of, words_of
 
 
 def _counts(roles: Roles) -> list[Column]:
-    """The columns that say how often each value occurred, if the table is a tally."""
+    """The columns that say how often each value occurred, if the table is a tally. A tally has few columns."""
     if roles.every("weights") or not roles.named:
         return []
     numbers = measured([*roles.every("column"), *roles.free])
     named = [each for each in numbers if is_called(each.name, "count") and each not in roles.every("column")]
     others = [each for each in numbers if each not in named[-1:]]
-    if named and others and are_counts(named[-1].values):
+    if named and 0 < len(others) <= MOST_CODES and are_counts(named[-1].values):
         return _named_count(roles, others[0], named[-1], is_usual=numbers == [others[0], named[-1]])
     return [] if roles.every("column") or len(roles.free) < 2 else _unnamed_counts(roles)
 

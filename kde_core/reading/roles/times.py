@@ -18,7 +18,7 @@ def time_notes(column: Column) -> list[Note]:
         return []
     notes: list[Note] = []
     if times.open_date:
-        answers = {"The day": {"dates": "day-first"}, "The month": {"dates": "month-first"}}
+        answers = {f"The {order.removesuffix('-first')}": {"dates": order} for order in times.orders}
         notes.append(Question("axis", f"What comes first in dates such as {times.open_date}?", answers))
     known = column.values[np.isfinite(column.values)]
     if times.open_clock and not _is_time_of_day(column):

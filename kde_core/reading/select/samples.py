@@ -34,7 +34,7 @@ from kde_core.reading.select.files import (
     own_options,
     shared_options,
 )
-from kde_core.reading.select.series import resemble_neighbours, series_question
+from kde_core.reading.select.series import is_logged, resemble_neighbours, series_question
 
 _ORDERS = ((False, "Independent"), (True, "A series"))
 
@@ -90,6 +90,7 @@ class Member(NamedTuple):
 def take_samples(parts: Sequence[Arrangement], query: SampleQuery, per_file: PerFile | None) -> Samples:
     """The samples of one file, or a group for each of several."""
     own = own_options([part.name for part in parts], per_file, query._fields)
+    are_logged = all(is_logged(part.columns) for part in parts)
     if len(parts) == 1:
         samples = _of_file(parts[0], query._replace(**own[parts[0].name]))
     else:
@@ -103,7 +104,7 @@ def take_samples(parts: Sequence[Arrangement], query: SampleQuery, per_file: Per
         samples = _of_files(kept, from_each(kept, of_file, named=True), query._asdict())
         samples = replace(samples, notes=(*notes, *samples.notes), options={**samples.options, "where": query.where})
         samples = _with_rows_across_files(samples, query)
-    samples = _with_order(samples, query.serial)
+    samples = _with_order(samples, query.serial, are_logged=are_logged)
     return replace(samples, options={**samples.options, "per_file": per_file}) if per_file else samples
 
 
@@ -118,10 +119,13 @@ def _with_rows_across_files(samples: Samples, query: SampleQuery) -> Samples:
     return replace(samples, notes=(*samples.notes, question))
 
 
-def _with_order(samples: Samples, serial: bool | None) -> Samples:
-    """The samples as a series, if the user says so or that seems likely."""
+def _with_order(samples: Samples, serial: bool | None, *, are_logged: bool) -> Samples:
+    """The samples as a series, if the user says so or that seems likely. Logged groups raise no question."""
     notes = samples.notes
-    if serial is None and samples._seem_serial:
+    if serial is None and samples._seem_serial and are_logged and len(samples.values) > 1:
+        text = "The rows follow each other in even steps of time and resemble their neighbours, so they are a series."
+        serial, notes = True, (*notes, Note("roles", text, action="Take them as independent", remedy={"serial": False}))
+    elif serial is None and samples._seem_serial:
         serial, question = series_question(list(samples.values.values()))
         notes = (*notes, question)
     choices = (*samples.choices, Choice("serial", "", bool(serial), _ORDERS))
@@ -166,7 +170,8 @@ def _of_file(part: Arrangement, query: SampleQuery) -> Samples:
 
 def _labels(subject: Column) -> NDArray[Any]:
     """Each row's subject. Plain numbers stay numbers, which is quicker than spelling them."""
-    return subject.values if subject.is_numeric and np.isfinite(subject.values).all() else subject.texts
+    is_plain = subject.is_numeric and not subject.codes.any() and np.isfinite(subject.values).all()
+    return subject.values if is_plain else subject.texts
 
 
 def _seem_serial(roles: Roles, members: Sequence[Member]) -> bool:

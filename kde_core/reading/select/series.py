@@ -48,6 +48,12 @@ def _tells_time(column: Column) -> bool:
     return column.kind == "time" or (is_named and _is_sorted(column.values[:PROBED]))
 
 
+def is_logged(columns: Sequence[Column]) -> bool:
+    """Whether a column of dates or clock times goes in even steps, so that the rows are plainly consecutive."""
+    steps = (np.diff(column.times.seconds[:PROBED]) for column in columns if column.times)
+    return any(own.size and own[0] > 0 and np.mean(np.isclose(own, own[0])) >= _SORTED for own in steps)
+
+
 def _is_sorted(values: Floats) -> bool:
     steps = np.diff(values)
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)

@@ -8,10 +8,11 @@ from itertools import islice
 
 import numpy as np
 
-from kde_core.arrays import Indices
+from kde_core.arrays import Indices, distinct_values
 from kde_core.notes import Note, Question
 from kde_core.reading.cells.accounts import Choice, omitted, quoted
-from kde_core.reading.cells.raw_table import RawTable
+from kde_core.reading.cells.patterns import PROBED, is_whole, repeats
+from kde_core.reading.cells.raw_table import Cells, RawTable
 from kde_core.reading.cells.words import PLAIN
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.console import Printed, cell_text, from_console
@@ -26,11 +27,13 @@ from kde_core.reading.text.valid import valid_table
 TOP_LINES = 30  # Of data.
 MOST_TITLES = 2000  # Lines in all.
 LONGEST_LINE = 100_000  # Characters.
+MOST_LABELS = 100  # Different numbers in a column that may name groups, and columns in which such are sought.
 STARTS_WITH_NUMBER = re.compile(r'(?:^|[,;\t|])[ "]*[-+−]?[.,]?\d[^a-df-zA-DF-Z]*?(?:$|[,;\t|])')
 SURELY_DECIMAL = re.compile(r"[.,](?:(?<=\D0.)\d|\d\d?\s|\d\d?[;|]|\d{4})")
 CLEAN_COLUMN = re.compile(r"(?:-?\d+\.(?!\d{3}\n)\d+(?:[eE][-+]?\d+)?\n){8}")  # 1.234 could be a thousand.
 # A line, or several if a cell that is quoted from its start to its end holds line breaks.
 ROW = re.compile(r'(?:[^"\n]++|(?<![^,;\t\n])"(?:[^"]++|"")*+"(?![^,;\t\n])|")*+')
+ENDS_IN_ZERO = re.compile(r"\.(\d++)(?<=0)")
 SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])"?\n')
 
 
@@ -87,9 +90,18 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
     text, skipped = printed.text, options.skip or 0
     lines, starts, numbers = _top_lines(text)
     delimiter, decimal, notes, head = _guessed(printed, options, lines, starts[-1])
-    parser = Parser(delimiter, decimal, head.textual, is_valid=printed.valid_from is not None)
     first = numbers[head.start]
-    cells = parser.parse(text, starts[head.start], first) if rows is None else parser.take(rows[first - 1 :], first)
+
+    def parsed(textual: set[int]) -> tuple[Cells, list[int]]:
+        parser = Parser(delimiter, decimal, textual, is_valid=printed.valid_from is not None)
+        found = parser.parse(text, starts[head.start], first) if rows is None else parser.take(rows[first - 1 :], first)
+        return found, parser.comments
+
+    cells, comments = parsed(head.textual)
+    if len(head.names) > 1 and (doubtful := _may_be_labels(cells, text)):
+        spelled = parsed(head.textual | doubtful)[0]
+        if labels := {place for place in doubtful if _has_twins(spelled, place)}:
+            cells = parsed(head.textual | labels)[0]
 
     def original(positions: object) -> Indices:
         found = np.asarray(positions, dtype=np.intp)
@@ -110,7 +122,7 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
         *omitted("skipped", np.arange(1, skipped + 1)),
         *omitted(printed.chatter_is, np.array(printed.chatter, dtype=np.intp) + skipped),
         *omitted("describes the columns", original([numbers[index] for index in head.describing])),
-        *omitted("title or comment", original([numbers[index] for index in head.titles] + parser.comments)),
+        *omitted("title or comment", original([numbers[index] for index in head.titles] + comments)),
     )
     skips = sorted({*range(min(len(lines), 11)), skipped})
     choices = (
@@ -138,6 +150,25 @@ def _read_lines(printed: Printed, options: ReadOptions, rows: Sequence[Sequence[
         notes=tuple(notes),
         left_out=left_out,
     )
+
+
+def _may_be_labels(cells: Cells, text: str) -> set[int]:
+    """The places of columns with a few fractions such as 1.1, if the text also has one such as 1.10."""
+    starts, lengths = cells.starts[:PROBED], cells.lengths[:PROBED]
+    fractions = {}
+    for place in range(min(lengths.max(initial=0), MOST_LABELS)):
+        values = cells.numbers[starts[lengths > place] + place]
+        if not is_whole(values) and repeats(values) and len(distinct := distinct_values(values)) <= MOST_LABELS:
+            fractions[place] = {f"{value}0".partition(".")[2] for value in distinct.tolist()}
+    written = set(ENDS_IN_ZERO.findall(text)) if fractions else set()
+    return {place for place, own in fractions.items() if own & written}
+
+
+def _has_twins(cells: Cells, place: int) -> bool:
+    """Whether a column of text holds two words such as 1.1 and 1.10, which as numbers would be one."""
+    codes = distinct_values(cells.codes[cells.starts[cells.lengths > place] + place])
+    words = {cells.words[code] for code in codes.tolist()}
+    return any(f"{word}0" in words for word in words if re.fullmatch(r"\d+\.\d*[1-9]", word))
 
 
 def _guessed(printed: Printed, options: ReadOptions, lines: list[str], rest: int) -> tuple[str, str, list[Note], Head]:

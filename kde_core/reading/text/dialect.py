@@ -26,6 +26,7 @@ DELIMITERS = {
 }
 DECIMALS = {"point": "Point (1,234.5)", "comma": "Comma (1.234,5)"}
 LABELLED_NUMBERS = re.compile(r"[ \t]*[^\W\d_][^:,;\t|\"]{0,40}: +[-+−]?\.?\d[-+−\d.,;eE ]*$")
+QUOTED_NUMBER = re.compile(r'"[^\w",\n]*\d+[.,]\d')
 WORD = re.compile(r"[^\W\d]{3}")
 NEARLY = 0.9  # The share of the best dialect's lines that a rival must read; set by judgement, to allow a stray line.
 
@@ -90,7 +91,8 @@ def _is_plausible(rival: Dialect, chosen: Dialect, text: str) -> bool:
     if rival is chosen or len(rival.data) < len(chosen.data) - bool(chosen.heading):
         return False
     if rival.delimiter == chosen.delimiter:
-        return len(rival.data) >= len(chosen.data) and (chosen.delimiter != "comma" or '"' in text)
+        has_quoted_number = bool(QUOTED_NUMBER.search(text))
+        return len(rival.data) >= len(chosen.data) and (chosen.delimiter != "comma" or has_quoted_number)
     if chosen.delimiter not in ("comma", "space", "none", "any") or LEADING_ZERO.search(text):
         return False
     # One name with a comma, such as "mass, g", looks like two.

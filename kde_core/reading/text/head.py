@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise, zip_longest
 
-from kde_core.reading.cells.names import are_units, names_from, split_names, under_spans, with_unit
+from kde_core.reading.cells.names import NEARLY_ALL, are_units, names_from, split_names, under_spans, with_unit
 from kde_core.reading.cells.words import READABLE, Kind, kind_of, spelled_number
 from kde_core.reading.text.parser import COMMENT, LINE_LABEL, SEPARATORS, split_line
 
@@ -72,9 +72,11 @@ class Top:
 
     def _heads(self, index: int, count: int) -> bool:
         """Whether a line of names stands above so many rows of its own width."""
-        names, below = self.rows[index], self.kinds[index + 1 :][:count]
-        is_names = len(set(names)) == len(names) > 1 and set(self.kinds[index]) == {"text"}
-        return is_names and sum(len(kinds) == len(names) and "number" in kinds for kinds in below) == count
+        names, below = self.rows[index], range(len(self.rows))[index + 1 :][:count]
+        if not len(set(names)) == len(names) > 1 or set(self.kinds[index]) != {"text"}:
+            return False
+        numeric = [later for later in below if "number" in self.kinds[later]]
+        return sum(len(self._padded(later, len(names))) == len(names) for later in numeric) == count
 
     def _below(self, index: int) -> list[int]:
         """The filled lines after this one."""
@@ -131,23 +133,28 @@ class Top:
         """For a table whose first rows hold no numbers."""
         return Head(first + 1, split_line(self.lines[first], self.delimiter, is_valid=True), self.comments)
 
-    def _header_rows(self, above: list[int]) -> list[int]:
-        """The last lines above the data, if they are several that each have a word for most columns."""
+    def _header_rows(self, above: list[int], start: int) -> list[int]:
+        """The last lines above the data, if they are several with a word for most columns, or with their units."""
+        separator = SEPARATORS[self.delimiter]
+        if not separator or self.width < FEWEST_COLUMNS:
+            return []
+        widest = max(self.width, self.lines[start].count(separator)) + 1  # The last columns may be empty.
+        full = [index for index in above if 4 * sum(map(bool, self.rows[index])) >= 3 * self.width]
         rows: list[int] = []
-        for index in reversed(above if SEPARATORS[self.delimiter] and self.width >= FEWEST_COLUMNS else []):
-            is_full = 4 * sum(map(bool, self.rows[index])) >= 3 * self.width and len(self.rows[index]) <= self.width + 1
+        for index in reversed(above):
+            is_with_units = any(map(are_units, self.rows[max(index - 1, 0) : index + 1]))
             is_next = not rows or index + 1 == rows[0]
-            if not is_next or not (is_full or (not rows and are_units(self.rows[index]))):
+            if not is_next or len(self.rows[index]) > widest or not (index in full or is_with_units):
                 break
             rows.insert(0, index)
-        while rows and "number" in self.kinds[rows[0]]:  # Such lines are details, as of an instrument's settings.
+        while rows and (rows[0] not in full or "number" in self.kinds[rows[0]]):  # Details, such as settings.
             del rows[0]
         return rows if len(rows) > 1 else []
 
     def _name_columns(self, head: Head, above: list[int], *, forced: bool) -> None:
         """Take the header, and any row of units, off the end of `above`."""
         start = head.start
-        if rows := self._header_rows(above):
+        if rows := self._header_rows(above, start):
             head.names, used = names_from([self.rows[index] for index in rows])
             head.describing = [index for place, index in enumerate(rows) if place not in used]
             del above[-len(rows) :]
@@ -191,7 +198,7 @@ class Top:
         is_like_rest = len(kinds) == 1 and kinds[0] in READABLE and (kinds[0] == "time") == (self.usual[0] == "time")
         cells = zip(self.rows[header], kinds, strict=True)
         has_number = any(kind == "number" and not cell.isalpha() for cell, kind in cells)  # “inf” may be inflation.
-        return has_number or one_year or is_like_rest
+        return (has_number and self._clashes(header) < FEWEST_COLUMNS) or one_year or is_like_rest
 
     def _may_be_header(self, start: int) -> bool:
         """Whether the first line of data is pandas' name 0 of a lone column, has words above values, or counts up."""
@@ -217,15 +224,16 @@ class Top:
 
     def _is_full_header(self, index: int) -> bool:
         words = {cell for cell, kind in zip(self.rows[index], self.kinds[index], strict=True) if kind == "text"}
-        enough = len(words) >= max(2, sum(usual != "empty" for usual in self.usual) - 1)
+        filled = sum(usual != "empty" for usual in self.usual)
+        enough = len(words) >= max(2, min(filled - 1, NEARLY_ALL * filled))
         return enough and "number" not in self.kinds[index] and self._clashes(index) > 0
 
     def _past_details(self, start: int) -> int:
-        """Lines such as `Samples,12` look like data, until a header follows them."""
+        """Lines such as `Samples,12`, and short ones, look like data until a header follows them."""
         for index in self.filled:
             if index > start and self._is_full_header(index):
                 return next(filter(self._fits, self._below(index)), start)
-            if index >= start and self.kinds[index][0] != "text":
+            if index >= start and self.kinds[index][0] != "text" and 2 * len(self.rows[index]) >= self.width:
                 break
         return start
 

@@ -8,15 +8,17 @@ from itertools import takewhile
 from string import ascii_uppercase
 
 from kde_core.reading.cells.accounts import distinct_names
+from kde_core.reading.cells.times import is_time
 from kde_core.reading.cells.words import READABLE, kind_of
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.console import Printed
 
 PLATES = {6: 4, 8: 6, 12: 8, 24: 16}
 """The number of rows of each standard plate, by the number of its columns."""
-COLUMN_NUMBERS = re.compile(r'(?m)^[^\n]{0,60}?(?<![\d.])"?0?1"?([\t,;])"?0?2"?\1"?0?3"?\1"?0?4"?\1"?0?5"?\1"?0?6\b')
+COLUMN_NUMBERS = re.compile(r'1"?([\t,;])"?0?2"?\1"?0?3"?\1"?0?4"?\1"?0?5"?\1"?0?6\b')
 WRAPPED_LIST = re.compile(r"(?m)^(\w[^\n:]{0,40}):[ \t]*\n((?: +\d+:(?: +[-\d.]+)+[ \t]*(?:\n|\Z))+)")
 SEARCHED = 30_000  # Characters in which the first grid or list must begin. Instruments' settings take a few thousand.
+MOST_LINES = 50_000  # Enough for some thousand readings of a plate. A longer text is an ordinary table.
 _PADDING = 10  # So many zeros at the end of a list are room that was never filled. Set by judgement.
 
 Well = tuple[str, int, str, int]
@@ -24,16 +26,22 @@ Well = tuple[str, int, str, int]
 
 
 def plate_grids(text: str) -> dict[str, Printed]:
-    """Each grid of numbers whose rows are A, B, C and whose columns are 1, 2, 3, with a row for each well."""
-    start = text[:SEARCHED]
-    if not ("\nA" in start or "\tA\t" in start or '"A"' in start or ",A," in start or ";A;" in start):
-        return {}
-    if not (found := COLUMN_NUMBERS.search(start)):
+    """Each grid of numbers under the columns 1, 2, 3 of a plate, with a row for each well. Layouts come last."""
+    if not (found := COLUMN_NUMBERS.search(text, 0, SEARCHED)) or text.count("\n") > MOST_LINES:
         return {}
     rows = [[cell.strip() for cell in next(csv.reader([line], delimiter=found[1]))] for line in text.split("\n")]
-    grids = [grid for place in range(len(rows)) for grid in _grids_below(rows, place)]
-    grids = [(name, wells) for name, wells in grids if any(_is_number(cell) for _, _, cell, _ in wells)]
-    names = distinct_names(name or "plate" for name, _ in grids)
+    measured, layouts, title = list[tuple[str, list[Well]]](), list[tuple[str, list[Well]]](), "plate"
+    for top, left, width in _column_numbers(rows):
+        readings = _lettered(rows, top, left, width) or _unlettered(rows, top, left, width)
+        own_title = _title(rows, top, left)
+        title = own_title or title
+        numeric = [name for name, wells in readings.items() if any(_is_number(well[2]) for well in wells)]
+        is_layout = any(readings[name] and name not in numeric for name in list(readings)[:1])  # It names the wells.
+        for name in numeric:
+            shown = name if len(readings) > 1 else own_title or name
+            (layouts if is_layout else measured).append((shown or title, readings[name]))
+    grids = [*measured, *layouts] if measured else []
+    names = distinct_names(name for name, _ in grids)
     return {name: _as_table(wells) for name, (_, wells) in zip(names, grids, strict=True)}
 
 
@@ -41,13 +49,22 @@ def _is_number(cell: str) -> bool:
     return not READABLE.isdisjoint({kind_of(cell, "point"), kind_of(cell, "comma")})
 
 
-def _grids_below(rows: Sequence[list[str]], top: int) -> Iterator[tuple[str, list[Well]]]:
-    """The grid under a row of column numbers. Several readings may be interleaved, each with its name at its right."""
-    numbers = [cell.lstrip("0") for cell in rows[top]]
-    left = numbers.index("1") if "1" in numbers else 0
-    width = len(list(takewhile(lambda pair: pair[1] == str(pair[0]), enumerate(numbers[left:], 1))))
-    if not left or width not in PLATES:
-        return
+def _column_numbers(rows: Sequence[list[str]]) -> Iterator[tuple[int, int, int]]:
+    """The row, the first place and the length of each run 1, 2, 3 that is as long as a plate is wide."""
+    for top, row in enumerate(rows):
+        numbers = [cell.lstrip("0") for cell in row]
+        for left in (place for place, number in enumerate(numbers) if place and number == "1"):
+            width = len(list(takewhile(lambda pair: pair[1] == str(pair[0]), enumerate(numbers[left:], 1))))
+            if width in PLATES:
+                yield top, left, width
+
+
+def _wells(letter: str, cells: Sequence[str], line: int) -> list[Well]:
+    return [(letter, column, cell, line) for column, cell in enumerate(cells, 1) if cell]
+
+
+def _lettered(rows: Sequence[list[str]], top: int, left: int, width: int) -> dict[str, list[Well]]:
+    """The rows A, B, C under the column numbers. Several readings may be interleaved, each named at its right."""
     readings: dict[str, list[Well]] = {}
     letters = ""
     for line, row in enumerate(rows[top + 1 : top + 200], top + 2):
@@ -57,20 +74,35 @@ def _grids_below(rows: Sequence[list[str]], top: int) -> Iterator[tuple[str, lis
             letters += letter
         elif letter or not name or not letters:
             break
-        wells = [(letters[-1], column, cells[left + column - 1], line) for column in range(1, width + 1)]
-        readings.setdefault(name, []).extend(well for well in wells if well[2])
+        readings.setdefault(name, []).extend(_wells(letters[-1], cells[left : left + width], line))
     if len(letters) < PLATES[width]:
-        return
-    title = _title(rows, top, left)
+        return {}
     if len(readings) >= len(letters) and all(len(wells) <= width for wells in readings.values()):
-        readings = {"": [well for wells in readings.values() for well in wells]}  # Those were remarks on each row.
-    yield from ((name if len(readings) > 1 else title or name, wells) for name, wells in readings.items())
+        return {"": [well for wells in readings.values() for well in wells]}  # Those were remarks on each row.
+    return readings
+
+
+def _unlettered(rows: Sequence[list[str]], top: int, left: int, width: int) -> dict[str, list[Well]]:
+    """Just as many rows as the plate has, with nothing before them. Timed readings follow each other after a gap."""
+    readings: dict[str, list[Well]] = {}
+    height = PLATES[width]
+    for start in range(top + 1, len(rows) - height + 1, height + 1):
+        grid, below = rows[start : start + height], rows[start + height : start + height + 1]
+        name = "".join(grid[0][:1])
+        has_labels = any(any(row[left - 1 : left]) for row in grid[1:])
+        goes_on = any(any(row[left:]) for row in below)
+        if has_labels or goes_on or (readings and not is_time(name)):
+            break
+        lines = enumerate(zip(ascii_uppercase, grid, strict=False), start + 1)
+        readings[name] = [well for line, (letter, row) in lines for well in _wells(letter, row[left:][:width], line)]
+    return readings
 
 
 def _title(rows: Sequence[list[str]], top: int, left: int) -> str:
-    """What stands in a grid's corner, or else alone on one of the two lines above it."""
-    candidates = [rows[top][:left], *rows[max(top - 2, 0) : top][::-1]]
-    filled = ([cell for cell in row if any(map(str.isalnum, cell))] for row in candidates)
+    """The value of a key such as “Plate:” just above a grid, its corner, or what stands alone on a line above it."""
+    above = rows[max(top - 2, 0) : top][::-1]
+    keyed = [row[1:2] for row in above[:1] if len(row) > 2 and row[0].endswith(":")]
+    filled = ([cell for cell in row if any(map(str.isalnum, cell))] for row in [*keyed, rows[top][:left], *above])
     return next((" ".join(cells) for cells in filled if 0 < len(cells) < 3), "")
 
 

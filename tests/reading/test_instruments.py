@@ -1,0 +1,215 @@
+"""Small files in the layouts that instruments and loggers write give their right values."""
+
+import numpy as np
+import pytest
+
+import kde_core as kc
+from kde_core.notes import Question
+from kde_core.units import split_unit
+from tests.reading.writers import saved, xlsx
+
+VALUES = np.random.default_rng(0).normal(20, 3, (12, 12)).round(2)
+
+
+def written(rows, mark=","):
+    return "".join(mark.join(map(str, row)) + "\n" for row in rows)
+
+
+def questions(result):
+    return [note for note in result.notes if isinstance(note, Question)]
+
+
+def names(table):
+    return [column.name for column in table.columns]
+
+
+def sizes(source, **options):
+    return {name: own.size for name, own in kc.read_table(source).samples(**options).values.items()}
+
+
+@pytest.mark.parametrize("as_workbook", [False, True])
+def test_a_row_of_units_may_be_mostly_empty(as_workbook):
+    header = ["Trial time", "Area", "Elongation", "Direction", "In zone", "Walking", "Rearing"]
+    rows = [["Header lines", 4], [], header, ["s", "cm²", "", "deg"], *VALUES[:, :7].tolist()]
+    table = kc.read_table(xlsx(Track=rows) if as_workbook else written(rows))
+    assert names(table) == ["Trial time (s)", "Area (cm²)", "Elongation", "Direction (deg)", *header[4:]]
+    assert table["Area"].tolist() == VALUES[:, 1].tolist()
+
+
+def test_titles_of_groups_above_the_names_only_tell_repeated_names_apart():
+    header = ["E", "A", "Ca", "Ci", "gsw", "gbw", "Tleaf", "Tair", "Flow", "Fan", "Qin", "Flow"]
+    settings = [["Const", "Oxygen", "Area"], ["", 21, 6], ["Leak", "fan_a"], ["", 6.6]]
+    units = ["mol m⁻² s⁻¹", "µmol m⁻² s⁻¹", "", "", "", "", "°C", "°C", "", "rpm"]
+    table = kc.read_table(xlsx(Log=[*settings, ["Gas"] * 9 + ["Status"] * 3, header, units, *VALUES.tolist()]))
+    assert names(table)[:3] == ["E (mol m⁻² s⁻¹)", "A (µmol m⁻² s⁻¹)", "Ca"]
+    assert names(table)[8:] == ["Gas Flow", "Fan (rpm)", "Qin", "Status Flow"]
+    assert table["A"].tolist() == VALUES[:, 1].tolist()
+
+
+def test_a_logger_s_units_are_kept_and_its_code_for_no_value_is_not():
+    head = [
+        ["TOA5", "Mast", "CR1000", 1234, "Std.3", "CPU:mast.CR1", 2438, "Hourly"],
+        ["TIMESTAMP", "RECORD", "Batt", "AirT", "Wind"],
+        ["TS", "RN", "Volts", "Deg C", "meters/second"],
+        ["", "", "Min", "Avg", "Avg"],
+    ]
+    air = [*VALUES[:11, 1], 7999]
+    rows = [[f"2021-06-19 {hour:02}:00:00", hour, VALUES[hour, 0], air[hour], VALUES[hour, 2]] for hour in range(12)]
+    samples = kc.read_table(written(head + rows)).samples(column="AirT")
+    assert (samples.unit, samples.values["AirT (Deg C)"].tolist()) == ("Deg C", air[:11])
+
+
+def test_a_row_of_formats_is_no_part_of_the_names():
+    header = ["agency", "date", "flow", "flow_cd", "height", "height_cd"]
+    rows = [["USGS", f"20{year:02}-03-22", VALUES[year, 0], "", "", ""] for year in range(12)]
+    table = kc.read_table(written([["# Peaks"], header, ["5s", "10d", "8s", "33s", "8s", "27s"], *rows], "\t"))
+    assert (names(table), table["flow"].tolist()) == (header, VALUES[:, 0].tolist())
+
+
+def keyed_blocks(key, titles):
+    rows = [["Program", "Reader"], ["Samples", 96, "Min Events", 100], []]
+    for place, title in enumerate(titles):
+        body = ([f"A{row}", *VALUES[row, 2 * place : 2 * place + 2]] for row in range(12))
+        rows += [[key, title], ["Location", "alpha", "beta"], *body, []]
+    return rows
+
+
+@pytest.mark.parametrize("is_padded", [False, True])
+def test_blocks_under_a_key_and_its_value_are_named_tables(is_padded):
+    rows = keyed_blocks("DataType:", ["Median", "Count"])
+    rows += [["DataType:", "Dilution"], ["Location", "Factor"], ["A0", 10], ["A1", 20], ["A2", 40]]
+    text = written([*row, *[""] * (6 - len(row)) * is_padded] for row in rows)
+    table = kc.read_table(text)
+    (question,) = questions(table)
+    assert table["alpha"].tolist() == VALUES[:, 0].tolist()
+    assert kc.read_table(text, **question.answers["Count"])["alpha"].tolist() == VALUES[:, 2].tolist()
+    assert kc.read_table(text, sheet="Dilution")["Factor"].tolist() == [10, 20, 40]
+
+
+def test_blocks_under_a_key_that_names_groups_are_groups():
+    assert sizes(written(keyed_blocks("Treatment:", ["Saline", "Drug"]))) == {"Saline": 12, "Drug": 12}
+
+
+def test_a_logger_s_dates_may_begin_with_the_year_and_its_serial_number_is_no_unit():
+    dates = ["21.04.29", "21.04.30", "21.05.01", "21.05.02"]
+    rows = [[row + 1, f"{date} 23:00:00", f"1{row}.771"] for row, date in enumerate(dates)]
+    table = kc.read_table(written([['"Plot 7"'], ['"#"', '"Date Time"', '"Temp, °C (LGR S/N: 2002)"'], *rows]))
+    assert (table.columns[1].origin, table.samples().unit, questions(table)) == ("2021-04-29", "°C", [])
+    assert np.diff(table["Date Time"]) == pytest.approx([1, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("dates", "origins"),
+    [
+        ("21.04.08 21.04.09 21.04.10", ["2021-04-08", "2008-04-21"]),
+        ("98.04.08 99.04.09", ["1998-04-08"]),
+        ("21.04.08 22.04.08 23.04.08", ["2008-04-21"]),
+        ("13.01.05 13.07.05 13.01.06 13.07.07", ["2005-01-13"]),
+    ],
+)
+def test_a_year_of_two_digits_comes_first_only_where_the_dates_suggest_it(dates, origins):
+    text = "\n".join(["day", *dates.split()])
+    answers = [answer for question in questions(kc.read_table(text)) for answer in question.answers.values()]
+    assert [kc.read_table(text, **answer).samples().origin for answer in answers or [{}]] == origins
+    assert kc.read_table(text).samples().origin == origins[0]
+
+
+@pytest.mark.parametrize(
+    ("cells", "clock", "seconds"),
+    [
+        ("25:00.3 12:10.5", None, [1500.3, 730.5]),
+        ("25:00.3 12:10", "minutes", [1500.3, 730]),
+        ("22:00.3 12:10", None, [1320.3, 730]),
+        ("59:30 1:02:03", None, [3570, 3723]),
+    ],
+)
+def test_a_stopwatch_counts_from_its_start(cells, clock, seconds):
+    samples = kc.read_table("\n".join(["time", *cells.split()]), clock=clock).samples()
+    assert (samples.origin, samples.values["time"].tolist()) == ("start", seconds)
+
+
+@pytest.mark.parametrize("unit", ["µm²", "μm³", "mol m⁻² s⁻¹", "per 1000", "hh:mm"])
+def test_a_unit_stays_as_it_is_written(unit):
+    assert split_unit(f"area ({unit})") == ("area", unit)
+
+
+@pytest.mark.parametrize("name", ["group", "build"])
+def test_labels_that_differ_in_a_final_zero_are_two_groups(name):
+    labels = np.repeat(["1.1", "1.2", "1.10"], 48)
+    text = written([[name, "mass"], *zip(labels, VALUES.ravel(), strict=True)])
+    assert sizes(text, column="mass", group=name) == {"1.1": 48, "1.2": 48, "1.10": 48}
+
+
+def test_measured_values_may_differ_in_a_final_zero():
+    text = written([["site", "mass"], *[["a", "1.1"], ["a", "1.10"], ["a", "2.5"]] * 4])
+    assert kc.read_table(text).samples().values["mass"].tolist() == [1.1, 1.1, 2.5] * 4
+
+
+def test_variables_that_are_not_used_are_named():
+    data = saved(np.savez, time=np.arange(30.0), fast=VALUES[:5].ravel(), slow=VALUES[5:9].ravel())
+    (question,) = questions(kc.read_table(data))
+    assert list(question.answers)[:3] == ["fast", "time", "slow"]
+    (note,) = kc.read_table(saved(np.savez, fast=VALUES[:5].ravel(), slow=VALUES[5, :7])).notes
+    assert note.remedy == {"sheet": "slow"}
+
+
+def unlettered(first, grids):
+    """Grids side by side, after two cells that only the first row fills."""
+    rows = [[cell for grid in grids for cell in (*grid[row], "")] for row in range(8)]
+    return [[*(first if row == 0 else ["", ""]), *cells] for row, cells in enumerate(rows)]
+
+
+def test_grids_without_row_letters_are_plates():
+    one, other = VALUES[:8], VALUES[4:]
+    head = [["Plate:", "First", 1.3, "Endpoint"], ["", "Temperature", *range(1, 13), "", *range(1, 13)]]
+    text = written([*head, *unlettered(["", 35], [one, other]), [], ["~End"]], "\t")
+    assert kc.read_table(text)["value"].tolist() == one.ravel().tolist()
+    assert kc.read_table(text, sheet="First (2)")["value"].tolist() == other.ravel().tolist()
+
+
+def test_timed_grids_without_row_letters_are_named_by_their_times():
+    rows = [["Time", "Temperature", *range(1, 13)], *unlettered(["0:00", 35], [VALUES[:8]]), []]
+    text = written([*rows, *unlettered(["0:30", 35], [VALUES[4:]])], "\t")
+    assert kc.read_table(text, sheet="0:30")["value"].tolist() == VALUES[4:].ravel().tolist()
+
+
+def test_a_plate_s_layout_is_not_its_first_reading():
+    rows = [["Layout"], ["", *range(1, 13)]]
+    for letter in "ABCDEFGH":
+        rows += [[letter, *["STD1"] * 12, "Well ID"], ["", *[2000] * 12, "Conc/Dil"]]
+    rows += [[], ["Results"], ["", *range(1, 13)]]
+    rows += [[letter, *row] for letter, row in zip("ABCDEFGH", VALUES, strict=False)]
+    table = kc.read_table(written(rows, "\t"))
+    assert (table.sheets, table["value"].tolist()) == (("Results", "Conc/Dil"), VALUES[:8].ravel().tolist())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_an_e_prime_log_is_refused_by_name(encoding):
+    with pytest.raises(kc.InputError, match=r"E-Prime log.*E-DataAid"):
+        kc.read_table("*** Header Start ***\r\nVersionPersist: 1\r\nLevelName: Session\r\n".encode(encoding))
+
+
+def test_wavelengths_among_several_names_raise_no_question():
+    header = ["Sample", "ng/µL", "A260", "A280", 220.0, 220.5]
+    table = kc.read_table(written([header, *([f"S{row}", *VALUES[row, :5]] for row in range(12))], "\t"))
+    assert (names(table), questions(table)) == (list(map(str, header)), [])
+
+
+def test_a_second_table_with_mostly_empty_rows_is_no_part_of_the_first():
+    rows = [["Well", "conc", "ratio"], *([f"A{row}", *VALUES[row, :2]] for row in range(12)), []]
+    rows += [["Sample", "Curve", "Std 1", "Std 2", "Std 3"], *[[8, "Interp", "", "", ""]] * 4]
+    assert kc.read_table(written(rows, "\t"))["conc"].tolist() == VALUES[:, 0].tolist()
+
+
+def test_a_column_named_count_among_many_makes_no_tally():
+    header = ["time", *(f"signal {letter}" for letter in "abcdefghijklm"), "count"]
+    rows = [[row * row + 0.5, *VALUES[row], VALUES[0, row], 3] for row in range(12)]
+    assert kc.read_table(written([header, *rows])).samples().counts is None
+
+
+def test_groups_of_rows_at_even_times_that_resemble_their_neighbours_are_a_series():
+    walk = np.random.default_rng(0).normal(size=200).cumsum().round(2)
+    times = np.datetime64("2024-01-01T00:00") + 15 * np.arange(200)
+    rows = zip(times, walk, np.repeat(["rest", "active"], 100), strict=True)
+    samples = kc.read_table(written([["when", "activity", "state"], *rows])).samples()
+    assert (samples.serial, questions(samples)) == (True, [])
