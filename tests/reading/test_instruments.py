@@ -213,3 +213,18 @@ def test_groups_of_rows_at_even_times_that_resemble_their_neighbours_are_a_serie
     rows = zip(times, walk, np.repeat(["rest", "active"], 100), strict=True)
     samples = kc.read_table(written([["when", "activity", "state"], *rows])).samples()
     assert (samples.serial, questions(samples)) == (True, [])
+
+
+def test_an_axis_in_nearly_even_steps_is_not_the_default_values():
+    rng = np.random.default_rng(0)
+    axis, signal = (180 + np.linspace(0.47, 0.3, 300).cumsum()).round(2), rng.normal(9, 1, 300).round(3)
+    (values,) = kc.read_table(written(zip(axis, signal, strict=True), "\t")).samples().values.values()
+    assert values.tolist() == signal.tolist()
+
+
+def test_flags_are_not_the_default_groups():
+    marked = ([*VALUES[row, :2] * [1, 100], ["V", "", "T", "", "V", "", "T"][row % 7]] for row in range(12))
+    assert sizes(written([["area", "height", "mark"], *marked])) == {"area": 12}
+    header = [*(f"signal {letter} (u{letter})" for letter in "abcdefghijklm"), "Wdir", "source", "rain"]
+    rows = ([*VALUES[row], VALUES[0, row], 10 * (row % 3), "AE"[row % 2], row / 7] for row in range(12))
+    assert sizes(written([header, *rows])) == {header[0]: 12}

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 
 from kde_core.arrays import Floats, distinct_values, median
 from kde_core.reading.cells.columns import Column, clock_column, leveled_column
-from kde_core.reading.cells.patterns import PROBED, are_counts, counts_trials, is_clock, is_whole
+from kde_core.reading.cells.patterns import PROBED, are_counts, counts_trials, is_clock, is_sampled, is_whole
 from kde_core.vocabulary import Meaning, is_called, mentions, without_ending, words_of
 
 MOST_DEFAULT_GROUPS = 100  # A column with more levels is not proposed as groups: no figure could tell them apart.
 MOST_CODES = 12  # Whole numbers with so few levels may be codes, as those of the months are.
+LEAST_LABELLED = 2 / 3  # The share of rows that groups without a telling name must hold; set by judgement.
 YEARS = (1800, 2100)
 DATES_AS_NUMBERS = ((25_000, 50_000), (19e6, 21e6), (1e9, 2e9), (1e12, 2e12))  # A spreadsheet's, 20240131, Unix.
 FEWEST_CLOCKS = 25  # Different numbers. Chance gives so many no last digits above 59 three times in a million.
@@ -148,7 +149,7 @@ def _is_key(values: Floats) -> bool:
     if steps.min() >= 0 and any(low < values[0] < values[-1] < high for low, high in DATES_AS_NUMBERS):
         return True
     if distinct == 1 or not is_whole(values):
-        return distinct == 1 or (count >= 20 and is_clock(values))
+        return distinct == 1 or (count >= 20 and is_clock(values)) or is_sampled(values)
     step = median(steps[steps > 0]) if (steps > 0).any() else 0
     starts_again = (steps < 0) & (values[1:] == values.min())
     regular = np.mean((steps == 0) | (steps == step) | starts_again) >= 0.9
@@ -174,10 +175,20 @@ def parts_rows(column: Column, most: int = MOST_DEFAULT_GROUPS) -> bool:
 
 
 def grouping(columns: Sequence[Column]) -> Column | None:
-    """The column that most plausibly parts the rows into groups: one that is named so, or else one of text."""
-    labels = [column for column in columns if column.kind in ("label", "category")]
+    """The column that most plausibly parts the rows into groups: one that is named so, or else one of text.
+
+    Text in only some rows is a flag. So is what lies amid the many measurements of an instrument, unless named a group.
+    """
+    measured_before = accumulate(column.kind == "number" for column in columns)
+    labels = [
+        column
+        for column, count in zip(columns, measured_before, strict=True)
+        if column.kind in ("label", "category")
+        and (count <= MOST_CODES or column is columns[-1] or is_called(column.name, "group", "class"))
+    ]
     named = [column for column in labels if is_called(column.name, *NAMING_GROUPS)]
     texts = [column for column in labels if column.kind == "label" and not is_called(column.name, "trial")]
+    texts = [column for column in texts if np.mean(column.levels()[1] >= 0) >= LEAST_LABELLED]
     # Subjects are compared with each other only if nothing else parts the rows.
     texts.sort(key=lambda column: names_subjects(column.name) or names_identifiers(column.name))
     return next(filter(parts_rows, [*named, *texts]), None)
