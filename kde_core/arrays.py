@@ -71,7 +71,11 @@ def ascending(values: ArrayLike) -> NDArray[Any]:
 
 def distinct_values(values: ArrayLike) -> NDArray[Any]:
     """Like `np.unique`, which would import `numpy.ma` on the way to the page's first answer."""
-    ordered = ascending(values)
+    return once_each(ascending(values))
+
+
+def once_each(ordered: NDArray[Any]) -> NDArray[Any]:
+    """The distinct ones of ascending values."""
     return ordered[np.concatenate(([True], ordered[1:] != ordered[:-1]))] if len(ordered) else ordered
 
 

@@ -60,13 +60,14 @@ def typeset(text: str) -> str:
     return re.sub(r"(?<![^\s(])-(?=\d)", "\N{MINUS SIGN}", text)
 
 
-def listing(words: Sequence[str], most: int = 6) -> str:
-    """Words as a list in a sentence.
+def listing(words: Sequence[str], most: int = 6, *, total: int = 0) -> str:
+    """Words as a list in a sentence. They may be only the first of a greater ``total``.
 
     >>> listing(["a", "b", "c"]), listing("abcd", most=2)
     ('a, b and c', 'a, b and 2 more')
     """
-    parts = [*words[:most], f"{len(words) - most} more"] if len(words) > most else list(words)
+    more = max(total, len(words)) - most
+    parts = [*words[:most], f"{more} more"] if more > 0 else list(words)
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 

@@ -98,15 +98,13 @@ def within(dataset: Dataset, limits: Boundary, prepare: Callable[[Bounds], Datas
         return dataset
     least, most = data.extent
     if dataset.censoring:
-        values = np.append(dataset.censoring.measured.values, dataset.censoring.limits)
-        least, most = values.min(), values.max()
+        least, most = dataset.censoring.extent
     low = limits.low if least >= limits.low > dataset.boundary.low else -math.inf
     high = limits.high if most <= limits.high < dataset.boundary.high else math.inf
     boundary = Boundary(low, high)
     if not boundary.ends:
         return dataset
-    moved = None if dataset.censoring else data.within(boundary)
-    bounded = replace(dataset, observations=moved, boundary=boundary) if moved else prepare(boundary.pair)
+    bounded = dataset.within(boundary) or prepare(boundary.pair)
     where = " or ".join(f"{side} {end:g}" for side, end in (("below", low), ("above", high)) if math.isfinite(end))
     note = Note(
         "axis",

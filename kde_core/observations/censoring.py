@@ -8,12 +8,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kde_core.arrays import Floats, ascending, distinct_values, picked
+from kde_core.arrays import Floats, ascending, distinct_values, once_each, picked
 from kde_core.checks import as_column
 from kde_core.errors import InputError
 from kde_core.numerics.grids import sum_by
@@ -74,11 +74,11 @@ class Weighted(NamedTuple):
         """Some of them."""
         return Weighted(picked(self.values, which), None if self.weights is None else picked(self.weights, which))
 
-    def ascending(self) -> "Weighted":
-        """The same in order."""
+    def ascending(self, kind: Literal["stable"] | None = None) -> "Weighted":
+        """The same in order. Weighted values are sorted by NumPy's method of this ``kind``."""
         if self.weights is None:
             return Weighted(ascending(self.values), None)
-        return Weighted(self.values[order := self.values.argsort()], self.weights[order])
+        return Weighted(self.values[order := self.values.argsort(kind=kind)], self.weights[order])
 
     @property
     def sizes(self) -> Floats:
@@ -90,8 +90,8 @@ class Weighted(NamedTuple):
 class Censoring:
     """Measured values, and limits that true values lie below or above.
 
-    The measured values between two neighbouring limits all get the same factor. So the work is done on cells: the
-    stretch below the first limit, that limit itself, the stretch up to the next, and so on.
+    The measured values between two neighbouring limits all get the same factor. So the work is done on cells, which
+    the limits part. A value that equals a limit is in the cell on the side where the censored value does not lie.
     """
 
     measured: Weighted
@@ -109,27 +109,45 @@ class Censoring:
         return Censoring(*(Weighted(*each) for each in pooled))
 
     @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The least and the greatest of the values and limits."""
+        parts = [part.values for part in (self.measured, self.below, self.above) if part.values.size]
+        return min(float(part.min()) for part in parts), max(float(part.max()) for part in parts)
+
+    @cached_property
     def limits(self) -> Floats:
         """The distinct limits, ascending."""
-        found = [
-            each[:1] if each.size and each.min() == each.max() else tallied(each)[0]
-            for each in (self.below.values, self.above.values)
-        ]
-        return distinct_values(np.concatenate(found))
+        return _united(*self._limits_by_side)
+
+    @cached_property
+    def _limits_by_side(self) -> tuple[Floats, Floats]:
+        return _distinct(self.below.values), _distinct(self.above.values)
+
+    @cached_property
+    def _edges(self) -> Floats:
+        """The least value of each cell but the first."""
+        below, above = self._limits_by_side
+        return _united(below, np.nextafter(above, np.inf))
 
     def _cells(self, values: Floats) -> NDArray[np.integer]:
-        if self.limits.size > _FEW_LIMITS:
-            return self.limits.searchsorted(values) + self.limits.searchsorted(values, "right")
-        passed = (each.view(np.int8) for limit in self.limits for each in (values >= limit, values > limit))
-        return sum(passed, np.zeros(values.size, np.int8))
+        if self._edges.size <= _FEW_LIMITS:
+            return sum(((values >= edge).view(np.int8) for edge in self._edges), np.zeros(values.size, np.int8))
+        # A long search is several times as quick for values that are in order.
+        order, cells = values.argsort(), np.empty(values.size, np.intp)
+        cells[order] = self._edges.searchsorted(values[order], "right")
+        return cells
 
     def _counts(self, part: Weighted) -> Floats:
-        if part.weights is not None or not part.values.size or self.limits.size > _FEW_LIMITS:
-            return sum_by(self._cells(part.values).astype(np.intp), part.weights, 2 * self.limits.size + 1)
-        passed = [
-            np.count_nonzero(each) for limit in self.limits for each in (part.values >= limit, part.values > limit)
-        ]
-        return np.array([part.values.size, *passed], np.float64) - [*passed, 0]
+        values, edges = part.values, self._edges
+        if part.weights is not None or not values.size:
+            return sum_by(self._cells(values).astype(np.intp), part.weights, edges.size + 1)
+        before = np.zeros(edges.size + 2)
+        before[-1] = values.size
+        if edges.size <= _FEW_LIMITS:
+            before[1:-1] = [np.count_nonzero(values < edge) for edge in edges]
+        else:
+            before[1:-1] = ascending(values).searchsorted(edges)
+        return np.diff(before)
 
     def _tally(self, of: "Censoring") -> tuple[Floats, Floats, Floats]:
         """In each cell, the weight of the values measured there, known to lie no higher, and known to lie no lower."""
@@ -144,11 +162,11 @@ class Censoring:
     def masses(self) -> Floats:
         """The weight of each cell, with what it was handed."""
         measured, below, above = self._own
-        from_above = np.zeros(measured.size)
-        for _ in range(_MOST_ROUNDS if below.any() and above.any() else 1):
+        from_above, is_two_sided = np.zeros(measured.size), below.any() and above.any()
+        for _ in range(_MOST_ROUNDS):
             from_below = _handed(measured + from_above, below)
             before, from_above = from_above, _handed((measured + from_below)[::-1], above[::-1])[::-1]
-            if np.abs(from_above - before).sum() <= 1e-9 * measured.sum():
+            if not is_two_sided or np.abs(from_above - before).sum() <= 1e-9 * measured.sum():
                 break
         return np.asarray(measured + from_below + from_above)
 
@@ -158,9 +176,23 @@ class Censoring:
         return self.masses / np.where(self._own[0] > 0, self._own[0], np.nan)
 
     def inflation(self, values: Floats) -> Floats:
-        """The factor at each of these values. Where points were merged, one may lie in a cell that has none."""
-        factors = np.fmax(self.factors, np.fmin.reduce(self.factors))
-        return factors.take(self._cells(values), mode="wrap")
+        """The factor at each of these values.
+
+        Where points were merged, one may lie in a cell without measured values. It gets the factor of the next ones.
+        """
+        return self._next_factors.take(self._cells(values), mode="wrap")
+
+    @cached_property
+    def _next_factors(self) -> Floats:
+        is_filled = self._own[0] > 0
+        filled_before = is_filled.cumsum() - is_filled
+        return self.factors.compress(is_filled).take(filled_before, mode="clip")
+
+    @cached_property
+    def _placed(self) -> tuple[Weighted, NDArray[np.integer]]:
+        """The measured values in order, and the cell of each."""
+        ordered = self.measured.ascending()
+        return ordered, self._cells(ordered.values)
 
     def completed(self, part: "Censoring") -> Weighted:
         """A part of these data, ascending, with its limits' weights handed out as in the whole.
@@ -172,10 +204,12 @@ class Censoring:
         upper = (above / np.maximum(masses[::-1].cumsum()[::-1], 1e-300)).cumsum()
         handed = lower + upper
         outside = np.nextafter(self.limits[[0, -1]], [-np.inf, np.inf]) if self.limits.size else np.zeros(2)
-        values = np.concatenate((part.measured.values, self.measured.values, outside))
-        shares = (handed * self.factors)[self._cells(self.measured.values)] * self.measured.sizes
-        weights = np.concatenate((part.measured.sizes, shares, (handed * masses * np.isnan(self.factors))[[0, -1]]))
-        return Weighted(values, weights).where(weights > 0).ascending()
+        ours, (pooled, cells) = part.measured.ascending(), self._placed
+        beyond = (handed * masses * np.isnan(self.factors))[[0, -1]]
+        values = np.concatenate((ours.values, pooled.values, outside))
+        weights = np.concatenate((ours.sizes, (handed * self.factors)[cells] * pooled.sizes, beyond))
+        # A stable sort only has to merge the parts, which are in order.
+        return Weighted(values, weights).where(weights > 0).ascending(kind="stable")
 
     def quantiles(self, shares: Floats) -> Floats:
         """The Kaplan-Meier quantiles, which are measured values; infinite beyond all of those."""
@@ -190,21 +224,34 @@ class Censoring:
         usable = np.flatnonzero(factors <= max(_MOST_INFLATION, np.fmin.reduce(factors)))
         shares = []
         if (lows := np.flatnonzero(below[: usable[0]])).size:
-            shares.append(
-                CensoredShare("below", float(self.limits[lows[-1] // 2]), float(masses[: lows[-1] + 1].sum()))
-            )
+            last = lows[-1]
+            shares.append(CensoredShare("below", float(self._edges[last]), float(masses[: last + 1].sum())))
         if (highs := usable[-1] + 1 + np.flatnonzero(above[usable[-1] + 1 :])).size:
-            shares.append(
-                CensoredShare("above", float(self.limits[highs[0] // 2 - 1]), float(masses[highs[0] :].sum()))
-            )
+            first = highs[0]
+            limit = math.nextafter(self._edges[first - 1], -math.inf) + 0.0  # Adding 0 turns -0 into 0.
+            shares.append(CensoredShare("above", limit, float(masses[first:].sum())))
         return tuple(shares)
+
+
+def _distinct(limits: Floats) -> Floats:
+    """Each limit once, ascending. Most often all are the same."""
+    if not limits.size or limits.min() == limits.max():
+        return limits[:1]
+    return once_each(tallied(limits)[0])
+
+
+def _united(one: Floats, other: Floats) -> Floats:
+    """The distinct values of two ascending sets."""
+    return distinct_values(np.append(one, other)) if one.size and other.size else one if one.size else other
 
 
 def _handed(measured: Floats, below: Floats) -> Floats:
     """What each cell gets of the weights known to lie in it or lower: the product-limit estimate, from the top down."""
     if not below.any():
         return np.zeros(below.size)
-    known = measured.cumsum() + below.cumsum() - below
+    known = measured.copy()
+    known[1:] += below[:-1]
+    known = known.cumsum()
     hazards = np.divide(measured, known, out=np.zeros(known.size), where=known > 0)
     hazards[0] = 1
     left = np.append(1, np.cumprod(1 - hazards[:0:-1]))[::-1]

@@ -89,6 +89,14 @@ class Dataset:
             return self
         return replace(self, observations=self.observations.as_scale())
 
+    def within(self, limits: Boundary) -> "Dataset | None":
+        """The same data of a variable that ends at these limits; None if they must be prepared again for that."""
+        boundary = Boundary(max(limits.low, self.boundary.low), min(limits.high, self.boundary.high))
+        if not (moved := self.observations and self.observations.within(boundary)):
+            return None
+        possible = (limits.low, limits.high) if self.censoring else self.possible
+        return replace(self, observations=moved, boundary=boundary, possible=possible)
+
     def in_unit(self, positions: Floats) -> Floats:
         """Positions on the axis of the analysis, in the data's unit. The way back must not round them past a limit."""
         return self.boundary.clip(self.axis.wrap(self.axis.from_analysis(positions)))
@@ -235,7 +243,6 @@ def _censored_dataset(
 ) -> Dataset:
     """The measured values between the limits, which bound the curve, and the shares beyond those."""
     rows, is_drawn = Weighted(given.values, given.weights), ~(given.below | given.above)
-    least, most = float(rows.values.min()), float(rows.values.max())
     censoring = Censoring(drawn := rows.where(is_drawn), rows.where(given.below), rows.where(given.above))
     replicates = given.subjects or independent
     if replicates:
@@ -251,6 +258,7 @@ def _censored_dataset(
 
     if not drawn.values.size:
         raise unmeasured("Every value is beyond a limit or missing")
+    least, most = censoring.extent
     check_range(rows.values, least, most, axis, boundary)
     low, high = drawn_range(shares := censoring.beyond())
     if axis.log and low <= 0 and (zeros := drawn.where(drawn.values == 0)).values.size:
@@ -310,7 +318,8 @@ def _censoring_notes(
         sides = " or ".join(side for side in counts if counts[side])
         what = f"{count_of(count, 'value')} known only to lie {sides} a limit"
         if limits.size > 1:
-            what += f" ({listing([number(limit, 6) for limit in limits.tolist()], _LISTED_LIMITS)})"
+            shown = [number(limit, 6) for limit in limits[:_LISTED_LIMITS].tolist()]
+            what += f" ({listing(shown, _LISTED_LIMITS, total=limits.size)})"
         paper = f"The analysis counted {what} in N, {listing(how)}."
         notes.append(Note("censored", f"N includes {what}, which enter {listing(how)}.", paper=paper))
     return notes

@@ -45,7 +45,8 @@ class Observations:
 
     Attributes:
         values: The observations that are used, as given.
-        weights: Their weights if they have any, or if ``counted`` their counts.
+        given: Their weights if they have any, or if ``counted`` their counts.
+        inflation: Gives the factor on those weights that makes up for censored values.
         n: The number of observations.
         missing: The number left out as NaN.
         extent: The least and the greatest of ``values``.
@@ -60,7 +61,8 @@ class Observations:
     """
 
     values: Floats
-    weights: Floats | None
+    given: Floats | None
+    inflation: Inflation
     n: int
     missing: int
     extent: tuple[float, float]
@@ -75,6 +77,14 @@ class Observations:
     trials: TrialIndex | None = None
     levels: Sample | None = None
     optima: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """What each value counts for, unless that is 1."""
+        if self.inflation is None:
+            return self.given
+        factors = self.inflation(self.values)
+        return factors if self.given is None else factors * self.given
 
     @property
     def area(self) -> float:
@@ -190,11 +200,12 @@ def observe(
     check_range(values, least, most, axis, boundary)
     values.flags.writeable = False
     n = values.size if counts is None or given is None else int(given.sum())
-    used = given if inflation is None else inflation(values) if given is None else inflation(values) * given
     limits = axis.limits(boundary)
     counted = counts is not None
     replicates = trials.replicates if trials else replicates
-    observations = partial(Observations, values, used, n, missing, (least, most), axis, limits, replicates, counted)
+    observations = partial(
+        Observations, values, given, inflation, n, missing, (least, most), axis, limits, replicates, counted
+    )
     if given is None and values.size > MANY and (quick := _unsorted(values, least, most, axis, limits, inflation)):
         return observations(quick[1], quick[0], quick[0], trials=trials)
     sample, seen = _distinct(values, given, counted, boundary)

@@ -7,6 +7,7 @@ from scipy.special import ive
 import kde_core as kc
 from tests.benchmarks.harness import Row, best_times
 
+OWN_LIMITS = "A limit for each row"
 TITLE = "Circles and detection limits"
 AT = np.linspace(0, 2 * np.pi, 360, endpoint=False)
 SHAPES = {  # Von Mises parts: share, direction and concentration.
@@ -61,10 +62,10 @@ def run():
         rng = np.random.default_rng(1)
         angles, amounts = rng.vonmises(0, 2, size), rng.normal(size=size)
         cases = {"Periodic": (angles, angles, {"period": 2 * np.pi})}
-        for name, limits in (("One limit", -0.3), ("Three limits", rng.choice([-1, -0.3, 0.4], size))):
+        few, own = rng.choice([-1, -0.3, 0.4], size), rng.normal(-1, 0.5, size)
+        for name, limits in (("One limit", -0.3), ("Three limits", few), (OWN_LIMITS, own)):
             cases[name] = amounts, np.maximum(amounts, limits), {"censored": amounts < limits}
         for name, (plain, given, keywords) in cases.items():
             times = best_times(lambda x=given, k=keywords: kc.density(x, **k), lambda x=plain: kc.density(x), budget=1)
-            yield Row(
-                f"{name}, time over a plain estimate's, {size:,} values", *times, times[0] / times[1], at_most=1.5
-            )
+            case = f"{name}, time over a plain estimate's, {size:,} values"
+            yield Row(case, *times, times[0] / times[1], at_most=2 if name == OWN_LIMITS else 1.5)

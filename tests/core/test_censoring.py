@@ -71,6 +71,20 @@ def test_limits_on_both_sides_are_self_consistent():
     assert (allowed * masses / (allowed @ masses)[:, None]).sum(axis=0) == pytest.approx(masses, abs=1e-5)
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_many_rows_with_their_own_limits_give_the_kaplan_meier_weighted_sum(side):
+    from scipy.stats import CensoredData, ecdf, norm
+
+    rng = R(8)
+    true, limits = rng.normal(size=100_000), rng.normal(1, 0.5, 100_000)
+    values, hidden, at = np.minimum(true, limits), true > limits, np.linspace(-2, 1, 13)
+    curve = kc.density(side * values, censored=side * hidden, bandwidth=0.05)
+    estimate = ecdf(CensoredData.right_censored(values, hidden)).cdf
+    masses = np.diff(estimate.probabilities, prepend=0)
+    expected = norm.pdf(at[:, None], estimate.quantiles, 0.05) @ masses
+    assert curve.evaluate(side * at) == pytest.approx(expected, abs=1e-3 * expected.max())
+
+
 def test_many_values_give_the_same_curve_without_sorting():
     rng = R(7)
     given, at = below(rng.normal(size=100_000), rng.choice([-1, 0, 0.5], 100_000)), np.linspace(-0.9, 3, 9)
