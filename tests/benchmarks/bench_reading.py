@@ -10,6 +10,7 @@ from tests.benchmarks.harness import Row, best_times, peak_memory
 
 TITLE = "Reading beside np.loadtxt (ratio: our time over its time)"
 WASM = True
+TARGET = 1.1  # For a clean column of 10,000 rows or more.
 
 
 def lines(*columns, separator=","):
@@ -21,13 +22,13 @@ def cases(size):
     rng = np.random.default_rng(size)
     first, second, third = ([f"{value:.6f}" for value in rng.normal(50, 10, size).tolist()] for _ in range(3))
     column = lines(first)
-    yield "clean column", column, column, {}, 1.5
+    yield "clean column", column, column, {}, TARGET if size >= 10**4 else None
     if size < 10**6:
         return
     exact = lines(map(repr, rng.lognormal(size=size).tolist()))
-    yield "clean column, 17 digits", exact, exact, {}, 1.5
+    yield "clean column, 17 digits", exact, exact, {}, TARGET
     windows = "mass (g)\r\n" + column.replace("\n", "\r\n")
-    yield "header and CRLF", windows, windows, {"skiprows": 1}, 1.5
+    yield "header and CRLF", windows, windows, {"skiprows": 1}, TARGET
     holed = list(first)
     for row in rng.integers(size, size=20):
         holed[row] = "NA"
@@ -55,4 +56,4 @@ def run():
         yield Row("peak memory over the last file's size", ours=used, peer=stored, ratio=used / stored, unit="B")
         ours.write_bytes(b"".join([lines(f"{value:.6f}" for value in np.arange(10**5) / 7).encode()] * 50))
         mine, peer = best_times(lambda: read_table(ours).samples(), lambda: np.loadtxt(ours))
-        yield Row("5,000,000 rows, clean column, as a sample", ours=mine, peer=peer, ratio=mine / peer, at_most=1.5)
+        yield Row("5,000,000 rows, clean column, as a sample", ours=mine, peer=peer, ratio=mine / peer, at_most=TARGET)

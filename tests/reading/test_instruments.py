@@ -228,3 +228,10 @@ def test_flags_are_not_the_default_groups():
     header = [*(f"signal {letter} (u{letter})" for letter in "abcdefghijklm"), "Wdir", "source", "rain"]
     rows = ([*VALUES[row], VALUES[0, row], 10 * (row % 3), "AE"[row % 2], row / 7] for row in range(12))
     assert sizes(written([header, *rows])) == {header[0]: 12}
+
+
+@pytest.mark.parametrize(("numbers", "gap"), [(range(1, 13), [[" "]]), (np.arange(1.0, 13), [])])
+def test_a_plate_may_have_a_blank_line_or_column_numbers_with_a_point(numbers, gap):
+    rows = [[letter, *row] for letter, row in zip("ABCDEFGH", VALUES, strict=False)]
+    table = kc.read_table(written([["", *numbers], *rows[:3], *gap, *rows[3:]], "\t"))
+    assert table["value"].tolist() == VALUES[:8].ravel().tolist()

@@ -44,9 +44,10 @@ def read_text(text: str, options: ReadOptions) -> RawTable:
     text = text.removeprefix("\ufeff")
     skipped = options.skip or 0
     text = "".join(text.split("\n", skipped)[skipped:]) if skipped else text
-    if named := (plate_grids(text) or wrapped_lists(text, options)):
+    has_separator = any(text.find(mark, 0, LONGEST_LINE) >= 0 for mark in ",;\t")
+    if named := ((has_separator and plate_grids(text)) or wrapped_lists(text, options)):
         return _one_of(named, options)
-    valid = valid_table(_top_lines(text)[0]) if re.search(r"[,;\t]", text[:LONGEST_LINE]) else None
+    valid = valid_table(_top_lines(text)[0]) if has_separator else None
     if valid and options.delimiter in (None, valid.delimiter):
         printed = Printed(text, valid_from=valid.first)
         options = replace(options, delimiter=valid.delimiter)

@@ -36,7 +36,9 @@ def _bit_strings(text: str, comments: str) -> Printed | None:
 
 def _headed_lists(text: str) -> Printed | None:
     """Groups that each have a heading and run over lines of several numbers, with one line for each."""
-    if not HEADING.fullmatch(text.partition("\n")[0]) or not re.search(r"\n *[^\W\d_]", text):
+    first, _, rest = text.partition("\n")
+    has_lists = any(mark in rest for mark in " ,;\t")  # Far quicker than the search for a second heading.
+    if not has_lists or not HEADING.fullmatch(first) or not re.search(r"\n *[^\W\d_]", text):
         return None
     groups: dict[int, list[str]] = {}
     group: list[str] = []

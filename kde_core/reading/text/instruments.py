@@ -15,10 +15,9 @@ from kde_core.reading.text.console import Printed
 
 PLATES = {6: 4, 8: 6, 12: 8, 24: 16}
 """The number of rows of each standard plate, by the number of its columns."""
-COLUMN_NUMBERS = re.compile(r'1"?([\t,;])"?0?2"?\1"?0?3"?\1"?0?4"?\1"?0?5"?\1"?0?6\b')
+COLUMN_NUMBERS = re.compile(r'1(?:\.0)?[" ]*([\t,;])(?:[" ]*0?[2-5](?:\.0)?[" ]*\1){4}[" ]*0?6\b')
 WRAPPED_LIST = re.compile(r"(?m)^(\w[^\n:]{0,40}):[ \t]*\n((?: +\d+:(?: +[-\d.]+)+[ \t]*(?:\n|\Z))+)")
 SEARCHED = 30_000  # Characters in which the first grid or list must begin. Instruments' settings take a few thousand.
-MOST_LINES = 50_000  # Enough for some thousand readings of a plate. A longer text is an ordinary table.
 _PADDING = 10  # So many zeros at the end of a list are room that was never filled. Set by judgement.
 
 Well = tuple[str, int, str, int]
@@ -27,7 +26,9 @@ Well = tuple[str, int, str, int]
 
 def plate_grids(text: str) -> dict[str, Printed]:
     """Each grid of numbers under the columns 1, 2, 3 of a plate, with a row for each well. Layouts come last."""
-    if not (found := COLUMN_NUMBERS.search(text, 0, SEARCHED)) or text.count("\n") > MOST_LINES:
+    if not (found := COLUMN_NUMBERS.search(text, 0, SEARCHED)):
+        return {}
+    if len(text) > 2 * SEARCHED and not plate_grids(text[: 2 * SEARCHED]):  # Spares cutting up a long table.
         return {}
     rows = [[cell.strip() for cell in next(csv.reader([line], delimiter=found[1]))] for line in text.split("\n")]
     measured, layouts, title = list[tuple[str, list[Well]]](), list[tuple[str, list[Well]]](), "plate"
@@ -52,7 +53,7 @@ def _is_number(cell: str) -> bool:
 def _column_numbers(rows: Sequence[list[str]]) -> Iterator[tuple[int, int, int]]:
     """The row, the first place and the length of each run 1, 2, 3 that is as long as a plate is wide."""
     for top, row in enumerate(rows):
-        numbers = [cell.lstrip("0") for cell in row]
+        numbers = [cell.removesuffix(".0").lstrip("0") for cell in row]
         for left in (place for place, number in enumerate(numbers) if place and number == "1"):
             width = len(list(takewhile(lambda pair: pair[1] == str(pair[0]), enumerate(numbers[left:], 1))))
             if width in PLATES:
@@ -72,6 +73,8 @@ def _lettered(rows: Sequence[list[str]], top: int, left: int, width: int) -> dic
         letter, name = cells[left - 1], cells[left + width]
         if len(letters) < PLATES[width] and letter == ascii_uppercase[len(letters)]:
             letters += letter
+        elif not any(row) and len(letters) < PLATES[width]:
+            continue
         elif letter or not name or not letters:
             break
         readings.setdefault(name, []).extend(_wells(letters[-1], cells[left : left + width], line))
@@ -114,7 +117,7 @@ def _as_table(wells: Sequence[Well]) -> Printed:
 
 def wrapped_lists(text: str, options: ReadOptions) -> dict[str, Printed]:
     """Each named list whose lines begin with the place of their first value, as Med-PC writes them."""
-    if " 0: " not in text[:SEARCHED]:
+    if ":" not in text[:SEARCHED] or " 0: " not in text[:SEARCHED]:  # One character is found far sooner.
         return {}
     lists, line, position = [], 1, 0
     for found in WRAPPED_LIST.finditer(text):
