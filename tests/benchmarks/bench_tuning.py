@@ -100,4 +100,5 @@ def run():
         if not IN_WASM:
             ours, peer = partial(all_units, units, times, path), partial(by_pynapple, units, times, path, 40)
             yield race(f"{case}, 50 units, given width", ours=partial(ours, bandwidth=3), peer=peer, target=2)
-            yield race(f"{case}, 50 units, with the search", ours=ours, peer=peer, note="pynapple chooses no width")
+            note = "pynapple chooses no width"
+            yield race(f"{case}, 50 units, with the search", ours=ours, peer=peer, target=1, note=note)

@@ -347,3 +347,12 @@ def test_bursts_do_not_make_a_flat_cell_peak_and_do_not_hide_a_field():
     flat = [tuning(fire(rng, times, np.full(times.size, 4.0), burst=6), where).flat for _ in range(60)]
     assert flat.count(False) <= 6  # At a true 5%, more has a chance of 3%.
     assert not tuning(fire(rng, times, 1 + bump(path, 40, 8), burst=6), where).flat
+
+
+def test_each_spike_falls_in_the_visit_that_holds_its_time():
+    rng = np.random.default_rng(3)
+    times = np.concatenate((np.arange(0, 20, 0.001), np.arange(20, 200, 0.3), np.arange(9000, 9100, 0.02)))
+    where = occupancy(times, np.sin(times) + rng.normal(0, 0.01, times.size))
+    spikes = rng.permutation(np.concatenate((where.edges, rng.uniform(0, 9099, 5000), rng.uniform(0, 20, 5000))))
+    holding = np.digitize(spikes, where.edges[1:-1])
+    assert np.array_equal(where.visits(spikes), holding[where.cells[holding] >= 0])

@@ -1,6 +1,7 @@
 """The time spent at each value of a covariate, on a grid on which spikes are counted too."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
@@ -23,6 +24,8 @@ STRETCHES = 80  # Equal stretches of tracked time: far longer than a burst, and 
 FOOTPRINT = 0.02  # Whether a place was visited at all is judged under a kernel of this part of the range,
 BRIEFEST_VISIT = 0.1  # which must hold this many seconds: three frames of a video.
 _CELLS = {1: 1024, 2: 128}  # Along each axis, by the number of axes. Powers of 2, so that grids can be halved.
+_TICKS_IN_VISIT = 2  # On average. With more, fewer spikes need a search, but the table takes longer to make.
+_BATCH = 1 << 15  # Frequencies that are transformed back at once. Larger arrays leave the processor's cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +72,7 @@ class GridKernels:
         self.shape, self.lengths, self.response = shape, [], np.ones(len(widths))
         for index, (axis, size) in enumerate(zip(axes, shape, strict=True)):
             width = widths[:, index, None].clip(1e-3, 1e6 * size)
-            length = size if axis.period else fast_length(size + min(math.ceil(CUT * width.max()), size))
+            length = size if axis.period else _padded_length(size, math.ceil(CUT * width.max()))
             lags = np.minimum(np.arange(length), np.arange(length, 0, -1))
             if axis.period:  # At a width of one period the wrapped kernel is flat to 1e-8.
                 width = np.minimum(width, size)
@@ -84,10 +87,38 @@ class GridKernels:
 
     def sums(self, grids: Floats, *, signed: bool = False) -> Floats:
         """The kernel sums over each of a stack of grids, as (widths, grids, *shape); unless signed, not below 0."""
-        over = range(-len(self.shape), 0)
-        spectra = np.fft.rfftn(grids, self.lengths, over) * self.response[:, None]
-        sums = np.fft.irfftn(spectra, self.lengths, over)[:, :, : self.shape[0]][..., : self.shape[-1]]
+        sums = np.concatenate([part for _, part in self.batches(grids)])[..., : self.shape[-1]]
         return sums if signed else np.maximum(sums, 0)
+
+    def batches(self, grids: Floats) -> Iterator[tuple[slice, Floats]]:
+        """Some of the widths at a time, with their signed sums. The last axis has the padding of the transform."""
+        spectra = self._transformed(grids)
+        count = max(_BATCH // spectra.size, 1)
+        for first in range(0, len(self.response), count):
+            widths = slice(first, first + count)
+            product = spectra * self.response[widths, None]
+            if len(self.shape) == 2:
+                product = np.fft.ifft(product, axis=2, out=product)[:, :, : self.shape[0]]
+            yield widths, np.fft.irfft(product, self.lengths[-1])
+
+    def padded(self, grids: Floats) -> Floats:
+        """Grids with zeros after the last axis, up to the length of the transform."""
+        padded = np.zeros((*grids.shape[:-1], self.lengths[-1]))
+        padded[..., : self.shape[-1]] = grids
+        return padded
+
+    def _transformed(self, grids: Floats) -> NDArray[np.complex128]:
+        """As ``np.fft.rfftn``, which is slower since it takes one row at a time if it has to pad them."""
+        spectra = np.zeros((len(grids), *self.response.shape[1:]), np.complex128)
+        if len(self.shape) == 1:
+            return np.fft.rfft(self.padded(grids), out=spectra)
+        np.fft.rfft(self.padded(grids), out=spectra[:, : self.shape[0]])
+        return np.fft.fft(spectra, axis=1, out=spectra)
+
+
+def _padded_length(size: int, reach: int) -> int:
+    """A quick length for the transform, with room for a kernel's tail. Narrow kernels need only an eighth more."""
+    return size + size // 8 if size % 16 == 0 and reach <= size // 8 else fast_length(size + min(reach, size))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -165,8 +196,27 @@ class Occupancy(Frozen):
         2
         """
         inside = spikes[(spikes >= self.edges[0]) & (spikes <= self.edges[-1])]
-        visits = self.edges[1:-1].searchsorted(inside, "right")
-        return np.asarray(visits[self.cells[visits] >= 0])
+        # Most spikes fall in the visit with which their tick begins, or in the next. Only the others need a search.
+        ends, visits = self._ends, self._first_visits.take(self._ticks(inside))
+        visits += ends.take(visits) <= inside
+        later = np.flatnonzero(ends.take(visits) <= inside)
+        visits[later] = ends.searchsorted(inside[later], "right")
+        return visits.compress(self.cells.take(visits) >= 0)
+
+    def _ticks(self, times: Floats) -> Indices:
+        """In which of many equal parts of the whole time each of these lies."""
+        pace = _TICKS_IN_VISIT * self.cells.size / (self.edges[-1] - self.edges[0])
+        return np.asarray((times - self.edges[0]) * pace).astype(np.intp)
+
+    @cached_property
+    def _ends(self) -> Floats:
+        """When each visit ends. The last one includes its end."""
+        return np.append(self.edges[1:-1], np.inf)
+
+    @cached_property
+    def _first_visits(self) -> Indices:
+        """For each tick, how many visits have ended in the ticks before it."""
+        return np.bincount(self._ticks(self.edges[1:]) + 1).cumsum()
 
     def tally(self, visits: Indices | None = None, groups: Indices | None = None) -> Floats:
         """Spikes at these visits, or else seconds, in each cell: a grid for each group of stretches.
@@ -177,9 +227,9 @@ class Occupancy(Frozen):
         """
         chosen = np.flatnonzero(self.cells >= 0) if visits is None else visits
         weights = np.diff(self.edges)[chosen] if visits is None else None
-        size, count, places = math.prod(self.shape), 1, self.cells[chosen]
+        size, count, places = math.prod(self.shape), 1, self.cells.take(chosen)
         if groups is not None:
-            count, places = int(groups.max()) + 1, groups[self.stretches[chosen]] * size + places
+            count, places = int(groups.max()) + 1, (groups * size).take(self.stretches.take(chosen)) + places
         return sum_by(places, weights, count * size).reshape(count, *self.shape)
 
     def interpolate(self, grid: Floats, columns: Floats) -> Floats:

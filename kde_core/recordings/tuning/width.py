@@ -1,6 +1,7 @@
 """The width of a tuning curve's kernel, by how well the rest of the recording predicts stretches that are left out."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +22,19 @@ _BINNING = 1 / 12  # The variance that counting in cells adds, in cells squared:
 
 
 class _Octave(NamedTuple):
-    """Widths from one to twice that, with each fold's seconds and the time that the other folds spent nearby."""
+    """Widths from one to twice that, and the time spent. The padded grids of all folds are laid out in one row.
+
+    Attributes:
+        seconds: Each fold's own time in each cell.
+        prior: For each width, the seconds for which the mean rate enters every prediction.
+        inverses: For each width, 1 over the seconds that the other folds spent nearby, with that prior.
+    """
 
     widths: Floats
     kernels: GridKernels
     seconds: Floats
     prior: Floats
-    others: Floats
+    inverses: Floats
 
 
 def by_stretches(axes: int) -> Method:
@@ -47,9 +54,7 @@ def choose_widths(occupancy: Occupancy, visits: Indices) -> tuple[Floats, Select
     The cost is the mean over the left-out time of rate squared, less twice the sum of the rate at the left-out spikes
     over that time: the mean squared error of the rate, less the mean square of the truth.
     """
-    # Each run of stretches is dealt to the folds in another order, so that no fold keeps step with the laps.
-    count = FOLDS[len(occupancy.axes)]
-    folds = np.random.default_rng(0).permuted(np.arange(STRETCHES).reshape(-1, count) % count, axis=1).ravel()
+    folds = _folds(FOLDS[len(occupancy.axes)])
     if "ladders" not in occupancy.memo:
         steps = np.array([axis.step for axis in occupancy.axes])
         # Two axes of about one length get a round kernel. Otherwise they may be a corridor, or differ in unit.
@@ -66,6 +71,12 @@ def choose_widths(occupancy: Occupancy, visits: Indices) -> tuple[Floats, Select
     return widths[best] * factor, Selection("stretches", widths[best, 0] * factor, widths[:, 0], cost / duration)
 
 
+@cache
+def _folds(count: int) -> Indices:
+    """The fold of each stretch. Each run of them is dealt in another order, so that no fold keeps step with laps."""
+    return np.random.default_rng(0).permuted(np.arange(STRETCHES).reshape(-1, count) % count, axis=1).ravel()
+
+
 def _ladder(occupancy: Occupancy, seconds: Floats, shape: Floats) -> list[_Octave]:
     """Octaves of kernels whose widths in cells are in the proportions of ``shape``, up to the whole range."""
     size, count, octaves = occupancy.shape[0], _PER_OCTAVE[len(occupancy.axes)], []
@@ -77,8 +88,9 @@ def _ladder(occupancy: Occupancy, seconds: Floats, shape: Floats) -> list[_Octav
         seconds = _merged(seconds, cells)
         near = kernels.sums(seconds.sum(axis=0) - seconds)
         prior = _PRIOR * near.mean(axis=tuple(range(1, near.ndim)), keepdims=True) + 1e-300
+        inverses = kernels.padded(1 / (near + prior)).reshape(len(widths), -1)
         in_unit = widths * [axis.step for axis in occupancy.axes]
-        octaves.append(_Octave(in_unit, kernels, seconds, prior, near + prior))
+        octaves.append(_Octave(in_unit, kernels, kernels.padded(seconds).ravel(), prior.reshape(-1, 1), inverses))
     return octaves
 
 
@@ -87,11 +99,23 @@ def _scan(ladder: list[_Octave], spikes: Floats, mean_rate: float) -> tuple[Floa
     widths, costs = [ladder[0].widths[:1]], [np.empty(0)]
     for octave in ladder:
         spikes = _merged(spikes, octave.kernels.shape)
-        rates = (octave.kernels.sums(spikes.sum(axis=0) - spikes) + octave.prior * mean_rate) / octave.others
-        cost = (rates * (rates * octave.seconds - 2 * spikes)).reshape(len(rates), -1).sum(axis=1)
+        cost = _cost(octave, spikes, mean_rate)
         costs.append(cost[1:] - cost[0] + costs[-1][-1] if costs[-1].size else cost)
         widths.append(octave.widths[1:])
     return np.concatenate(widths), np.concatenate(costs)
+
+
+def _cost(octave: _Octave, spikes: Floats, mean_rate: float) -> Floats:
+    """The cost of each width, times the whole time."""
+    cost, left_out = np.empty(len(octave.widths)), octave.kernels.padded(spikes).ravel()
+    for widths, near in octave.kernels.batches(spikes.sum(axis=0) - spikes):
+        rates = near.reshape(len(near), -1)
+        rates += octave.prior[widths] * mean_rate
+        rates *= octave.inverses[widths]
+        at_spikes = rates @ left_out
+        rates *= rates
+        cost[widths] = rates @ octave.seconds - 2 * at_spikes
+    return cost
 
 
 def _merged(grids: Floats, shape: tuple[int, ...]) -> Floats:
