@@ -167,10 +167,20 @@ def test_grids_without_row_letters_are_plates():
     assert kc.read_table(text, sheet="First (2)")["value"].tolist() == other.ravel().tolist()
 
 
-def test_timed_grids_without_row_letters_are_named_by_their_times():
-    rows = [["Time", "Temperature", *range(1, 13)], *unlettered(["0:00", 35], [VALUES[:8]]), []]
-    text = written([*rows, *unlettered(["0:30", 35], [VALUES[4:]])], "\t")
-    assert kc.read_table(text, sheet="0:30")["value"].tolist() == VALUES[4:].ravel().tolist()
+@pytest.mark.parametrize(("first", "second"), [("0:00", "0:30"), ("525", "526")])
+def test_scans_without_row_letters_are_named_by_their_times_or_wavelengths(first, second):
+    rows = [["Scan", "Temperature", *range(1, 13)], *unlettered([first, 35], [VALUES[:8]]), []]
+    text = written([*rows, *unlettered([second, 35], [VALUES[4:]])], "\t")
+    assert kc.read_table(text, sheet=second)["value"].tolist() == VALUES[4:].ravel().tolist()
+
+
+def test_unnamed_lines_below_each_row_letter_are_further_readings():
+    rows = [["Spots"], ["", *range(1, 13)]]
+    for place, letter in enumerate("ABCDEFGH"):
+        rows += [[letter, *VALUES[place]], [], ["", *VALUES[place + 4]]]
+    text = written([*rows, ["", *range(12)]], "\t")
+    assert kc.read_table(text).sheets == ("Spots", "reading 3")
+    assert kc.read_table(text, sheet="reading 3")["value"].tolist() == VALUES[4:].ravel().tolist()
 
 
 def test_a_plate_s_layout_is_not_its_first_reading():
@@ -235,3 +245,14 @@ def test_a_plate_may_have_a_blank_line_or_column_numbers_with_a_point(numbers, g
     rows = [[letter, *row] for letter, row in zip("ABCDEFGH", VALUES, strict=False)]
     table = kc.read_table(written([["", *numbers], *rows[:3], *gap, *rows[3:]], "\t"))
     assert table["value"].tolist() == VALUES[:8].ravel().tolist()
+
+
+def test_labels_that_no_value_has_are_not_its_groups():
+    rows = [["", 1.71, ""], ["", 1.84, ""], *(["pressure", "", 120 + row] for row in (3, 9, 1))]
+    rows += [["laboratory", "", 130 + row] for row in (5, 2, 8)]
+    assert sizes(written([["form", "height (m)", "result"], *rows])) == {"height (m)": 2}
+
+
+def test_a_filter_reads_its_date_in_the_order_of_the_column():
+    text = written([["day", "mass"], ["21.04.29", 1.5], ["21.04.30", 2.5], ["21.05.01", 3.5], ["21.05.02", 4.5]])
+    assert kc.read_table(text).samples(where="day>=21.05.01").values["mass"].tolist() == [3.5, 4.5]

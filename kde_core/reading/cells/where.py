@@ -119,7 +119,9 @@ def _compared(column: Column, sign: str, text: str) -> Mask:
 def _on_one_scale(column: Column, text: str) -> tuple[Floats, float] | None:
     """The column's values and the typed one; None if that is not written like them. A bare date is its whole day."""
     if column.times and is_time(text):
-        typed = read_times([text], column.times.order, "minutes" if column.times.stopwatch else "hours")
+        typed = read_times(
+            [text], next(iter(column.times.orders), None), "minutes" if column.times.stopwatch else "hours"
+        )
         seconds = column.times.seconds // DAY * DAY if ":" not in text else column.times.seconds
         is_alike = typed.dated == column.times.dated and not np.isnan(typed.seconds[0])
         return (seconds, float(typed.seconds[0])) if is_alike else None

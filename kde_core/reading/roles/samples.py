@@ -154,7 +154,9 @@ def _group(roles: Roles) -> list[Column]:
     """The groups of a long table. Once the user has named the values, they are offered and not taken."""
     if roles.layout != "long" or len(roles.every("column")) != 1:
         return []
+    has_value = np.isfinite(roles.every("column")[0].values)
     free = [column for column in roles.free if marked_words(column) is None]
+    free = [column for column in free if column.is_numeric or (column.levels()[1][has_value] >= 0).any()]
     coded = [column for column in free if column.kind == "category" and not is_called(column.name, "trial")]
     codes = [column for column in coded if not names_subjects(column.name)]
     found = grouping(free)

@@ -8,7 +8,6 @@ from itertools import takewhile
 from string import ascii_uppercase
 
 from kde_core.reading.cells.accounts import distinct_names
-from kde_core.reading.cells.times import is_time
 from kde_core.reading.cells.words import READABLE, kind_of
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.console import Printed
@@ -37,7 +36,7 @@ def plate_grids(text: str) -> dict[str, Printed]:
         own_title = _title(rows, top, left)
         title = own_title or title
         numeric = [name for name, wells in readings.items() if any(_is_number(well[2]) for well in wells)]
-        is_layout = any(readings[name] and name not in numeric for name in list(readings)[:1])  # It names the wells.
+        is_layout = not set(list(readings)[:1]) <= set(numeric)  # It names the wells.
         for name in numeric:
             shown = name if len(readings) > 1 else own_title or name
             (layouts if is_layout else measured).append((shown or title, readings[name]))
@@ -65,19 +64,19 @@ def _wells(letter: str, cells: Sequence[str], line: int) -> list[Well]:
 
 
 def _lettered(rows: Sequence[list[str]], top: int, left: int, width: int) -> dict[str, list[Well]]:
-    """The rows A, B, C under the column numbers. Several readings may be interleaved, each named at its right."""
+    """The rows A, B, C under the column numbers. Further readings may follow each, and be named at their right."""
     readings: dict[str, list[Well]] = {}
-    letters = ""
+    letters, last, spacing = "", 0, 0  # The line of the last letter, and its distance from the one before.
     for line, row in enumerate(rows[top + 1 : top + 200], top + 2):
         cells = [*row, *[""] * (left + width + 1)]
         letter, name = cells[left - 1], cells[left + width]
-        if len(letters) < PLATES[width] and letter == ascii_uppercase[len(letters)]:
-            letters += letter
-        elif not any(row) and len(letters) < PLATES[width]:
-            continue
-        elif letter or not name or not letters:
+        is_last = len(letters) == PLATES[width]
+        if not is_last and letter == ascii_uppercase[len(letters)]:
+            letters, last, spacing = letters + letter, line, line - last
+        elif letter or (not letters and any(row)) or (is_last and not name and line >= last + spacing):
             break
-        readings.setdefault(name, []).extend(_wells(letters[-1], cells[left : left + width], line))
+        if wells := _wells(letters[-1:], cells[left : left + width], line):
+            readings.setdefault(name or (f"reading {line - last + 1}" if line > last else ""), []).extend(wells)
     if len(letters) < PLATES[width]:
         return {}
     if len(readings) >= len(letters) and all(len(wells) <= width for wells in readings.values()):
@@ -86,15 +85,15 @@ def _lettered(rows: Sequence[list[str]], top: int, left: int, width: int) -> dic
 
 
 def _unlettered(rows: Sequence[list[str]], top: int, left: int, width: int) -> dict[str, list[Well]]:
-    """Just as many rows as the plate has, with nothing before them. Timed readings follow each other after a gap."""
+    """Just as many rows as the plate has, with nothing before them. Scans follow each other after a blank line."""
     readings: dict[str, list[Well]] = {}
     height = PLATES[width]
     for start in range(top + 1, len(rows) - height + 1, height + 1):
         grid, below = rows[start : start + height], rows[start + height : start + height + 1]
         name = "".join(grid[0][:1])
-        has_labels = any(any(row[left - 1 : left]) for row in grid[1:])
+        has_labels = name.isalpha() or any(any(row[left - 1 : left]) for row in grid[1:])
         goes_on = any(any(row[left:]) for row in below)
-        if has_labels or goes_on or (readings and not is_time(name)):
+        if has_labels or goes_on or (readings and not _is_number(name)):
             break
         lines = enumerate(zip(ascii_uppercase, grid, strict=False), start + 1)
         readings[name] = [well for line, (letter, row) in lines for well in _wells(letter, row[left:][:width], line)]
@@ -106,7 +105,7 @@ def _title(rows: Sequence[list[str]], top: int, left: int) -> str:
     above = rows[max(top - 2, 0) : top][::-1]
     keyed = [row[1:2] for row in above[:1] if len(row) > 2 and row[0].endswith(":")]
     filled = ([cell for cell in row if any(map(str.isalnum, cell))] for row in [*keyed, rows[top][:left], *above])
-    return next((" ".join(cells) for cells in filled if 0 < len(cells) < 3), "")
+    return next((" ".join(cells).strip("=") for cells in filled if 0 < len(cells) < 3), "")
 
 
 def _as_table(wells: Sequence[Well]) -> Printed:
