@@ -49,8 +49,14 @@ class PointsByReplicate:
     def _exact(self) -> tuple[Sample, Indices]:
         steps = np.diff(self.labels)
         in_order = ((steps > 0) | ((steps == 0) & (np.diff(self.positions) >= 0))).all()
-        order = slice(None) if in_order else np.lexsort((self.positions, self.labels))
+        order = slice(None) if in_order else self._order()
         return self._sample(self.positions[order], self.weights[order]), self.labels[order]
+
+    def _order(self) -> Indices:
+        """As ``np.lexsort`` gives it, but sooner: NumPy sorts short integers without comparing them."""
+        by_position = self.positions.argsort()
+        labels = self.labels.astype(np.min_scalar_type(self.shares.size))[by_position]
+        return by_position[labels.argsort(kind="stable")]
 
     def _sample(self, positions: Floats, weights: Floats) -> Sample:
         """Points with the total weight and the self-pairs of the pooled sample."""

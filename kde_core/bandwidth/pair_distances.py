@@ -5,6 +5,7 @@ A histogram here is the half, from lag 0 up, of an even function that counts ord
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,7 @@ _CUBIC = np.array([-5, -8, -7, 0, 35, 72, 105, 128, 105, 72, 35, 0, -7, -8, -5, 
 NARROWEST = 6.0  # A level serves widths from this many of its cells up to four times as many.
 _SUBCELLS = 32  # The parts of a cell to which a listed distance is rounded.
 _PAIRS_AT_ONCE = 1 << 16
+_CELLS_AT_ONCE = 1 << 18
 _COMPACT = 1 << 12  # Cells across the data up to which every pair is counted at once, for all coarser levels.
 
 
@@ -87,9 +89,21 @@ def pair_distances(sample: Sample, step: float, lags: int) -> Floats:
 
 
 def _gridded(sample: Sample, positions: Floats, lags: int) -> Floats:
-    histogram = autocorrelate(spread(positions, sample.weights, int(positions[-1]) + 3), lags)
+    histogram = np.zeros(1)
+    for part in _unpaired_parts(positions, lags):
+        own = positions[part] - (int(positions[part.start]) - 1)
+        histogram = add(histogram, autocorrelate(spread(own, sample.weights[part], int(own[-1]) + 3), lags))
     histogram[:3] -= sample.squares.sum() * _SELF_PAIR
     return filtered(histogram, sharpening(2 * SPLINE_VARIANCE))
+
+
+def _unpaired_parts(positions: Floats, lags: int) -> list[slice]:
+    """Ascending positions, cut at gaps that no pair spans, so that no grid is much longer than it need be."""
+    if positions[-1] <= _CELLS_AT_ONCE:
+        return [slice(0, positions.size)]
+    starts = run_starts(np.diff(positions) > lags + 3)
+    starts = starts[run_starts(np.diff(positions[starts] // _CELLS_AT_ONCE) > 0)]
+    return [slice(*ends) for ends in pairwise([*starts.tolist(), positions.size])]
 
 
 def _listed(sample: Sample, crowded: NDArray[np.bool_], crowd: int, step: float, lags: int) -> Floats:

@@ -93,7 +93,7 @@ def label_invariants(sizes: Floats) -> Floats:
     """The invariants of B for groups of these sizes. B[i, j] is 1 / size within a group, less 1 / N everywhere."""
     entries = np.diag(1 / sizes) - 1 / sizes.sum()
     own, rank = entries.diagonal(), sizes.size - 1
-    mixed = sizes @ entries**3 @ sizes, sizes @ own**2, (sizes * own) @ entries @ (sizes * own)
+    mixed = sizes @ (entries * entries**2) @ sizes, sizes @ own**2, (sizes * own) @ entries @ (sizes * own)
     return np.array([rank, rank, sizes @ own**2, rank, sizes @ own**3, *mixed])[:, None]
 
 

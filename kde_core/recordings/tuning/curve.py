@@ -45,6 +45,18 @@ _FALSE_PEAKS = 0.05  # The risk that a flat curve is said to peak.
 _PLACE = math.sqrt(2 * math.pi)  # In bandwidths: the kernel's area over its height.
 
 
+class _Moments(NamedTuple):
+    """For each visit, the short stretch of time in which it begins, and the seconds for which it was tracked."""
+
+    of_visit: Indices
+    seconds: Floats
+
+    @staticmethod
+    def of(where: Occupancy) -> "_Moments":
+        borders = np.linspace(where.edges[0], where.edges[-1], _MOMENTS + 1)[1:-1]
+        return _Moments(borders.searchsorted(where.edges[:-1]), np.diff(where.edges) * (where.cells >= 0))
+
+
 class TuningPeak(NamedTuple):
     """The highest rate, and where it is: a number, or on a map a pair."""
 
@@ -143,11 +155,12 @@ class TuningCurve(Frozen, Shown):
     def _dispersion(self) -> float:
         """The variance of the counts in short times about the curve's prediction, over that of Poisson counts."""
         where = self.occupancy
-        tracked = np.flatnonzero(where.cells >= 0)
-        expected = np.nan_to_num(self._rate, nan=self.mean_rate).ravel()[where.cells[tracked]]
-        expected *= np.diff(where.edges)[tracked]
-        moments = np.linspace(where.edges[0], where.edges[-1], _MOMENTS + 1)[1:-1].searchsorted(where.edges[:-1])
-        residuals = sum_by(moments[self.visits], None, _MOMENTS) - sum_by(moments[tracked], expected, _MOMENTS)
+        if "moments" not in where.memo:
+            where.memo["moments"] = _Moments.of(where)
+        moments: _Moments = where.memo["moments"]
+        expected = np.nan_to_num(self._rate, nan=self.mean_rate).take(where.cells) * moments.seconds
+        counts = sum_by(moments.of_visit[self.visits], None, _MOMENTS)
+        residuals = counts - sum_by(moments.of_visit, expected, _MOMENTS)
         return max(float(residuals @ residuals) / max(self.n, 1), 1.0)
 
     def evaluate(self, at: Any) -> Floats:

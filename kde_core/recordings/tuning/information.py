@@ -21,6 +21,7 @@ BINS = {1: 64, 2: 16}  # Along each axis, by the number of axes.
 _SCALES = 3  # Each has a quarter of the bins of the one before.
 _STEPS_IN_VISIT = 2  # Steps of time in a mean stay in one bin.
 _MOST_STEPS = 32 * SHIFTS
+_BINS_AT_ONCE = 8  # The transform of all at once would take ten times the memory of its result.
 _TAIL = 0.05  # The share of the shifts from which the tail is continued, where too few reach the true train's score.
 
 
@@ -103,8 +104,11 @@ class _Path:
         middles = (cuts[1:] + cuts[:-1]) / 2
         cells = bin_of[ends.searchsorted(middles).clip(0, ends.size - 1)] * steps + middles.astype(np.intp)
         shares = sum_by(cells, np.diff(cuts), count * steps).reshape(count, steps).astype(np.float32)
-        spectra = _aliases(np.fft.fft(shares).conj()).transpose(2, 0, 1)
-        return _Path(step_of, steps, np.ascontiguousarray(spectra, np.complex64), shape, shares.sum(axis=1))
+        spectra = np.empty((SHIFTS // 2 + 1, count, steps // SHIFTS), np.complex64)
+        for first in range(0, count, _BINS_AT_ONCE):
+            some = slice(first, first + _BINS_AT_ONCE)
+            spectra[:, some] = _aliases(np.fft.fft(shares[some])).conj().transpose(2, 0, 1)
+        return _Path(step_of, steps, spectra, shape, shares.sum(axis=1))
 
     def information_of_shifts(self, visits: Indices) -> Floats:
         """By scale and shift, the information in the bins but for a constant. The first shift is none.
