@@ -15,6 +15,10 @@ from kde_core.views.links import write_link
 from kde_core.views.registry import TABS
 
 CURRENT = ' aria-current="page"'
+OWNERS = ("column", "data", "input", "view")
+"""What an option may belong to, from the shortest life to the longest. static/owners.js describes them."""
+_OF_THE_SCALE = ("log", "asinh", "axis_units", "proportional")
+_WITHOUT_UNIT = ("quantiles", "contours", "stiffness")
 MARK = "<!-- opening answer -->"
 TABS_MARK = "<!-- a tab for each view -->"
 
@@ -35,17 +39,25 @@ def opening() -> dict[str, Any]:
         "defaults": {name: view.example for name, view in TABS.items()},
         "palettes": {name: palette._asdict() for name, palette in PALETTES.items()},
         "mostBytes": MAX_BYTES,
-        "readingOptions": [option.name for option in ReadingSettings.declared],
         "choosing": sorted({option.name for option in options if option.section in CHOOSING}),
-        "dataOptions": sorted({option.name for option in options if _depends_on_data(option)}),
+        "owners": {option.name: _owner(option) for option in sorted(options, key=_lifetime, reverse=True)},
     }
 
 
-def _depends_on_data(option: Option) -> bool:
-    """Whether an option names a part of the data, sets their scale, or holds numbers in their unit."""
-    measured = option.kind in ("number", "numbers", "range") and option.default is None
-    scaling = option.name in ("log", "asinh", "axis_units", "proportional")
-    return option.private or measured or scaling or option.section in CHOOSING
+def _owner(option: Option) -> str:
+    """The one of ``OWNERS`` with which an option loses its meaning."""
+    if ReadingSettings.declaration(option.name):
+        return "input"
+    is_measured = option.kind in ("number", "numbers", "range") and option.default is None
+    is_in_their_unit = is_measured and option.section not in CHOOSING and option.name not in _WITHOUT_UNIT
+    if is_in_their_unit or option.name in _OF_THE_SCALE or (option.private and option.section == "figure"):
+        return "column"
+    return "data" if option.private or option.section in CHOOSING else "view"
+
+
+def _lifetime(option: Option) -> int:
+    """Of two views' options with one name, that with the shorter life decides."""
+    return OWNERS.index(_owner(option))
 
 
 def render(html: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from app.source import Attachments, Input
 from kde_core.errors import InputError
 from kde_core.examples import EXAMPLES
+from kde_core.reading.roles.files import is_beside_spikes
 from kde_core.reading.table import Table
 from kde_core.report.cache import Cache
 from kde_core.report.filters import filter_field
@@ -21,6 +22,7 @@ Json = dict[str, Any]
 Request = Mapping[str, Any]
 Progress = Callable[[str, float | None], None]
 SHEET_ROWS = 100
+NO_COLUMN = "No column is ticked, so nothing is drawn. Tick one above."
 NO_DATA = "A link brings settings and no data. They apply to the data that you give, with columns by position."
 
 
@@ -58,6 +60,7 @@ class Session:
             "sheet": self._sheet,
             "export": self._export,
             "link": self._link,
+            "beside": self._beside,
         }
         try:
             return actions[request["action"]](request)
@@ -79,6 +82,8 @@ class Session:
             options = self._source.named(view, options)
             table = self._source.table(options)
             answer["reading"] = self._source.reading(view, options)
+            if options.get("column") == []:
+                raise InputError(NO_COLUMN)
             report = self._report(request)
             answer |= {"report": report.to_json(), **self._to_link(request, report)}
         except InputError as error:
@@ -86,6 +91,8 @@ class Session:
             report = error if isinstance(error, OpenChoiceError) else report
         fields = form(view_named(view).settings, table, options, report)
         for field in fields:
+            if field["name"] == "column" and options.get("column") == []:
+                field["value"] = []
             if field["kind"] == "filter" and table:
                 field["value"] = FilterSettings(options, lenient=True).where
                 field["columns"] = filter_field(table.filter_columns(view), field["value"])
@@ -128,6 +135,10 @@ class Session:
         """All that changes when another row of the table of units is chosen."""
         report = self._report(request)
         return {"detail": (detail := report.detail) and detail.to_json(), **self._to_link(request, report)}
+
+    def _beside(self, request: Request) -> Json:
+        """Whether dropped files are, by their names, events or tracking that belong beside the open spikes."""
+        return {"beside": all(map(is_beside_spikes, request["names"]))}
 
     def _sheet(self, request: Request) -> Json:
         """A page of a sheet's rows or, given a delimiter, the whole of it as text."""

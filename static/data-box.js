@@ -64,10 +64,12 @@ export class DataBox {
   /** @type {Input | undefined} */
   #shown;
   #enter;
+  #drop;
 
-  /** @param {{enter(text: string, files: File[]): void, example(example: Example): void}} listeners */
-  constructor({ enter, example }) {
+  /** @param {{enter(text: string, files: File[]): void, drop(files: File[]): void, example(example: Example): void}} listeners */
+  constructor({ enter, drop, example }) {
     this.#enter = enter;
+    this.#drop = drop;
     box.oninput = () => enter(box.value, []);
     box.onpaste = (event) => {
       const text = event.clipboardData?.getData("text/plain");
@@ -129,7 +131,7 @@ export class DataBox {
     }
     byId("held").replaceChildren(...chips);
     byId("adding").hidden = !files.length;
-    box.rows = chips.length ? 2 : 9;
+    box.rows = chips.length || (example && !text) ? 2 : 12;
     box.placeholder = chips.length ? "Paste here to replace the data below" : invitation;
     menu.value = example ?? "";
     byId("credit").textContent = exampleNamed(example)?.credit ?? "";
@@ -168,7 +170,7 @@ export class DataBox {
     event.preventDefault();
     const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
     const files = [...transfer.files];
-    if (!entries.some((entry) => entry.isDirectory)) return this.#enter("", files);
+    if (!entries.some((entry) => entry.isDirectory)) return this.#drop(files);
     // A folder that cannot be listed goes on as a file, whose reading then fails with the browser's reason.
     const listed = Promise.all(entries.map(filesIn)).catch(() => [files]);
     listed.then((found) => this.#enter("", found.flat()));

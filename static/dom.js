@@ -31,15 +31,17 @@ export const button = (label, onclick, className = "small") =>
   element("button", { type: "button", className, onclick }, label);
 
 /**
- * Makes `children` the children of `parent`, without moving those already in place: moving one would take its focus.
+ * Makes `children` the children of `parent`, and moves only those that are out of place. The focus stays where it is.
  * @param {HTMLElement} parent
  * @param {HTMLElement[]} children
  */
 export function arrange(parent, children) {
+  const focused = document.activeElement;
   for (const child of [...parent.children]) if (!children.some((kept) => kept === child)) child.remove();
   for (const [index, child] of children.entries()) {
     if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
   }
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
 
 /**

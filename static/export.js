@@ -6,7 +6,7 @@
  */
 import { attempt, byId, bytesOf, copy, openAbout, SAVED, save } from "./dom.js";
 import { labelsOf, relabelled } from "./plot/model.js";
-import { finestResolution, toPng, toSvg } from "./plot/picture.js";
+import { finestResolution, toPdf, toPng, toSvg } from "./plot/picture.js";
 import { saveCsv, sheetsOf } from "./sheet.js";
 
 const status = byId("export-status");
@@ -17,12 +17,12 @@ const [title, x, y, width, height, font, dpi] = ["title", "x", "y", "width", "he
   byId(`export-${name}`, HTMLInputElement),
 );
 
-/** @type {(python: Python, result: Result) => void} */
-export function setUpExport(python, result) {
+/** @type {(python: Python, result: Result, quantity: () => object) => void} */
+export function setUpExport(python, result, quantity) {
   /** What was typed for each figure, by its `identity`. @type {Map<string, string[]>} */
   const edits = new Map();
-  /** A typed title goes with every figure, for as long as the first one stays the same. */
-  let titled = { first: "", text: "" };
+  /** A typed title goes with every figure. Like all that was typed, it ends with the column or the data. */
+  let titled = { owner: quantity(), view: "", text: "" };
   let code = Promise.resolve("");
   const seen = () => /** @type {Plot} */ (result.plots.get(choice.value)).seen;
   const figure = () => relabelled(seen(), { title: title.value, x: x.value, y: y.value });
@@ -62,7 +62,10 @@ export function setUpExport(python, result) {
     byId("methods-text").textContent = report.methods;
     byId("python-text").textContent = "";
     byId("export-texts").hidden = report.view === "learn";
-    if (titled.first !== identity()) titled = { first: identity(), text: "" };
+    if (titled.owner !== quantity() || titled.view !== report.view) {
+      titled = { owner: quantity(), view: report.view, text: "" };
+      edits.clear();
+    }
     chooseFigure();
     if (report.view === "learn") return;
     code = python.demand("export", { format: "python" }, "code").then(({ text }) => text);
@@ -83,6 +86,7 @@ export function setUpExport(python, result) {
   /** @type {Record<string, () => Promise<unknown>>} */
   const savers = {
     svg: async () => save(`${name()}.svg`, toSvg(figure(), page())),
+    pdf: async () => save(`${name()}.pdf`, await toPdf(figure(), page())),
     async png() {
       const used = Math.min(dpi.valueAsNumber, finestResolution(page()));
       save(`${name()}.png`, await toPng(figure(), page(), used));

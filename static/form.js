@@ -5,6 +5,7 @@
  */
 import { controlFor } from "./controls.js";
 import { arrange, byId, element } from "./dom.js";
+import { reveal } from "./panel.js";
 import { baseName } from "./protocol.js";
 import { roleControlFor } from "./roles.js";
 
@@ -12,6 +13,7 @@ import { roleControlFor } from "./roles.js";
 const PLACES = {
   roles: "role-controls",
   "other roles": "other-role-controls",
+  sheet: "sheet-controls",
   data: "data-controls",
   reading: "reading-controls",
   common: "options",
@@ -19,11 +21,14 @@ const PLACES = {
   figure: "options-figure",
 };
 
-/** @param {Field} field */
-const placeOf = (field) => (["file", "sheet"].includes(baseName(field.name)) ? PLACES.data : PLACES[field.section]);
-
 /** Whether the user gave a role, or the reader proposed one that most tables do not have. @param {Field} field */
 const isInForce = ({ value, automatic, rare }) => Boolean(value ?? (rare && automatic));
+
+/** A role that is in force is never out of sight, and nor is the choice of a sheet. @param {Field} field */
+function placeOf(field) {
+  if (baseName(field.name) === "sheet") return PLACES.sheet;
+  return field.section === "other roles" && isInForce(field) ? PLACES.roles : PLACES[field.section];
+}
 
 /**
  * A field's hint, or else why it or some of its choices are disabled. That is folded: nothing is wrong.
@@ -43,8 +48,6 @@ export class Form {
   /** @type {Map<string, {field: Field, control: Control, reason: HTMLElement}>} */
   #rows = new Map();
   #change;
-  /** Whether one of the further roles was in force at the last answer. */
-  #neededOthers = false;
 
   /** @param {(changes: Options, manner: Manner) => void} change */
   constructor(change) {
@@ -65,17 +68,13 @@ export class Form {
       return /** @type {const} */ ([key, row]);
     });
     this.#rows = new Map(rows);
+    const focused = document.activeElement; // Its control may move to another place.
     for (const place of Object.values(PLACES)) {
       const here = rows.filter(([, { field }]) => placeOf(field) === place).map(([, row]) => row.control.element);
       arrange(byId(place), here);
-      byId(place).querySelector("[aria-invalid]")?.closest("details")?.setAttribute("open", "");
+      reveal(byId(place).querySelector("[aria-invalid]"));
     }
-    // A role that is in force is never out of sight.
-    const others = fields.filter((field) => field.section === "other roles");
-    const isNeeded = others.some(isInForce);
-    if (isNeeded !== this.#neededOthers) byId("other-roles").toggleAttribute("open", isNeeded);
-    this.#neededOthers = isNeeded;
-    byId("other-roles").hidden = others.length === 0;
+    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
   }
 
   /** @param {Field} field */

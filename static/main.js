@@ -11,6 +11,7 @@ import { attempt, byId, element, SAVED, save, untilSettled } from "./dom.js";
 import { carriedOver, keepOffline } from "./engine/index.js";
 import { setUpExport } from "./export.js";
 import { Page } from "./page.js";
+import { setUpPanel } from "./panel.js";
 import { opening } from "./protocol.js";
 import { Python } from "./python.js";
 import { setUpSheet } from "./sheet.js";
@@ -30,8 +31,8 @@ function followAddress() {
 
 function stayCurrent() {
   keepOffline({
-    onCached() {
-      byId("offline").textContent = "Ready for use offline";
+    onStored(isStored) {
+      byId("offline").textContent = isStored ? "Ready for use offline" : "";
     },
     onUpdate(apply) {
       const onclick = () => {
@@ -71,7 +72,7 @@ function downloadByFetch(link) {
 
 for (const link of viewLinks) onFollow(link, () => page.openView(link.dataset.view ?? ""));
 window.onpopstate = ({ state }) => (state?.view ? page.move(() => workspace.revisit(state)) : followAddress());
-window.onbeforeunload = (event) => (workspace.hasOwnData ? event.preventDefault() : undefined);
+window.onbeforeunload = (event) => (workspace.keepsOwnData ? event.preventDefault() : undefined);
 onUndo((way) => page.travel(way));
 byId("reset").onclick = () => page.move(() => workspace.reset());
 byId("resample").onclick = () => page.setOptions({ seed: (Number(workspace.settings.options.seed) || 1) + 1 }, "click");
@@ -85,5 +86,6 @@ for (const dialog of document.querySelectorAll("dialog")) {
 for (const link of document.querySelectorAll("a"))
   if (link.download && link.protocol !== "data:") downloadByFetch(link);
 setUpSheet(python, page.result);
-setUpExport(python, page.result);
+setUpExport(python, page.result, () => workspace.quantity);
+setUpPanel();
 start();

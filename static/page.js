@@ -10,10 +10,12 @@ import { release } from "./controls.js";
 import { DataBox, sizeOf } from "./data-box.js";
 import { button, byId } from "./dom.js";
 import { Form } from "./form.js";
+import { GroupLooks } from "./groups.js";
 import { opening } from "./protocol.js";
 import { Result } from "./result.js";
 import { showLesson, showNotice, showProblem, showReading, showView } from "./surroundings.js";
 import { isTuned, Tuner } from "./tuner.js";
+import { OFFERS } from "./workspace.js";
 
 /** A half-typed number is often a wrong one. */
 const TYPING_MILLISECONDS = 200;
@@ -28,6 +30,8 @@ export class Page {
   #lastManner = "click";
   /** The input of the last answer. @type {Input | undefined} */
   #answered;
+  /** The input that the notice on dropped files is about. @type {Input | undefined} */
+  #noticed;
   /** Every input that has had one. @type {WeakSet<Input>} */
   #seen = new WeakSet();
   /** What stands around the report, as text to compare. */
@@ -47,8 +51,10 @@ export class Page {
   result = new Result(this.setOptions);
   #form = new Form(this.setOptions);
   #tuner = new Tuner(this.setOptions);
+  #groups = new GroupLooks(this.setOptions, () => this.#workspace.settings.options);
   #box = new DataBox({
     enter: (text, files) => this.move(() => this.#workspace.enter(text, files)),
+    drop: (files) => this.#drop(files),
     example: (example) => this.move(() => this.#workspace.openExample(example)),
   });
 
@@ -112,7 +118,26 @@ export class Page {
     }
   }
 
+  /** Events or tracking join an open recording, and other files replace it. @param {File[]} files */
+  async #drop(files) {
+    const { input, view } = this.#workspace.saved;
+    const replace = () => this.move(() => this.#workspace.enter("", files));
+    if (!this.#workspace.hasOwnData || !(view in OFFERS)) return replace();
+    document.body.dataset.state = "busy";
+    const names = files.map(({ name }) => name);
+    const held = input.files.length ? input.files : [new File([input.text], "pasted spikes.txt")];
+    const kept = held.filter(({ name }) => !names.includes(name));
+    const join = () => this.move(() => this.#workspace.enter("", [...kept, ...files]));
+    const { beside } = await this.#python.ask("beside", { names }).catch(() => ({ beside: false }));
+    (beside ? join : replace)();
+    if (beside) showNotice("The files were added to the recording.", button("Open them alone", replace));
+    else showNotice("The files took the place of the recording.", button("Add them to it", join));
+    this.#noticed = this.#workspace.saved.input;
+  }
+
   #leave() {
+    if (this.#noticed && this.#noticed !== this.#workspace.saved.input) showNotice();
+    if (this.#noticed !== this.#workspace.saved.input) this.#noticed = undefined;
     this.result.withdraw();
     document.body.classList.add("stale");
     this.#around = "";
@@ -120,6 +145,7 @@ export class Page {
     const { view, input } = this.#workspace.saved;
     if (view !== document.body.dataset.view) {
       this.#form.show([]);
+      this.#groups.show([]);
       this.#tuner.show([], null);
     }
     showView(view);
@@ -212,6 +238,7 @@ export class Page {
     this.#showLink(answer);
     if (!report) return this.result.withdraw();
     this.result.show(report, this.#workspace.settings.options);
+    this.#groups.show(report.groups ?? []);
     this.#provisional = Boolean(report.provisional);
     this.#onlyPicked = Boolean(report.unit_table) && !report.provisional;
     document.body.classList.toggle("provisional", this.#provisional);

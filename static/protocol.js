@@ -20,9 +20,11 @@
  * @typedef {{value: number, optimal: number | null, low: number, high: number, unit: string}} Slider
  * @typedef {Sheet & {ranks: (number | null)[][], option: string}} UnitTable
  * @typedef {{name: string, heading: string, findings: string[], figures: Figure[]}} Detail
+ * @typedef {{name: string, label: string, color: number}} Group
  * @typedef {{view: string, headline: string, findings: string[], facts: Fact[], slider: Slider | null,
  *   questions: Note[], notes: Note[], figures: Figure[], tables: Sheet[], sheets: {key: string, title: string}[],
- *   methods: string, unit_table?: UnitTable | null, detail?: Detail | null, arrays?: boolean, provisional?: boolean}} Report
+ *   methods: string, unit_table?: UnitTable | null, detail?: Detail | null, arrays?: boolean, provisional?: boolean,
+ *   groups?: Group[], topics?: string[]}} Report
  * @typedef {{summary: string, preview: string[][], view: string}} Reading
  * @typedef {{error?: string, report?: Report, detail?: Detail, link?: string, unlinked?: string, fields?: Field[],
  *   reading?: Reading, lesson?: {key: string, title: string, text: string[]},
@@ -31,10 +33,10 @@
  */
 
 /**
- * Written into the page by `app.prerender`. `readingOptions` hold for every view of one input, `choosing`
- * say which of its numbers to use, and `dataOptions` lose their meaning when other data arrive.
+ * Written into the page by `app.prerender`. `owners` says for each option what it lives as long as, and `choosing` are
+ * those that say which numbers of the input to use.
  * @type {{version: string, answer: Answer, examples: Example[], defaults: Record<string, string>, mostBytes: number,
- *   readingOptions: string[], choosing: string[], dataOptions: string[],
+ *   owners: Record<string, import("./owners.js").Owner>, choosing: string[],
  *   palettes: Record<string, {series: string[], ink: string, muted: string, sequential: string[],
  *   diverging: string[]}>}}
  */

@@ -57,7 +57,7 @@ export class Python {
     try {
       return await this.#engine.request(() => ({ action, ...this.#workspace.settings, ...details }), {
         channel,
-        attachments: () => (action === "link" ? {} : this.#unsent()),
+        attachments: () => (["link", "beside"].includes(action) ? {} : this.#unsent()),
         onProgress: (message, fraction) => {
           this.#stage = [message, fraction];
           this.#showWork();

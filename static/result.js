@@ -22,6 +22,31 @@ function titled(sheet) {
   return section;
 }
 
+/** @param {string | undefined} topic The page of the manual that explains a finding. One file holds no manual. */
+function helpOn(topic) {
+  if (!topic || byId("manual").hidden) return [];
+  const about = "How this was found";
+  return [
+    element("a", { className: "why", href: `manual/${topic}.html`, target: "_blank", ariaLabel: about, title: about }),
+  ];
+}
+
+/** Shows the first item alone, and gives each a button that leads to the next. @param {HTMLElement[]} items */
+function oneAtATime(items) {
+  const buttons = items.map((item, place) => {
+    const following = (place + 1) % items.length;
+    const turn = () => {
+      item.hidden = true;
+      items[following].hidden = false;
+      buttons[following].focus({ preventScroll: true });
+    };
+    item.hidden = place > 0;
+    return button(`Next (${place + 1} of ${items.length})`, turn, "quiet small next");
+  });
+  if (items.length > 1) for (const [place, item] of items.entries()) item.append(buttons[place]);
+  return items;
+}
+
 export class Result {
   /** @type {Map<string, Plot>} */
   plots = new Map();
@@ -35,10 +60,9 @@ export class Result {
   constructor(change) {
     this.#change = change;
     byId("main-figure").ondblclick = () => clearTimeout(this.#scrollTimer);
-    const tuner = byId("tuner");
-    new ResizeObserver(() => byId("result").style.setProperty("--tuner-height", `${tuner.offsetHeight}px`)).observe(
-      tuner,
-    );
+    const toolbar = byId("toolbar");
+    const measure = () => byId("result").style.setProperty("--toolbar-height", `${toolbar.offsetHeight}px`);
+    new ResizeObserver(measure).observe(toolbar);
     darkScheme.addEventListener("change", () => this.#redraw());
     window.addEventListener("beforeprint", () => this.#redraw());
   }
@@ -52,7 +76,7 @@ export class Result {
   withdraw() {
     this.report = undefined;
     output.removeAttribute("data-value");
-    for (const value of document.querySelectorAll("#bandwidth, #facts dd:not(:has(output)), .findings li")) {
+    for (const value of document.querySelectorAll("#bandwidth, #facts dd:not(:has(output)), .findings li, #sentence")) {
       value.textContent = "";
     }
   }
@@ -68,7 +92,8 @@ export class Result {
     const focused = Object.values(lists).find((list) => list.contains(document.activeElement));
     for (const [weight, list] of Object.entries(lists)) {
       const notes = weight === "question" ? report.questions : report.notes.filter((note) => note.weight === weight);
-      list.replaceChildren(...notes.map((note) => this.#item(note)));
+      const items = notes.map((note) => this.#item(note));
+      list.replaceChildren(...(weight === "remark" ? items : oneAtATime(items)));
     }
     byId("tables").replaceChildren(...report.tables.map(titled));
     byId("sheet-open").hidden = report.sheets.length + report.tables.length === 0;
@@ -82,7 +107,8 @@ export class Result {
     if (report.detail) this.showDetail(report.detail, true);
     else this.plots.get("main")?.mark(undefined);
     // A remedy's button goes with its note. The keyboard carries on from the same place.
-    if (focused) (focused.querySelector("button") ?? byId("result")).focus({ preventScroll: true });
+    const onward = focused?.querySelector("li:not([hidden]) button") ?? byId("result");
+    if (focused && onward instanceof HTMLElement) onward.focus({ preventScroll: true });
   }
 
   /**
@@ -129,7 +155,7 @@ export class Result {
   }
 
   /** @param {Report} report */
-  #showFacts({ facts, findings, slider }) {
+  #showFacts({ facts, findings, topics = [], slider, headline, questions, view }) {
     const own = facts.find((fact) => fact.role === "bandwidth");
     const holder = byId("bandwidth-fact");
     holder.hidden = !own;
@@ -144,7 +170,8 @@ export class Result {
         .map(({ label, text }) => element("div", {}, element("dt", {}, label), element("dd", {}, text)));
     arrange(byId("facts"), [holder, ...listed("major")]);
     // Only the first finding stands above the figure, so that the figure stays on the first screen.
-    const items = findings.map((finding) => element("li", {}, finding));
+    const items = findings.map((finding, place) => element("li", {}, finding, ...helpOn(topics[place])));
+    byId("sentence").textContent = findings.length || questions.length || view === "learn" ? "" : headline;
     byId("findings").replaceChildren(...items.slice(0, 1));
     byId("further-findings").replaceChildren(...items.slice(1));
     byId("minor-facts").replaceChildren(...listed("minor"));

@@ -3,6 +3,7 @@
  * @import {Answer, Reading} from "./protocol.js"
  */
 import { arrange, button, byId, element, tableOf } from "./dom.js";
+import { reveal } from "./panel.js";
 import { OFFERS } from "./workspace.js";
 
 /** @type {NodeListOf<HTMLAnchorElement>} */
@@ -30,10 +31,13 @@ export function onUndo(travel) {
   });
 }
 
-/** @param {string} [text] What a link left out. It stays until it is dismissed. */
-export function showNotice(text = "") {
+/**
+ * @param {string} [text] What a link left out, or what became of dropped files. It stays until it is dismissed.
+ * @param {HTMLElement[]} actions
+ */
+export function showNotice(text = "", ...actions) {
   const dismiss = button("Dismiss", () => showNotice());
-  byId("notice").replaceChildren(...(text ? [element("span", {}, text), dismiss] : []));
+  byId("notice").replaceChildren(...(text ? [element("span", {}, text), ...actions, dismiss] : []));
 }
 
 /** @param {string} view */
@@ -51,7 +55,7 @@ export function showReading({ reading, error }, view, openView) {
   byId("reading-summary").textContent = reading?.summary ?? "The input could not be read.";
   const [header, ...rows] = reading?.preview ?? [];
   byId("preview").replaceChildren(...(header ? [tableOf({ title: "Preview", header, rows })] : []));
-  if (error && !reading) byId("reading-details", HTMLDetailsElement).open = true;
+  if (error && !reading) reveal(byId("reading-controls"));
   const suited = reading?.view ?? view;
   const offers = suited !== view && suited in OFFERS ? [button(OFFERS[suited], () => openView(suited))] : [];
   byId("suggestion").replaceChildren(...offers);

@@ -34,7 +34,7 @@ export class Tuner {
       slider.ariaValueText = typed.value = String(this.#slid);
       change({ ...this.#kept, bandwidth: this.#slid, ...this.#along }, "slide");
     };
-    typed.oninput = () => change({ ...this.#kept, bandwidth: typed.value }, "type");
+    typed.oninput = () => change({ ...this.#kept, bandwidth: typed.value, proportional: null }, "type");
     optimal.onclick = () => {
       release();
       slider.focus({ preventScroll: true });
@@ -60,6 +60,7 @@ export class Tuner {
     optimal.hidden = Boolean(switched);
     this.#showSwitch(switched, given !== "");
     slider.disabled = !scale;
+    byId("tuner-unit").textContent = scale?.unit ?? "";
     fill(typed, String(given));
     typed.placeholder = scale ? String(short(scale.value)) : "optimal";
     if (!scale || given === this.#slid) return;

@@ -7,11 +7,11 @@
  *   `awaiting` are the options of a link that named no example: they are meant for the data that come next.
  */
 import { UndoHistory } from "./history.js";
+import { changedOptions, endedBy, only, ownedBy, ownerOf } from "./owners.js";
 import { baseName, opening } from "./protocol.js";
 
-/** @type {(options: Options | undefined, wanted: (name: string) => boolean) => Options} */
-const only = (options, wanted) =>
-  Object.fromEntries(Object.entries(options ?? {}).filter(([name]) => wanted(baseName(name))));
+/** @param {Input} input */
+const isOwn = ({ text, files, example }) => !example && (files.length > 0 || /\S/.test(text));
 
 /** The views that some data call for, each with the words that offer it. @type {Record<string, string>} */
 export const OFFERS = {
@@ -42,6 +42,10 @@ export class Workspace {
   /** By view, the examples that the user has looked away from, with their options. @type {Record<string, Example>} */
   #left = {};
   #guessed = false;
+  /** By lesson, its options as they were left, for Back and Forward. @type {Record<string, Options>} */
+  #lessons = {};
+  /** Stands for what is on the axes. It is another object once that is another column, or of other data. */
+  quantity = {};
 
   constructor() {
     this.openView("density");
@@ -54,8 +58,13 @@ export class Workspace {
   }
 
   get hasOwnData() {
-    const { text, files, example } = this.saved.input;
-    return !example && (files.length > 0 || /\S/.test(text));
+    return isOwn(this.saved.input);
+  }
+
+  /** Whether leaving would lose any of the user's data, be it only those that Undo or Redo would bring back. */
+  get keepsOwnData() {
+    const { undo, redo } = this.history.steps;
+    return [this.saved, ...undo, ...redo].some(({ input }) => isOwn(input));
   }
 
   /**
@@ -65,14 +74,8 @@ export class Workspace {
   set(changes, gradual) {
     this.#remember(gradual ? Object.keys(changes)[0] : "");
     const { view, options } = this.saved;
-    // A range of the old axis means nothing once other numbers, or another scale, stand on it.
-    const moving = [...opening.choosing, "log", "asinh", "period"];
-    const moved = Object.keys(changes).some((name) => moving.includes(baseName(name)));
-    options[view] = { ...options[view], ...(moved && { zoom: null, y_zoom: null }), ...changes };
-    if ("sheet" in changes || "layout" in changes) {
-      const stays = (/** @type {string} */ name) => name in changes || opening.readingOptions.includes(name);
-      options[view] = only(options[view], (name) => stays(name) || !opening.dataOptions.includes(name));
-    }
+    if (endedBy(options[view] ?? {}, changes).length) this.quantity = {};
+    options[view] = changedOptions(options[view] ?? {}, changes);
     this.saved.awaiting = only(this.saved.awaiting, (name) => !(name in changes));
   }
 
@@ -83,7 +86,9 @@ export class Workspace {
     const example = exampleNamed(input.example);
     this.saved.awaiting = {};
     options[view] =
-      example?.view === view ? example.options : only(options[view], (name) => opening.choosing.includes(name));
+      example?.view === view
+        ? example.options
+        : only(options[view], (name) => opening.choosing.includes(baseName(name)));
   }
 
   /**
@@ -101,10 +106,11 @@ export class Workspace {
     const preset = exampleNamed(input.example)?.options ?? {};
     for (const [name, chosen] of Object.entries(options)) {
       /** @param {string} option */
-      const general = (option) => !opening.dataOptions.includes(option) && chosen[option] !== preset[option];
+      const general = (option) => ownerOf(option) === "view" && chosen[option] !== preset[option];
       if (name !== "learn") options[name] = only(chosen, (option) => edited || general(option));
     }
     this.saved.input = { text, files };
+    if (!edited) this.quantity = {};
     if (view === "learn") return this.openView("density");
     options[view] = { ...options[view], ...this.saved.awaiting };
     if (this.hasOwnData && !edited) this.saved.awaiting = {};
@@ -120,6 +126,7 @@ export class Workspace {
   /** @param {Example} example */
   #load({ name, text, view, options }) {
     const { lesson, options: before } = this.saved;
+    this.quantity = {};
     this.#guessed = false;
     this.saved = {
       input: { text, files: [], example: name },
@@ -144,8 +151,7 @@ export class Workspace {
       return this.#load(example);
     }
     if (view !== "learn" && this.saved.view !== "learn") {
-      const reading = only(options[this.saved.view], (name) => opening.readingOptions.includes(name));
-      options[view] = { ...options[view], ...reading };
+      options[view] = { ...options[view], ...ownedBy(options[this.saved.view], "input") };
     }
     this.saved.view = view;
   }
@@ -174,12 +180,13 @@ export class Workspace {
     const foreign = example && this.hasOwnData;
     this.#guessed = false;
     Object.assign(this.saved, { view }, lesson && { lesson });
-    this.saved.options[view] = only(options, (option) => !(foreign && opening.dataOptions.includes(option)));
+    this.saved.options[view] = foreign ? ownedBy(options, "view") : { ...options };
   }
 
   /** @param {string} lesson */
   openLesson(lesson) {
     this.#remember();
+    this.#leaveLesson();
     Object.assign(this.saved, { view: "learn", lesson });
     this.saved.options.learn = {};
   }
@@ -188,14 +195,20 @@ export class Workspace {
   revisit({ view, lesson, step }) {
     this.openView(view);
     if (view !== "learn") return;
-    const { options } = this.saved;
-    options.learn = { ...(lesson === this.saved.lesson && options.learn), step };
+    this.#leaveLesson();
+    this.saved.options.learn = { ...this.#lessons[lesson ?? ""], step };
     this.saved.lesson = lesson;
+  }
+
+  #leaveLesson() {
+    this.#lessons[this.saved.lesson ?? ""] = this.saved.options.learn;
   }
 
   /** @param {"undo" | "redo"} way */
   travel(way) {
+    const { input } = this.saved;
     this.saved = this.history.travel(way, this.saved);
+    if (this.saved.input !== input) this.quantity = {};
   }
 
   /** @param {string} [run] */

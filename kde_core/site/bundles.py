@@ -10,6 +10,7 @@ from kde_core.site.toolchain import NODE, node_modules, run
 
 ENTRIES = [
     "main=main.js",
+    "pdf=plot/pdf.js",
     "browser-check=engine/browser-check.js",
     "head-start=engine/head-start.js",
     "worker=engine/worker.js",
@@ -23,8 +24,10 @@ OPTIONS = [
     "--legal-comments=none",  # licenses.txt has them in full
     "--loader:.svg=dataurl",
     "--loader:.png=dataurl",
+    "--loader:.ttf=base64",
     "--external:node:*",  # Pyodide's loader imports these only under Node
     "--external:ws",
+    *(f"--external:{name}" for name in ("canvg", "dompurify", "html2canvas")),  # jsPDF needs these only for HTML.
     "--log-override:empty-import-meta=silent",
 ]
 

@@ -8,7 +8,9 @@ from kde_core.site.runtime import WHEELS
 from kde_core.site.toolchain import node_modules, wheel_files
 
 NOTICE = re.compile(r"(^|/)(licen[cs]e|notice|copyright)|_license", re.IGNORECASE)
-SCRIPTS = ["zrender", "tslib", "@picocss/pico", "h5wasm"]
+SCRIPTS = ["zrender", "tslib", "@picocss/pico", "h5wasm", "jspdf", "svg2pdf.js", "@expo-google-fonts/arimo"]
+SCRIPTS += ["@babel/runtime", "fflate", "fast-png", "iobuffer", "pako"]  # Within jsPDF.
+SCRIPTS += ["cssesc", "font-family-papandreou", "specificity", "svgpath"]  # Within svg2pdf.js.
 
 
 def license_notices() -> bytes:

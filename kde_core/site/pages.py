@@ -7,14 +7,16 @@ import re
 from collections.abc import Mapping
 
 from kde_core.site.cache import digest
-from kde_core.site.folders import Files
+from kde_core.site.folders import Files, flatten
 
 HEAD_MARK = "<!-- build:head -->"
 LICENSES_LINK = 'href="licenses.txt" download'
 POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data: blob:"
 
 
-def hosted_site(html: str, bundles: Files, assets: Files, deferred: Mapping[str, str], licenses: bytes) -> Files:
+def hosted_site(
+    html: str, bundles: Files, assets: Files, deferred: Mapping[str, str], licenses: bytes, manual: Files
+) -> Files:
     """The files for a static host. Assets are named by their content, so two versions cannot be mixed."""
     files: Files = {}
 
@@ -26,22 +28,24 @@ def hosted_site(html: str, bundles: Files, assets: Files, deferred: Mapping[str,
 
     places = {name: {"url": add(f"{name}.bin", content)} for name, content in assets.items()}
     first = add("head-start.js", _worker_source(bundles) + bundles["head-start.js"])
-    script, style = (add(name, bundles[name]) for name in ("main.js", "main.css"))
+    script, style, pdf = (add(name, bundles[name]) for name in ("main.js", "main.css", "pdf.js"))
     html = html.replace(LICENSES_LINK, f'href="{add("licenses.txt", licenses)}" download="licenses.txt"')
-    version = digest([html, bundles["service-worker.js"], *files])
+    version = digest([html, bundles["service-worker.js"], *files, *flatten(manual)])
     head = [
         _opening(bundles, "'self'", "style-src 'self'; connect-src 'self'; worker-src 'self' blob:"),
-        _manifest(assets, places, deferred, version),
+        _manifest(assets, places, deferred, version, pdf),
         f'<script defer src="{first}" data-next="{script}"></script>',
         f'<link rel="stylesheet" href="{style}">',
         f'<link rel="preload" as="script" href="{script}">',
     ]
     page = html.replace(HEAD_MARK, "\n".join(head)).encode()
     # The service worker keeps this copy of the page: index.html may already be another version's when it asks.
-    release = {"version": version, "page": add("page.bin", page)}
+    release = {"version": version, "page": add("page.bin", page), "manual": list(manual)}
     hashes = {url: _hash(content) for url, content in files.items()}
     service_worker = f"const RELEASE = {json.dumps(release | {'hashes': hashes})};\n".encode()
-    return files | {
+    return {
+        **files,
+        **manual,
         "licenses.txt": licenses,
         "index.html": page,
         "sw.js": service_worker + bundles["service-worker.js"],
@@ -50,16 +54,17 @@ def hosted_site(html: str, bundles: Files, assets: Files, deferred: Mapping[str,
 
 def single_file(html: str, bundles: Files, assets: Files, deferred: Mapping[str, str], licenses: bytes) -> bytes:
     """The whole app as one page, whose policy allows no network request at all."""
-    script = _worker_source(bundles) + bundles["main.js"].replace(
-        b"<!--", rb"\x3C!--"
-    )  # esbuild itself escapes closing tags
+    # esbuild itself escapes closing tags.
+    script, pdf = (bundles[name].replace(b"<!--", rb"\x3C!--") for name in ("main.js", "pdf.js"))
+    script = _worker_source(bundles) + script
     style = bundles["main.css"]
     places = {name: {"base64": _base64(content)} for name, content in assets.items()}
     head = [
-        _opening(bundles, f"'{_hash(script)}'", f"style-src '{_hash(style)}'; worker-src blob:"),
+        _opening(bundles, f"'{_hash(script)}' '{_hash(pdf)}'", f"style-src '{_hash(style)}'; worker-src blob:"),
         f"<style>{style.decode()}</style>",
     ]
     tail = f"{_manifest(assets, places, deferred, None)}\n<script>{script.decode()}</script>\n"
+    tail += f"<script>{pdf.decode()}</script>\n"
     html = re.sub(r"(?<=\s)data-hosted\b", "hidden data-hosted", html)
     html = html.replace(LICENSES_LINK, f'href="data:text/plain;base64,{_base64(licenses)}" download="licenses.txt"')
     body, closing, rest = html.rpartition("</body>")
@@ -80,10 +85,10 @@ def _opening(bundles: Files, scripts: str, others: str) -> str:
 
 
 def _manifest(
-    assets: Files, places: Mapping[str, dict[str, str]], deferred: Mapping[str, str], version: str | None
+    assets: Files, places: Mapping[str, dict[str, str]], deferred: Mapping[str, str], version: str | None, pdf: str = ""
 ) -> str:
     entries = {name: {**places[name], "size": len(content)} for name, content in assets.items()}
-    manifest = json.dumps({"version": version, "assets": entries, "deferred": deferred})
+    manifest = json.dumps({"version": version, "assets": entries, "deferred": deferred, "pdf": pdf})
     return f'<script type="application/json" id="engine-manifest">{manifest}</script>'
 
 

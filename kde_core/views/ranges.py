@@ -23,7 +23,7 @@ def asinh_option(label: str, **details: Any) -> Any:
         "Estimate on asinh(x / cofactor), for values with negatives over several decades, as in cytometry. "
         "Without a number, the cofactor is chosen from the data."
     )
-    return option(label, purpose, "flag or number", False, "common", positive=True, amount="Cofactor", **details)
+    return option(label, purpose, "flag or number", False, positive=True, amount="Cofactor", **details)
 
 
 def asinh_offer(scaled: Iterable[str]) -> Note:

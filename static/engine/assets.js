@@ -3,7 +3,7 @@
 /**
  * What the build wrote into the page. The one-file build has no version, and each asset's content in place of its URL.
  * @typedef {{size: number} & ({url: string} | {base64: string})} Entry
- * @type {{version: string | null, assets: Record<string, Entry>, deferred: Record<string, string>}}
+ * @type {{version: string | null, assets: Record<string, Entry>, deferred: Record<string, string>, pdf: string}}
  */
 export const manifest = JSON.parse(document.getElementById("engine-manifest")?.textContent ?? "");
 

@@ -5,6 +5,7 @@ import { firstPython } from "./launch.js";
 import { Python } from "./python.js";
 
 const CARRY_MILLISECONDS = 3000;
+const CHECK_MILLISECONDS = 30_000;
 
 // While this tab is open, it holds a lock that keeps newer service workers from deleting its version's files.
 // Where storage is refused, as it may be to a frame, so is the lock.
@@ -48,16 +49,22 @@ async function makeSnapshot() {
 
 /**
  * Store the whole app for use offline, and watch for a newer version.
- * @param {{onCached?(): void, onUpdate?(apply: (state: unknown) => Promise<void>): void}} [listeners]
+ * @param {{onStored?(isStored: boolean): void, onUpdate?(apply: (state: unknown) => Promise<void>): void}} [listeners]
  */
-export async function keepOffline({ onCached, onUpdate } = {}) {
+export async function keepOffline({ onStored, onUpdate } = {}) {
   if (!workers) return;
   async function compare() {
     if ((await ask({ type: "version" })) !== manifest.version) return onUpdate?.(apply);
     snapshotMade ??= makeSnapshot();
     await snapshotMade;
-    onCached?.();
+    check();
   }
+  // A browser may delete what is stored at any time, and says nothing.
+  async function check() {
+    if (snapshotMade && !document.hidden) onStored?.(await ask({ type: "stored" }));
+  }
+  for (const event of ["focus", "online", "offline", "visibilitychange"]) window.addEventListener(event, check);
+  setInterval(check, CHECK_MILLISECONDS);
   workers.addEventListener("controllerchange", compare);
   compare();
   try {

@@ -2,10 +2,10 @@
 
 /**
  * The build defines RELEASE ahead of this script.
- * @type {{version: string, page: string, hashes: Record<string, string>}}
+ * @type {{version: string, page: string, hashes: Record<string, string>, manual: string[]}}
  */
 // @ts-expect-error
-const { version, page, hashes } = RELEASE;
+const { version, page, hashes, manual } = RELEASE;
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const { scope } = worker.registration;
 const PREFIX = `kde-core ${scope} `;
@@ -17,10 +17,22 @@ const HOLD_MILLISECONDS = 60_000;
  */
 const held = new Map();
 
-/** All or nothing: a file that is missing or altered fails the installation, and the old version stays. */
-async function install() {
+/**
+ * Stores the files that are not stored: all at first, and later any that the browser has deleted. It fails if one of the
+ * app's is missing or altered. The manual's pages may be altered, as hosts do with HTML.
+ */
+async function store() {
   const cache = await caches.open(PREFIX + version);
-  await cache.addAll(Object.entries(hashes).map(([url, integrity]) => new Request(url, { integrity })));
+  const stored = new Set((await cache.keys()).map(({ url }) => url));
+  /** @param {string[]} urls */
+  const lacking = (urls) => urls.filter((url) => !stored.has(scope + url));
+  await cache.addAll(lacking(Object.keys(hashes)).map((url) => new Request(url, { integrity: hashes[url] })));
+  await cache.addAll(lacking(manual).map((url) => new Request(url, { cache: "no-cache" }))).catch(() => {});
+}
+
+/** All or nothing: if the app cannot be stored whole, the old version stays. */
+async function install() {
+  await store();
   await worker.skipWaiting();
 }
 
@@ -47,6 +59,12 @@ async function storedPage(request) {
   return stored ? new Response(stored.body, { headers: { "Content-Type": "text/html" } }) : fetch(request);
 }
 
+/** @param {Request} request A new response, since a page may not be one that was redirected to. */
+async function storedManual(request) {
+  const stored = await caches.match(request, { cacheName: PREFIX + version, ignoreVary: true, ignoreSearch: true });
+  return stored ? new Response(stored.body, { headers: stored.headers }) : fetch(request);
+}
+
 worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
 
@@ -56,6 +74,8 @@ worker.addEventListener("fetch", (event) => {
   if (request.mode === "navigate" && (address === scope || address === `${scope}index.html`)) {
     event.respondWith(storedPage(request));
     event.waitUntil(leaveIfGone());
+  } else if (address.startsWith(`${scope}manual/`)) {
+    event.respondWith(storedManual(request));
   } else if (address.startsWith(`${scope}assets/`)) {
     event.respondWith(caches.match(request, { ignoreVary: true }).then((stored) => stored ?? fetch(request)));
   }
@@ -67,6 +87,12 @@ worker.addEventListener("message", (event) => {
   if (type === "version") {
     port.postMessage(version);
     event.waitUntil(deleteUnused());
+  } else if (type === "stored") {
+    const isStored = store().then(
+      () => true,
+      () => false,
+    );
+    event.waitUntil(isStored.then((answer) => port.postMessage(answer)));
   } else if (type === "hold") {
     held.set(ticket, state);
     port.postMessage(undefined);

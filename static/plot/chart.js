@@ -11,6 +11,11 @@ import { drawHead } from "./legend.js";
 import { fractionOf, mainPanel } from "./model.js";
 import { ticksOf } from "./ticks.js";
 
+/** The share of a figure's height up to which a row grows for its labels, and which the other rows keep at least. */
+const MOST_FOR_LABELS = 0.45;
+/** The room of a named tick, in heights of its label. It makes up for the gaps between rows. */
+const TICK_SPACING = 1.15;
+
 /** @param {number[]} numbers */
 const sum = (numbers) => numbers.reduce((total, number) => total + number);
 
@@ -41,6 +46,26 @@ function fitted(label, width, lines, theme) {
 }
 
 /**
+ * The rows' shares of a height, after a low row has grown to hold all its named ticks.
+ * @type {(figure: Figure, tall: number, labelWidth: number, theme: Theme) => number[]}
+ */
+function sharesWithLabels({ rows, panels }, tall, labelWidth, theme) {
+  const needs = rows.map((_, row) => {
+    const ticks = panels.find((panel) => panel.row === row)?.y.ticks ?? [];
+    const heights = ticks.map(([, label]) => textHeight(wrapped(label, labelWidth, theme), theme));
+    const need = (Math.max(0, ...heights) * ticks.length * TICK_SPACING) / tall;
+    return Math.min(need, MOST_FOR_LABELS);
+  });
+  const shares = rows.map((share) => share / sum(rows));
+  const isLow = shares.map((share, row) => share < needs[row]);
+  const left = 1 - sum(needs.map((need, row) => (isLow[row] ? need : 0)));
+  const others = sum(shares.map((share, row) => (isLow[row] ? 0 : share)));
+  return left < MOST_FOR_LABELS
+    ? rows
+    : shares.map((share, row) => (isLow[row] ? needs[row] : (share * left) / others));
+}
+
+/**
  * The labels along one side, each with its middle; neighbours with the same label share one.
  * @param {{label: string, start: number, length: number}[]} parts
  */
@@ -57,10 +82,11 @@ function sharedLabels(parts) {
  * @param {Figure} figure
  * @param {number} width
  * @param {number} height
- * @param {Theme} theme
+ * @param {Theme} usual
  * @returns {{drawing: Mark, boxes: Box[]}} The boxes are the panels', in pixels.
  */
-export function layOut(figure, width, height, theme) {
+export function layOut(figure, width, height, usual) {
+  const theme = { ...usual, chosen: figure.colors };
   const { panels } = figure;
   const { size } = theme;
   const head = drawHead(figure, width, theme);
@@ -93,13 +119,15 @@ export function layOut(figure, width, height, theme) {
     const depths = headings.map((words, index) => (panels[index].row === row ? textHeight(words, labelTheme) : 0));
     return (row ? gap : 0) + Math.max(...depths.map((depth) => depth && depth + size * 0.25));
   });
-  let rows = divide(figure.rows, top, tall, above);
+  const labelWidth = width / 4.5;
+  const shares = sharesWithLabels(figure, tall, labelWidth, theme);
+  let rows = divide(shares, top, tall, above);
 
   const yTicks = panels.map(({ y, row }) => {
     const ticks = ticksOf(y, Math.min(rows[row].length / (size * 3.6), 7));
     const lines = Math.floor(rows[row].length / ticks.length / (size * LINE));
     return ticks.map(
-      ([value, label]) => /** @type {[number, string]} */ ([value, fitted(label, width / 4, lines, theme)]),
+      ([value, label]) => /** @type {[number, string]} */ ([value, fitted(label, labelWidth, lines, theme)]),
     );
   });
   const widest = Math.max(size, ...yTicks.flat().map(([, label]) => textWidth(label, theme)));
@@ -112,7 +140,7 @@ export function layOut(figure, width, height, theme) {
     const excess = columns[main.column].length / rows[main.row].length / wanted;
     const spare = (right - left - sum(before)) * Math.max(1 - 1 / excess, 0);
     columns = divide(figure.columns, left + spare / 2, right - left - spare, before);
-    rows = divide(figure.rows, top, tall - (tall - sum(above)) * Math.max(1 - excess, 0), above);
+    rows = divide(shares, top, tall - (tall - sum(above)) * Math.max(1 - excess, 0), above);
     left += spare / 2;
   }
   const boxes = panels.map(({ row, column }) => ({

@@ -3,7 +3,8 @@
  *
  * @typedef {[number, number]} Range
  * @typedef {{label: string, low: number, high: number, log: boolean, ticks: [number, string][] | null,
- *   limits: Range | null, calendar?: [number, number, boolean] | null, asinh?: number | null}} Axis
+ *   limits: Range | null, calendar?: [number, number, boolean] | null, asinh?: number | null,
+ *   period?: number | null}} Axis
  * @typedef {(number | null)[]} Values
  * @typedef {"solid" | "dashed" | "dotted" | "long" | "dashdot"} Dash
  * @typedef {"circle" | "diamond" | "square" | "triangle"} Marker
@@ -23,7 +24,7 @@
  *   title_at: "beside" | "above", equal?: boolean}} Panel
  * @typedef {{option: string, label: string, low: number, high: number}} Grip
  * @typedef {{key: string, heading: string, summary: string, panels: Panel[], title: string, rows: number[],
- *   columns: number[], aspect: number, main: number, grips?: Grip[]}} Figure
+ *   columns: number[], aspect: number, main: number, grips?: Grip[], colors?: Record<number, string>}} Figure
  * @typedef {{x?: Range, y?: Range}} Zoom
  * @typedef {{x: number, y: number, width: number, height: number}} Box
  */

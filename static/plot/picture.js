@@ -2,6 +2,8 @@
 import "zrender/lib/canvas/canvas.js";
 import "zrender/lib/svg/svg.js";
 import { init } from "zrender/lib/zrender.js";
+import { element } from "../dom.js";
+import { manifest } from "../engine/assets.js";
 import { layOut } from "./chart.js";
 import { paperTheme } from "./theme.js";
 
@@ -38,8 +40,8 @@ function offScreen(figure, page, renderer, take) {
   }
 }
 
-/** @type {(figure: Figure, page: Page) => Blob} */
-export function toSvg(figure, page) {
+/** @type {(figure: Figure, page: Page) => SVGSVGElement} */
+function drawing(figure, page) {
   return offScreen(figure, page, { renderer: "svg" }, (holder, width, height) => {
     const svg = /** @type {SVGSVGElement} */ (holder.querySelector("svg"));
     svg.removeAttribute("style");
@@ -54,10 +56,31 @@ export function toSvg(figure, page) {
     const description = document.createElementNS(svg.namespaceURI, "desc");
     description.textContent = figure.summary;
     svg.prepend(description);
-    const markup = new XMLSerializer().serializeToString(svg).replace(/(?![\t\n\r])\p{Cc}/gu, "");
-    return new Blob(['<?xml version="1.0" encoding="UTF-8"?>\n', markup], { type: "image/svg+xml" });
+    return /** @type {SVGSVGElement} */ (svg.cloneNode(true));
   });
 }
+
+/** @type {(figure: Figure, page: Page) => Blob} */
+export function toSvg(figure, page) {
+  const markup = new XMLSerializer().serializeToString(drawing(figure, page)).replace(/(?![\t\n\r])\p{Cc}/gu, "");
+  return new Blob(['<?xml version="1.0" encoding="UTF-8"?>\n', markup], { type: "image/svg+xml" });
+}
+
+/** The writer of PDF is a script of its own, which is loaded when it is first needed. */
+async function pdfWriter() {
+  const scope = /** @type {{pdfOf?: typeof import("./pdf.js").pdfOf}} */ (globalThis);
+  if (!scope.pdfOf) {
+    const script = element("script", { src: manifest.pdf });
+    const loaded = new Promise((resolve) => Object.assign(script, { onload: resolve, onerror: resolve }));
+    document.head.append(script);
+    await loaded;
+  }
+  if (!scope.pdfOf) throw new Error("The part that writes PDF did not load. Check the connection, or save SVG.");
+  return scope.pdfOf;
+}
+
+/** @type {(figure: Figure, page: Page) => Promise<Blob>} */
+export const toPdf = async (figure, page) => (await pdfWriter())(drawing(figure, page), page);
 
 /** @param {Page} page The most dots per inch at which its PNG fits a canvas. */
 export const finestResolution = ({ width, height }) =>

@@ -71,7 +71,7 @@ export class Plot {
     this.#marks,
     this.#cursor,
   );
-  #resetButton = button("Reset", () => this.#reset(), "quiet small");
+  #resetButton = button("Show all", () => this.#reset(), "quiet small unzoom");
   #resizes = new ResizeObserver(() => this.#surface.clientWidth !== this.#width && this.draw());
   /** @type {Box[]} */
   #boxes = [];
@@ -106,11 +106,12 @@ export class Plot {
         button(sign, () => this.#zoomBy(scaled(factor)), "quiet small sign"),
         { ariaLabel: name, title: `${name}. ${DRAG}` },
       );
-    const tools = [this.#readout, zoomButton("−", "Zoom out", 2), zoomButton("+", "Zoom in", 0.5), this.#resetButton];
-    const bar = element("div", { className: "heading" }, this.#heading, ...tools);
-    this.#resetButton.ariaLabel = "Reset zoom";
+    const buttons = [zoomButton("−", "Zoom out", 2), zoomButton("+", "Zoom in", 0.5), this.#resetButton];
+    // They follow the surface, whose focus shows them, so that Tab reaches them.
+    const tools = element("div", { className: "heading zooming" }, ...buttons);
+    const bar = element("div", { className: "heading" }, this.#heading, this.#readout);
     const caption = element("figcaption", {}, this.#summary);
-    this.element = element("figure", {}, bar, this.#grips.element, this.#surface, caption);
+    this.element = element("figure", {}, bar, this.#grips.element, this.#surface, tools, caption);
     this.element.dataset.key = figure.key;
     this.#resizes.observe(this.#surface);
     watchGestures(this.#surface, {

@@ -21,6 +21,10 @@ function reading(axis, value) {
   return `${seconds < 0 ? "-" : ""}${hours}${moment.slice(13, end)}`;
 }
 
+/** @type {(axis: Axis, value: number) => number} A day may be drawn from before midnight, where 23:00 lies at -1 hour. */
+const withinTurn = ({ period, calendar }, value) =>
+  period && calendar ? value - period * Math.floor(value / period) : value;
+
 /** The ends of an axis as they would be typed, with no more digits than show. @param {Axis} axis */
 export function endsOf(axis) {
   return [axis.low, axis.high].map((end) => {
@@ -57,7 +61,7 @@ function shadeReading({ label: name, low, high }, shade) {
  * @param {number | null} up
  */
 export function readOut(panel, across, up) {
-  const x = `x ${reading(panel.x, valueAt(panel.x, across))}`;
+  const x = `x ${reading(panel.x, withinTurn(panel.x, valueAt(panel.x, across)))}`;
   if (up !== null) {
     const [image, y] = [imageOf(panel), valueAt(panel.y, up)];
     const cell = image && cellAt(image, valueAt(panel.x, across), y);

@@ -1,7 +1,8 @@
 /**
  * Colours and type of figures. The palettes are those of `kde_core.figure.palette`.
  * @typedef {{series: string[], ink: string, muted: string, text: string, grid: string, halo?: string, font: string,
- *   size: number, sequential: string[], diverging: string[], density: number}} Theme `density`: dots to a pixel.
+ *   size: number, sequential: string[], diverging: string[], density: number, chosen?: Record<number, string>}} Theme
+ *   `density`: dots to a pixel. `chosen`: the user's colours, by the number of their series.
  */
 import { opening } from "../protocol.js";
 
@@ -33,5 +34,6 @@ export function paperTheme(size) {
  * @param {number} slot A series' number, or -1 for ink and -2 for grey.
  */
 export function colorOf(theme, slot) {
+  if (theme.chosen?.[slot]) return theme.chosen[slot];
   return slot >= 0 ? theme.series[slot % theme.series.length] : slot === -1 ? theme.ink : theme.muted;
 }

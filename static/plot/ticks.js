@@ -1,6 +1,7 @@
 /** Round positions along an axis, and numbers as labels. @import {Axis} from "./model.js" */
 
 const RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+const LEAST_PLAIN = 0.9999e-4;
 const LOG_STEPS = [
   [1, 2, 3, 5, 7],
   [1, 2, 5],
@@ -11,12 +12,13 @@ const LOG_STEPS = [
  * A number with the digits that show a difference of `step`.
  * @param {number} value
  * @param {number} step
+ * @param {number} [largest] The greatest size among the numbers beside it, so that small ones are written alike.
  */
-export function label(value, step) {
+export function label(value, step, largest = Math.abs(value)) {
   if (Math.abs(value) < step / 2) return "0";
   const size = Math.floor(Math.log10(Math.abs(value)) + 1e-12);
   const digits = Math.min(Math.max(size - Math.floor(Math.log10(step) + 1e-9) + 1, 1), 17);
-  const plain = size > -5 && (size < 6 || digits > Math.min(size - 4, 4)) && size < 21;
+  const plain = largest >= LEAST_PLAIN && (size < 6 || digits > Math.min(size - 4, 4)) && size < 21;
   const text = plain ? value.toFixed(Math.max(digits - size - 1, 0)) : power(value.toExponential(digits - 1));
   return text.replace("-", "−");
 }
@@ -56,7 +58,7 @@ function linearTicks(low, high, count) {
   const first = Math.floor(low / step);
   return Array.from({ length: Math.ceil((high - low) / step) + 2 }, (_, index) => {
     const value = (first + index) * step;
-    return [value, label(value, step)];
+    return [value, label(value, step, Math.max(-low, high))];
   });
 }
 

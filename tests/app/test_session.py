@@ -95,7 +95,15 @@ def test_the_opening_answer_cannot_close_its_script_element(monkeypatch):
     assert json.loads(inner) == {"text": "</script><!--"}
 
 
-def test_options_in_the_datas_unit_do_not_outlive_the_data():
-    dropped = set(opening()["dataOptions"])
-    assert {"bandwidth", "bounds", "window", "column", "decimal", "bin_width", "title"} <= dropped
-    assert not {"kernel", "method", "band", "level"} & dropped
+@pytest.mark.parametrize(
+    ("owner", "options"),
+    [
+        ("column", ["bandwidth", "bounds", "bin_width", "title", "zoom"]),
+        ("data", ["column", "group", "window"]),
+        ("input", ["decimal"]),
+        ("view", ["kernel", "method", "band", "level"]),
+    ],
+)
+def test_each_option_has_the_owner_with_which_it_loses_its_meaning(owner, options):
+    owners = opening()["owners"]
+    assert {option: owners[option] for option in options} == dict.fromkeys(options, owner)

@@ -7,6 +7,7 @@ import numpy as np
 
 from tests.benchmarks.harness import Row, quantity
 from tests.benchmarks.workloads import SHAPES, SIZES, lines
+from tests.browser.controls import click
 from tests.browser.driving import wait_ready
 from tests.browser.launching import built_site, launched_browser, served
 
@@ -45,8 +46,7 @@ CHOOSE = """([name, value]) => timed(() => {
 
 
 def reset(page):
-    page.click("#reset")
-    wait_ready(page)
+    click(page, "#reset")
 
 
 def paste_time(page, make, tries):

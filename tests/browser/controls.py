@@ -4,6 +4,12 @@ from pathlib import Path
 
 from tests.browser.driving import paste, wait_settled
 
+DROP = """(files) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+  document.querySelector("#result").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
 
 def open_view(page, view):
     page.click(f"#views a[data-view={view}]")
@@ -38,11 +44,32 @@ def open_files(page, *files):
     wait_settled(page)
 
 
+def drop_files(page, *files):
+    """Each file is its name and its text."""
+    page.evaluate(DROP, files)
+    wait_settled(page)
+
+
+def revealed(control):
+    """A control, once the panel and the section that hold it are open."""
+    control.evaluate("""(control) => {
+      control.closest("details")?.setAttribute("open", "");
+      if (control.closest("body:not(.more) #settings")) document.querySelector("#settings-open").click();
+    }""")
+    return control
+
+
+def click(page, selector):
+    """Click a control wherever it is put away, and wait for what follows."""
+    revealed(page.locator(selector)).click()
+    wait_settled(page)
+
+
 def set_option(page, name, value):
     """Set any field by its option's name: a bool for a flag, a pair for a range, a list for several ticks."""
     tuned = name == "bandwidth" and page.is_visible("#typed")
     inputs = page.locator("#typed" if tuned else f"main [name='{name}']")
-    kind = inputs.first.evaluate("(input) => { input.closest('details')?.setAttribute('open', ''); return input.type }")
+    kind = revealed(inputs.first).evaluate("(input) => input.type")
     if kind == "select-one":
         inputs.select_option(str(value).lower() if isinstance(value, bool) else str(value))
     elif kind == "checkbox" and isinstance(value, bool):
@@ -62,9 +89,7 @@ def state(page):
 
 
 def facts(page):
-    labels, texts = (
-        page.locator(f".headline dl > div:not([hidden]) {tag}").all_text_contents() for tag in ("dt", "dd")
-    )
+    labels, texts = (page.locator(f"#numbers dl > div:not([hidden]) {tag}").all_text_contents() for tag in ("dt", "dd"))
     return dict(zip(labels, texts, strict=True))
 
 

@@ -40,8 +40,8 @@ def built_variant(folder, changes):
 
 
 def copy_checkout(folder):
-    """Copy the sources, without tests, documents or anything built."""
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "node_modules", "dist", "tests", "docs")
+    """Copy the sources, without tests or anything built."""
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "node_modules", "dist", "tests")
     shutil.copytree(SOURCES, folder, ignore=ignored, dirs_exist_ok=True)
 
 

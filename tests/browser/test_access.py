@@ -3,11 +3,14 @@
 import pytest
 
 from kde_core.views.registry import TABS
-from tests.browser.controls import facts, open_view, start_over
+from tests.browser.controls import facts, open_view, revealed, start_over
 from tests.browser.driving import axe_violations, bandwidth, paste, wait_ready
 
 VIEWS = ("density", "rate", "joint", "classify", "learn")
-UNFOLD = "document.querySelectorAll('details').forEach((details) => { details.open = true })"
+UNFOLD = """() => {
+  document.querySelectorAll("details").forEach((details) => { details.open = true });
+  document.querySelector("body:not(.more) #settings-open")?.click();
+}"""
 CONTROLS = """() => [...document.querySelectorAll("a, button, input, select, textarea, summary, .surface")]
   .filter((control) => control.checkVisibility() && !control.disabled)"""
 
@@ -56,13 +59,13 @@ def test_tab_reaches_every_control(page, view):
 
 def test_a_job_by_keyboard_alone_never_loses_the_focus(page):
     start_over(page)
-    page.focus("#clear")
+    revealed(page.locator("#clear")).focus()
     page.keyboard.press("Enter")
     page.keyboard.type("1 2 4 8 9")
     wait_ready(page)
     assert facts(page)["N"] == "5"
     before = bandwidth(page)
-    page.focus("[name=kernel]")
+    revealed(page.locator("[name=kernel]")).focus()
     page.keyboard.press("ArrowDown")
     wait_ready(page)
     assert bandwidth(page) != before

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from tests.browser.controls import facts, notes, open_example, paste_values, set_option, start_over, state
+from tests.browser.controls import facts, notes, open_example, paste_values, revealed, set_option, start_over, state
 from tests.browser.driving import bandwidth, paste, wait_ready
 
 VALUES = np.random.default_rng(11).normal(50, 4, 400)
@@ -159,7 +159,7 @@ def test_a_note_mends_the_bound_in_one_click(page):
 def test_a_senseless_combination_is_disabled_with_its_reason(page):
     set_option(page, "method", "adaptive")
     assert page.is_disabled("[name=kernel] option[value=alpha]")
-    assert page.inner_text("#reason-kernel") == "Why are some greyed out?"
+    assert revealed(page.locator("#reason-kernel")).inner_text() == "Why are some greyed out?"
     page.click("#reason-kernel summary")
     assert "kernel" in page.inner_text("#reason-kernel")
 

@@ -8,14 +8,17 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 
 import kde_core as kc
 from tests.browser.controls import (
+    click,
     download,
     facts,
     open_example,
     open_lesson,
     paste_values,
+    revealed,
     rows_of,
     set_option,
     start_over,
@@ -75,6 +78,45 @@ def test_the_svg_has_its_size_in_millimetres_and_real_text(pasted):
     texts = {text.text for text in svg.findall(".//{*}text")}
     assert {"<script>A & B</script>", "Per gram", "=secret <b>&</b>", "10"} <= texts
     assert not svg.findall(".//{*}script") + svg.findall(".//{*}image") + svg.findall(".//{*}b")
+
+
+def test_the_pdf_has_its_size_in_millimetres_and_real_text(pasted):
+    open_export(pasted)
+    for field, text in {"width": "127", "height": "76.2", "title": "Somata (µm²), Δ"}.items():
+        pasted.fill(f"#export-{field}", text)
+    (sheet,) = PdfReader(io.BytesIO(download(pasted, "#export-pdf"))).pages
+    assert [sheet.mediabox.width, sheet.mediabox.height] == pytest.approx([5 * 72, 3 * 72], abs=0.01)
+    assert {"Somata (µm²), Δ", "=secret <b>&</b>"} <= {line.strip() for line in sheet.extract_text().splitlines()}
+    assert not sheet.images
+
+
+def test_a_groups_colour_name_and_place_reach_the_sentence_and_the_export(page):
+    start_over(page)
+    open_example(page, "penguins")
+    click(page, "[aria-label='Move Gentoo earlier']")
+    revealed(page.get_by_label("Name of Adelie")).fill("Adélie")
+    page.get_by_label("Colour of Gentoo").fill("#aa00aa")
+    wait_ready(page)
+    assert page.inner_text("#findings").startswith("Gentoo is higher than Adélie by 1,375 g")
+    open_export(page)
+    page.fill("#export-width", "85")
+    svg = ElementTree.fromstring(download(page, "#export-svg"))
+    page.keyboard.press("Escape")
+    words = [text.text for text in svg.findall(".//{*}text")]
+    assert [word.split()[0] for word in words if "(n = " in word] == ["Gentoo", "Adélie", "Chinstrap"]
+    assert sum(word.startswith("More") for word in words) == 3
+    assert svg.findall(".//{*}path[@stroke='#aa00aa']")
+
+
+def test_a_title_ends_with_its_column(page):
+    start_over(page)
+    open_export(page)
+    page.fill("#export-title", "Eruptions")
+    page.keyboard.press("Escape")
+    set_option(page, "column", ["waiting (min)"])
+    open_export(page)
+    assert page.input_value("#export-title") == ""
+    page.keyboard.press("Escape")
 
 
 def test_the_png_has_the_resolution_asked_for(pasted):
@@ -187,7 +229,7 @@ def test_a_link_holds_none_of_the_users_data_and_its_settings_wait_for_theirs(pa
 
 def test_following_a_link_never_replaces_the_users_data(pasted):
     pasted.evaluate("location.hash = 'v=1&view=density&example=ages&kernel=boxcar'")
-    pasted.wait_for_selector(".headline :text('Boxcar')")
+    pasted.wait_for_selector("#numbers :text('Boxcar')")
     assert pasted.input_value("#data") == TEXT
 
 

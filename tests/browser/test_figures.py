@@ -61,7 +61,7 @@ def test_typed_ranges_outlast_a_title_hold_in_the_export_and_are_reset(fresh, vi
     set_option(fresh, "y_zoom", (None, 170))
     set_option(fresh, "title", "Ages")
     assert {"3000", "100"} <= set(words_of(exported(fresh)))
-    fresh.click("#main-figure [aria-label='Reset zoom']")
+    fresh.click("#main-figure .unzoom")
     wait_ready(fresh)
     assert typed_range(fresh) == ["", ""]
     assert "3000" not in words_of(exported(fresh))
@@ -99,6 +99,7 @@ def swipe(page, *tracks):
 
 def test_two_fingers_zoom_and_one_scrolls_the_page(phone):
     set_option(phone, "zoom", (0, 8))
+    phone.click("#settings-close")
     swipe(phone, [(-30, -10), (-120, -40)], [(30, 10), (120, 40)])
     zoomed = typed_range(phone)
     assert float(zoomed[1]) - float(zoomed[0]) == pytest.approx(2, rel=0.25)

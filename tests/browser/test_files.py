@@ -7,16 +7,11 @@ import openpyxl
 import pytest
 
 import kde_core as kc
-from tests.browser.controls import facts, notes, open_files, rows_of, set_option, start_over, state, table
+from tests.browser.controls import drop_files, facts, notes, open_files, rows_of, set_option, start_over, state, table
 from tests.browser.driving import bandwidth, paste, wait_ready
 from tests.reading.writers import ods
 
 VALUES = np.random.default_rng(8).normal(size=120)
-DROP = """(files) => {
-  const dataTransfer = new DataTransfer();
-  for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-  document.querySelector("#result").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-}"""
 
 
 @pytest.fixture(autouse=True)
@@ -64,8 +59,7 @@ def test_a_note_names_the_other_sheet_and_its_button_reads_it(page):
 
 
 def test_dropped_files_become_groups_and_one_can_be_removed(page):
-    page.evaluate(DROP, [["left.txt", "1 2 4 8"], ["right.txt", "3 5 9"]])
-    wait_ready(page)
+    drop_files(page, ("left.txt", "1 2 4 8"), ("right.txt", "3 5 9"))
     assert list(group_sizes(page).values()) == [4, 3]
     page.click("[aria-label='Remove left.txt']")
     wait_ready(page)

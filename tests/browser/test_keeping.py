@@ -3,6 +3,8 @@
 import pytest
 
 from tests.browser.controls import (
+    click,
+    drop_files,
     facts,
     open_example,
     open_files,
@@ -27,11 +29,6 @@ def fresh(page):
 def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
-    wait_settled(page)
-
-
-def click(page, selector):
-    page.click(selector)
     wait_settled(page)
 
 
@@ -158,3 +155,18 @@ def test_a_file_chosen_before_the_script_has_loaded_is_opened(open_page, site_ur
     held[0].continue_()
     wait_ready(page)
     assert bandwidth(page) == pytest.approx(2.9246, rel=1e-3)
+
+
+def test_dropped_onsets_join_the_open_recording(page):
+    open_files(page, {"name": "cell.txt", "mimeType": "text/plain", "buffer": b"time (s)\n1.25\n2.5\n3.25\n3.5\n4.75"})
+    open_view(page, "rate")
+    drop_files(page, ("onsets.csv", "onset (s)\n1\n2\n3\n4"))
+    assert page.locator("#held .name").all_inner_texts() == ["cell.txt", "onsets.csv"]
+    assert facts(page)["Trials"] == "4"
+
+
+def test_unticking_the_last_column_draws_nothing(page):
+    paste(page, WIDE)
+    set_option(page, "column", [])
+    assert "No column is ticked" in page.inner_text("#problem-text")
+    assert page.locator("[name=column]:checked").count() == 0

@@ -87,6 +87,16 @@ def test_after_one_visit_under_a_sub_path_everything_works_without_the_server(op
     page.locator("footer", has_text="its server cannot be reached").wait_for()
 
 
+def test_ready_offline_is_taken_back_when_the_browser_drops_its_files(open_page, site, tmp_path):
+    deploy(site, tmp_path)
+    with served(tmp_path) as url:
+        page = visit(open_page, url)
+    page.evaluate("async () => { for (const name of await caches.keys()) await caches.delete(name) }")
+    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    page.get_by_text("Ready for use offline").wait_for(state="hidden")
+
+
 def test_a_second_visit_starts_from_a_snapshot_and_outlives_a_bad_one(open_page, site, tmp_path):
     spoil = """async (part) => {
       const cache = await caches.open((await caches.keys())[0]);

@@ -66,7 +66,9 @@ def test_a_unit_chosen_while_other_work_runs_does_not_swallow_that_work(page):
 def test_a_heading_sorts_by_number_with_empty_cells_last(page):
     for sign, direction in ((1, "ascending"), (-1, "descending")):
         page.click("#unit-table th:has-text('Latency') button")
-        cells = [row[4] for row in rows_of(page, "#unit-table tbody")]
+        header, *rows = rows_of(page, "#unit-table table")
+        [place] = [place for place, heading in enumerate(header) if heading.startswith("Latency")]
+        cells = [row[place] for row in rows]
         known = [sign * float(cell) for cell in cells if cell]
         assert (known, any(cells[len(known) :])) == (sorted(known), False)
         assert page.get_attribute("#unit-table th:has-text('Latency')", "aria-sort") == direction
@@ -113,7 +115,7 @@ def test_another_view_has_no_table_of_units(page):
     start_over(page)
     assert (page.is_visible("#unit-table"), page.locator("#detail figure").count()) == (False, 0)
     open_view(page, "population")
-    assert page.locator("#detail figure").count() == 3
+    assert page.locator("#detail figure").count() == 5
 
 
 def open_many(page, seed):

@@ -91,7 +91,7 @@ def test_back_to_optimal_clears_a_vertical_width(page):
 def test_a_phones_first_screen_invites_a_paste_and_has_the_pickers_above_the_answer(open_page):
     page = open_page(viewport={"width": 390, "height": 800})
     invitation = page.get_by_text("Paste your data here. It stays on this computer.")
-    parts = invitation, page.locator("#roles"), page.locator("#bandwidth")
+    parts = invitation, page.locator("#roles"), page.locator("#findings"), page.locator("#main-figure")
     tops = [part.bounding_box()["y"] for part in parts]
     assert tops == sorted(tops)
     assert tops[-1] < 800

@@ -47,6 +47,7 @@ def test_a_code_for_no_value_is_kept_by_one_click(page):
 
 def test_a_correction_holds_for_its_own_file(page):
     open_files(page, upload("a.txt", "0.1 0.2 0.5\n0.3\n0.2 0.4\n\n"), upload("b.txt", "0.2\n0.1 0.6\n0.3\n0.1 0.2"))
+    answer(page, "Next (1 of 2)")
     answer(page, "3 trials")
     assert trial_counts(page) == {"a": 3, "b": 4}
     set_option(page, "file", "b.txt")

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
-from tests.browser.controls import set_option, state
+from tests.browser.controls import revealed, set_option, state
 from tests.browser.driving import bandwidth, paste, wait_ready, wait_settled
 
 VALUES = np.random.default_rng(6).standard_cauchy(2000)
@@ -16,7 +16,7 @@ def test_stop_ends_long_work_and_the_input_outlives_it_and_a_crash(open_page):
     page = open_page()
     paste(page, TEXT)
     page.workers[-1].evaluate("() => { self.onmessage = () => { for (;;); } }")
-    page.check("[name=band]")
+    revealed(page.locator("[name=band]")).check()
     page.click("#stop")
     assert wait_settled(page) == "error"
     assert "Stopped" in page.inner_text("#problem-text")

@@ -92,6 +92,7 @@ def test_small_groups_of_ratings_become_shares_by_one_click(page):
 def test_rows_are_chosen_by_ticks_and_a_range_and_groups_by_two_columns(page):
     paste(page, MICE)
     set_option(page, "group", "diet")
+    page.hover("[name=group]")
     press(page, "Add a column to Compare")
     set_option(page, "group-2", "sex")
     assert group_sizes(page) == {"a: f": 20, "a: m": 20, "b: f": 20, "b: m": 20}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import kde_core as kc
+from tests.browser.controls import click
 from tests.browser.driving import bandwidth, paste, wait_ready, wait_settled
 
 VALUES = np.random.default_rng(5).normal(size=200)
@@ -12,7 +13,7 @@ TEXT = "\n".join(map(str, VALUES))
 
 def assert_input_survived(page):
     assert page.input_value("#data") == TEXT
-    page.click("#reset")
+    click(page, "#reset")
     wait_ready(page)
     assert bandwidth(page) == pytest.approx(kc.select_bandwidth(VALUES).value, rel=1e-6)
 
@@ -26,7 +27,7 @@ def test_stop_and_a_crash_both_leave_the_input_intact(open_page):
     assert_input_survived(page)
 
     page.workers[-1].evaluate("() => { self.onmessage = () => { throw new RangeError('out of memory'); }; }")
-    page.click("#reset")
+    click(page, "#reset")
     assert wait_settled(page) == "error"
     assert "out of memory" in page.inner_text("#problem")
     assert_input_survived(page)

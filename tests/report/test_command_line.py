@@ -147,9 +147,16 @@ def test_standard_input_and_a_closed_pipe():
 def test_a_summary_loads_no_optional_package(run):
     code = "import sys; from kde_core.cli import main; main(['density', 'z.txt']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], env=PACKAGE, capture_output=True, text=True, check=True)
-    assert {"matplotlib", "scipy", "python_calamine", "contourpy", "kde_core.joint", "kde_core.classify"}.isdisjoint(
-        loaded.stdout.split()
-    )
+    unwanted = {
+        "matplotlib",
+        "scipy",
+        "numpy.ma",
+        "python_calamine",
+        "contourpy",
+        "kde_core.joint",
+        "kde_core.classify",
+    }
+    assert unwanted.isdisjoint(loaded.stdout.split())
 
 
 def test_a_question_comes_first_and_names_its_arguments(run):

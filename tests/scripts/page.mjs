@@ -6,9 +6,11 @@ export const opening = {
   examples: [example("geyser", "density", { column: "waiting", kernel: "box" }), example("spikes", "rate")],
   defaults: { density: "geyser", rate: "spikes" },
   mostBytes: 1000,
-  readingOptions: ["sheet", "skip"],
   choosing: ["sheet", "skip", "column"],
-  dataOptions: ["sheet", "skip", "column", "bandwidth", "zoom", "y_zoom"],
+  owners: {
+    ...{ sheet: "input", skip: "input", column: "data", x: "data", group: "data", colors: "data" },
+    ...{ bandwidth: "column", y_bandwidth: "column", zoom: "column", y_zoom: "column", title: "column" },
+  },
 };
 
 // Without a canvas, zrender measures text by its own table of widths.

@@ -51,7 +51,8 @@ test("a further file keeps the options, and a file in place of the first does no
 
 test("the zoom ends with other numbers or another scale, but not with another bandwidth", () => {
   for (const [change, zoom] of [
-    [{ column: "mass" }, null],
+    [{ column: "mass" }, undefined],
+    [{ group: "site" }, [1, 2]],
     [{ log: true }, null],
     [{ bandwidth: 2 }, [1, 2]],
   ]) {
@@ -142,4 +143,39 @@ test("undo brings back the data with their options, and takes a drag as one step
   assert.deepEqual(chosen(workspace), { column: "mass" });
   workspace.travel("redo");
   assert.equal(chosen(workspace).bandwidth, 3);
+});
+
+test("a width and a title end with their column, but not with a tick for a further group", () => {
+  const typed = { y_bandwidth: 2, title: "Mass" };
+  for (const [before, after, left] of [
+    [{ x: "mass" }, { x: "length" }, {}],
+    [{}, { column: ["length"] }, {}],
+    [{ column: ["a"] }, { column: ["a", "b"] }, typed],
+    [{ column: ["a", "b", "c"] }, { column: ["b", "c"] }, typed],
+    [{ column: ["a", "b"] }, { column: ["b"] }, {}],
+    [{ x: "mass" }, { x: "mass", group: "site" }, typed],
+  ]) {
+    const workspace = withData({ ...before, ...typed, group: "site" });
+    const { quantity } = workspace;
+    workspace.set(after, false);
+    assert.deepEqual(chosen(workspace), { ...after, ...left, group: "site" });
+    assert.equal(workspace.quantity === quantity, left === typed);
+  }
+});
+
+test("data that only Undo holds still count as the user's", () => {
+  assert.equal(new Workspace().keepsOwnData, false);
+  const workspace = withData();
+  workspace.enter("", []);
+  assert.deepEqual([workspace.hasOwnData, workspace.keepsOwnData], [false, true]);
+});
+
+test("Back brings back a lesson with its settings", () => {
+  const workspace = new Workspace();
+  workspace.openLesson("first");
+  workspace.set({ size: 50 }, false);
+  workspace.openLesson("second");
+  assert.deepEqual(chosen(workspace), {});
+  workspace.revisit({ view: "learn", lesson: "first", step: 2 });
+  assert.deepEqual(chosen(workspace), { size: 50, step: 2 });
 });

@@ -31,7 +31,7 @@ class ClassifySettings(FilterSettings, RangeSettings, LookSettings):
     )
     x: ColumnName = _axis("Map: horizontal", "The feature on the horizontal axis of the decision map.")
     y: ColumnName = _axis("Map: vertical", "The feature on the vertical axis of the decision map.")
-    method: str = option("Bandwidth", "How the kernels are chosen.", "choice", "tuned", "common", choices=_METHODS)
+    method: str = option("Bandwidth", "How the kernels are chosen.", "choice", "tuned", choices=_METHODS)
     priors: str = option(
         "Priors",
         "How likely each class is before the features are seen.",

@@ -93,7 +93,6 @@ class SmoothingSettings(ViewSettings):
         "How the bandwidth is chosen.",
         "choice",
         "auto",
-        "common",
         choices=_methods(rate=True),
         conflict=_refusal,
         hints={name: method.hint for name, method in METHODS.items()},
@@ -101,14 +100,13 @@ class SmoothingSettings(ViewSettings):
         buttons=(("auto", "Optimal"), ("adaptive", "Adaptive"), ("blend", "Blend")),
     )
     bandwidth: float | None = amount_option(
-        "Bandwidth", "The kernel's standard deviation in the data's unit, in place of the chosen one.", section="common"
+        "Bandwidth", "The kernel's standard deviation in the data's unit, in place of the chosen one."
     )
     kernel: str = option(
         "Kernel",
         "The shape put on each observation. A causal kernel spreads it forward in time only.",
         "choice",
         "gaussian",
-        "common",
         choices=tuple(
             (name, name.capitalize() + (" (causal)" if each.causal else "")) for name, each in KERNELS.items()
         ),
@@ -117,6 +115,7 @@ class SmoothingSettings(ViewSettings):
     shared: bool | None = _flag(
         "One bandwidth for all groups",
         "Choose one bandwidth for all groups, in place of one for each.",
+        section="more",
         shown=_SEVERAL,
         conflict=_unshared,
     )
@@ -168,11 +167,14 @@ class AxisSettings(ViewSettings):
         "Limits that no value can pass, such as 0 for durations. Left blank, they are 0, 1 or 100 where the data "
         'prove it; "none" leaves a side open.',
         "range",
-        section="common",
         conflict=_off_the_circle,
     )
     log: bool = _flag(
-        "Log axis", "Estimate on a logarithmic axis.", clears=("asinh", *SCALED), conflict=_off_the_circle
+        "Log axis",
+        "Estimate on a logarithmic axis.",
+        section="more",
+        clears=("asinh", *SCALED),
+        conflict=_off_the_circle,
     )
     asinh: float | bool = asinh_option("Asinh axis", clears=("log", *SCALED), conflict=_off_the_circle)
     periodic: bool = _flag(
@@ -363,7 +365,6 @@ class DensitySettings(ValueSettings, AreaSettings, CurveSettings):
         "Period",
         "The length of one turn of periodic data: 360 for degrees, 24 for hours, 365.25 for the day of the year.",
         "number",
-        section="common",
         positive=True,
         blank="none",
         clears=("bounds", "log", "asinh", *SCALED),

@@ -60,7 +60,6 @@ class JointSettings(FilterSettings, RangeSettings, LookSettings):
         "How the bandwidth is chosen.",
         "choice",
         "shimazaki",
-        "common",
         choices=tuple((name, method.label) for name, method in JOINT_METHODS.items()),
         clears=_WIDTHS,
     )
@@ -69,7 +68,6 @@ class JointSettings(FilterSettings, RangeSettings, LookSettings):
         "The kernels among which the Shimazaki-Shinomoto cost chooses.",
         "choice",
         "auto",
-        "common",
         choices=_SHAPES,
         shown=lambda table, settings: settings.method == "shimazaki",
         clears=_WIDTHS,
@@ -78,7 +76,6 @@ class JointSettings(FilterSettings, RangeSettings, LookSettings):
         "Bandwidth",
         "The kernel's standard deviation along the horizontal axis. The kernel keeps its chosen proportions.",
         "number",
-        section="common",
         positive=True,
         pins=_PINS,
     )

@@ -83,7 +83,6 @@ class PopulationSettings(SpikeSettings, RangeSettings):
         "One optimal bandwidth, or the blend of each unit and condition, which is more accurate and takes longer.",
         "choice",
         "auto",
-        "common",
         choices=_METHODS,
         buttons=_METHODS,
         shown=_aligned,
@@ -92,7 +91,6 @@ class PopulationSettings(SpikeSettings, RangeSettings):
     bandwidth: float | None = amount_option(
         "Bandwidth",
         "The kernel's standard deviation in seconds, in place of the one chosen for all units.",
-        section="common",
         shown=_aligned,
     )
     heights: str = option(
@@ -118,7 +116,6 @@ class PopulationSettings(SpikeSettings, RangeSettings):
         "Choose each unit's own bandwidth. The rows of the heat map are then less comparable.",
         "flag",
         False,
-        "common",
         shown=_aligned,
         clears=("bandwidth", "method"),
     )

@@ -215,7 +215,8 @@ def _censored(chart: Chart, series: Series) -> list[Layer]:
 
 def _inner_limits(chart: Chart, series: Series, curve: Curve) -> list[Layer]:
     """A mark on the zero line for each detection limit that has no box, since the curve goes on past it."""
-    limits = series.dataset.rows.limits
+    if not (limits := series.dataset.rows.limits).size:
+        return []
     inner = limits[~np.isin(limits, [each.limit for each in curve.censored])]
     shown = marks(inner, chart.x, _MOST_LIMITS) if inner.size else inner
     return (

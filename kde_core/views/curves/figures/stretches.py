@@ -11,8 +11,8 @@ from kde_core.views.curves.chart import Chart, Series
 from kde_core.wording import shortened
 
 MOST_CONDITIONS = 6
-_LONGEST_LABEL = 16  # Letters that fit beside the axis. A longer label is cut to the name.
-_KEPT_LETTERS = 5  # At either end of a long name.
+_LONGEST_NAME = 20  # Letters that fit beside the axis, in two lines.
+_KEPT_LETTERS = 4  # At either end of a longer name.
 _THINNEST = 0.006  # Of the axis.
 _LONE_BAR, _SHARED_BARS = (0.3, 0.7), (0.12, 0.88)  # Where bars lie in their lane.
 
@@ -27,8 +27,8 @@ def stretch_panel(chart: Chart) -> Panel | None:
     for series in chart.series:
         if own := _unwrapped(chart, _where_higher(chart, series)):
             layers.append(_bars(chart.x, own, -len(lanes) - _LONE_BAR[0], -len(lanes) - _LONE_BAR[1], series.color))
-            label = f"{series.name} higher" if chart.trial_count else f"More {series.name}"
-            lanes.append(label if len(label) <= _LONGEST_LABEL else shortened(series.name, _KEPT_LETTERS))
+            name = series.name if len(series.name) <= _LONGEST_NAME else shortened(series.name, _KEPT_LETTERS)
+            lanes.append(f"{name} higher" if chart.trial_count else f"More {name}")
     responses = chart.findings.responses
     tested = [(responses[each.name], each.color) for each in chart.series if each.name in responses]
     for side in ("above", "below"):
