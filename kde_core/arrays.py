@@ -52,6 +52,11 @@ def picked(values: Floats, which: NDArray[np.bool_]) -> Floats:
     return result
 
 
+def picked_between(values: Floats, low: float, high: float) -> Floats:
+    """The values in a closed range, sought in chunks that stay in the cache. There must be some to search."""
+    return np.concatenate([part.compress((part >= low) & (part <= high)) for part in chunks(values, 4 * CHUNK)])
+
+
 def constant(value: float, size: int) -> Floats:
     """One number so many times, read-only and in the memory of one. It is quicker than `np.broadcast_to`."""
     return np.ndarray(size, np.float64, np.float64(value).tobytes(), strides=(0,))

@@ -153,7 +153,7 @@ def _starts_at_zero(data: Observations) -> bool:
         return True
     sample = data.drawn.coarse
     several = sample.weights[: sample.values.searchsorted(1, "right")].sum() > 1.5 * sample.total / data.n
-    return bool(data.extent[0] in (0, 1) and several and not (data.values % 1).any())
+    return bool(data.extent[0] in (0, 1) and several and data.are_whole)
 
 
 def _optimal(data: Observations) -> float:

@@ -50,7 +50,7 @@ class Sample:
         """The effective number of observations."""
         return self.total**2 / float(self.squares.sum())
 
-    @property
+    @cached_property
     def spread(self) -> float:
         """The standard deviation."""
         deviations = self.values - self.weights @ self.values / self.total
@@ -58,9 +58,13 @@ class Sample:
 
     def quantiles(self, shares: Floats) -> Floats:
         """The values below which the given shares of the weight lie."""
-        cumulative = self.weights.cumsum()
-        values: Floats = self.values.take(cumulative.searchsorted(shares * cumulative[-1]), mode="clip")
+        places = self._cumulative.searchsorted(shares * self._cumulative[-1])
+        values: Floats = self.values.take(places, mode="clip")
         return values
+
+    @cached_property
+    def _cumulative(self) -> Floats:
+        return self.weights.cumsum()
 
     def select(self, which: slice | Indices | NDArray[np.bool_]) -> "Sample":
         """Some of the points."""

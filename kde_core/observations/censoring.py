@@ -186,7 +186,7 @@ class Censoring:
     def _next_factors(self) -> Floats:
         is_filled = self._own[0] > 0
         filled_before = is_filled.cumsum() - is_filled
-        return self.factors.compress(is_filled).take(filled_before, mode="clip")
+        return np.asarray(self.factors.compress(is_filled).take(filled_before, mode="clip"))
 
     @cached_property
     def _placed(self) -> tuple[Weighted, NDArray[np.integer]]:

@@ -123,7 +123,7 @@ class SampleInput:
     asinh: Any = None
 
     def __post_init__(self) -> None:
-        vars(self).update({name: reusable(value) for name, value in vars(self).items()})
+        vars(self).update({name: reusable(value) for name, value in vars(self).items() if value is not None})
 
 
 def sample_dataset(given: SampleInput, bounds: Any = None) -> Dataset:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kde_core.arrays import Floats, chunks, constant, distinct_values
+from kde_core.arrays import Floats, chunks, constant, distinct_values, picked_between
 from kde_core.axis import DataAxis
 from kde_core.checks import LARGEST, as_weights
 from kde_core.errors import InputError
@@ -85,6 +85,11 @@ class Observations:
             return self.given
         factors = self.inflation(self.values)
         return factors if self.given is None else factors * self.given
+
+    @cached_property
+    def are_whole(self) -> bool:
+        """Whether all values are whole numbers."""
+        return all((np.rint(part) == part).all() for part in chunks(self.values))
 
     @property
     def area(self) -> float:
@@ -332,7 +337,8 @@ def _unsorted(
     reach = _SHOWS_REPEATS * np.ptp(condensed.stretch) / seen.size
     if 8 <= seen.size < _SHOWS_REPEATS:
         middle = condensed.stretch[condensed.stretch.size // 2]
-        sample, seen = _distinct(values[np.abs(values - middle) < 0.7 * reach], None, False, boundary)
+        wider = picked_between(values, middle - 0.7 * reach, middle + 0.7 * reach)
+        sample, seen = _distinct(wider, None, False, boundary)
     stretch = untie(sample, seen) if seen.max() > 1 else Untied(sample, sample, Ties())
     step, plain = stretch.ties.step, not (stretch.ties.point_masses or stretch.ties.heaped)
     if (

@@ -141,12 +141,12 @@ def evident_copies(rows: Floats, values: Floats, counts: Floats, effect: float) 
 
 
 def _come_in_runs(rows: Floats, counts: Floats) -> bool:
-    steps, total = np.diff(rows), float(counts.sum())
-    if not (steps < 0).any() or not (steps > 0).any():
+    earlier, later, total = rows[:-1], rows[1:], float(counts.sum())
+    if not (later < earlier).any() or not (later > earlier).any():
         return False
     by_chance, most = float(counts @ (counts - 1)) / total, total - counts.size
     # Rounding ties most values by chance, and then even copies fill only a part of the runs that there could be.
-    return bool(np.count_nonzero(steps == 0) - by_chance > _IN_RUNS * min(most - by_chance, total / 2))
+    return bool(np.count_nonzero(later == earlier) - by_chance > _IN_RUNS * min(most - by_chance, total / 2))
 
 
 def _are_intricate(values: Floats) -> bool:

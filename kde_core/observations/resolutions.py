@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kde_core.arrays import Floats, ascending, chunks, constant, picked
+from kde_core.arrays import Floats, ascending, chunks, constant, once_each, picked, picked_between
 from kde_core.numerics.boundary import Boundary
 from kde_core.numerics.sample import Inflation, Sample
 
@@ -48,7 +48,10 @@ def condense(values: Floats, extent: tuple[float, float], boundary: Boundary) ->
     probe = _probe(values)
     sixteenths = probe[(SIXTEENTHS * (probe.size - 1)).astype(np.intp)]
     cell, most_cells = natural_cell(sixteenths, values.size), max(1 << 14, values.size // 16)
-    if not 0 < sixteenths[12] - sixteenths[4] < cell * most_cells or (probe[8:] == probe[:-8]).any():
+    if not 0 < sixteenths[12] - sixteenths[4] < cell * most_cells:
+        return None
+    # A value that comes nine times is a lump. If most recur, their rounding is coarser than the cells.
+    if (probe[8:] == probe[:-8]).any() or 2 * once_each(probe).size < probe.size:
         return None
     sample = merge_unsorted(values, cell, extent, boundary, most_cells)
     points, counts = sample.values, sample.weights
@@ -58,7 +61,7 @@ def condense(values: Floats, extent: tuple[float, float], boundary: Boundary) ->
     densest = int(counts.argmax())
     half = cell * math.ceil(_STRETCH / counts[densest]) / 2
     low, high = points[densest] - half, points[densest] + half
-    return Condensed(cell, sample, ascending(picked(values, (values >= low) & (values <= high))))
+    return Condensed(cell, sample, ascending(picked_between(values, low, high)))
 
 
 def _probe(values: Floats) -> Floats:
@@ -94,7 +97,7 @@ def _cell_moments(values: Floats, least: float, most: float, cell: float, sift: 
     # One scatter serves both: each value adds ``unit`` as well as its position, and no sum of fractions reaches that.
     totals, unit = np.zeros(int((most - least) / cell) + 2), 2.0 * values.size
     for part in chunks(values):
-        positions = (part[(part >= least) & (part <= most)] if sift else part) - least
+        positions = (picked_between(part, least, most) if sift else part) - least
         positions *= 1 / cell
         index = positions.astype(np.int32).astype(np.intp, copy=False)  # Quicker than the direct cast.
         positions += unit

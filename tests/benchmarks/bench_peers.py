@@ -30,7 +30,7 @@ def against_fastest(case, x):
             peers[name] = partial(peer, x)
     ours, *times = best_times(lambda: kc.density(x).y, *peers.values(), budget=1)
     least, name = min(zip(times, peers, strict=True))
-    return Row(case, ours, least, least / ours, at_least=1, note=name)
+    return Row(case, ours, least, least / ours, at_least=1.2, note=name)
 
 
 def run():
