@@ -140,6 +140,21 @@ def test_labels_that_differ_in_a_final_zero_are_two_groups(name):
     assert sizes(text, column="mass", group=name) == {"1.1": 48, "1.2": 48, "1.10": 48}
 
 
+def test_doses_that_differ_in_a_final_zero_are_one_group():
+    doses = np.repeat(["0.1", "0.10", "2.5", "2.50"], 36)
+    text = written([["group", "mass"], *zip(doses, VALUES.ravel(), strict=True)])
+    assert sizes(text, column="mass", group="group") == {"0.1": 72, "2.5": 72}
+
+
+def test_a_table_beside_a_plate_is_not_skipped_without_a_word():
+    plate = [["", *range(1, 13)], *([letter, *row] for letter, row in zip("ABCDEFGH", VALUES[:8], strict=True))]
+    standards = [[], ["standard", "dose", "mean"], [1, 0.5, 0.21], [2, 1.0, 0.43]]
+    table = kc.read_table(written([*plate, *standards]))
+    assert [(each.reason, each.lines.tolist()) for each in table.parts[0].raw.left_out] == [
+        ("numbers outside the plate", [12, 13])
+    ]
+
+
 def test_measured_values_may_differ_in_a_final_zero():
     text = written([["site", "mass"], *[["a", "1.1"], ["a", "1.10"], ["a", "2.5"]] * 4])
     assert kc.read_table(text).samples().values["mass"].tolist() == [1.1, 1.1, 2.5] * 4

@@ -34,6 +34,7 @@ CLEAN_COLUMN = re.compile(r"(?:-?\d+\.(?!\d{3}\n)\d+(?:[eE][-+]?\d+)?\n){8}")  #
 # A line, or several if a cell that is quoted from its start to its end holds line breaks.
 ROW = re.compile(r'(?:[^"\n]++|(?<![^,;\t\n])"(?:[^"]++|"")*+"(?![^,;\t\n])|")*+')
 ENDS_IN_ZERO = re.compile(r"\.(\d++)(?<=0)")
+NUMBERED_PART = re.compile(r"[1-9]\d*\.[1-4]")  # Such as 1.1. Doses such as 0.1 and 2.5 are often padded with a zero.
 SEPARATOR_LINE = re.compile(r'"?sep=([,;\t|])"?\n')
 
 
@@ -169,7 +170,7 @@ def _has_twins(cells: Cells, place: int) -> bool:
     """Whether a column of text holds two words such as 1.1 and 1.10, which as numbers would be one."""
     codes = distinct_values(cells.codes[cells.starts[cells.lengths > place] + place])
     words = {cells.words[code] for code in codes.tolist()}
-    return any(f"{word}0" in words for word in words if re.fullmatch(r"\d+\.\d*[1-9]", word))
+    return any(f"{word}0" in words for word in words if NUMBERED_PART.fullmatch(word))
 
 
 def _guessed(printed: Printed, options: ReadOptions, lines: list[str], rest: int) -> tuple[str, str, list[Note], Head]:

@@ -42,7 +42,14 @@ def plate_grids(text: str) -> dict[str, Printed]:
             (layouts if is_layout else measured).append((shown or title, readings[name]))
     grids = [*measured, *layouts] if measured else []
     names = distinct_names(name for name, _ in grids)
-    return {name: _as_table(wells) for name, (_, wells) in zip(names, grids, strict=True)}
+    others = _lines_beside(rows, [wells for _, wells in grids]) if grids else []
+    return {name: _as_table(wells, others) for name, (_, wells) in zip(names, grids, strict=True)}
+
+
+def _lines_beside(rows: Sequence[list[str]], grids: Sequence[list[Well]]) -> list[int]:
+    """The lines with several numbers that are in no grid, as those of a table of standards are."""
+    used = {line for wells in grids for *_, line in wells} | {top + 1 for top, _, _ in _column_numbers(rows)}
+    return [line for line, row in enumerate(rows, 1) if line not in used and sum(map(_is_number, row)) > 1]
 
 
 def _is_number(cell: str) -> bool:
@@ -108,10 +115,11 @@ def _title(rows: Sequence[list[str]], top: int, left: int) -> str:
     return next((" ".join(cells).strip("=") for cells in filled if 0 < len(cells) < 3), "")
 
 
-def _as_table(wells: Sequence[Well]) -> Printed:
+def _as_table(wells: Sequence[Well], others: list[int]) -> Printed:
     rows = [f"{letter}{column}\t{cell}\t{letter}\t{column}\n" for letter, column, cell, _ in wells]
     lines = [wells[0][3] - 1, *(line for *_, line in wells)]
-    return Printed("".join(["well\tvalue\trow letter\tcolumn number\n", *rows]), "a plate", "columns", lines=lines)
+    text = "".join(["well\tvalue\trow letter\tcolumn number\n", *rows])
+    return Printed(text, "a plate", "columns", lines=lines, chatter=others, chatter_is="numbers outside the plate")
 
 
 def wrapped_lists(text: str, options: ReadOptions) -> dict[str, Printed]:
