@@ -226,12 +226,14 @@ class JointDensity(Frozen, Shown):
         return data_frame((*self.names, "density"), [*positions.T, heights])
 
     def _packed(self, view: Viewport | None) -> tuple["JointDensity", Floats, Packing]:
-        """The density as contours are taken from it, their limits, and the way back.
-
-        With no view, far points count too, unless they are more than a grid can resolve.
-        """
+        """The density as contours are taken from it, their limits, and the way back."""
         if view is not None or len(self.names) != 2:
             return self, self._checked(view), Packing()
+        return self._packed_whole
+
+    @cached_property
+    def _packed_whole(self) -> tuple["JointDensity", Floats, Packing]:
+        """The same with no view. Far points then count too, unless they are more than a grid can resolve."""
         packing = Packing(float(self.covariance[0, 1] / self.covariance[0, 0]))
         covariance = np.diag(self.bandwidth**2 * [1, 1 - self.tilt**2])
         packed = replace(self, points=packing.packed(self.points), covariance=covariance)

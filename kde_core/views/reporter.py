@@ -36,6 +36,7 @@ class Reporter:
         self._executor = executor
         self._table: Table | None = None
         self._cache = Cache()
+        self._withheld: dict[str, list[Question]] = {}
 
     def report(
         self,
@@ -54,21 +55,36 @@ class Reporter:
         chosen = view_named(view)
         settings = chosen.settings(options)
         if table is not self._table:
-            self._table, self._cache = table, Cache()
+            self._table, self._cache, self._withheld = table, Cache(), {}
         cache = self._cache
         cache.progress, cache.advance, cache.executor, cache.hasty = progress, advance, self._executor, hasty
-        cache.withholding = False
-        report = _built(chosen, table, settings, cache)
-        idle = _idle_questions(report, table, settings, cache)
-        waiting = [question for question in report.questions if question not in idle and question.stakes != "labels"]
-        if waiting and report.conclusion is not None:
-            cache.withholding = True
-            report = _built(chosen, table, settings, cache)
+        report, idle = self._with_known_findings(chosen, table, settings)
         notes = tuple(
             note.as_remark() if isinstance(note, Question) and note in idle else note for note in report.notes
         )
         figures = tuple(_titled(figure, settings) if figure.key == "main" else figure for figure in report.figures)
         return replace(report, figures=figures, notes=notes)
+
+    def _with_known_findings(self, view: View[Any], table: Table, settings: Settings) -> tuple[Report, list[Question]]:
+        """The report, without findings if a question decides them, and the questions that decide nothing.
+
+        That findings were withheld is remembered, so that a step of a slider does not make the report twice.
+        """
+        cache, key = self._cache, repr((view.name, _without_drawing(settings)))
+        cache.withholding = key in self._withheld
+        report = _built(view, table, settings, cache)
+        if cache.withholding:
+            return report, self._withheld[key]
+        idle = _idle_questions(report, table, settings, cache)
+        waiting = [question for question in report.questions if question not in idle and question.stakes != "labels"]
+        if waiting and report.conclusion is not None:
+            self._withheld, cache.withholding = {key: idle}, True
+            report = _built(view, table, settings, cache)
+        return report, idle
+
+
+def _without_drawing(settings: Settings) -> Options:
+    return {name: value for name, value in settings.values.items() if name not in DRAWING}
 
 
 def _built(view: View[Any], table: Table, settings: Settings, cache: Cache) -> Report:
@@ -96,8 +112,7 @@ def _idle_questions(report: Report, table: Table, settings: Settings, cache: Cac
                 conclusions[reading] = view.build(table, view.settings(options), Cache()).conclusion
         return [question for place, question in enumerate(doubtful) if not _decides(place, conclusions)]
 
-    data = {name: value for name, value in settings.values.items() if name not in DRAWING}
-    return cache.get("idle questions", (doubtful, data), idle, stage="Trying another reading")
+    return cache.get("idle questions", (doubtful, _without_drawing(settings)), idle, stage="Trying another reading")
 
 
 def _decides(place: int, conclusions: dict[tuple[int, ...], object]) -> bool:
