@@ -22,6 +22,7 @@ from kde_core.wording import number
 
 _MOST_INFLATION = 4.0
 """Where a measured value would stand for more than so many, they are too few to draw a curve from."""
+_NUDGE = 1e-9  # A factor of exactly that much passes, however it was rounded.
 _MOST_ROUNDS = 200
 _FEW_LIMITS = 12  # Up to here, comparing with each is quicker than a search.
 
@@ -221,7 +222,7 @@ class Censoring:
     def beyond(self) -> tuple[CensoredShare, ...]:
         """The shares outside the range that the measured values can describe."""
         (_, below, above), factors, masses = self._own, self.factors, self.masses / self.masses.sum()
-        usable = np.flatnonzero(factors <= max(_MOST_INFLATION, np.fmin.reduce(factors)))
+        usable = np.flatnonzero(factors <= max(_MOST_INFLATION + _NUDGE, np.fmin.reduce(factors)))
         shares = []
         if (lows := np.flatnonzero(below[: usable[0]])).size:
             last = lows[-1]
@@ -242,7 +243,9 @@ def _distinct(limits: Floats) -> Floats:
 
 def _united(one: Floats, other: Floats) -> Floats:
     """The distinct values of two ascending sets."""
-    return distinct_values(np.append(one, other)) if one.size and other.size else one if one.size else other
+    if one.size and other.size:
+        return distinct_values(np.append(one, other))
+    return one if one.size else other
 
 
 def _handed(measured: Floats, below: Floats) -> Floats:
