@@ -108,7 +108,7 @@ def _merged(one: Ranked, other: Ranked) -> Ranked:
     return Ranked.of(Weighted(np.append(one.values, other.values), np.append(one.counts, other.counts)))
 
 
-class _Split(NamedTuple):
+class _Divide(NamedTuple):
     """A difference, and the ``share`` and the number of the ``pairs`` of distinct values that leave at most so much.
 
     For each of our values, ``places`` has the first of theirs that does.
@@ -128,37 +128,37 @@ class Differences:
         self._total = len(terms) * first.size * second.size
         self._endless = first.size * second.size - first.lows.size * second.highs.size
         self._terms = [(ours, theirs) for ours, theirs in terms if ours.size and theirs.size]
-        # So few pairs are quicker to list than to split again. Equal ones are never more.
+        # So few pairs are quicker to list than to divide again. Equal ones are never more.
         self._few = _FEW_PAIRS + sum(min(ours.values.size, theirs.values.size) for ours, theirs in self._terms)
         least = min((float(ours.values[0] - theirs.values[-1]) for ours, theirs in self._terms), default=0.0)
         most = max((float(ours.values[-1] - theirs.values[0]) for ours, theirs in self._terms), default=0.0)
         nowhere = [np.full(ours.values.size, theirs.values.size) for ours, theirs in self._terms]
-        # The splits are kept in ascending order, since each search can begin where the others ended.
-        self._splits = [self._counted(least, nowhere), self._counted(most, [0 * places for places in nowhere])]
+        # The divides are kept in ascending order, since each search can begin where the others ended.
+        self._divides = [self._counted(least, nowhere), self._counted(most, [0 * places for places in nowhere])]
 
-    def _split(self, difference: float) -> _Split:
+    def _divide(self, difference: float) -> _Divide:
         places = [theirs.values.searchsorted(ours.values - difference) for ours, theirs in self._terms]
         return self._counted(difference, places)
 
-    def _counted(self, difference: float, places: list[Indices]) -> _Split:
+    def _counted(self, difference: float, places: list[Indices]) -> _Divide:
         weight, pairs = self._endless, 0.0
         for (ours, theirs), at in zip(self._terms, places, strict=True):
             weight += float(ours.counts @ theirs.after[at])
             pairs += float(at.size) * theirs.values.size - float(at.sum(dtype=np.int64))
-        return _Split(difference, weight / self._total, pairs, places)
+        return _Divide(difference, weight / self._total, pairs, places)
 
     def share_at(self, difference: float) -> float:
         """The share of the differences that equal this one, but for floating-point noise."""
         inner = (own.values[[own.values.size // 4, -own.values.size // 4]] for term in self._terms for own in term)
         slack = _NOISE * max(abs(difference), *(float(np.abs(values).max()) for values in inner))
-        return self._split(difference + slack).share - self._split(difference - slack).share
+        return self._divide(difference + slack).share - self._divide(difference - slack).share
 
     def quantiles(self, *shares: float) -> list[float]:
         """For each share, the least difference at or below which it lies; infinite if limits hide it."""
         found, listed = [], {}
         for share in shares:
-            if not self._splits[0].share < share <= self._splits[-1].share:
-                found.append(-math.inf if share <= self._splits[0].share else math.inf)
+            if not self._divides[0].share < share <= self._divides[-1].share:
+                found.append(-math.inf if share <= self._divides[0].share else math.inf)
                 continue
             low, high = self._enclosed(share)
             if high.pairs - low.pairs > self._few:
@@ -170,12 +170,12 @@ class Differences:
             found.append(float(differences.take(below.searchsorted(share), mode="clip")))
         return found
 
-    def _enclosed(self, share: float) -> tuple[_Split, _Split]:
-        """Splits on both sides of a share, with few pairs between them unless no number parts those."""
+    def _enclosed(self, share: float) -> tuple[_Divide, _Divide]:
+        """Divides on both sides of a share, with few pairs between them unless no number parts those."""
         guesses = _MOST_GUESSES
         while True:
-            place = bisect_left(self._splits, share, key=lambda split: split.share)
-            low, high = self._splits[place - 1 : place + 1]
+            place = bisect_left(self._divides, share, key=lambda divide: divide.share)
+            low, high = self._divides[place - 1 : place + 1]
             if high.pairs - low.pairs <= self._few:
                 return low, high
             middle = self._guess(share, low, high) if guesses > 0 else math.nan
@@ -183,12 +183,12 @@ class Differences:
                 middle = low.difference / 2 + high.difference / 2
             if not low.difference < middle < high.difference:
                 return low, high
-            self._splits.insert(place, self._split(middle))
+            self._divides.insert(place, self._divide(middle))
             guesses -= 1
 
-    def _guess(self, share: float, low: _Split, high: _Split) -> float:
-        """Where to split next, by the secant method. It aims a little past the share, to close in from both sides."""
-        inner = sorted(self._splits[1:-1], key=lambda split: abs(split.share - share))
+    def _guess(self, share: float, low: _Divide, high: _Divide) -> float:
+        """Where to divide next, by the secant method. It aims a little past the share, to close in from both sides."""
+        inner = sorted(self._divides[1:-1], key=lambda divide: abs(divide.share - share))
         if len(inner) < len(_FIRST_RANKS):
             ours, theirs = self._terms[0]
             rank = _FIRST_RANKS[bool(inner) and inner[0] is low]
@@ -201,8 +201,8 @@ class Differences:
         slope = (other.difference - nearest.difference) / (other.share - nearest.share)
         return nearest.difference + (aim - nearest.share) * slope
 
-    def _listed(self, low: _Split, high: _Split) -> tuple[Floats, Floats]:
-        """The differences between two splits, ascending, and the share of all that lies at or below each."""
+    def _listed(self, low: _Divide, high: _Divide) -> tuple[Floats, Floats]:
+        """The differences between two divides, ascending, and the share of all that lies at or below each."""
         differences, counts = [], []
         for (ours, theirs), starts, ends in zip(self._terms, high.places, low.places, strict=True):
             lengths = ends - starts

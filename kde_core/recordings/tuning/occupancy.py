@@ -229,7 +229,8 @@ class Occupancy(Frozen):
         weights = np.diff(self.edges)[chosen] if visits is None else None
         size, count, places = math.prod(self.shape), 1, self.cells.take(chosen)
         if groups is not None:
-            count, places = int(groups.max()) + 1, (groups * size).take(self.stretches.take(chosen)) + places
+            count = int(groups.max()) + 1
+            places += (groups * size).take(self.stretches.take(chosen))
         return sum_by(places, weights, count * size).reshape(count, *self.shape)
 
     def interpolate(self, grid: Floats, columns: Floats) -> Floats:
