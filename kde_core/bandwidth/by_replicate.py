@@ -7,7 +7,9 @@ import numpy as np
 
 from kde_core.arrays import Floats, Indices
 from kde_core.numerics.grids import sum_by
-from kde_core.numerics.sample import Sample
+from kde_core.numerics.sample import Sample, run_starts
+
+_NO_COPIES = 1 + 1e-9  # Self-pairs over the values' own squares, which rounding alone may leave.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +49,16 @@ class PointsByReplicate:
 
     @cached_property
     def _exact(self) -> tuple[Sample, Indices]:
+        positions, labels, weights = self._in_order
+        return self._sample(positions, weights), labels
+
+    @cached_property
+    def _in_order(self) -> tuple[Floats, Indices, Floats]:
+        """The positions, labels and weights, by replicate and then ascending."""
         steps = np.diff(self.labels)
         in_order = ((steps > 0) | ((steps == 0) & (np.diff(self.positions) >= 0))).all()
         order = slice(None) if in_order else self._order()
-        return self._sample(self.positions[order], self.weights[order]), self.labels[order]
+        return self.positions[order], self.labels[order], self.weights[order]
 
     def _order(self) -> Indices:
         """As ``np.lexsort`` gives it, but sooner: NumPy sorts short integers without comparing them."""
@@ -59,6 +67,16 @@ class PointsByReplicate:
         return by_position[labels.argsort(kind="stable")]
 
     def _sample(self, positions: Floats, weights: Floats) -> Sample:
-        """Points with the total weight and the self-pairs of the pooled sample."""
+        """Points with the total weight of the pooled sample, and those of its self-pairs that lie within replicates."""
         shares = weights / weights.sum()
-        return Sample(positions, shares * self.pooled.total, shares * self.pooled.squares.sum())
+        return Sample(positions, shares * self.pooled.total, shares * self._self_pairs)
+
+    @cached_property
+    def _self_pairs(self) -> float:
+        """Copies of a value are self-pairs of the pooled sample. Those in different replicates must stay so."""
+        pooled, scale = float(self.pooled.squares.sum()), (self.pooled.total / float(self.weights.sum())) ** 2
+        if pooled <= _NO_COPIES * scale * float(self.weights @ self.weights):
+            return pooled
+        positions, labels, weights = self._in_order
+        tied = np.add.reduceat(weights, run_starts((np.diff(positions) != 0) | (np.diff(labels) != 0)))
+        return min(pooled, scale * float(tied @ tied))

@@ -276,3 +276,11 @@ def check_any_design(seed):
 
 def test_any_design_gives_an_answer_or_a_reason():
     assert share_accepted(check_any_design, range(90)) > 0.6
+
+
+@pytest.mark.parametrize("design", [{"subjects": np.arange(900) % 8}, {"serial": True}])
+def test_values_that_recur_across_subjects_or_blocks_get_an_ordinary_width(design):
+    random = np.random.default_rng(0)
+    tries = random.integers(4, 13, 900)
+    for values in (random.binomial(tries, 0.5) / tries, random.choice(random.normal(size=500), 900)):
+        assert 0.2 < kc.density(values, **design).width / values.std() < 1
