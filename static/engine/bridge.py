@@ -10,6 +10,8 @@ from typing import Any
 
 import generated
 
+WARMING_VALUES = 200  # Any small number serves.
+
 
 class PackNeeded(BaseException):
     """A module is in a pack that is not loaded yet. Not an Exception, so that no handler on the way takes it."""
@@ -34,6 +36,13 @@ def start(deferred: str) -> None:
     importlib.import_module("app")
     gc.freeze()
     gc.enable()
+
+
+def warm_up() -> None:
+    """Analyse made-up numbers, so that a snapshot also holds what a first answer imports and tabulates."""
+    text = "\n".join(str(number**0.5) for number in range(WARMING_VALUES))
+    request = {"action": "analyse", "view": "density", "options": {}}
+    importlib.import_module("app").Session().handle(request, {"text": text})
 
 
 def answer(request: str, attachments: Any, progress: Callable[[str, float | None], None]) -> str:

@@ -22,7 +22,7 @@ const awaited = new Map();
 const installed = new Set();
 /** @type {import("pyodide").PyodideAPI} */
 let pyodide;
-/** @type {{start(deferred: string): void, answer(...args: unknown[]): string}} */
+/** @type {{start(deferred: string): void, warm_up(): void, answer(...args: unknown[]): string}} */
 let bridge;
 
 /** @param {FromWorker} message */
@@ -51,7 +51,10 @@ async function start({ deferred, version, snapshot }) {
   install(pyodide, await Promise.all(others));
   bridge = pyodide.pyimport("bridge");
   if (!stored) await withPacks(() => bridge.start(deferred));
-  if (make) await storeSnapshot(version, pyodide);
+  if (make) {
+    bridge.warm_up();
+    await storeSnapshot(version, pyodide);
+  }
   send({ type: "answer", answer: stored ? "restored" : "" });
 }
 

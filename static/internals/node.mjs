@@ -14,7 +14,8 @@ const job = JSON.parse(process.argv[2]);
 const { loadPyodide } = await import(pathToFileURL(join(job.pyodide, "pyodide.mjs")).href);
 
 const pyodide = await loadPyodide({
-  env: { PYTHONPATH: LIBRARY, PYTHONDONTWRITEBYTECODE: "1" },
+  // Without the columns of each instruction, the bytecode that is compiled here is smaller.
+  env: { PYTHONPATH: LIBRARY, PYTHONDONTWRITEBYTECODE: "1", PYTHONNODEBUGRANGES: "1" },
   stdLibURL: job.packs.length ? devNull : undefined,
   async fsInit(files) {
     for (const pack of job.packs) unpack(files, gunzipSync(readFileSync(pack)));

@@ -1,11 +1,11 @@
 /**
- * Python's memory just after the app was imported, from which a later start skips those imports.
+ * Python's memory after the app was imported and tried on made-up numbers, from which a later start skips that work.
  * It is made by a worker that never sees any input, and kept among this version's files.
  */
 import { LIBRARY } from "./packs.js";
 
-/** The compiled modules that importing the app loads. Pyodide's snapshots know nothing of these. */
-const COMPILED = ["numpy/_core/_multiarray_umath", "numpy/linalg/_umath_linalg"];
+/** The compiled modules that the app loads for a first answer. Pyodide's snapshots know nothing of these. */
+const COMPILED = ["numpy/_core/_multiarray_umath", "numpy/linalg/_umath_linalg", "numpy/fft/_pocketfft_umath"];
 const ADDRESS = `${location.origin}/python-snapshot`;
 
 /** @typedef {{memory: Uint8Array, layout: string | null}} Snapshot */

@@ -79,9 +79,9 @@ def run():
             return statistics.median(run[mark] for run in runs)
 
         note = f"median of {ROUNDS}"
-        yield Row("First answer", median(hosted), median(peer), median(peer) / median(hosted), at_least=2, note=note)
+        yield Row("First answer", median(hosted), median(peer), median(peer) / median(hosted), at_least=2.5, note=note)
         ours, theirs = median(hosted, "again"), median(peer, "again")
-        yield Row("First answer of a second visit", ours, theirs, theirs / ours, at_least=2, note="the aim is 3")
+        yield Row("First answer of a second visit", ours, theirs, theirs / ours, at_least=4, note=note)
         yield Row("First answer, one-file build", median(single), median(peer), median(peer) / median(single))
         yield Row("Example figure and form", median(hosted, "figure"))
         sizes = [
