@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kde_core.arrays import Floats, Frozen, Indices
+from kde_core.arrays import Floats, Frozen, Indices, ascending
 from kde_core.checks import as_floats
 from kde_core.errors import InputError
 from kde_core.numerics.kernels import CUT
@@ -78,7 +78,7 @@ class Packing:
     def closing(self, points: Floats, widths: Floats) -> "Packing":
         """The packing that also cuts out each strip that no kernel on these upright points reaches."""
         starts, shifts = [], []
-        for column, reach in zip(np.sort(points.T), CUT * widths, strict=True):
+        for column, reach in zip(map(ascending, points.T), CUT * widths, strict=True):
             gaps = np.flatnonzero(np.diff(column) > 2 * reach)
             starts.append(column[gaps + 1] - reach)
             shifts.append(np.append(0, (np.diff(column)[gaps] - 2 * reach).cumsum()))

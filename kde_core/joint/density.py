@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kde_core.arrays import Floats, Frozen, subset
+from kde_core.arrays import Floats, Frozen, ascending, subset
 from kde_core.axis.globe import RADIUS_KM
 from kde_core.axis.planes import HECTARE, Plane, plane_for
 from kde_core.checks import LARGEST, as_generator, as_weights, as_whole
@@ -296,7 +296,7 @@ class JointDensity(Frozen, Shown):
 
 def bulk(values: Floats) -> tuple[float, float]:
     """The range of the values, without those that lie further from the middle 90% than that is wide."""
-    ordered = np.sort(values[:: 1 + 2 * (len(values) // 2000)])
+    ordered = ascending(values[:: 1 + 2 * (len(values) // 2000)])
     return range_without_outliers(values, ordered[len(ordered) // 20], ordered[-1 - len(ordered) // 20])
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices
+from kde_core.arrays import Floats, Indices, ascending
 from kde_core.numerics.sample import Sample, run_starts
 from kde_core.observations import treatment
 from kde_core.observations.repeats import design_effect, record_sizes
@@ -26,7 +26,7 @@ class Levels:
     """A column's distinct ``values``, their ``counts``, and the ``place`` of each row among them."""
 
     def __init__(self, column: Floats) -> None:
-        self._column, ordered = column, np.sort(column)
+        self._column, ordered = column, ascending(column)
         starts = distinct_starts(ordered)
         self.values = ordered if starts is None else ordered[starts]
         self.counts = np.ones(len(column)) if starts is None else np.diff(starts, append=len(column)).astype(float)

@@ -9,9 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-import numpy as np
-
-from kde_core.arrays import Floats
+from kde_core.arrays import Floats, ascending
 from kde_core.bandwidth.selection import Selection
 from kde_core.bandwidth.shimazaki import across_name
 from kde_core.curves.curve import Curve, Scale
@@ -189,7 +187,7 @@ def _smooth(results: Mapping[str, Curve | Scale]) -> dict[str, Curve]:
 
 
 def _ascending(values: Floats) -> Floats:
-    return values if (values[1:] >= values[:-1]).all() else np.sort(values)
+    return values if (values[1:] >= values[:-1]).all() else ascending(values)
 
 
 def _middle(series: Series) -> float:
