@@ -20,8 +20,10 @@ from kde_core.views.registry import view_named
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-DRAWING = ("bandwidth", "proportional", "zoom", "y_zoom", "colors", "rename", "group_order")
-"""The options that are dragged, or only change the looks. No conclusion depends on them."""
+SLIDER = ("bandwidth", "proportional")
+SHOWN = ("band", "histogram", "difference", "cumulative", "selectors", "zoom", "y_zoom")
+LOOKS = ("arrange", "order", "colors", "rename", "group_order", "title", "x_label", "y_label")
+"""No conclusion depends on the options of these three kinds, so a change of one tries no other reading again."""
 
 
 class Reporter:
@@ -84,7 +86,7 @@ class Reporter:
 
 
 def _without_drawing(settings: Settings) -> Options:
-    return {name: value for name, value in settings.values.items() if name not in DRAWING}
+    return {name: value for name, value in settings.values.items() if name not in (*SLIDER, *SHOWN, *LOOKS)}
 
 
 def _built(view: View[Any], table: Table, settings: Settings, cache: Cache) -> Report:
@@ -105,7 +107,7 @@ def _idle_questions(report: Report, table: Table, settings: Settings, cache: Cac
         readings = list(product(*(range(len(question.answers)) for question in doubtful)))
         conclusions = {readings[0]: report.conclusion}
         for reading in readings[1:]:
-            options = dict(settings.values)
+            options = {name: value for name, value in settings.values.items() if name not in SHOWN}
             for question, place in zip(doubtful, reading, strict=True):
                 options |= list(question.answers.values())[place] if place else {}
             with suppress(InputError):
