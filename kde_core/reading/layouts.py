@@ -11,7 +11,15 @@ from kde_core.reading.cells.accounts import omitted
 from kde_core.reading.cells.columns import Column, vector_column
 from kde_core.reading.cells.raw_table import RawTable
 from kde_core.reading.cells.times import written_time
-from kde_core.reading.layout.arrangement import Arrangement, as_matrix, by_column, by_line, no_numbers
+from kde_core.reading.layout.arrangement import (
+    REPORT,
+    Arrangement,
+    as_matrix,
+    by_column,
+    by_line,
+    is_report,
+    no_numbers,
+)
 from kde_core.reading.layout.guess import first_guess, guess_for_view, rival_layouts
 from kde_core.reading.options import ReadOptions
 from kde_core.wording import count_of
@@ -110,6 +118,8 @@ def arrange(name: str, raw: RawTable, options: ReadOptions) -> Arrangement:
     if not cells.widths.any():
         raise InputError(no_numbers(raw))
     given = options.layout or raw.layout
+    if not given and raw.header and raw.header[0].endswith(":") and is_report(raw):  # Its header is one more key.
+        raise InputError(REPORT)
     layout = given or first_guess(raw)
     part = LAYOUTS[layout].arrange(raw, options, layout) if layout else by_column(raw, options, None)
     if not part.matrix.size and not any(

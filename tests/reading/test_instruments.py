@@ -271,3 +271,70 @@ def test_labels_that_no_value_has_are_not_its_groups():
 def test_a_filter_reads_its_date_in_the_order_of_the_column():
     text = written([["day", "mass"], ["21.04.29", 1.5], ["21.04.30", 2.5], ["21.05.01", 3.5], ["21.05.02", 4.5]])
     assert kc.read_table(text).samples(where="day>=21.05.01").values["mass"].tolist() == [3.5, 4.5]
+
+
+SETTINGS = [["Software Version", "3.1"], ["Reader Type:", "Hybrid"], ["Read", "Absorbance"], [], ["Results"]]
+
+
+def part_of_a_plate(letters, columns, spelling=str):
+    rows = ([letter, *map(spelling, VALUES[row, : len(columns)])] for row, letter in enumerate(letters))
+    return [["", *map(spelling, columns)], *rows]
+
+
+@pytest.mark.parametrize("as_workbook", [False, True])
+@pytest.mark.parametrize(
+    ("letters", "columns"),
+    [("ABCDEFGH", range(1, 4)), ("ABCD", range(1, 13)), ("BCD", range(4, 7)), ("A", range(1, 3)), ("AGe", range(1, 9))],
+)
+def test_part_of_a_plate_amid_an_instrument_s_text_is_its_wells(letters, columns, as_workbook):
+    rows = [*SETTINGS, *part_of_a_plate(letters, columns, float if as_workbook else str)]
+    table = kc.read_table(xlsx(Plate=rows) if as_workbook else written(rows, "\t"))
+    assert table["well"].tolist() == [f"{letter}{column}" for letter in letters for column in columns]
+    assert table.samples().values["value"].tolist() == VALUES[: len(letters), : len(columns)].ravel().tolist()
+
+
+@pytest.mark.parametrize("above", [[], [["Yield by variety"]]])
+def test_a_small_table_of_letters_and_numbers_is_no_plate(above):
+    table = kc.read_table(written([*above, *part_of_a_plate("ABC", range(1, 4))]))
+    assert "well" not in names(table)
+
+
+def test_a_table_whose_rows_go_on_past_its_letters_is_no_plate():
+    table = kc.read_table(written([*SETTINGS, *part_of_a_plate(["A", "B", "Control", "Sham"], range(1, 4))]))
+    assert "well" not in names(table)
+
+
+def test_wells_that_count_upwards_begin_no_grid():
+    rows = [["", 1, 2, 3], ["A", 7, 9, 8, "Raw"], ["", 1, 2, 3, "Blanked"], ["B", 6, 6, 9, "Raw"]]
+    table = kc.read_table(written([*SETTINGS, *rows, ["", 0, "?????", 4, "Blanked"]], "\t"), sheet="Blanked")
+    assert (table.sheets, table.samples().values["value"].tolist()) == (("Raw", "Blanked"), [1, 2, 3, 0, 4])
+
+
+def full_width(number):
+    return str(number).translate({digit: 0xFF10 + digit - ord("0") for digit in b"0123456789"})
+
+
+@pytest.mark.parametrize("spelling", ["{:.3E}".format, lambda number: f"{number:.3e}".replace(".", ","), full_width])
+@pytest.mark.parametrize(("above", "letters"), [([], "ABCDEFGH"), (SETTINGS, "ABC")])
+def test_a_plate_s_numbers_may_be_spelled_in_any_way(spelling, above, letters):
+    table = kc.read_table(written([*above, *part_of_a_plate(letters, range(1, 13), spelling)], "\t"))
+    assert table["value"].tolist() == VALUES[: len(letters)].ravel().tolist()
+
+
+def test_a_plate_s_column_numbers_are_groups_and_no_measurement():
+    table = kc.read_table(written(part_of_a_plate("ABCDEFGH", range(1, 13))))
+    assert [column.name for column in table.columns if column.kind == "number"] == ["value"]
+    assert table.samples(group="column number").values["3"].tolist() == VALUES[:8, 2].tolist()
+
+
+@pytest.mark.parametrize(("colon", "details"), [("", 12), (":", 1)])
+def test_a_report_of_keys_and_values_is_refused_as_that(colon, details):
+    above = [["Operator", "Kim"], ["Instrument", "Counter"]]
+    results = [["Live (cells/ml)", "1.5E6"], ["Viability (%)", 92.8], ["Diameter (um)", 13.2], ["Dilution", 10]]
+    below = [[f"Setting {letter}", "enabled"] for letter in "abcdefghijkl"[:details]]
+    with pytest.raises(kc.InputError, match="report of keys and values"):
+        kc.read_table(written(([key + colon, value] for key, value in [*above, *results, *below]), ";"))
+
+
+def test_names_with_remarks_in_brackets_are_no_report():
+    assert sizes("city,rain\nParis (FR),63.5\nBonn (DE),70.5\nGraz (AT),88.5\n") == {"rain": 3}

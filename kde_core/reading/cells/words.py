@@ -12,7 +12,7 @@ Kind = Literal["empty", "missing", "number", "quantity", "time", "broken", "text
 READABLE = frozenset({"number", "quantity", "time"})
 
 NO_LABEL = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "?"})
-NO_NUMBER = re.compile(r"(?!Na$)(?i:n[./]?[ad]\.?|nan|nat|null|none|missing|<na>|#n/a|#[a-z/0]+[!?])|[-–—?.*]{1,2}")
+NO_NUMBER = re.compile(r"(?!Na$)(?i:n[./]?[ad]\.?|nan|nat|null|none|missing|<na>|#n/a|#[a-z/0]+[!?])|[-–—.*]{1,2}|\?+")
 DIGITS_AND_MARKS = re.compile(r"[-+<>≤≥~=.,;|\s]*\d(?:[-+.,;|\s\d]|[eE](?=[-+\d]))*")
 LIMIT = re.compile(r"(?P<side>[<≤>≥])=? ?(?P<number>.+)")
 LOOSE_SIGN = re.compile(r"(?m)(^<|(?<=[\d,;] )[<>]) (?=\d)")  # Or the space in "1.2, < 0.5" would part two cells.

@@ -10,14 +10,22 @@ from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Omission, distinct_names, line_list, omitted, quoted, told
 from kde_core.reading.cells.columns import MANY, Column, make_column, on_one_clock, vector_column
 from kde_core.reading.cells.missing_codes import missing_codes
-from kde_core.reading.cells.patterns import is_whole
+from kde_core.reading.cells.patterns import are_counts, is_whole, rises
 from kde_core.reading.cells.raw_table import EMPTY, Cells, Codes, RawTable
 from kde_core.reading.layout.cleanups import text_habits
 from kde_core.reading.layout.guess import bin_times, column_layout, is_numbered, leading_columns, zero_padding
 from kde_core.reading.limits import MAX_COLUMNS
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.roles.kinds import NAMING_GROUPS, with_kinds
+from kde_core.units import split_unit
 from kde_core.vocabulary import is_called
+
+SPARSE = 0.6  # The share of bins with at most one spike in a matrix with few; set by judgement.
+MOST_KEYS = 500  # Texts in an instrument's report on one measurement; set by judgement.
+REPORT = (
+    "This is a report of keys and values, with one number for each of several quantities. "
+    "A distribution needs many of one quantity: gather them from your reports into a column."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +60,20 @@ class Arrangement:
         return [vector_column(name, each) for name, each in self.raw.vectors.items() if length in (None, len(each))]
 
 
+def is_report(raw: RawTable) -> bool:
+    """Whether each line is a key with its value, and the keys state different units, as in “Viability (%), 92.8”."""
+    cells = raw.cells
+    if not 2 < len(cells.words) < MOST_KEYS or cells.widths.max() != 2:
+        return False
+    keys = [cells.words[code] for code in cells.codes[cells.starts[cells.widths == 2][:MOST_KEYS]]]
+    units = {split_unit(key.removesuffix(":"))[1] for key in keys}
+    return len(set(keys)) == len(keys) and len(units - {""}) > 1
+
+
 def no_numbers(raw: RawTable) -> str:
     """Why there is nothing to analyse."""
+    if is_report(raw):
+        return REPORT
     words = [word for word in [*raw.cells.words[:20], *raw.header] if word]
     words.sort(key=lambda word: len(raw.cells.lengths) > 1 and not any(map(str.isdigit, word)))
     if not words:
@@ -190,11 +210,12 @@ def as_matrix(raw: RawTable, options: ReadOptions, layout: str) -> Arrangement:
     clock = bin_times(header)
     beside: list[Column] = []
     leading = width - len(clock) if clock else leading_columns(numbers, codes)
+    are_few = bool(clock) or (layout == "matrix" and _is_mostly_bits(numbers[:, width // 2 :]))
     for index in range(leading if clock else max(leading, min(3, width - 1))):
         name = header[index] or f"column {index + 1}"
         column = _column(name, numbers[:, index], codes[:, index].copy(), raw, options)
-        named = index < leading or is_called(name, *NAMING_GROUPS, "trial")
-        if column.is_numeric and np.mean(np.isin(column.values, (0, 1)) | column.blanks) >= 0.6 and not named:
+        is_named = is_called(name, *NAMING_GROUPS, "trial", "setting")
+        if not is_named and _holds_spikes(column, is_set_off=index < leading, are_few=are_few):
             break
         beside.append(column)
     matrix = numbers[:, len(beside) :] if layout == "matrix" else numbers[:, len(beside) :].T
@@ -211,3 +232,16 @@ def as_matrix(raw: RawTable, options: ReadOptions, layout: str) -> Arrangement:
     vectors = {**raw.vectors, **({"header": np.array(bins)} if all(bins) else {})}
     beside += [vector_column(name, vector) for name, vector in vectors.items() if len(vector) in matrix.shape]
     return Arrangement(raw, layout, (), rows.lines, matrix=matrix, beside=tuple(beside))
+
+
+def _holds_spikes(column: Column, *, is_set_off: bool, are_few: bool) -> bool:
+    """Whether one of the first columns belongs to the matrix. Where spikes `are_few`, larger numbers label trials."""
+    if not column.is_numeric:
+        return False
+    if are_few:
+        return not is_set_off and _is_mostly_bits(column.values)
+    return are_counts(column.values) and not rises(column.values)
+
+
+def _is_mostly_bits(values: Floats) -> bool:
+    return bool(np.mean(np.isin(values, (0, 1)) | np.isnan(values)) >= SPARSE)

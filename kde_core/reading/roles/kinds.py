@@ -20,7 +20,16 @@ FEWEST_CLOCKS = 25  # Different numbers. Chance gives so many no last digits abo
 _PARTS_OF_A_TIME: dict[Meaning, tuple[int, int]] = {"hour": (24, 3600), "minute": (59, 60), "second": (60, 1)}
 """The greatest value of each, and its length in seconds."""
 NAMING_GROUPS: tuple[Meaning, ...] = ("group", "class", "stimulus", "direction")
-_NAMING_LEVELS: tuple[Meaning, ...] = (*NAMING_GROUPS, "trial", "subject", "session", "unit", "site", "stratum")
+_NAMING_LEVELS: tuple[Meaning, ...] = (
+    *NAMING_GROUPS,
+    "trial",
+    "subject",
+    "session",
+    "unit",
+    "site",
+    "stratum",
+    "place",
+)
 
 
 def with_kinds(columns: Sequence[Column], *, named: bool, row_names: bool) -> list[Column]:

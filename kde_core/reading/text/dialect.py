@@ -243,13 +243,13 @@ def _titles(dialect: Dialect) -> int:
 
 
 def _best_decimal(dialects: list[Dialect]) -> Dialect:
-    """On a tie, semicolons suggest decimal commas, unless only points were seen. So does a euro sign after 1.200."""
+    """On a tie, semicolons suggest decimal commas, unless only points were seen. So do 1.200 € and 1,200E+03."""
 
     def rank(dialect: Dialect) -> tuple[int, bool]:
         commas = dialect.delimiter == "semicolon" and any(
             "," in cell and spelled_number(cell, "comma") for cell in dialect.cells
         )
-        commas = commas or any(re.search(r"\.\d{3} ?€", cell) for cell in dialect.cells)
+        commas = commas or any(re.search(r"\.\d{3} ?€|^-?\d,\d+[eE]", cell) for cell in dialect.cells)
         return len(dialect.data), (dialect.decimal == "comma") == commas
 
     return max(dialects, key=rank)
