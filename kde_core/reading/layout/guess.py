@@ -24,7 +24,7 @@ from kde_core.reading.roles.kinds import (
     measured,
     parts_rows,
 )
-from kde_core.reading.roles.spikes import names_onsets, trial_number
+from kde_core.reading.roles.spikes import names_onsets, names_units, trial_number
 from kde_core.vocabulary import ends_in, is_called, names_one, stem_of
 
 WIDEST_BARE_TABLE = 200
@@ -72,7 +72,8 @@ def guess_for_view(raw: RawTable, columns: Sequence[Column], layout: str, view: 
 def rival_layouts(raw: RawTable, columns: Sequence[Column], layout: str) -> list[Note]:
     """Without a header, the same lines can often be read in two ways."""
     filled = raw.cells.filled.widths
-    if layout.startswith("matrix") and not raw.vectors and min(len(filled), filled.max()) > 1:
+    is_told = bool(raw.vectors) or names_units(raw.header[1:])
+    if layout.startswith("matrix") and not is_told and min(len(filled), filled.max()) > 1:
         used, other, turned = ("row", "column", "matrix-columns") if layout == "matrix" else ("column", "row", "matrix")
         text = f"Each {used} was read as a trial of spike counts; the trials could be the {other}s."
         return [Note("layout", text, action=f"A trial per {other}", remedy={"layout": turned})]

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from kde_core.arrays import Floats, Indices, median, split_at
+from kde_core.arrays import Floats, Indices, distinct_values, median, split_at
 from kde_core.checks import as_positive
 from kde_core.errors import InputError
 from kde_core.notes import Note, Question, left_out
 from kde_core.reading.cells.accounts import Choice, distinct_names, line_list, listed, omitted, told
 from kde_core.reading.cells.columns import Column, typed_column, vector_column
 from kde_core.reading.cells.lookup import find
-from kde_core.reading.cells.patterns import is_clock, without_padding
+from kde_core.reading.cells.patterns import are_counts, is_clock, without_padding
 from kde_core.reading.cells.time_units import stated_unit
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.layout.guess import starts_with_counting
@@ -27,6 +27,8 @@ from kde_core.vocabulary import mentions
 from kde_core.wording import count_of
 
 LONG_RECORDING = 100  # Spikes on a line. With so many, and a title that speaks of neurons, each line is one.
+MOST_COUNTS = 100  # Different values in a matrix of counts; set by judgement. Whole times have more.
+FEWEST_REPEATS = 4  # How often each of those occurs on average; set by judgement.
 
 
 def timed_by(source: Column, part: Arrangement) -> Spikes:
@@ -106,15 +108,10 @@ def side_by_side(
 ) -> Spikes:
     """Trains as units, or as the trials of one unit called `title`. Each is a `noun` of the file."""
     trains = [train[np.isfinite(train)] for train in trains]
+    _check_are_times(trains)
     are_trials, is_sure = _are_trials(names, trains, noun, query, of_units=of_units)
     names = distinct_names(name or str(place) for place, name in enumerate(names, 1))
-    if not is_sure and len(trains) > 1:
-        as_trials, as_units = {"A trial": {"trial": noun}}, {"A unit": {"neuron": noun}}
-        answers = as_trials | as_units if are_trials else as_units | as_trials
-        spikes = spikes.noting(Question("trials", f"What is each {noun} of spike times?", answers))
-    role, other = ("trial", "neuron") if are_trials else ("neuron", "trial")
-    choices = (Choice(each, "", noun if each == role else False, ((noun, f"Each {noun}"),)) for each in (role, other))
-    spikes = replace(spikes, choices=tuple(choices), options={**spikes.options, role: getattr(query, role) or noun})
+    spikes = _taken_as(spikes, noun, query, are_trials=are_trials, is_sure=is_sure or len(trains) == 1)
     if not are_trials:
         check_units(len(names))
         return replace(spikes, units=ascending(dict(zip(names, trains, strict=True)))[0])
@@ -122,6 +119,31 @@ def side_by_side(
     numbers = typed_column(noun, np.array(names)) if noun == "column" else vector_column(noun, sweeps.sweep + 1)
     spikes = replace(spikes, units={title: np.concatenate([np.empty(0), *trains])})
     return spikes.in_sweeps(sweeps, [*_timed_labels(labels, query), numbers])
+
+
+def _check_are_times(trains: Sequence[Floats]) -> None:
+    """Refuse counts in bins, which take the same few whole values again and again, and fall about as often as rise."""
+    values = np.concatenate([np.empty(0), *trains])
+    if not are_counts(values) or len(distinct_values(values)) > min(MOST_COUNTS, len(values) / FEWEST_REPEATS):
+        return
+    steps = np.concatenate([np.empty(0), *map(np.diff, trains)])
+    if 2 * np.count_nonzero(steps < 0) > np.count_nonzero(steps > 0):
+        raise InputError(
+            "These are a few whole numbers in no order, as counts of spikes in bins are and spike times are not. "
+            "Choose the layout matrix-columns if each row is a bin, or matrix if each column is."
+        )
+
+
+def _taken_as(spikes: Spikes, noun: str, query: SpikeQuery, *, are_trials: bool, is_sure: bool) -> Spikes:
+    """The spikes with the choice of whether each `noun` is a trial or a unit, and a question if that is open."""
+    if not is_sure:
+        as_trials, as_units = {"A trial": {"trial": noun}}, {"A unit": {"neuron": noun}}
+        answers = as_trials | as_units if are_trials else as_units | as_trials
+        spikes = spikes.noting(Question("trials", f"What is each {noun} of spikes?", answers))
+    role, other = ("trial", "neuron") if are_trials else ("neuron", "trial")
+    choices = (Choice(each, "", noun if each == role else False, ((noun, f"Each {noun}"),)) for each in (role, other))
+    options = {**spikes.options, role: getattr(query, role) or noun}
+    return replace(spikes, choices=(*spikes.choices, *choices), options=options)
 
 
 def _are_trials(
@@ -152,9 +174,13 @@ def _timed_labels(labels: Sequence[Column], query: SpikeQuery) -> list[Column]:
     return [as_times(each) if each in timed else replace(each, kind="label") for each in labels]
 
 
-def matrix_spikes(part: Arrangement, query: SpikeQuery) -> Spikes:
-    """Each count stands for that many events at its bin's time. A trial was recorded where its bins hold numbers."""
-    query.refuse("column", "trial", "neuron")
+def matrix_spikes(part: Arrangement, query: SpikeQuery, *, of_units: bool) -> Spikes:
+    """Each count stands for that many events at its bin's time. A train was recorded where its bins hold numbers.
+
+    The trains are trials, unless they are named as units. With `of_units`, a question asks if nothing describes them.
+    """
+    noun = "line" if part.layout == "matrix" else "column"
+    query.refuse("column", *(role for role in ("trial", "neuron") if getattr(query, role) != noun))
     matrix = part.matrix
     check_trials(len(matrix))
     check_cells(np.nansum(matrix))
@@ -165,16 +191,27 @@ def matrix_spikes(part: Arrangement, query: SpikeQuery) -> Spikes:
     recorded = np.array([[float(f"{end:.15g}") for end in pair] for pair in zip(*ends, strict=True)])
     trials, bins = np.nonzero(matrix > 0)
     counts, title = matrix[trials, bins].astype(np.intp), part.raw.title or "spikes"
+    times = starts[bins].repeat(counts)
+    labels = [column for column in part.beside if len(column.values) == len(matrix) and column not in clocks]
+    names = next(filter(names_units, (column.texts.tolist() for column in labels)), [])
+    are_trials = not query.neuron and (bool(query.trial) or query.neuron is False or not names)
+    is_sure = not of_units or len(matrix) == 1 or bool(labels or query.neuron is not None or query.trial)
+    spikes = _taken_as(spikes, noun, query, are_trials=are_trials, is_sure=is_sure or starts[0] < 0)
+    if not are_trials:
+        check_units(len(matrix))
+        names = distinct_names(names or map(str, range(1, len(matrix) + 1)))
+        trains = split_at(times, np.nansum(matrix, axis=1).cumsum().astype(np.intp)[:-1])
+        observed = dict(zip(names, recorded[:, None], strict=True))
+        return replace(spikes, units=dict(zip(names, trains, strict=True)), observed=observed)
     sweeps = Sweeps.counted(len(matrix), {title: trials.repeat(counts)}, recorded=recorded)
     window = float(f"{starts[0]:.15g}"), float(f"{starts[-1] + step:.15g}")
-    labels = [column for column in part.beside if len(column.values) == len(matrix) and column not in clocks]
-    spikes = replace(spikes, units={title: starts[bins].repeat(counts)}, window=window)
+    spikes = replace(spikes, units={title: times}, window=window)
     return spikes.in_sweeps(sweeps, _timed_labels(labels, query))
 
 
 def matrix_events(part: Arrangement) -> tuple[Column, Indices]:
     """The times of all the events in a spike matrix, and the trial of each."""
-    spikes = matrix_spikes(part, SpikeQuery())
+    spikes = matrix_spikes(part, SpikeQuery(neuron=False), of_units=False)
     assert spikes.sweeps is not None
     ((title, times),) = spikes.units.items()
     return replace(vector_column(spikes.name, times), unit=spikes.time_unit), spikes.sweeps.of_spikes[title]

@@ -36,7 +36,7 @@ Events = dict[str, Sequence[Column]]
 def table_spikes(part: Arrangement, query: SpikeQuery, *, of_units: bool) -> Spikes:
     """The spikes in a table. Trains side by side are units if `of_units`, unless something says otherwise."""
     if part.matrix.size:
-        spikes = matrix_spikes(part, query)
+        spikes = matrix_spikes(part, query, of_units=of_units)
     elif part.layout in ("trials", "rows"):
         spikes = line_spikes(part, query, of_units=of_units)
     else:
