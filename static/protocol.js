@@ -17,7 +17,7 @@
  * @typedef {{text: string, kind: string, weight: "remark" | "caution", action: string, remedy: Options,
  *   answers: Record<string, Options>}} Note
  * @typedef {{label: string, text: string, role: "bandwidth" | "major" | "minor"}} Fact
- * @typedef {{value: number, optimal: number | null, low: number, high: number, unit: string}} Slider
+ * @typedef {{value: number, optimal: number | null, low: number, high: number, unit: string, unit_size: number}} Slider
  * @typedef {Sheet & {ranks: (number | null)[][], option: string}} UnitTable
  * @typedef {{name: string, heading: string, findings: string[], figures: Figure[]}} Detail
  * @typedef {{name: string, label: string, color: number}} Group

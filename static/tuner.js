@@ -6,12 +6,29 @@
 import { fill, release } from "./controls.js";
 import { byId, element } from "./dom.js";
 
+/** So many digits keep what was typed, and drop the rounding error of a product. */
+const EXACT_DIGITS = 12;
 const slider = byId("slider", HTMLInputElement);
 const typed = byId("typed", HTMLInputElement);
 const optimal = byId("optimal", HTMLButtonElement);
 
 /** @param {number} value */
 const short = (value) => Number(value.toPrecision(4));
+
+/**
+ * A bandwidth as the box shows it, in a unit of this size. What is no positive number stays as it is.
+ * @type {(given: unknown, size: number) => string}
+ */
+const shownIn = (given, size) => String(size !== 1 && Number(given) > 0 ? short(Number(given) / size) : given);
+
+/**
+ * What was typed in a unit of this size, in the data's unit. Anything else is left for Python to read or refuse.
+ * @type {(text: string, size: number) => string | number}
+ */
+function typedIn(text, size) {
+  const number = Number(text.replace(",", "."));
+  return size !== 1 && number > 0 ? Number((number * size).toPrecision(EXACT_DIGITS)) : text;
+}
 
 /** @param {Field} field */
 export const isTuned = (field) => field.name === "bandwidth" && field.kind === "number" && !field.slider;
@@ -24,6 +41,8 @@ export class Tuner {
   #along = {};
   /** What any bandwidth sets: the unit that it is in. */
   #kept = {};
+  /** The unit of the box, and its length in the data's unit. */
+  #unit = { name: "", size: 1 };
   #change;
 
   /** @param {(changes: Options, manner: Manner) => void} change */
@@ -31,10 +50,14 @@ export class Tuner {
     this.#change = change;
     slider.oninput = () => {
       this.#slid = short(Math.max(this.#span.low, Math.min(this.#span.high, 10 ** slider.valueAsNumber)));
-      slider.ariaValueText = typed.value = String(this.#slid);
+      typed.value = shownIn(this.#slid, this.#unit.size);
+      slider.ariaValueText = `${typed.value} ${this.#unit.name}`.trim();
       change({ ...this.#kept, bandwidth: this.#slid, ...this.#along }, "slide");
     };
-    typed.oninput = () => change({ ...this.#kept, bandwidth: typed.value, proportional: null }, "type");
+    typed.oninput = () => {
+      const bandwidth = typedIn(typed.value, this.#unit.size);
+      change({ ...this.#kept, bandwidth, proportional: null }, "type");
+    };
     optimal.onclick = () => {
       release();
       slider.focus({ preventScroll: true });
@@ -60,15 +83,17 @@ export class Tuner {
     optimal.hidden = Boolean(switched);
     this.#showSwitch(switched, given !== "");
     slider.disabled = !scale;
-    byId("tuner-unit").textContent = scale?.unit ?? "";
-    fill(typed, String(given));
-    typed.placeholder = scale ? String(short(scale.value)) : "optimal";
+    // A number that is half typed may be refused, as the 0 of 0.5 is. Its unit stays meanwhile.
+    if (scale || given === "") this.#unit = { name: scale?.unit ?? "", size: scale?.unit_size ?? 1 };
+    byId("tuner-unit").textContent = this.#unit.name;
+    fill(typed, shownIn(given, this.#unit.size));
+    typed.placeholder = scale ? String(short(scale.value / scale.unit_size)) : "optimal";
     if (!scale || given === this.#slid) return;
     [this.#slid, this.#span] = [NaN, scale];
     slider.min = String(Math.floor(100 * Math.log10(scale.low)) / 100);
     slider.max = String(Math.ceil(100 * Math.log10(scale.high)) / 100);
     slider.valueAsNumber = Math.log10(scale.value);
-    slider.ariaValueText = `${short(scale.value)} ${scale.unit}`.trim();
+    slider.ariaValueText = `${typed.placeholder} ${scale.unit}`.trim();
   }
 
   /**

@@ -41,13 +41,19 @@ class DrawnGroup:
 
 @dataclass(frozen=True)
 class Slider:
-    """The bandwidth in use, the one that the selector chose, and a range worth exploring on a log scale."""
+    """The bandwidth in use, the one that the selector chose, and a range worth exploring on a log scale.
+
+    Attributes:
+        unit: The unit in which the page shows a bandwidth, and takes a typed one.
+        unit_size: Its length in the data's unit, which all the numbers here are in: 60 for minutes among seconds.
+    """
 
     value: float
     optimal: float | None
     low: float
     high: float
     unit: str = ""
+    unit_size: float = 1.0
 
 
 @dataclass(frozen=True)

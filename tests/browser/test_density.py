@@ -208,3 +208,20 @@ def test_the_switch_beside_the_figure_changes_the_method(page):
         assert bandwidth(page) == pytest.approx(kc.density(VALUES, bandwidth=method).width, rel=1e-3)
     set_option(page, "bandwidth", 1)
     assert not page.locator("#switch [aria-pressed=true]").count()
+
+
+def test_a_width_of_clock_times_is_shown_typed_and_slid_in_minutes(page):
+    minutes = (10 * VALUES).astype(int)
+    paste(page, "wake\n" + "\n".join(f"{each // 60:02}:{each % 60:02}" for each in minutes))
+    assert page.inner_text("#tuner-unit") == "min"
+    assert float(page.get_attribute("#typed", "placeholder")) == pytest.approx(bandwidth(page) / 60, rel=1e-3)
+    set_option(page, "bandwidth", "0")
+    assert state(page) == "error"
+    set_option(page, "bandwidth", "0,5")
+    assert bandwidth(page) == 30
+    set_option(page, "bandwidth", "20")
+    assert facts(page)["Bandwidth"] == "20 min"
+    page.press("#slider", "ArrowRight")
+    wait_ready(page)
+    assert bandwidth(page) > 1200
+    assert float(page.input_value("#typed")) == pytest.approx(bandwidth(page) / 60, rel=1e-3)

@@ -95,3 +95,13 @@ def test_stopwatch_times_and_two_dimensions_give_widths_as_times():
     assert facts(report_of(text, column="finish", bandwidth=75))["Bandwidth"] == "1 min 15 s"
     joint = report_of(text, "joint", x="finish", y="mass", bandwidth=75, y_bandwidth=0.5)
     assert facts(joint)["Bandwidth"] == "1 min 15 s \N{MULTIPLICATION SIGN} 0.5"
+
+
+@pytest.mark.parametrize(("spread", "unit", "size"), [(30, "s", 1), (2400, "min", 60), (16000, "h", 3600)])
+def test_a_width_of_clock_times_is_typed_in_a_unit_that_suits_the_chosen_one(spread, unit, size):
+    seconds = (43200 + spread * NORMAL[:100]).astype(int) % 86400
+    text = "seen\n" + "".join(f"{each // 3600:02}:{each // 60 % 60:02}:{each % 60:02}\n" for each in seconds)
+    for typed in (None, 5, 5000):
+        slider = report_of(text, bandwidth=typed).slider
+        assert (slider.unit, slider.unit_size) == (unit, size)
+        assert slider.value == (typed or slider.optimal)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kde_core.axis import HOUR, MINUTE, DataAxis
 from kde_core.estimators.methods import METHODS
 from kde_core.report.model import Fact, Slider
 from kde_core.views.curves.chart import Chart, Series
@@ -76,7 +77,16 @@ def slider(chart: Chart) -> Slider | None:
     rivals = anchor.rivals if anchor else ()
     low = min(middle / SLIDER_REACH, series.bandwidth, *rivals)
     high = max(middle * SLIDER_REACH, series.bandwidth, *rivals)
-    return Slider(series.bandwidth, optimal, float(low), float(high), chart.axis.width_unit)
+    # The unit follows the chosen width alone, so that it cannot change while a number is being typed.
+    unit, unit_size = _typing_unit(chart.axis, anchor.value if anchor else 0)
+    return Slider(series.bandwidth, optimal, float(low), float(high), unit, unit_size)
+
+
+def _typing_unit(axis: DataAxis, width: float) -> tuple[str, float]:
+    """The unit that suits widths near this one, with its length in the data's unit."""
+    if not axis.counts_seconds or width < MINUTE:
+        return axis.width_unit, 1.0
+    return ("min", MINUTE) if width < HOUR else ("h", HOUR)
 
 
 def _of_one(chart: Chart, series: Series) -> dict[str, str]:
