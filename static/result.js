@@ -11,6 +11,8 @@ import { SortableUnits } from "./unit-table.js";
 
 /** A click on a figure may be the first half of a double click, which must not find the page scrolled away. */
 const DOUBLE_CLICK_MILLISECONDS = 350;
+/** A p-value or a q-value with its sign, such as "p < 0.001". */
+const CHANCE = /(\b[pq] [<=>] [\d.]*\d)/;
 const output = byId("bandwidth", HTMLOutputElement);
 
 /** @param {Sheet} sheet */
@@ -29,6 +31,12 @@ function helpOn(topic) {
   return [
     element("a", { className: "why", href: `manual/${topic}.html`, target: "_blank", ariaLabel: about, title: about }),
   ];
+}
+
+/** A sentence in pieces, so that no line ends within a p-value. @param {string} sentence */
+function withChancesWhole(sentence) {
+  const pieces = sentence.split(CHANCE);
+  return pieces.map((piece) => (CHANCE.test(piece) ? element("span", { className: "unbroken" }, piece) : piece));
 }
 
 /** Shows the first item alone, and gives each a button that leads to the next. @param {HTMLElement[]} items */
@@ -121,7 +129,7 @@ export class Result {
     this.report = { ...this.report, detail };
     this.#dropPlots((key) => ![...figures, ...detail.figures].some((figure) => figure.key === key));
     byId("detail-heading").textContent = detail.heading;
-    byId("detail-findings").textContent = detail.findings.join(" ");
+    byId("detail-findings").replaceChildren(...withChancesWhole(detail.findings.join(" ")));
     this.#showFigures("detail-figures", detail.figures, {});
     if (current) this.#mark(detail.name);
   }
@@ -170,7 +178,9 @@ export class Result {
         .map(({ label, text }) => element("div", {}, element("dt", {}, label), element("dd", {}, text)));
     arrange(byId("facts"), [holder, ...listed("major")]);
     // Only the first finding stands above the figure, so that the figure stays on the first screen.
-    const items = findings.map((finding, place) => element("li", {}, finding, ...helpOn(topics[place])));
+    const items = findings.map((finding, place) =>
+      element("li", {}, ...withChancesWhole(finding), ...helpOn(topics[place])),
+    );
     byId("sentence").textContent = findings.length || questions.length || view === "learn" ? "" : headline;
     byId("findings").replaceChildren(...items.slice(0, 1));
     byId("further-findings").replaceChildren(...items.slice(1));

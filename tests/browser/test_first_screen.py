@@ -55,3 +55,29 @@ def test_a_finding_leads_to_its_page_of_the_manual(page):
         page.click("#findings .why")
     assert opened.value.inner_text("h1") == "Which peaks are real"
     opened.value.close()
+
+
+def middles(page, selector):
+    """How far down the page the middle of each matching element lies."""
+    boxes = [each.bounding_box() for each in page.locator(selector).all()]
+    return [box["y"] + box["height"] / 2 for box in boxes]
+
+
+@pytest.mark.parametrize("width", [390, 1024, 1366])
+def test_what_belongs_together_stays_on_one_line(open_page, width):
+    page = open_page(viewport={"width": width, "height": 768})
+    slider = middles(page, "#tuner-label, #slider, #typed, #tuner-unit")
+    assert slider == pytest.approx([slider[0]] * 4, abs=3)
+    page.click("#export-open")
+    page.wait_for_selector("#export-preview[src]")
+    formats = middles(page, "#export-svg, #export-pdf, #export-png")
+    assert formats == pytest.approx([formats[0]] * 3, abs=1)
+
+
+def test_no_line_ends_within_a_p_value(page):
+    start_over(page)
+    lines_at_each_width = """(chance) => [...Array(300).keys()].map((extra) => {
+      chance.parentElement.style.width = `${100 + extra}px`;
+      return chance.getClientRects().length;
+    })"""
+    assert set(page.locator("#findings").get_by_text("p < 0.001", exact=True).evaluate(lines_at_each_width)) == {1}
