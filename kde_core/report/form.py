@@ -142,6 +142,7 @@ def _choices(
         return choices
     taken = next((label for value, label in pairs if value == automatic and value is not None), "")
     is_role = option.section.endswith("roles")  # Its picker shows the proposed column itself.
-    guessed = taken and not is_role and (option.blank == "automatic" or automatic)
+    is_open = getattr(settings, option.name) is None  # Once it is set, the value taken is only that choice again.
+    guessed = taken and is_open and not is_role and (option.blank == "automatic" or automatic)
     label = f"{taken} (automatic)" if guessed else option.blank.capitalize()
     return [{"value": None, "label": label, "disabled": ""}, *(c for c in choices if c["value"] is not None)]

@@ -128,3 +128,13 @@ def test_every_offered_choice_is_a_valid_value(name):
         for choice in field["choices"]:
             if not choice["disabled"]:
                 assert field["name"] in resolve(EXAMPLES[name].view, {field["name"]: choice["value"]})
+
+
+def test_a_choice_that_was_made_is_not_called_the_automatic_one():
+    assert fields("mice")["arrange"]["choices"][0]["label"] == "Violins (automatic)"
+    assert fields("mice", arrange="raincloud")["arrange"]["choices"][0]["label"] == "Automatic"
+
+
+def test_the_stimulus_is_set_beside_the_window():
+    shown = fields("spikes")
+    assert shown["stimulus"]["section"] == shown["window"]["section"]

@@ -381,6 +381,7 @@ class RateSettings(TrialSettings, CurveSettings):
         "Stimulus at",
         "Times to mark with a line; 0 if the window spans it. A response is timed from the first.",
         "numbers",
+        section="data",
     )
     mark_stimulus: bool = _flag("Stimulus mark", "Draw the line at the stimulus.", default=True, section="figure")
     raster: bool = _flag("Raster", "Draw the events above the curve.", default=True, section="figure")
