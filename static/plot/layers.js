@@ -59,7 +59,7 @@ export function text(words, x, y, theme, style = {}) {
 }
 
 /**
- * Words in lines no longer than a width. A count in brackets stays on one.
+ * Words in lines no longer than a width. A count in brackets stays on one, if it fits.
  * @param {string} words
  * @param {number} width
  * @param {Theme} theme
@@ -67,13 +67,23 @@ export function text(words, x, y, theme, style = {}) {
 export function wrapped(words, width, theme) {
   const lines = [""];
   for (const word of words.match(/\([^(]{0,14}\)$|\S+\s*/g) ?? []) {
-    for (const part of textWidth(word.trim(), theme) > width ? word : [word]) {
+    for (const part of fittingParts(word, width, theme)) {
       const last = lines[lines.length - 1];
       if (last && textWidth((last + part).trim(), theme) > width) lines.push(part);
       else lines[lines.length - 1] += part;
     }
   }
   return lines.map((line) => line.trim()).join("\n");
+}
+
+/**
+ * A phrase as a whole if it fits a width, or else as its words. Only a word that is too long falls into letters.
+ * @type {(phrase: string, width: number, theme: Theme) => string[]}
+ */
+function fittingParts(phrase, width, theme) {
+  if (textWidth(phrase.trim(), theme) <= width) return [phrase];
+  const words = phrase.match(/\S+\s*/g) ?? [];
+  return words.length > 1 ? words.flatMap((word) => fittingParts(word, width, theme)) : [...phrase];
 }
 
 /** @type {(words: string, theme: Theme) => number} */

@@ -2,6 +2,8 @@
 
 const RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const LEAST_PLAIN = 0.9999e-4;
+/** Asked for so many ticks, an even axis gets two at least. */
+const ENOUGH_FOR_TWO = 4;
 const LOG_STEPS = [
   [1, 2, 3, 5, 7],
   [1, 2, 5],
@@ -42,6 +44,8 @@ export function ticksOf(axis, count) {
   const slack = log ? 0 : (most - least) * 1e-9;
   const all = ticks ?? (log && most / least > 5 ? logTicks(least, most, count) : linearTicks(least, most, count));
   const shown = all.filter(([value]) => value >= least - slack && value <= most + slack);
+  // A lone tick gives an axis no scale.
+  if (!ticks && shown.length === 1 && count < ENOUGH_FOR_TWO) return ticksOf(axis, Math.max(count, 2) + 1);
   if (!asinh || !ticks?.length) return shown;
   // Zoomed in between its own ticks, an asinh axis is nearly even. Where they are too many, its 0 stays.
   if (shown.length < 2) return ticksOf({ ...axis, ticks: null }, count);

@@ -78,3 +78,8 @@ test("a new label replaces the old one on every panel that had it", () => {
     ["Time (s)/Rate", "Time (s)/"],
   );
 });
+
+test("a count that is too long for a line breaks between its words", () => {
+  const width = textWidth("wt (n = 90 fr", theme);
+  assert.equal(wrapped("wt (n = 90 from 3)", width, theme), "wt (n = 90\nfrom 3)");
+});

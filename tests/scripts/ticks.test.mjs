@@ -46,3 +46,9 @@ test("an axis keeps those of its own ticks that are in range, and one without le
   assert.deepEqual(labels(axis(0.5, 2, { ticks }), 9), ["Tue", "Wed"]);
   assert.deepEqual(labels(axis(1, 1), 5), []);
 });
+
+test("a low panel has two ticks at least, so that its scale can be read", () => {
+  for (let low = -1; low < 0; low += 0.07) {
+    for (let high = 0.01; high < 2; high += 0.07) assert.ok(ticksOf(axis(low, high), 1).length >= 2, `${low} ${high}`);
+  }
+});
