@@ -97,7 +97,7 @@ def test_a_response_is_given_in_the_data_s_time_and_per_second():
         None,
     )
     assert report.findings[1].startswith("on: Responds: the rate rises from") and "events/s" in report.findings[1]
-    assert [text for _, text in strip(report).y.ticks][:2] == ["on higher", "Above"]
+    assert [text for _, text in strip(report).y.ticks][:2] == ["on higher", "Above baseline"]
     later = report_of(trials_text({"on": cell(1, 5)}), "rate", window=[-500, 1000], stimulus=[60])
     assert later.sheet("response").columns[1][0] == pytest.approx(40, abs=8)
 

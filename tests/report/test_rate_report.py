@@ -88,3 +88,9 @@ def test_the_histogram_of_trials_is_a_psth():
     (series,) = rate_of(lines(TRIALS), "histogram", window=[0, 1], bin_width=0.5).results()["series"]
     assert series["counts"].tolist() == [4, 1]
     assert series["heights"].tolist() == pytest.approx([8 / 3, 2 / 3])
+
+
+def test_a_few_spikes_in_many_trials_are_drawn_taller_than_their_rows():
+    trials = np.random.default_rng(0).random((120, 2))
+    (strokes,) = layers(figure(rate_of(lines(trials), findings=False)), Segments)
+    assert strokes.high - strokes.low == pytest.approx(3)

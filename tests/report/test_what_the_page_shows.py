@@ -7,7 +7,8 @@ import pytest
 
 import kde_core as kc
 from kde_core.figure import Points
-from tests.report.making import NORMAL, figure, groups, kernel_sum, layers, long_form, report_of
+from kde_core.views.reporter import Reporter
+from tests.report.making import NORMAL, figure, groups, kernel_sum, layers, long_form, recording_files, report_of
 
 PAIRS = NORMAL[:240].reshape(-1, 2)
 TWO_COLUMNS = "length,mass,site\n" + "".join(
@@ -68,3 +69,21 @@ def test_a_sorters_name_is_not_said_twice():
     files = [("spike_times.npy", saved(np.arange(100) * 300)), ("spike_clusters.npy", saved(np.arange(100) % 2))]
     summary = kc.read_table([*files, ("trials.csv", b"onset (s)\n0.1\n0.5")]).summary
     assert summary.startswith("Kilosort: 2 units")
+
+
+def test_a_bound_is_offered_only_if_it_suits_every_group():
+    near_zero = {"a": np.linspace(0.5, 13, 20), "b": np.linspace(1.2, 15, 20)}
+
+    def actions(samples):
+        return [note.action for note in report_of(long_form(samples)).notes if note.kind == "bound"]
+
+    assert actions(near_zero) == ["Bound at 0"] * 2
+    assert [bool(action) for action in actions({**near_zero, "b": near_zero["b"] - 6})] == [False]
+
+
+def test_the_heat_map_says_what_a_numbered_condition_is():
+    spikes, (name, trials) = recording_files()
+    numbered = trials.replace(b",c0", b",0").replace(b",c1", b",1")
+    for events, titles in ((trials, ["c0", "c1"]), (numbered, ["condition 0", "condition 1"])):
+        report = Reporter().report(kc.read_table([spikes, (name, events)]), "population", {})
+        assert [panel.title for panel in figure(report).panels if panel.title] == titles

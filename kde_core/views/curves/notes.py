@@ -32,10 +32,16 @@ def chart_notes(chart: Chart) -> list[Note]:
     notes = [
         note
         if not chart.grouped or len(names) == len(chart.series) > 1
-        else (note.offering() if note.kind in ("rival", "bound") else note).about(listing(names))
+        else (note.offering() if _suits_only_some(note, owners, len(chart.series)) else note).about(listing(names))
         for note, names in owners.items()
     ]
     return [*notes, *unanswered_notes(chart), *(chart.findings.comparison.notes if chart.findings.comparison else ())]
+
+
+def _suits_only_some(note: Note, owners: dict[Note, list[str]], groups: int) -> bool:
+    """Whether a note offers a width, or a bound that is not offered to every one of the groups."""
+    offered_to = {name for other, names in owners.items() if other.remedy == note.remedy for name in names}
+    return note.kind == "rival" or (note.kind == "bound" and len(offered_to) < groups)
 
 
 def unanswered_notes(chart: Chart) -> list[Note]:

@@ -13,6 +13,8 @@ from kde_core.figure.layers import COLUMNS, position, rug
 from kde_core.views.curves.chart import Chart
 
 MOST_STROKES = 10_000
+FEW_STROKES = 1000  # So few seldom touch, even if they reach into the next row.
+LEAST_STROKE = 0.025  # Their least share of the raster's height: some three dots of a screen.
 GRID = (768, 2048)  # The most rows, and the columns, of a larger raster: 85 mm at 600 dots an inch.
 INKED = 0.3  # Marks are three cells wide, unless they would then cover more of the raster than this.
 
@@ -44,6 +46,8 @@ def raster_panel(chart: Chart) -> Panel | None:
     events = [_in_view(trials, axis) for trials, _ in blocks]
     count = sum(len(times) for times, _ in events)
     height = 0.8 if total <= 60 else 1 + 2 * (total // 300)
+    if count <= FEW_STROKES and height >= 1:
+        height = max(height, LEAST_STROKE * total)
     layers: list[Layer] = []
     top = total
     for (trials, color), (times, rows) in zip(blocks, events, strict=True):

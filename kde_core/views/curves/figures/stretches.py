@@ -36,7 +36,7 @@ def stretch_panel(chart: Chart) -> Panel | None:
             edges = -len(lanes) - np.linspace(*(_LONE_BAR if len(tested) == 1 else _SHARED_BARS), len(tested) + 1)
             for (response, color), (top, bottom) in zip(tested, pairwise(edges), strict=True):
                 layers.append(_bars(chart.x, getattr(response, side), top, bottom, color))
-            lanes.append(side.capitalize())
+            lanes.append(f"{side.capitalize()} baseline")
     ticks = tuple((-lane - 0.5, name) for lane, name in enumerate(lanes))
     return Panel(chart.x, Axis("", -len(lanes), 0, ticks=ticks), tuple(layers)) if lanes else None
 

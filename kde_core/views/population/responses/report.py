@@ -140,7 +140,15 @@ def _figures(experiment: Experiment, fitted: Fitted) -> tuple[Figure, ...]:
     settings, unit, rate_unit = experiment.settings, experiment.unit, experiment.rate_unit
     z_scores = settings.heights == "z"
     figures = [
-        population_figure(result, ordering, z_scores=z_scores, unit=unit, rate_unit=rate_unit, ranges=settings),
+        population_figure(
+            result,
+            ordering,
+            z_scores=z_scores,
+            unit=unit,
+            rate_unit=rate_unit,
+            ranges=settings,
+            condition_label=experiment.condition_label,
+        ),
         windows_figure(result, groups.rows if groups else {}, unit, rate_unit),
     ]
     if result.conditions[1:] and len(result) > 1:  # A lone unit's conditions are in its detail.
