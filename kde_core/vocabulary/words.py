@@ -4,7 +4,7 @@ from typing import Literal
 
 Meaning = Literal[
     "identifier", "subject", "session", "recording", "trial", "group", "arm", "occasion", "class", "unknown",
-    "level", "count", "error",
+    "level", "count", "error", "battery",
     "unit", "channel", "site", "quality", "sorted by", "depth", "spike", "interval",
     "time", "date", "step", "stratum", "place", "hour", "minute", "second", "time of day", "duration",
     "event", "stimulus", "onset", "start", "offset", "pause", "behaviour", "setting",
@@ -32,9 +32,10 @@ WORDS: dict[Meaning, str] = {
     "level": "rating score grade mark age size length diameter dbh width height value level answer response",
     "count": "count freq frequency n number-of people respondents students pupils patients participants tally",
     "error": "err error sd se sem sigma uncertainty 1s 2s 1se 2se 1σ 2σ",
+    "battery": "battery-voltage battery-level batt-volt batt-v",
     # Neurons.
     "unit": "unit neuron cell cluster clu spike-cluster spike-unit uid sig spk sua mua",
-    "channel": "channel",
+    "channel": "channel electrode",
     "site": "channel ch chan electrode tetrode tt shank probe array site well",
     "quality": "quality ks-label ks-2-label label group",
     "sorted by": "ks-label ks-2-label",

@@ -304,6 +304,11 @@ def test_a_table_whose_rows_go_on_past_its_letters_is_no_plate():
     assert "well" not in names(table)
 
 
+def test_a_row_of_totals_below_part_of_a_plate_holds_no_wells():
+    table = kc.read_table(written([*SETTINGS, *part_of_a_plate(["A", "B", "Total"], range(1, 4))]))
+    assert table["value"].tolist() == VALUES[:2, :3].ravel().tolist()
+
+
 def test_wells_that_count_upwards_begin_no_grid():
     rows = [["", 1, 2, 3], ["A", 7, 9, 8, "Raw"], ["", 1, 2, 3, "Blanked"], ["B", 6, 6, 9, "Raw"]]
     table = kc.read_table(written([*SETTINGS, *rows, ["", 0, "?????", 4, "Blanked"]], "\t"), sheet="Blanked")
@@ -338,3 +343,36 @@ def test_a_report_of_keys_and_values_is_refused_as_that(colon, details):
 
 def test_names_with_remarks_in_brackets_are_no_report():
     assert sizes("city,rain\nParis (FR),63.5\nBonn (DE),70.5\nGraz (AT),88.5\n") == {"rain": 3}
+
+
+def test_a_nearly_empty_column_is_not_the_default_values():
+    glucose = VALUES[:5].ravel().tolist()
+    rows = [["patient info", "glucose"], [7654321, ""], *(["", value] for value in glucose)]
+    assert kc.read_table(written(rows)).samples().values["glucose"].tolist() == glucose
+
+
+def test_a_device_s_battery_is_not_the_default_values():
+    rows = [[4.2 - row**2 / 1000, VALUES[row, 0]] for row in range(12)]
+    assert sizes(written([["Battery_Voltage", "Retrieval"], *rows])) == {"Retrieval": 12}
+    assert sizes(written([["Battery life", "Price"], *rows])) == {"Battery life": 12}
+
+
+def test_a_column_of_times_is_no_group_beside_a_measure_of_the_same_range():
+    speeds = VALUES[:3].ravel()
+    samples = kc.read_table(written([["Speed", "Time"], *zip(speeds, np.arange(36) // 3 + 15, strict=True)])).samples()
+    assert (list(samples.values), samples.values["Speed"].tolist()) == (["Speed"], speeds.tolist())
+
+
+def test_lines_that_continue_a_label_are_not_mixed_into_its_times():
+    rows = [line for start in range(6) for line in ([start + 0.25, start + 0.75, "call"], ["\\", 6441.5, 9296.25])]
+    table = kc.read_table(written(rows, "\t"))
+    assert table[2].tolist() == [start + 0.75 for start in range(6)]
+    assert table.left_out[0].lines.tolist() == [2, 4, 6, 8, 10, 12]
+
+
+def test_the_electrodes_of_a_spike_list_beside_its_settings_are_units():
+    times = VALUES[0].cumsum().round(2).tolist()
+    settings = [["Sampling Frequency", "12500 Hz"], *[["", ""]] * 11]
+    rows = [[*settings[row], times[row], f"B{row % 2}_22", VALUES[1, row]] for row in range(12)]
+    units = kc.read_recording(written([["Investigator", "", "Time (s)", "Electrode", "Amplitude(mV)"], *rows])).units
+    assert {name: own.tolist() for name, own in units.items()} == {"B0_22": times[::2], "B1_22": times[1::2]}

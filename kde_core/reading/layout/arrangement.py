@@ -8,7 +8,7 @@ from kde_core.arrays import Floats, Indices, distinct_values
 from kde_core.errors import InputError
 from kde_core.notes import Note
 from kde_core.reading.cells.accounts import Omission, distinct_names, line_list, omitted, quoted, told
-from kde_core.reading.cells.columns import MANY, Column, make_column, on_one_clock, vector_column
+from kde_core.reading.cells.columns import MANY, Column, make_column, on_one_clock, readable_cells, vector_column
 from kde_core.reading.cells.missing_codes import missing_codes
 from kde_core.reading.cells.patterns import are_counts, is_whole, rises
 from kde_core.reading.cells.raw_table import EMPTY, Cells, Codes, RawTable
@@ -67,7 +67,8 @@ def is_report(raw: RawTable) -> bool:
         return False
     keys = [cells.words[code] for code in cells.codes[cells.starts[cells.widths == 2][:MOST_KEYS]]]
     units = {split_unit(key.removesuffix(":"))[1] for key in keys}
-    return len(set(keys)) == len(keys) and len(units - {""}) > 1
+    has_numbers = readable_cells(cells.numbers, cells.codes, cells.words, raw.decimal)[0].any()
+    return bool(has_numbers) and len(set(keys)) == len(keys) and len(units - {""}) > 1
 
 
 def no_numbers(raw: RawTable) -> str:

@@ -195,7 +195,8 @@ def column_layout(columns: Sequence[Column]) -> str:
     filled = np.column_stack([~column.blanks for column in values])
     is_ragged = np.ptp(filled.sum(axis=0)) > 1 and is_top_aligned(filled)
     are_arms = all(is_called(column.name, "arm") for column in values)
-    return "groups" if is_ragged or are_arms or _are_alike(values) else "columns"
+    is_timed = called(values, "time") is not None  # It says when the others were measured, whatever its range.
+    return "groups" if is_ragged or are_arms or (not is_timed and _are_alike(values)) else "columns"
 
 
 def _qualifies_another(column: Column) -> bool:

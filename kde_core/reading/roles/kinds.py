@@ -14,6 +14,7 @@ from kde_core.vocabulary import Meaning, is_called, mentions, without_ending, wo
 MOST_DEFAULT_GROUPS = 100  # A column with more levels is not proposed as groups: no figure could tell them apart.
 MOST_CODES = 12  # Whole numbers with so few levels may be codes, as those of the months are.
 LEAST_LABELLED = 2 / 3  # The share of rows that groups without a telling name must hold; set by judgement.
+LEAST_FILLED = 0.05  # Default values are at least this share as many as those of the fullest column; set by judgement.
 YEARS = (1800, 2100)
 DATES_AS_NUMBERS = ((25_000, 50_000), (19e6, 21e6), (1e9, 2e9), (1e12, 2e12))  # A spreadsheet's, 20240131, Unix.
 FEWEST_CLOCKS = 25  # Different numbers. Chance gives so many no last digits above 59 three times in a million.
@@ -142,10 +143,17 @@ def measured(columns: Sequence[Column]) -> list[Column]:
 
 
 def without_keys(columns: Sequence[Column], count: int = 1) -> list[Column]:
-    """The first `count` columns that do not merely say which row this is; if there are too few, the first ones."""
+    """The first `count` columns that say more than which row this is; if there are too few, the first ones.
+
+    Those that are nearly empty beside the fullest, and a device's record of its battery, are passed over too.
+    """
     if len(columns) <= count:
         return list(columns)
-    found = list(islice((column for column in columns if not _is_key(column.values[:PROBED])), count))
+    sizes = [np.count_nonzero(np.isfinite(column.values)) for column in columns]
+    least = LEAST_FILLED * max(sizes)
+    filled = (column for column, size in zip(columns, sizes, strict=True) if size >= least)
+    telling = (each for each in filled if not mentions(each.name, "battery") and not _is_key(each.values[:PROBED]))
+    found = list(islice(telling, count))
     return found if len(found) == count else list(columns[:count])
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from kde_core.reading.cells.accounts import distinct_names
 from kde_core.reading.cells.words import READABLE, kind_of, spelled_number
+from kde_core.reading.layout.totals import SUMMARY
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.console import Printed
 
@@ -28,7 +29,7 @@ Well = tuple[str, int, str, int]
 """A row's letter, a column's number, the cell's text, and its line."""
 
 
-class Grid(NamedTuple):
+class Plate(NamedTuple):
     """The row and the first place of a plate's column numbers, and the wells of each reading below them."""
 
     top: int
@@ -72,7 +73,7 @@ def plate_grids(text: str) -> dict[str, Printed]:
     return {name: _as_table(wells, others) for name, (_, wells) in zip(names, [*measured, *layouts], strict=True)}
 
 
-def _grids(rows: Sequence[list[str]]) -> Iterator[Grid]:
+def _grids(rows: Sequence[list[str]]) -> Iterator[Plate]:
     """The grids from top to bottom. Wells that happen to hold 1, 2, 3 begin no other."""
     end = 0
     for top, row in enumerate(rows):
@@ -81,9 +82,9 @@ def _grids(rows: Sequence[list[str]]) -> Iterator[Grid]:
             letters = _row_letters(rows, top, left)
             is_whole = len(letters) == height and "A" in letters.values()
             if is_whole or (letters and _stands_alone(rows, top, max(letters), left, len(columns))):
-                grid = Grid(top, left, _lettered(rows, letters, left, columns), is_whole)
+                grid = Plate(top, left, _lettered(rows, letters, left, columns), is_whole)
             else:
-                grid = Grid(top, left, _unlettered(rows, top, left, columns) if height else {}, is_whole=True)
+                grid = Plate(top, left, _unlettered(rows, top, left, columns) if height else {}, is_whole=True)
             if any(grid.readings.values()):
                 end = max(grid.lines)
                 yield grid
@@ -120,7 +121,9 @@ def _row_letters(rows: Sequence[list[str]], top: int, left: int) -> dict[int, st
 def _stands_alone(rows: Sequence[list[str]], top: int, last_line: int, left: int, width: int) -> bool:
     """Whether lettered rows are no part of a larger table, which has names beside the numbers, or further rows."""
     beside = "".join([*rows[top][:left], *rows[top][left + width :][:1]])
-    goes_on = any(any(row[:left]) and any(map(_is_number, row[left:])) for row in rows[last_line : last_line + 1])
+    below = rows[last_line] if last_line < len(rows) else []
+    label = "".join(below[:left])
+    goes_on = bool(label) and not SUMMARY.fullmatch(label) and any(map(_is_number, below[left:]))
     return not goes_on and not any(map(str.isalnum, beside))
 
 

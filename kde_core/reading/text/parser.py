@@ -18,8 +18,8 @@ from kde_core.reading.cells.words import plain_text, tidy
 from kde_core.reading.text.console import value_text
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "none": "\n", "space": None, "any": None}
-COMMENT = re.compile(r"[ \t]*+(?:\#(?![\d,;\t]|N/A|[A-Z/0]+[!?])|%|//|```|~~~|(?=[-=+|: \t]*+$).*?(?:---|===))")
-COMMENT_MARKS = ("#", "%", "//", "``", "~~", "---", "===")
+COMMENT = re.compile(r"[ \t]*+(?:\#(?![\d,;\t]|N/A|[A-Z/0]+[!?])|%|//|\\\t|```|~~~|(?=[-=+|: \t]*+$).*?(?:---|===))")
+COMMENT_MARKS = ("#", "%", "//", "\\\t", "``", "~~", "---", "===")
 TRAILING_COMMENT = re.compile(r"(?<=\d)[ \t]+# .*")
 LINE_LABEL = re.compile(r"^[ \t]*([^\W\d_][^:\n\"]{0,40}):(?=\s|$)", re.MULTILINE)
 DATE_THEN_CLOCK = re.compile(r"(?<=[-/.]\d\d) (?=\d\d?:\d\d)|(?<=[-/.]\d{4}) (?=\d\d?:\d\d)")

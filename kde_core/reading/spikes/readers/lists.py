@@ -193,7 +193,7 @@ def matrix_spikes(part: Arrangement, query: SpikeQuery, *, of_units: bool) -> Sp
     counts, title = matrix[trials, bins].astype(np.intp), part.raw.title or "spikes"
     times = starts[bins].repeat(counts)
     labels = [column for column in part.beside if len(column.values) == len(matrix) and column not in clocks]
-    names = next(filter(names_units, (column.texts.tolist() for column in labels)), [])
+    names: list[str] = next(filter(names_units, (column.texts.tolist() for column in labels)), [])
     are_trials = not query.neuron and (bool(query.trial) or query.neuron is False or not names)
     is_sure = not of_units or len(matrix) == 1 or bool(labels or query.neuron is not None or query.trial)
     spikes = _taken_as(spikes, noun, query, are_trials=are_trials, is_sure=is_sure or starts[0] < 0)
