@@ -90,10 +90,9 @@ def test_limits_as_people_write_them(text):
 
 def test_an_unstated_limit_lies_below_all_that_was_measured_and_classes_stay_names():
     report = report_of("Pb\n" + "\n".join(cells("<LOD")))
-    assert (
-        facts(report)[f"Below {LEAD[LEAD >= 0.5].min()}"] == f"{100 * SHARE:.3g}%"
-        and "states no limit" in report.methods
-    )
+    assert SHARE == 0.3625  # It lies midway between the two ways to write it.
+    assert facts(report)[f"Below {LEAD[LEAD >= 0.5].min()}"] in ("36.2%", "36.3%")
+    assert "states no limit" in report.methods
     ages = "age,w\n" + "".join(f"{('<18', '18-65', '>65')[row % 3]},{value}\n" for row, value in enumerate(LEAD))
     assert list(kc.read_table(text=ages).samples().values) == ["<18", "18-65", ">65"]
 
