@@ -59,7 +59,7 @@ def _fields(
         pinned = (
             guessed if each.name == "column" else {name: automatic[name] for name in each.pins if name in automatic}
         )
-        field |= {"wrong": wrong, "keep": dict.fromkeys(clears) | pinned}
+        field |= {"wrong": wrong, "keep": dict.fromkeys(clears) | _held_by_groups(each, table, options) | pinned}
         if offer and each.kind in ("choice", "choices", "flag", "text"):
             choices = _choices(each, offer.alternatives, settings, field["automatic"])
             kind_of_field = "choices" if each.kind == "choices" else "choice"
@@ -86,6 +86,13 @@ def _ticks_groups(option: Option, table: Table | None, settings: Settings) -> bo
     """Whether a tick only adds or drops a group, and leaves the quantity on the axis what it is."""
     ticked = getattr(settings, option.name) if option.kind == "choices" else None
     return bool(ticked and table and (len(ticked) > 1 or table.layout == "groups"))
+
+
+def _held_by_groups(option: Option, table: Table | None, options: Options) -> dict[str, Any]:
+    """The options that would end with a column, but stay because every column is a group of one quantity."""
+    if option.kind != "choices" or not table or table.layout != "groups":
+        return {}
+    return {name: options[name] for name in option.clears if options.get(name) is not None}
 
 
 def _shown(option: Option, table: Table | None, settings: Settings, given: bool) -> bool:
