@@ -13,6 +13,12 @@ READABLE = frozenset({"number", "quantity", "time"})
 
 NO_LABEL = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "#N/A", "?"})
 NO_NUMBER = re.compile(r"(?!Na$)(?i:n[./]?[ad]\.?|nan|nat|null|none|missing|<na>|#n/a|#[a-z/0]+[!?])|[-–—.*]{1,2}|\?+")
+SUMMARY = re.compile(
+    r"(?i)(?:(?:grand|sub|class|overall|column|sample|group) ?)?(?:totals?|totale|sum|summe|somme|suma|gesamt|mean"
+    r"|average|avg|mittelwert|durchschnitt|moyenne|promedio|median|s\.?d|std"
+    r"|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)"
+    r"|s\.?e\.?m|variance)(?: (?:score|value|mark)| \(.*\))?(?: ?[:=.])?"
+)
 DIGITS_AND_MARKS = re.compile(r"[-+<>≤≥~=.,;|\s]*\d(?:[-+.,;|\s\d]|[eE](?=[-+\d]))*")
 LIMIT = re.compile(r"(?P<side>[<≤>≥])=? ?(?P<number>.+)")
 LOOSE_SIGN = re.compile(r"(?m)(^<|(?<=[\d,;] )[<>]) (?=\d)")  # Or the space in "1.2, < 0.5" would part two cells.

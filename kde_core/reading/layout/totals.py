@@ -10,13 +10,8 @@ import numpy as np
 from kde_core.arrays import Floats, Indices
 from kde_core.notes import Question
 from kde_core.reading.cells.raw_table import EMPTY, NUMBER, Cells, Mask, RawTable
+from kde_core.reading.cells.words import SUMMARY
 
-SUMMARY = re.compile(
-    r"(?i)(?:(?:grand|sub|class|overall|column|sample|group) ?)?(?:totals?|totale|sum|summe|somme|suma|gesamt|mean"
-    r"|average|avg|mittelwert|durchschnitt|moyenne|promedio|median|s\.?d|std"
-    r"|st(?:d|andard)?\.? ?(?:dev(?:iation)?|err(?:or)?)"
-    r"|s\.?e\.?m|variance)(?: (?:score|value|mark)| \(.*\))?(?: ?[:=.])?"
-)
 SUMMARY_OR_NAME = re.compile(r"(?i)(?:min|max|minimum|maximum|highest|lowest|n|count|range|mode|var|se|cv)(?: ?[:=.])?")
 SUBTOTAL = re.compile(r"(?i)sub-?total:?|.+ (?:total|average|ergebnis)")
 LONGEST_FOOTER = 10

@@ -10,8 +10,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from kde_core.reading.cells.accounts import distinct_names
-from kde_core.reading.cells.words import READABLE, kind_of, spelled_number
-from kde_core.reading.layout.totals import SUMMARY
+from kde_core.reading.cells.words import READABLE, SUMMARY, kind_of, spelled_number
 from kde_core.reading.options import ReadOptions
 from kde_core.reading.text.console import Printed
 
