@@ -192,7 +192,7 @@ class Differences:
         if len(inner) < len(_FIRST_RANKS):
             ours, theirs = self._terms[0]
             rank = _FIRST_RANKS[bool(inner) and inner[0] is low]
-            return ours.quantile(rank) - theirs.quantile(1 - rank)
+            return float(ours.quantiles(rank) - theirs.quantiles(1 - rank))
         nearest, other = inner[:2]
         if nearest.share == other.share:
             return math.nan

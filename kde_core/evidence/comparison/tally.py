@@ -144,9 +144,9 @@ class Ranked:
         """How many values lie at each or after it, and at last 0."""
         return self.size - self.before
 
-    def quantile(self, share: float) -> float:
-        """The least value at or below which this share lies."""
-        return float(self.values[self.before[1:].searchsorted(share * self.size)])
+    def quantiles(self, shares: Floats | float) -> Floats:
+        """For each share, the least value at or below which it lies."""
+        return np.asarray(self.values.take(self.before[1:].searchsorted(shares * self.size), mode="clip"))
 
     def divided(self, divisor: int) -> "Ranked":
         """The same with each count divided."""
@@ -166,8 +166,7 @@ class Ranked:
         """The values at which a cell may begin: all, or of very many a selection that is finest in the tails."""
         if self.values.size <= _MOST_CUTS:
             return self.values
-        shares = np.sin(np.linspace(0, np.pi / 2, _MOST_CUTS)) ** 2
-        return np.asarray(self.values.take(self.before[1:].searchsorted(shares * self.size), mode="clip"))
+        return self.quantiles(np.sin(np.linspace(0, np.pi / 2, _MOST_CUTS)) ** 2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -144,3 +144,13 @@ def kind_of(word: str, decimal: str) -> Kind:
     if number or LABELLED_CODE.fullmatch(word):
         return "quantity"
     return "broken" if DIGITS_AND_MARKS.fullmatch(word) else "text"
+
+
+def titled(title: str, label: str) -> str:
+    """A label as it is shown. A bare number follows the title of its column.
+
+    >>> titled("dose", "5"), titled("dose", "5 mg"), titled("dose", "sham")
+    ('dose 5', '5 mg', 'sham')
+    """
+    number = spelled_number(label, "point")
+    return f"{title} {label}" if number and not number[1] else label

@@ -13,7 +13,7 @@ from kde_core.groups import name_of, rows_by_level
 from kde_core.notes import Note, left_out
 from kde_core.observations.trials import cut_trials
 from kde_core.reading.cells.accounts import Choice
-from kde_core.reading.cells.words import spelled_number
+from kde_core.reading.cells.words import titled
 from kde_core.reading.layout.arrangement import Arrangement
 from kde_core.reading.select.files import by_file, from_each, notes_by_file, shared_options
 from kde_core.reading.spikes.alignment import Aligned
@@ -172,10 +172,6 @@ def _from_sweeps(own: Aligned, sweeps: Sweeps, window: Span) -> Cut:
 
 def _named(own: Aligned, series: Mapping[tuple[str, str], CutTrials]) -> dict[str, CutTrials]:
     """Each series under the name of its condition, its unit or both. A bare number follows its column's name."""
-
-    def titled(title: str, name: str) -> str:
-        number = spelled_number(name, "point")
-        return f"{title} {name}" if number and not number[1] else name
 
     def name(unit: str, condition: str) -> str:
         parts = [titled(own.spikes.unit_title, unit)] if len(own.spikes.units) > 1 or not condition else []

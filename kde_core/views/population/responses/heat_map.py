@@ -4,7 +4,7 @@ from kde_core.axis import axis_title
 from kde_core.errors import InputError
 from kde_core.figure import INK, MUTED, Axis, Figure, Layer, Panel, Rule
 from kde_core.figure.layers import COLUMNS, curve_band, curve_line, fitted_axis
-from kde_core.reading.cells.words import spelled_number
+from kde_core.reading.cells.words import titled
 from kde_core.recordings.population import Population
 from kde_core.recordings.population.overview import Ordering
 from kde_core.views.population.heat_maps import coarsened, color_scale, heat_panel, row_axis, tiling
@@ -60,12 +60,13 @@ def population_figure(
         layers.insert(0, curve_band(mean.x, low, high, x, columns, color=INK))
     mean_axis = fitted_axis("Mean z" if z_scores else "Mean rate", [layer for own in curves for layer in own])
     rows = row_axis("Unit", names, ranges)
-    label = condition_label if tiers == 1 else ""  # In several tiers the panels are too small for it.
+    # In several tiers the panels are too small for the label.
+    titles = [titled(condition_label, each) if tiers == 1 else each for each in conditions]
     panels = []
-    for index, condition in enumerate(conditions):
+    for index in range(len(conditions)):
         tier, column = divmod(index, across)
         (image,) = heat_panel(values[:, index], names, whole, "", scale).layers
-        title = _title(condition, label) if len(conditions) > 1 else ""
+        title = titles[index] if len(conditions) > 1 else ""
         panels.append(Panel(x, rows, (image, *onset_rule(x)), 2 * tier, column, title, "above"))
         panels.append(Panel(x, mean_axis, (*onset_rule(x), *curves[index]), 2 * tier + 1, column))
     what = "Z-scores" if z_scores else "Rates"
@@ -77,9 +78,3 @@ def population_figure(
     heading, aspect = f"{what} by unit", 0.3 + 0.25 * tiers
     shares = (1.0, 0.35 if tiers == 1 else 0.5) * tiers
     return Figure("main", heading, summary, tuple(panels), rows=shares, columns=(1.0,) * across, aspect=aspect)
-
-
-def _title(condition: str, label: str) -> str:
-    """A condition's name. A bare number follows the name of its column, as it does in the Rate view."""
-    spelled = spelled_number(condition, "point")
-    return f"{label} {condition}".strip() if spelled and not spelled[1] else condition
