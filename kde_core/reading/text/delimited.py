@@ -163,7 +163,13 @@ def _may_be_labels(cells: Cells, text: str) -> set[int]:
         if not is_whole(values) and repeats(values) and len(distinct := distinct_values(values)) <= MOST_LABELS:
             fractions[place] = {f"{value}0".partition(".")[2] for value in distinct.tolist()}
     written = set(ENDS_IN_ZERO.findall(text)) if fractions else set()
-    return {place for place, own in fractions.items() if own & written}
+    return {place for place, own in fractions.items() if own & written and _has_numbered_part(cells, place)}
+
+
+def _has_numbered_part(cells: Cells, place: int) -> bool:
+    """Whether a column holds a number such as 1.1 in any row. Without one, it is not worth parsing again as text."""
+    values = cells.numbers[cells.starts[cells.lengths > place] + place]
+    return any(NUMBERED_PART.fullmatch(str(value)) for value in distinct_values(values[np.isfinite(values)]).tolist())
 
 
 def _has_twins(cells: Cells, place: int) -> bool:
