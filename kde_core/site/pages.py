@@ -64,7 +64,7 @@ def single_file(html: str, bundles: Files, assets: Files, deferred: Mapping[str,
         f"<style>{style.decode()}</style>",
     ]
     tail = f"{_manifest(assets, places, deferred, None)}\n<script>{script.decode()}</script>\n"
-    tail += f"<script>{pdf.decode()}</script>\n"
+    tail += f'<script type="text/plain" id="pdf-source">{pdf.decode()}</script>\n'  # It is run when first needed.
     html = re.sub(r"(?<=\s)data-hosted\b", "hidden data-hosted", html)
     html = html.replace(LICENSES_LINK, f'href="data:text/plain;base64,{_base64(licenses)}" download="licenses.txt"')
     body, closing, rest = html.rpartition("</body>")

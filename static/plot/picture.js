@@ -66,15 +66,20 @@ export function toSvg(figure, page) {
   return new Blob(['<?xml version="1.0" encoding="UTF-8"?>\n', markup], { type: "image/svg+xml" });
 }
 
+/** Runs the script that writes PDF. The one-file build holds its text, and a host serves it as a file. */
+async function runPdfScript() {
+  const text = document.getElementById("pdf-source")?.textContent;
+  if (text) return document.head.append(element("script", { text }));
+  const script = element("script", { src: manifest.pdf });
+  const loaded = new Promise((resolve) => Object.assign(script, { onload: resolve, onerror: resolve }));
+  document.head.append(script);
+  await loaded;
+}
+
 /** The writer of PDF is a script of its own, which is loaded when it is first needed. */
 async function pdfWriter() {
   const scope = /** @type {{pdfOf?: typeof import("./pdf.js").pdfOf}} */ (globalThis);
-  if (!scope.pdfOf) {
-    const script = element("script", { src: manifest.pdf });
-    const loaded = new Promise((resolve) => Object.assign(script, { onload: resolve, onerror: resolve }));
-    document.head.append(script);
-    await loaded;
-  }
+  if (!scope.pdfOf) await runPdfScript();
   if (!scope.pdfOf) throw new Error("The part that writes PDF did not load. Check the connection, or save SVG.");
   return scope.pdfOf;
 }

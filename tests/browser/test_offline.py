@@ -171,6 +171,9 @@ def test_the_offered_file_is_the_entire_app_and_makes_no_request(open_page, page
     use_every_view_and_reader(alone)
     paste(alone, TEXT)
     assert_right_answer(alone)
+    assert alone.evaluate("typeof pdfOf") == "undefined"
+    alone.click("#export-open")
+    assert download(alone, "#export-pdf").startswith(b"%PDF")
     assert [request.url for request in requests] == [(tmp_path / "saved.html").as_uri()]
     assert not alone.is_visible("a[href='kde-offline.html']")
 
