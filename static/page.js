@@ -136,8 +136,10 @@ export class Page {
   }
 
   #leave() {
-    if (this.#noticed && this.#noticed !== this.#workspace.saved.input) showNotice();
-    if (this.#noticed !== this.#workspace.saved.input) this.#noticed = undefined;
+    if (this.#noticed && this.#noticed !== this.#workspace.saved.input) {
+      showNotice();
+      this.#noticed = undefined;
+    }
     this.result.withdraw();
     document.body.classList.add("stale");
     this.#around = "";

@@ -218,7 +218,7 @@ def _inner_limits(chart: Chart, series: Series, curve: Curve) -> list[Layer]:
     if not (limits := series.dataset.rows.limits).size:
         return []
     inner = limits[~np.isin(limits, [each.limit for each in curve.censored])]
-    shown = marks(inner, chart.x, _MOST_LIMITS) if inner.size else inner
+    shown = marks(inner, chart.x, _MOST_LIMITS)
     return (
         [Points(shown, 0 * shown, marker="triangle", name="Detection limit", color=series.color)] if shown.size else []
     )
